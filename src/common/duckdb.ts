@@ -1,0 +1,77 @@
+import { type DuckDBConnection, DuckDBInstance, type DuckDBValue } from "@duckdb/node-api";
+import type { Row, Value } from "./table.ts";
+
+export const quoteIdentifier = (name: string): string => `"${name.replaceAll('"', '""')}"`;
+export const quoteString = (text: string): string => `'${text.replaceAll("'", "''")}'`;
+
+/** A table expression over exactly these files, whatever characters their paths hold. */
+export function readParquet(files: readonly string[]): string {
+  const literalPaths = files.map((file) => quoteString(file.replace(/[*?[]/g, "[$&]")));
+  return `read_parquet([${literalPaths.join(", ")}], hive_partitioning = false)`;
+}
+
+const toValue = (value: DuckDBValue): Value => (value === null ? null : String(value));
+
+/** One DuckDB database with one connection, whose statements an `AbortSignal` can interrupt. */
+export class Duck {
+  readonly connection: DuckDBConnection;
+  readonly #instance: DuckDBInstance;
+
+  private constructor(instance: DuckDBInstance, connection: DuckDBConnection) {
+    this.#instance = instance;
+    this.connection = connection;
+  }
+
+  static async open(path = ":memory:", options: Record<string, string> = {}): Promise<Duck> {
+    const instance = await DuckDBInstance.create(path, { autoinstall_known_extensions: "false", ...options });
+    const duck = new Duck(instance, await instance.connect());
+    // Where NULL sorts in Spark, StarRocks and Doris, so that one ORDER BY means one thing.
+    await duck.run("SET default_null_order = 'nulls_first_on_asc_last_on_desc'");
+    return duck;
+  }
+
+  async run(sql: string, signal?: AbortSignal): Promise<void> {
+    await this.#interruptible(signal, () => this.connection.run(sql));
+  }
+
+  async rows(sql: string, signal?: AbortSignal): Promise<Row[]> {
+    return (await this.read(sql, Number.POSITIVE_INFINITY, signal)).rows;
+  }
+
+  /** Stops reading once it has more than `maxRows` rows. */
+  read(
+    sql: string,
+    maxRows: number,
+    signal?: AbortSignal,
+  ): Promise<{ columns: { name: string; type: string }[]; rows: Row[] }> {
+    return this.#interruptible(signal, async () => {
+      const reader = await this.connection.streamAndReadUntil(sql, maxRows + 1);
+      return {
+        columns: reader.columnNames().map((name, index) => ({ name, type: String(reader.columnType(index)) })),
+        rows: reader.getRows().map((row) => row.map(toValue)),
+      };
+    });
+  }
+
+  async #interruptible<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
+    signal?.throwIfAborted();
+    let repeat: NodeJS.Timeout | undefined;
+    // Repeated, because an interrupt that comes before the statement has begun is lost.
+    const interrupt = () => {
+      repeat = setInterval(() => this.connection.interrupt(), 20);
+    };
+    signal?.addEventListener("abort", interrupt, { once: true });
+    try {
+      return await work();
+    } finally {
+      clearInterval(repeat);
+      signal?.removeEventListener("abort", interrupt);
+      signal?.throwIfAborted();
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.connection.closeSync();
+    this.#instance.closeSync();
+  }
+}

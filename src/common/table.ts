@@ -1,0 +1,69 @@
+/** The column types that every engine can hold, in DuckDB's spelling. */
+export type ColumnType =
+  | "BOOLEAN"
+  | "TINYINT"
+  | "SMALLINT"
+  | "INTEGER"
+  | "BIGINT"
+  | "FLOAT"
+  | "DOUBLE"
+  | `DECIMAL(${number},${number})`
+  | "VARCHAR"
+  | "DATE"
+  | "TIMESTAMP";
+
+export interface Column {
+  name: string;
+  type: ColumnType;
+}
+
+export function isInteger(type: string): boolean {
+  return /^U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)$/.test(type);
+}
+
+export function isDecimal(type: string): boolean {
+  return type.startsWith("DECIMAL");
+}
+
+export function isFloat(type: string): boolean {
+  return type === "FLOAT" || type === "DOUBLE";
+}
+
+/** The rows of one table as Parquet files, in source order. */
+export interface TableFiles {
+  /** Absolute paths. */
+  files: string[];
+  rows: number;
+  bytes: number;
+}
+
+/** Range partitions. NULL belongs to the first, and the last has no upper bound. */
+export interface RangePartition {
+  column: string;
+  /** Ascending, exclusive upper bounds: integers, or `YYYY-MM-DD` for a DATE or TIMESTAMP column. */
+  bounds: (number | string)[];
+}
+
+/** One table under one layout. It is validated, and every name is spelt as in `columns`. */
+export interface TableLayout {
+  name: string;
+  /** In the order of the files that fill it, derived columns included. */
+  columns: Column[];
+  hash?: string[];
+  /** Per partition. Without `hash` the buckets are random. Absent is the same as `auto`: the engine's choice. */
+  buckets?: number | "auto";
+  /** Bytes after which random buckets grow in number. */
+  bucketSize?: number;
+  colocate?: string;
+  partition?: RangePartition;
+  sort?: string[];
+  primaryKey?: string[];
+  replicas: number;
+}
+
+/**
+ * A value as text, so that no digit is lost: numbers in any decimal notation, `true`/`false` or `1`/`0`,
+ * dates as `YYYY-MM-DD`, timestamps as `YYYY-MM-DD HH:MM:SS[.fraction]`.
+ */
+export type Value = string | null;
+export type Row = Value[];

@@ -1,0 +1,155 @@
+import type { Row, TableFiles, TableLayout } from "../common/table.ts";
+import type { QueryFacts } from "./facts.ts";
+
+/** The one seam between the harness and an engine. Only `check` and `start` touch the machine. */
+export interface Engine {
+  name: string;
+  /** One line for `layoutbench list`. */
+  summary: string;
+  /** False for an engine of one process, where shuffle does not apply. */
+  shuffles: boolean;
+  defaultNodes: number;
+  /** Disk that a loaded table takes, per byte of its source Parquet. A generous estimate for planning. */
+  storageFactor: number;
+  dialect: Dialect;
+  /** What this engine makes of a layout. */
+  design(layout: LayoutRequest): LayoutDesign;
+  /** Whether it can run here as asked. Starts and downloads nothing. */
+  check(request: EngineRequest): Promise<Availability>;
+  /** On failure or abort it leaves nothing running. */
+  start(request: EngineRequest, context: StartContext): Promise<Cluster>;
+  /** Reads stored evidence. What it cannot read is unknown, with the reason. */
+  readEvidence(evidence: Evidence): QueryFacts;
+}
+
+export interface Dialect {
+  identifier(name: string): string;
+  string(text: string): string;
+}
+
+export type Settings = Record<string, string | number | boolean>;
+
+export interface LayoutRequest {
+  /** Lower-case letters, digits and underscores. */
+  database: string;
+  tables: TableLayout[];
+  /** The scenario's settings for this engine and layout. */
+  settings: Settings;
+}
+
+/**
+ * Two layouts whose designs have the same statements under one database name are reported as physically
+ * the same, so the statements must show everything that shapes the stored data or the session.
+ */
+export interface LayoutDesign extends LayoutRequest {
+  /** In the order sent, with a placeholder where a run has a local path. */
+  statements: string[];
+  /** Each feature that the engine lacks, with what was done instead. */
+  adaptations: string[];
+  /** Set when the layout's point cannot be made on this engine. It is then not loaded. */
+  unsupported?: string;
+}
+
+export interface EngineRequest {
+  /** What followed the `@`. */
+  version?: string;
+  nodes: number;
+  cacheFolder: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export type Availability =
+  | {
+      available: true;
+      /** How it will run, as a phrase: "Java 17 and micromamba found". */
+      how: string;
+      /** Room where it stores tables. */
+      freeDiskBytes: number | null;
+      /** Of the machine that runs it. */
+      memoryBytes: number | null;
+    }
+  | { available: false; reason: string; fix: string };
+
+export interface StartContext {
+  signal: AbortSignal;
+  /** Unique to this start; lower-case letters and digits. */
+  id: string;
+  /** What it is doing now. The next call replaces it. */
+  progress(message: string): void;
+  /** A line that stays on screen, such as the announcement of a download. */
+  notice(message: string): void;
+}
+
+export interface Cluster {
+  /** As the engine itself reports it. */
+  version: string;
+  /** How it runs, as a phrase for reports: "one local process with 2 cores". */
+  topology: string;
+  nodes: number;
+  /** True when several nodes share one host, which makes shuffle cheaper than a real network does. */
+  sharedHost: boolean;
+  /** Caveats for the report. */
+  notes: string[];
+  /** Paths, hosts and credentials that the engine's output may hold, each with the text to store in its place. */
+  privateText: Map<string, string>;
+  /** Aborted with an `EngineFailure` once the engine or one of its nodes has died. */
+  failure: AbortSignal;
+  /** Creates the layout's database and a session of its own on it. */
+  open(design: LayoutDesign, signal: AbortSignal): Promise<Session>;
+  /** Closes the sessions and removes all that `start` and `open` made. Safe to call twice. */
+  stop(): Promise<void>;
+}
+
+/**
+ * One layout on a running engine. When a signal aborts, the work is cancelled on the engine, the call rejects
+ * with the signal's reason, and the session stays usable.
+ */
+export interface Session {
+  /** Read back from the engine after the layout's own were applied and result caches turned off. */
+  settings: Record<string, string>;
+  /** Optional settings that this version lacks, and the like. */
+  notes: string[];
+  load(table: TableLayout, source: TableFiles, signal: AbortSignal): Promise<Load>;
+  /** Collects statistics and waits, with a deadline, until the engine is quiet. Returns what did not settle. */
+  settle(signal: AbortSignal): Promise<string[]>;
+  /** Called after timing: what has moved since `settle` and so casts doubt on the samples. */
+  recheck?(signal: AbortSignal): Promise<string[]>;
+  storage(table: TableLayout, signal: AbortSignal): Promise<Storage>;
+  /** This call is what is timed, so it only sends the statement and receives the rows. Refuses over `MAX_RESULT_ROWS`. */
+  query(sql: string, signal: AbortSignal): Promise<Row[]>;
+  /** Runs the query once more, untimed, for its plan and profile. */
+  probe(sql: string, signal: AbortSignal): Promise<Evidence>;
+  /** Drops the layout's database. */
+  drop(): Promise<void>;
+}
+
+export const MAX_RESULT_ROWS = 1_000_000;
+
+export class TooManyRows extends Error {
+  constructor() {
+    super(
+      `The query returns more than ${MAX_RESULT_ROWS.toLocaleString("en")} rows, so it would time the client. Aggregate the result or add a LIMIT.`,
+    );
+  }
+}
+
+export interface Load {
+  /** From the first statement until the rows can be read; gathering the figures is not in it. */
+  ms: number;
+  shuffleBytes: number | null;
+}
+
+/** A table as read back from the engine. */
+export interface Storage {
+  bytes: number | null;
+  /** The engine's own rendering of the table's definition. */
+  definition: string | null;
+  /** Per partition; null when the table has none. */
+  buckets: number | null;
+  /** By bucket number, summed over partitions. */
+  bucketRows: number[] | null;
+  tablets: { node: number; rows: number; bytes: number }[] | null;
+}
+
+/** Plans and profiles as the engine gave them, by file name (`plan.txt`). */
+export type Evidence = Record<string, string>;

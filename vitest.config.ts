@@ -1,0 +1,29 @@
+import { defineConfig } from "vitest/config";
+
+/** A suite that needs an engine is named `*.<suite>.test.ts` and has a script of its own. */
+const engineSuites = ["spark"];
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: {
+          name: "unit",
+          include: ["test/**/*.test.ts"],
+          exclude: engineSuites.map((suite) => `**/*.${suite}.test.ts`),
+          testTimeout: 120_000,
+          hookTimeout: 120_000,
+        },
+      },
+      ...engineSuites.map((suite) => ({
+        test: {
+          name: suite,
+          include: [`test/**/*.${suite}.test.ts`],
+          fileParallelism: false,
+          testTimeout: 900_000,
+          hookTimeout: 1_800_000,
+        },
+      })),
+    ],
+  },
+});
