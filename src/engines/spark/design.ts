@@ -1,0 +1,71 @@
+import type { TableLayout } from "../../common/table.ts";
+import type { LayoutDesign, LayoutRequest } from "../engine.ts";
+import {
+  analyzeStatement,
+  bucketCount,
+  DEFAULT_BUCKETS,
+  databaseStatements,
+  harnessSettings,
+  loadStatements,
+  PARTITION_COLUMN,
+  rangesOf,
+  setStatement,
+} from "./sql.ts";
+
+/** The default of `spark.sql.sources.bucketing.maxBuckets`. */
+const MAX_BUCKETS = 100_000;
+const RESERVED_COLUMNS = [PARTITION_COLUMN, "_metadata"];
+
+function obstacle(table: TableLayout): string | undefined {
+  if (table.bucketSize !== undefined) {
+    return `Spark has no buckets that grow in number, which bucketSize asks for on ${table.name}.`;
+  }
+  if (!/^\w+$/.test(table.name)) {
+    return `Spark allows only ASCII letters, digits and underscores in a table's name. Rename "${table.name}".`;
+  }
+  if ((bucketCount(table) ?? 0) > MAX_BUCKETS) {
+    return `Spark allows at most ${MAX_BUCKETS} buckets, and ${table.name} asks for ${table.buckets}.`;
+  }
+  const reserved = table.columns.find(({ name }) => RESERVED_COLUMNS.includes(name.toLowerCase()));
+  return reserved && `The column name ${reserved.name} is reserved on Spark. Rename it in ${table.name}.`;
+}
+
+const ADAPTATIONS: [applies: (table: TableLayout) => unknown, text: string][] = [
+  [
+    (table) => table.colocate,
+    "Spark has no colocation groups. Tables with equal buckets already join without a shuffle, so colocate changes nothing.",
+  ],
+  [
+    (table) => table.hash?.length && typeof table.buckets !== "number",
+    `Spark cannot choose a bucket count, so ${DEFAULT_BUCKETS} is used.`,
+  ],
+  [
+    (table) => !table.hash?.length && bucketCount(table),
+    "Spark has no random buckets. Rows are dealt evenly into that many files per partition.",
+  ],
+  [
+    rangesOf,
+    "Spark has no range partitions. Each range is a folder, by a derived column that a view hides, and queries skip its files by their Parquet statistics.",
+  ],
+  [(table) => table.primaryKey?.length, "Spark has no primary keys. The rows are stored as they are, with no index."],
+  [(table) => table.replicas > 1, "Spark leaves replicas to the file system. One copy is stored."],
+];
+
+export function design(layout: LayoutRequest): LayoutDesign {
+  const unsupported = layout.tables.map(obstacle).find(Boolean);
+  if (unsupported) return { ...layout, statements: [], adaptations: [], unsupported };
+
+  const { database, tables, settings } = layout;
+  const ownSettings = Object.entries(settings).sort(([a], [b]) => (a < b ? -1 : 1));
+  const statements = [
+    ...[...Object.entries(harnessSettings(layout)), ...ownSettings].map(([key, value]) => setStatement(key, value)),
+    ...databaseStatements(database),
+    ...tables.flatMap((table) => {
+      const { prepare, insert, finish } = loadStatements(database, table, `<source>/${table.name}`);
+      return [...prepare, insert, ...finish];
+    }),
+    ...tables.map((table) => analyzeStatement(database, table)),
+  ];
+  const adaptations = ADAPTATIONS.filter(([applies]) => tables.some(applies)).map(([, text]) => text);
+  return { ...layout, statements, adaptations };
+}

@@ -1,0 +1,114 @@
+import { messageOf } from "../../common/errors.ts";
+import type { Evidence } from "../engine.ts";
+import { type Operator, operatorsOf, type QueryFacts, SHUFFLE_KINDS, sumKnown, unknownFacts } from "../facts.ts";
+import { countMetric, pairWithGraph, shuffleWriters } from "./metrics.ts";
+import { toOperators } from "./operators.ts";
+import { parsePlan, planNodes } from "./plan-text.ts";
+import { isWhole, type Profile, profileSchema, type StageData, stagesThatRan } from "./profile.ts";
+
+const NO_PEAK_MEMORY = "Spark reports peak memory for each task, not for a query.";
+
+const total = (stages: StageData[], figure: (stage: StageData) => number) =>
+  stages.reduce((sum, stage) => sum + figure(stage), 0);
+const tasksOf = (stage: StageData) => stage.numCompleteTasks + stage.numFailedTasks + stage.numKilledTasks;
+const cpuMsOf = (stage: StageData) => stage.executorCpuTime / 1e6;
+
+function wholeProfile(evidence: Evidence): Profile | undefined {
+  try {
+    const profile = profileSchema.parse(JSON.parse(evidence["profile.json"] ?? ""));
+    return isWhole(profile) ? profile : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Through exchanges of every kind, since a load shuffles only for its layout's sake. */
+export function writtenShuffleBytes(evidence: Evidence): number | null {
+  const profile = wholeProfile(evidence);
+  return profile ? total(stagesThatRan(profile), (stage) => stage.shuffleWriteBytes) : null;
+}
+
+interface PlanReading {
+  operators: Operator[];
+  /** The stages whose shuffle is known to be of one kind or another, with whether it counts. */
+  counted: Map<StageData, boolean>;
+  gap?: string;
+}
+
+function readPlan(text: string, profile: Profile | undefined): PlanReading {
+  try {
+    const root = parsePlan(text);
+    const twins = profile && pairWithGraph(root, profile.execution);
+    const writers = profile && shuffleWriters(profile.execution, stagesThatRan(profile));
+    const measured = new Map(
+      planNodes(root).map((planNode) => {
+        const node = twins?.get(planNode);
+        return [planNode.id, { node, writer: node && writers?.get(node) }];
+      }),
+    );
+    const operators = toOperators(root, ({ id }) => measured.get(id) ?? {});
+    const counted = new Map<StageData, boolean>();
+    for (const operator of operators) {
+      const writer = measured.get(operator.id)?.writer;
+      // A top-N or a limit gathers rows through a shuffle of its own.
+      const kind = operator.kind === "exchange" ? operator.distribution : "gather";
+      if (writer && kind !== "other") counted.set(writer, SHUFFLE_KINDS.includes(kind));
+    }
+    return { operators, counted };
+  } catch (error) {
+    return { operators: [], counted: new Map(), gap: `The plan could not be read: ${messageOf(error)}.` };
+  }
+}
+
+export function readEvidence(evidence: Evidence): QueryFacts {
+  const profile = wholeProfile(evidence);
+  const { operators, counted, gap } = readPlan(evidence["plan.txt"] ?? "", profile);
+  const gaps = gap ? [gap] : [];
+  if (!profile) {
+    const unknown = unknownFacts("The profile is missing, cut short or unreadable.");
+    return { ...unknown, operators, gaps: [...gaps, ...unknown.gaps] };
+  }
+
+  const ran = stagesThatRan(profile);
+  const shuffled = (stage: StageData, figure: number) => {
+    if (figure === 0 || counted.get(stage) === false) return 0;
+    return counted.has(stage) ? figure : null;
+  };
+  const stages = ran.map((stage) => ({
+    name: `stage ${stage.stageId}${stage.attemptId > 0 ? `.${stage.attemptId}` : ""}`,
+    tasks: tasksOf(stage),
+    cpuMs: cpuMsOf(stage),
+    rowsScanned: stage.inputRecords,
+    shuffleBytes: shuffled(stage, stage.shuffleWriteBytes),
+    shuffleRows: shuffled(stage, stage.shuffleWriteRecords),
+  }));
+
+  const unexplained = stages.some(({ shuffleBytes }) => shuffleBytes === null);
+  const unmeasured = operatorsOf({ operators }, "exchange").some(
+    ({ distribution, bytes }) => SHUFFLE_KINDS.includes(distribution) && bytes === null,
+  );
+  if (!gap && unexplained) {
+    gaps.push("A stage wrote a shuffle that is not in the final plan, as when Spark drops a join with an empty side.");
+  } else if (unmeasured) gaps.push("The profile has no figures for one of the plan's exchanges.");
+  const shuffleKnown = gaps.length === 0;
+
+  // Stages count the scans that adaptive execution later dropped from the plan, but also what range() makes up.
+  const ranges = profile.execution.nodes.filter(({ nodeName }) => nodeName === "Range");
+  const generated = sumKnown(ranges.map((node) => countMetric(node, "number of output rows")));
+  if (generated === null) gaps.push("The profile does not tell rows read from rows that range() made.");
+
+  return {
+    operators,
+    stages,
+    shuffleBytes: shuffleKnown ? sumKnown(stages.map((stage) => stage.shuffleBytes)) : null,
+    shuffleRows: shuffleKnown ? sumKnown(stages.map((stage) => stage.shuffleRows)) : null,
+    networkBytes: total(ran, (stage) => stage.shuffleRemoteBytesRead),
+    rowsScanned: generated === null ? null : Math.max(0, total(ran, (stage) => stage.inputRecords) - generated),
+    tasks: total(ran, tasksOf),
+    cpuMs: total(ran, cpuMsOf),
+    peakMemoryBytes: null,
+    spillBytes: total(ran, (stage) => stage.diskBytesSpilled),
+    complete: gaps.length === 0,
+    gaps: [...gaps, NO_PEAK_MEMORY],
+  };
+}

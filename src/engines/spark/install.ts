@@ -1,0 +1,81 @@
+import { existsSync } from "node:fs";
+import { mkdir, readdir, rename } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { OwnedProcess } from "../../cluster/owned-process.ts";
+import { unlessAborted } from "../../cluster/waiting.ts";
+import { createWorkFolder } from "../../cluster/work-folder.ts";
+import { EngineFailure } from "../../common/errors.ts";
+import type { EngineRequest, StartContext } from "../engine.ts";
+
+export interface Installation {
+  home: string;
+  version: string;
+}
+
+const installRoot = (cacheFolder: string) => join(cacheFolder, "engines", "spark");
+const namesIn = (folder: string) => readdir(folder).catch((): string[] => []);
+
+/** `4.0` stands for any 4.0.x. */
+export function versionMatches(version: string, wanted: string): boolean {
+  return `${version}.`.startsWith(`${wanted}.`);
+}
+
+/** Undefined unless `home` is a Spark with a Thrift server. */
+export async function installationAt(home: string): Promise<Installation | undefined> {
+  const jars = await namesIn(join(home, "jars"));
+  const version = jars.map((jar) => /^spark-hive-thriftserver_[\d.]+-(.+)\.jar$/.exec(jar)?.[1]).find(Boolean);
+  return version && existsSync(join(home, "bin", "spark-class")) ? { home, version } : undefined;
+}
+
+/** The newest matching copy in the cache. */
+export async function findInstalled(cacheFolder: string, wanted: string): Promise<Installation | undefined> {
+  const [newest] = (await namesIn(installRoot(cacheFolder)))
+    .filter((version) => versionMatches(version, wanted))
+    .sort((a, b) => b.localeCompare(a, "en", { numeric: true }));
+  return newest === undefined ? undefined : installationAt(join(installRoot(cacheFolder), newest));
+}
+
+/** Where a noarch package lands depends on the client and on whether the environment has a Python. */
+async function findPackage(prefix: string): Promise<Installation | undefined> {
+  const libraries = (await namesIn(join(prefix, "lib"))).map((name) => join("lib", name, "site-packages"));
+  const candidates = ["", "site-packages", ...libraries].map((folder) => join(prefix, folder, "pyspark"));
+  return (await Promise.all(candidates.map(installationAt))).find(Boolean);
+}
+
+/** Installs in a work folder and renames the result into place, so that a copy in the cache is always whole. */
+export async function install(
+  client: string,
+  wanted: string,
+  { cacheFolder, env }: EngineRequest,
+  { signal, notice, progress }: StartContext,
+): Promise<Installation> {
+  signal.throwIfAborted();
+  const name = basename(client);
+  notice(`Downloading Spark ${wanted} (about 450 MB) from conda-forge with ${name} into ${installRoot(cacheFolder)}`);
+  progress(`Installing Spark ${wanted}`);
+  const staging = await createWorkFolder(cacheFolder, "spark-install");
+  const prefix = join(staging.path, "env");
+  // conda, and mamba 1 with it, refuses to place a noarch package in an environment without Python.
+  const packages = [`pyspark=${wanted}`, ...(name === "micromamba" ? [] : ["python"])];
+  const args = ["create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", "--no-deps"];
+  const installer = new OwnedProcess({ name, program: client, args: [...args, ...packages], cwd: staging.path, env });
+  try {
+    const staged = (await unlessAborted(installer.ended, signal)) === 0 ? await findPackage(prefix) : undefined;
+    if (!staged || !versionMatches(staged.version, wanted)) {
+      throw new EngineFailure(
+        `${name} could not install Spark ${wanted}. Pick a version that conda-forge has of pyspark, or set SPARK_HOME. Its output ends:\n${installer.log}`,
+      );
+    }
+    const home = join(installRoot(cacheFolder), staged.version);
+    await mkdir(dirname(home), { recursive: true });
+    await rename(staged.home, home).catch(async (error) => {
+      // Another run may have finished the same install first.
+      if (await installationAt(home)) return;
+      throw new EngineFailure(`Could not put Spark in ${home} (${error.code}). Delete that folder and try again.`);
+    });
+    return { home, version: staged.version };
+  } finally {
+    await installer.kill();
+    await staging.remove();
+  }
+}

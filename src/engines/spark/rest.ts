@@ -1,0 +1,93 @@
+import { z } from "zod";
+import { DeadlinePassed, waitFor } from "../../cluster/waiting.ts";
+import type { Evidence } from "../engine.ts";
+import { executionSchema, isWhole, jobIdsOf, jobSchema, type Profile, stageSchema } from "./profile.ts";
+
+const LISTENER_TIMEOUT_MS = 30_000;
+
+async function get<T>(url: string, schema: z.ZodType<T>, signal: AbortSignal, ifMissing?: T): Promise<T> {
+  const response = await fetch(url, { signal });
+  const body = await response.text();
+  if (response.status === 404 && ifMissing) return ifMissing;
+  if (!response.ok) throw new Error(`Spark's REST API answered ${response.status}.`);
+  return schema.parse(JSON.parse(body));
+}
+
+/** The monitoring API of one Spark application. */
+export class SparkRest {
+  readonly #api: string;
+  readonly #application: string;
+
+  private constructor(api: string, id: string) {
+    this.#api = api;
+    this.#application = `${api}/applications/${id}`;
+  }
+
+  static async find(uiUrl: string, appName: string, signal: AbortSignal): Promise<SparkRest | undefined> {
+    const api = `${uiUrl}/api/v1`;
+    const all = await get(`${api}/applications`, z.array(z.object({ id: z.string(), name: z.string() })), signal);
+    const ours = all.find(({ name }) => name === appName);
+    return ours && new SparkRest(api, ours.id);
+  }
+
+  async version(signal: AbortSignal): Promise<string> {
+    return (await get(`${this.#api}/version`, z.object({ spark: z.string() }), signal)).spark;
+  }
+
+  /** Of each process that runs tasks. */
+  async executorCores(signal: AbortSignal): Promise<number[]> {
+    const executors = await get(
+      `${this.#application}/executors`,
+      z.array(z.object({ totalCores: z.number() })),
+      signal,
+    );
+    return executors.map(({ totalCores }) => totalCores).filter(Boolean);
+  }
+
+  /**
+   * The plan and profile of the finished statement that starts with `tag`. Listeners feed this API some time after
+   * the event, so this waits for them. If they never catch up, it gives what there is, which then reads as incomplete.
+   */
+  async evidence(tag: string, signal: AbortSignal): Promise<Evidence> {
+    let evidence: Evidence = {};
+    const attempt = async (signal: AbortSignal) => {
+      const found = await this.#execution(tag, signal);
+      if (!found) return false;
+      const { planDescription, ...execution } = found;
+      const profile = await this.#withStages(execution, signal);
+      evidence = { "plan.txt": planDescription, "profile.json": `${JSON.stringify(profile)}\n` };
+      // The operators' metrics are summed after the execution is marked as ended.
+      const summed = profile.jobs.length === 0 || execution.nodes.some(({ metrics }) => metrics.length > 0);
+      return summed && isWhole(profile);
+    };
+    await waitFor("Spark's profile", attempt, { timeoutMs: LISTENER_TIMEOUT_MS, intervalMs: 25, signal }).catch(
+      (error) => {
+        if (!(error instanceof DeadlinePassed)) throw error;
+      },
+    );
+    return evidence;
+  }
+
+  async #execution(tag: string, signal: AbortSignal) {
+    const all = await get(
+      `${this.#application}/sql?details=false&planDescription=false&length=1000000`,
+      z.array(z.object({ id: z.number(), description: z.string() })),
+      signal,
+    );
+    // A command is followed by a second execution, which only returns its result.
+    const first = all.find(({ description }) => description.startsWith(tag));
+    const schema = executionSchema.extend({ planDescription: z.string() });
+    return first && get(`${this.#application}/sql/${first.id}`, schema, signal);
+  }
+
+  async #withStages(execution: Profile["execution"], signal: AbortSignal): Promise<Profile> {
+    const jobs = await Promise.all(
+      jobIdsOf(execution).map((id) => get(`${this.#application}/jobs/${id}`, jobSchema, signal)),
+    );
+    const stageIds = [...new Set(jobs.flatMap((job) => job.stageIds))].sort((a, b) => a - b);
+    const attempts = await Promise.all(
+      stageIds.map((id) => get(`${this.#application}/stages/${id}?details=false`, z.array(stageSchema), signal, [])),
+    );
+    return { execution, jobs, stages: attempts.flat() };
+  }
+}

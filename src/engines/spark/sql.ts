@@ -1,0 +1,128 @@
+import type { Column, RangePartition, TableLayout } from "../../common/table.ts";
+import type { Dialect, LayoutRequest, Settings } from "../engine.ts";
+
+export const dialect: Dialect = {
+  identifier: (name) => `\`${name.replaceAll("`", "``")}\``,
+  string: (text) => `'${text.replace(/[\\']/g, "\\$&")}'`,
+};
+const { identifier, string } = dialect;
+
+/** Spark has no automatic bucket count. This one is fixed, so that tables hashed alike always match. */
+export const DEFAULT_BUCKETS = 16;
+export const PARTITION_COLUMN = "layoutbench_range";
+const SOURCE_VIEW = "layoutbench_source";
+
+const list = (names: readonly string[]) => names.map(identifier).join(", ");
+const typed = ({ name, type }: Column) => `${identifier(name)} ${type === "VARCHAR" ? "STRING" : type}`;
+
+export const qualified = (database: string, table: TableLayout) => `${identifier(database)}.${identifier(table.name)}`;
+
+export function bucketCount({ buckets, hash }: TableLayout): number | null {
+  if (typeof buckets === "number") return buckets;
+  return hash?.length ? DEFAULT_BUCKETS : null;
+}
+
+/** A single range is no partitioning at all. */
+export function rangesOf({ partition }: TableLayout): RangePartition | undefined {
+  return partition?.bounds.length ? partition : undefined;
+}
+
+/** What every session needs for a layout to mean what it says. */
+export function harnessSettings({ tables }: LayoutRequest): Settings {
+  const hasTimestamps = tables.some(({ columns }) => columns.some(({ type }) => type === "TIMESTAMP"));
+  return {
+    "spark.sql.variable.substitute": false,
+    "spark.sql.session.timeZone": "UTC",
+    // The default, INT96, has no statistics, so no partition or sort order on a timestamp could skip a row.
+    ...(hasTimestamps && { "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS" }),
+  };
+}
+
+export function setStatement(key: string, value: Settings[string]): string {
+  return `SET ${identifier(key)} = ${identifier(String(value))}`;
+}
+
+export function databaseStatements(database: string): [create: string, use: string] {
+  return [`CREATE DATABASE ${identifier(database)}`, `USE ${identifier(database)}`];
+}
+
+export function dropStatement(database: string): string {
+  return `DROP DATABASE IF EXISTS ${identifier(database)} CASCADE`;
+}
+
+function createTable(database: string, table: TableLayout): string {
+  const ranges = rangesOf(table);
+  const columns = [...table.columns.map(typed), ...(ranges ? [`${PARTITION_COLUMN} INTEGER`] : [])];
+  const lines = [`CREATE TABLE ${qualified(database, table)} (\n  ${columns.join(",\n  ")}\n) USING parquet`];
+  if (ranges) lines.push(`PARTITIONED BY (${PARTITION_COLUMN})`);
+  if (table.hash?.length) {
+    const sorted = table.sort?.length ? ` SORTED BY (${list(table.sort)})` : "";
+    lines.push(`CLUSTERED BY (${list(table.hash)})${sorted} INTO ${bucketCount(table)} BUCKETS`);
+  }
+  return lines.join("\n");
+}
+
+/** Tested from the top, so that NULL, which passes no test, lands in range 0. */
+function rangeNumber({ column, bounds }: RangePartition): string {
+  const cases = bounds.map((bound, index) => {
+    const literal = typeof bound === "number" ? bound : `DATE ${string(bound)}`;
+    return `\n  WHEN ${identifier(column)} >= ${literal} THEN ${index + 1}`;
+  });
+  return `CASE${cases.reverse().join("")}\n  ELSE 0 END`;
+}
+
+/** Each task writes a file for every bucket and partition it holds rows of, so rows are first sent to one task each. */
+function repartitioning(table: TableLayout): string | undefined {
+  const buckets = bucketCount(table);
+  if (table.hash?.length) return `${buckets}, ${list(table.hash)}`;
+  if (buckets) return String(buckets);
+  return rangesOf(table) && PARTITION_COLUMN;
+}
+
+function insert(database: string, table: TableLayout): string {
+  const ranges = rangesOf(table);
+  const spread = repartitioning(table);
+  const hint = spread ? `/*+ REPARTITION(${spread}) */ ` : "";
+  const derived = ranges ? `, ${rangeNumber(ranges)} AS ${PARTITION_COLUMN}` : "";
+  const lines = [`INSERT INTO ${qualified(database, table)}`, `SELECT ${hint}*${derived}`, `FROM ${SOURCE_VIEW}`];
+  // A bucketed table sorts by its own SORTED BY.
+  if (table.sort?.length && !table.hash?.length) {
+    lines.push(`${spread ? "SORT" : "ORDER"} BY ${ranges ? `${PARTITION_COLUMN}, ` : ""}${list(table.sort)}`);
+  }
+  return lines.join("\n");
+}
+
+export interface LoadStatements {
+  prepare: string[];
+  insert: string;
+  finish: string[];
+}
+
+/** `sourceFolder` holds the table's Parquet files and nothing else. */
+export function loadStatements(database: string, table: TableLayout, sourceFolder: string): LoadStatements {
+  const source = [
+    `CREATE OR REPLACE TEMPORARY VIEW ${SOURCE_VIEW} (${table.columns.map(typed).join(", ")})`,
+    `USING parquet OPTIONS (path ${string(sourceFolder)}, __globPaths__ 'false')`,
+  ];
+  // A temporary view wins over a table of the same name, so queries see only the source's columns.
+  const mask = [
+    `CREATE TEMPORARY VIEW ${identifier(table.name)} AS`,
+    `SELECT ${list(table.columns.map(({ name }) => name))} FROM ${qualified(database, table)}`,
+  ];
+  return {
+    prepare: [createTable(database, table), source.join("\n")],
+    insert: insert(database, table),
+    finish: rangesOf(table) ? [mask.join("\n")] : [],
+  };
+}
+
+/** Size and row count, which come from the files' footers. Only the cost-based optimiser, off by default, reads more. */
+export function analyzeStatement(database: string, table: TableLayout): string {
+  return `ANALYZE TABLE ${qualified(database, table)} COMPUTE STATISTICS`;
+}
+
+/** Name, bytes and rows of each file that holds rows. */
+export function filesQuery(database: string, table: TableLayout): string {
+  return `SELECT _metadata.file_name, _metadata.file_size, count(*) FROM ${qualified(database, table)}
+GROUP BY _metadata.file_path, _metadata.file_name, _metadata.file_size`;
+}

@@ -1,0 +1,72 @@
+import { once } from "node:events";
+import type { Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import hive from "hive-driver";
+import { unlessAborted } from "../../cluster/waiting.ts";
+import { EngineFailure } from "../../common/errors.ts";
+
+const { TCLIService, TCLIService_types } = hive.thrift;
+/** A dying server's sockets close just before its exit is seen, and the exit tells more. */
+const EXIT_GRACE_MS = 2000;
+
+/**
+ * Sockets to one Thrift server. A socket serves one call at a time, but a session is not tied to one, so a cancel
+ * or a concurrent query takes another.
+ */
+export class ThriftConnections {
+  readonly #address: { host: string; port: number };
+  readonly #broken = new AbortController();
+  readonly #sockets: Socket[] = [];
+  readonly #idle: hive.HiveDriver[] = [];
+
+  constructor(address: { host: string; port: number }, failure: AbortSignal) {
+    this.#address = address;
+    failure.addEventListener("abort", () => this.#broken.abort(failure.reason));
+  }
+
+  /** Aborted once no call can succeed any more. */
+  get broken(): AbortSignal {
+    return this.#broken.signal;
+  }
+
+  /** Opens a spare socket. Rejects while nothing listens. */
+  async connect(): Promise<true> {
+    this.#idle.push(await this.#open());
+    return true;
+  }
+
+  /** The driver's own promises never settle when a socket closes. This one rejects. */
+  async call<T>(request: (driver: hive.HiveDriver) => Promise<T>): Promise<T> {
+    this.broken.throwIfAborted();
+    const driver = this.#idle.pop() ?? (await this.#open().catch((error) => this.#lose(error)));
+    try {
+      return await unlessAborted(request(driver), this.broken);
+    } finally {
+      this.#idle.push(driver);
+    }
+  }
+
+  close(): void {
+    this.#broken.abort(new EngineFailure("Spark has been stopped."));
+    for (const socket of this.#sockets) socket.destroy();
+  }
+
+  async #open(): Promise<hive.HiveDriver> {
+    const provider = new hive.connections.TcpConnection();
+    const client = new hive.HiveClient(TCLIService, TCLIService_types);
+    await client.connect(this.#address, provider, new hive.auth.NoSaslAuthentication());
+    // Thrift sets TCP_NODELAY on it.
+    const socket: Socket = provider.getConnection().connection;
+    await Promise.race([once(socket, "connect"), once(client, "error").then(([error]) => Promise.reject(error))]);
+    const lose = (error?: Error) => this.#lose(error).catch(() => {});
+    client.on("error", lose).on("close", lose);
+    this.#sockets.push(socket);
+    return new hive.HiveDriver(TCLIService_types, client.getClient());
+  }
+
+  async #lose(cause?: Error): Promise<never> {
+    await sleep(EXIT_GRACE_MS, undefined, { signal: this.broken }).catch(() => {});
+    this.#broken.abort(new EngineFailure(`The connection to Spark was lost${cause ? `: ${cause.message}` : "."}`));
+    throw this.broken.reason;
+  }
+}

@@ -1,0 +1,88 @@
+import hive from "hive-driver";
+import type { OperationHandle, SessionHandle, Status } from "hive-driver/dist/hive/Types/index.js";
+import { unlessAborted } from "../../cluster/waiting.ts";
+import type { Row } from "../../common/table.ts";
+import { MAX_RESULT_ROWS, TooManyRows } from "../engine.ts";
+import type { ThriftConnections } from "./thrift-connections.ts";
+import { decodeRows, type ThriftColumn } from "./thrift-values.ts";
+
+const { TOperationState: State, TProtocolVersion, TStatusCode, TFetchOrientation } = hive.thrift.TCLIService_types;
+const UNFINISHED = [State.INITIALIZED_STATE, State.PENDING_STATE, State.RUNNING_STATE];
+/** The client parses a reply again each time more of it arrives, so large replies are slow. */
+const FETCH_ROWS = 2000;
+
+/** Spark's own words, without Java's class names, the stack trace and the plan that it appends. */
+export function sparkError(message = "Spark gave no reason."): Error {
+  const [text = message] = message.split(/\n\s+at |;\n(?=['A-Z])|\n+Driver stacktrace:/);
+  return new Error(
+    text.replace(/^(Error running query: |(?:\[\S+\] )?(?:[a-z]\w*\.)+\w+(Exception|Error): )+/, "").trim(),
+  );
+}
+
+/** A Spark session, with its own settings, current database and temporary views. */
+export class ThriftSession {
+  readonly #connections: ThriftConnections;
+  readonly #sessionHandle: SessionHandle;
+
+  private constructor(connections: ThriftConnections, sessionHandle: SessionHandle) {
+    this.#connections = connections;
+    this.#sessionHandle = sessionHandle;
+  }
+
+  static async open(connections: ThriftConnections): Promise<ThriftSession> {
+    const request = { client_protocol: TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V10 };
+    const { sessionHandle } = checked(await connections.call((driver) => driver.openSession(request)));
+    return new ThriftSession(connections, sessionHandle);
+  }
+
+  /**
+   * A statement sent with `runAsync: false` has no handle until it ends, so it could not be cancelled. Waiting
+   * is still not polling: the server holds a status request and answers it the moment the statement ends.
+   */
+  async run(statement: string, signal?: AbortSignal): Promise<Row[]> {
+    signal?.throwIfAborted();
+    const request = { sessionHandle: this.#sessionHandle, statement, runAsync: true };
+    const { operationHandle } = await this.#call((driver) => driver.executeStatement(request));
+    const close = () => this.#call((driver) => driver.closeOperation({ operationHandle })).catch(() => {});
+    try {
+      const result = this.#result(operationHandle);
+      return await (signal ? unlessAborted(result, signal) : result);
+    } catch (error) {
+      if (signal?.aborted) await this.#call((driver) => driver.cancelOperation({ operationHandle })).catch(() => {});
+      throw error;
+    } finally {
+      // After the caller has had the last row, and so has stopped its clock.
+      setImmediate(close);
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#call((driver) => driver.closeSession({ sessionHandle: this.#sessionHandle }));
+  }
+
+  async #result(operationHandle: OperationHandle): Promise<Row[]> {
+    for (;;) {
+      const status = await this.#call((driver) => driver.getOperationStatus({ operationHandle }));
+      if (status.operationState === State.FINISHED_STATE) break;
+      if (!UNFINISHED.includes(status.operationState)) throw sparkError(status.errorMessage ?? undefined);
+    }
+    const rows: Row[] = [];
+    const request = { operationHandle, orientation: TFetchOrientation.FETCH_NEXT, maxRows: FETCH_ROWS };
+    for (;;) {
+      const { results } = await this.#call((driver) => driver.fetchResults(request));
+      const batch = decodeRows((results?.columns ?? []) as unknown as ThriftColumn[]);
+      if (rows.push(...batch) > MAX_RESULT_ROWS) throw new TooManyRows();
+      // Spark never sets hasMoreRows, but it fills every batch except the last.
+      if (batch.length < FETCH_ROWS) return rows;
+    }
+  }
+
+  async #call<T extends { status: Status }>(request: (driver: hive.HiveDriver) => Promise<T>): Promise<T> {
+    return checked(await this.#connections.call(request));
+  }
+}
+
+function checked<T extends { status: Status }>(response: T): T {
+  if (response.status.statusCode < TStatusCode.ERROR_STATUS) return response;
+  throw sparkError(response.status.errorMessage ?? undefined);
+}

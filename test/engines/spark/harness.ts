@@ -1,0 +1,69 @@
+import { randomBytes } from "node:crypto";
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { cacheFolder } from "../../../src/common/cache.ts";
+import { Duck, quoteString, readParquet } from "../../../src/common/duckdb.ts";
+import { spark } from "../../../src/engines/spark/spark-engine.ts";
+
+export const never = new AbortController().signal;
+
+export const request = (overrides = {}) => ({ nodes: 1, cacheFolder: cacheFolder(), env: process.env, ...overrides });
+
+export const context = (overrides = {}) => ({
+  signal: never,
+  id: randomBytes(4).toString("hex"),
+  progress() {},
+  notice() {},
+  ...overrides,
+});
+
+/** Writes each query's rows as a Parquet file, and gives its columns and files by table name. */
+export async function makeSources(folder, queries) {
+  using duck = await Duck.open();
+  const sources = {};
+  for (const [name, sql] of Object.entries(queries)) {
+    const file = join(folder, `_${name}.parquet`);
+    await duck.run(`COPY (${sql}) TO ${quoteString(file)}`);
+    const { columns, rows } = await duck.read(`FROM ${readParquet([file])}`, Number.POSITIVE_INFINITY);
+    sources[name] = { columns, values: rows, files: [file], rows: rows.length, bytes: statSync(file).size };
+  }
+  return sources;
+}
+
+/** Opens a database and loads the named tables, each under its layout. */
+export async function loadLayout(cluster, sources, database, layouts, settings = {}) {
+  const tables = Object.entries(layouts).map(([name, layout]) => ({
+    name,
+    columns: sources[name].columns,
+    replicas: 1,
+    ...layout,
+  }));
+  const session = await cluster.open(spark.design({ database, tables, settings }), never);
+  const loads = {};
+  for (const table of tables) loads[table.name] = await session.load(table, sources[table.name], never);
+  await session.settle(never);
+  return {
+    session,
+    loads,
+    query: (sql) => session.query(sql, never),
+    facts: async (sql) => spark.readEvidence(await session.probe(sql, never)),
+    storage: (name) =>
+      session.storage(
+        tables.find((table) => table.name === name),
+        never,
+      ),
+  };
+}
+
+export const RETAIL = {
+  sales: `SELECT (i % 500 + 1)::INTEGER AS item, i AS ticket,
+    CASE WHEN i % 50 > 0 THEN (i * 7919 % 400)::INTEGER END AS day FROM range(20000) t(i)`,
+  returns: "SELECT (i * 7 % 500 + 1)::INTEGER AS item, i * 7 AS ticket FROM range(2100) t(i)",
+  item: "SELECT i::INTEGER AS item, 'item ' || i AS name FROM range(1, 501) t(i)",
+};
+
+export const returnRate = (filter = "true") => `
+  WITH s AS (SELECT item, count(*) AS sold FROM sales WHERE ${filter} GROUP BY item),
+       r AS (SELECT item, count(*) AS returned FROM returns GROUP BY item)
+  SELECT i.name, sold, returned FROM s JOIN r ON s.item = r.item JOIN item i ON i.item = s.item
+  ORDER BY returned / sold DESC, i.name LIMIT 10`;
