@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
-/** A suite that needs an engine is named `*.<suite>.test.ts` and has a script of its own. */
-const engineSuites = ["spark"];
+/** A suite that needs an engine or outside files is named `*.<suite>.test.ts` and has a script of its own. */
+const engineSuites = ["spark", "reference"];
 
 export default defineConfig({
   test: {

@@ -24,13 +24,14 @@ export function planChunks(table: RetailTable, spec: RetailSpec, format: FileFor
   const size = isFact ? Math.min(TICKETS_PER_FILE, Math.ceil(units / FEWEST_FACT_FILES)) : ROWS_PER_DIMENSION_FILE;
   const files = Math.ceil(units / size);
   const { bytes } = estimateSize(table, spec.scale, format);
+  const label = specLabel(spec);
   const start = Math.ceil((files * (part.index - 1)) / part.count);
   const end = Math.ceil((files * part.index) / part.count);
   return Array.from({ length: end - start }, (_, offset) => {
     const index = start + offset;
     const count = Math.min(size, units - index * size);
     const number = String(index + 1).padStart(String(files).length, "0");
-    const fileName = `${table}-${specLabel(spec)}-${number}-of-${files}.${format}`;
+    const fileName = `${table}-${label}-${number}-of-${files}.${format}`;
     return { table, fileName, first: index * size + 1, count, estimatedBytes: (bytes * count) / units };
   });
 }

@@ -1,8 +1,8 @@
-import { readdirSync, renameSync } from "node:fs";
-import { mkdir, mkdtemp, readdir, rename, rm, stat, statfs } from "node:fs/promises";
+import { mkdirSync, readdirSync, renameSync } from "node:fs";
+import { mkdir, mkdtemp, readdir, rename, rm, stat, statfs, utimes } from "node:fs/promises";
 import { hostname } from "node:os";
-import { join } from "node:path";
-import { datasetOfFile } from "./chunks.ts";
+import { dirname, join } from "node:path";
+import { type Chunk, datasetOfFile } from "./chunks.ts";
 import { type RetailTable, TABLE_NAMES } from "./schema.ts";
 import { demand } from "./spec.ts";
 
@@ -12,6 +12,11 @@ const STAGING_NAME = /^\.generating\+([^+]+)\+([^+]*)\+(\d+)\+\w{6}$/;
 /** A live process touches its staging folder with every file, which takes about a second. */
 const ABANDONED_AFTER_MS = 3_600_000;
 const SPARE_BYTES = 16e6;
+/** Not hidden, so that `cp -r part/* whole/` takes it along. */
+const RECEIPTS = "_checksums";
+
+export const dataPath = (folder: string, chunk: Chunk): string => join(folder, chunk.table, chunk.fileName);
+export const receiptPath = (folder: string, chunk: Chunk): string => `${dataPath(join(folder, RECEIPTS), chunk)}.json`;
 
 export const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
 
@@ -30,6 +35,9 @@ function isRunning(pid: number): boolean {
   }
 }
 
+export const presentFiles = async (out: string, tables: RetailTable[]): Promise<Set<string>> =>
+  new Set((await Promise.all(tables.map((table) => entries(join(out, table))))).flat());
+
 async function stagingFolders(out: string) {
   const folders = [];
   for (const name of await entries(out)) {
@@ -47,6 +55,8 @@ export async function createStaging(out: string, dataset: string): Promise<strin
   await mkdir(out, { recursive: true });
   return mkdtemp(join(out, `.generating+${dataset}+${HOST}+${process.pid}+`));
 }
+
+export const touchStaging = (staging: string): Promise<void> => utimes(staging, new Date(), new Date());
 
 export const removeStaging = (staging: string): Promise<void> => rm(staging, { recursive: true, force: true });
 
@@ -97,9 +107,8 @@ export async function refuseTooLittleDisk(out: string, bytes: number): Promise<v
   );
 }
 
-/** Moves a finished table into place. A new table appears in one step, so no reader sees some of its files. */
-export function publish(staging: string, out: string, table: RetailTable): void {
-  const [from, to] = [join(staging, table), join(out, table)];
+function moveFolder(from: string, to: string): void {
+  mkdirSync(dirname(to), { recursive: true });
   try {
     renameSync(from, to);
   } catch (error) {
@@ -107,4 +116,15 @@ export function publish(staging: string, out: string, table: RetailTable): void 
     if (!["ENOTEMPTY", "EEXIST", "EPERM", "ENOTDIR"].includes(errorCode(error) ?? "")) throw error;
     for (const name of readdirSync(from)) renameSync(join(from, name), join(to, name));
   }
+}
+
+const foldersOf = (table: RetailTable) => [join(RECEIPTS, table), table];
+
+export async function stageTable(staging: string, table: RetailTable): Promise<void> {
+  for (const folder of foldersOf(table)) await mkdir(join(staging, folder), { recursive: true });
+}
+
+/** Moves a finished table into place. A new table appears in one step, so no reader sees only some of its files. */
+export function publishTable(staging: string, out: string, table: RetailTable): void {
+  for (const folder of foldersOf(table)) moveFolder(join(staging, folder), join(out, folder));
 }

@@ -1,17 +1,20 @@
-import { mkdir } from "node:fs/promises";
 import { availableParallelism } from "node:os";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { type Chunk, planChunks } from "./chunks.ts";
 import {
   createStaging,
+  dataPath,
   errorCode,
-  publish,
+  presentFiles,
+  publishTable,
   refuseOtherData,
   refuseTooLittleDisk,
   removeLeftovers,
   removeStaging,
+  stageTable,
+  touchStaging,
 } from "./folder.ts";
-import { dataPath, type Receipt, verifiedReceipt, writeReceipt } from "./receipts.ts";
+import { type Receipt, verifiedReceipt, writeReceipt } from "./receipts.ts";
 import { type RetailTable, TABLE_NAMES } from "./schema.ts";
 import {
   demand,
@@ -95,16 +98,17 @@ async function writeMissing(job: Job, staging: string, chunks: Chunk[], receipts
   );
   const progress = new Map<RetailTable, { done: number; total: number }>();
   for (const table of new Set(missing.map((chunk) => chunk.table))) {
-    await mkdir(join(staging, table));
+    await stageTable(staging, table);
     const own = chunks.filter((chunk) => chunk.table === table);
     progress.set(table, { done: own.filter((chunk) => receipts.has(chunk)).length, total: own.length });
   }
   const writer = await openWriter(job, job.format);
   await forEachChunk(job, missing, async (chunk) => {
     const rows = await writer.write(chunk, dataPath(staging, chunk));
-    receipts.set(chunk, await writeReceipt(job.out, staging, chunk, rows));
+    receipts.set(chunk, await writeReceipt(staging, chunk, rows));
+    await touchStaging(staging);
     const counts = progress.get(chunk.table) as { done: number; total: number };
-    if (++counts.done === counts.total) publish(staging, job.out, chunk.table);
+    if (++counts.done === counts.total) publishTable(staging, job.out, chunk.table);
     job.onProgress?.({ table: chunk.table, ...counts });
   }).finally(writer.close);
 }
@@ -120,7 +124,9 @@ async function fillFolder(job: Job): Promise<Record<string, GeneratedTable>> {
 
   const chunks = tables.flatMap((table) => planChunks(table, job, job.format, job.part));
   const receipts = new Map<Chunk, Receipt>();
-  await forEachChunk(job, chunks, async (chunk) => {
+  const present = await presentFiles(out, tables);
+  const cached = chunks.filter((chunk) => present.has(chunk.fileName));
+  await forEachChunk(job, cached, async (chunk) => {
     const receipt = await verifiedReceipt(out, chunk);
     if (receipt) receipts.set(chunk, receipt);
   });
@@ -142,12 +148,25 @@ async function fillFolder(job: Job): Promise<Record<string, GeneratedTable>> {
       const own = chunks.filter((chunk) => chunk.table === table);
       const total = (key: "rows" | "bytes") => sum(own, (chunk) => (receipts.get(chunk) as Receipt)[key]);
       const files = own.map((chunk) => dataPath(out, chunk));
-      return [table, { files, rows: total("rows"), bytes: total("bytes"), reused: !incomplete.has(table) }];
+      const reused = files.length > 0 && !incomplete.has(table);
+      return [table, { files, rows: total("rows"), bytes: total("bytes"), reused }];
     }),
   );
 }
 
-const UNUSABLE_FOLDER = ["EACCES", "EPERM", "EROFS", "ENOTDIR", "EEXIST", "EISDIR", "ELOOP", "ENAMETOOLONG", "ENOENT"];
+const UNUSABLE_FOLDER = [
+  "EACCES",
+  "EPERM",
+  "EROFS",
+  "ENOTDIR",
+  "EEXIST",
+  "EISDIR",
+  "ELOOP",
+  "ENAMETOOLONG",
+  "ENOENT",
+  "EXDEV",
+  "EBUSY",
+];
 
 /** Turns the failures that the user can put right into input errors. */
 function explain(error: unknown, out: string): unknown {

@@ -1,7 +1,7 @@
-import { mkdir, open, readFile, rename, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { open, readFile, writeFile } from "node:fs/promises";
 import { crc32 } from "node:zlib";
 import type { Chunk } from "./chunks.ts";
+import { dataPath, receiptPath } from "./folder.ts";
 
 /** What a file held when it was written. */
 export interface Receipt {
@@ -9,13 +9,6 @@ export interface Receipt {
   bytes: number;
   crc32: number;
 }
-
-// Not hidden, so that `cp -r part/* whole/` takes it along.
-const FOLDER = "_checksums";
-
-const receiptPath = (out: string, chunk: Chunk) => join(out, FOLDER, `${chunk.fileName}.json`);
-
-export const dataPath = (folder: string, chunk: Chunk): string => join(folder, chunk.table, chunk.fileName);
 
 async function measure(path: string, rows: number): Promise<Receipt> {
   // The row count is summed too, so that a damaged receipt cannot pass.
@@ -35,13 +28,9 @@ async function measure(path: string, rows: number): Promise<Receipt> {
   }
 }
 
-/** Records a file that is still in the staging folder. */
-export async function writeReceipt(out: string, staging: string, chunk: Chunk, rows: number): Promise<Receipt> {
+export async function writeReceipt(staging: string, chunk: Chunk, rows: number): Promise<Receipt> {
   const receipt = await measure(dataPath(staging, chunk), rows);
-  const draft = join(staging, `${chunk.fileName}.json`);
-  await writeFile(draft, JSON.stringify(receipt));
-  await mkdir(join(out, FOLDER), { recursive: true });
-  await rename(draft, receiptPath(out, chunk));
+  await writeFile(receiptPath(staging, chunk), JSON.stringify(receipt));
   return receipt;
 }
 

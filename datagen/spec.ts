@@ -1,5 +1,5 @@
 /** Raise it whenever a row changes: it is part of every file's name, and so of the cache key. */
-export const GENERATOR_VERSION: number = 1;
+export const GENERATOR_VERSION: number = 2;
 
 /** The keys that `skew` makes hot. Item 1 has a single revision, so it sells on every date. */
 export const HOT_CUSTOMER_KEY = 1;
@@ -60,7 +60,7 @@ export function validatePart({ index, count }: Part): void {
   );
 }
 
-/** Names a dataset, as in `v1-scale10-seed42-item0.05`. Equal labels mean equal rows. */
+/** Names a dataset, as in `v2-scale10-seed42-item0.05`. Equal labels mean equal rows. */
 export function specLabel({ scale, seed, skew }: RetailSpec): string {
   const customer = skew?.customer ? `-customer${skew.customer}` : "";
   const item = skew?.item ? `-item${skew.item}` : "";

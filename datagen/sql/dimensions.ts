@@ -47,7 +47,7 @@ export function itemQuery({ seed }: RetailSpec, chunk: Chunk): string {
   const values = {
     item_id: businessId("first_revision"),
     item_desc: prose(wording, "description", 200),
-    wholesale_cost: `current_price * ${item.between("margin", 30, 90)} // 100`,
+    wholesale_cost: `current_price * ${item.between("margin", 20, 70)} // 100`,
     brand_id: "category_id * 1000000 + class_id * 1000 + brand_number",
     brand: `${spell("200 + class_index % 72")} || ' #' || brand_number`,
     class: combination(words.CLASS_STEMS, words.CLASS_ENDINGS, "class_index"),

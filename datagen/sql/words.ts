@@ -10,11 +10,12 @@ export const SIZES = ["N/A", "N/A", "N/A", "N/A", "N/A", ...list("mini small med
 export const UNITS = list(`Each Pair Box Bag Case Pack Roll Set Dozen Crate Jar Tin Tube Gram Kilo Litre Metre Sheet
   Bundle Pallet Ream`);
 
-export const COLORS = list(`amber apricot aqua ash azure beige berry black blue blush brass brick bronze brown buff
-  camel cedar cherry chalk clay cobalt cocoa copper coral cream crimson cyan denim ebony ecru emerald fawn fern flax
-  garnet ginger gold grape green grey hazel honey indigo ink iris ivory jade jet khaki lemon lilac lime linen mango
-  maroon mauve mint mocha moss mustard navy oat ochre olive onyx orange peach pearl pewter pine pink plum purple red
-  rose ruby rust saffron sage sand scarlet sepia silver slate tan taupe teal umber violet wheat white yellow`);
+export const COLORS = list(`amber apricot aqua aubergine azure beige berry black blue blush brass brick bronze brown
+  burgundy camel cedar cherry chalk charcoal cobalt cocoa copper coral cream crimson cyan denim ebony eggshell emerald
+  fawn fern fuchsia garnet ginger gold grape green grey hazel honey indigo ink iris ivory jade juniper khaki lemon
+  lilac lime linen mango maroon mauve mint mocha moss mustard navy oatmeal ochre olive onyx orange peach pearl pewter
+  pine pink plum purple red rose ruby rust saffron sage sand scarlet sepia silver slate tangerine taupe teal umber
+  violet wheat white yellow`);
 
 export const PROSE = list(`about across after again almost along always among around basic before better bright broad
   build careful carry certain change choice classic clean clear close colour comfort common compact corner cotton daily
