@@ -1,13 +1,15 @@
 import { type DuckDBConnection, DuckDBInstance, type DuckDBValue } from "@duckdb/node-api";
+import { messageOf } from "./errors.ts";
 import type { Row, Value } from "./table.ts";
 
 export const quoteIdentifier = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 export const quoteString = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 
+const escapeGlob = (path: string): string => path.replace(/[*?[]/g, "[$&]");
+
 /** A table expression over exactly these files, whatever characters their paths hold. */
 export function readParquet(files: readonly string[]): string {
-  const literalPaths = files.map((file) => quoteString(file.replace(/[*?[]/g, "[$&]")));
-  return `read_parquet([${literalPaths.join(", ")}], hive_partitioning = false)`;
+  return `read_parquet([${files.map(escapeGlob).map(quoteString).join(", ")}], hive_partitioning = false)`;
 }
 
 const toValue = (value: DuckDBValue): Value => (value === null ? null : String(value));
@@ -28,6 +30,15 @@ export class Duck {
     // Where NULL sorts in Spark, StarRocks and Doris, so that one ORDER BY means one thing.
     await duck.run("SET default_null_order = 'nulls_first_on_asc_last_on_desc'");
     return duck;
+  }
+
+  /** From here on, SQL can reach these files and folders only. Called before a scenario's own SQL runs. */
+  async confineTo(files: readonly string[], folders: readonly string[] = []): Promise<void> {
+    const paths = files.flatMap((file) => [file, escapeGlob(file)]);
+    const directories = folders.flatMap((folder) => [folder, escapeGlob(folder)]);
+    await this.run(`SET allowed_paths = [${paths.map(quoteString).join(", ")}]`);
+    await this.run(`SET allowed_directories = [${directories.map(quoteString).join(", ")}]`);
+    await this.run("SET enable_external_access = false");
   }
 
   async run(sql: string, signal?: AbortSignal): Promise<void> {
@@ -74,4 +85,11 @@ export class Duck {
     this.connection.closeSync();
     this.#instance.closeSync();
   }
+}
+
+/** DuckDB's message on one line, without the excerpt of the statement that it appends. */
+export function briefMessage(error: unknown): string {
+  return messageOf(error)
+    .replace(/\s*LINE \d+:.*/s, "")
+    .replace(/\s*\n\s*/g, " ");
 }

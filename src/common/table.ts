@@ -67,3 +67,9 @@ export interface TableLayout {
  */
 export type Value = string | null;
 export type Row = Value[];
+
+/** The type itself, when every engine can hold it. */
+export function asColumnType(type: string): ColumnType | undefined {
+  const common = /^(BOOLEAN|TINYINT|SMALLINT|INTEGER|BIGINT|FLOAT|DOUBLE|DECIMAL\(\d+,\d+\)|VARCHAR|DATE|TIMESTAMP)$/;
+  return common.test(type) ? (type as ColumnType) : undefined;
+}

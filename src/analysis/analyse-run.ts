@@ -1,0 +1,164 @@
+import { messageOf } from "../common/errors.ts";
+import type { Evidence } from "../engines/engine.ts";
+import { type QueryFacts, sumKnown, unknownFacts } from "../engines/facts.ts";
+import { ENGINES } from "../engines/registry.ts";
+import type { CellRecord, RunRecord, Status, TargetRecord, VariantRecord } from "../record/record.ts";
+import { checksFor, type ExpectationResult, judgeExpectation } from "./expectation.ts";
+import { type Ranked, rank } from "./ranking.ts";
+import { type Interval, median, medianInterval, outliers } from "./statistics.ts";
+import { type Comparison, compareFamily, type Series } from "./verdict.ts";
+
+export interface CellAnalysis {
+  layout: string;
+  query: string;
+  status: Status;
+  reason: string | null;
+  isBaseline: boolean;
+  /** Whole rounds only; empty unless the status is `ok`. */
+  series: Series;
+  medianMs: number | null;
+  intervalMs: Interval | null;
+  outliersMs: number[];
+  /** With the baseline; undefined for the baseline itself and when either has no times. */
+  comparison: Comparison | undefined;
+  facts: QueryFacts;
+  expectation: ExpectationResult;
+}
+
+export interface LayoutAnalysis {
+  name: string;
+  variant: VariantRecord;
+  isBaseline: boolean;
+  cells: CellAnalysis[];
+  /** The other layouts that are physically the same on this engine. */
+  twins: string[];
+  loadMs: number | null;
+  loadShuffleBytes: number | null;
+  storedBytes: number | null;
+  /** Over all queries. */
+  shuffleBytes: number | null;
+}
+
+export interface TargetAnalysis {
+  target: TargetRecord;
+  layouts: LayoutAnalysis[];
+  /** Fastest first. A layout with any cell that is not `ok` is left out. */
+  ranking: Ranked[];
+}
+
+export interface RunAnalysis {
+  record: RunRecord;
+  targets: TargetAnalysis[];
+}
+
+export type EvidenceOf = (cell: CellRecord) => Evidence;
+
+function factsOf(cell: CellRecord, target: TargetRecord, evidenceOf: EvidenceOf): QueryFacts {
+  const engine = ENGINES.find(({ name }) => name === target.engine);
+  if (cell.probeFailure) return unknownFacts(`The plan could not be collected: ${cell.probeFailure}`);
+  if (Object.keys(cell.evidence).length === 0) return unknownFacts("No plan was collected.");
+  try {
+    return engine?.readEvidence(evidenceOf(cell)) ?? unknownFacts(`This layoutbench has no engine "${target.engine}".`);
+  } catch (error) {
+    return unknownFacts(`The plan could not be read: ${messageOf(error)}`);
+  }
+}
+
+/** The cells of one query on one target, judged as one family. */
+function analyseQuery(
+  record: RunRecord,
+  target: TargetRecord,
+  cells: CellRecord[],
+  evidenceOf: EvidenceOf,
+): CellAnalysis[] {
+  const isBaseline = (cell: CellRecord) => cell.variant === record.scenario.baseline;
+  const checked = cells.filter(({ status }) => status === "ok");
+  // A round that was cut short is left out: it ran for the layouts that came early in it only.
+  const wholeRounds = Math.min(...checked.map(({ samples }) => samples.length));
+  const timed = wholeRounds > 0 ? checked : [];
+  const seriesOf = (cell: CellRecord): Series =>
+    new Map(timed.includes(cell) ? cell.samples.slice(0, wholeRounds).map(({ round, ms }) => [round, ms]) : []);
+
+  const baseline = cells.find(isBaseline);
+  const rivals = timed.filter((cell) => cell !== baseline);
+  const comparisons = baseline ? compareFamily(rivals.map((cell) => [seriesOf(cell), seriesOf(baseline)])) : [];
+  const facts = new Map(cells.map((cell) => [cell, factsOf(cell, target, evidenceOf)]));
+  const baselineRows = (baseline && facts.get(baseline)?.rowsScanned) ?? null;
+
+  return [...facts].map(([cell, cellFacts]) => {
+    const series = seriesOf(cell);
+    const times = [...series.values()];
+    const untimed = cell.status === null || (cell.status === "ok" && times.length === 0);
+    const expected = record.scenario.layouts
+      .find(({ name }) => name === cell.variant)
+      ?.expect.find(({ query }) => query === cell.task);
+    const checks = times.length > 0 ? checksFor(expected, target.engine) : {};
+    return {
+      layout: cell.variant,
+      query: cell.task,
+      status: untimed ? "error" : (cell.status ?? "error"),
+      reason: untimed ? `Not timed: ${target.failure ? "the engine failed" : "the run ended"} first.` : cell.reason,
+      isBaseline: isBaseline(cell),
+      series,
+      medianMs: times.length > 0 ? median(times) : null,
+      intervalMs: medianInterval(times),
+      outliersMs: outliers(times),
+      comparison: comparisons[rivals.indexOf(cell)],
+      facts: cellFacts,
+      expectation: judgeExpectation(checks, cellFacts, baselineRows, target.shuffles),
+    };
+  });
+}
+
+function analyseTarget(record: RunRecord, target: TargetRecord, evidenceOf: EvidenceOf): TargetAnalysis {
+  const cells = record.tasks.flatMap(({ name }) =>
+    analyseQuery(
+      record,
+      target,
+      record.cells.filter((cell) => cell.target === target.id && cell.task === name),
+      evidenceOf,
+    ),
+  );
+  const variants = record.variants.filter((variant) => variant.target === target.id);
+  const layouts = variants.map((variant): LayoutAnalysis => {
+    const own = cells.filter(({ layout }) => layout === variant.name);
+    const total = (figure: "loadMs" | "loadShuffleBytes" | "bytes") =>
+      variant.tables && sumKnown(variant.tables.map((table) => table[figure]));
+    const twins = variants.filter(
+      (other) => other !== variant && other.physical === variant.physical && other.tables && variant.tables,
+    );
+    return {
+      name: variant.name,
+      variant,
+      isBaseline: variant.name === record.scenario.baseline,
+      cells: own,
+      twins: twins.map(({ name }) => name),
+      loadMs: total("loadMs"),
+      loadShuffleBytes: total("loadShuffleBytes"),
+      storedBytes: total("bytes"),
+      shuffleBytes: sumKnown(own.map(({ facts }) => facts.shuffleBytes)),
+    };
+  });
+  const entrants = layouts
+    .filter((layout) => layout.cells.every(({ status }) => status === "ok"))
+    .map(({ name, cells, variant }) => ({
+      name,
+      series: cells.map(({ series }) => series),
+      physical: variant.physical,
+    }));
+  return { target, layouts, ranking: rank(entrants, record.scenario.baseline) };
+}
+
+/** Everything that reports say, as a pure function of the stored run. */
+export function analyseRun(record: RunRecord, evidenceOf: EvidenceOf): RunAnalysis {
+  return { record, targets: record.targets.map((target) => analyseTarget(record, target, evidenceOf)) };
+}
+
+export const cellsOf = ({ layouts }: TargetAnalysis): CellAnalysis[] => layouts.flatMap(({ cells }) => cells);
+
+/** False after a wrong answer, a failed query, a missed expectation or an engine failure. */
+export function allWell({ record, targets }: RunAnalysis): boolean {
+  const fine = ({ status, expectation }: CellAnalysis) =>
+    (status === "ok" || status === "unsupported") && expectation.outcome !== "missed";
+  return record.state === "complete" && targets.flatMap(cellsOf).every(fine);
+}

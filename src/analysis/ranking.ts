@@ -1,0 +1,50 @@
+import { mean } from "./statistics.ts";
+import { type Comparison, compareFamily, type Series } from "./verdict.ts";
+
+export interface Entrant {
+  name: string;
+  /** One per task. */
+  series: Series[];
+  /** Entrants that are physically the same share it. */
+  physical: string;
+}
+
+export interface Ranked {
+  name: string;
+  /** Over all tasks; undefined for the baseline itself, or when the baseline is unranked. */
+  overBaseline: Comparison | undefined;
+  /** The leader, and every entrant that it does not beat. */
+  leads: boolean;
+}
+
+/** Each round's geometric mean over the tasks, for the rounds that all tasks have. */
+function overall(series: Series[]): Series {
+  const rounds = [...(series[0]?.keys() ?? [])].filter((round) => series.every((each) => each.has(round)));
+  return new Map(rounds.map((round) => [round, Math.exp(mean(series.map((each) => Math.log(each.get(round) ?? 0))))]));
+}
+
+/** Fastest first. The leader is picked after the fact, so the correction covers all pairs, not only the leader's. */
+export function rank(entrants: readonly Entrant[], baseline: string): Ranked[] {
+  const field = entrants
+    .map((entrant) => ({ ...entrant, times: overall(entrant.series) }))
+    .filter(({ times }) => times.size > 0);
+  const reference = field.find(({ name }) => name === baseline) ?? field[0];
+  if (!reference) return [];
+
+  // The reference comes last, so that its pairs read "other over reference".
+  const ordered = [...field.filter((entrant) => entrant !== reference), reference];
+  const pairs = ordered.flatMap((first, index) => ordered.slice(index + 1).map((second) => [first, second] as const));
+  const comparisons = compareFamily(pairs.map(([first, second]) => [first.times, second.times]));
+  const compare = (first: Entrant, second: Entrant) =>
+    comparisons[pairs.findIndex(([a, b]) => a === first && b === second)];
+  const beats = (first: Entrant, second: Entrant) =>
+    compare(first, second)?.verdict === "faster" || compare(second, first)?.verdict === "slower";
+
+  const sorted = field.toSorted((a, b) => (compare(a, reference)?.ratio ?? 1) - (compare(b, reference)?.ratio ?? 1));
+  const leader = sorted[0] ?? reference;
+  return sorted.map((entrant) => ({
+    name: entrant.name,
+    overBaseline: reference.name === baseline ? compare(entrant, reference) : undefined,
+    leads: entrant.physical === leader.physical || !beats(leader, entrant),
+  }));
+}

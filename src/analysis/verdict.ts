@@ -1,0 +1,71 @@
+import { ALPHA, hodgesLehmann, holm, type Interval, signedRankP } from "./statistics.ts";
+
+/** A difference under 5% is not worth rewriting a table for, however sure we are of it. */
+export const THRESHOLD = 0.05;
+export const MAX_ROUNDS = 500;
+
+const LOG_THRESHOLD = Math.log(1 + THRESHOLD);
+
+/** Milliseconds by round. */
+export type Series = ReadonlyMap<number, number>;
+
+export interface Comparison {
+  /** Time over the reference's. */
+  ratio: number;
+  interval: Interval | null;
+  /** Corrected for the other comparisons of its family. */
+  p: number;
+  rounds: number;
+  verdict: "faster" | "slower" | "same" | "inconclusive";
+  /** For an inconclusive one: about how many rounds would settle it, or null if over `MAX_ROUNDS`. */
+  roundsNeeded: number | null;
+}
+
+/** With r rounds no p-value is below 2/2^r, so a family of comparisons needs this many for any verdict. */
+export function fewestRounds(comparisons: number): number {
+  return Math.ceil(Math.log2((2 * Math.max(1, comparisons)) / ALPHA));
+}
+
+/** Shore's (1982) approximation of the normal quantile, for a two-sided level. */
+const zScore = (alpha: number): number => 5.5556 * (1 - (alpha / (2 - alpha)) ** 0.1186);
+
+/** An interval narrows with the square root of the rounds; it must clear no change, or fit inside the threshold. */
+function roundsNeeded(estimate: number, interval: Interval | null, rounds: number, family: number): number | null {
+  const floor = Math.max(rounds + 1, fewestRounds(family));
+  if (!interval) return floor;
+  const size = Math.abs(estimate);
+  const room = size > LOG_THRESHOLD ? (size * zScore(ALPHA)) / zScore(ALPHA / family) : LOG_THRESHOLD - size;
+  const needed = Math.max(floor, Math.ceil(rounds * ((interval.high - interval.low) / 2 / room) ** 2));
+  return needed <= MAX_ROUNDS ? needed : null;
+}
+
+function logRatios(series: Series, reference: Series): number[] {
+  return [...series].flatMap(([round, ms]) => {
+    const other = reference.get(round);
+    return other === undefined ? [] : [Math.log(ms / other)];
+  });
+}
+
+/** Judges one family of comparisons on each round's log ratio. A pair with no round in common gives undefined. */
+export function compareFamily(
+  pairs: readonly (readonly [series: Series, reference: Series])[],
+): (Comparison | undefined)[] {
+  const differences = pairs.map(([series, reference]) => logRatios(series, reference));
+  const pValues = holm(differences.map(signedRankP));
+  return differences.map((logs, index) => {
+    if (logs.length === 0) return undefined;
+    const { estimate, interval } = hodgesLehmann(logs);
+    const p = pValues[index] ?? 1;
+    let verdict: Comparison["verdict"] = "inconclusive";
+    if (p <= ALPHA && Math.abs(estimate) > LOG_THRESHOLD) verdict = estimate < 0 ? "faster" : "slower";
+    else if (interval && interval.low >= -LOG_THRESHOLD && interval.high <= LOG_THRESHOLD) verdict = "same";
+    return {
+      ratio: Math.exp(estimate),
+      interval: interval && { low: Math.exp(interval.low), high: Math.exp(interval.high) },
+      p,
+      rounds: logs.length,
+      verdict,
+      roundsNeeded: verdict === "inconclusive" ? roundsNeeded(estimate, interval, logs.length, pairs.length) : null,
+    };
+  });
+}

@@ -1,0 +1,44 @@
+import type { Command } from "commander";
+import { cacheFolder } from "../common/cache.ts";
+import { type Context, printResult } from "./context.ts";
+import { command, DEFAULT_SEED, layoutOption, scaleOption } from "./options.ts";
+
+interface DdlOptions {
+  engine: string;
+  scale: number;
+  layout?: string[];
+  json?: boolean;
+}
+
+async function ddlAction(context: Context, name: string, options: DdlOptions): Promise<void> {
+  const { parseEngine } = await import("../engines/choose-engine.ts");
+  const { ddlScript, designLayout } = await import("../run/layout-design.ts");
+  const { loadScenario } = await import("../scenario/load-scenario.ts");
+  const { findScenario } = await import("../scenario/shipped.ts");
+  const { engine } = parseEngine(options.engine);
+  const { scenario } = await loadScenario(findScenario(name), {
+    scale: options.scale,
+    seed: DEFAULT_SEED,
+    layouts: options.layout,
+    cacheFolder: cacheFolder(context.env),
+  });
+  const designs = scenario.layouts.map((layout) => ({ layout, design: designLayout(engine, layout) }));
+  const layouts = designs.map(({ layout, design: { statements, adaptations, unsupported = null } }) => ({
+    name: layout.name,
+    statements,
+    adaptations,
+    unsupported,
+  }));
+  printResult(context, options, { engine: engine.name, layouts }, () =>
+    designs.map(({ layout, design }) => ddlScript(layout, design)).join("\n"),
+  );
+}
+
+export function ddlCommand(context: Context): Command {
+  return command("ddl", "print the statements that a run would send; needs no engine", "return-rate --engine spark")
+    .argument("<SCENARIO>", "a shipped scenario's name or a path")
+    .requiredOption("--engine <NAME>", "whose SQL to print")
+    .addOption(layoutOption())
+    .addOption(scaleOption())
+    .action((name, options) => ddlAction(context, name, options));
+}

@@ -1,0 +1,43 @@
+import type { Command } from "commander";
+import { freeDiskBytes } from "../cluster/machine.ts";
+import { cacheFolder } from "../common/cache.ts";
+import { formatBytes, plural } from "../common/format.ts";
+import { orUnknown } from "../report/figures.ts";
+import { type Context, printResult } from "./context.ts";
+import { command, wholeNumber } from "./options.ts";
+
+async function doctorAction(context: Context, options: { nodes?: number; json?: boolean }): Promise<void> {
+  const { requestFor } = await import("../engines/choose-engine.ts");
+  const { ENGINES } = await import("../engines/registry.ts");
+  const { hardwareText } = await import("../report/notes.ts");
+  const { bullets } = await import("../report/terminal.ts");
+  const { describeHardware } = await import("../run/new-record.ts");
+  const { env } = context;
+  const cache = { folder: cacheFolder(env), freeBytes: await freeDiskBytes(cacheFolder(env)) };
+  const hardware = describeHardware();
+  const engines = await Promise.all(
+    ENGINES.map(async (engine) => {
+      const request = requestFor(engine, { nodes: options.nodes, cacheFolder: cache.folder, env });
+      return { name: engine.name, nodes: request.nodes, ...(await engine.check(request)) };
+    }),
+  );
+  const defaultEngine = engines.find(({ available }) => available)?.name ?? null;
+  const line = (engine: (typeof engines)[number]) =>
+    engine.available
+      ? `${engine.name} can run on ${plural(engine.nodes, "node")}: ${engine.how}.`
+      : `${engine.name} cannot run. ${engine.reason} ${engine.fix}`;
+  printResult(context, options, { hardware, cache, engines, defaultEngine }, () =>
+    [
+      `Machine: ${hardwareText(hardware)}, Node ${hardware.node}`,
+      `Cache: ${cache.folder} (${orUnknown(cache.freeBytes, formatBytes)} free)`,
+      ...bullets("Engines", engines.map(line)),
+      defaultEngine ? `Without --engine, a run uses ${defaultEngine}.` : "No engine can run as asked.",
+    ].join("\n"),
+  );
+}
+
+export function doctorCommand(context: Context): Command {
+  return command("doctor", "show what can run on this machine, and what the rest needs", "--nodes 3")
+    .option("--nodes <N>", "check for this many data nodes", wholeNumber(1, 64))
+    .action((options) => doctorAction(context, options));
+}

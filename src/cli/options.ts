@@ -1,0 +1,39 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+
+const DECIMAL = /^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+
+export function positiveNumber(text: string): number {
+  if (!DECIMAL.test(text) || Number(text) <= 0)
+    throw new InvalidArgumentError("Give a number above 0, such as 10 or 0.5.");
+  return Number(text);
+}
+
+export function wholeNumber(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (!/^\d+$/.test(text) || Number(text) < least || Number(text) > most) {
+      throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+    }
+    return Number(text);
+  };
+}
+
+export const repeatable = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+
+export const DEFAULT_SEED = 42;
+
+export const scaleOption = () =>
+  new Option("--scale <S>", "data size; 1 is 2.9 million sales rows").argParser(positiveNumber).default(1);
+export const seedOption = () =>
+  new Option("--seed <N>", "seeds the data and the order of layouts")
+    .argParser(wholeNumber(0, 2 ** 31 - 1))
+    .default(DEFAULT_SEED);
+export const layoutOption = () =>
+  new Option("--layout <NAME>", "only this layout and the baseline; repeatable").argParser(repeatable);
+
+/** A command with what all have: an example in its help, and `--json`. */
+export function command(name: string, description: string, example: string): Command {
+  return new Command(name)
+    .description(description)
+    .option("--json", "print the result as JSON")
+    .addHelpText("after", `\nExample:\n  layoutbench ${name} ${example}`.trimEnd());
+}

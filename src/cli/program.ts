@@ -1,0 +1,42 @@
+import { Command, CommanderError } from "commander";
+import { GeneratorInputError } from "../../datagen/spec.ts";
+import { InputError, messageOf } from "../common/errors.ts";
+import { TOOL_VERSION } from "../common/tool-version.ts";
+import { type Context, EXIT, type Surroundings } from "./context.ts";
+import { ddlCommand } from "./ddl-command.ts";
+import { doctorCommand } from "./doctor-command.ts";
+import { generateCommand } from "./generate-command.ts";
+import { listCommand } from "./list-command.ts";
+import { reportCommand } from "./report-command.ts";
+import { runCommand } from "./run-command.ts";
+
+/** Each imports what it needs only when it runs, so that help and small commands start fast. */
+const COMMANDS = [runCommand, generateCommand, ddlCommand, reportCommand, listCommand, doctorCommand];
+
+export function createProgram(context: Context): Command {
+  const program = new Command("layoutbench")
+    .description("Benchmark table layouts on real SQL engines")
+    .version(TOOL_VERSION)
+    .exitOverride()
+    .configureOutput({
+      writeOut: (text) => context.stdout.write(text),
+      writeErr: (text) => context.stderr.write(text),
+    });
+  for (const define of COMMANDS) program.addCommand(define(context).copyInheritedSettings(program));
+  return program;
+}
+
+/** The command line as a function of its arguments. Returns the exit code. */
+export async function runCli(args: string[], surroundings: Surroundings): Promise<number> {
+  const context: Context = { ...surroundings, exitCode: EXIT.ok };
+  try {
+    await createProgram(context).parseAsync(args, { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.badInput;
+    const badInput = error instanceof InputError || error instanceof GeneratorInputError;
+    const text = context.env.LAYOUTBENCH_DEBUG && error instanceof Error ? error.stack : messageOf(error);
+    if (!context.signal.aborted) context.stderr.write(`${text}\n`);
+    context.exitCode = badInput ? EXIT.badInput : EXIT.failed;
+  }
+  return context.signal.aborted ? EXIT.interrupted : context.exitCode;
+}

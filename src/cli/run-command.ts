@@ -1,0 +1,27 @@
+import type { Command } from "commander";
+import { MAX_ROUNDS } from "../analysis/verdict.ts";
+import type { Context } from "./context.ts";
+import { command, layoutOption, positiveNumber, repeatable, scaleOption, seedOption, wholeNumber } from "./options.ts";
+
+export function runCommand(context: Context): Command {
+  return command(
+    "run",
+    "load the data under each layout, check the answers, time the queries and report",
+    "return-rate --scale 10",
+  )
+    .argument("[SCENARIO...]", "a shipped scenario's name or a path (default: return-rate)")
+    .addOption(scaleOption())
+    .option("--engine <NAME[@VERSION]>", "repeatable (default: the first engine that can run here)", repeatable)
+    .option("--nodes <N>", "data nodes to start (default: the engine's own)", wholeNumber(1, 64))
+    .addOption(layoutOption())
+    .option("--query <NAME>", "only this query; repeatable", repeatable)
+    .option(
+      "--rounds <N>",
+      "timed rounds (default: a multiple of the layout count, at least 12)",
+      wholeNumber(1, MAX_ROUNDS),
+    )
+    .addOption(seedOption())
+    .option("--timeout <SECONDS>", "cancel a query after this long", positiveNumber, 600)
+    .option("--out <DIR>", "the run folder (default: a new one under results/)")
+    .action(async (scenarios, options) => (await import("./run-action.ts")).runAction(context, scenarios, options));
+}

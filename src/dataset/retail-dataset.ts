@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import {
+  estimateSize,
+  GENERATOR_VERSION,
+  generate,
+  RETAIL_TABLES,
+  type RetailSpec,
+  type RetailTable,
+  validateSpec,
+} from "../../datagen/index.ts";
+import { digest } from "../common/digest.ts";
+import type { Dataset } from "./dataset.ts";
+import { measureRange } from "./value-range.ts";
+
+/** Dates cover the same days at every scale, so a small sample gives the range of an expression over them. */
+const SAMPLE_SCALE = 0.01;
+
+export function retailDataset(spec: RetailSpec, cacheFolder: string): Dataset {
+  validateSpec(spec);
+  const { scale, seed, skew = {} } = spec;
+  const fingerprint = digest([GENERATOR_VERSION, scale, seed, skew.customer ?? 0, skew.item ?? 0]);
+  const folder = join(cacheFolder, "data", `retail-${scale}-${fingerprint}`);
+  const hotKeys = Object.entries(skew).map(([key, share]) => `, one ${key} on ${+(share * 100).toFixed(2)}% of lines`);
+
+  return {
+    identity: {
+      description: `TPC-DS-like data at scale ${scale} (seed ${seed}${hotKeys.join("")})`,
+      fingerprint,
+      synthetic: true,
+      scale,
+    },
+    tables: Object.entries(RETAIL_TABLES).map(([name, columns]) => ({
+      name,
+      columns: columns.map(({ name, type }) => ({ name, type })),
+      ...estimateSize(name as RetailTable, scale),
+    })),
+    folder,
+
+    async range(table, column, expression) {
+      if (expression === undefined) {
+        return RETAIL_TABLES[table as RetailTable].find(({ name }) => name === column.name)?.dayRange;
+      }
+      const sample = await retailDataset({ scale: SAMPLE_SCALE, seed }, cacheFolder).materialize([table], {
+        signal: new AbortController().signal,
+        update: () => {},
+      });
+      return measureRange(sample.get(table)?.files ?? [], column, expression);
+    },
+
+    async materialize(tables, { signal, update }) {
+      const generated = await generate({
+        ...spec,
+        out: folder,
+        tables: tables as RetailTable[],
+        signal,
+        onProgress: ({ table, done, total }) => update(`${table}: ${Math.floor((100 * done) / total)}%`),
+      });
+      return new Map(Object.entries(generated).map(([name, { files, rows, bytes }]) => [name, { files, rows, bytes }]));
+    },
+  };
+}

@@ -1,0 +1,106 @@
+import { rm } from "node:fs/promises";
+import { Duck, quoteString, readParquet } from "../../common/duckdb.ts";
+import type { Row, TableFiles, TableLayout } from "../../common/table.ts";
+import {
+  type Evidence,
+  type LayoutDesign,
+  type Load,
+  MAX_RESULT_ROWS,
+  type Session,
+  type Storage,
+  TooManyRows,
+} from "../engine.ts";
+import { loadStatements, setStatements } from "./duckdb-sql.ts";
+
+const RECORDED_SETTINGS = ["threads", "memory_limit", "default_null_order", "disabled_optimizers"];
+
+/** Each layout has an instance and a file of its own, because many DuckDB settings are global. */
+export class DuckdbSession implements Session {
+  settings: Record<string, string> = {};
+  readonly notes = [];
+  readonly #design: LayoutDesign;
+  readonly #file: string;
+  readonly #storedBytes = new Map<string, number>();
+  #open: Duck | undefined;
+
+  constructor(design: LayoutDesign, file: string) {
+    this.#design = design;
+    this.#file = file;
+  }
+
+  get #duck(): Duck {
+    if (!this.#open) throw new Error("The DuckDB session is closed.");
+    return this.#open;
+  }
+
+  async connect(): Promise<void> {
+    this.#open = await Duck.open(this.#file);
+    for (const statement of setStatements(this.#design.settings)) await this.#duck.run(statement);
+    const names = [...RECORDED_SETTINGS, ...Object.keys(this.#design.settings)].map(quoteString);
+    this.settings = Object.fromEntries(
+      await this.#duck.rows(`SELECT name, value FROM duckdb_settings() WHERE name IN (${names})`),
+    );
+  }
+
+  async #usedBytes(): Promise<number> {
+    return Number(
+      (
+        await this.#duck.rows(
+          "SELECT used_blocks * block_size FROM pragma_database_size() WHERE database_name = current_database()",
+        )
+      )[0]?.[0],
+    );
+  }
+
+  async load(table: TableLayout, source: TableFiles, signal: AbortSignal): Promise<Load> {
+    const before = await this.#usedBytes();
+    const started = performance.now();
+    for (const statement of loadStatements(table, readParquet(source.files))) await this.#duck.run(statement, signal);
+    const ms = performance.now() - started;
+    this.#storedBytes.set(table.name, (await this.#usedBytes()) - before);
+    return { ms, shuffleBytes: null };
+  }
+
+  /** Reopening frees what the load left in memory, which the next layout's load needs. */
+  async settle(): Promise<string[]> {
+    this.close();
+    await this.connect();
+    await this.#duck.confineTo([]);
+    return [];
+  }
+
+  async storage(table: TableLayout): Promise<Storage> {
+    const [[definition = null] = []] = await this.#duck.rows(
+      `SELECT sql FROM duckdb_tables() WHERE table_name = ${quoteString(table.name)}`,
+    );
+    return {
+      bytes: this.#storedBytes.get(table.name) ?? null,
+      definition,
+      buckets: null,
+      bucketRows: null,
+      tablets: null,
+    };
+  }
+
+  async query(sql: string, signal: AbortSignal): Promise<Row[]> {
+    const { rows } = await this.#duck.read(sql, MAX_RESULT_ROWS, signal);
+    if (rows.length > MAX_RESULT_ROWS) throw new TooManyRows();
+    return rows;
+  }
+
+  async probe(sql: string, signal: AbortSignal): Promise<Evidence> {
+    const explain = async (options: string) =>
+      (await this.#duck.rows(`EXPLAIN (${options}) ${sql}`, signal))[0]?.[1] ?? "";
+    return { "plan.txt": await explain("FORMAT text"), "profile.json": await explain("ANALYZE, FORMAT json") };
+  }
+
+  close(): void {
+    this.#open?.[Symbol.dispose]();
+    this.#open = undefined;
+  }
+
+  async drop(): Promise<void> {
+    this.close();
+    await rm(this.#file, { force: true });
+  }
+}

@@ -1,0 +1,61 @@
+import { quoteIdentifier, quoteString } from "../../common/duckdb.ts";
+import type { RangePartition, TableLayout } from "../../common/table.ts";
+import type { LayoutDesign, LayoutRequest, Settings } from "../engine.ts";
+
+const STAGING = "temp.layoutbench_staging";
+
+function partitionFilters({ column, bounds }: RangePartition): string[] {
+  const name = quoteIdentifier(column);
+  const literals = bounds.map((bound) => (typeof bound === "string" ? `DATE ${quoteString(bound)}` : String(bound)));
+  const between = literals.slice(1).map((upper, index) => `${name} >= ${literals[index]} AND ${name} < ${upper}`);
+  return [`${name} < ${literals[0]} OR ${name} IS NULL`, ...between, `${name} >= ${literals.at(-1)}`];
+}
+
+/** A partition is a run of row groups, which a filter skips by their minimum and maximum. A checkpoint ends each run. */
+export function loadStatements({ name, partition, sort = [] }: TableLayout, source: string): string[] {
+  const table = quoteIdentifier(name);
+  const orderBy = (...sourceOrder: string[]) => `ORDER BY ${[...sort.map(quoteIdentifier), ...sourceOrder].join(", ")}`;
+  if (!partition) {
+    const order = sort.length > 0 ? ` ${orderBy("file_index", "file_row_number")}` : "";
+    return [`CREATE TABLE ${table} AS SELECT * FROM ${source}${order}`, "CHECKPOINT"];
+  }
+  const position = "(file_index::BIGINT << 40) + file_row_number AS layoutbench_position";
+  return [
+    // A vacuum would merge small partitions into one row group.
+    "SET max_vacuum_tasks = 0",
+    `CREATE TEMP TABLE ${STAGING} AS SELECT *, ${position} FROM ${source} ORDER BY ${quoteIdentifier(partition.column)}`,
+    `CREATE TABLE ${table} AS SELECT * FROM ${source} LIMIT 0`,
+    ...partitionFilters(partition).flatMap((filter) => [
+      `INSERT INTO ${table} SELECT * EXCLUDE (layoutbench_position) FROM ${STAGING} WHERE ${filter} ${orderBy("layoutbench_position")}`,
+      "CHECKPOINT",
+    ]),
+    `DROP TABLE ${STAGING}`,
+  ];
+}
+
+export function setStatements(settings: Settings): string[] {
+  return Object.entries(settings).map(
+    ([name, value]) => `SET ${quoteIdentifier(name)} = ${quoteString(String(value))}`,
+  );
+}
+
+export function design(layout: LayoutRequest): LayoutDesign {
+  const uses = (feature: (table: TableLayout) => unknown) => layout.tables.some(feature);
+  const adaptations = [
+    uses((table) => table.hash || table.buckets || table.bucketSize) &&
+      "Buckets and colocation are not applied: one process has no shuffle for them to save.",
+    uses((table) => table.partition) && "Partitions are stored as consecutive row groups, which filters can skip.",
+    uses((table) => table.primaryKey) && "The primary key is not applied.",
+    uses((table) => table.replicas > 1) && "One copy is stored, as there are no replicas.",
+  ];
+  return {
+    ...layout,
+    statements: [
+      ...setStatements(layout.settings),
+      ...layout.tables.flatMap((table) =>
+        loadStatements(table, `read_parquet(${quoteString(`<${table.name} files>`)})`),
+      ),
+    ],
+    adaptations: adaptations.filter((text) => typeof text === "string"),
+  };
+}

@@ -1,0 +1,97 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { digest } from "../common/digest.ts";
+import { InputError, messageOf } from "../common/errors.ts";
+import { readTextFile } from "../common/text-file.ts";
+import type { Evidence } from "../engines/engine.ts";
+import { type CellRecord, FORMAT_VERSION, type RunRecord, recordSchema } from "./record.ts";
+
+const RECORD_FILE = "run.json";
+const MAX_RECORD_BYTES = 500_000_000;
+
+/** Where a run keeps what it learns, as it learns it. */
+export interface RunStore {
+  write(file: string, text: string): void;
+  save(record: RunRecord): void;
+}
+
+/** A user's name for something as one safe file name. A name that had to change gets a digest, so none collide. */
+export function fileName(name: string): string {
+  const safe = name.replace(/[^\w.-]|^\./g, "_").slice(0, 60);
+  return safe === name ? name : `${safe}-${digest(name).slice(0, 6)}`;
+}
+
+export class RunFolder implements RunStore {
+  readonly path: string;
+
+  private constructor(path: string) {
+    this.path = path;
+  }
+
+  /** Refuses a folder that holds anything: a run is never overwritten. */
+  static create(path: string): RunFolder {
+    try {
+      mkdirSync(path, { recursive: true });
+      if (readdirSync(path).length > 0) throw new Error("it is not empty");
+      // Exclusive, so that of two runs given one folder only the first gets it.
+      writeFileSync(join(path, RECORD_FILE), "", { flag: "wx" });
+    } catch (error) {
+      throw new InputError(
+        `Cannot put a run in ${path}: ${messageOf(error)}. Give --out a new folder that you can write to.`,
+      );
+    }
+    return new RunFolder(path);
+  }
+
+  /** Takes the folder, or its `run.json`. */
+  static open(path: string): RunFolder {
+    const folder = basename(path) === RECORD_FILE ? dirname(path) : path;
+    if (!existsSync(join(folder, RECORD_FILE))) {
+      throw new InputError(`${path} holds no ${RECORD_FILE}. Give the folder that a run wrote.`);
+    }
+    return new RunFolder(folder);
+  }
+
+  /** Whole or not at all, so that a kill or a full disk leaves the last good version. */
+  write(file: string, text: string): void {
+    const path = join(this.path, file);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(`${path}.partial`, text);
+    renameSync(`${path}.partial`, path);
+  }
+
+  save(record: RunRecord): void {
+    this.write(RECORD_FILE, `${JSON.stringify(record, null, 1)}\n`);
+  }
+
+  readRecord(): RunRecord {
+    const path = join(this.path, RECORD_FILE);
+    const text = readTextFile(path, MAX_RECORD_BYTES);
+    const damaged = (cause: string) =>
+      new InputError(`${path} is damaged or is no run record (${cause}). Restore it from a copy.`);
+    let value: { formatVersion?: unknown } | null;
+    try {
+      value = JSON.parse(text);
+    } catch (error) {
+      throw damaged(messageOf(error));
+    }
+    if (Number(value?.formatVersion) > FORMAT_VERSION) {
+      throw new InputError(
+        `${path} has format ${value?.formatVersion}, and this layoutbench reads up to ${FORMAT_VERSION}. Upgrade layoutbench.`,
+      );
+    }
+    const { data, error } = recordSchema.safeParse(value);
+    if (!data) throw damaged(`at ${error.issues[0]?.path.join(".") || "the top"}`);
+    return data;
+  }
+
+  /** Undefined for a file that the record names and that is gone. */
+  read(file: string): string | undefined {
+    return existsSync(join(this.path, file)) ? readFileSync(join(this.path, file), "utf8") : undefined;
+  }
+
+  readEvidence(cell: CellRecord): Evidence {
+    const files = Object.entries(cell.evidence).map(([name, file]) => [name, this.read(file)]);
+    return Object.fromEntries(files.filter(([, text]) => text !== undefined));
+  }
+}

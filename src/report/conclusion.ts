@@ -1,0 +1,72 @@
+import type { LayoutAnalysis, TargetAnalysis } from "../analysis/analyse-run.ts";
+import type { Ranked } from "../analysis/ranking.ts";
+import { formatBytes, formatDuration, formatList } from "../common/format.ts";
+import { formatInterval, formatRatio } from "./figures.ts";
+
+function headline(leaders: Ranked[], ranked: number, baseline: LayoutAnalysis | undefined): string {
+  const names = formatList(leaders.map(({ name }) => name));
+  if (ranked === 1) return `Only ${names} could be ranked, so there is nothing to compare.`;
+  if (leaders.length === ranked) return `No layout was shown to be faster than another: ${names} are tied.`;
+  if (leaders.length > 1) return `${names} are tied for fastest.`;
+  return `${names}${names === baseline?.name ? ", the baseline," : ""} is fastest.`;
+}
+
+function margin({ name, overBaseline }: Ranked, baseline: string, queries: number): string[] {
+  if (!overBaseline) return [];
+  const { ratio, interval, verdict } = overBaseline;
+  const scope = queries > 1 ? `Over the ${queries} queries, ` : "";
+  const range = interval ? ` (95% interval ${formatInterval(interval)})` : "";
+  const doubt = {
+    faster: "",
+    slower: "",
+    same: ", which is the same within 5%",
+    inconclusive: ", which is not a proven gain",
+  }[verdict];
+  return [`${scope}${name} takes ${formatRatio(ratio)} the time of ${baseline}${range}${doubt}.`];
+}
+
+function costs(layout: LayoutAnalysis, baseline: LayoutAnalysis): string[] {
+  const against = (
+    verb: string,
+    figure: "shuffleBytes" | "loadMs" | "storedBytes",
+    format: (value: number) => string,
+  ) => {
+    const [ours, theirs] = [layout[figure], baseline[figure]];
+    return ours === null || theirs === null
+      ? []
+      : [`${verb} ${ours === 0 ? "nothing" : format(ours)} against ${format(theirs)}`];
+  };
+  const parts = [
+    ...against("shuffles", "shuffleBytes", formatBytes),
+    ...against("loads in", "loadMs", formatDuration),
+    ...against("stores", "storedBytes", formatBytes),
+  ];
+  return parts.length > 0 ? [`It ${formatList(parts)}.`] : [];
+}
+
+/** What one engine's results come to, in a few sentences: the best layout, by how much, and at what cost. */
+export function conclusion({ layouts, ranking }: TargetAnalysis): string[] {
+  const [leader] = ranking;
+  if (!leader) return ["No layout could be ranked: none was timed with a right answer on every query."];
+  const baseline = layouts.find(({ isBaseline }) => isBaseline);
+  const sentences = [
+    headline(
+      ranking.filter(({ leads }) => leads),
+      ranking.length,
+      baseline,
+    ),
+  ];
+
+  // When the baseline leads, the question is what its best rival would have given.
+  const rival = ranking.find(({ name }) => name !== baseline?.name);
+  const rivalLayout = layouts.find(({ name }) => name === rival?.name);
+  if (baseline && rival?.overBaseline && rivalLayout) {
+    sentences.push(...margin(rival, baseline.name, rivalLayout.cells.length), ...costs(rivalLayout, baseline));
+  }
+
+  const unranked = layouts.flatMap(({ name, cells }) => {
+    const failed = cells.find(({ status }) => status !== "ok");
+    return failed ? [`${name} (${failed.status})`] : [];
+  });
+  return unranked.length > 0 ? [...sentences, `Unranked: ${formatList(unranked)}.`] : sentences;
+}

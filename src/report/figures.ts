@@ -1,0 +1,13 @@
+import type { Interval } from "../analysis/statistics.ts";
+
+export const UNKNOWN = "unknown";
+export const NOT_APPLICABLE = "n/a";
+
+const twoPlaces = (ratio: number): string => (ratio < 0.1 ? ratio.toPrecision(2) : ratio.toFixed(2));
+
+export const formatRatio = (ratio: number): string => `${twoPlaces(ratio)}×`;
+export const formatInterval = ({ low, high }: Interval): string => `${twoPlaces(low)}–${twoPlaces(high)}`;
+
+export function orUnknown(value: number | null, format: (value: number) => string): string {
+  return value === null ? UNKNOWN : format(value);
+}

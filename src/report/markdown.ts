@@ -1,0 +1,61 @@
+import type { RunAnalysis, TargetAnalysis } from "../analysis/analyse-run.ts";
+import { shellCommand } from "../common/shell.ts";
+import type { Query } from "../scenario/scenario.ts";
+import { conclusion } from "./conclusion.ts";
+import { codeBlock, escapeMarkdown, markdownList, markdownTable } from "./markdown-text.ts";
+import { conditions, problems, runNotes, stateWarning, targetNotes, targetTitle } from "./notes.ts";
+import { layoutTable, queryTable, stageTable, type Table, workTable } from "./tables.ts";
+
+const section = (level: number, title: string, ...blocks: string[]): string[] =>
+  blocks.some(Boolean) ? [`${"#".repeat(level)} ${escapeMarkdown(title)}`, ...blocks.filter(Boolean)] : [];
+
+const tableSection = (table: Table): string[] =>
+  section(3, table.title, table.rows.length > 0 ? markdownTable(table) : "");
+
+function targetSection(analysis: RunAnalysis, target: TargetAnalysis): string[] {
+  const { record } = analysis;
+  return [
+    ...section(
+      2,
+      targetTitle(target.target),
+      escapeMarkdown(conclusion(target).join(" ")),
+      escapeMarkdown(conditions(record, target)),
+    ),
+    ...section(3, "Problems", markdownList(problems(target))),
+    ...[layoutTable(target), ...record.tasks.map(({ name }) => queryTable(target, name))].flatMap(tableSection),
+    ...section(3, "Notes", markdownList([...targetNotes(target), ...runNotes(analysis)])),
+    ...[workTable(target), stageTable(target)].flatMap(tableSection),
+    ...section(
+      3,
+      "DDL",
+      target.layouts.map(({ name, variant }) => `- [${escapeMarkdown(name)}](${variant.ddl})`).join("\n"),
+    ),
+  ];
+}
+
+function querySection({ name, description, sql, parameters }: Query): string[] {
+  const values = Object.entries(parameters).map(([parameter, value]) => `${parameter} = ${JSON.stringify(value)}`);
+  return section(3, name, escapeMarkdown(description), codeBlock(sql, "sql"), markdownList(values));
+}
+
+export function markdownReport(analysis: RunAnalysis): string {
+  const { scenario, command, startedAt, toolVersion } = analysis.record;
+  const layouts = scenario.layouts
+    .filter(({ description }) => description)
+    .map(({ name, description }) => `${name}: ${description}`);
+  const blocks = [
+    `# ${escapeMarkdown(scenario.name)}`,
+    escapeMarkdown(stateWarning(analysis.record) ?? ""),
+    escapeMarkdown(scenario.description),
+    ...analysis.targets.flatMap((target) => targetSection(analysis, target)),
+    ...section(2, "Layouts", markdownList(layouts)),
+    ...section(2, "Queries", ...scenario.queries.flatMap(querySection)),
+    ...section(
+      2,
+      "Repeat this run",
+      codeBlock(shellCommand(["layoutbench", ...command]), "sh"),
+      escapeMarkdown(`Run on ${startedAt.slice(0, 10)} with layoutbench ${toolVersion}.`),
+    ),
+  ];
+  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+}

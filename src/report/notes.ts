@@ -1,0 +1,130 @@
+import {
+  type CellAnalysis,
+  cellsOf,
+  type LayoutAnalysis,
+  type RunAnalysis,
+  type TargetAnalysis,
+} from "../analysis/analyse-run.ts";
+import { compareFamily } from "../analysis/verdict.ts";
+import { formatBytes, formatDuration, formatList, plural } from "../common/format.ts";
+import type { RunRecord, TargetRecord } from "../record/record.ts";
+
+/** Says each thing once, after all the subjects that it is said of. */
+function grouped(statements: [subject: string, text: string][], subjectCount: number): string[] {
+  const subjects = new Map<string, string[]>();
+  for (const [subject, text] of statements) subjects.set(text, [...(subjects.get(text) ?? []), subject]);
+  return [...subjects].map(([text, names]) =>
+    names.length === subjectCount && subjectCount > 1 ? text : `${names.join(", ")}: ${text}`,
+  );
+}
+
+function cellNotes(analysis: TargetAnalysis, texts: (cell: CellAnalysis) => string[]): string[] {
+  const statements = analysis.layouts.flatMap(({ name, cells }) =>
+    [...new Set(cells.flatMap(texts))].map((text): [string, string] => {
+      const queries = cells.filter((cell) => texts(cell).includes(text)).map(({ query }) => query);
+      return [queries.length === cells.length ? name : `${name} (${queries.join(", ")})`, text];
+    }),
+  );
+  return grouped(statements, Number.POSITIVE_INFINITY);
+}
+
+/** What makes the run's exit code 1. */
+export function problems(analysis: TargetAnalysis): string[] {
+  const { failure } = analysis.target;
+  return [
+    ...(failure ? [`The engine failed: ${failure}`] : []),
+    ...cellNotes(analysis, ({ status, reason }) =>
+      status === "ok" || status === "unsupported" ? [] : [`${status}. ${reason}`],
+    ),
+    ...cellNotes(analysis, ({ expectation }) => (expectation.outcome === "missed" ? expectation.details : [])),
+  ];
+}
+
+function twinNote(group: LayoutAnalysis[], engine: string): string {
+  const pairs = group.flatMap((first, index) =>
+    group
+      .slice(index + 1)
+      .flatMap((second) =>
+        first.cells.map((cell, query) => [cell.series, second.cells[query]?.series ?? new Map()] as const),
+      ),
+  );
+  const gaps = compareFamily(pairs).flatMap((comparison) =>
+    comparison ? [Math.max(comparison.ratio, 1 / comparison.ratio) - 1] : [],
+  );
+  const size = gaps.length > 0 ? `, up to ${(100 * Math.max(...gaps)).toFixed(1)}% here,` : "";
+  return `${formatList(group.map(({ name }) => name))} are physically the same on ${engine}: their gap${size} is the noise.`;
+}
+
+/** What a reader needs in order not to be misled by one engine's tables. */
+export function targetNotes(analysis: TargetAnalysis): string[] {
+  const { target, layouts } = analysis;
+  const twinGroups = layouts
+    .map((layout) => layouts.filter(({ name }) => name === layout.name || layout.twins.includes(name)))
+    .filter((group, index) => group.length > 1 && group[0] === layouts[index]);
+  const perLayout = (texts: (layout: LayoutAnalysis) => string[]) =>
+    grouped(
+      layouts.flatMap((layout) => texts(layout).map((text): [string, string] => [layout.name, text])),
+      layouts.length,
+    );
+  const withOutliers = cellsOf(analysis).filter(({ outliersMs }) => outliersMs.length > 0);
+  const outlierList = withOutliers.map(
+    ({ layout, query, outliersMs }) => `${layout} on ${query} (${outliersMs.map(formatDuration).join(", ")})`,
+  );
+
+  return [
+    ...(target.shuffles
+      ? []
+      : [
+          `${target.engine} runs in one process, which has no shuffle: these times say nothing about buckets or colocation, and expectations on shuffle do not apply.`,
+        ]),
+    ...twinGroups.map((group) => twinNote(group, target.engine)),
+    ...cellNotes(analysis, ({ status, reason }) => (status === "unsupported" ? [`Unsupported. ${reason}`] : [])),
+    ...perLayout(({ variant }) => [...variant.adaptations, ...variant.notes]),
+    ...cellNotes(analysis, ({ status, facts }) => (status === "ok" ? facts.gaps : [])),
+    ...cellNotes(analysis, ({ expectation }) => (expectation.outcome === null ? expectation.details : [])),
+    ...(cellsOf(analysis).some(({ comparison }) => comparison?.verdict === "inconclusive")
+      ? ["Beside an inconclusive verdict stands about how many rounds would settle it."]
+      : []),
+    ...(outlierList.length > 0 ? [`Outliers, which are kept: ${outlierList.join("; ")}.`] : []),
+    ...target.notes,
+    ...(target.sharedHost ? ["The nodes share one host, which makes shuffle cheaper than a real network does."] : []),
+  ];
+}
+
+/** Said first, as it qualifies everything after it. */
+export function stateWarning({ state, failure }: RunRecord): string | undefined {
+  if (state === "complete") return undefined;
+  const how = {
+    running: "is still running or was killed",
+    interrupted: "was interrupted",
+    failed: failure ? `failed (${failure})` : "lost an engine",
+  }[state];
+  return `This run ${how}, so its results are partial.`;
+}
+
+export function runNotes({ record }: RunAnalysis): string[] {
+  const taskNotes = record.tasks.flatMap(({ name, notes }) => notes.map((note): [string, string] => [name, note]));
+  return [
+    ...grouped(taskNotes, record.tasks.length),
+    ...(record.dataset.synthetic
+      ? ["The data is TPC-DS-like; these figures are not comparable with TPC results."]
+      : []),
+  ];
+}
+
+export function targetTitle({ id, engine, version, topology }: TargetRecord): string {
+  const name = version ? `${id.startsWith(`${engine}@`) ? engine : id} ${version}` : id;
+  return topology ? `${name}, ${topology}` : name;
+}
+
+export function hardwareText({ cpu, cores, memoryBytes, os }: RunRecord["hardware"]): string {
+  return `${plural(cores, "core")}${cpu ? ` of ${cpu}` : ""}, ${formatBytes(memoryBytes)} of memory, ${os}`;
+}
+
+/** The data, the rounds and the machine: what every table must be read with. */
+export function conditions(record: RunRecord, analysis: TargetAnalysis): string {
+  const { rounds, warmupRounds } = record.method;
+  const taken = Math.max(0, ...cellsOf(analysis).map(({ series }) => series.size));
+  const count = taken === rounds ? plural(rounds, "round") : `${taken} of ${plural(rounds, "round")}`;
+  return `${record.dataset.description}; ${count} after ${warmupRounds} to warm up; ${hardwareText(record.hardware)}.`;
+}

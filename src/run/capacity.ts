@@ -1,0 +1,65 @@
+import { existsSync } from "node:fs";
+import { InputError } from "../common/errors.ts";
+import { formatBytes } from "../common/format.ts";
+import type { Dataset } from "../dataset/dataset.ts";
+import type { Target } from "../engines/choose-engine.ts";
+import type { Layout, ScenarioTable } from "../scenario/scenario.ts";
+
+/** Past this many files or tablets in a table, a run measures their bookkeeping and little else. */
+const MAX_TABLETS = 50_000;
+/** A load spills or shuffles its table uncompressed before it writes it. */
+const LOAD_SCRATCH_FACTOR = 2;
+
+const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+
+function checkTablets(layouts: readonly Layout[]): void {
+  for (const layout of layouts) {
+    for (const { name, partition, buckets } of layout.tables) {
+      const partitions = (partition?.bounds.length ?? 0) + 1;
+      if (typeof buckets !== "number" || partitions * buckets <= MAX_TABLETS) continue;
+      throw new InputError(
+        `Layout "${layout.name}" cuts ${name} into ${partitions} partitions × ${buckets} buckets = ${partitions * buckets} pieces, and the limit is ${MAX_TABLETS}. Use wider partitions, or at most ${Math.floor(MAX_TABLETS / partitions)} buckets.`,
+      );
+    }
+  }
+}
+
+/** What the layouts will take on the target, by the dataset's estimates. */
+export function spaceNeeded(
+  layouts: readonly Layout[],
+  dataset: Dataset,
+  { engine }: Target,
+): { stored: number; peak: number } {
+  const sourceBytes = ({ name }: ScenarioTable) => dataset.tables.find((table) => table.name === name)?.bytes ?? 0;
+  const tables = layouts.flatMap((layout) => layout.tables);
+  const stored = engine.storageFactor * sum(tables.map((table) => sourceBytes(table) * table.replicas));
+  const derived = sum(tables.filter((table) => table.derived.length > 0).map(sourceBytes));
+  const source = existsSync(dataset.folder) ? 0 : sum(layouts[0]?.tables.map(sourceBytes) ?? []);
+  return { stored, peak: stored + derived + source + LOAD_SCRATCH_FACTOR * Math.max(0, ...tables.map(sourceBytes)) };
+}
+
+/** Refuses what will not fit, and returns caveats on what barely does. `command` spells the run at another scale. */
+export function checkCapacity(
+  layouts: readonly Layout[],
+  dataset: Dataset,
+  target: Target,
+  command: (scale: number) => string,
+): string[] {
+  const { engine, room } = target;
+  if (engine.shuffles) checkTablets(layouts);
+  const { stored, peak } = spaceNeeded(layouts, dataset, target);
+
+  if (room.freeDiskBytes !== null && peak > room.freeDiskBytes) {
+    const { scale } = dataset.identity;
+    // Half the room, as rounding to one digit may add as much again.
+    const fitting = scale && Number(((scale * room.freeDiskBytes) / peak / 2).toPrecision(1));
+    const smaller = fitting ? `run: ${command(fitting)}` : "compare fewer layouts with --layout.";
+    throw new InputError(
+      `${layouts.length} layouts on ${engine.name} need about ${formatBytes(peak)} of disk, and ${formatBytes(room.freeDiskBytes)} is free. Free some, point LAYOUTBENCH_CACHE at a larger disk, or ${smaller}`,
+    );
+  }
+  if (room.memoryBytes === null || stored <= room.memoryBytes) return [];
+  return [
+    `The layouts take about ${formatBytes(stored)}, more than the ${formatBytes(room.memoryBytes)} of memory, so queries may read from disk and evict one another's data.`,
+  ];
+}

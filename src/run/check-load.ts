@@ -1,0 +1,56 @@
+import { sameValue, type ValueKind } from "../answers/values.ts";
+import { type Column, isFloat, type Row } from "../common/table.ts";
+import type { Dialect } from "../engines/engine.ts";
+
+interface Figure {
+  label: string;
+  sql: string;
+  kind: ValueKind;
+}
+
+/** A number per value whose sum changes when values do, in SQL that every engine reads alike. */
+function summand({ type }: Column, name: string): string {
+  const part = (unit: string) => `CAST(EXTRACT(${unit} FROM ${name}) AS INTEGER)`;
+  const day = `${part("YEAR")} * 372 + ${part("MONTH")} * 31 + ${part("DAY")}`;
+  if (type === "DATE") return day;
+  if (type === "TIMESTAMP") return `(${day}) * 24 + ${part("HOUR")} + ${part("MINUTE")}`;
+  if (type === "VARCHAR") return `char_length(${name})`;
+  if (type === "BOOLEAN") return `CASE WHEN ${name} THEN 1 ELSE 0 END`;
+  if (type === "BIGINT") return `CAST(${name} AS DECIMAL(38,0))`;
+  // Without signs nothing cancels, so a relative tolerance holds.
+  return isFloat(type) ? `abs(${name})` : name;
+}
+
+function figures(columns: readonly Column[], quote: Dialect["identifier"]): Figure[] {
+  return [
+    { label: "the row count", sql: "count(*)", kind: "exact" },
+    ...columns.flatMap((column): Figure[] => [
+      {
+        label: `the count of values that are not NULL in ${column.name}`,
+        sql: `count(${quote(column.name)})`,
+        kind: "exact",
+      },
+      {
+        label: `the checksum of ${column.name}`,
+        sql: `sum(${summand(column, quote(column.name))})`,
+        kind: isFloat(column.type) ? "float" : "exact",
+      },
+    ]),
+  ];
+}
+
+/** One row that sums a table up: its row count, and each column's count of values and sum. */
+export function summarySql(columns: readonly Column[], from: string, quote: Dialect["identifier"]): string {
+  const select = figures(columns, quote).map(({ sql }, index) => `${sql} AS c${index}`);
+  return `SELECT ${select.join(", ")} FROM ${from}`;
+}
+
+/** Undefined when the loaded table sums up as its source does. */
+export function summaryDifference(columns: readonly Column[], source: Row, loaded: Row): string | undefined {
+  for (const [index, { label, kind }] of figures(columns, (name) => name).entries()) {
+    const [expected = null, actual = null] = [source[index], loaded[index]];
+    if (!sameValue(expected, actual, kind))
+      return `${label} is ${actual ?? "NULL"}, and ${expected ?? "NULL"} in the source`;
+  }
+  return undefined;
+}

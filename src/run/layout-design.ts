@@ -1,0 +1,31 @@
+import { digest } from "../common/digest.ts";
+import type { Engine, LayoutDesign } from "../engines/engine.ts";
+import { type Layout, type Scenario, sqlFor } from "../scenario/scenario.ts";
+
+const SHOWN_DATABASE = "layoutbench";
+
+export function designLayout(engine: Engine, layout: Layout, database = SHOWN_DATABASE): LayoutDesign {
+  return engine.design({ database, tables: layout.tables, settings: layout.settings[engine.name] ?? {} });
+}
+
+/** Equal for two layouts when the engine gets the same statements, rows and queries for both. */
+export function physicalIdentity(engine: Engine, layout: Layout, { queries }: Scenario): string {
+  return digest([
+    designLayout(engine, layout).statements,
+    layout.tables.map(({ derived }) => derived),
+    queries.map((query) => sqlFor(query, engine, layout.name)),
+  ]);
+}
+
+const comment = (text: string): string => text.replace(/^/gm, "-- ");
+
+/** A layout's statements as a script, with what the engine does differently as comments. */
+export function ddlScript(layout: Layout, design: LayoutDesign): string {
+  const derived = layout.tables.flatMap(({ name, derived }) =>
+    derived.map(([column, expression]) => `${name}.${column} is loaded as: ${expression}`),
+  );
+  const body = design.unsupported
+    ? [comment(`Unsupported: ${design.unsupported}`)]
+    : design.statements.map((sql) => `${sql};`);
+  return `${[...[`Layout: ${layout.name}`, ...design.adaptations, ...derived].map(comment), ...body].join("\n")}\n`;
+}

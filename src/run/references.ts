@@ -1,0 +1,74 @@
+import { checkAnswer } from "../answers/check-answer.ts";
+import { baselineReference, duckdbReference, type Reference, referenceRows } from "../answers/reference.ts";
+import { toCsv } from "../common/csv.ts";
+import { briefMessage, type Duck, quoteString } from "../common/duckdb.ts";
+import { InputError } from "../common/errors.ts";
+import type { Row } from "../common/table.ts";
+import { TooManyRows } from "../engines/engine.ts";
+import type { CellRecord, RunRecord, TaskRecord } from "../record/record.ts";
+import { fileName, type RunStore } from "../record/run-folder.ts";
+import type { Scrub } from "../record/scrub.ts";
+import { fillParameters, type Query } from "../scenario/scenario.ts";
+import { withTimeout } from "./stopwatch.ts";
+
+const duckdbSql = (query: Query): string => fillParameters(query.sql, query.parameters, { string: quoteString });
+
+/** The right answer to each query: DuckDB's on the source files, or else the first baseline's. */
+export class References {
+  readonly #record: RunRecord;
+  readonly #duck: Duck;
+  readonly #store: RunStore;
+  readonly #known = new Map<string, Reference>();
+
+  constructor(record: RunRecord, duck: Duck, store: RunStore) {
+    this.#record = record;
+    this.#duck = duck;
+    this.#store = store;
+  }
+
+  async compute(query: Query, signal: AbortSignal, scrub: Scrub): Promise<void> {
+    if (query.reference === "baseline") return;
+    try {
+      const { timeoutMs } = this.#record.method;
+      this.#adopt(
+        query,
+        "duckdb",
+        await withTimeout(timeoutMs, signal, (each) => duckdbReference(this.#duck, duckdbSql(query), each)),
+      );
+    } catch (error) {
+      signal.throwIfAborted();
+      if (error instanceof TooManyRows) throw new InputError(`Query "${query.name}": ${error.message}`);
+      this.#task(query).notes.push(`DuckDB could not run this query: ${scrub(briefMessage(error))}`);
+    }
+  }
+
+  /** How the rows are wrong, if they are. Without a reference so far, the baseline's rows become it. */
+  async check(query: Query, cell: CellRecord, rows: Row[]): Promise<string | undefined> {
+    const reference = this.#known.get(query.name);
+    if (reference) return checkAnswer(reference, rows);
+    if (cell.variant !== this.#record.scenario.baseline) {
+      throw new Error("Its answer cannot be checked, as neither DuckDB nor the baseline gave one.");
+    }
+    this.#adopt(query, "baseline", await baselineReference(this.#duck, duckdbSql(query), rows));
+    return undefined;
+  }
+
+  #task(query: Query): TaskRecord {
+    return this.#record.tasks.find(({ name }) => name === query.name) as TaskRecord;
+  }
+
+  #adopt(query: Query, source: TaskRecord["reference"], reference: Reference): void {
+    const task = this.#task(query);
+    const rows = referenceRows(reference);
+    this.#known.set(query.name, reference);
+    task.reference = source;
+    task.answer = `answers/${fileName(query.name)}.csv`;
+    this.#store.write(task.answer, toCsv([reference.columns, ...rows]));
+    if (source === "baseline")
+      task.notes.push("Answers are checked against the baseline's, so a fault that all layouts share goes unseen.");
+    if (rows.every((row) => row.every((value) => value === null)))
+      task.notes.push("The answer is empty, so agreeing with it proves nothing.");
+    if (reference.groups.some(({ open }) => open))
+      task.notes.push("Rows that may tie at the LIMIT are checked by their sort keys and count only.");
+  }
+}

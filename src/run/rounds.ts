@@ -1,0 +1,81 @@
+import { messageOf } from "../common/errors.ts";
+import type { CellRecord, RunRecord, Status } from "../record/record.ts";
+import { schedule } from "./schedule.ts";
+import { type Clock, Timeout, timeOnce, withTimeout } from "./stopwatch.ts";
+import { TimeLeft } from "./time-left.ts";
+
+/** One cell, ready to be run again and again. */
+export interface Trial<Result = unknown> {
+  cell: CellRecord;
+  /** Aborts when the run is interrupted or this cell's engine dies. */
+  signal: AbortSignal;
+  /** The work that is timed. */
+  call(signal: AbortSignal): Promise<Result>;
+  /** Outside the clock: how a result is wrong, if it is. */
+  check(result: Result): string | undefined | Promise<string | undefined>;
+  /** Makes a message fit to store. */
+  scrub(text: string): string;
+}
+
+export interface Timing {
+  method: RunRecord["method"];
+  /** Called when a cell has changed. */
+  save(): void;
+  now?: Clock;
+}
+
+const MAX_REASON_LENGTH = 1000;
+
+export function failCell(cell: CellRecord, status: Status, reason: string): void {
+  cell.status = status;
+  cell.reason = reason.replace(/\s+/g, " ").slice(0, MAX_REASON_LENGTH).trim();
+}
+
+/** Runs a trial once and gives its time. A failure marks its own cell; an aborted call marks nothing. */
+export async function attempt<Result>(trial: Trial<Result>, { method, now }: Timing): Promise<number | undefined> {
+  try {
+    const { ms, value } = await withTimeout(method.timeoutMs, trial.signal, (signal) =>
+      timeOnce(() => trial.call(signal), now),
+    );
+    const difference = await trial.check(value);
+    if (difference === undefined) return ms;
+    failCell(trial.cell, "wrong-answer", difference);
+  } catch (error) {
+    if (!trial.signal.aborted)
+      failCell(trial.cell, error instanceof Timeout ? "timeout" : "error", trial.scrub(messageOf(error)));
+  }
+  return undefined;
+}
+
+/** Warms up, then takes one sample per cell and round. Each inner list holds the trials of one task. */
+export async function timeRounds(
+  trialsByTask: readonly (readonly Trial[])[],
+  timing: Timing,
+  update: (status: string) => void,
+): Promise<void> {
+  const { rounds, warmupRounds, seed } = timing.method;
+  const live = (trial: Trial) => trial.cell.status === "ok" && !trial.signal.aborted;
+  const tasks = trialsByTask.map((trials, index) => ({
+    warmups: schedule(trials.filter(live), warmupRounds, ~(seed + index)),
+    timed: schedule(trials.filter(live), rounds, seed + index),
+  }));
+  const left = new TimeLeft(warmupRounds + rounds);
+
+  for (let round = 1; round <= warmupRounds; round++) {
+    update(`warm-up ${round} of ${warmupRounds}${left}`);
+    for (const trial of tasks.flatMap(({ warmups }) => warmups[round - 1] ?? [])) {
+      if (live(trial) && (await attempt(trial, timing)) === undefined) timing.save();
+    }
+    left.advance();
+  }
+  for (let round = 1; round <= rounds && trialsByTask.flat().some(live); round++) {
+    update(`round ${round} of ${rounds}${left}`);
+    for (const trial of tasks.flatMap(({ timed }) => timed[round - 1] ?? [])) {
+      if (!live(trial)) continue;
+      const ms = await attempt(trial, timing);
+      if (ms !== undefined) trial.cell.samples.push({ round, ms: Number(ms.toPrecision(7)) });
+      timing.save();
+    }
+    left.advance();
+  }
+}

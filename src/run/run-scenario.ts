@@ -1,0 +1,102 @@
+import { createWorkFolder } from "../cluster/work-folder.ts";
+import { messageOf } from "../common/errors.ts";
+import type { Progress } from "../common/progress.ts";
+import type { Dataset } from "../dataset/dataset.ts";
+import { SourceDatabase } from "../dataset/source-database.ts";
+import type { Target } from "../engines/choose-engine.ts";
+import type { RunRecord } from "../record/record.ts";
+import type { RunStore } from "../record/run-folder.ts";
+import { machineText, scrubber } from "../record/scrub.ts";
+import type { Scenario } from "../scenario/scenario.ts";
+import { newRecord } from "./new-record.ts";
+import { References } from "./references.ts";
+import { timeRounds } from "./rounds.ts";
+import { Sources } from "./sources.ts";
+import type { Clock } from "./stopwatch.ts";
+import { type RunContext, TargetRun } from "./target-run.ts";
+
+export interface RunPlan {
+  scenario: Scenario;
+  dataset: Dataset;
+  /** Each with the caveats that planning found. */
+  targets: { target: Target; notes: string[] }[];
+  method: RunRecord["method"];
+  command: string[];
+  cacheFolder: string;
+}
+
+export interface RunSurroundings {
+  store: RunStore;
+  progress: Progress;
+  signal: AbortSignal;
+  now?: Clock;
+}
+
+async function measure(target: TargetRun, sources: Sources, references: References, run: RunContext): Promise<void> {
+  try {
+    await target.prepare(sources, references);
+    const trials = target.trials(references);
+    const byTask = run.record.tasks.map(({ name }) => trials.filter(({ cell }) => cell.task === name));
+    await run.progress.step(`Time ${run.record.method.rounds} rounds`, async (update) => {
+      await timeRounds(byTask, run.timing, update);
+      trials[0]?.signal.throwIfAborted();
+    });
+    await target.probe();
+  } catch (error) {
+    run.signal.throwIfAborted();
+    target.fail(error);
+  } finally {
+    await target.stop();
+  }
+}
+
+async function measureAll({ dataset, scenario, targets, cacheFolder }: RunPlan, run: RunContext): Promise<void> {
+  const { record, store, progress, signal } = run;
+  const targetRuns = targets.map(({ target, notes }) => new TargetRun(target, notes, run));
+  store.save(record);
+
+  const names = [...new Set(scenario.queries.flatMap(({ tables }) => tables))];
+  const tables = await progress.step("Prepare the data", (update) => dataset.materialize(names, { signal, update }));
+  record.dataset.tables = [...tables].map(([name, { rows, bytes }]) => ({ name, rows, bytes }));
+
+  const scratch = await createWorkFolder(cacheFolder, "sources");
+  await using _removal = { [Symbol.asyncDispose]: scratch.remove };
+  using database = await SourceDatabase.open(tables, scratch.path);
+  const references = new References(record, database.duck, store);
+  await progress.step("Compute reference answers", async (update) => {
+    for (const query of scenario.queries) {
+      update(query.name);
+      await references.compute(query, signal, scrubber(machineText(cacheFolder)));
+    }
+  });
+
+  const sources = new Sources(database, tables);
+  for (const target of targetRuns) await measure(target, sources, references, run);
+}
+
+/**
+ * The measuring method from end to end. However it ends, the engines are stopped and the record is saved;
+ * an error that ended the whole run comes back beside the record.
+ */
+export async function runScenario(
+  plan: RunPlan,
+  { now, ...surroundings }: RunSurroundings,
+): Promise<{ record: RunRecord; error?: unknown }> {
+  const { scenario, method, command } = plan;
+  const { store, signal } = surroundings;
+  const record = newRecord({ command, scenario, method, dataset: { ...plan.dataset.identity, tables: [] } });
+  let error: unknown;
+  try {
+    await measureAll(plan, { ...surroundings, record, timing: { method, now, save: () => store.save(record) } });
+    record.state = record.targets.some(({ failure }) => failure) ? "failed" : "complete";
+  } catch (cause) {
+    record.state = signal.aborted ? "interrupted" : "failed";
+    if (!signal.aborted) {
+      error = cause;
+      record.failure = scrubber(machineText(plan.cacheFolder))(messageOf(cause));
+    }
+  }
+  record.finishedAt = new Date().toISOString();
+  store.save(record);
+  return { record, error };
+}

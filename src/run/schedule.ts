@@ -1,0 +1,33 @@
+import { mersenne, unsafeUniformIntDistribution } from "pure-rand";
+import { fewestRounds } from "../analysis/verdict.ts";
+
+export const WARMUP_ROUNDS = 3;
+const LEAST_DEFAULT_ROUNDS = 12;
+
+/** Whole blocks of the schedule, and enough of them for a verdict when every pair of layouts is compared. */
+export function defaultRounds(layouts: number): number {
+  const least = Math.max(LEAST_DEFAULT_ROUNDS, fewestRounds((layouts * (layouts - 1)) / 2));
+  return Math.ceil(least / Math.max(1, layouts)) * Math.max(1, layouts);
+}
+
+/**
+ * The order of `items` in each round. Every block of as many rounds as there are items is a Williams square: each
+ * item takes each position once, so drift favours none, and follows each other item about equally often.
+ */
+export function schedule<T>(items: readonly T[], rounds: number, seed: number): T[][] {
+  const random = mersenne(seed);
+  const shuffled = <U>(values: readonly U[]): U[] => {
+    const left = [...values];
+    return values.flatMap(() => left.splice(unsafeUniformIntDistribution(0, left.length - 1, random), 1));
+  };
+  const size = items.length;
+  // 0, 1, n-1, 2, n-2, …
+  const firstRow = items.map((_, place) => (place % 2 === 1 ? (place + 1) / 2 : size - place / 2));
+  const orders: T[][] = [];
+  while (size > 0 && orders.length < rounds) {
+    const labels = shuffled(items);
+    for (const shift of shuffled([...items.keys()]))
+      orders.push(firstRow.map((index) => labels[(index + shift) % size] as T));
+  }
+  return orders.slice(0, rounds);
+}

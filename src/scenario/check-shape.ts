@@ -1,0 +1,68 @@
+import type { z } from "zod";
+import { formatList } from "../common/format.ts";
+import { suggest } from "../common/suggest.ts";
+import type { KeyPath, ScenarioFile } from "./scenario-file.ts";
+import { type ScenarioInput, scenarioJsonSchema, scenarioSchema } from "./schema.ts";
+
+const TYPE_NAMES: Record<string, string> = {
+  object: "a mapping of keys to values",
+  record: "a mapping of names to values",
+  array: "a list",
+  string: "text",
+  int: "a whole number",
+  number: "a number",
+  boolean: "true or false",
+};
+
+type JsonSchema = z.core.JSONSchema._JSONSchema | z.core.JSONSchema._JSONSchema[] | undefined;
+
+/** The keys that the mapping at `path` may have. */
+function keysAt(schema: JsonSchema, path: KeyPath): string[] {
+  if (typeof schema !== "object" || Array.isArray(schema)) return [];
+  if (schema.anyOf) return schema.anyOf.flatMap((option) => keysAt(option, path));
+  const [step, ...rest] = path;
+  if (step === undefined) return Object.keys(schema.properties ?? {});
+  return keysAt(schema.properties?.[String(step)] ?? schema.items ?? schema.additionalProperties, rest);
+}
+
+function wanted(issue: z.core.$ZodIssue): string {
+  switch (issue.code) {
+    case "invalid_type":
+      return TYPE_NAMES[issue.expected] ?? issue.expected;
+    case "invalid_value":
+      return formatList(issue.values.map(String), "disjunction");
+    case "too_small":
+      return issue.origin === "array" || issue.origin === "string"
+        ? "something that is not empty"
+        : `at least ${issue.minimum}`;
+    case "too_big":
+      return `at most ${issue.maximum}${issue.origin === "string" ? " characters" : ""}`;
+    case "invalid_key":
+      return "a name of 1 to 200 characters";
+    default:
+      return issue.message;
+  }
+}
+
+/** Checks the keys and the kinds of value, in words for the person who wrote the file. */
+export function checkShape(file: ScenarioFile): ScenarioInput {
+  const result = scenarioSchema.safeParse(file.value, { reportInput: true });
+  for (const issue of result.error?.issues ?? []) {
+    const place = issue.path.length > 0 ? issue.path.join(".") : "the scenario";
+    if (issue.code === "unrecognized_keys") {
+      const known = keysAt(scenarioJsonSchema(), issue.path);
+      for (const key of issue.keys) {
+        file.report([...issue.path, key], `Unknown key "${key}" in ${place}. ${suggest(key, known)}`);
+      }
+    } else if (issue.input === undefined || issue.input === null) {
+      file.report(issue.path, `Nothing is given for ${place}. Write ${wanted(issue)}.`);
+    } else {
+      file.report(
+        issue.path,
+        `${JSON.stringify(issue.input).slice(0, 60)} is not valid for ${place}. Write ${wanted(issue)}.`,
+      );
+    }
+  }
+  file.throwProblems();
+  return result.data as ScenarioInput;
+}

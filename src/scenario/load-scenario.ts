@@ -1,0 +1,125 @@
+import { parse } from "node:path";
+import { GeneratorInputError, validateSpec } from "../../datagen/index.ts";
+import { InputError } from "../common/errors.ts";
+import { suggest } from "../common/suggest.ts";
+import type { Dataset } from "../dataset/dataset.ts";
+import { retailDataset } from "../dataset/retail-dataset.ts";
+import { checkShape } from "./check-shape.ts";
+import { openEmptyTables } from "./empty-tables.ts";
+import { resolveLayouts, sweepNames } from "./resolve-layout.ts";
+import { resolveQuery } from "./resolve-query.ts";
+import type { Layout, Query, Scenario } from "./scenario.ts";
+import { ScenarioFile } from "./scenario-file.ts";
+import { EMPTY_LAYOUT, type ScenarioInput } from "./schema.ts";
+
+const MAX_LAYOUTS = 100;
+const MAX_QUERIES = 500;
+
+export interface ScenarioOptions {
+  scale: number;
+  seed: number;
+  cacheFolder: string;
+  /** Keep only these; the baseline always stays. A sweep's name stands for all its steps. */
+  layouts?: string[];
+  queries?: string[];
+}
+
+function openDataset(file: ScenarioFile, { skew }: ScenarioInput["dataset"], options: ScenarioOptions): Dataset {
+  const { scale, seed, cacheFolder } = options;
+  validateSpec({ scale, seed });
+  try {
+    return retailDataset({ scale, seed, skew }, cacheFolder);
+  } catch (error) {
+    if (error instanceof GeneratorInputError) file.report(["dataset", "skew"], error.message);
+    file.throwProblems();
+    throw error;
+  }
+}
+
+/** Names become file names, and some file systems ignore letter case. */
+function checkNames(file: ScenarioFile, section: string, names: [key: string, name: string][], limit: number): void {
+  if (names.length === 0) file.report([section], `There are no ${section}. Add at least one.`);
+  if (names.length > limit) {
+    file.report([section], `There are ${names.length} ${section}, and the limit is ${limit}. Split the scenario.`);
+  }
+  const seen = new Set<string>();
+  for (const [key, name] of names) {
+    if (seen.has(name.toLowerCase()))
+      file.report([section, key], `Two ${section} are named "${name}". Rename or remove one.`);
+    seen.add(name.toLowerCase());
+  }
+}
+
+function checkFilter(option: string, wanted: string[], known: string[]): void {
+  const unknown = wanted.find((name) => !known.includes(name));
+  if (unknown !== undefined)
+    throw new InputError(`The scenario has no ${option} "${unknown}". ${suggest(unknown, known)}`);
+}
+
+/** Reads and validates a scenario file. It starts no engine, and throws every problem at once, each with its line. */
+export async function loadScenario(
+  path: string,
+  options: ScenarioOptions,
+): Promise<{ scenario: Scenario; dataset: Dataset }> {
+  const file = new ScenarioFile(path);
+  const input = checkShape(file);
+  const queryInputs = file.inOrder(["queries"], input.queries);
+  const layoutInputs = file
+    .inOrder(["layouts"], input.layouts)
+    .map(([key, layout]) => [key, layout ?? EMPTY_LAYOUT] as const);
+  const steps = layoutInputs.flatMap(([key, layout]) =>
+    sweepNames(key, layout).map((name): [string, string] => [key, name]),
+  );
+  checkNames(
+    file,
+    "queries",
+    queryInputs.map(([name]) => [name, name]),
+    MAX_QUERIES,
+  );
+  checkNames(file, "layouts", steps, MAX_LAYOUTS);
+  file.throwProblems();
+
+  const layoutNames = steps.map(([, name]) => name);
+  const stepsOf = (given: string) => steps.filter((step) => step.includes(given)).map(([, name]) => name);
+  const anyLayoutName = [...new Set(steps.flat())];
+  const baseline = input.baseline ?? layoutNames[0] ?? "";
+  if (!layoutNames.includes(baseline))
+    file.report(["baseline"], `There is no layout "${baseline}". ${suggest(baseline, layoutNames)}`);
+
+  const dataset = openDataset(file, input.dataset, options);
+  using duck = await openEmptyTables(dataset.tables);
+  const context = { file, dataset, duck };
+  let queries: Query[] = [];
+  for (const [name, given] of queryInputs) {
+    const query = await resolveQuery(context, name, given, anyLayoutName);
+    const variants = query.variants.flatMap((variant) =>
+      variant.layout ? stepsOf(variant.layout).map((layout) => ({ ...variant, layout })) : [variant],
+    );
+    queries.push({ ...query, variants });
+  }
+  let layouts: Layout[] = [];
+  for (const [name, given] of layoutInputs) layouts.push(...(await resolveLayouts(context, input, name, given)));
+  file.throwProblems();
+
+  const { queries: wantedQueries = [], layouts: wantedLayouts = [] } = options;
+  checkFilter(
+    "query",
+    wantedQueries,
+    queries.map(({ name }) => name),
+  );
+  checkFilter("layout", wantedLayouts, anyLayoutName);
+  if (wantedQueries.length > 0) queries = queries.filter(({ name }) => wantedQueries.includes(name));
+  if (wantedLayouts.length > 0) {
+    layouts = layouts.filter(({ name }) => name === baseline || wantedLayouts.flatMap(stepsOf).includes(name));
+  }
+
+  const used = new Set(queries.flatMap(({ tables }) => tables));
+  if (used.size === 0)
+    file.report(
+      ["queries"],
+      "No query reads a table of the dataset, so no layout could matter. Check the table names.",
+    );
+  file.throwProblems();
+  layouts = layouts.map((layout) => ({ ...layout, tables: layout.tables.filter(({ name }) => used.has(name)) }));
+  return { scenario: { name: parse(path).name, description: input.description, baseline, queries, layouts }, dataset };
+}

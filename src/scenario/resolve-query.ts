@@ -1,0 +1,118 @@
+import { dirname, isAbsolute, join } from "node:path";
+import { briefMessage, type Duck, quoteString } from "../common/duckdb.ts";
+import { messageOf } from "../common/errors.ts";
+import { findByName, suggest } from "../common/suggest.ts";
+import { readTextFile } from "../common/text-file.ts";
+import type { Dataset } from "../dataset/dataset.ts";
+import { whyNotReadOnly } from "../sql/read-only.ts";
+import { parseQuery, tableNames } from "../sql/syntax-tree.ts";
+import { tokenize, trimStatement } from "../sql/tokens.ts";
+import { fillParameters, type Query } from "./scenario.ts";
+import { type KeyPath, MAX_FILE_BYTES, type ScenarioFile } from "./scenario-file.ts";
+import type { QueryInput } from "./schema.ts";
+
+export interface Resolving {
+  file: ScenarioFile;
+  dataset: Dataset;
+  /** Holds the dataset's tables, empty. */
+  duck: Duck;
+}
+
+/** Errors that no dialect excuses. Any other may be SQL that only the engine knows. */
+const UNKNOWN_NAME =
+  /Referenced (column|table) .* not found|does not have a column named|Table with name .* does not exist/;
+
+function resolveParameters({ file, dataset }: Resolving, path: KeyPath, input: QueryInput): Query["parameters"] {
+  const scale = dataset.identity.scale ?? Number.POSITIVE_INFINITY;
+  return Object.fromEntries(
+    Object.entries(input.parameters).map(([name, value]) => {
+      if (typeof value !== "object") return [name, value];
+      const steps = Object.entries(value.fromScale).sort(([a], [b]) => Number(a) - Number(b));
+      const step = steps.findLast(([from]) => Number(from) <= scale);
+      if (!step || steps.some(([from]) => Number.isNaN(Number(from)))) {
+        file.report(
+          [...path, "parameters", name],
+          `The keys of fromScale must be scales that cover ${scale}. Start at 0.`,
+        );
+      }
+      return [name, step?.[1] ?? 0];
+    }),
+  );
+}
+
+function readSql(
+  file: ScenarioFile,
+  path: KeyPath,
+  source: { sql?: string; file?: string },
+  parameters: Query["parameters"],
+): string | undefined {
+  if ((source.sql === undefined) === (source.file === undefined)) {
+    file.report(path, "A query needs its text from one place. Give either sql or file.");
+    return undefined;
+  }
+  let sql = source.sql ?? "";
+  try {
+    if (source.file !== undefined) {
+      sql = readTextFile(isAbsolute(source.file) ? source.file : join(dirname(file.path), source.file), MAX_FILE_BYTES);
+    }
+  } catch (error) {
+    file.report([...path, "file"], messageOf(error));
+    return undefined;
+  }
+  sql = trimStatement(sql);
+  const problems = tokenize(sql)
+    .filter(({ kind, text }) => kind === "parameter" && !Object.hasOwn(parameters, text))
+    .map(({ text }) => `The query uses {{${text}}}, which has no value. Add it under parameters.`);
+  const writes = whyNotReadOnly(sql);
+  if (writes) problems.push(`The query is not read-only: ${writes}. Write one SELECT statement.`);
+  for (const problem of problems) file.report(path, problem);
+  return problems.length > 0 ? undefined : sql;
+}
+
+async function tablesUsed({ dataset, duck }: Resolving, sql: string): Promise<string[]> {
+  const tree = await parseQuery(duck, sql);
+  // In a dialect that DuckDB cannot parse, any word may be a table: loading one too many harms no result.
+  const names = tree ? tableNames(tree) : tokenize(sql).map(({ text }) => text);
+  return names.flatMap((name) => findByName(dataset.tables, name)?.name ?? []);
+}
+
+export async function resolveQuery(
+  context: Resolving,
+  name: string,
+  input: QueryInput,
+  layoutNames: readonly string[],
+): Promise<Query> {
+  const { file, duck } = context;
+  const path = ["queries", name];
+  const parameters = resolveParameters(context, path, input);
+  const filled = (text: string) => fillParameters(text, parameters, { string: quoteString });
+  const sql = readSql(file, path, input, parameters);
+
+  const variants = input.variants.flatMap(({ engine, layout, ...source }, index) => {
+    const at = [...path, "variants", index];
+    if (!engine && !layout) file.report(at, "This variant applies to nothing. Give it an engine, a layout or both.");
+    if (layout && !layoutNames.includes(layout)) {
+      file.report([...at, "layout"], `There is no layout "${layout}". ${suggest(layout, layoutNames)}`);
+    }
+    const text = readSql(file, at, source, parameters);
+    return text === undefined ? [] : [{ engine, layout, sql: text }];
+  });
+
+  if (sql !== undefined && input.reference === "duckdb") {
+    await duck.run(`DESCRIBE ${filled(sql)}`).catch((error) => {
+      if (!UNKNOWN_NAME.test(messageOf(error))) return;
+      const line = messageOf(error).match(/LINE (\d+):/)?.[1];
+      const place = input.file && line ? `${input.file}:${line}` : `query "${name}"`;
+      const cause = briefMessage(error).replace(/^\w+ Error: /, "");
+      const fix = 'Correct the name, or add "reference: baseline" if only the engine knows it.';
+      file.report(path, `In ${place}: ${cause.replace(/[^.?!]$/, "$&.")} ${fix}`);
+    });
+  }
+
+  const tables = new Set<string>();
+  for (const text of [sql ?? "", ...variants.map((variant) => variant.sql)]) {
+    for (const table of await tablesUsed(context, filled(text))) tables.add(table);
+  }
+  const { description, reference } = input;
+  return { name, description, sql: sql ?? "", parameters, variants, tables: [...tables], reference };
+}

@@ -1,0 +1,86 @@
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { InputError, messageOf } from "../common/errors.ts";
+import { readTextFile } from "../common/text-file.ts";
+
+export type KeyPath = readonly PropertyKey[];
+
+export const MAX_FILE_BYTES = 1_000_000;
+const MAX_ALIASES = 1000;
+const MAX_PROBLEMS_SHOWN = 20;
+
+const SYNTAX_FIXES: Record<string, string> = {
+  TAB_AS_INDENT: "Indent with spaces.",
+  DUPLICATE_KEY: "Rename or remove one of the two.",
+  MULTIPLE_DOCS: "Keep one scenario in a file.",
+};
+
+/** A scenario's YAML, which knows the line of every key and gathers the problems found in it. */
+export class ScenarioFile {
+  readonly path: string;
+  readonly value: unknown;
+  readonly #document: Document;
+  readonly #lines = new LineCounter();
+  readonly #problems = new Map<string, number>();
+
+  constructor(path: string) {
+    this.path = path;
+    this.#document = parseDocument(readTextFile(path, MAX_FILE_BYTES), {
+      lineCounter: this.#lines,
+      merge: true,
+      prettyErrors: false,
+      stringKeys: true,
+      logLevel: "error",
+    });
+    // Later syntax errors mostly follow from the first.
+    const [error] = this.#document.errors;
+    if (error) {
+      const fix =
+        SYNTAX_FIXES[error.code] ?? "Check the indentation and brackets, and put text that holds : or # in quotes.";
+      this.#add(error.pos[0], `${error.message.split(";")[0]}. ${fix}`);
+      this.throwProblems();
+    }
+    try {
+      this.value = this.#document.toJS({ maxAliasCount: MAX_ALIASES });
+    } catch (cause) {
+      throw new InputError(
+        `${path}:1: ${messageOf(cause)}. Define each anchor before its alias, and use at most ${MAX_ALIASES}.`,
+      );
+    }
+  }
+
+  /** The entries of a mapping in the order written, which a JavaScript object loses for keys such as `13`. */
+  inOrder<T>(path: KeyPath, mapping: Record<string, T>): [string, T][] {
+    return Object.entries(mapping).sort(([a], [b]) => this.#offset([...path, a]) - this.#offset([...path, b]));
+  }
+
+  /** `message` gives the cause and the fix. */
+  report(path: KeyPath, message: string): void {
+    this.#add(this.#offset(path), message);
+  }
+
+  throwProblems(): void {
+    if (this.#problems.size === 0) return;
+    const problems = [...this.#problems].sort(([, a], [, b]) => a - b).map(([problem]) => problem);
+    const hidden = problems.splice(MAX_PROBLEMS_SHOWN).length;
+    throw new InputError([...problems, ...(hidden ? [`… and ${hidden} more.`] : [])].join("\n"));
+  }
+
+  #add(offset: number, message: string): void {
+    this.#problems.set(`${this.path}:${Math.max(1, this.#lines.linePos(offset).line)}: ${message}`, offset);
+  }
+
+  /** Of the deepest part of `path` that is in the file. */
+  #offset(path: KeyPath): number {
+    let node: unknown = this.#document.contents;
+    let offset = 0;
+    for (const step of path) {
+      if (isAlias(node)) node = node.resolve(this.#document);
+      const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === step) : undefined;
+      const marker = isSeq(node) ? node.items[Number(step)] : pair?.key;
+      if (!isNode(marker)) break;
+      offset = marker.range?.[0] ?? offset;
+      node = pair ? pair.value : marker;
+    }
+    return offset;
+  }
+}

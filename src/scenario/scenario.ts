@@ -1,0 +1,72 @@
+import type { TableLayout } from "../common/table.ts";
+import type { Dialect, Settings } from "../engines/engine.ts";
+import { tokenize } from "../sql/tokens.ts";
+
+/** A scenario after validation: sweeps expanded, partitions as bounds, query files read. Runs store it whole. */
+export interface Scenario {
+  name: string;
+  description: string;
+  baseline: string;
+  queries: Query[];
+  layouts: Layout[];
+}
+
+export interface Query {
+  name: string;
+  description: string;
+  /** With its `{{parameters}}` still in it. */
+  sql: string;
+  parameters: Record<string, Parameter>;
+  /** The most specific match replaces `sql`, and must give its answer. */
+  variants: { engine?: string; layout?: string; sql: string }[];
+  tables: string[];
+  reference: "duckdb" | "baseline";
+}
+
+export type Parameter = string | number | boolean;
+
+export interface Layout {
+  name: string;
+  description: string;
+  /** Every table that a query uses. */
+  tables: ScenarioTable[];
+  /** By engine. */
+  settings: Record<string, Settings>;
+  expect: Expectation[];
+}
+
+export interface ScenarioTable extends TableLayout {
+  /** Columns added or replaced at load, with their expressions. */
+  derived: [column: string, expression: string][];
+}
+
+export interface Checks {
+  shuffle?: boolean | null;
+  maxScanned?: number | null;
+}
+
+export interface Expectation {
+  query: string;
+  checks: Checks;
+  /** By engine: checks that replace the general ones. Null drops one. */
+  engines: Record<string, Checks>;
+}
+
+export function fillParameters(sql: string, parameters: Query["parameters"], dialect: Pick<Dialect, "string">): string {
+  return tokenize(sql).reduceRight((filled, { kind, text, start, end }) => {
+    if (kind !== "parameter" || !Object.hasOwn(parameters, text)) return filled;
+    const value = parameters[text];
+    // In brackets, a negative number after a minus sign cannot open a comment.
+    const literal = typeof value === "string" ? dialect.string(value) : String(value).replace(/^-.*/, "($&)");
+    return filled.slice(0, start) + literal + filled.slice(end);
+  }, sql);
+}
+
+/** The text that an engine is sent for this query under this layout. */
+export function sqlFor(query: Query, engine: { name: string; dialect: Dialect }, layout: string): string {
+  const specificity = (variant: Query["variants"][number]) => (variant.layout ? 2 : 0) + (variant.engine ? 1 : 0);
+  const [variant] = query.variants
+    .filter((each) => (each.engine ?? engine.name) === engine.name && (each.layout ?? layout) === layout)
+    .sort((a, b) => specificity(b) - specificity(a));
+  return fillParameters(variant?.sql ?? query.sql, query.parameters, engine.dialect);
+}

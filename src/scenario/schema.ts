@@ -1,0 +1,122 @@
+import { z } from "zod";
+import { ENGINE_NAMES } from "../engines/registry.ts";
+
+export const MAX_BUCKETS = 1024;
+
+const UNIT_POWERS = "BKMGT";
+const name = z.string().min(1).max(200);
+const perEngine = <T extends z.ZodType>(value: T) =>
+  Object.fromEntries(ENGINE_NAMES.map((engine) => [engine, value.optional()]));
+
+const columnList = z
+  .union([name, z.array(name).min(1)], "a column or a list of columns, such as [ss_item_sk]")
+  .transform((columns) => [columns].flat());
+
+const bucketCount = z.union([z.int().min(1).max(MAX_BUCKETS), z.literal("auto")]);
+
+const byteSize = z
+  .union(
+    [z.int().positive(), z.string().regex(/^\d+(\.\d+)? ?([KMGT]i?)?B$/i, "a size such as 1GiB or 256MB")],
+    "a size such as 1GiB or 256MB",
+  )
+  .transform((size) => {
+    if (typeof size === "number") return size;
+    const unit = size.match(/[a-z]/i)?.[0].toUpperCase() ?? "B";
+    return Math.round(Number.parseFloat(size) * 1024 ** UNIT_POWERS.indexOf(unit));
+  });
+
+const partition = z.strictObject({
+  column: name,
+  by: z.enum(["day", "month", "quarter", "year"]).optional().describe("One partition per calendar unit"),
+  bounds: z
+    .array(z.union([z.int(), z.iso.date("a date written as YYYY-MM-DD")], "a whole number or a date as YYYY-MM-DD"))
+    .min(1)
+    .optional()
+    .describe("Ascending, exclusive upper bounds"),
+});
+
+const table = z.strictObject({
+  hash: columnList.optional().describe("The bucket key"),
+  buckets: z
+    .union(
+      [bucketCount, z.array(bucketCount).min(1)],
+      `a whole number from 1 to ${MAX_BUCKETS}, auto, or a list of these`,
+    )
+    .optional()
+    .describe("Buckets per partition; random without hash; a list gives one layout each"),
+  bucketSize: byteSize.optional().describe("Random buckets grow in number past this size"),
+  colocate: name.optional().describe("Tables of one group keep equal buckets on the same node"),
+  partition: partition.optional(),
+  sort: columnList.optional(),
+  primaryKey: columnList.optional(),
+  replicas: z.int().min(1).max(16).default(1),
+  columns: z
+    .record(name, z.string().min(1))
+    .default({})
+    .describe("Columns added or replaced at load, as SQL expressions"),
+});
+
+const scalar = z.union([z.string(), z.number(), z.boolean()], "a text, a number, true or false");
+const settings = z.strictObject(perEngine(z.record(name, scalar)));
+
+const checks = {
+  shuffle: z.boolean().nullable().optional().describe("Whether the plan has a hash or bucket shuffle"),
+  maxScanned: z.number().min(0).nullable().optional().describe("Rows scanned, as a share of the baseline's"),
+};
+
+const layout = z.strictObject({
+  description: z.string().default(""),
+  tables: z.record(name, table.nullable()).default({}),
+  settings: settings.default({}),
+  expect: z.record(name, z.strictObject({ ...checks, ...perEngine(z.strictObject(checks)) })).default({}),
+});
+
+const text = { sql: z.string().optional(), file: z.string().optional().describe("Relative to the scenario file") };
+
+const query = z.strictObject({
+  ...text,
+  description: z.string().default(""),
+  parameters: z
+    .record(
+      name,
+      z.union(
+        [scalar, z.strictObject({ fromScale: z.record(z.string(), scalar) })],
+        "a text, a number, true, false, or { fromScale: { 0: 50, 10: 100 } }",
+      ),
+    )
+    .default({})
+    .describe("Values for {{name}} in the SQL"),
+  variants: z
+    .array(z.strictObject({ ...text, engine: z.enum(ENGINE_NAMES).optional(), layout: name.optional() }))
+    .default([]),
+  reference: z.enum(["duckdb", "baseline"]).default("duckdb").describe("Whose answer counts as right"),
+});
+
+const dataset = z.strictObject({
+  generator: z.literal("retail"),
+  skew: z.strictObject({ customer: z.number().optional(), item: z.number().optional() }).optional(),
+});
+
+export const scenarioSchema = z
+  .strictObject({
+    description: z.string().default(""),
+    dataset: dataset.default({ generator: "retail" }),
+    queries: z.record(name, query),
+    baseline: name.optional().describe("Default: the first layout"),
+    settings: settings.default({}).describe("Engine settings for every layout"),
+    layouts: z.record(name, layout.nullable()),
+  })
+  .meta({ title: "layoutbench scenario" });
+
+export type ScenarioInput = z.output<typeof scenarioSchema>;
+export type LayoutInput = z.output<typeof layout>;
+export type TableInput = z.output<typeof table>;
+export type QueryInput = z.output<typeof query>;
+
+export const EMPTY_LAYOUT: LayoutInput = layout.parse({});
+export const EMPTY_TABLE: TableInput = table.parse({});
+
+/** For editors; published as `scenarios/schema.json`. */
+export function scenarioJsonSchema(): z.core.JSONSchema.JSONSchema {
+  return z.toJSONSchema(scenarioSchema, { io: "input" });
+}

@@ -1,0 +1,46 @@
+export interface Token {
+  kind: "word" | "quoted-name" | "string" | "parameter" | "symbol";
+  /** Without the quotes of a name or the braces of a parameter. */
+  text: string;
+  start: number;
+  end: number;
+}
+
+const pattern = (string: string) =>
+  new RegExp(
+    [
+      String.raw`\s+|--[^\n]*|/\*[^]*?(?:\*/|$)`,
+      `(?<string>${string})`,
+      '(?<name>"(?:[^"]+|"")*(?:"|$)|`(?:[^`]+|``)*(?:`|$))',
+      String.raw`\{\{\s*(?<parameter>[^{}\s]+)\s*\}\}`,
+      String.raw`(?<word>[\p{L}\p{M}\p{N}_$]+)`,
+      "(?<symbol>[^])",
+    ].join("|"),
+    "guy",
+  );
+const STANDARD = pattern("'(?:[^']+|'')*(?:'|$)");
+const WITH_BACKSLASH_ESCAPES = pattern(String.raw`'(?:[^'\\]+|\\[^]?|'')*(?:'|$)`);
+
+/** Splits SQL of any dialect into words, literals and symbols, leaving out comments. It parses nothing. */
+export function tokenize(sql: string, { backslashEscapes = false } = {}): Token[] {
+  const tokens: Token[] = [];
+  for (const match of sql.matchAll(backslashEscapes ? WITH_BACKSLASH_ESCAPES : STANDARD)) {
+    const { string, name, parameter, word, symbol } = match.groups ?? {};
+    const push = (kind: Token["kind"], text: string) =>
+      tokens.push({ kind, text, start: match.index, end: match.index + match[0].length });
+    if (string) push("string", string);
+    else if (name) push("quoted-name", name.slice(1, -1).replaceAll(name.charAt(0).repeat(2), name.charAt(0)));
+    else if (parameter) push("parameter", parameter);
+    else if (word) push("word", word);
+    else if (symbol) push("symbol", symbol);
+  }
+  return tokens;
+}
+
+export const isSymbol = (token: Token | undefined, symbol: string): boolean =>
+  token?.kind === "symbol" && token.text === symbol;
+
+/** The statement without its closing semicolons and the comments after them. */
+export function trimStatement(sql: string): string {
+  return sql.slice(0, tokenize(sql).findLast((token) => !isSymbol(token, ";"))?.end ?? 0).trimEnd();
+}
