@@ -14,7 +14,7 @@ export interface PlanNode {
 
 /** They mark where adaptive execution paused, and do nothing themselves. */
 const WRAPPER = /QueryStage$/;
-const TREE_LINE = /^([ :|+-]*)(?:\* )?(\S.*?) \((\d+)\)(?:, Statistics\(.*\))?$/;
+const TREE_LINE = /^([ :|+-]*)(?:\* )?(\S.*?) \((\d+|unknown)\)(?:, Statistics\(.*\))?$/;
 const SECTION = /^([ :|]*)\+- == (\w+) Plan ==$/;
 
 interface Paragraph {
@@ -62,7 +62,9 @@ class TreeReader {
       const [, indent, title, id] = TREE_LINE.exec(line) ?? [];
       if (indent === undefined || !title || !id) throw new Error("a line of its tree is not an operator");
       if (indent.length > skippedDepth) continue;
-      skippedDepth = Number.POSITIVE_INFINITY;
+      // An empty relation lists, without numbers, the operators that it replaced.
+      skippedDepth = id === "unknown" ? indent.length : Number.POSITIVE_INFINITY;
+      if (id === "unknown") continue;
       const depth = sectionDepth === undefined ? indent.length : Math.max(indent.length, sectionDepth + 1);
       sectionDepth = undefined;
       const node = this.#node(id, title);

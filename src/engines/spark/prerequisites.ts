@@ -100,6 +100,11 @@ async function findSource({ version, cacheFolder, env }: EngineRequest): Promise
 export async function findPrerequisites(request: EngineRequest): Promise<Prerequisites> {
   if (process.platform === "win32") throw new Unmet("a local Spark needs Linux or macOS", "Run it under WSL.");
   const java = await findJava(request.env);
+  // Spark reads these in a table's path as a pattern, and Java a colon as the end of a class path entry.
+  const special = /[*?[\]{}\\:]/.exec(request.cacheFolder)?.[0];
+  if (special) {
+    throw new Unmet(`Spark cannot use a cache folder with "${special}" in its path`, "Move it with LAYOUTBENCH_CACHE.");
+  }
   const source = await findSource(request);
   if (Number.parseInt(source.version, 10) < 4) {
     throw new Unmet(`Spark ${source.version} is too old`, "Use 4.0 or later: it is installed if SPARK_HOME is unset.");

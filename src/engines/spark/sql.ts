@@ -102,7 +102,7 @@ export interface LoadStatements {
 export function loadStatements(database: string, table: TableLayout, sourceFolder: string): LoadStatements {
   const source = [
     `CREATE OR REPLACE TEMPORARY VIEW ${SOURCE_VIEW} (${table.columns.map(typed).join(", ")})`,
-    `USING parquet OPTIONS (path ${string(sourceFolder)}, __globPaths__ 'false')`,
+    `USING parquet OPTIONS (path ${string(sourceFolder)})`,
   ];
   // A temporary view wins over a table of the same name, so queries see only the source's columns.
   const mask = [

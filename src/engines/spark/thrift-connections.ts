@@ -1,4 +1,4 @@
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import hive from "hive-driver";
@@ -21,6 +21,8 @@ export class ThriftConnections {
 
   constructor(address: { host: string; port: number }, failure: AbortSignal) {
     this.#address = address;
+    // Every call in flight listens to it.
+    setMaxListeners(0, this.broken);
     failure.addEventListener("abort", () => this.#broken.abort(failure.reason));
   }
 

@@ -1,9 +1,12 @@
+import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { waitFor } from "../../../src/cluster/waiting.ts";
 import { cacheFolder } from "../../../src/common/cache.ts";
 import { Duck, quoteString, readParquet } from "../../../src/common/duckdb.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
+import { runningProcesses } from "../../cluster/processes.ts";
 
 export const never = new AbortController().signal;
 
@@ -67,3 +70,38 @@ export const returnRate = (filter = "true") => `
        r AS (SELECT item, count(*) AS returned FROM returns GROUP BY item)
   SELECT i.name, sold, returned FROM s JOIN r ON s.item = r.item JOIN item i ON i.item = s.item
   ORDER BY returned / sold DESC, i.name LIMIT 10`;
+
+export const workFolderOf = (cluster) => [...cluster.privateText].find(([, text]) => text === "<work>")[0];
+
+/** All processes in the groups of those whose command line holds `marker`. */
+export function processesOf(marker) {
+  const all = runningProcesses();
+  const groups = all.filter(({ command }) => command.includes(marker)).map(({ group }) => group);
+  return all.filter(({ group }) => groups.includes(group));
+}
+
+/** The local address of every socket, TCP or UDP, on which the cluster's processes listen. */
+export function listeningAddresses(cluster) {
+  const pids = processesOf(workFolderOf(cluster)).map(({ pid }) => pid);
+  return execFileSync("ss", ["-Hlntup"], { encoding: "utf8" })
+    .split("\n")
+    .filter((line) => pids.some((pid) => line.includes(`pid=${pid},`)))
+    .map((line) => line.split(/\s+/)[4]);
+}
+
+export const ON_LOOPBACK = /^(127\.0\.0\.1|\[::ffff:127\.0\.0\.1\]):\d+$/;
+
+/** Occupies every core for hours. */
+export const ENDLESS = "SELECT max(hash(id)) FROM range(0, 100000000000000, 1, 64)";
+
+/** As the cluster's own REST API reports it. */
+export async function activeTasks(cluster) {
+  const driver = processesOf(workFolderOf(cluster)).find(({ command }) => command.includes("spark.ui.port"));
+  const applications = `http://127.0.0.1:${/spark\.ui\.port=(\d+)/.exec(driver.command)[1]}/api/v1/applications`;
+  const [{ id }] = await (await fetch(applications)).json();
+  const executors = await (await fetch(`${applications}/${id}/executors`)).json();
+  return executors.reduce((sum, executor) => sum + executor.activeTasks, 0);
+}
+
+export const untilBusy = (cluster) =>
+  waitFor("tasks to run", async () => (await activeTasks(cluster)) > 0, { timeoutMs: 60_000 });
