@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { estimateSize, RETAIL_TABLES } from "../../datagen/index.ts";
+import { DEFAULT_SEED } from "../../src/cli/options.ts";
 import { QUERIES, SCALE_10_QUERIES, SETUP } from "./reference-queries.ts";
 import { parquetFigures, rowCounts, tableFigures } from "./reference-tables.ts";
 import { type Dataset, openDataset, RETURNED_SALES, TICKET_COLUMNS } from "./support.ts";
@@ -39,7 +40,7 @@ async function measure({ rows }, queries) {
 }
 
 beforeAll(async () => {
-  data = await openDataset({ scale: 1 });
+  data = await openDataset({ scale: 1, seed: DEFAULT_SEED });
   for (const sql of SETUP) await data.rows(sql);
   await measure(data, QUERIES);
   const tickets = await openDataset({
