@@ -1,4 +1,4 @@
-import { mean } from "./statistics.ts";
+import { ALPHA, mean } from "./statistics.ts";
 import { type Comparison, compareFamily, type Series } from "./verdict.ts";
 
 export interface Entrant {
@@ -23,7 +23,10 @@ function overall(series: Series[]): Series {
   return new Map(rounds.map((round) => [round, Math.exp(mean(series.map((each) => Math.log(each.get(round) ?? 0))))]));
 }
 
-/** Fastest first. The leader is picked after the fact, so the correction covers all pairs, not only the leader's. */
+/** The leader is picked after the fact, so all pairs of rivals are corrected for, on top of those with the baseline. */
+export const RIVALS_ALPHA = ALPHA / 2;
+
+/** Fastest first. */
 export function rank(entrants: readonly Entrant[], baseline: string): Ranked[] {
   const field = entrants
     .map((entrant) => ({ ...entrant, times: overall(entrant.series) }))
@@ -31,10 +34,18 @@ export function rank(entrants: readonly Entrant[], baseline: string): Ranked[] {
   const reference = field.find(({ name }) => name === baseline) ?? field[0];
   if (!reference) return [];
 
-  // The reference comes last, so that its pairs read "other over reference".
-  const ordered = [...field.filter((entrant) => entrant !== reference), reference];
-  const pairs = ordered.flatMap((first, index) => ordered.slice(index + 1).map((second) => [first, second] as const));
-  const comparisons = compareFamily(pairs.map(([first, second]) => [first.times, second.times]));
+  const rivals = field.filter((entrant) => entrant !== reference);
+  const withReference = rivals.map((rival) => [rival, reference] as const);
+  const amongRivals = rivals.flatMap((first, index) =>
+    rivals.slice(index + 1).map((second) => [first, second] as const),
+  );
+  const judge = (family: typeof amongRivals, alpha: number) =>
+    compareFamily(
+      family.map(([first, second]) => [first.times, second.times]),
+      alpha,
+    );
+  const pairs = [...withReference, ...amongRivals];
+  const comparisons = [...judge(withReference, ALPHA), ...judge(amongRivals, RIVALS_ALPHA)];
   const compare = (first: Entrant, second: Entrant) =>
     comparisons[pairs.findIndex(([a, b]) => a === first && b === second)];
   const beats = (first: Entrant, second: Entrant) =>

@@ -22,8 +22,8 @@ export interface Comparison {
 }
 
 /** With r rounds no p-value is below 2/2^r, so a family of comparisons needs this many for any verdict. */
-export function fewestRounds(comparisons: number): number {
-  return Math.ceil(Math.log2((2 * Math.max(1, comparisons)) / ALPHA));
+export function fewestRounds(comparisons: number, alpha = ALPHA): number {
+  return Math.ceil(Math.log2((2 * Math.max(1, comparisons)) / alpha));
 }
 
 /** Shore's (1982) approximation of the normal quantile, for a two-sided level. */
@@ -49,6 +49,7 @@ function logRatios(series: Series, reference: Series): number[] {
 /** Judges one family of comparisons on each round's log ratio. A pair with no round in common gives undefined. */
 export function compareFamily(
   pairs: readonly (readonly [series: Series, reference: Series])[],
+  alpha = ALPHA,
 ): (Comparison | undefined)[] {
   const differences = pairs.map(([series, reference]) => logRatios(series, reference));
   const pValues = holm(differences.map(signedRankP));
@@ -57,7 +58,7 @@ export function compareFamily(
     const { estimate, interval } = hodgesLehmann(logs);
     const p = pValues[index] ?? 1;
     let verdict: Comparison["verdict"] = "inconclusive";
-    if (p <= ALPHA && Math.abs(estimate) > LOG_THRESHOLD) verdict = estimate < 0 ? "faster" : "slower";
+    if (p <= alpha && Math.abs(estimate) > LOG_THRESHOLD) verdict = estimate < 0 ? "faster" : "slower";
     else if (interval && interval.low >= -LOG_THRESHOLD && interval.high <= LOG_THRESHOLD) verdict = "same";
     return {
       ratio: Math.exp(estimate),

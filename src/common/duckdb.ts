@@ -1,4 +1,4 @@
-import { type DuckDBConnection, DuckDBInstance, type DuckDBValue } from "@duckdb/node-api";
+import { type DuckDBConnection, DuckDBInstance, DuckDBResultReader, type DuckDBValue } from "@duckdb/node-api";
 import { messageOf } from "./errors.ts";
 import type { Row, Value } from "./table.ts";
 
@@ -56,7 +56,10 @@ export class Duck {
     signal?: AbortSignal,
   ): Promise<{ columns: { name: string; type: string }[]; rows: Row[] }> {
     return this.#interruptible(signal, async () => {
-      const reader = await this.connection.streamAndReadUntil(sql, maxRows + 1);
+      const result = await this.connection.stream(sql);
+      const reader = new DuckDBResultReader(result);
+      // A stream that is left open blocks the connection.
+      await reader.readUntil(maxRows + 1).finally(() => result.closeSync());
       return {
         columns: reader.columnNames().map((name, index) => ({ name, type: String(reader.columnType(index)) })),
         rows: reader.getRows().map((row) => row.map(toValue)),

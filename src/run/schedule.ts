@@ -1,4 +1,5 @@
 import { mersenne, unsafeUniformIntDistribution } from "pure-rand";
+import { RIVALS_ALPHA } from "../analysis/ranking.ts";
 import { fewestRounds } from "../analysis/verdict.ts";
 
 export const WARMUP_ROUNDS = 3;
@@ -6,7 +7,7 @@ const LEAST_DEFAULT_ROUNDS = 12;
 
 /** Whole blocks of the schedule, and enough of them for a verdict when every pair of layouts is compared. */
 export function defaultRounds(layouts: number): number {
-  const least = Math.max(LEAST_DEFAULT_ROUNDS, fewestRounds((layouts * (layouts - 1)) / 2));
+  const least = Math.max(LEAST_DEFAULT_ROUNDS, fewestRounds(((layouts - 1) * (layouts - 2)) / 2, RIVALS_ALPHA));
   return Math.ceil(least / Math.max(1, layouts)) * Math.max(1, layouts);
 }
 

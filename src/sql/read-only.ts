@@ -3,6 +3,7 @@ import { isSymbol, type Token, tokenize } from "./tokens.ts";
 const WRITING_WORDS = new Set(["INSERT", "UPDATE", "DELETE", "INTO"]);
 
 function check(tokens: Token[]): string | undefined {
+  if (tokens.some(({ kind }) => kind === "nested-comment")) return "a comment inside a comment may hide anything";
   const first = tokens.find((token) => !isSymbol(token, "("));
   if (!first) return "it is empty";
   if (first.kind !== "word" || !/^(select|with)$/i.test(first.text)) return `it begins with ${first.text}`;

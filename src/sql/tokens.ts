@@ -1,34 +1,38 @@
 export interface Token {
-  kind: "word" | "quoted-name" | "string" | "parameter" | "symbol";
+  kind: "word" | "quoted-name" | "string" | "parameter" | "symbol" | "nested-comment";
   /** Without the quotes of a name or the braces of a parameter. */
   text: string;
   start: number;
   end: number;
 }
 
-const pattern = (string: string) =>
-  new RegExp(
-    [
-      String.raw`\s+|--[^\n]*|/\*[^]*?(?:\*/|$)`,
-      `(?<string>${string})`,
-      '(?<name>"(?:[^"]+|"")*(?:"|$)|`(?:[^`]+|``)*(?:`|$))',
-      String.raw`\{\{\s*(?<parameter>[^{}\s]+)\s*\}\}`,
-      String.raw`(?<word>[\p{L}\p{M}\p{N}_$]+)`,
-      "(?<symbol>[^])",
-    ].join("|"),
-    "guy",
-  );
-const STANDARD = pattern("'(?:[^']+|'')*(?:'|$)");
-const WITH_BACKSLASH_ESCAPES = pattern(String.raw`'(?:[^'\\]+|\\[^]?|'')*(?:'|$)`);
+function pattern(backslashEscapes: boolean): RegExp {
+  const quoted = (mark: string, escapes: boolean) =>
+    `${mark}(?:${escapes ? String.raw`[^${mark}\\]+|\\.?` : `[^${mark}]+`}|${mark}${mark})*(?:${mark}|$)`;
+  const alternatives = [
+    String.raw`\s+|--[^\r\n]*`,
+    String.raw`(?<comment>/\*.*?(?:\*/|$))`,
+    `(?<string>${quoted("'", backslashEscapes)})`,
+    `(?<name>${quoted('"', backslashEscapes)}|${quoted("`", false)})`,
+    String.raw`\{\{\s*(?<parameter>[^{}\s]+)\s*\}\}`,
+    String.raw`(?<word>[\p{L}\p{M}\p{N}_$]+)`,
+    "(?<symbol>.)",
+  ];
+  return new RegExp(alternatives.join("|"), "gsuy");
+}
+const STANDARD = pattern(false);
+const WITH_BACKSLASH_ESCAPES = pattern(true);
 
 /** Splits SQL of any dialect into words, literals and symbols, leaving out comments. It parses nothing. */
 export function tokenize(sql: string, { backslashEscapes = false } = {}): Token[] {
   const tokens: Token[] = [];
   for (const match of sql.matchAll(backslashEscapes ? WITH_BACKSLASH_ESCAPES : STANDARD)) {
-    const { string, name, parameter, word, symbol } = match.groups ?? {};
+    const { comment, string, name, parameter, word, symbol } = match.groups ?? {};
     const push = (kind: Token["kind"], text: string) =>
       tokens.push({ kind, text, start: match.index, end: match.index + match[0].length });
-    if (string) push("string", string);
+    // Engines disagree on where such a comment ends, so it is left for the caller to see.
+    if (comment?.includes("/*", 2)) push("nested-comment", comment);
+    else if (string) push("string", string);
     else if (name) push("quoted-name", name.slice(1, -1).replaceAll(name.charAt(0).repeat(2), name.charAt(0)));
     else if (parameter) push("parameter", parameter);
     else if (word) push("word", word);

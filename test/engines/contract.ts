@@ -1,0 +1,197 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { shuffled } from "../../src/analysis/expectation.ts";
+import { sameRow, valueKind } from "../../src/answers/values.ts";
+import { Duck, quoteIdentifier, quoteString, readParquet } from "../../src/common/duckdb.ts";
+import { TooManyRows } from "../../src/engines/engine.ts";
+import { operatorsOf } from "../../src/engines/facts.ts";
+import { summaryDifference, summarySql } from "../../src/run/check-load.ts";
+import { Timeout, withTimeout } from "../../src/run/stopwatch.ts";
+import { tempFolder } from "../support/folders.ts";
+
+const AWKWARD_TEXTS = [
+  "tab\there",
+  "line\nbreak\r\n",
+  "'single' \"double\"",
+  "back\\slash\\",
+  "\\N",
+  "",
+  " pad ",
+  "007",
+  "販売 ü 🙂",
+  "NULL",
+  "a,b|c\u0001d",
+  `$\{x}`,
+];
+
+const TABLES = {
+  facts: `SELECT (range % 1000)::INTEGER AS k, range AS id, if(range % 25 = 0, NULL, range * 7 % 100)::INTEGER AS day,
+    (range / 100)::DECIMAL(9,2) AS amount FROM range(200000)`,
+  other: "SELECT (range % 1000)::INTEGER AS k, range AS id FROM range(50000)",
+  "Odd Names": `SELECT row_number() OVER ()::INTEGER AS "order", text AS "Größe 名", 9007199254740993 AS big,
+      -12345678901234567.89::DECIMAL(20,2) AS exact, 0.1::DOUBLE AS ratio, 1.5::FLOAT AS single, text = '' AS flag,
+      (-128)::TINYINT AS tiny, DATE '1999-12-31' AS day, TIMESTAMP '2024-03-31 02:30:00.123456' AS moment
+    FROM unnest([${AWKWARD_TEXTS.map(quoteString)}]) t(text)
+    UNION ALL SELECT 99, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL`,
+};
+
+const JOIN = `SELECT count(*), sum(a.n * b.n) FROM (SELECT k, count(*) AS n FROM facts GROUP BY k) a
+  JOIN (SELECT k, count(*) AS n FROM other GROUP BY k) b ON a.k = b.k`;
+
+/** What the runner relies on, as tests that every engine must pass. `request` may be a function, called once. */
+export function engineContract(engine, request) {
+  const signal = new AbortController().signal;
+  const quote = engine.dialect.identifier;
+  const sources = {};
+  const sessions = {};
+  let duck;
+  let cluster;
+
+  const hashed = { hash: ["k"], buckets: 6, colocate: "g" };
+  const partition = { column: "day", bounds: [10, 20, 50] };
+  const layouts = {
+    plain: { facts: {}, other: {}, "Odd Names": {} },
+    colocated: { facts: hashed, other: hashed },
+    partitioned: {
+      facts: { partition, sort: ["id"] },
+      "Odd Names": {
+        hash: ["Größe 名"],
+        buckets: 2,
+        sort: ["order"],
+        partition: { column: "day", bounds: ["2000-01-01"] },
+      },
+    },
+  };
+  const tableOf = (layout, name) => ({ name, columns: sources[name].columns, replicas: 1, ...layouts[layout][name] });
+  const factsOf = async (layout, sql) => engine.readEvidence(await sessions[layout].probe(sql, signal));
+
+  beforeAll(async () => {
+    duck = await Duck.open();
+    for (const [name, sql] of Object.entries(TABLES)) {
+      const file = join(tempFolder(), "rows.parquet");
+      const [[rows]] = await duck.rows(`COPY (${sql}) TO ${quoteString(file)}`);
+      const { columns } = await duck.read(`FROM ${readParquet([file])} LIMIT 0`, 0);
+      sources[name] = { columns, files: [file], rows: Number(rows), bytes: statSync(file).size };
+    }
+    const asked = typeof request === "function" ? await request() : request;
+    expect(await engine.check(asked)).toMatchObject({ available: true });
+    const id = `contract${process.pid}`;
+    cluster = await engine.start(asked, { signal, id, progress() {}, notice() {} });
+    for (const [layout, named] of Object.entries(layouts)) {
+      const tables = Object.keys(named).map((name) => tableOf(layout, name));
+      const design = engine.design({ database: `layoutbench_${id}_${layout}`, tables, settings: {} });
+      expect(design.unsupported).toBeUndefined();
+      sessions[layout] = await cluster.open(design, signal);
+      for (const table of tables)
+        expect((await sessions[layout].load(table, sources[table.name], signal)).ms).toBeGreaterThan(0);
+      expect(await sessions[layout].settle(signal)).toEqual([]);
+    }
+  });
+
+  afterAll(async () => {
+    duck?.[Symbol.dispose]();
+    await cluster?.stop();
+    await cluster?.stop();
+  });
+
+  test("reports its own version and settings", () => {
+    expect(cluster.version).toMatch(/^\d+\.\d+/);
+    expect(Object.keys(sessions.plain.settings)).not.toEqual([]);
+  });
+
+  const loaded = Object.entries(layouts).flatMap(([layout, tables]) =>
+    Object.keys(tables).map((name) => [layout, name]),
+  );
+  test.each(loaded)("%s: %s sums up as its source does", async (layout, name) => {
+    const { columns, files } = sources[name];
+    const [source] = await duck.rows(summarySql(columns, readParquet(files), quoteIdentifier));
+    const [stored] = await sessions[layout].query(summarySql(columns, quote(name), quote), signal);
+    expect(summaryDifference(columns, source, stored)).toBeUndefined();
+  });
+
+  test.each(["plain", "partitioned"])(
+    "%s: SELECT * gives every value back intact, in the source's columns",
+    async (layout) => {
+      const { columns, files } = sources["Odd Names"];
+      const expected = await duck.rows(`FROM ${readParquet(files)} ORDER BY 1`);
+      const actual = await sessions[layout].query(
+        `SELECT * FROM ${quote("Odd Names")} ORDER BY ${quote("order")}`,
+        signal,
+      );
+      const kinds = columns.map(({ type }) => valueKind(type));
+      expect(
+        actual.map((row, index) =>
+          row.length === kinds.length && sameRow(expected[index], row, kinds) ? expected[index] : row,
+        ),
+      ).toEqual(expected);
+    },
+  );
+
+  test("a string literal stays text", async () => {
+    expect(await sessions.plain.query(`SELECT ${AWKWARD_TEXTS.map(engine.dialect.string).join(", ")}`, signal)).toEqual(
+      [AWKWARD_TEXTS],
+    );
+  });
+
+  test("partitions are pruned", async () => {
+    const sql = "SELECT sum(amount) FROM facts WHERE day >= 10 AND day < 20";
+    const [whole, pruned] = [
+      await factsOf("plain", "SELECT sum(amount) FROM facts"),
+      await factsOf("partitioned", sql),
+    ];
+    expect(whole).toMatchObject({ complete: true, rowsScanned: 200_000 });
+    expect(operatorsOf(pruned, "scan").map(({ table }) => table)).toEqual(["facts"]);
+    expect(pruned.rowsScanned).toBeGreaterThan(0);
+    expect(pruned.rowsScanned).toBeLessThan(30_000);
+  });
+
+  test(
+    engine.shuffles ? "colocation removes the shuffle, and the buckets add up" : "shuffle is unknown, not zero",
+    async () => {
+      const [plain, colocated] = [await factsOf("plain", JOIN), await factsOf("colocated", JOIN)];
+      const storage = await sessions.colocated.storage(tableOf("colocated", "facts"), signal);
+      expect(await sessions.colocated.query(JOIN, signal)).toEqual([["1000", "10000000"]]);
+      expect(storage.bytes).toBeGreaterThan(0);
+      if (!engine.shuffles) return expect([plain.shuffleBytes, colocated.shuffleBytes]).toEqual([null, null]);
+      expect([shuffled(plain), shuffled(colocated), colocated.shuffleBytes]).toEqual([true, false, 0]);
+      expect(plain.shuffleBytes).toBeGreaterThan(0);
+      expect([storage.buckets, storage.bucketRows.length, storage.bucketRows.reduce((a, b) => a + b)]).toEqual([
+        6, 6, 200_000,
+      ]);
+    },
+  );
+
+  test("a session outlives a failed, a cancelled and an oversized query", async () => {
+    const session = sessions.plain;
+    await expect(session.query("SELECT no_such_column FROM facts", signal)).rejects.toThrow(/no_such_column/);
+    const endless = "SELECT sum((a.id * b.id + c.id) % 7) FROM facts a, facts b, other c";
+    await expect(withTimeout(1000, signal, (each) => session.query(endless, each))).rejects.toThrow(Timeout);
+    await expect(session.query("SELECT a.k FROM facts a JOIN other b ON b.id < 6", signal)).rejects.toThrow(
+      TooManyRows,
+    );
+    expect(await session.query("SELECT count(*) FROM other", signal)).toEqual([["50000"]]);
+  });
+
+  test("evidence that is missing or mangled is unknown", async () => {
+    const evidence = await sessions.plain.probe(JOIN, signal);
+    for (const mangled of [
+      {},
+      Object.fromEntries(Object.entries(evidence).map(([name, text]) => [name, text.slice(0, 40)])),
+    ]) {
+      expect(engine.readEvidence(mangled)).toMatchObject({
+        complete: false,
+        shuffleBytes: null,
+        rowsScanned: null,
+        gaps: expect.arrayContaining([expect.any(String)]),
+      });
+    }
+  });
+
+  test("dropping one layout leaves the others", async () => {
+    await sessions.colocated.drop();
+    expect(await sessions.partitioned.query("SELECT count(*) FROM facts WHERE day IS NULL", signal)).toEqual([
+      ["8000"],
+    ]);
+  });
+}

@@ -1,0 +1,47 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { fillParameters } from "../../src/scenario/scenario.ts";
+import { whyNotReadOnly } from "../../src/sql/read-only.ts";
+import { tokenize, trimStatement } from "../../src/sql/tokens.ts";
+
+test.each([
+  "SELECT 1",
+  "/* drop */ -- insert\n(select 'a; DELETE', \"into\", t.update, insert('a', 1, 1, 'b') FROM t)",
+  "WITH c AS (SELECT 1) SELECT * FROM c; -- done",
+])("%s is read-only", (sql) => {
+  expect(whyNotReadOnly(trimStatement(sql))).toBeUndefined();
+});
+
+test.each([
+  ["", "empty"],
+  ["DROP TABLE t", "begins with DROP"],
+  ["SELECT 1; DROP TABLE t", "more than one"],
+  ["WITH c AS (SELECT 1) INSERT OVERWRITE t SELECT * FROM c", "INSERT"],
+  ["WITH c AS (DELETE FROM t RETURNING *) SELECT * FROM c", "DELETE"],
+  ["SELECT * FROM t INTO OUTFILE 'x'", "INTO"],
+  ["SELECT '\\'' ; DROP TABLE t; --'", "more than one"],
+  ['SELECT "\\"" INTO OUTFILE \'x\' --"', "INTO"],
+  ["/* /* */ SELECT 1 */ DROP TABLE t", "comment"],
+])("%s is refused", (sql, cause) => {
+  expect(whyNotReadOnly(trimStatement(sql))).toContain(cause);
+});
+
+test("parameters become literals, and only outside strings and comments", () => {
+  const filled = fillParameters(
+    "SELECT 1-{{n}}, {{ s }}, '{{s}}' -- {{n}}",
+    { n: -2, s: "$& it's" },
+    { string: JSON.stringify },
+  );
+  expect(filled).toBe(`SELECT 1-(-2), "$& it's", '{{s}}' -- {{n}}`);
+});
+
+test("any text splits into tokens in order", () => {
+  fc.assert(
+    fc.property(fc.string({ unit: fc.constantFrom(..."'\"`\\-/*{}; a1\n") }), fc.boolean(), (sql, backslashEscapes) => {
+      const edges = tokenize(`x ${sql}`, { backslashEscapes }).flatMap(({ start, end }) => [start, end]);
+      expect(edges).toEqual(edges.toSorted((a, b) => a - b));
+      expect(edges.slice(0, 2)).toEqual([0, 1]);
+    }),
+    { seed: 1 },
+  );
+});

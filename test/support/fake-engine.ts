@@ -1,0 +1,96 @@
+import { join } from "node:path";
+import { silentProgress } from "../../src/common/progress.ts";
+import { duckdb } from "../../src/engines/duckdb/duckdb-engine.ts";
+import { RunFolder } from "../../src/record/run-folder.ts";
+import { writeReports } from "../../src/report/write-reports.ts";
+import { runScenario } from "../../src/run/run-scenario.ts";
+import { loadScenario } from "../../src/scenario/load-scenario.ts";
+import { testCache } from "./cli.ts";
+import { tempFolder } from "./folders.ts";
+
+/**
+ * An engine on a fake clock. DuckDB holds its rows; `onQuery` may change an answer, throw, hang or set the time taken.
+ * A layout is known by its `threads` setting, which `fakeScenario` numbers from 1.
+ */
+export function fakeEngine({ onQuery = () => {}, onLoad = (source) => source } = {}) {
+  const state = { time: 0, calls: [], stops: 0, death: new AbortController() };
+  const engine = {
+    ...duckdb,
+    async start(request, context) {
+      const cluster = await duckdb.start(request, context);
+      return {
+        ...cluster,
+        failure: state.death.signal,
+        async open(design, signal) {
+          const session = await cluster.open(design, signal);
+          const layout = design.database.endsWith("warm") ? "warm" : "abcdefgh"[design.settings.threads - 1];
+          const [query, load, probe] = [session.query, session.load, session.probe].map((method) =>
+            method.bind(session),
+          );
+          session.load = (table, source, signal) => {
+            state.calls.push({ kind: "load", layout });
+            return load(table, onLoad(source, layout), signal);
+          };
+          session.probe = (sql, signal) => {
+            state.calls.push({ kind: "probe", layout });
+            return probe(sql, signal);
+          };
+          session.query = async (sql, signal) => {
+            const kind = sql.includes(" AS c0") ? "summary" : "query";
+            const call = { kind, layout, sql, signal, ms: 100, rows: await query(sql, signal) };
+            state.calls.push(call);
+            if (kind === "query") await onQuery(call, state);
+            state.time += call.ms;
+            return call.rows;
+          };
+          return session;
+        },
+        async stop() {
+          state.stops++;
+          await cluster.stop();
+        },
+      };
+    },
+  };
+  return { engine, state };
+}
+
+export const REASONS = "SELECT r_reason_sk, r_reason_id FROM reason ORDER BY r_reason_sk";
+
+export function fakeScenario(layouts = 3, queries = { q: { sql: REASONS } }) {
+  const entries = [..."abcdefgh".slice(0, layouts)].map((name, index) => [
+    name,
+    { settings: { duckdb: { threads: index + 1 } } },
+  ]);
+  return { queries, layouts: Object.fromEntries(entries) };
+}
+
+export async function runOnFake(
+  fakes,
+  definition,
+  { rounds = 12, timeoutMs = 10_000, signal = new AbortController().signal } = {},
+) {
+  const folder = tempFolder({ "fake.yaml": JSON.stringify(definition) });
+  const loaded = await loadScenario(join(folder, "fake.yaml"), { scale: 0.01, seed: 1, cacheFolder: testCache });
+  const store = RunFolder.create(join(folder, "run"));
+  const request = { nodes: 1, cacheFolder: testCache, env: {} };
+  const targets = [fakes]
+    .flat()
+    .map(({ engine }, index) => ({ target: { label: `fake${index}`, engine, request }, notes: [] }));
+  const { record } = await runScenario(
+    {
+      ...loaded,
+      targets,
+      method: { rounds, warmupRounds: 3, seed: 1, timeoutMs },
+      command: [],
+      cacheFolder: testCache,
+    },
+    {
+      store,
+      progress: silentProgress,
+      signal,
+      now: () => [fakes].flat().reduce((time, { state }) => time + state.time, 0),
+    },
+  );
+  return { record, folder: store.path, analysis: await writeReports(store) };
+}
