@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { unlessAborted } from "../../cluster/waiting.ts";
 import type { Row, TableFiles, TableLayout } from "../../common/table.ts";
 import type { LayoutDesign, Session, Storage } from "../engine.ts";
 import { writtenShuffleBytes } from "./evidence.ts";
@@ -61,9 +62,9 @@ async function readStorage(
 export async function openSession(server: SparkServer, design: LayoutDesign, signal: AbortSignal): Promise<Session> {
   signal.throwIfAborted();
   const { database } = design;
-  const session = await ThriftSession.open(server.thrift);
+  const session = await unlessAborted(ThriftSession.open(server.thrift), signal);
   const loaded: TableLayout[] = [];
-  const runAll = async (statements: string[], signal?: AbortSignal) => {
+  const runAll = async (statements: string[], signal: AbortSignal) => {
     for (const statement of statements) await session.run(statement, signal);
   };
   const evidenceOf = (tag: string, signal: AbortSignal) =>
@@ -72,7 +73,7 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
 
   try {
     const { settings, notes } = await applySettings(session, design, signal);
-    await runAll(databaseStatements(database));
+    await runAll(databaseStatements(database), signal);
     return {
       settings,
       notes,
@@ -110,7 +111,7 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
       },
     };
   } catch (error) {
-    await session.close().catch(() => {});
+    session.close().catch(() => {});
     throw error;
   }
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import hive from "hive-driver";
 import type { OperationHandle, SessionHandle, Status } from "hive-driver/dist/hive/Types/index.js";
 import { unlessAborted } from "../../cluster/waiting.ts";
@@ -10,9 +11,11 @@ const { TOperationState: State, TProtocolVersion, TStatusCode, TFetchOrientation
 const UNFINISHED = [State.INITIALIZED_STATE, State.PENDING_STATE, State.RUNNING_STATE];
 /** The client parses a reply again each time more of it arrives, so large replies are slow. */
 const FETCH_ROWS = 2000;
+/** So that a frozen server cannot hold up an abort. */
+const CANCEL_WAIT_MS = 3000;
 
 /** Spark's own words, without Java's class names, the stack trace and the plan that it appends. */
-export function sparkError(message = "Spark gave no reason."): Error {
+function sparkError(message = "Spark gave no reason."): Error {
   const [text = message] = message.split(/\n\s+at |;\n(?=['A-Z])|\n+Driver stacktrace:/);
   return new Error(
     text.replace(/^(Error running query: |(?:\[\S+\] )?(?:[a-z]\w*\.)+\w+(Exception|Error): )+/, "").trim(),
@@ -42,17 +45,18 @@ export class ThriftSession {
   async run(statement: string, signal?: AbortSignal): Promise<Row[]> {
     signal?.throwIfAborted();
     const request = { sessionHandle: this.#sessionHandle, statement, runAsync: true };
-    const { operationHandle } = await this.#call((driver) => driver.executeStatement(request));
-    const close = () => this.#call((driver) => driver.closeOperation({ operationHandle })).catch(() => {});
+    const started = this.#call((driver) => driver.executeStatement(request));
+    const end = (how: "cancelOperation" | "closeOperation") =>
+      started.then(({ operationHandle }) => this.#call((driver) => driver[how]({ operationHandle }))).catch(() => {});
     try {
-      const result = this.#result(operationHandle);
+      const result = started.then(({ operationHandle }) => this.#result(operationHandle));
       return await (signal ? unlessAborted(result, signal) : result);
     } catch (error) {
-      if (signal?.aborted) await this.#call((driver) => driver.cancelOperation({ operationHandle })).catch(() => {});
+      if (signal?.aborted) await Promise.race([end("cancelOperation"), sleep(CANCEL_WAIT_MS, null, { ref: false })]);
       throw error;
     } finally {
       // After the caller has had the last row, and so has stopped its clock.
-      setImmediate(close);
+      setImmediate(end, "closeOperation");
     }
   }
 

@@ -187,6 +187,17 @@ test("an abort stops the tasks, and the session stays usable", async () => {
   expect(await layouts.plain.query("SELECT count(*) FROM sales")).toEqual([["20000"]]);
 });
 
+test("an abort does not wait for a frozen server", async () => {
+  const [{ group }] = harness.processesOf(harness.workFolderOf(cluster));
+  process.kill(group, "SIGSTOP");
+  try {
+    await expect(layouts.plain.session.query("SELECT 1", AbortSignal.timeout(10))).rejects.toThrow(/timeout/);
+  } finally {
+    process.kill(group, "SIGCONT");
+  }
+  expect(await layouts.plain.query("SELECT 2")).toEqual([["2"]]);
+});
+
 test("a bad or oversized query fails alone", async () => {
   await expect(layouts.plain.query("SELECT nope FROM sales")).rejects.toThrow(/^\[UNRESOLVED_COLUMN[^\n]*$/);
   await expect(layouts.plain.query("SELECT * FROM range(1000001)")).rejects.toBeInstanceOf(TooManyRows);
