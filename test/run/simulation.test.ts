@@ -66,7 +66,7 @@ test("a 30% slowdown under 10% noise is found in at least 80% of runs", async ()
 });
 
 test("the default rounds are a multiple of the layouts that permits a verdict", () => {
-  expect([1, 2, 5, 7, 12, 13, 15].map(defaultRounds)).toEqual([12, 12, 15, 14, 12, 13, 15]);
+  expect([1, 2, 5, 7, 12, 13, 15].map(defaultRounds)).toEqual([12, 12, 15, 14, 24, 13, 15]);
 });
 
 test.each([2, 3, 4, 5, 8])("each of %i layouts takes each position equally often", (count) => {
