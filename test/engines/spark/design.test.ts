@@ -29,7 +29,7 @@ test("spells out a bucketed, sorted and partitioned table", () => {
     PARTITIONED BY (layoutbench_range)
     CLUSTERED BY (\`id\`) SORTED BY (\`day\`) INTO 13 BUCKETS;
     CREATE OR REPLACE TEMPORARY VIEW layoutbench_source (\`id\` BIGINT, \`day\` DATE, \`a \`\`b\` STRING)
-    USING parquet OPTIONS (path '<source>/t', __globPaths__ 'false');
+    USING parquet OPTIONS (path '<source>/t');
     INSERT INTO \`db\`.\`t\`
     SELECT /*+ REPARTITION(13, \`id\`) */ *, CASE
       WHEN \`day\` >= DATE '2002-01-01' THEN 2
