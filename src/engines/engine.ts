@@ -14,12 +14,31 @@ export interface Engine {
   dialect: Dialect;
   /** What this engine makes of a layout. */
   design(layout: LayoutRequest): LayoutDesign;
-  /** Whether it can run here as asked. Starts and downloads nothing. */
+  /** Whether it can run as asked. It starts, downloads and changes nothing, but may connect to `request.url`. */
   check(request: EngineRequest): Promise<Availability>;
   /** On failure or abort it leaves nothing running. */
   start(request: EngineRequest, context: StartContext): Promise<Cluster>;
   /** Reads stored evidence. What it cannot read is unknown, with the reason. */
   readEvidence(evidence: Evidence): QueryFacts;
+  /** Reads a plan or profile as a person saved it. Undefined when the text is not this engine's. */
+  inspect?(text: string): Inspection | undefined;
+  /** Our databases on the cluster at `request.url`, which a killed run may have left. */
+  leftovers?(request: EngineRequest, signal: AbortSignal): Promise<Leftovers>;
+}
+
+export interface Inspection {
+  kind: "plan" | "profile";
+  version: string | null;
+  /** The query's wall time. */
+  totalMs: number | null;
+  facts: QueryFacts;
+}
+
+export interface Leftovers {
+  /** Only those whose names `parseDatabaseName` accepts. */
+  databases: string[];
+  drop(database: string): Promise<void>;
+  close(): Promise<void>;
 }
 
 export interface Dialect {
@@ -35,6 +54,8 @@ export interface LayoutRequest {
   tables: TableLayout[];
   /** The scenario's settings for this engine and layout. */
   settings: Settings;
+  /** The engine's version, where it is known. */
+  version?: string;
 }
 
 /**
@@ -55,7 +76,18 @@ export interface EngineRequest {
   version?: string;
   nodes: number;
   cacheFolder: string;
+  /** `LAYOUTBENCH_PASSWORD` in it is the password for `url`. */
   env: NodeJS.ProcessEnv;
+  /** The user's own cluster, in place of one that we start. */
+  url?: string;
+  /** On `url`: the resource or workload group to run in. */
+  resourceGroup?: string;
+  /** Run in containers, for an engine that can also run without. */
+  containers?: boolean;
+  /** Images in place of the official ones, as `IMAGE` or `ROLE=IMAGE`. They imply containers. */
+  images?: string[];
+  /** `stop` leaves the servers and the loaded layouts, and `Cluster.kept` says how to reach them. */
+  keep?: boolean;
 }
 
 export type Availability =
@@ -72,7 +104,7 @@ export type Availability =
 
 export interface StartContext {
   signal: AbortSignal;
-  /** Unique to this start; lower-case letters and digits. */
+  /** From `newRunId`: unique to this start. */
   id: string;
   /** What it is doing now. The next call replaces it. */
   progress(message: string): void;
@@ -94,6 +126,10 @@ export interface Cluster {
   privateText: Map<string, string>;
   /** Aborted with an `EngineFailure` once the engine or one of its nodes has died. */
   failure: AbortSignal;
+  /** With `keep`: how to connect afterwards and how to remove it. Shown to the user and never stored. */
+  kept?: string[];
+  /** Bytes that the data nodes' network interfaces have sent so far, where we can read them. */
+  sentBytes?(): Promise<number>;
   /** Creates the layout's database and a session of its own on it. */
   open(design: LayoutDesign, signal: AbortSignal): Promise<Session>;
   /** Closes the sessions and removes all that `start` and `open` made. Safe to call twice. */

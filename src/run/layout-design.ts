@@ -4,8 +4,8 @@ import { type Layout, type Scenario, sqlFor } from "../scenario/scenario.ts";
 
 const SHOWN_DATABASE = "layoutbench";
 
-export function designLayout(engine: Engine, layout: Layout, database = SHOWN_DATABASE): LayoutDesign {
-  return engine.design({ database, tables: layout.tables, settings: layout.settings[engine.name] ?? {} });
+export function designLayout(engine: Engine, layout: Layout, database = SHOWN_DATABASE, version?: string): LayoutDesign {
+  return engine.design({ database, tables: layout.tables, settings: layout.settings[engine.name] ?? {}, version });
 }
 
 /** Equal for two layouts when the engine gets the same statements, rows and queries for both. */

@@ -1,8 +1,8 @@
-import { randomBytes } from "node:crypto";
 import { EngineFailure, messageOf } from "../common/errors.ts";
 import type { Progress } from "../common/progress.ts";
 import type { Row } from "../common/table.ts";
 import type { Target } from "../engines/choose-engine.ts";
+import { databaseName, newRunId } from "../engines/database-name.ts";
 import type { Cluster, Session } from "../engines/engine.ts";
 import type { CellRecord, LoadedTable, RunRecord, TargetRecord, VariantRecord } from "../record/record.ts";
 import { fileName, type RunStore } from "../record/run-folder.ts";
@@ -37,7 +37,7 @@ export class TargetRun {
   readonly record: TargetRecord;
   readonly #target: Target;
   readonly #run: RunContext;
-  readonly #id = randomBytes(4).toString("hex");
+  readonly #id = newRunId();
   readonly #variants: Variant[];
   #cluster: Cluster | undefined;
   #signal: AbortSignal;
@@ -111,7 +111,7 @@ export class TargetRun {
       if (last) await this.#warm(cluster, last.layout, sources);
       const left = new TimeLeft(wanted.length);
       for (const [index, variant] of wanted.entries()) {
-        await this.#load(cluster, variant, `${index + 1}`, sources, (status) =>
+        await this.#load(cluster, variant, index + 1, sources, (status) =>
           update(`${variant.layout.name}: ${status}${left}`),
         );
         left.advance();
@@ -146,8 +146,8 @@ export class TargetRun {
     return cluster;
   }
 
-  #open(cluster: Cluster, layout: Layout, suffix: string): Promise<Session> {
-    return cluster.open(designLayout(this.#target.engine, layout, `layoutbench_${this.#id}_${suffix}`), this.#signal);
+  #open(cluster: Cluster, layout: Layout, suffix: number | "warm"): Promise<Session> {
+    return cluster.open(designLayout(this.#target.engine, layout, databaseName(this.#id, suffix), cluster.version), this.#signal);
   }
 
   /** Otherwise the first layout's load time would include the engine's own warming up. */
@@ -167,7 +167,7 @@ export class TargetRun {
   async #load(
     cluster: Cluster,
     variant: Variant,
-    suffix: string,
+    suffix: number,
     sources: Sources,
     update: (status: string) => void,
   ): Promise<void> {

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { shuffled } from "../../src/analysis/expectation.ts";
 import { sameRow, valueKind } from "../../src/answers/values.ts";
 import { Duck, quoteIdentifier, quoteString, readParquet } from "../../src/common/duckdb.ts";
+import { databaseName, newRunId } from "../../src/engines/database-name.ts";
 import { TooManyRows } from "../../src/engines/engine.ts";
 import { operatorsOf } from "../../src/engines/facts.ts";
 import { summaryDifference, summarySql } from "../../src/run/check-load.ts";
@@ -76,11 +77,11 @@ export function engineContract(engine, request) {
     }
     const asked = typeof request === "function" ? await request() : request;
     expect(await engine.check(asked)).toMatchObject({ available: true });
-    const id = `contract${process.pid}`;
+    const id = newRunId();
     cluster = await engine.start(asked, { signal, id, progress() {}, notice() {} });
     for (const [layout, named] of Object.entries(layouts)) {
       const tables = Object.keys(named).map((name) => tableOf(layout, name));
-      const design = engine.design({ database: `layoutbench_${id}_${layout}`, tables, settings: {} });
+      const design = engine.design({ database: databaseName(id, Object.keys(sessions).length), version: cluster.version, tables, settings: {} });
       expect(design.unsupported).toBeUndefined();
       sessions[layout] = await cluster.open(design, signal);
       for (const table of tables)
