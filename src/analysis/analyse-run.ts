@@ -22,6 +22,8 @@ export interface CellAnalysis {
   /** With the baseline; undefined for the baseline itself and when either has no times. */
   comparison: Comparison | undefined;
   facts: QueryFacts;
+  /** The network interfaces' own count, to set beside `facts.networkBytes`. */
+  interfaceBytes: number | null;
   expectation: ExpectationResult;
 }
 
@@ -105,6 +107,7 @@ function analyseQuery(
       outliersMs: outliers(times),
       comparison: comparisons[rivals.indexOf(cell)],
       facts: cellFacts,
+      interfaceBytes: cell.interfaceBytes,
       expectation: judgeExpectation(checks, cellFacts, baselineRows, target.shuffles),
     };
   });

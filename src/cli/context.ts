@@ -7,6 +7,7 @@ interface Output {
 
 /** All that a command knows of the outside, so that tests can run it in process. */
 export interface Surroundings {
+  stdin?: NodeJS.ReadableStream & { isTTY?: boolean };
   stdout: Output;
   stderr: Output;
   env: NodeJS.ProcessEnv;

@@ -22,6 +22,7 @@ for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) {
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
 process.exitCode = await runCli(process.argv.slice(2), {
+  stdin: process.stdin,
   stdout: process.stdout,
   stderr: process.stderr,
   env: process.env,

@@ -1,92 +1,37 @@
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { allWell } from "../analysis/analyse-run.ts";
-import { fewestRounds } from "../analysis/verdict.ts";
 import { cacheFolder } from "../common/cache.ts";
 import { InputError } from "../common/errors.ts";
-import { shellCommand } from "../common/shell.ts";
-import type { Dataset } from "../dataset/dataset.ts";
+import { formatBytes, plural } from "../common/format.ts";
+import type { Progress } from "../common/progress.ts";
 import { chooseTargets, type Target } from "../engines/choose-engine.ts";
 import { fileName, RunFolder } from "../record/run-folder.ts";
 import { runSummary } from "../report/result-rows.ts";
 import { terminalReport } from "../report/terminal.ts";
 import { writeReports } from "../report/write-reports.ts";
-import { checkCapacity } from "../run/capacity.ts";
+import { spaceNeeded } from "../run/capacity.ts";
 import { type RunPlan, runScenario } from "../run/run-scenario.ts";
-import { defaultRounds, WARMUP_ROUNDS } from "../run/schedule.ts";
 import { loadScenario } from "../scenario/load-scenario.ts";
-import type { Scenario } from "../scenario/scenario.ts";
 import { DEFAULT_SCENARIO, findScenario } from "../scenario/shipped.ts";
+import { confirm } from "./confirm.ts";
 import { type Context, EXIT, printResult } from "./context.ts";
-import { DEFAULT_SEED } from "./options.ts";
+import { planRun, type RunOptions } from "./plan-run.ts";
 import { createProgress } from "./progress.ts";
 
-interface RunOptions {
-  scale: number;
-  engine?: string[];
-  nodes?: number;
-  layout?: string[];
-  query?: string[];
-  rounds?: number;
-  seed: number;
-  timeout: number;
-  out?: string;
-  json?: boolean;
-}
-
-/** A timer set for longer fires at once. */
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
-
-function runArguments(scenario: string, options: RunOptions, targets: Target[]): string[] {
-  const flag = (name: string, values: unknown) =>
-    [values ?? []].flat().flatMap((value) => [`--${name}`, String(value)]);
-  return [
-    "run",
-    scenario,
-    ...flag("scale", options.scale),
-    ...flag(
-      "engine",
-      targets.map(({ label }) => label),
-    ),
-    ...flag("nodes", options.nodes),
-    ...flag("layout", options.layout),
-    ...flag("query", options.query),
-    ...flag("rounds", options.rounds),
-    ...flag("seed", options.seed === DEFAULT_SEED ? undefined : options.seed),
-  ];
-}
-
-function planRun(
-  { name, scenario, dataset }: { name: string; scenario: Scenario; dataset: Dataset },
-  targets: Target[],
-  options: RunOptions,
-  cache: string,
-): RunPlan {
-  const { layouts } = scenario;
-  const rounds = options.rounds ?? defaultRounds(layouts.length);
-  const least = fewestRounds(layouts.length - 1);
-  const tooFew =
-    rounds < least
-      ? [`With ${rounds} rounds no difference can be shown: ${layouts.length} layouts need at least ${least}.`]
-      : [];
-  const atScale = (scale: number) =>
-    shellCommand(["layoutbench", ...runArguments(name, { ...options, scale }, targets)]);
-  return {
-    scenario,
-    dataset,
-    targets: targets.map((target) => ({
-      target,
-      notes: [...checkCapacity(layouts, dataset, target, atScale), ...tooFew],
-    })),
-    method: {
-      rounds,
-      warmupRounds: WARMUP_ROUNDS,
-      seed: options.seed,
-      timeoutMs: Math.min(options.timeout * 1000, MAX_TIMEOUT_MS),
-    },
-    // The record holds no local path.
-    command: runArguments(basename(name), options, targets),
-    cacheFolder: cache,
-  };
+/** The user's cluster may be production, so nothing is created on it unasked. */
+async function askForClusters(context: Context, plans: RunPlan[], targets: Target[], options: RunOptions, progress: Progress) {
+  const theirs = targets.filter(({ request }) => request.url);
+  for (const target of theirs) {
+    for (const { scenario, dataset } of plans) {
+      const { stored } = spaceNeeded(scenario.layouts, dataset, target);
+      const free = target.room.freeDiskBytes === null ? "its free space is unknown" : `${formatBytes(target.room.freeDiskBytes)} is free`;
+      const afterwards = options.keep ? "They are kept afterwards." : "They are dropped afterwards.";
+      progress.notice(
+        `On ${target.label}, ${scenario.name} will create ${plural(scenario.layouts.length, "database")} named layoutbench_… that take up to about ${formatBytes(stored)} (${free}), and a small one to warm up. ${afterwards}`,
+      );
+    }
+  }
+  if (theirs.length > 0) await confirm(context, "Load the data and run the queries there?", options.yes);
 }
 
 function folderFor({ scenario }: RunPlan, out: string | undefined, several: boolean): string {
@@ -101,7 +46,7 @@ function folderFor({ scenario }: RunPlan, out: string | undefined, several: bool
 export async function runAction(context: Context, names: string[], options: RunOptions): Promise<void> {
   const { env, signal } = context;
   const cache = cacheFolder(env);
-  const { scale, seed, layout: layouts, query: queries, nodes } = options;
+  const { scale, seed, layout: layouts, query: queries, nodes, resourceGroup, containers, image: images, keep } = options;
   const loaded = [];
   for (const name of names.length > 0 ? names : [DEFAULT_SCENARIO]) {
     loaded.push({
@@ -114,9 +59,13 @@ export async function runAction(context: Context, names: string[], options: RunO
   }
 
   const progress = createProgress(context);
-  const { targets, why } = await chooseTargets(options.engine ?? [], { nodes, cacheFolder: cache, env });
+  const { targets, why } = await chooseTargets(
+    { names: options.engine ?? [], urls: options.url ?? [] },
+    { nodes, resourceGroup, containers, images, keep, cacheFolder: cache, env },
+  );
   progress.notice(why);
   const plans = loaded.map((each) => planRun(each, targets, options, cache));
+  await askForClusters(context, plans, targets, options, progress);
 
   const summaries: object[] = [];
   for (const plan of plans) {

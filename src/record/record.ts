@@ -68,6 +68,8 @@ const cell = z.object({
   evidence: z.record(z.string(), runFile),
   /** Why there is no evidence. */
   probeFailure: z.string().nullable(),
+  /** Sent by the data nodes' network interfaces during the probe, less their idle rate. */
+  interfaceBytes: figure.default(null),
 });
 
 const scenario = z.looseObject({

@@ -55,6 +55,18 @@ function twinNote(group: LayoutAnalysis[], engine: string): string {
   return `${formatList(group.map(({ name }) => name))} are physically the same on ${engine}: their gap${size} is the noise.`;
 }
 
+/** Headers, heartbeats and the profile itself also cross the network, so small gaps mean nothing. */
+const WITNESS_GAP = { share: 0.25, bytes: 5_000_000 };
+
+function witnessNote({ facts: { networkBytes }, interfaceBytes }: CellAnalysis): string[] {
+  if (networkBytes === null || interfaceBytes === null) return [];
+  const allowed = Math.max(WITNESS_GAP.bytes, WITNESS_GAP.share * interfaceBytes);
+  if (Math.abs(networkBytes - interfaceBytes) <= allowed) return [];
+  return [
+    `The profile counts ${formatBytes(networkBytes)} between nodes, but their network interfaces sent ${formatBytes(interfaceBytes)}. Either the profile misses some traffic or other work was running.`,
+  ];
+}
+
 /** What a reader needs in order not to be misled by one engine's tables. */
 export function targetNotes(analysis: TargetAnalysis): string[] {
   const { target, layouts } = analysis;
@@ -77,6 +89,7 @@ export function targetNotes(analysis: TargetAnalysis): string[] {
       : [
           `${target.engine} runs in one process, which has no shuffle: these times say nothing about buckets or colocation, and expectations on shuffle do not apply.`,
         ]),
+    ...cellNotes(analysis, witnessNote),
     ...twinGroups.map((group) => twinNote(group, target.engine)),
     ...cellNotes(analysis, ({ status, reason }) => (status === "unsupported" ? [`Unsupported. ${reason}`] : [])),
     ...perLayout(({ variant }) => [...variant.adaptations, ...variant.notes]),

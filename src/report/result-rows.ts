@@ -41,6 +41,7 @@ export function resultRows({ record, targets }: RunAnalysis): ResultRow[] {
         p_value: rounded(cell.comparison?.p),
         joins: target.shuffles && cell.facts.operators.length > 0 ? joinsText(cell) || null : null,
         shuffle_rows: cell.facts.shuffleRows,
+        interface_bytes: cell.interfaceBytes,
         tasks: cell.facts.tasks,
         cpu_ms: rounded(cell.facts.cpuMs),
         load_shuffle_bytes: layout.loadShuffleBytes,

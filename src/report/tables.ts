@@ -130,6 +130,11 @@ export function workTable({ target, layouts }: TargetAnalysis): Table {
     ...(target.shuffles
       ? [fact("Shuffled rows", "shuffleRows", formatCount), fact("Network", "networkBytes", formatBytes)]
       : []),
+    {
+      heading: "Sent by interfaces",
+      numeric: true,
+      text: ({ interfaceBytes }) => (interfaceBytes === null ? "" : formatBytes(interfaceBytes)),
+    },
     fact("Tasks", "tasks", formatCount),
     fact("CPU", "cpuMs", formatDuration),
     fact("Peak memory", "peakMemoryBytes", formatBytes),

@@ -11,7 +11,7 @@ import type { Scenario } from "../scenario/scenario.ts";
 import { newRecord } from "./new-record.ts";
 import { References } from "./references.ts";
 import { timeRounds } from "./rounds.ts";
-import { Sources } from "./sources.ts";
+import { fileSources, type Sources } from "./sources.ts";
 import type { Clock } from "./stopwatch.ts";
 import { type RunContext, TargetRun } from "./target-run.ts";
 
@@ -70,7 +70,7 @@ async function measureAll({ dataset, scenario, targets, cacheFolder }: RunPlan, 
     }
   });
 
-  const sources = new Sources(database, tables);
+  const sources = fileSources(database, tables);
   for (const target of targetRuns) await measure(target, sources, references, run);
 }
 

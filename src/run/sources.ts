@@ -1,48 +1,42 @@
 import { quoteIdentifier, readParquet } from "../common/duckdb.ts";
 import type { Row, TableFiles } from "../common/table.ts";
 import type { SourceDatabase } from "../dataset/source-database.ts";
+import type { Load, Session } from "../engines/engine.ts";
 import type { ScenarioTable } from "../scenario/scenario.ts";
 import { summarySql } from "./check-load.ts";
 
-const WARMING_ROWS = 100_000;
+export const WARMING_ROWS = 100_000;
 
-export interface Source {
-  files: TableFiles;
-  /** What `summarySql` must give on the loaded table. */
-  summary: Row;
+/** Where the rows of a layout's tables come from. */
+export interface Sources {
+  /** Loads the table. `summary` is what `summarySql` must then give on it. */
+  fill(session: Session, table: ScenarioTable, signal: AbortSignal): Promise<{ load: Load; summary: Row }>;
+  /** Loads the table's first rows, only to warm the engine. */
+  warm(session: Session, table: ScenarioTable, signal: AbortSignal): Promise<void>;
 }
 
-/** The files that fill each table, made and summed up once however many layouts and engines load them. */
-export class Sources {
-  readonly #database: SourceDatabase;
-  readonly #tables: ReadonlyMap<string, TableFiles>;
-  readonly #prepared = new Map<string, Source>();
+/** Derived files are written, and files summed up, once however many layouts and engines load them. */
+export function fileSources(database: SourceDatabase, tables: ReadonlyMap<string, TableFiles>): Sources {
+  const prepared = new Map<string, { files: TableFiles; summary: Row }>();
 
-  constructor(database: SourceDatabase, tables: ReadonlyMap<string, TableFiles>) {
-    this.#database = database;
-    this.#tables = tables;
-  }
-
-  bytes({ name }: ScenarioTable): number {
-    return this.#tables.get(name)?.bytes ?? 0;
-  }
-
-  async of(table: ScenarioTable, signal: AbortSignal): Promise<Source> {
-    const key = JSON.stringify([table.name, table.derived]);
-    const known = this.#prepared.get(key);
-    if (known) return known;
-    const stored = table.derived.length === 0 ? this.#tables.get(table.name) : undefined;
-    const files = stored ?? (await this.#database.derive(table, new Map(table.derived), { signal }));
-    const [summary = []] = await this.#database.duck.rows(
-      summarySql(table.columns, readParquet(files.files), quoteIdentifier),
-      signal,
-    );
-    this.#prepared.set(key, { files, summary });
+  async function prepare(table: ScenarioTable, signal: AbortSignal) {
+    const stored = table.derived.length === 0 ? tables.get(table.name) : undefined;
+    const files = stored ?? (await database.derive(table, new Map(table.derived), { signal }));
+    const sql = summarySql(table.columns, readParquet(files.files), quoteIdentifier);
+    const [summary = []] = await database.duck.rows(sql, signal);
     return { files, summary };
   }
 
-  /** The table's first rows, for a load that only warms the engine. */
-  sample(table: ScenarioTable, signal: AbortSignal): Promise<TableFiles> {
-    return this.#database.derive(table, new Map(table.derived), { limit: WARMING_ROWS, signal });
-  }
+  return {
+    async fill(session, table, signal) {
+      const key = JSON.stringify([table.name, table.derived]);
+      const source = prepared.get(key) ?? (await prepare(table, signal));
+      prepared.set(key, source);
+      return { load: await session.load(table, source.files, signal), summary: source.summary };
+    },
+    async warm(session, table, signal) {
+      const files = await database.derive(table, new Map(table.derived), { limit: WARMING_ROWS, signal });
+      await session.load(table, files, signal);
+    },
+  };
 }

@@ -1,20 +1,22 @@
+import { unlessAborted } from "../cluster/waiting.ts";
 import { EngineFailure, messageOf } from "../common/errors.ts";
 import type { Progress } from "../common/progress.ts";
 import type { Row } from "../common/table.ts";
 import type { Target } from "../engines/choose-engine.ts";
 import { databaseName, newRunId } from "../engines/database-name.ts";
-import type { Cluster, Session } from "../engines/engine.ts";
-import type { CellRecord, LoadedTable, RunRecord, TargetRecord, VariantRecord } from "../record/record.ts";
+import type { Cluster, Evidence, Session } from "../engines/engine.ts";
+import type { CellRecord, RunRecord, TargetRecord, VariantRecord } from "../record/record.ts";
 import { fileName, type RunStore } from "../record/run-folder.ts";
 import { machineText, type Scrub, scrubber } from "../record/scrub.ts";
 import { type Layout, type Query, sqlFor } from "../scenario/scenario.ts";
-import { summaryDifference, summarySql } from "./check-load.ts";
 import { ddlScript, designLayout, physicalIdentity } from "./layout-design.ts";
+import { ChangedByLoad, loadLayout } from "./load-layout.ts";
 import type { References } from "./references.ts";
 import { attempt, failCell, type Timing, type Trial } from "./rounds.ts";
 import type { Sources } from "./sources.ts";
 import { withTimeout } from "./stopwatch.ts";
 import { TimeLeft } from "./time-left.ts";
+import { createWitness } from "./witness.ts";
 
 export interface RunContext {
   record: RunRecord;
@@ -90,6 +92,7 @@ export class TargetRun {
         samples: [],
         evidence: {},
         probeFailure: null,
+        interfaceBytes: null,
       });
     }
     record.variants.push(variant);
@@ -155,13 +158,12 @@ export class TargetRun {
     let session: Session | undefined;
     try {
       session = await this.#open(cluster, layout, "warm");
-      for (const table of layout.tables)
-        await session.load(table, await sources.sample(table, this.#signal), this.#signal);
+      for (const table of layout.tables) await sources.warm(session, table, this.#signal);
     } catch (error) {
       // The real load of this layout will meet the same fault and report it.
       this.#rethrowIfFatal(error);
     }
-    await session?.drop();
+    if (session) await unlessAborted(session.drop(), this.#signal);
   }
 
   async #load(
@@ -171,41 +173,17 @@ export class TargetRun {
     sources: Sources,
     update: (status: string) => void,
   ): Promise<void> {
-    const signal = this.#signal;
-    const quote = this.#target.engine.dialect.identifier;
-    const failAll = (status: "error" | "wrong-answer", reason: string) => {
-      for (const cell of variant.cells.values()) failCell(cell, status, this.#scrub(reason));
-    };
     try {
       const session = await this.#open(cluster, variant.layout, suffix);
-      const loads = [];
-      for (const table of variant.layout.tables) {
-        update(`loading ${table.name}`);
-        const source = await sources.of(table, signal);
-        loads.push({ table, source, load: await session.load(table, source.files, signal) });
-      }
-      update("collecting statistics");
-      const unsettled = await session.settle(signal);
-      variant.record.notes.push(...[...session.notes, ...unsettled].map(this.#scrub));
-      variant.record.settings = Object.fromEntries(
-        Object.entries(session.settings).map(([name, value]) => [name, this.#scrub(value)]),
-      );
-
-      const tables: LoadedTable[] = [];
-      for (const { table, source, load } of loads) {
-        update(`checking ${table.name}`);
-        const [summary = []] = await session.query(summarySql(table.columns, quote(table.name), quote), signal);
-        const difference = summaryDifference(table.columns, source.summary, summary);
-        if (difference) return failAll("wrong-answer", `The load changed ${table.name}: ${difference}.`);
-        const storage = await session.storage(table, signal);
-        const definition = storage.definition && this.#scrub(storage.definition);
-        tables.push({ name: table.name, loadMs: load.ms, loadShuffleBytes: load.shuffleBytes, ...storage, definition });
-      }
-      variant.record.tables = tables;
+      const { dialect } = this.#target.engine;
+      const loading = { session, sources, dialect, signal: this.#signal, scrub: this.#scrub, update };
+      await loadLayout(variant.layout, variant.record, loading);
       variant.session = session;
     } catch (error) {
       this.#rethrowIfFatal(error);
-      failAll("error", `The load failed: ${messageOf(error)}`);
+      const changed = error instanceof ChangedByLoad;
+      const reason = this.#scrub(changed ? error.message : `The load failed: ${messageOf(error)}`);
+      for (const cell of variant.cells.values()) failCell(cell, changed ? "wrong-answer" : "error", reason);
     }
   }
 
@@ -239,22 +217,19 @@ export class TargetRun {
 
   /** Stores a plan and a profile for every cell that ran. A failure here costs no timing. */
   async probe(): Promise<void> {
-    const { progress, store, timing } = this.#run;
+    const { progress, timing } = this.#run;
     const ran = this.#loadedCells().filter(({ cell }) => cell.status === "ok" || cell.status === "wrong-answer");
     this.#signal.throwIfAborted();
     await progress.step("Collect plans and profiles", async (update) => {
+      const witness = await createWitness(this.#cluster ?? {}, this.#signal);
       const left = new TimeLeft(ran.length);
       for (const { cell, session, sql } of ran) {
         update(`${cell.variant}: ${cell.task}${left}`);
         try {
-          const evidence = await withTimeout(timing.method.timeoutMs, this.#signal, (signal) =>
-            session.probe(sql, signal),
-          );
-          for (const [name, text] of Object.entries(evidence)) {
-            const file = `evidence/${[cell.target, cell.variant, cell.task, name].map(fileName).join("/")}`;
-            store.write(file, this.#scrub(text));
-            cell.evidence[name] = file;
-          }
+          cell.interfaceBytes = await witness(async () => {
+            const probe = (signal: AbortSignal) => session.probe(sql, signal);
+            this.#storeEvidence(cell, await withTimeout(timing.method.timeoutMs, this.#signal, probe));
+          });
         } catch (error) {
           this.#rethrowIfFatal(error);
           cell.probeFailure = this.#scrub(messageOf(error));
@@ -267,6 +242,14 @@ export class TargetRun {
     });
   }
 
+  #storeEvidence(cell: CellRecord, evidence: Evidence): void {
+    for (const [name, text] of Object.entries(evidence)) {
+      const file = `evidence/${[cell.target, cell.variant, cell.task, name].map(fileName).join("/")}`;
+      this.#run.store.write(file, this.#scrub(text));
+      cell.evidence[name] = file;
+    }
+  }
+
   /** Records that this engine cannot go on. What it has measured stays. */
   fail(error: unknown): void {
     this.record.failure = this.#scrub(messageOf(this.#cluster?.failure.reason ?? error));
@@ -274,5 +257,6 @@ export class TargetRun {
 
   async stop(): Promise<void> {
     await this.#cluster?.stop();
+    for (const line of this.#cluster?.kept ?? []) this.#run.progress.notice(line);
   }
 }

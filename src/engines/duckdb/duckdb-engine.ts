@@ -24,7 +24,11 @@ export const duckdb: Engine = {
   design,
   readEvidence,
 
-  async check({ version, nodes, cacheFolder }) {
+  async check({ version, nodes, cacheFolder, url, containers, images, keep }) {
+    if (url || containers || images || keep) {
+      const fix = "Leave out --url, --containers, --image and --keep.";
+      return { available: false, reason: "DuckDB runs inside layoutbench, not as a server.", fix };
+    }
     if (nodes > 1) return { available: false, reason: "DuckDB is one process.", fix: "Leave out --nodes." };
     const embedded = version === undefined ? undefined : await embeddedVersion();
     if (embedded && !`${embedded}.`.startsWith(`${version}.`)) {

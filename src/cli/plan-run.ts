@@ -1,0 +1,83 @@
+import { basename } from "node:path";
+import { fewestRounds } from "../analysis/verdict.ts";
+import { shellCommand } from "../common/shell.ts";
+import type { Dataset } from "../dataset/dataset.ts";
+import type { Target } from "../engines/choose-engine.ts";
+import { checkCapacity } from "../run/capacity.ts";
+import type { RunPlan } from "../run/run-scenario.ts";
+import { defaultRounds, WARMUP_ROUNDS } from "../run/schedule.ts";
+import type { Scenario } from "../scenario/scenario.ts";
+import { DEFAULT_SEED } from "./options.ts";
+
+export interface RunOptions {
+  scale: number;
+  engine?: string[];
+  nodes?: number;
+  url?: string[];
+  resourceGroup?: string;
+  containers?: boolean;
+  image?: string[];
+  keep?: boolean;
+  yes?: boolean;
+  layout?: string[];
+  query?: string[];
+  rounds?: number;
+  seed: number;
+  timeout: number;
+  out?: string;
+  json?: boolean;
+}
+
+/** A timer set for longer fires at once. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+
+/** URLs and image names may hold a host, so they stand as placeholders. */
+function runArguments(scenario: string, options: RunOptions, targets: Target[]): string[] {
+  const engines = targets.map(({ engine, request }) => `${engine.name}${request.version ? `@${request.version}` : ""}`);
+  const values = {
+    scale: options.scale,
+    engine: [...new Set(engines)],
+    nodes: options.nodes,
+    url: options.url?.map(() => "URL"),
+    image: options.image?.map((image) => image.replace(/^(\w+=)?.*/s, "$1IMAGE")),
+    layout: options.layout,
+    query: options.query,
+    rounds: options.rounds,
+    seed: options.seed === DEFAULT_SEED ? undefined : options.seed,
+  };
+  const flags = Object.entries(values).flatMap(([name, given]) =>
+    [given ?? []].flat().flatMap((value) => [`--${name}`, String(value)]),
+  );
+  return ["run", scenario, ...flags, ...(options.containers ? ["--containers"] : [])];
+}
+
+/** Turns the options into a plan for one scenario, or refuses one that will not fit. */
+export function planRun(
+  { name, scenario, dataset }: { name: string; scenario: Scenario; dataset: Dataset },
+  targets: Target[],
+  options: RunOptions,
+  cacheFolder: string,
+): RunPlan {
+  const { layouts } = scenario;
+  const rounds = options.rounds ?? defaultRounds(layouts.length);
+  const least = fewestRounds(layouts.length - 1);
+  const tooFew = `With ${rounds} rounds no difference can be shown: ${layouts.length} layouts need at least ${least}.`;
+  const atScale = (scale: number) => shellCommand(["layoutbench", ...runArguments(name, { ...options, scale }, targets)]);
+  return {
+    scenario,
+    dataset,
+    targets: targets.map((target) => ({
+      target,
+      notes: [...checkCapacity(layouts, dataset, target, atScale), ...(rounds < least ? [tooFew] : [])],
+    })),
+    method: {
+      rounds,
+      warmupRounds: WARMUP_ROUNDS,
+      seed: options.seed,
+      timeoutMs: Math.min(options.timeout * 1000, MAX_TIMEOUT_MS),
+    },
+    // The record holds no local path.
+    command: runArguments(basename(name), options, targets),
+    cacheFolder,
+  };
+}

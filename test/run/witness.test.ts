@@ -1,0 +1,38 @@
+import { expect, test } from "vitest";
+import { targetNotes } from "../../src/report/notes.ts";
+import { createWitness } from "../../src/run/witness.ts";
+import { fakeEngine, fakeScenario, runOnFake } from "../support/fake-engine.ts";
+
+const { signal } = new AbortController();
+
+/** Each reading takes a second on the fake clock. */
+function witnessOf(readings) {
+  let time = 0;
+  const sentBytes = async () => {
+    time += 1000;
+    return readings.shift() ?? Promise.reject(new Error("the container is gone"));
+  };
+  return createWitness({ sentBytes }, signal, { idleMs: 0, now: () => time });
+}
+
+test("the idle rate is taken off, and a failed reading is unknown", async () => {
+  const witness = await witnessOf([0, 500, 1000, 9500, 9500, 9600, 9600]);
+  const work = async () => {};
+  expect([await witness(work), await witness(work), await witness(work)]).toEqual([8000, 0, null]);
+});
+
+test("without counters the work still runs", async () => {
+  const done = [];
+  expect([await (await createWitness({}, signal))(async () => done.push(true)), done]).toEqual([null, [true]]);
+});
+
+test("only a wide gap between profile and interfaces is flagged", async () => {
+  const [target] = (await runOnFake(fakeEngine(), fakeScenario(3), { rounds: 1 })).analysis.targets;
+  const figures = [[90e6, 100e6], [0, 1e6], [10e6, 100e6]];
+  for (const [index, { cells: [cell] }] of target.layouts.entries()) {
+    [cell.facts.networkBytes, cell.interfaceBytes] = figures[index];
+  }
+  expect(targetNotes(target).filter((note) => note.includes("interfaces"))).toEqual([
+    expect.stringMatching(/^c: The profile counts 10\.0 MB between nodes, but their network interfaces sent 100 MB/),
+  ]);
+});
