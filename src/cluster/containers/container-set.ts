@@ -1,0 +1,155 @@
+import { getContainerRuntimeClient } from "testcontainers";
+import { EngineFailure, InputError, messageOf } from "../../common/errors.ts";
+import { plural } from "../../common/format.ts";
+import { LOOPBACK } from "../ports.ts";
+import { unlessAborted } from "../waiting.ts";
+import { Container, type ContainerSpec } from "./container.ts";
+import { likelyCause } from "./causes.ts";
+import { deathOf } from "./death.ts";
+import { labelsFor, removeAtExit, removeCluster } from "./leftovers.ts";
+import { type PullContext, pullImages } from "./pull.ts";
+import type { Runtime } from "./runtime.ts";
+
+export interface SetRequest {
+  runtime: Runtime;
+  /** The engine's name, for labels. */
+  engine: string;
+  containers: ContainerSpec[];
+  /** Absolute paths that are one folder, a Docker volume, in all containers. A path that the image lacks is root's. */
+  sharedFolders?: string[];
+  /** `stop` leaves the containers running, and only `layoutbench clean --kept` removes them. */
+  keep?: boolean;
+}
+
+/** An engine's `StartContext` fits. */
+export interface SetContext extends PullContext {
+  id: string;
+}
+
+const networkName = (id: string) => `layoutbench-${id}`;
+
+/** The name by which the containers of run `id` reach the one called `name`. Known before any has started. */
+export const hostNameOf = (id: string, name: string): string => `${networkName(id)}-${name}`;
+
+/** testcontainers is set up through the process's environment alone, and keeps the first runtime that it finds. */
+async function pointTestcontainersAt(runtime: Runtime, network: string): Promise<void> {
+  Object.assign(process.env, runtime.variables, {
+    TESTCONTAINERS_HOST_OVERRIDE: LOOPBACK,
+    // Its reaper listens on every interface, and would remove a kept cluster.
+    TESTCONTAINERS_RYUK_DISABLED: "true",
+  });
+  const client = await getContainerRuntimeClient();
+  await client.network.getById(network).inspect().catch(() => {
+    throw new InputError(
+      `testcontainers is set to use another container runtime than ${runtime.name}. Remove tc.host from ~/.testcontainers.properties.`,
+    );
+  });
+}
+
+/** The containers of one cluster, on a network of their own. When any of them ends, the cluster has failed. */
+export class ContainerSet {
+  /** In the order asked for. */
+  readonly containers: Container[] = [];
+  /** Container names and addresses, each with a documentation address to store in its place. */
+  readonly privateText = new Map<string, string>();
+  readonly #failure = new AbortController();
+  /** Aborted with an `EngineFailure` that gives the likely cause and the end of the dead container's logs. */
+  readonly failure = this.#failure.signal;
+  /** For a kept cluster's user: how to remove it. */
+  readonly removalHint = "Remove it with: layoutbench clean --kept";
+  readonly #request: SetRequest;
+  readonly #id: string;
+  readonly #watching = new AbortController();
+  readonly #cancelRemovalAtExit: () => void;
+  #starts: Promise<Container>[] = [];
+  #removal?: Promise<void>;
+
+  private constructor(request: SetRequest, id: string) {
+    this.#request = request;
+    this.#id = id;
+    this.#cancelRemovalAtExit = removeAtExit(request.runtime, id);
+  }
+
+  /** Pulls missing images and returns once every container runs. On failure or abort it leaves nothing. */
+  static async start(request: SetRequest, context: SetContext): Promise<ContainerSet> {
+    await pullImages(request.runtime, request.containers.map(({ image }) => image), context);
+    context.progress(`starting ${plural(request.containers.length, "container")}`);
+    const set = new ContainerSet(request, context.id);
+    try {
+      await set.#start(context.signal);
+    } catch (error) {
+      await set.remove();
+      context.signal.throwIfAborted();
+      if (error instanceof InputError || error instanceof EngineFailure) throw error;
+      const text = messageOf(error).trim();
+      throw new EngineFailure(`${request.runtime.name} could not start the containers: ${text}\n${likelyCause({ text })}`.trim());
+    }
+    if (request.keep) set.#cancelRemovalAtExit();
+    return set;
+  }
+
+  async #start(signal: AbortSignal): Promise<void> {
+    const { runtime, engine, containers, sharedFolders = [], keep = false } = this.#request;
+    const labels = labelsFor(this.#id, engine, keep);
+    const network = networkName(this.#id);
+    await runtime.docker.createNetwork({ Name: network, Driver: "bridge", Labels: labels });
+    await pointTestcontainersAt(runtime, network);
+    const volumes = sharedFolders.map((path, index) => ({ name: `${network}-shared-${index + 1}`, path }));
+    for (const { name } of volumes) await runtime.docker.createVolume({ Name: name, Labels: labels });
+
+    // One at a time, as Docker fills a new volume from the image of the first container that mounts it.
+    for (const [index, spec] of containers.entries()) {
+      signal.throwIfAborted();
+      const hostName = hostNameOf(this.#id, spec.name);
+      const starting = Container.start(spec, { hostName, network, labels, volumes });
+      this.#starts.push(starting);
+      const death = deathOf(runtime, hostName, spec, this.#watching.signal).then((error) => {
+        if (!this.#watching.signal.aborted) this.#failure.abort(error);
+      });
+      const container = await unlessAborted(starting, AbortSignal.any([signal, this.failure]));
+      // A container that has already ended has no address.
+      if (!container.address) await unlessAborted(death, signal);
+      this.failure.throwIfAborted();
+      this.containers.push(container);
+      for (const text of [container.address, hostName, `${hostName}.${network}`]) {
+        this.privateText.set(text, `192.0.2.${index + 1}`);
+      }
+    }
+  }
+
+  /** The container whose spec has this name. */
+  get(name: string): Container {
+    const found = this.containers.find(({ spec }) => spec.name === name);
+    if (!found) throw new Error(`The set has no container "${name}".`);
+    return found;
+  }
+
+  /** Removes everything or, with `keep`, only stops watching. Safe to call twice. */
+  async stop(): Promise<void> {
+    this.#watching.abort();
+    if (!this.#request.keep) await this.remove();
+  }
+
+  /** Removes everything in spite of `keep`, as for a cluster that never became ready. Safe to call twice. */
+  remove(): Promise<void> {
+    this.#removal ??= this.#remove();
+    return this.#removal;
+  }
+
+  async #remove(): Promise<void> {
+    this.#watching.abort();
+    const { docker, name } = this.#request.runtime;
+    try {
+      // The first pass ends a start that is under way; the second takes what that start had yet to create.
+      await removeCluster(docker, this.#id).catch(() => {});
+      await Promise.allSettled(this.#starts);
+      await removeCluster(docker, this.#id);
+    } catch (error) {
+      const problem = `${name} did not remove the containers: ${messageOf(error)}. Once it answers, run: layoutbench clean`;
+      // A runtime that has gone is already the cluster's failure, which this must not hide.
+      if (!this.failure.aborted) throw new EngineFailure(problem);
+    } finally {
+      this.#cancelRemovalAtExit();
+    }
+  }
+}

@@ -1,0 +1,12 @@
+// Started by `removeAtExit` with a run's id, to finish what an exiting process cannot wait for.
+import { waitFor } from "../waiting.ts";
+import { removeCluster } from "./leftovers.ts";
+import { findRuntime } from "./runtime.ts";
+
+const [run] = process.argv.slice(2);
+const runtime = await findRuntime(process.env);
+if (run && "docker" in runtime) {
+  // Repeated, because a removal that the parent had begun makes ours fail until it is over.
+  const removed = () => removeCluster(runtime.docker, run).then(() => true);
+  await waitFor("the cluster's removal", removed, { timeoutMs: 120_000, intervalMs: 500 });
+}

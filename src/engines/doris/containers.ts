@@ -1,0 +1,57 @@
+import { mppContainers } from "../mpp/containers/mpp-containers.ts";
+import type { Recipe } from "../mpp/containers/recipe.ts";
+import type { MppContainers } from "../mpp/servers.ts";
+
+const MINUTES_IN_A_YEAR = 525_600;
+
+export const recipe: Recipe = {
+  name: "doris",
+  title: "Doris",
+  versions: {
+    default: "4.1.3",
+    lines: { "2.1": "2.1.11", "3.0": "3.0.8", "3.1": "3.1.4", "4.0": "4.0.6", "4.1": "4.1.3" },
+    // Earlier back ends cannot read cgroup v2, which Docker Desktop uses.
+    oldest: "2.1.4",
+  },
+  image: (role, tag) => `apache/doris:${role}-${tag}`,
+  home: "/opt/apache-doris",
+  startOptions: ["--console"],
+  // start_be.sh wants a host with no swap and a vm.max_map_count of 2000000, which no container can arrange. The
+  // image's own entry point skips both checks with this variable, and the edit does the same for scripts that lack it.
+  env: { SKIP_CHECK_ULIMIT: "true" },
+  backEndPrelude: [
+    "grep -q SKIP_CHECK_ULIMIT bin/start_be.sh || sed -i 's/-lt 2000000/-lt 0/; s/swapon -s/true/' bin/start_be.sh",
+  ],
+  memory: {
+    // A heap of 1024 MiB, as in Doris' own cluster of containers, and a limit of 1536 MiB.
+    leastShare: { fe: 1792, be: 1664 },
+    frontEndHeap: (share) => Math.max(1024, share - 1024),
+    backEndLimit: (share) => Math.max(1536, Math.floor(share * 0.85)),
+    // That cluster has no container limits either. A back end takes what its cgroup uses, which can include cached
+    // files, from the memory it thinks is free, and cancels queries when little is left.
+    enforced: false,
+  },
+  // Tablets are placed only on a disk with this much left.
+  reservedDiskBytes: 2 * 2 ** 30,
+  conf: {
+    fe: {
+      tablet_stat_update_interval_second: 5,
+      disable_balance: true,
+      disable_colocate_balance: true,
+      // The conf file has no switch for automatic statistics, only this interval.
+      auto_check_statistics_in_minutes: MINUTES_IN_A_YEAR,
+      tablet_create_timeout_second: 30,
+    },
+    be: {
+      // Its JVM serves only external catalogs and Java functions, and would count against the memory limit.
+      enable_java_support: false,
+      // A back end gets no tablets before its first disk report.
+      report_disk_state_interval_seconds: 5,
+      report_tablet_interval_seconds: 10,
+    },
+  },
+  confSummary:
+    "no JVM in the back ends, disk and tablet reports every 5 to 10 s, a longer timeout for creating tables, and no tablet balancing or automatic statistics",
+};
+
+export const containers: MppContainers = mppContainers(recipe);

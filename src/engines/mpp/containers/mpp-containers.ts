@@ -1,0 +1,96 @@
+import { existsSync, readFileSync } from "node:fs";
+import { MORE_DISK } from "../../../cluster/containers/causes.ts";
+import { chooseImages } from "../../../cluster/containers/images.ts";
+import { findRuntime, type Runtime, runtimeText, type Unavailable, unavailable } from "../../../cluster/containers/runtime.ts";
+import { LOOPBACK } from "../../../cluster/ports.ts";
+import { InputError } from "../../../common/errors.ts";
+import { formatBytes, formatList, plural } from "../../../common/format.ts";
+import type { EngineRequest, StartContext } from "../../engine.ts";
+import type { MppContainers, MppServers } from "../servers.ts";
+import type { Recipe, Role } from "./recipe.ts";
+import { type Sizing, sizeCluster } from "./sizing.ts";
+import { containerSpecs, PORT } from "./specs.ts";
+import { resolveTag } from "./versions.ts";
+
+interface Plan {
+  runtime: Runtime;
+  images: Record<Role, string>;
+  sizing: Sizing;
+}
+
+/** False where it cannot be known, as on macOS. A back end that dies of it then says so. */
+function lacksAvx2({ architecture }: Runtime): boolean {
+  const cpus = "/proc/cpuinfo";
+  return architecture === "amd64" && process.arch === "x64" && existsSync(cpus) && !/\bavx2\b/.test(readFileSync(cpus, "utf8"));
+}
+
+async function plan(recipe: Recipe, request: EngineRequest): Promise<Plan | Unavailable> {
+  const tag = resolveTag(recipe, request.version);
+  if (typeof tag !== "string") return tag;
+  const official = { fe: recipe.image("fe", tag), be: recipe.image("be", tag) };
+  const images = chooseImages(official, request.images);
+  const runtime = await findRuntime(request.env);
+  if ("reason" in runtime) return runtime;
+  if (images.be === official.be && lacksAvx2(runtime)) {
+    return unavailable(
+      `The ${recipe.title} back end needs AVX2, which this processor or virtual machine lacks.`,
+      "Use another machine, or name a build without AVX2 with --image be=IMAGE.",
+    );
+  }
+  if (runtime.freeDiskBytes !== null && runtime.freeDiskBytes <= recipe.reservedDiskBytes) {
+    return unavailable(
+      `${recipe.title} needs ${formatBytes(recipe.reservedDiskBytes)} of free disk beside its tables, and ${runtime.name} has ${formatBytes(runtime.freeDiskBytes)}.`,
+      MORE_DISK,
+    );
+  }
+  const sizing = sizeCluster(recipe, request, runtime);
+  return "reason" in sizing ? sizing : { runtime, images, sizing };
+}
+
+async function start(recipe: Recipe, request: EngineRequest, context: StartContext): Promise<MppServers> {
+  // Planned afresh: an earlier engine of this run, or another program, may have changed what is free.
+  const planned = await plan(recipe, request);
+  if ("reason" in planned) throw new InputError(`${planned.reason} ${planned.fix}`);
+  const { runtime, images, sizing } = planned;
+  const { ContainerSet } = await import("../../../cluster/containers/container-set.ts");
+  const { sentBytesOf } = await import("../../../cluster/containers/container.ts");
+  const containers = containerSpecs(recipe, images, request.nodes, sizing);
+  const set = await ContainerSet.start({ runtime, engine: recipe.name, containers, keep: request.keep }, context);
+  const frontEnd = set.get("fe");
+  const backEnds = set.containers.filter((container) => container !== frontEnd);
+  const mysqlPort = frontEnd.port(PORT.mysql);
+  let ready = false;
+  return {
+    frontEnd: { host: LOOPBACK, mysqlPort, httpPort: frontEnd.port(PORT.frontEndHttp) },
+    backEnds: backEnds.map((node) => ({ address: node.address, host: LOOPBACK, httpPort: node.port(PORT.backEndHttp) })),
+    topology: `1 front end and ${plural(request.nodes, "back end")} in containers, on ${runtimeText(runtime)}`,
+    notes: [
+      `The shipped configuration of ${recipe.title} was changed to a front end heap of ${sizing.frontEndHeap} MiB, a memory limit of ${sizing.backEndLimit} MiB per back end, ${recipe.confSummary}.`,
+    ],
+    privateText: set.privateText,
+    failure: set.failure,
+    kept: request.keep ? [`Connect with: mysql -h ${LOOPBACK} -P ${mysqlPort} -u root`, set.removalHint] : undefined,
+    sentBytes: () => sentBytesOf(backEnds),
+    ready() {
+      ready = true;
+    },
+    stop: () => (ready ? set.stop() : set.remove()),
+  };
+}
+
+export function mppContainers(recipe: Recipe): MppContainers {
+  return {
+    async check(request) {
+      const planned = await plan(recipe, request);
+      if ("reason" in planned) return planned;
+      const { runtime, images } = planned;
+      return {
+        available: true,
+        how: `${formatList([...new Set(Object.values(images))])} on ${runtimeText(runtime)}`,
+        freeDiskBytes: runtime.freeDiskBytes && runtime.freeDiskBytes - recipe.reservedDiskBytes,
+        memoryBytes: runtime.memoryBytes,
+      };
+    },
+    start: (request, context) => start(recipe, request, context),
+  };
+}
