@@ -1,0 +1,45 @@
+import type { ExchangeKind } from "../../facts.ts";
+import { equalities, splitOutside } from "../../mpp/evidence/expressions.ts";
+import { checkOperatorCount } from "../../mpp/evidence/reading.ts";
+
+/** A node of the planner's own tree, which EXPLAIN SHAPE PLAN prints and a profile embeds. */
+export interface PlannerNode {
+  name: string;
+  /** What follows the name in square brackets: an id, a table or a mode. */
+  label: string;
+  line: string;
+  children: PlannerNode[];
+}
+
+/** `k[#5]` and `k#5` become `k`. Doris names a computed key after its expression: `expr_cast(k as BIGINT)`. */
+export const withoutSlots = (expression: string): string =>
+  expression.replace(/('[^']*')|\[#\d+\]|#\d+|\bexpr_(?=\w*\()/g, "$1");
+
+/** Each line with its depth in any unit, parents before children. */
+export function plannerTree(lines: readonly (readonly [depth: number, line: string])[]): PlannerNode[] {
+  checkOperatorCount(lines.length);
+  const path: [number, PlannerNode][] = [];
+  return lines.map(([depth, line]) => {
+    const [, name = "", label = ""] = /^(\w*)(?:\[([^\]]*)\])?/.exec(line) ?? [];
+    const node = { name, label, line, children: [] };
+    while ((path.at(-1)?.[0] ?? -1) >= depth) path.pop();
+    path.at(-1)?.[1].children.push(node);
+    path.push([depth, node]);
+    return node;
+  });
+}
+
+export function plannedDistribution({ line }: PlannerNode): ExchangeKind {
+  const spec = /DistributionSpec([A-Za-z]+)/.exec(line)?.[1];
+  if (spec === "Hash") return line.includes("STORAGE_BUCKETED") ? "bucket" : "hash";
+  if (spec === "Replicated") return "broadcast";
+  if (spec === "ExecutionAny") return "random";
+  return spec === "Gather" || spec === "StorageGather" ? "gather" : "other";
+}
+
+/** `hashCondition=[(a = b), (c = d)]` in a profile, `hashCondition=((a = b) and (c = d))` in a shape. */
+export function plannedKeys({ line }: PlannerNode): [string, string][] {
+  const [list = ""] = splitOutside(line.split("hashCondition=")[1] ?? "", " ");
+  const conditions = splitOutside(list.replace(/,$/, "").slice(1, -1), list.startsWith("[") ? ", " : " and ");
+  return equalities(conditions, withoutSlots);
+}
