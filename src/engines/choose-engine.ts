@@ -86,7 +86,7 @@ export async function chooseTargets(wanted: Wanted, options: EngineOptions): Pro
     };
   }
   const passedOver: string[] = [];
-  for (const engine of ENGINES) {
+  for (const engine of ENGINES.filter(({ onlyWhenNamed }) => !onlyWhenNamed)) {
     const request = requestFor(engine, options);
     const room = await engine.check(request);
     if (room.available) {

@@ -8,6 +8,8 @@ export interface Engine {
   summary: string;
   /** False for an engine of one process, where shuffle does not apply. */
   shuffles: boolean;
+  /** True for an engine that a run without `--engine` never picks. */
+  onlyWhenNamed?: boolean;
   defaultNodes: number;
   /** Disk that a loaded table takes, per byte of its source Parquet. A generous estimate for planning. */
   storageFactor: number;

@@ -1,0 +1,69 @@
+import { formatList } from "../../common/format.ts";
+import type { TableLayout } from "../../common/table.ts";
+import type { LayoutDesign, LayoutRequest, Settings } from "../engine.ts";
+import { createDatabase, setStatement, useDatabase } from "./dialect.ts";
+import type { Flavor } from "./flavor.ts";
+import { renamesFor, renameTable, storedName } from "./names.ts";
+import { tableStatements } from "./table-sql.ts";
+
+/** What no layout may change: they would fake a result, or slow the timed runs. */
+export const switchedOff = (flavor: Flavor): string[] => [...flavor.resultCaches, "enable_profile"];
+
+/** `own` must all be accepted. One of `ours` that a version lacks is passed over. */
+export function sessionSettings(flavor: Flavor, layout: LayoutRequest): { ours: Settings; own: Settings } {
+  const off = switchedOff(flavor);
+  const own = Object.entries(layout.settings)
+    .map(([name, value]) => [name.toLowerCase(), value] as const)
+    .filter(([name]) => !off.includes(name))
+    .sort(([a], [b]) => (a < b ? -1 : 1));
+  const renames = renamesFor(layout.tables);
+  return {
+    ours: {
+      ...Object.fromEntries(off.map((name) => [name, false])),
+      ...flavor.limits,
+      ...flavor.needs?.(layout.tables.map((table) => renameTable(table, renames))),
+    },
+    own: Object.fromEntries(own),
+  };
+}
+
+/** Takes a table under its stored names. */
+export function designTable(flavor: Flavor, layout: LayoutRequest, table: TableLayout) {
+  const shape = flavor.shape(table, layout.version);
+  return "unsupported" in shape
+    ? { statements: [], adaptations: [], unsupported: shape.unsupported }
+    : { statements: tableStatements(flavor, layout, table, shape), adaptations: shape.adaptations };
+}
+
+export function design(flavor: Flavor, layout: LayoutRequest): LayoutDesign {
+  const renames = renamesFor(layout.tables);
+  const tables = layout.tables.map((table) => renameTable(table, renames));
+  const designs = tables.map((table) => designTable(flavor, layout, table));
+  const oddSetting = Object.keys(layout.settings).find((name) => !/^[a-z_]\w*$/i.test(name));
+  const unsupported =
+    oddSetting === undefined
+      ? designs.find((each) => each.unsupported)?.unsupported
+      : `"${oddSetting}" is not the name of a session variable. Correct it under settings.${flavor.name}.`;
+  if (unsupported) return { ...layout, statements: [], adaptations: [], unsupported };
+
+  const { ours, own } = sessionSettings(flavor, layout);
+  const ignored = Object.keys(layout.settings).filter((name) => switchedOff(flavor).includes(name.toLowerCase()));
+  const renamed = [...renames].map(([name, stored]) => `"${name}" is ${stored}`);
+  return {
+    ...layout,
+    statements: [
+      createDatabase(layout.database),
+      useDatabase(layout.database),
+      ...[...Object.entries(ours), ...Object.entries(own)].map(([name, value]) => setStatement(name, value)),
+      ...designs.flatMap((each) => each.statements),
+      ...tables.map((table) => flavor.analyzeStatement(storedName(table))),
+    ],
+    adaptations: [
+      ...new Set(designs.flatMap((each) => each.adaptations)),
+      ...ignored.map((name) => `The setting ${name} is not applied: it stays off while queries are timed.`),
+      ...(renamed.length > 0
+        ? [`Names that ${flavor.title} may refuse are replaced, in the queries too: ${formatList(renamed)}.`]
+        : []),
+    ],
+  };
+}

@@ -1,0 +1,21 @@
+import type { Dialect, Settings } from "../engine.ts";
+
+const ESCAPES: Record<string, string> = { "\n": "n", "\r": "r", "\t": "t", "\0": "0" };
+
+export const identifier = (name: string): string => `\`${name.replaceAll("`", "``")}\``;
+
+/** Quotes are doubled, not escaped: StarRocks halves every pair of quotes before it reads backslashes. */
+export const literal = (text: string): string =>
+  `'${text.replace(/[\\\n\r\t\0]/g, (mark) => `\\${ESCAPES[mark] ?? mark}`).replaceAll("'", "''")}'`;
+
+export const dialect: Dialect = { identifier, string: literal };
+
+export const columnList = (names: readonly string[]): string => `(${names.map(identifier).join(", ")})`;
+
+export const setStatement = (name: string, value: Settings[string]): string =>
+  `SET ${name} = ${typeof value === "string" ? literal(value) : value}`;
+
+export const createDatabase = (database: string): string => `CREATE DATABASE ${identifier(database)}`;
+export const useDatabase = (database: string): string => `USE ${identifier(database)}`;
+/** `FORCE` skips the recycle bin, which would hold the space and the colocation groups for a day. */
+export const dropDatabase = (database: string): string => `DROP DATABASE IF EXISTS ${identifier(database)} FORCE`;

@@ -1,0 +1,73 @@
+import type { ColumnType, TableLayout } from "../../common/table.ts";
+import type { Evidence, Settings } from "../engine.ts";
+import type { QueryFacts } from "../facts.ts";
+import type { Connection } from "./connection.ts";
+import type { Tablet } from "./show.ts";
+
+/** All in which StarRocks and Doris differ. Tables and columns go by their stored names here. */
+export interface Flavor {
+  name: string;
+  title: string;
+  oldestVersion: string;
+  /** Tells the engine by its session variables. */
+  recognises(variables: ReadonlyMap<string, string>): boolean;
+
+  /** `keyed` columns are in the sort, primary or hash key. */
+  columnType(type: ColumnType, keyed: boolean): string;
+  shape(table: TableLayout, version: string | undefined): TableShape | { unsupported: string };
+
+  /** Switches that would answer a repeated query from an earlier run's work. */
+  resultCaches: string[];
+  /** Lifted so that only the run's own timeout ends a query. */
+  limits: Settings;
+  /** What the session needs before it can hold these tables. */
+  needs?(tables: TableLayout[]): Settings;
+  /** Defaults that bear on layouts. They are read back and left alone. */
+  recorded: string[];
+  resourceGroupVariable: string;
+
+  /** Takes a `LIKE` clause. */
+  showConfig: string;
+  isSharedData(config: (key: string) => Promise<string | undefined>): Promise<boolean>;
+  /** Lists the nodes of a shared-data cluster that are not back ends. */
+  showComputeNodes?: string;
+  /** What a user needs for `SHOW BACKENDS`. */
+  privilege: string;
+
+  analyzeStatement(table: string): string;
+  analyze(site: Site, table: string, signal: AbortSignal): Promise<void>;
+  /** The row count that the planner would use, where statistics depend on it. */
+  plannerRows?(site: Site, table: string, signal: AbortSignal): Promise<number | undefined>;
+  tablets(site: Site, table: string, signal: AbortSignal): Promise<Tablet[]>;
+  /** For how long tablets must look the same before they count as at rest. */
+  restMs(site: Site, signal: AbortSignal): Promise<number>;
+  /** Whether any table of the cluster is being compacted. */
+  compacting?(site: Site, signal: AbortSignal): Promise<boolean>;
+
+  explain: string;
+  profiling(version: string): Settings;
+  /** Undefined while the front end has none. */
+  fetchProfile(site: Site, queryId: string, signal: AbortSignal): Promise<string | undefined>;
+  readEvidence(evidence: Evidence): QueryFacts;
+}
+
+export interface TableShape {
+  /** Columns that must come first, in this order. `ROW_COLUMN` among them is added to the table. */
+  leading: string[];
+  notNull?: string[];
+  /** Before `PARTITION BY`. */
+  keyClause?: string;
+  /** After `DISTRIBUTED BY`. */
+  orderClause?: string;
+  properties: Settings;
+  adaptations: string[];
+}
+
+/** One database on a running cluster. */
+export interface Site {
+  connection: Connection;
+  database: string;
+  sharedData: boolean;
+  /** A GET on the front end's HTTP port. */
+  get(path: string, signal: AbortSignal): Promise<{ status: number; body: string }>;
+}

@@ -1,0 +1,38 @@
+import type { Engine } from "../engine.ts";
+import { design } from "./design.ts";
+import { dialect } from "./dialect.ts";
+import type { Flavor } from "./flavor.ts";
+import { withViewNames } from "./names.ts";
+import type { MppContainers } from "./servers.ts";
+
+/** Clients are imported on use, so that designing layouts and reading evidence do not load them. */
+export function mppEngine(
+  flavor: Flavor,
+  containers: () => Promise<MppContainers>,
+  own: Pick<Engine, "summary" | "inspect" | "onlyWhenNamed">,
+): Engine {
+  const theirs = () => import("./user-cluster.ts");
+  return {
+    name: flavor.name,
+    shuffles: true,
+    defaultNodes: 3,
+    // LZ4 columns, and the rowsets that a compaction has replaced but not yet deleted.
+    storageFactor: 3,
+    dialect,
+    ...own,
+    design: (layout) => design(flavor, layout),
+    readEvidence: (evidence) => withViewNames(flavor.readEvidence(evidence)),
+
+    async check(request) {
+      return request.url === undefined ? (await containers()).check(request) : (await theirs()).check(flavor, request);
+    },
+
+    async start(request, context) {
+      if (request.url !== undefined) return (await theirs()).start(flavor, request, context);
+      const { startOwnCluster } = await import("./own-cluster.ts");
+      return startOwnCluster(flavor, await containers(), request, context);
+    },
+
+    leftovers: async (request, signal) => (await theirs()).leftovers(flavor, request, signal),
+  };
+}

@@ -1,0 +1,67 @@
+import { digest } from "../../common/digest.ts";
+import type { TableLayout } from "../../common/table.ts";
+import { tokenize } from "../../sql/tokens.ts";
+import type { QueryFacts } from "../facts.ts";
+import { identifier } from "./dialect.ts";
+
+/** A row's place in the source, from 0. */
+export const ROW_COLUMN = "layoutbench_row";
+/** Queries read a view with the table's name. The rows are in a table with this after it. */
+const STORED = "__stored";
+
+/** It goes into the Stream Load path, which back ends do not decode. Doris allows 64 characters. */
+const PLAIN_TABLE = /^[A-Za-z]\w{0,55}$/;
+/** What every supported version takes, in DDL and in the SQL that it writes itself to collect statistics. */
+const PLAIN_COLUMN = /^(?!__|mva?_|layoutbench_)[\p{L}_][\p{L}\w]{0,63}$/iu;
+
+/** Keeps what it can of the name, and is the same in any letter case, as column names are. */
+function substitute(name: string): string {
+  const lower = name.toLowerCase();
+  return ["x", ...(lower.match(/[a-z0-9]+/g) ?? [])].join("_").slice(0, 40).concat("_", digest(lower).slice(0, 8));
+}
+
+/** The names that these engines cannot hold, in lower case, each with the one that stands for it. */
+export type Renames = ReadonlyMap<string, string>;
+
+export function renamesFor(tables: readonly TableLayout[]): Renames {
+  const awkward = tables.flatMap(({ name, columns }) => [
+    ...(PLAIN_TABLE.test(name) && !name.endsWith(STORED) ? [] : [name]),
+    ...columns.map((column) => column.name).filter((column) => !PLAIN_COLUMN.test(column)),
+  ]);
+  return new Map(awkward.map((name) => [name.toLowerCase(), substitute(name)]));
+}
+
+export function renameTable(table: TableLayout, renames: Renames): TableLayout {
+  const rename = (name: string) => renames.get(name.toLowerCase()) ?? name;
+  return {
+    ...table,
+    name: rename(table.name),
+    columns: table.columns.map((column) => ({ ...column, name: rename(column.name) })),
+    hash: table.hash?.map(rename),
+    sort: table.sort?.map(rename),
+    primaryKey: table.primaryKey?.map(rename),
+    partition: table.partition && { ...table.partition, column: rename(table.partition.column) },
+  };
+}
+
+export function renameInQuery(sql: string, renames: Renames): string {
+  if (renames.size === 0) return sql;
+  return tokenize(sql, { backslashEscapes: true }).reduceRight((renamed, { kind, text, start, end }) => {
+    // Double quotes make a string here, and bare digits a number.
+    const isName = kind === "word" ? !/^\d+(e\d*)?$/i.test(text) : kind === "quoted-name" && sql[start] === "`";
+    const name = isName && renames.get(text.toLowerCase());
+    return name ? renamed.slice(0, start) + identifier(name) + renamed.slice(end) : renamed;
+  }, sql);
+}
+
+export const storedName = (table: Pick<TableLayout, "name">): string => table.name + STORED;
+
+/** Plans name the stored tables. Reports know only the scenario's. */
+export function withViewNames(facts: QueryFacts): QueryFacts {
+  const operators = facts.operators.map((operator) =>
+    operator.kind === "scan" && operator.table?.endsWith(STORED)
+      ? { ...operator, table: operator.table.slice(0, -STORED.length) }
+      : operator,
+  );
+  return { ...facts, operators };
+}

@@ -1,0 +1,144 @@
+import { join } from "node:path";
+import { createWorkFolder } from "../../cluster/work-folder.ts";
+import { Duck } from "../../common/duckdb.ts";
+import type { TableFiles, TableLayout } from "../../common/table.ts";
+import type { Evidence, LayoutDesign, Load, Session, Storage } from "../engine.ts";
+import type { Connection, Login } from "./connection.ts";
+import { designTable } from "./design.ts";
+import { identifier } from "./dialect.ts";
+import type { Flavor, Site } from "./flavor.ts";
+import { send } from "./http.ts";
+import { prepareText } from "./load-text.ts";
+import { type Renames, renameInQuery, renamesFor, renameTable, storedName } from "./names.ts";
+import { type Probing, probe } from "./probe.ts";
+import type { applySettings } from "./settings.ts";
+import { countRows, Settling } from "./settle.ts";
+import { storageOf } from "./storage.ts";
+import { type LoadRoute, streamLoad } from "./stream-load.ts";
+import { groupName } from "./table-sql.ts";
+
+/** A running cluster, ours or the user's. */
+export interface Deployment {
+  flavor: Flavor;
+  version: string;
+  login: Login;
+  frontEndHttp: URL;
+  route: LoadRoute;
+  sharedData: boolean;
+  /** True when nothing but this run uses it. */
+  alone: boolean;
+  resourceGroup?: string;
+  cacheFolder: string;
+  /** Back ends' ids, in the order in which reports number them. */
+  nodeIds: string[];
+}
+
+export class MppSession implements Session {
+  readonly settings: Record<string, string>;
+  readonly notes: string[];
+  readonly drop: () => Promise<void>;
+  readonly #deployment: Deployment;
+  readonly #design: LayoutDesign;
+  readonly #site: Site;
+  readonly #probing: Probing;
+  readonly #settling: Settling;
+  readonly #renames: Renames;
+  /** So that a timed call does not rename again. */
+  readonly #renamedQueries = new Map<string, string>();
+  readonly #loaded: TableLayout[] = [];
+  #labels = 0;
+
+  constructor(
+    deployment: Deployment,
+    design: LayoutDesign,
+    connection: Connection,
+    { settings, notes, variables }: Awaited<ReturnType<typeof applySettings>>,
+    drop: () => Promise<void>,
+  ) {
+    const { flavor, version, login, frontEndHttp, sharedData } = deployment;
+    const groups = design.tables.flatMap(({ colocate }) => (colocate ? groupName(design, colocate) : []));
+    this.settings = settings;
+    this.notes = notes;
+    this.drop = drop;
+    this.#deployment = deployment;
+    this.#design = design;
+    this.#site = {
+      connection,
+      database: design.database,
+      sharedData,
+      get: (path, signal) => send(new URL(path, frontEndHttp), login, { signal }),
+    };
+    this.#probing = { flavor, site: this.#site, version, variables };
+    this.#settling = new Settling(flavor, this.#site, groups, deployment.alone);
+    this.#renames = renamesFor(design.tables);
+  }
+
+  /** The time is the engine's alone: DuckDB writes each request's text beforehand, with the clock stopped. */
+  async load(given: TableLayout, source: TableFiles, signal: AbortSignal): Promise<Load> {
+    const { flavor, route, login, cacheFolder } = this.#deployment;
+    const { database } = this.#design;
+    const table = renameTable(given, this.#renames);
+    const name = storedName(table);
+    let ms = 0;
+    const timed = async (work: () => Promise<unknown>) => {
+      const start = performance.now();
+      await work();
+      ms += performance.now() - start;
+    };
+    for (const sql of designTable(flavor, this.#design, table).statements) {
+      await timed(() => this.#site.connection.rows(sql, signal));
+    }
+
+    const folder = await createWorkFolder(cacheFolder, "stream-load");
+    try {
+      using duck = await Duck.open(":memory:", { temp_directory: join(folder.path, "spill") });
+      const text = await prepareText(duck, given.columns, source.files, signal);
+      const columns = text.columnsHeader(table.columns.map((column) => column.name));
+      const file = join(folder.path, "rows.tsv");
+      let sent = 0;
+      for (const batch of text.batches) {
+        await text.write(batch, file, signal);
+        sent += batch.rows;
+        const label = `${database}_${++this.#labels}`;
+        const arrived = async (each: AbortSignal) => (await countRows(this.#site, name, each)) >= sent;
+        const request = { database, table: name, label, columns, file, rows: batch.rows, arrived };
+        await timed(() => streamLoad(route, login, request, signal));
+      }
+    } finally {
+      await folder.remove();
+    }
+    this.#loaded.push(table);
+    return { ms, shuffleBytes: null };
+  }
+
+  settle(signal: AbortSignal): Promise<string[]> {
+    return this.#settling.settle(this.#loaded, signal);
+  }
+
+  recheck(signal: AbortSignal): Promise<string[]> {
+    return this.#settling.recheck(signal);
+  }
+
+  async storage(given: TableLayout, signal: AbortSignal): Promise<Storage> {
+    const { flavor, nodeIds } = this.#deployment;
+    const table = renameTable(given, this.#renames);
+    const name = storedName(table);
+    const [[, definition = null] = []] = await this.#site.connection.rows(`SHOW CREATE TABLE ${identifier(name)}`, signal);
+    const replicas = this.#settling.reported.has(table.name) ? await flavor.tablets(this.#site, name, signal) : [];
+    return { ...storageOf(table, replicas, nodeIds), definition };
+  }
+
+  query(sql: string, signal: AbortSignal) {
+    return this.#site.connection.rows(this.#renamed(sql), signal);
+  }
+
+  probe(sql: string, signal: AbortSignal): Promise<Evidence> {
+    return probe(this.#probing, this.#renamed(sql), signal);
+  }
+
+  #renamed(sql: string): string {
+    const renamed = this.#renamedQueries.get(sql) ?? renameInQuery(sql, this.#renames);
+    this.#renamedQueries.set(sql, renamed);
+    return renamed;
+  }
+}

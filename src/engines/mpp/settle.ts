@@ -1,0 +1,150 @@
+import { DeadlinePassed, waitFor } from "../../cluster/waiting.ts";
+import { EngineFailure, messageOf } from "../../common/errors.ts";
+import { formatList } from "../../common/format.ts";
+import type { TableLayout } from "../../common/table.ts";
+import { identifier } from "./dialect.ts";
+import type { Flavor, Site } from "./flavor.ts";
+import { storedName } from "./names.ts";
+import { isGroupStable, type Tablet } from "./show.ts";
+import { rowsByTablet } from "./storage.ts";
+import { hashKey } from "./table-sql.ts";
+
+/** Front ends learn row counts every minute (Doris) or every five (shared-data StarRocks). */
+const REPORT_MS = 360_000;
+const COMPACTION_MS = 600_000;
+const GROUP_MS = 120_000;
+/** Doris fills random buckets in turn, about 4,000 rows at a time. */
+const RANDOM_SLACK_ROWS = 10_000;
+
+export const countRows = async ({ connection }: Site, table: string, signal: AbortSignal): Promise<number> =>
+  Number(await connection.value(`SELECT count(*) FROM ${identifier(table)}`, signal));
+
+const placement = (tablets: Tablet[]) => tablets.map(({ id, node }) => `${id}@${node}`).sort().join();
+const content = (tablets: Tablet[]) => tablets.map(({ id, versions, bytes }) => `${id}:${versions}:${bytes}`).sort().join();
+
+/** Brings one layout's tables to rest, and later tells whether they stayed so. */
+export class Settling {
+  readonly #flavor: Flavor;
+  readonly #site: Site;
+  readonly #groups: string[];
+  /** On the user's cluster, other tables are being compacted all the time. */
+  readonly #alone: boolean;
+  readonly #atRest = new Map<TableLayout, Tablet[]>();
+  /** The tables whose tablets' figures are known to be up to date. */
+  readonly reported = new Set<string>();
+
+  constructor(flavor: Flavor, site: Site, groups: string[], alone: boolean) {
+    this.#flavor = flavor;
+    this.#site = site;
+    this.#groups = groups;
+    this.#alone = alone;
+  }
+
+  async settle(tables: TableLayout[], signal: AbortSignal): Promise<string[]> {
+    const doubts: string[] = [];
+    const step = (doubt: string, work: () => Promise<unknown>) => orDoubt(doubts, doubt, work, signal);
+    for (const table of tables) {
+      await step(`The sizes of ${table.name} are unknown.`, () => this.#awaitReport(table, doubts, signal));
+      await step(`${table.name} may lack statistics, which can change its plans.`, () => this.#analyze(table, signal));
+    }
+    await step("Compaction may have run during timing.", () => this.#awaitRest(tables, signal));
+    await step("A colocation group may be unstable, and joins then ignore it.", () =>
+      until("the colocation groups", (each) => this.#groupsStable(each), GROUP_MS, signal),
+    );
+    return doubts;
+  }
+
+  async recheck(signal: AbortSignal): Promise<string[]> {
+    const doubts: string[] = [];
+    const look = async () => {
+      const moved = [];
+      const compacted = [];
+      for (const [table, before] of this.#atRest) {
+        const now = await this.#tablets(table, signal);
+        if (placement(now) !== placement(before)) moved.push(table.name);
+        else if (content(now) !== content(before)) compacted.push(table.name);
+      }
+      if (moved.length > 0) doubts.push(`Tablets of ${formatList(moved)} moved between nodes after the load had settled.`);
+      if (compacted.length > 0) doubts.push(`Tablets of ${formatList(compacted)} were compacted after the load had settled.`);
+      if (!(await this.#groupsStable(signal))) doubts.push("A colocation group was unstable after timing, so joins may have ignored it.");
+    };
+    await orDoubt(doubts, "The tables could not be checked again after timing.", look, signal);
+    return doubts;
+  }
+
+  #tablets(table: TableLayout, signal: AbortSignal): Promise<Tablet[]> {
+    return this.#flavor.tablets(this.#site, storedName(table), signal);
+  }
+
+  async #awaitReport(table: TableLayout, doubts: string[], signal: AbortSignal): Promise<void> {
+    const rows = await countRows(this.#site, storedName(table), signal);
+    let counts: number[] = [];
+    const reported = async (each: AbortSignal) => {
+      counts = rowsByTablet(await this.#tablets(table, each));
+      return counts.reduce((a, b) => a + b, 0) >= rows;
+    };
+    await until("its tablets to report their rows", reported, REPORT_MS, signal);
+    this.reported.add(table.name);
+
+    const fullest = counts.reduce((a, b) => Math.max(a, b), 0);
+    const random = !hashKey(table) && !table.partition && table.bucketSize === undefined;
+    if (random && fullest > (1.25 * rows) / counts.length + RANDOM_SLACK_ROWS) {
+      doubts.push(`The ${counts.length} random buckets of ${table.name} are uneven: one holds ${fullest} of ${rows} rows.`);
+    }
+  }
+
+  async #analyze(table: TableLayout, signal: AbortSignal): Promise<void> {
+    const name = storedName(table);
+    const { plannerRows } = this.#flavor;
+    if (plannerRows) {
+      const rows = await countRows(this.#site, name, signal);
+      const known = async (each: AbortSignal) => ((await plannerRows(this.#site, name, each)) ?? rows) >= rows;
+      await until("the planner to learn its row count", known, REPORT_MS, signal);
+    }
+    await this.#flavor.analyze(this.#site, name, signal);
+  }
+
+  async #awaitRest(tables: TableLayout[], signal: AbortSignal): Promise<void> {
+    const restMs = await this.#flavor.restMs(this.#site, signal);
+    let seen = { state: "", since: 0 };
+    const atRest = async (each: AbortSignal) => {
+      for (const table of tables) this.#atRest.set(table, await this.#tablets(table, each));
+      const all = [...this.#atRest.values()].flat();
+      const state = `${placement(all)} ${content(all)}`;
+      const busy = this.#alone && (await this.#flavor.compacting?.(this.#site, each));
+      if (busy || state !== seen.state) seen = { state, since: performance.now() };
+      return performance.now() - seen.since >= restMs;
+    };
+    await until("the tablets to stop changing", atRest, COMPACTION_MS + restMs, signal);
+  }
+
+  async #groupsStable(signal: AbortSignal): Promise<boolean> {
+    if (this.#groups.length === 0) return true;
+    const rows = await this.#site.connection.fields("SHOW PROC '/colocation_group'", signal);
+    return this.#groups.every((group) => isGroupStable(rows, group));
+  }
+}
+
+/** An error at the first attempt, such as a missing privilege, ends the wait at once. */
+async function until(
+  what: string,
+  attempt: (signal: AbortSignal) => Promise<boolean>,
+  timeoutMs: number,
+  signal: AbortSignal,
+): Promise<void> {
+  if (!(await attempt(signal))) await waitFor(what, attempt, { timeoutMs, intervalMs: 500, signal });
+}
+
+async function orDoubt(doubts: string[], doubt: string, work: () => Promise<unknown>, signal: AbortSignal) {
+  try {
+    await work();
+  } catch (error) {
+    rethrowIfFatal(error, signal);
+    doubts.push(`${doubt} ${messageOf(error)}`);
+  }
+}
+
+export function rethrowIfFatal(error: unknown, signal: AbortSignal): void {
+  signal.throwIfAborted();
+  if (error instanceof EngineFailure && !(error instanceof DeadlinePassed)) throw error;
+}

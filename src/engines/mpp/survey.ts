@@ -1,0 +1,69 @@
+import { InputError, messageOf } from "../../common/errors.ts";
+import type { EngineRequest } from "../engine.ts";
+import type { Login } from "./connection.ts";
+import { literal, setStatement } from "./dialect.ts";
+import type { Flavor } from "./flavor.ts";
+import { identify } from "./identify.ts";
+import { type BackEnd, endpoint, hostOf, parseBackEnd } from "./show.ts";
+import { signIn } from "./sign-in.ts";
+import { parseClusterUrl } from "./url.ts";
+
+/** What the user's cluster says of itself. */
+export interface Survey {
+  login: Login;
+  version: string;
+  sharedData: boolean;
+  frontEndHttp: URL;
+  /** No request may then go over plain HTTP. */
+  httpsOnly: boolean;
+  /** With the compute nodes of a shared-data cluster, and with those that are down. */
+  backEnds: BackEnd[];
+  frontEndHosts: string[];
+}
+
+export async function signInTo(flavor: Flavor, request: EngineRequest, signal: AbortSignal) {
+  const url = parseClusterUrl(request.url ?? "", flavor.name);
+  const { login, connection } = await signIn(url, request.env.LAYOUTBENCH_PASSWORD ?? "", signal);
+  try {
+    return { url, login, connection, version: identify(flavor, await connection.variables(signal)) };
+  } catch (error) {
+    connection.close();
+    throw error;
+  }
+}
+
+/** Only reads. */
+export async function survey(flavor: Flavor, request: EngineRequest, signal: AbortSignal): Promise<Survey> {
+  const { url, login, version, ...opened } = await signInTo(flavor, request, signal);
+  using connection = opened.connection;
+  const ask = (sql: string, fix = `The user needs ${flavor.privilege}.`) =>
+    connection.fields(sql, signal).catch((error) => {
+      signal.throwIfAborted();
+      throw new InputError(`${sql} failed: ${messageOf(error)}. ${fix}`);
+    });
+  const config = async (key: string) => (await ask(`${flavor.showConfig} LIKE ${literal(key)}`))[0]?.Value ?? undefined;
+
+  const nodes = await ask("SHOW BACKENDS");
+  const sharedData = await flavor.isSharedData(config);
+  if (sharedData && flavor.showComputeNodes) nodes.push(...(await ask(flavor.showComputeNodes)));
+  const backEnds = nodes.map(parseBackEnd);
+  if (!backEnds.some(({ alive }) => alive)) throw new InputError("The cluster has no live back end. Start one.");
+  if (request.resourceGroup !== undefined) {
+    await ask(setStatement(flavor.resourceGroupVariable, request.resourceGroup), "Check --resource-group.");
+  }
+
+  const https = url.tls !== "off" && (await config("enable_https")) === "true";
+  if (url.tls === "required" && !https) {
+    throw new InputError("The front end offers no HTTPS, which tls=required needs for loads. Set enable_https there, or remove tls=required.");
+  }
+  const httpPort = url.httpPort ?? (await config(https ? "https_port" : "http_port")) ?? 8030;
+  return {
+    login,
+    version,
+    sharedData,
+    frontEndHttp: new URL(`${https ? "https" : "http"}://${endpoint(url.host, httpPort)}`),
+    httpsOnly: url.tls === "required",
+    backEnds,
+    frontEndHosts: (await ask("SHOW FRONTENDS")).map(hostOf),
+  };
+}

@@ -1,0 +1,55 @@
+import { InputError } from "../../common/errors.ts";
+import { readTextFile } from "../../common/text-file.ts";
+
+const TLS_MODES = ["auto", "required", "unverified", "off"] as const;
+const OPTIONS = ["tls", "ca", "httpPort"];
+
+export interface ClusterUrl {
+  host: string;
+  port: number;
+  user: string;
+  tls: (typeof TLS_MODES)[number];
+  /** The text of the certificate file. */
+  ca?: string;
+  httpPort?: number;
+}
+
+/** No message repeats any part of the URL, which may hold a secret. */
+export function parseClusterUrl(text: string, engine: string): ClusterUrl {
+  const refuse = (cause: string, fix = `Write it as ${engine}://user@host:9030.`) =>
+    new InputError(`The --url ${cause}. ${fix}`);
+  // By the text, since a password with # or / in it would be parsed as something else.
+  if (/^[^/]*\/\/[^@]*:.*@/s.test(text) || /[?&](password|pwd|pass)=/i.test(text)) {
+    throw refuse("holds a password", "Remove it, and put it in the environment variable LAYOUTBENCH_PASSWORD.");
+  }
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url?.hostname || ![`${engine}:`, "mysql:"].includes(url.protocol)) throw refuse("cannot be read");
+  if (url.pathname.length > 1 || url.hash) {
+    throw refuse("has more after its port", "Remove that: layoutbench makes databases of its own.");
+  }
+  if ([...url.searchParams.keys()].some((key) => !OPTIONS.includes(key))) {
+    throw refuse("has an unknown option", `The options are ${OPTIONS.join(", ")}.`);
+  }
+
+  const [caFile, httpPort] = [url.searchParams.get("ca"), url.searchParams.get("httpPort")];
+  const tls = TLS_MODES.find((mode) => mode === (url.searchParams.get("tls") ?? "auto"));
+  if (!tls) throw refuse("has an unknown value for tls", `Use one of ${TLS_MODES.join(", ")}.`);
+  if (caFile !== null && (tls === "off" || tls === "unverified")) throw refuse(`has both ca and tls=${tls}`, "Remove one.");
+  if (httpPort !== null && !(/^\d+$/.test(httpPort) && Number(httpPort) > 0 && Number(httpPort) < 65_536)) {
+    throw refuse("has an httpPort that is no port", "Give a number such as 8030.");
+  }
+  let user: string;
+  try {
+    user = decodeURIComponent(url.username) || "root";
+  } catch {
+    throw refuse("has a stray % in its user name", "Write it as %25.");
+  }
+  return {
+    host: url.hostname.replace(/^\[(.*)\]$/, "$1"),
+    port: Number(url.port || 9030),
+    user,
+    tls,
+    ca: caFile === null ? undefined : readTextFile(caFile, 1_000_000),
+    httpPort: httpPort === null ? undefined : Number(httpPort),
+  };
+}

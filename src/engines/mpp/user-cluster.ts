@@ -1,0 +1,111 @@
+import { InputError, messageOf } from "../../common/errors.ts";
+import { formatList, plural } from "../../common/format.ts";
+import { parseDatabaseName } from "../database-name.ts";
+import type { Availability, Cluster, EngineRequest, Leftovers, StartContext } from "../engine.ts";
+import { sumKnown } from "../facts.ts";
+import { Databases, dropOurDatabase } from "./databases.ts";
+import type { Flavor } from "./flavor.ts";
+import { privateTextOf, spareSchemaNames } from "./private-text.ts";
+import { redirectRoute } from "./redirect-route.ts";
+import { type Survey, signInTo, survey } from "./survey.ts";
+
+const CHECK_MS = 60_000;
+
+const live = ({ backEnds }: Survey) => backEnds.filter(({ alive }) => alive);
+
+function describe(found: Survey): string {
+  const nodes = live(found).length;
+  return found.sharedData
+    ? `an existing shared-data cluster with ${plural(nodes, "compute node")}`
+    : `an existing cluster with ${plural(nodes, "back end")}`;
+}
+
+function protection({ login: { tls }, httpsOnly }: Survey): string {
+  if (!tls) return "no TLS";
+  if (httpsOnly) return "TLS";
+  return `${tls.rejectUnauthorized ? "" : "unverified "}TLS for SQL, but loads may carry rows and password over plain HTTP`;
+}
+
+export async function check(flavor: Flavor, request: EngineRequest): Promise<Availability> {
+  try {
+    const found = await survey(flavor, request, AbortSignal.timeout(CHECK_MS));
+    return {
+      available: true,
+      how: `${flavor.title} ${found.version}, ${describe(found)}; ${protection(found)}`,
+      // The disks of a shared-data cluster are only its cache.
+      freeDiskBytes: found.sharedData ? null : sumKnown(live(found).map(({ freeBytes }) => freeBytes)),
+      memoryBytes: null,
+    };
+  } catch (error) {
+    const message = messageOf(error);
+    if (!(error instanceof InputError)) return { available: false, reason: message, fix: "Check that the front end is up." };
+    const fixAt = message.lastIndexOf(". ") + 1;
+    return { available: false, reason: message.slice(0, fixAt), fix: message.slice(fixAt).trim() };
+  }
+}
+
+export async function start(flavor: Flavor, request: EngineRequest, context: StartContext): Promise<Cluster> {
+  context.progress("connecting");
+  const found = await survey(flavor, request, context.signal);
+  const { version, login, frontEndHttp, sharedData, backEnds } = found;
+  const { resourceGroup, cacheFolder, keep } = request;
+  const route = redirectRoute(found);
+  const databases = new Databases({
+    flavor,
+    version,
+    login,
+    frontEndHttp,
+    route,
+    sharedData,
+    alone: false,
+    resourceGroup,
+    cacheFolder,
+    nodeIds: [],
+  });
+  const privateText = privateTextOf(found);
+  const nodes = live(found);
+  const removal = "layoutbench clean --url URL removes them.";
+  let stopped: Promise<void> | undefined;
+
+  return {
+    version,
+    topology: describe(found),
+    nodes: nodes.length,
+    sharedHost: new Set(nodes.map(({ host }) => host)).size < nodes.length,
+    notes: [
+      "The cluster's other work, tablet balancing and automatic statistics went on during the run.",
+      sharedData && "This is a shared-data cluster: tables are in remote storage, and timings depend on the nodes' caches.",
+      nodes.length < backEnds.length && `${backEnds.length - nodes.length} of its ${backEnds.length} nodes were down.`,
+      resourceGroup !== undefined && "Queries ran in the resource group that was named. Loads did not.",
+    ].filter((note) => typeof note === "string"),
+    privateText,
+    // Nothing watches these servers. A front end that is gone shows as an EngineFailure of the next statement.
+    failure: new AbortController().signal,
+    get kept() {
+      return keep && databases.names.length > 0 ? [`Kept on the cluster: ${formatList(databases.names)}. ${removal}`] : undefined;
+    },
+    open(design, signal) {
+      spareSchemaNames(privateText, login.user, design.tables);
+      return databases.open(design, signal);
+    },
+    stop() {
+      databases.closeSessions();
+      if (keep) return Promise.resolve();
+      stopped ??= databases.dropAll().catch((error) => {
+        context.notice(`Could not drop ${formatList(databases.names)} (${messageOf(error)}). ${removal}`);
+      });
+      return stopped;
+    },
+  };
+}
+
+export async function leftovers(flavor: Flavor, request: EngineRequest, signal: AbortSignal): Promise<Leftovers> {
+  const { login, ...opened } = await signInTo(flavor, request, signal);
+  using connection = opened.connection;
+  const names = (await connection.rows("SHOW DATABASES", signal)).map(([name]) => name ?? "");
+  return {
+    databases: names.filter((name) => parseDatabaseName(name)),
+    drop: (database) => dropOurDatabase(login, database),
+    close: async () => {},
+  };
+}

@@ -1,0 +1,8 @@
+import { mppEngine } from "../mpp/mpp-engine.ts";
+import { inspect } from "./evidence/index.ts";
+import { flavor } from "./flavor.ts";
+
+export const starrocks = mppEngine(flavor, async () => (await import("./containers.ts")).containers, {
+  summary: "StarRocks in containers, or your own cluster: hash buckets, colocation groups, partitions and sort keys",
+  inspect,
+});
