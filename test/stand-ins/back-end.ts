@@ -1,0 +1,30 @@
+import { createServer, request as httpRequest } from "node:http";
+import { Listeners, sendJson } from "./listening.ts";
+
+/** A back end learns of its front end from the first heartbeat, and passes loads on to it: the front end holds the rows. */
+export async function startBackEnd({ host = "127.0.0.1", ports = {} } = {}) {
+  const listeners = new Listeners(host);
+  const backEnd = { host, loads: 0, close: () => listeners.close() };
+  let frontEnd;
+
+  const http = createServer((request, response) => {
+    if (request.url === "/api/health") return sendJson(response, { status: "OK" });
+    if (!frontEnd) return sendJson(response, { TxnId: -1, Status: "Fail", Message: "Have not get FE Master heartbeat yet" });
+    if (request.method === "PUT") backEnd.loads++;
+    const { expect: _, ...headers } = request.headers;
+    const { method, url: path } = request;
+    const onward = httpRequest({ ...frontEnd.address, method, path, agent: false, headers: { ...headers, host: frontEnd.knownAs } }, (reply) =>
+      reply.pipe(response.writeHead(reply.statusCode, { "Content-Type": "application/json" })),
+    );
+    request.on("error", () => onward.destroy()).pipe(onward.on("error", () => response.headersSent || request.socket.destroy()));
+  });
+  backEnd.httpPort = await listeners.listen(http, ports.http);
+
+  const heartbeat = createServer((request, response) => {
+    const address = { host: request.socket.remoteAddress, port: Number(request.headers["rpc-port"]) };
+    frontEnd = { address, knownAs: `${request.headers["known-as"]}:${backEnd.httpPort}` };
+    sendJson(response, { httpPort: backEnd.httpPort });
+  });
+  backEnd.heartbeatPort = await listeners.listen(heartbeat, ports.heartbeat);
+  return backEnd;
+}
