@@ -1,5 +1,4 @@
 import { basename } from "node:path";
-import { fewestRounds } from "../analysis/verdict.ts";
 import { shellCommand } from "../common/shell.ts";
 import type { Dataset } from "../dataset/dataset.ts";
 import type { Target } from "../engines/choose-engine.ts";
@@ -60,16 +59,13 @@ export function planRun(
 ): RunPlan {
   const { layouts } = scenario;
   const rounds = options.rounds ?? defaultRounds(layouts.length);
-  const least = fewestRounds(layouts.length - 1);
-  const tooFew = `With ${rounds} rounds no difference can be shown: ${layouts.length} layouts need at least ${least}.`;
-  const atScale = (scale: number) => shellCommand(["layoutbench", ...runArguments(name, { ...options, scale }, targets)]);
+  const atScale = (scale: number) =>
+    shellCommand(["layoutbench", ...runArguments(name, { ...options, scale }, targets)]);
   return {
     scenario,
     dataset,
-    targets: targets.map((target) => ({
-      target,
-      notes: [...checkCapacity(layouts, dataset, target, atScale), ...(rounds < least ? [tooFew] : [])],
-    })),
+    targets,
+    warnings: targets.flatMap((target) => checkCapacity(layouts, dataset, target, atScale)),
     method: {
       rounds,
       warmupRounds: WARMUP_ROUNDS,

@@ -19,12 +19,21 @@ import { planRun, type RunOptions } from "./plan-run.ts";
 import { createProgress } from "./progress.ts";
 
 /** The user's cluster may be production, so nothing is created on it unasked. */
-async function askForClusters(context: Context, plans: RunPlan[], targets: Target[], options: RunOptions, progress: Progress) {
+async function askForClusters(
+  context: Context,
+  plans: RunPlan[],
+  targets: Target[],
+  options: RunOptions,
+  progress: Progress,
+) {
   const theirs = targets.filter(({ request }) => request.url);
   for (const target of theirs) {
     for (const { scenario, dataset } of plans) {
       const { stored } = spaceNeeded(scenario.layouts, dataset, target);
-      const free = target.room.freeDiskBytes === null ? "its free space is unknown" : `${formatBytes(target.room.freeDiskBytes)} is free`;
+      const free =
+        target.room.freeDiskBytes === null
+          ? "its free space is unknown"
+          : `${formatBytes(target.room.freeDiskBytes)} is free`;
       const afterwards = options.keep ? "They are kept afterwards." : "They are dropped afterwards.";
       progress.notice(
         `On ${target.label}, ${scenario.name} will create ${plural(scenario.layouts.length, "database")} named layoutbench_… that take up to about ${formatBytes(stored)} (${free}), and a small one to warm up. ${afterwards}`,
@@ -46,7 +55,17 @@ function folderFor({ scenario }: RunPlan, out: string | undefined, several: bool
 export async function runAction(context: Context, names: string[], options: RunOptions): Promise<void> {
   const { env, signal } = context;
   const cache = cacheFolder(env);
-  const { scale, seed, layout: layouts, query: queries, nodes, resourceGroup, containers, image: images, keep } = options;
+  const {
+    scale,
+    seed,
+    layout: layouts,
+    query: queries,
+    nodes,
+    resourceGroup,
+    containers,
+    image: images,
+    keep,
+  } = options;
   const loaded = [];
   for (const name of names.length > 0 ? names : [DEFAULT_SCENARIO]) {
     loaded.push({
@@ -65,6 +84,7 @@ export async function runAction(context: Context, names: string[], options: RunO
   );
   progress.notice(why);
   const plans = loaded.map((each) => planRun(each, targets, options, cache));
+  for (const warning of plans.flatMap(({ warnings }) => warnings)) progress.notice(warning);
   await askForClusters(context, plans, targets, options, progress);
 
   const summaries: object[] = [];

@@ -15,7 +15,11 @@ export function runCommand(context: Context): Command {
     .option("--nodes <N>", "data nodes to start (default: the engine's own)", wholeNumber(1, 64))
     .option("--containers", "run in containers, for an engine that can also run without")
     .option("--image <[ROLE=]IMAGE>", "in place of an official image, such as be=my/be:1; repeatable", repeatable)
-    .option("--url <URL>", "your own cluster, such as starrocks://user@host:9030; repeatable. Its password is LAYOUTBENCH_PASSWORD", repeatable)
+    .option(
+      "--url <URL>",
+      "your own cluster, such as starrocks://user@host:9030; repeatable. Its password is LAYOUTBENCH_PASSWORD",
+      repeatable,
+    )
     .option("--resource-group <NAME>", "on your own cluster: the resource group, workload group or pool to run in")
     .option("--yes", "do not ask before using your own cluster")
     .option("--keep", "leave the cluster and the loaded layouts, and print how to connect")

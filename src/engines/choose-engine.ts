@@ -31,7 +31,9 @@ export function engineForUrl(url: string, engineName?: string): Engine {
   const engine = ENGINES.find(({ name }) => url.toLowerCase().startsWith(`${name}://`));
   if (engine) return engine;
   if (engineName) return parseEngine(engineName).engine;
-  throw new InputError("The --url does not say which engine it leads to. Begin it with the engine's name, as in starrocks://user@host:9030.");
+  throw new InputError(
+    "The --url does not say which engine it leads to. Begin it with the engine's name, as in starrocks://user@host:9030.",
+  );
 }
 
 export interface Wanted {
@@ -46,9 +48,12 @@ function requestsFor({ names, urls }: Wanted, options: EngineOptions): Omit<Targ
     return version !== undefined || !theirs.some((cluster) => cluster.engine === engine);
   });
   if (theirs.length > 0 && ours.length === 0 && (options.nodes || options.containers || options.images)) {
-    throw new InputError("--nodes, --containers and --image shape a cluster that layoutbench starts, and --url names one that runs. Remove them.");
+    throw new InputError(
+      "--nodes, --containers and --image shape a cluster that layoutbench starts, and --url names one that runs. Remove them.",
+    );
   }
-  if (options.images && ours.length > 1) throw new InputError("--image cannot tell several engines apart. Run one at a time.");
+  if (options.images && ours.length > 1)
+    throw new InputError("--image cannot tell several engines apart. Run one at a time.");
   const { cacheFolder, env, keep, resourceGroup } = options;
   return [
     ...theirs.map(({ url, engine }, index) => ({
@@ -71,7 +76,10 @@ async function checked(target: Omit<Target, "room">): Promise<Target> {
 }
 
 /** The engines named, which are never replaced, or else the first that can run. `why` says which and why. */
-export async function chooseTargets(wanted: Wanted, options: EngineOptions): Promise<{ targets: Target[]; why: string }> {
+export async function chooseTargets(
+  wanted: Wanted,
+  options: EngineOptions,
+): Promise<{ targets: Target[]; why: string }> {
   if (options.resourceGroup !== undefined && wanted.urls.length === 0) {
     throw new InputError("--resource-group applies to your own cluster. Add --url, or remove it.");
   }

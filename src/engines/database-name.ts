@@ -2,7 +2,11 @@ import { randomBytes } from "node:crypto";
 
 /** Lower-case letters and digits: the second of its making, so that a leftover's age is known, then chance. */
 export function newRunId(now = Date.now()): string {
-  return Math.floor(now / 1000).toString(36).padStart(7, "0") + randomBytes(4).toString("hex");
+  return (
+    Math.floor(now / 1000)
+      .toString(36)
+      .padStart(7, "0") + randomBytes(4).toString("hex")
+  );
 }
 
 export function databaseName(runId: string, layout: number | "warm" | "ready"): string {

@@ -11,8 +11,8 @@ export interface Engine {
   /** True for an engine that a run without `--engine` never picks. */
   onlyWhenNamed?: boolean;
   defaultNodes: number;
-  /** Disk that a loaded table takes, per byte of its source Parquet. A generous estimate for planning. */
-  storageFactor: number;
+  /** For planning, per byte of source Parquet: what a loaded table takes, and what its load leaves lying for a while. */
+  diskFactors: { stored: number; lingering: number };
   dialect: Dialect;
   /** What this engine makes of a layout. */
   design(layout: LayoutRequest): LayoutDesign;

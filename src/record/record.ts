@@ -17,6 +17,7 @@ const target = z.object({
   topology: z.string().nullable(),
   nodes: z.number(),
   sharedHost: z.boolean(),
+  memoryBytes: figure.default(null),
   shuffles: z.boolean(),
   notes,
   failure: z.string().nullable(),

@@ -5,7 +5,7 @@ import {
   type RunAnalysis,
   type TargetAnalysis,
 } from "../analysis/analyse-run.ts";
-import { compareFamily } from "../analysis/verdict.ts";
+import { compareFamily, fewestRounds } from "../analysis/verdict.ts";
 import { formatBytes, formatDuration, formatList, plural } from "../common/format.ts";
 import type { RunRecord, TargetRecord } from "../record/record.ts";
 
@@ -67,6 +67,14 @@ function witnessNote({ facts: { networkBytes }, interfaceBytes }: CellAnalysis):
   ];
 }
 
+function memoryNote({ target: { memoryBytes }, layouts }: TargetAnalysis): string[] {
+  const stored = layouts.reduce((sum, { storedBytes }) => sum + (storedBytes ?? 0), 0);
+  if (memoryBytes === null || stored <= memoryBytes) return [];
+  return [
+    `The layouts take ${formatBytes(stored)}, more than the ${formatBytes(memoryBytes)} of memory, so queries may read from disk and evict one another's data.`,
+  ];
+}
+
 /** What a reader needs in order not to be misled by one engine's tables. */
 export function targetNotes(analysis: TargetAnalysis): string[] {
   const { target, layouts } = analysis;
@@ -99,6 +107,7 @@ export function targetNotes(analysis: TargetAnalysis): string[] {
       ? ["Beside an inconclusive verdict stands about how many rounds would settle it."]
       : []),
     ...(outlierList.length > 0 ? [`Outliers, which are kept: ${outlierList.join("; ")}.`] : []),
+    ...memoryNote(analysis),
     ...target.notes,
     ...(target.sharedHost ? ["The nodes share one host, which makes shuffle cheaper than a real network does."] : []),
   ];
@@ -117,7 +126,12 @@ export function stateWarning({ state, failure }: RunRecord): string | undefined 
 
 export function runNotes({ record }: RunAnalysis): string[] {
   const taskNotes = record.tasks.flatMap(({ name, notes }) => notes.map((note): [string, string] => [name, note]));
+  const [{ rounds }, { length: layouts }] = [record.method, record.scenario.layouts];
+  const least = fewestRounds(layouts - 1);
   return [
+    ...(layouts > 1 && rounds < least
+      ? [`With ${plural(rounds, "round")} no difference can be shown: ${layouts} layouts need at least ${least}.`]
+      : []),
     ...grouped(taskNotes, record.tasks.length),
     ...(record.dataset.synthetic
       ? ["The data is TPC-DS-like; these figures are not comparable with TPC results."]

@@ -28,17 +28,21 @@ function checkTablets(layouts: readonly Layout[]): void {
 export function spaceNeeded(
   layouts: readonly Layout[],
   dataset: Dataset,
-  { engine }: Target,
+  { engine, request }: Target,
 ): { stored: number; peak: number } {
   const sourceBytes = ({ name }: ScenarioTable) => dataset.tables.find((table) => table.name === name)?.bytes ?? 0;
   const tables = layouts.flatMap((layout) => layout.tables);
-  const stored = engine.storageFactor * sum(tables.map((table) => sourceBytes(table) * table.replicas));
+  const loaded = sum(tables.map((table) => sourceBytes(table) * table.replicas));
+  const stored = engine.diskFactors.stored * loaded;
+  const scratch = engine.diskFactors.lingering * loaded + LOAD_SCRATCH_FACTOR * Math.max(0, ...tables.map(sourceBytes));
+  // The source files stay on this machine.
+  if (request.url) return { stored, peak: stored + scratch };
   const derived = sum(tables.filter((table) => table.derived.length > 0).map(sourceBytes));
   const source = existsSync(dataset.folder) ? 0 : sum(layouts[0]?.tables.map(sourceBytes) ?? []);
-  return { stored, peak: stored + derived + source + LOAD_SCRATCH_FACTOR * Math.max(0, ...tables.map(sourceBytes)) };
+  return { stored, peak: stored + derived + source + scratch };
 }
 
-/** Refuses what will not fit, and returns caveats on what barely does. `command` spells the run at another scale. */
+/** Refuses what will not fit, and returns warnings on what barely does. `command` spells the run at another scale. */
 export function checkCapacity(
   layouts: readonly Layout[],
   dataset: Dataset,
@@ -55,11 +59,11 @@ export function checkCapacity(
     const fitting = scale && Number(((scale * room.freeDiskBytes) / peak / 2).toPrecision(1));
     const smaller = fitting ? `run: ${command(fitting)}` : "compare fewer layouts with --layout.";
     throw new InputError(
-      `${layouts.length} layouts on ${engine.name} need about ${formatBytes(peak)} of disk, and ${formatBytes(room.freeDiskBytes)} is free. Free some, point LAYOUTBENCH_CACHE at a larger disk, or ${smaller}`,
+      `${layouts.length} layouts on ${engine.name} need about ${formatBytes(peak)} of disk, and ${formatBytes(room.freeDiskBytes)} is free. Free some, or ${smaller}`,
     );
   }
   if (room.memoryBytes === null || stored <= room.memoryBytes) return [];
   return [
-    `The layouts take about ${formatBytes(stored)}, more than the ${formatBytes(room.memoryBytes)} of memory, so queries may read from disk and evict one another's data.`,
+    `On ${target.label} the layouts will take about ${formatBytes(stored)}, more than its ${formatBytes(room.memoryBytes)} of memory.`,
   ];
 }

@@ -4,7 +4,12 @@ import { type Layout, type Scenario, sqlFor } from "../scenario/scenario.ts";
 
 const SHOWN_DATABASE = "layoutbench";
 
-export function designLayout(engine: Engine, layout: Layout, database = SHOWN_DATABASE, version?: string): LayoutDesign {
+export function designLayout(
+  engine: Engine,
+  layout: Layout,
+  database = SHOWN_DATABASE,
+  version?: string,
+): LayoutDesign {
   return engine.design({ database, tables: layout.tables, settings: layout.settings[engine.name] ?? {}, version });
 }
 

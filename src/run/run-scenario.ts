@@ -18,8 +18,9 @@ import { type RunContext, TargetRun } from "./target-run.ts";
 export interface RunPlan {
   scenario: Scenario;
   dataset: Dataset;
-  /** Each with the caveats that planning found. */
-  targets: { target: Target; notes: string[] }[];
+  targets: Target[];
+  /** From estimates, so they are shown and not stored. */
+  warnings: string[];
   method: RunRecord["method"];
   command: string[];
   cacheFolder: string;
@@ -52,7 +53,7 @@ async function measure(target: TargetRun, sources: Sources, references: Referenc
 
 async function measureAll({ dataset, scenario, targets, cacheFolder }: RunPlan, run: RunContext): Promise<void> {
   const { record, store, progress, signal } = run;
-  const targetRuns = targets.map(({ target, notes }) => new TargetRun(target, notes, run));
+  const targetRuns = targets.map((target) => new TargetRun(target, run));
   store.save(record);
 
   const names = [...new Set(scenario.queries.flatMap(({ tables }) => tables))];

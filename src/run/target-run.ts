@@ -46,7 +46,7 @@ export class TargetRun {
   #scrub: Scrub;
 
   /** Enters the target, its variants and its cells in the record. */
-  constructor(target: Target, notes: string[], run: RunContext) {
+  constructor(target: Target, run: RunContext) {
     const { engine, request, label } = target;
     this.#target = target;
     this.#run = run;
@@ -60,7 +60,8 @@ export class TargetRun {
       nodes: request.nodes,
       sharedHost: false,
       shuffles: engine.shuffles,
-      notes,
+      memoryBytes: target.room.memoryBytes,
+      notes: [],
       failure: null,
     };
     run.record.targets.push(this.record);
@@ -150,7 +151,10 @@ export class TargetRun {
   }
 
   #open(cluster: Cluster, layout: Layout, suffix: number | "warm"): Promise<Session> {
-    return cluster.open(designLayout(this.#target.engine, layout, databaseName(this.#id, suffix), cluster.version), this.#signal);
+    return cluster.open(
+      designLayout(this.#target.engine, layout, databaseName(this.#id, suffix), cluster.version),
+      this.#signal,
+    );
   }
 
   /** Otherwise the first layout's load time would include the engine's own warming up. */

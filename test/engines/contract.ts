@@ -81,7 +81,12 @@ export function engineContract(engine, request) {
     cluster = await engine.start(asked, { signal, id, progress() {}, notice() {} });
     for (const [layout, named] of Object.entries(layouts)) {
       const tables = Object.keys(named).map((name) => tableOf(layout, name));
-      const design = engine.design({ database: databaseName(id, Object.keys(sessions).length), version: cluster.version, tables, settings: {} });
+      const design = engine.design({
+        database: databaseName(id, Object.keys(sessions).length),
+        version: cluster.version,
+        tables,
+        settings: {},
+      });
       expect(design.unsupported).toBeUndefined();
       sessions[layout] = await cluster.open(design, signal);
       for (const table of tables)

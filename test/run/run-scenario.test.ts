@@ -143,6 +143,8 @@ test("an empty answer is flagged, and a missed expectation fails the run", async
   definition.layouts.b.expect = { all: { maxScanned: 0.5 } };
   const { analysis, folder } = await runOnFake(fakeEngine(), definition, { rounds: 2 });
   expect(terminalReport(analysis)).toContain("q: The answer is empty");
+  expect(terminalReport(analysis)).toContain("With 2 rounds no difference can be shown");
+  expect(terminalReport(analysis)).toMatch(/The layouts take [\d.]+ [kM]B, more than the 1 B of memory/);
   expect(readResults(folder).map(({ expectation }) => expectation)).toEqual(["", "met", "", "missed"]);
   expect(allWell(analysis)).toBe(false);
 });

@@ -28,8 +28,17 @@ test("without counters the work still runs", async () => {
 
 test("only a wide gap between profile and interfaces is flagged", async () => {
   const [target] = (await runOnFake(fakeEngine(), fakeScenario(3), { rounds: 1 })).analysis.targets;
-  const figures = [[90e6, 100e6], [0, 1e6], [10e6, 100e6]];
-  for (const [index, { cells: [cell] }] of target.layouts.entries()) {
+  const figures = [
+    [90e6, 100e6],
+    [0, 1e6],
+    [10e6, 100e6],
+  ];
+  for (const [
+    index,
+    {
+      cells: [cell],
+    },
+  ] of target.layouts.entries()) {
     [cell.facts.networkBytes, cell.interfaceBytes] = figures[index];
   }
   expect(targetNotes(target).filter((note) => note.includes("interfaces"))).toEqual([

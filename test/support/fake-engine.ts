@@ -76,7 +76,7 @@ export async function runOnFake(
   const request = { nodes: 1, cacheFolder: testCache, env: {} };
   const targets = [fakes]
     .flat()
-    .map(({ engine }, index) => ({ target: { label: `fake${index}`, engine, request }, notes: [] }));
+    .map(({ engine }, index) => ({ label: `fake${index}`, engine, request, room: { memoryBytes: 1 } }));
   const { record } = await runScenario(
     {
       ...loaded,

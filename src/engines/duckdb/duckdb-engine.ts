@@ -19,7 +19,7 @@ export const duckdb: Engine = {
   summary: "Embedded; applies partition and sort order, but one process has no shuffle",
   shuffles: false,
   defaultNodes: 1,
-  storageFactor: 1.3,
+  diskFactors: { stored: 1.3, lingering: 0 },
   dialect: { identifier: quoteIdentifier, string: quoteString },
   design,
   readEvidence,

@@ -17,7 +17,7 @@ export function mppEngine(
     shuffles: true,
     defaultNodes: 3,
     // LZ4 columns, and the rowsets that a compaction has replaced but not yet deleted.
-    storageFactor: 3,
+    diskFactors: { stored: 1.5, lingering: 1.5 },
     dialect,
     ...own,
     design: (layout) => design(flavor, layout),

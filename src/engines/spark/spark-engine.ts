@@ -1,31 +1,55 @@
 import { freeDiskBytes, usableMemoryBytes } from "../../cluster/machine.ts";
-import type { Engine } from "../engine.ts";
+import type { Availability, Engine, EngineRequest } from "../engine.ts";
 import { design } from "./design.ts";
 import { readEvidence } from "./evidence.ts";
 import { install } from "./install.ts";
-import { findPrerequisites, Unmet } from "./prerequisites.ts";
+import { findPrerequisites } from "./prerequisites.ts";
 import { dialect } from "./sql.ts";
+import { Unmet } from "./unmet.ts";
+
+// Each way to run is imported when it is asked for, so that designing layouts and reading evidence load no client.
+
+const inContainers = ({ containers, images }: EngineRequest) => containers || Boolean(images?.length);
+
+async function findRoom(
+  request: EngineRequest,
+): Promise<Omit<Extract<Availability, { available: true }>, "available">> {
+  if (request.url !== undefined) {
+    const { checkUserCluster } = await import("./user-cluster.ts");
+    return { how: await checkUserCluster(request), freeDiskBytes: null, memoryBytes: null };
+  }
+  if (inContainers(request)) {
+    const { planContainers } = await import("./container-plan.ts");
+    const { runtime, image } = await planContainers(request);
+    return {
+      how: `${image} on ${runtime.name}`,
+      freeDiskBytes: runtime.freeDiskBytes,
+      memoryBytes: runtime.memoryBytes,
+    };
+  }
+  const { java, source } = await findPrerequisites(request);
+  return {
+    how: `Java ${java.major} and ${source.how} found`,
+    freeDiskBytes: await freeDiskBytes(request.cacheFolder),
+    memoryBytes: usableMemoryBytes(),
+  };
+}
 
 export const spark: Engine = {
   name: "spark",
-  summary: "Apache Spark as local processes: Hive-style buckets and a real shuffle, without Docker",
+  summary:
+    "Apache Spark as local processes, in containers or on your Thrift server: Hive-style buckets, a real shuffle",
   shuffles: true,
   defaultNodes: 1,
-  // The table, and the shuffle files of its load, which stay until the JVM collects them.
-  storageFactor: 4,
+  // A load's shuffle files stay until the JVM collects them.
+  diskFactors: { stored: 1.3, lingering: 2 },
   dialect,
   design,
   readEvidence,
 
   async check(request) {
     try {
-      const { java, source } = await findPrerequisites(request);
-      return {
-        available: true,
-        how: `Java ${java.major} and ${source.how} found`,
-        freeDiskBytes: await freeDiskBytes(request.cacheFolder),
-        memoryBytes: usableMemoryBytes(),
-      };
+      return { available: true, ...(await findRoom(request)) };
     } catch (error) {
       if (error instanceof Unmet) return { available: false, reason: error.reason, fix: error.fix };
       throw error;
@@ -33,10 +57,15 @@ export const spark: Engine = {
   },
 
   async start(request, context) {
+    if (request.url !== undefined) return (await import("./user-cluster.ts")).startUserCluster(request, context);
+    if (inContainers(request)) {
+      const plan = await (await import("./container-plan.ts")).planContainers(request);
+      return (await import("./container-cluster.ts")).startContainerCluster(plan, request, context);
+    }
     const { java, source, sizing } = await findPrerequisites(request);
     const { home } = "home" in source ? source : await install(source.client, source.version, request, context);
-    // Imported here, so that designing layouts and reading evidence do not load the Thrift client.
-    const { startLocalCluster } = await import("./local-cluster.ts");
-    return startLocalCluster({ home, java, sizing }, request, context);
+    return (await import("./local-cluster.ts")).startLocalCluster({ home, java, sizing }, request, context);
   },
+
+  leftovers: async (request, signal) => (await import("./own-databases.ts")).findLeftovers(request, signal),
 };
