@@ -7,7 +7,7 @@ import { type Context, printResult } from "./context.ts";
 import { command, wholeNumber } from "./options.ts";
 
 async function doctorAction(context: Context, options: { nodes?: number; json?: boolean }): Promise<void> {
-  const { requestFor } = await import("../engines/choose-engine.ts");
+  const { requestFor, whyUnavailable } = await import("../engines/choose-engine.ts");
   const { ENGINES } = await import("../engines/registry.ts");
   const { hardwareText } = await import("../report/notes.ts");
   const { bullets } = await import("../report/terminal.ts");
@@ -25,7 +25,7 @@ async function doctorAction(context: Context, options: { nodes?: number; json?: 
   const line = (engine: (typeof engines)[number]) =>
     engine.available
       ? `${engine.name} can run on ${plural(engine.nodes, "node")}: ${engine.how}.`
-      : `${engine.name} cannot run. ${engine.reason} ${engine.fix}`;
+      : `${engine.name} cannot run: ${whyUnavailable(engine)}`;
   printResult(context, options, { hardware, cache, engines, defaultEngine }, () =>
     [
       `Machine: ${hardwareText(hardware)}, Node ${hardware.node}`,

@@ -69,9 +69,13 @@ function requestsFor({ names, urls }: Wanted, options: EngineOptions): Omit<Targ
   ];
 }
 
+export function whyUnavailable({ reason, fix }: { reason: string; fix: string }): string {
+  return `${reason.replace(/\.$/, "")}. ${fix}`;
+}
+
 async function checked(target: Omit<Target, "room">): Promise<Target> {
   const room = await target.engine.check(target.request);
-  if (!room.available) throw new InputError(`${target.label} cannot run here: ${room.reason} ${room.fix}`);
+  if (!room.available) throw new InputError(`${target.label} cannot run here: ${whyUnavailable(room)}`);
   return { ...target, room };
 }
 
@@ -103,7 +107,7 @@ export async function chooseTargets(
         why: [`Using ${engine.name} (${room.how}).`, ...passedOver].join(" "),
       };
     }
-    passedOver.push(`Not ${engine.name}: ${room.reason} ${room.fix}`);
+    passedOver.push(`Not ${engine.name}: ${whyUnavailable(room)}`);
   }
   throw new InputError(`No engine can run here as asked.\n${passedOver.join("\n")}`);
 }
