@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import { GeneratorInputError } from "../../datagen/spec.ts";
 import { InputError, messageOf } from "../common/errors.ts";
 import { TOOL_VERSION } from "../common/tool-version.ts";
+import { cleanCommand } from "./clean-command.ts";
 import { type Context, EXIT, type Surroundings } from "./context.ts";
 import { ddlCommand } from "./ddl-command.ts";
 import { doctorCommand } from "./doctor-command.ts";
@@ -11,7 +12,7 @@ import { reportCommand } from "./report-command.ts";
 import { runCommand } from "./run-command.ts";
 
 /** Each imports what it needs only when it runs, so that help and small commands start fast. */
-const COMMANDS = [runCommand, generateCommand, ddlCommand, reportCommand, listCommand, doctorCommand];
+const COMMANDS = [runCommand, generateCommand, ddlCommand, reportCommand, listCommand, doctorCommand, cleanCommand];
 
 export function createProgram(context: Context): Command {
   const program = new Command("layoutbench")

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
-import { hostname } from "node:os";
 import { join } from "node:path";
+import { type OwnerState, ownerRecord, ownerState } from "./owner.ts";
 
 const OWNER_FILE = "owner.json";
 
@@ -10,9 +10,6 @@ export interface WorkFolder {
   path: string;
   remove(): Promise<void>;
 }
-
-/** `unknown` when the owner is on another host that shares the cache, or has left no readable record. */
-export type OwnerState = "alive" | "dead" | "unknown";
 
 const rootIn = (cacheFolder: string) => join(cacheFolder, "work");
 
@@ -23,24 +20,14 @@ function workFolderAt(path: string): WorkFolder {
 export async function createWorkFolder(cacheFolder: string, label: string): Promise<WorkFolder> {
   await mkdir(rootIn(cacheFolder), { recursive: true });
   const path = await mkdtemp(join(await realpath(rootIn(cacheFolder)), `${label}-`));
-  await writeFile(join(path, OWNER_FILE), JSON.stringify({ pid: process.pid, host: hostname() }));
+  await writeFile(join(path, OWNER_FILE), ownerRecord());
   return workFolderAt(path);
 }
 
 export async function listWorkFolders(cacheFolder: string): Promise<(WorkFolder & { owner: OwnerState })[]> {
   const root = rootIn(cacheFolder);
   const paths = existsSync(root) ? (await readdir(root)).map((name) => join(root, name)) : [];
-  return Promise.all(paths.map(async (path) => ({ ...workFolderAt(path), owner: await ownerState(path) })));
-}
-
-/** A reused process id reads as alive, which errs on the side of keeping files. */
-async function ownerState(path: string): Promise<OwnerState> {
-  try {
-    const { pid, host } = JSON.parse(await readFile(join(path, OWNER_FILE), "utf8"));
-    if (host !== hostname()) return "unknown";
-    process.kill(pid, 0);
-    return "alive";
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "ESRCH" ? "dead" : "unknown";
-  }
+  const ownerOf = (path: string) =>
+    readFile(join(path, OWNER_FILE), "utf8").then(ownerState, (): OwnerState => "unknown");
+  return Promise.all(paths.map(async (path) => ({ ...workFolderAt(path), owner: await ownerOf(path) })));
 }

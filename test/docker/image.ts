@@ -18,7 +18,10 @@ export async function testRuntime() {
 }
 
 function librariesOf(binaries) {
-  const listing = execFileSync("sh", ["-c", 'ldd "$@" || true', "sh", ...binaries], { encoding: "utf8", stdio: "pipe" });
+  const listing = execFileSync("sh", ["-c", 'ldd "$@" || true', "sh", ...binaries], {
+    encoding: "utf8",
+    stdio: "pipe",
+  });
   return [...listing.matchAll(/(\/\S+) \(0x/g)].map(([, path]) => path);
 }
 
@@ -56,14 +59,24 @@ export async function importImage(name, { programs = [], paths = [], copies = {}
 
     const local = new Set(["/bin/sh", "/bin/bash", ...binaries, ...librariesOf(binaries), ...paths]);
     const members = [...local].map((path) => path.slice(1));
-    const options = ["--create", "--dereference", "--hard-dereference", "--ignore-failed-read", "--owner=0", "--group=0"];
-    const tar = spawn("tar", [...options, "-C", staged, ".", "-C", "/", ...members], { stdio: ["ignore", "pipe", "inherit"] });
+    const options = [
+      "--create",
+      "--dereference",
+      "--hard-dereference",
+      "--ignore-failed-read",
+      "--owner=0",
+      "--group=0",
+    ];
+    const tar = spawn("tar", [...options, "-C", staged, ".", "-C", "/", ...members], {
+      stdio: ["ignore", "pipe", "inherit"],
+    });
     const ended = once(tar, "exit");
     const folders = new Set([...binaries.map(dirname), "/usr/bin", "/bin"]);
     const query = { repo: name, changes: [`ENV PATH=${[...folders].join(":")}`, ...changes].join("\n") };
     const answer = await text(await docker.importImage(tar.stdout, query));
     const [code] = await ended;
-    if (code !== 0 || answer.includes('"error"')) throw new Error(`Could not import ${name}: tar gave ${code}. ${answer}`);
+    if (code !== 0 || answer.includes('"error"'))
+      throw new Error(`Could not import ${name}: tar gave ${code}. ${answer}`);
   } finally {
     rmSync(staged, { recursive: true });
   }

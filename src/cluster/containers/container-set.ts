@@ -1,10 +1,11 @@
 import { getContainerRuntimeClient } from "testcontainers";
 import { EngineFailure, InputError, messageOf } from "../../common/errors.ts";
 import { plural } from "../../common/format.ts";
+import { scrubber } from "../../record/scrub.ts";
 import { LOOPBACK } from "../ports.ts";
 import { unlessAborted } from "../waiting.ts";
-import { Container, type ContainerSpec } from "./container.ts";
 import { likelyCause } from "./causes.ts";
+import { Container, type ContainerSpec } from "./container.ts";
 import { deathOf } from "./death.ts";
 import { labelsFor, removeAtExit, removeCluster } from "./leftovers.ts";
 import { type PullContext, pullImages } from "./pull.ts";
@@ -39,11 +40,14 @@ async function pointTestcontainersAt(runtime: Runtime, network: string): Promise
     TESTCONTAINERS_RYUK_DISABLED: "true",
   });
   const client = await getContainerRuntimeClient();
-  await client.network.getById(network).inspect().catch(() => {
-    throw new InputError(
-      `testcontainers is set to use another container runtime than ${runtime.name}. Remove tc.host from ~/.testcontainers.properties.`,
-    );
-  });
+  await client.network
+    .getById(network)
+    .inspect()
+    .catch(() => {
+      throw new InputError(
+        `testcontainers is set to use another container runtime than ${runtime.name}. Remove tc.host from ~/.testcontainers.properties.`,
+      );
+    });
 }
 
 /** The containers of one cluster, on a network of their own. When any of them ends, the cluster has failed. */
@@ -72,7 +76,11 @@ export class ContainerSet {
 
   /** Pulls missing images and returns once every container runs. On failure or abort it leaves nothing. */
   static async start(request: SetRequest, context: SetContext): Promise<ContainerSet> {
-    await pullImages(request.runtime, request.containers.map(({ image }) => image), context);
+    await pullImages(
+      request.runtime,
+      request.containers.map(({ image }) => image),
+      context,
+    );
     context.progress(`starting ${plural(request.containers.length, "container")}`);
     const set = new ContainerSet(request, context.id);
     try {
@@ -82,7 +90,9 @@ export class ContainerSet {
       context.signal.throwIfAborted();
       if (error instanceof InputError || error instanceof EngineFailure) throw error;
       const text = messageOf(error).trim();
-      throw new EngineFailure(`${request.runtime.name} could not start the containers: ${text}\n${likelyCause({ text })}`.trim());
+      throw new EngineFailure(
+        `${request.runtime.name} could not start the containers: ${text}\n${likelyCause({ text })}`.trim(),
+      );
     }
     if (request.keep) set.#cancelRemovalAtExit();
     return set;
@@ -101,9 +111,13 @@ export class ContainerSet {
     for (const [index, spec] of containers.entries()) {
       signal.throwIfAborted();
       const hostName = hostNameOf(this.#id, spec.name);
+      const publicName = `192.0.2.${index + 1}`;
+      this.privateText.set(hostName, publicName).set(`${hostName}.${network}`, publicName);
       const starting = Container.start(spec, { hostName, network, labels, volumes });
       this.#starts.push(starting);
       const death = deathOf(runtime, hostName, spec, this.#watching.signal).then((error) => {
+        // Scrubbed here, because the error of a failed start is stored before anyone has `privateText`.
+        error.message = scrubber(this.privateText)(error.message);
         if (!this.#watching.signal.aborted) this.#failure.abort(error);
       });
       const container = await unlessAborted(starting, AbortSignal.any([signal, this.failure]));
@@ -111,9 +125,7 @@ export class ContainerSet {
       if (!container.address) await unlessAborted(death, signal);
       this.failure.throwIfAborted();
       this.containers.push(container);
-      for (const text of [container.address, hostName, `${hostName}.${network}`]) {
-        this.privateText.set(text, `192.0.2.${index + 1}`);
-      }
+      this.privateText.set(container.address, publicName);
     }
   }
 

@@ -106,7 +106,9 @@ export class Container {
     const running: Promise<ExecResult> = this.#started.exec(command);
     const { exitCode, stdout, output } = await (signal ? unlessAborted(running, signal) : running);
     if (exitCode === 0) return stdout;
-    throw new EngineFailure(`${this.spec.title} ran ${command[0]}, which exited with code ${exitCode}: ${output.trim()}`);
+    throw new EngineFailure(
+      `${this.spec.title} ran ${command[0]}, which exited with code ${exitCode}: ${output.trim()}`,
+    );
   }
 
   /** Streams the files in. A target under one of the set's `sharedFolders` reaches every container. */

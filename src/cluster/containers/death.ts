@@ -10,7 +10,10 @@ import { fileTail, outputTail } from "./logs.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** Resolves once the container, which may not exist yet, has run and ended. Costs nothing while it runs. */
-async function endOf(container: Docker.Container, abortSignal: AbortSignal): Promise<Docker.ContainerInspectInfo["State"]> {
+async function endOf(
+  container: Docker.Container,
+  abortSignal: AbortSignal,
+): Promise<Docker.ContainerInspectInfo["State"]> {
   let seen = false;
   for (;;) {
     const found = await container.inspect({ abortSignal }).catch((error) => {
@@ -40,7 +43,12 @@ export async function deathOf(
         { heading: "Its output", tail: outputTail(container) },
         ...logFiles.map((path) => ({ heading: posix.basename(path), tail: fileTail(container, path) })),
         // A server that dies early has not written all its files.
-      ].map(({ heading, tail }) => tail.then((lines) => lines && `${heading} ends:\n${lines}`, () => "")),
+      ].map(({ heading, tail }) =>
+        tail.then(
+          (lines) => lines && `${heading} ends:\n${lines}`,
+          () => "",
+        ),
+      ),
     );
     const text = logs.filter(Boolean).join("\n") || "It logged nothing.";
     const limit = memoryBytes && outOfMemory ? ` under a memory limit of ${formatBytes(memoryBytes)}` : "";
@@ -48,6 +56,8 @@ export async function deathOf(
     return new EngineFailure(`${`${title} exited with code ${exitCode}${limit}. ${cause}`.trim()}\n${text}`);
   } catch (error) {
     if (statusOf(error) === 404) return new EngineFailure(`${title} was removed by another program.`);
-    return new EngineFailure(`${name} stopped answering (${messageOf(error)}). Once it is back, run: layoutbench clean`);
+    return new EngineFailure(
+      `${name} stopped answering (${messageOf(error)}). Once it is back, run: layoutbench clean`,
+    );
   }
 }

@@ -6,7 +6,8 @@ import { statusOf } from "./leftovers.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** `[REGISTRY[:PORT]/]NAME[:TAG][@DIGEST]`. It goes into the path of a request, so nothing else may pass. */
-const IMAGE = /^([\w.-]+(:\d+)?\/)?[a-z0-9][a-z0-9_.-]*(\/[a-z0-9][a-z0-9_.-]*)*(:\w[\w.-]{0,127})?(@sha256:[0-9a-f]{64})?$/;
+const IMAGE =
+  /^(\w[\w.-]*(:\d+)?\/)?[a-z0-9][a-z0-9_.-]*(\/[a-z0-9][a-z0-9_.-]*)*(:\w[\w.-]{0,127})?(@sha256:[0-9a-f]{64})?$/;
 
 /** The image of each role: its default, or what the user gave as `ROLE=IMAGE` or, for every role, as `IMAGE`. */
 export function chooseImages<Role extends string>(
@@ -27,14 +28,20 @@ export function chooseImages<Role extends string>(
     if (chosen.has(role)) throw new InputError(`--image is given twice for ${role ?? "every role"}. Remove one.`);
     chosen.set(role, image);
   }
-  const images = Object.entries(defaults).map(([role, image]) => [role, chosen.get(role) ?? chosen.get(undefined) ?? image]);
+  const images = Object.entries(defaults).map(([role, image]) => [
+    role,
+    chosen.get(role) ?? chosen.get(undefined) ?? image,
+  ]);
   return Object.fromEntries(images);
 }
 
 /** Undefined when the runtime has yet to download it. */
 export function localImage({ docker }: Runtime, image: string): Promise<Docker.ImageInspectInfo | undefined> {
-  return docker.getImage(image).inspect().catch((error) => {
-    if (statusOf(error) === 404) return undefined;
-    throw error;
-  });
+  return docker
+    .getImage(image)
+    .inspect()
+    .catch((error) => {
+      if (statusOf(error) === 404) return undefined;
+      throw error;
+    });
 }

@@ -57,9 +57,13 @@ export async function listResources(docker: Docker, run?: string): Promise<Resou
   });
   return [
     ...containers.map(({ Id, Names, Labels }) =>
-      resource("container", Names[0]?.slice(1) ?? Id, Labels, () => docker.getContainer(Id).remove({ force: true, v: true })),
+      resource("container", Names[0]?.slice(1) ?? Id, Labels, () =>
+        docker.getContainer(Id).remove({ force: true, v: true }),
+      ),
     ),
-    ...(Volumes ?? []).map(({ Name, Labels }) => resource("volume", Name, Labels, () => docker.getVolume(Name).remove())),
+    ...(Volumes ?? []).map(({ Name, Labels }) =>
+      resource("volume", Name, Labels, () => docker.getVolume(Name).remove()),
+    ),
     ...networks.map(({ Id, Name, Labels }) => resource("network", Name, Labels, () => docker.getNetwork(Id).remove())),
   ];
 }

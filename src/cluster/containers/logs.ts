@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { createInterface } from "node:readline";
-import { PassThrough } from "node:stream";
+import { PassThrough, Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type Docker from "dockerode";
 import { extract } from "tar-stream";
@@ -30,7 +30,7 @@ export async function fileTail(container: Docker.Container, path: string, linksL
   pipeline(await container.getArchive({ path }), entries).catch(() => {});
   for await (const entry of entries) {
     const { linkname } = entry.header;
-    if (!linkname || linksLeft === 0) return await tailOf(entry);
+    if (!linkname || linksLeft === 0) return await tailOf(Readable.from(entry));
     return fileTail(container, posix.resolve(posix.dirname(path), linkname), linksLeft - 1);
   }
   return "";

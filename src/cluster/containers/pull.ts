@@ -46,7 +46,10 @@ export function pullTally(): (event: PullEvent) => string {
 }
 
 function pullFailure(image: string, text: string): Error {
-  const problem = `Cannot download ${image}: ${text.trim().replace(/^\(HTTP code \d+\).*? - /, "").replace(/\.$/, "")}.`;
+  const problem = `Cannot download ${image}: ${text
+    .trim()
+    .replace(/^\(HTTP code \d+\).*? - /, "")
+    .replace(/\.$/, "")}.`;
   if (/no matching manifest|no match for platform/i.test(text)) {
     return new InputError(`${problem} It is not built for this processor. Choose another version.`);
   }

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { hostname, release } from "node:os";
 import type Docker from "dockerode";
 import { messageOf } from "../../common/errors.ts";
@@ -34,7 +34,7 @@ export interface Unavailable {
 export const unavailable = (reason: string, fix: string): Unavailable => ({ available: false, reason, fix });
 
 /** Docker Desktop takes several seconds to wake from its resource saver. A missing socket fails at once. */
-const ANSWER_MS = 15_000;
+const ANSWER_MS = 10_000;
 const MIB = 2 ** 20;
 
 /** What running containers hold and cannot give back. */
@@ -54,7 +54,10 @@ async function heldMemoryBytes(docker: Docker, abortSignal: AbortSignal): Promis
 /** Published ports are on the loopback of the runtime's machine, which a container beside ours cannot reach. */
 async function runsUsInOwnNetwork(docker: Docker, abortSignal: AbortSignal): Promise<boolean> {
   if (!existsSync("/.dockerenv")) return false;
-  const self = await docker.getContainer(hostname()).inspect({ abortSignal }).catch(() => undefined);
+  const self = await docker
+    .getContainer(hostname())
+    .inspect({ abortSignal })
+    .catch(() => undefined);
   return self?.Config.Hostname === hostname() && self.HostConfig.NetworkMode !== "host";
 }
 
@@ -105,6 +108,7 @@ function silence(address: string, error: unknown): Unavailable {
 export async function findRuntime(env: NodeJS.ProcessEnv): Promise<Runtime | Unavailable> {
   const { addresses, namedBy } = candidateAddresses(env);
   let refusal: Unavailable | undefined;
+  const asked = new Set<string>();
   for (const address of addresses) {
     const endpoint = endpointAt(address, env);
     if (!endpoint) {
@@ -115,6 +119,10 @@ export async function findRuntime(env: NodeJS.ProcessEnv): Promise<Runtime | Una
     } else if (endpoint.socketPath && !existsSync(endpoint.socketPath)) {
       if (namedBy) refusal = silence(address, { code: "there is no such socket" });
     } else {
+      // Several of the usual paths are links to one socket, which may take its time to fail.
+      const target = endpoint.socketPath ? realpathSync(endpoint.socketPath) : address;
+      if (asked.has(target)) continue;
+      asked.add(target);
       const found = await describe(endpoint).catch((error) => silence(address, error));
       if (!("reason" in found)) return found;
       refusal ??= found;

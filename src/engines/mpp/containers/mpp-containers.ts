@@ -1,7 +1,13 @@
 import { existsSync, readFileSync } from "node:fs";
 import { MORE_DISK } from "../../../cluster/containers/causes.ts";
 import { chooseImages } from "../../../cluster/containers/images.ts";
-import { findRuntime, type Runtime, runtimeText, type Unavailable, unavailable } from "../../../cluster/containers/runtime.ts";
+import {
+  findRuntime,
+  type Runtime,
+  runtimeText,
+  type Unavailable,
+  unavailable,
+} from "../../../cluster/containers/runtime.ts";
 import { LOOPBACK } from "../../../cluster/ports.ts";
 import { InputError } from "../../../common/errors.ts";
 import { formatBytes, formatList, plural } from "../../../common/format.ts";
@@ -21,7 +27,12 @@ interface Plan {
 /** False where it cannot be known, as on macOS. A back end that dies of it then says so. */
 function lacksAvx2({ architecture }: Runtime): boolean {
   const cpus = "/proc/cpuinfo";
-  return architecture === "amd64" && process.arch === "x64" && existsSync(cpus) && !/\bavx2\b/.test(readFileSync(cpus, "utf8"));
+  return (
+    architecture === "amd64" &&
+    process.arch === "x64" &&
+    existsSync(cpus) &&
+    !/\bavx2\b/.test(readFileSync(cpus, "utf8"))
+  );
 }
 
 async function plan(recipe: Recipe, request: EngineRequest): Promise<Plan | Unavailable> {
@@ -62,7 +73,11 @@ async function start(recipe: Recipe, request: EngineRequest, context: StartConte
   let ready = false;
   return {
     frontEnd: { host: LOOPBACK, mysqlPort, httpPort: frontEnd.port(PORT.frontEndHttp) },
-    backEnds: backEnds.map((node) => ({ address: node.address, host: LOOPBACK, httpPort: node.port(PORT.backEndHttp) })),
+    backEnds: backEnds.map((node) => ({
+      address: node.address,
+      host: LOOPBACK,
+      httpPort: node.port(PORT.backEndHttp),
+    })),
     topology: `1 front end and ${plural(request.nodes, "back end")} in containers, on ${runtimeText(runtime)}`,
     notes: [
       `The shipped configuration of ${recipe.title} was changed to a front end heap of ${sizing.frontEndHeap} MiB, a memory limit of ${sizing.backEndLimit} MiB per back end, ${recipe.confSummary}.`,

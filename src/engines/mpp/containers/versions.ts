@@ -7,8 +7,12 @@ const compareVersions = new Intl.Collator("en", { numeric: true }).compare;
 /** The image tag for what followed the `@`: a line such as 3.3 or 4 is looked up, and a full tag is taken as it is. */
 export function resolveTag({ name, title, versions }: Recipe, asked = versions.default): string | Unavailable {
   const lines = Object.keys(versions.lines);
-  const fix = `Use ${formatList(lines.map((line) => `${name}@${line}`), "disjunction")}, or a full version such as ${name}@${versions.default}.`;
-  if (!/^\d+(\.\d+(\.\d+)*(-[\w.-]+)?)?$/.test(asked)) return unavailable(`"${asked}" is not a version of ${title}.`, fix);
+  const fix = `Use ${formatList(
+    lines.map((line) => `${name}@${line}`),
+    "disjunction",
+  )}, or a full version such as ${name}@${versions.default}.`;
+  if (!/^\d+(\.\d+(\.\d+)*(-[\w.-]+)?)?$/.test(asked))
+    return unavailable(`"${asked}" is not a version of ${title}.`, fix);
   const line = lines.findLast((each) => each === asked || each.startsWith(`${asked}.`));
   const tag = versions.lines[line ?? ""] ?? asked;
   if (compareVersions(tag, versions.oldest) < 0) {

@@ -1,0 +1,132 @@
+import { listResources, type Resource } from "../cluster/containers/leftovers.ts";
+import { findRuntime } from "../cluster/containers/runtime.ts";
+import { listWorkFolders } from "../cluster/work-folder.ts";
+import { cacheFolder } from "../common/cache.ts";
+import { InputError, messageOf } from "../common/errors.ts";
+import { formatList, plural } from "../common/format.ts";
+import { engineForUrl, requestFor } from "../engines/choose-engine.ts";
+import { parseDatabaseName } from "../engines/database-name.ts";
+import { bullets } from "../report/terminal.ts";
+import { confirm } from "./confirm.ts";
+import { type Context, EXIT, printResult } from "./context.ts";
+
+export interface CleanOptions {
+  kept?: boolean;
+  url?: string;
+  engine?: string;
+  olderThan?: number;
+  yes?: boolean;
+  json?: boolean;
+}
+
+interface Item {
+  kind: string;
+  name: string;
+  ageHours?: number;
+  /** Why it was left, or why its removal failed. */
+  reason?: string;
+}
+
+type Leftover = Item & { remove(): Promise<void> };
+
+const HOUR_MS = 3_600_000;
+const LIVE_RUN_HOURS = 24;
+
+function ageText(hours: number): string {
+  if (hours < 1) return plural(Math.floor(hours * 60), "minute");
+  return hours < 48 ? plural(Math.floor(hours), "hour") : plural(Math.floor(hours / 24), "day");
+}
+
+function line({ kind, name, ageHours, reason }: Item): string {
+  return `${kind} ${name}${ageHours === undefined ? "" : ` (${ageText(ageHours)} old)`}${reason ? `: ${reason}` : ""}`;
+}
+
+/** Removes each leftover that has no reason to stay, and prints what became of all. */
+async function sweep(context: Context, options: CleanOptions, leftovers: Leftover[], notes: string[] = []) {
+  const result: Record<"removed" | "left" | "failed", Item[]> = { removed: [], left: [], failed: [] };
+  for (const { remove, ...item } of leftovers) {
+    context.signal.throwIfAborted();
+    try {
+      if (!item.reason) await remove();
+      result[item.reason ? "left" : "removed"].push(item);
+    } catch (error) {
+      result.failed.push({ ...item, reason: messageOf(error).trim() });
+      context.exitCode = EXIT.failed;
+    }
+  }
+  printResult(context, options, { ...result, notes }, () =>
+    [
+      ...(result.removed.length + result.failed.length === 0 ? ["Nothing to remove."] : []),
+      ...bullets("Removed", result.removed.map(line)),
+      ...bullets("Left alone", result.left.map(line)),
+      ...bullets("Could not be removed", result.failed.map(line)),
+      ...notes,
+    ].join("\n"),
+  );
+}
+
+function reasonToStay({ owner, kept }: Pick<Resource, "owner" | "kept">, options: CleanOptions): string | undefined {
+  if (owner === "alive") return "its run is still going";
+  if (owner === "unknown") return "it was not made by this user on this machine";
+  return kept && !options.kept ? "it was kept on purpose; --kept removes it" : undefined;
+}
+
+async function cleanMachine(context: Context, options: CleanOptions): Promise<void> {
+  const runtime = await findRuntime(context.env);
+  const resources = "docker" in runtime ? await listResources(runtime.docker) : [];
+  const folders = await listWorkFolders(cacheFolder(context.env));
+  const found = [
+    ...resources,
+    ...folders.map((folder) => ({ ...folder, kind: "folder", kept: false, name: folder.path })),
+  ];
+  const leftovers = found.map(({ kind, name, remove, ...state }) => ({
+    kind,
+    name,
+    remove,
+    reason: reasonToStay(state, options),
+  }));
+  await sweep(
+    context,
+    options,
+    leftovers,
+    "reason" in runtime ? [`Containers were not looked for. ${runtime.reason}`] : [],
+  );
+}
+
+async function cleanCluster(context: Context, options: CleanOptions, url: string): Promise<void> {
+  const { env, signal } = context;
+  const { olderThan = LIVE_RUN_HOURS } = options;
+  const engine = engineForUrl(url, options.engine);
+  if (!engine.leftovers) throw new InputError(`${engine.name} has no cluster to clean. Remove --url.`);
+  const cluster = await engine.leftovers(requestFor(engine, { url, env, cacheFolder: cacheFolder(env) }), signal);
+  try {
+    const leftovers = cluster.databases.flatMap((name): Leftover[] => {
+      const made = parseDatabaseName(name);
+      if (!made) return [];
+      // The clock of the machine that made it may be ahead of ours.
+      const ageHours = Math.max(0, Date.now() - made.startedAt.getTime()) / HOUR_MS;
+      const reason = ageHours < olderThan ? "its run may still be going; --older-than 0 drops it" : undefined;
+      return [{ kind: "database", name, ageHours, reason, remove: () => cluster.drop(name) }];
+    });
+    const doomed = leftovers.filter(({ reason }) => !reason);
+    if (doomed.length > 0) {
+      context.stderr.write(`${bullets("To be dropped", doomed.map(line)).join("\n").trim()}\n`);
+      await confirm(context, `Drop ${plural(doomed.length, "database")} for good?`, options.yes);
+    }
+    await sweep(context, options, leftovers);
+  } finally {
+    await cluster.close();
+  }
+}
+
+export async function cleanAction(context: Context, options: CleanOptions): Promise<void> {
+  if (options.url !== undefined) {
+    if (options.kept)
+      throw new InputError("--kept is for this machine's containers, and --url for a cluster's databases. Give one.");
+    return cleanCluster(context, options, options.url);
+  }
+  const needUrl = [options.engine !== undefined && "--engine", options.olderThan !== undefined && "--older-than"];
+  const given = needUrl.filter((flag) => flag !== false);
+  if (given.length > 0) throw new InputError(`Give --url as well, or remove ${formatList(given)}.`);
+  return cleanMachine(context, options);
+}
