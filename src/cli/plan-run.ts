@@ -10,6 +10,7 @@ import { DEFAULT_SEED } from "./options.ts";
 
 export interface RunOptions {
   scale: number;
+  data?: string;
   engine?: string[];
   nodes?: number;
   url?: string[];
@@ -35,6 +36,7 @@ function runArguments(scenario: string, options: RunOptions, targets: Target[]):
   const engines = targets.map(({ engine, request }) => `${engine.name}${request.version ? `@${request.version}` : ""}`);
   const values = {
     scale: options.scale,
+    data: options.data && "DIR",
     engine: [...new Set(engines)],
     nodes: options.nodes,
     url: options.url?.map(() => "URL"),

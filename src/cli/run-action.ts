@@ -70,7 +70,7 @@ export async function runAction(context: Context, names: string[], options: RunO
   for (const name of names.length > 0 ? names : [DEFAULT_SCENARIO]) {
     loaded.push({
       name,
-      ...(await loadScenario(findScenario(name), { scale, seed, layouts, queries, cacheFolder: cache })),
+      ...(await loadScenario(findScenario(name), { scale, seed, data, layouts, queries, cacheFolder: cache, signal })),
     });
   }
   if (new Set(loaded.map(({ scenario }) => scenario.name)).size < loaded.length) {

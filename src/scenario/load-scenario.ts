@@ -1,39 +1,23 @@
 import { parse } from "node:path";
-import { GeneratorInputError, validateSpec } from "../../datagen/index.ts";
 import { InputError } from "../common/errors.ts";
 import { suggest } from "../common/suggest.ts";
 import type { Dataset } from "../dataset/dataset.ts";
-import { retailDataset } from "../dataset/retail-dataset.ts";
 import { checkShape } from "./check-shape.ts";
 import { openEmptyTables } from "./empty-tables.ts";
+import { type DatasetOptions, openDataset } from "./open-dataset.ts";
 import { resolveLayouts, sweepNames } from "./resolve-layout.ts";
 import { resolveQuery } from "./resolve-query.ts";
 import type { Layout, Query, Scenario } from "./scenario.ts";
 import { ScenarioFile } from "./scenario-file.ts";
-import { EMPTY_LAYOUT, type ScenarioInput } from "./schema.ts";
+import { EMPTY_LAYOUT } from "./schema.ts";
 
 const MAX_LAYOUTS = 100;
 const MAX_QUERIES = 500;
 
-export interface ScenarioOptions {
-  scale: number;
-  seed: number;
-  cacheFolder: string;
+export interface ScenarioOptions extends DatasetOptions {
   /** Keep only these; the baseline always stays. A sweep's name stands for all its steps. */
   layouts?: string[];
   queries?: string[];
-}
-
-function openDataset(file: ScenarioFile, { skew }: ScenarioInput["dataset"], options: ScenarioOptions): Dataset {
-  const { scale, seed, cacheFolder } = options;
-  validateSpec({ scale, seed });
-  try {
-    return retailDataset({ scale, seed, skew }, cacheFolder);
-  } catch (error) {
-    if (error instanceof GeneratorInputError) file.report(["dataset", "skew"], error.message);
-    file.throwProblems();
-    throw error;
-  }
 }
 
 /** Names become file names, and some file systems ignore letter case. */
@@ -86,7 +70,7 @@ export async function loadScenario(
   if (!layoutNames.includes(baseline))
     file.report(["baseline"], `There is no layout "${baseline}". ${suggest(baseline, layoutNames)}`);
 
-  const dataset = openDataset(file, input.dataset, options);
+  const dataset = await openDataset(file, input.dataset, options);
   using duck = await openEmptyTables(dataset.tables);
   const context = { file, dataset, duck };
   let queries: Query[] = [];

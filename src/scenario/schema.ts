@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ENGINE_NAMES } from "../engines/registry.ts";
+import { datasetSchema } from "./dataset-schema.ts";
 
 export const MAX_BUCKETS = 1024;
 
@@ -92,15 +93,10 @@ const query = z.strictObject({
   reference: z.enum(["duckdb", "baseline"]).default("duckdb").describe("Whose answer counts as right"),
 });
 
-const dataset = z.strictObject({
-  generator: z.literal("retail"),
-  skew: z.strictObject({ customer: z.number().optional(), item: z.number().optional() }).optional(),
-});
-
 export const scenarioSchema = z
   .strictObject({
     description: z.string().default(""),
-    dataset: dataset.default({ generator: "retail" }),
+    dataset: datasetSchema.default({ generator: "retail" }),
     queries: z.record(name, query),
     baseline: name.optional().describe("Default: the first layout"),
     settings: settings.default({}).describe("Engine settings for every layout"),
