@@ -1,4 +1,5 @@
 import {
+  type Counters,
   CUT_SHORT,
   groupBy,
   operatorsIn,
@@ -8,20 +9,36 @@ import {
   unreported,
 } from "../../mpp/evidence/profile-text.ts";
 import { parseCount } from "../../mpp/evidence/units.ts";
-import { isReceiver, isScan, isSender, nodeIdOf, type Section, type Sections, counterOf } from "./sections.ts";
+import { counterOf, isReceiver, isScan, isSender, nodeIdOf, type Section, type Sections } from "./sections.ts";
+
+const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
 
 /** Address and port, since back ends may share a machine. A merged pipeline has none. */
-const hostOf = ({ heading }: Pipeline) => /host=(.*?\))/.exec(heading)?.[1] ?? "";
+const hostOf = ({ heading }: Pipeline) => /host=([^)]*)/.exec(heading)?.[1] ?? "";
 export const tasksOf = ({ heading }: Pipeline): number => Number(/instance_num=(\d+)/.exec(heading)?.[1] ?? 1);
 
-/** On each back end, a fragment's widest pipeline has a task for each of its instances. */
-export function instancesOf({ pipelines }: ProfileFragment): number {
-  const widths = (tasks: Pipeline[]) =>
-    [...groupBy(tasks, ({ heading }) => heading).values()].map((same) => same.reduce((n, task) => n + tasksOf(task), 0));
-  return [...groupBy(pipelines, hostOf).values()].reduce(
-    (sum, tasks) => sum + widths(tasks).reduce((a, b) => Math.max(a, b), 0),
-    0,
-  );
+/** What each back end reported of a fragment. Its widest pipeline has a task for each instance. */
+function reportsOf({ pipelines }: ProfileFragment): { host: string; instances: number }[] {
+  return [...groupBy(pipelines, hostOf)].map(([host, tasks]) => {
+    const widths = [...groupBy(tasks, ({ heading }) => heading).values()].map((same) => sum(same.map(tasksOf)));
+    return { host, instances: widths.reduce((a, b) => Math.max(a, b), 0) };
+  });
+}
+
+export const instancesOf = (fragment: ProfileFragment): number =>
+  sum(reportsOf(fragment).map((each) => each.instances));
+
+/** Hosts are not matched by name, as the summary and the detail may know one by different addresses. */
+function hasEveryReport(summary: Counters, fragments: ProfileFragment[], isMerged: boolean): boolean {
+  const expected = (summary.get("Instances Num Per BE") ?? "").split(",").map((each) => Number(each.split(":").at(-1)));
+  const reports = fragments.flatMap(reportsOf);
+  // A fragment may run fewer tasks than it has instances. If every back end has reported each, none is missing.
+  if (sum(expected) > 0 && reports.length === fragments.length * expected.length) return true;
+  if (isMerged) return sum(fragments.map(instancesOf)) === sum(expected);
+  const hosts = [...groupBy(reports, ({ host }) => host).values()];
+  const matches = (counts: number[]) => counts.toSorted().join() === expected.toSorted().join();
+  // Some builds count a back end's fragments there, and not its instances.
+  return matches(hosts.map((own) => sum(own.map((each) => each.instances)))) || matches(hosts.map((own) => own.length));
 }
 
 /** With nothing after it, a merged section is known to be whole only if its last fragment ends in its only scan. */
@@ -32,11 +49,23 @@ function endsInScan({ fragments }: Section): boolean {
   return last !== undefined && isScan(last) && !branches && parseCount(counterOf(last, "ScanRows")) !== null;
 }
 
-const isRunning = ({ counters }: Pipeline) => /^(init|runnable|running|blocked)/i.test(counters.get("TaskState") ?? "");
+/** Only the upper-case states, from 4.0, are kept up to date. Before that `Blocked` is only the last wait. */
+const isRunning = ({ counters }: Pipeline) => /^(INITED|RUNNABLE|BLOCKED)$/.test(counters.get("TaskState") ?? "");
+
+/** A sink below another kind of operator begins the next pipeline, whose heading is lost. */
+const runsOn = ({ operators }: Pipeline) => {
+  const isSink = operators.map(({ name }) => name.endsWith("_SINK_OPERATOR"));
+  return isSink.some((sink, at) => sink && isSink[at - 1] === false);
+};
+
+/** The detail is checked against the merged sums. Those have only their form: from a sink down to a source. */
+function lacksAnEnd({ operators: [sink, ...rest] }: Pipeline): boolean {
+  return !sink?.name.includes("SINK") || /^$|JOIN|STREAMING/.test(rest.at(-1)?.name ?? "");
+}
 
 /**
- * Why the figures of `section` are not final. Back ends report after the query has returned, each a fragment at a
- * time, and nothing marks a report as missing. So the instances that are there are counted against the summary.
+ * Why the figures of `section` are not final. Back ends report after the query has returned, a fragment at a time,
+ * and nothing marks a report as missing. So the instances that are there are counted against the summary.
  */
 export function faultOf({ summary, merged }: Sections, section: Section): string | undefined {
   const state = summary.get("Task State");
@@ -44,6 +73,8 @@ export function faultOf({ summary, merged }: Sections, section: Section): string
   if (summary.get("Is Cached") === "Yes") return "The answer came from the SQL cache, so nothing ran.";
   const { fragments, garbled, closed } = section;
   if (!state || garbled || fragments.length === 0) return CUT_SHORT;
+  const isBroken = (pipeline: Pipeline) => runsOn(pipeline) || (section === merged && lacksAnEnd(pipeline));
+  if (fragments.some(({ pipelines }) => pipelines.some(isBroken))) return CUT_SHORT;
   if (!closed && !(section === merged && endsInScan(section))) return CUT_SHORT;
 
   const waiting = fragments.filter(({ pipelines }) => pipelines.length === 0 || pipelines.some(isRunning));
@@ -52,13 +83,6 @@ export function faultOf({ summary, merged }: Sections, section: Section): string
   const fed = new Set(operators.filter(isSender).map(nodeIdOf));
   const received = new Set(operators.filter(isReceiver).map(nodeIdOf));
   if (fed.size !== received.size || [...received].some((id) => !fed.has(id))) return CUT_SHORT;
-
-  const expected = parseCount(summary.get("Total Instances Num"));
-  if (!expected) return "The profile does not say how many instances ran, so it may lack some.";
-  const counted = fragments.reduce((sum, fragment) => sum + instancesOf(fragment), 0);
-  // A fragment may run fewer tasks than it has instances. If every back end has reported it, none is missing.
-  const backEnds = summary.get("Instances Num Per BE")?.split(",").length;
-  const heardAll = fragments.every(({ pipelines }) => groupBy(pipelines, hostOf).size === backEnds);
-  if (counted >= expected || heardAll) return undefined;
-  return `Only ${counted} of ${expected} instances have reported, so totals would be too low.`;
+  if (hasEveryReport(summary, fragments, section === merged)) return undefined;
+  return "The instances that have reported are not all that its summary lists, so totals would be too low.";
 }

@@ -37,9 +37,23 @@ export function plannedDistribution({ line }: PlannerNode): ExchangeKind {
   return spec === "Gather" || spec === "StorageGather" ? "gather" : "other";
 }
 
-/** `hashCondition=[(a = b), (c = d)]` in a profile, `hashCondition=((a = b) and (c = d))` in a shape. */
-export function plannedKeys({ line }: PlannerNode): [string, string][] {
+/** Whether `key` comes from one of `nodes`: by its slot id in a profile, by its table or alias in a shape. */
+function comesFrom(nodes: PlannerNode[], key: string): boolean {
+  const [slot, table = "."] = [/#\d+/.exec(key)?.[0], /\b(\w+)\./.exec(key)?.[1]];
+  const mention = new RegExp(String.raw`${slot}\b`);
+  return nodes.some(({ line, label }) => (slot ? mention.test(line) : label.split(/[()]/).includes(table)));
+}
+
+/**
+ * `hashCondition=[(a = b), (c = d)]` in a profile, `hashCondition=((a = b) and (c = d))` in a shape. Each stands
+ * as the query wrote it, whichever side of the join its columns are on.
+ */
+export function plannedKeys({ line, children }: PlannerNode): [string, string][] {
   const [list = ""] = splitOutside(line.split("hashCondition=")[1] ?? "", " ");
   const conditions = splitOutside(list.replace(/,$/, "").slice(1, -1), list.startsWith("[") ? ", " : " and ");
-  return equalities(conditions, withoutSlots);
+  const left = children.slice(0, 1);
+  for (const node of left) left.push(...node.children);
+  return equalities(conditions, (key) => key).map(([a, b]) =>
+    comesFrom(left, b) && !comesFrom(left, a) ? [withoutSlots(b), withoutSlots(a)] : [withoutSlots(a), withoutSlots(b)],
+  );
 }

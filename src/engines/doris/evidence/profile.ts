@@ -4,14 +4,14 @@ import type { ProfileReading } from "../../mpp/evidence/reading.ts";
 import { parseBytes, parseCount, parseMs } from "../../mpp/evidence/units.ts";
 import { faultOf, tasksOf } from "./completeness.ts";
 import { profileOperators } from "./profile-graph.ts";
-import { isReceiver, isScan, isSender, nodeIdOf, readSections, type Section, counterOf } from "./sections.ts";
+import { counterOf, isReceiver, isScan, isSender, nodeIdOf, readSections, type Section } from "./sections.ts";
 
 const NO_DETAIL = "The profile has only its merged section. Bytes and CPU time are in the detail section after it.";
 const LOW_LEVEL = "The profile has no byte or CPU counters. From Doris 4.0, SET profile_level = 2 before the query.";
 
 export const isProfile = (text: string): boolean =>
-  /^ *(- +Profile +ID:|MergedProfile|DetailProfile ?\()/m.test(text) ||
-  (/^ *Execution +Profile +[\da-f]+-/m.test(text) && text.includes("_OPERATOR"));
+  /^ *(- Profile ID:|MergedProfile|DetailProfile ?\()/m.test(text) ||
+  (/^ *Execution Profile [\da-f]+-/m.test(text) && text.includes("_OPERATOR"));
 
 /** The figures of one section, by plan node. */
 function figuresOf({ fragments }: Section) {
@@ -74,7 +74,9 @@ export function readProfile(text: string): ProfileReading {
     (["sentRows", "scannedRows"] as const).some((figure) => (sums[figure](id) ?? 0) > (figures[figure](id) ?? 0)),
   );
   const fault = sectionFault ?? (lostTasks ? CUT_SHORT : undefined);
-  const timed = section.fragments.some(({ pipelines }) => pipelines.some(({ counters }) => counters.has("TaskCpuTime")));
+  const timed = section.fragments.some(({ pipelines }) =>
+    pipelines.some(({ counters }) => counters.has("TaskCpuTime")),
+  );
 
   return {
     version: summary.get("Doris Version") ?? null,

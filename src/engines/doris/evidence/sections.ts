@@ -39,7 +39,7 @@ function section(lines: string[], start: number, ends: RegExp, pipeline: RegExp)
 /** The tree is drawn with `+--` and `|--`, whose column gives the depth. */
 function plannerOf(text: string): PlannerNode[] {
   const branches = [...text.matchAll(/^([| ]*)[+|]--(Physical.*)/gm)];
-  return plannerTree(branches.map(([, indent = "", line = ""]) => [indent.length, line.replace(/ +/g, " ")] as const));
+  return plannerTree(branches.map(([, indent = "", line = ""]) => [indent.length, line] as const));
 }
 
 export function readSections(text: string): Sections {
@@ -69,5 +69,8 @@ export function counterOf({ counters }: ProfileOperator, key: string, part: "sum
   const value = counters.get(key);
   if (value === undefined || !/^(sum|avg) /.test(value)) return value;
   const parts = value.split(", ").slice(0, -1);
-  return parts.find((each) => each.startsWith(`${part} `))?.slice(4).trim();
+  return parts
+    .find((each) => each.startsWith(`${part} `))
+    ?.slice(4)
+    .trim();
 }

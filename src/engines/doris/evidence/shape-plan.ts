@@ -40,18 +40,9 @@ function impliedExchanges(join: Join, word: string, graph: Graph): Operator[] {
   });
 }
 
-/** A shape prints each equality as the query wrote it, with the table's name or alias before each column. */
-function orientKeys(join: Join, { children: [left] }: PlannerNode): void {
-  const nodes = left ? [left] : [];
-  for (const node of nodes) nodes.push(...node.children);
-  const tables = new Set(nodes.flatMap(({ name, label }) => (name.endsWith("Scan") ? label.split(/[()]/) : [])));
-  const isLeft = (key: string) => tables.has(/\b(\w+)\./.exec(key)?.[1] ?? ".");
-  join.keys = join.keys.map(([a, b]) => (isLeft(b) && !isLeft(a) ? [b, a] : [a, b]));
-}
-
 /** Reads EXPLAIN SHAPE PLAN, which has no ids, fragments or pruning. Operators are numbered from the top. */
 export function readShapePlan(text: string): PlanReading {
-  const lines = text.split("\n").map((line) => line.trim().replace(/\s+/g, " "));
+  const lines = text.split("\n").map((line) => line.trim());
   if (lines.filter((line) => ROOT.test(line)).length > 1) refuseSeveral("plan");
   const nodes = plannerTree(
     lines
@@ -74,7 +65,6 @@ export function readShapePlan(text: string): PlanReading {
     // Without a word or an exchange nothing can be said: a setting hides exchanges from shapes.
     const told = node.label.includes(" ") || operator.inputs.some((id) => graph.get(id)?.kind === "exchange");
     if (told) operator.strategy = strategyFromInputs(operator, graph);
-    orientKeys(operator, node);
   }
   return {
     operators: [...graph.values()],

@@ -29,7 +29,7 @@ function parseFragments(text: string): Fragment[] {
   let count = 0;
   for (const line of text.split("\n")) {
     const [prefix = "", branch] = /^[|\s]*(----)?/.exec(line) ?? [];
-    const content = line.slice(prefix.length).trimEnd().replace(/\s+/g, " ");
+    const content = line.slice(prefix.length).trimEnd();
     const depth = prefix.split("|").length - 1;
     const number = /^PLAN FRAGMENT (\d+)/.exec(content)?.[1];
     const [, id, title] = /^(\d+):([A-Za-z].*)/.exec(content) ?? [];
@@ -80,8 +80,8 @@ function lacksInput(node: PlanNode, { kind, inputs }: Operator): boolean {
   if (kind === "join") return inputs.length !== 2 || !node.first;
   if (kind === "exchange" || kind === "aggregate") return inputs.length !== 1;
   if (node.first) return false;
-  // An operator that ends a branch has details, but for an empty set.
-  return node.hasBar || node.others.length > 0 || (node.details.length === 0 && !/EMPTY/.test(node.title));
+  // An operator that ends a branch has details, but for these two.
+  return node.hasBar || node.others.length > 0 || (node.details.length === 0 && !/EMPTY|SCAN SCHEMA/.test(node.title));
 }
 
 /** Reads EXPLAIN, plain, VERBOSE or COSTS. `clean` turns a printed expression into a key. */

@@ -32,7 +32,10 @@ export const strategyOf = (mode: string | undefined): JoinStrategy => STRATEGIES
 
 /** `LEFT_OUTER_JOIN` and `LEFT OUTER JOIN` are both `left outer`. */
 export const joinTypeOf = (printed: string | undefined): string | null =>
-  printed?.replaceAll("_", " ").replace(/ JOIN$/, "").toLowerCase() ?? null;
+  printed
+    ?.replaceAll("_", " ")
+    .replace(/ JOIN$/, "")
+    .toLowerCase() ?? null;
 
 /** `unpartitioned` is what UNPARTITIONED means here, as the engines print it for broadcasts and gathers alike. */
 export function distributionOf(partitioning: string, unpartitioned: ExchangeKind): ExchangeKind {
@@ -102,7 +105,8 @@ export function describe(operator: Operator, details: readonly string[], clean: 
     const [table] = [...after("TABLE:"), ...after("table:")];
     // Doris prints `database.table(index)`.
     operator.table = table?.split(/[(,]/)[0]?.split(".").at(-1) ?? operator.table;
-    operator.partitions = ratio(details, /^partitions?(?:Ratio)?=(\d+)\/(\d+)/);
+    // Doris' external scans print `partition=`, with 0/0 or 1/1 where they know of no partitions.
+    operator.partitions = ratio(details, /^partition(?:s|sRatio|(?!=\d\/[01]$))=(\d+)\/(\d+)/);
     operator.tablets = ratio(details, /(?:^|, )tablets?(?:Ratio)?=(\d+)\/(\d+)/);
   }
 }

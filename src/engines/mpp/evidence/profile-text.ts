@@ -41,7 +41,7 @@ export interface ProfileSyntax {
  * A last counter with no line end may be cut in the middle of a number, and is left out.
  */
 export function profileLines(text: string): string[] {
-  const lines = text.split("\n").map((line) => line.trim().replace(/\s{2,}/g, " "));
+  const lines = text.split("\n").map((line) => line.trim());
   if (lines.at(-1)?.startsWith("- ")) lines.pop();
   return lines.filter((line) => line !== "");
 }

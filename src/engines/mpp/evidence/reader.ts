@@ -36,13 +36,26 @@ export function evidenceReader({ isPlan, readPlan, isProfile, readProfile }: For
     const text = unwrapPasted(saved);
     if (isProfile(text)) {
       const profile = readProfile(text);
-      return { kind: "profile", version: profile.version, totalMs: profile.totalMs, facts: combine(undefined, profile) };
+      return {
+        kind: "profile",
+        version: profile.version,
+        totalMs: profile.totalMs,
+        facts: combine(undefined, profile),
+      };
     }
     if (!isPlan(text)) return undefined;
     const plan = readPlan(text);
     const facts = combine(plan, undefined);
-    const gaps = [...facts.gaps, "A plan holds no measurements. For rows, bytes and times, inspect the query's profile."];
-    return { kind: "plan", version: null, totalMs: null, facts: { ...facts, complete: plan.faults.length === 0, gaps } };
+    const gaps = [
+      ...facts.gaps,
+      "A plan holds no measurements. For rows, bytes and times, inspect the query's profile.",
+    ];
+    return {
+      kind: "plan",
+      version: null,
+      totalMs: null,
+      facts: { ...facts, complete: plan.faults.length === 0, gaps },
+    };
   }
 
   return { readEvidence, inspect };

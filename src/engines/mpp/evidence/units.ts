@@ -1,5 +1,15 @@
 const BYTE_UNITS = ["B", "KB", "MB", "GB", "TB", "PB"];
-const MS_PER: Record<string, number> = { h: 36e5, hour: 36e5, m: 6e4, min: 6e4, s: 1e3, sec: 1e3, ms: 1, us: 1e-3, ns: 1e-6 };
+const MS_PER: Record<string, number> = {
+  h: 36e5,
+  hour: 36e5,
+  m: 6e4,
+  min: 6e4,
+  s: 1e3,
+  sec: 1e3,
+  ms: 1,
+  us: 1e-3,
+  ns: 1e-6,
+};
 
 /** `1.234K (1234)` or `12`. Null for anything else, here and below: a value that is cut short is not a smaller one. */
 export function parseCount(text: string | undefined): number | null {
@@ -21,7 +31,8 @@ export function parseMs(text: string | undefined): number | null {
   const terms = [...(text ?? "").matchAll(/(\d{1,9})(?:\.(\d{1,3}))?(hour|min|sec|[mun]s|[hms])/gy)];
   if (terms.length === 0 || terms.map(([term]) => term).join("") !== text) return null;
   return terms.reduce(
-    (ms, [, whole, thousandths = 0, unit = ""]) => ms + (Number(whole) + Number(thousandths) / 1000) * (MS_PER[unit] ?? 0),
+    (ms, [, whole, thousandths = 0, unit = ""]) =>
+      ms + (Number(whole) + Number(thousandths) / 1000) * (MS_PER[unit] ?? 0),
     0,
   );
 }

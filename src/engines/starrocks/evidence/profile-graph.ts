@@ -64,7 +64,9 @@ function describeFromProfile(operator: Operator, report: NodeReport): void {
 /** The operators that the profile's `Topology` lists, with what their reports say. Empty without one. */
 export function profileOperators(topology: string | undefined, reportOf: (id: string) => NodeReport): Operator[] {
   // A node that feeds several exchanges is listed for each of them.
-  const graph = byId(topologyOf(topology).map((node) => namedOperator(`${node.id}`, node.name, node.children.map(String))));
+  const graph = byId(
+    topologyOf(topology).map((node) => namedOperator(`${node.id}`, node.name, node.children.map(String))),
+  );
   checkOperatorCount(graph.size);
   for (const operator of graph.values()) describeFromProfile(operator, reportOf(operator.id));
   const broadcasts = broadcastSides(graph);

@@ -14,7 +14,17 @@ import {
   unreported,
 } from "../../mpp/evidence/profile-text.ts";
 import { type ProfileReading, refuseSeveral } from "../../mpp/evidence/reading.ts";
-import { bytesOf, countOf, isScan, isSender, msOf, type NodeReport, nodeIdOf, nodeReport, traffic } from "./counters.ts";
+import {
+  bytesOf,
+  countOf,
+  isScan,
+  isSender,
+  msOf,
+  type NodeReport,
+  nodeIdOf,
+  nodeReport,
+  traffic,
+} from "./counters.ts";
 import { isJsonProfile, jsonProfileText } from "./json-profile.ts";
 import { profileOperators } from "./profile-graph.ts";
 
@@ -28,7 +38,7 @@ const SYNTAX = {
 const ROUNDING = 1.002;
 
 export const isProfile = (text: string): boolean =>
-  isJsonProfile(text) || (/^ *- +Query +ID:/m.test(text) && /^ *- +(StarRocks +Version|Query +State):/m.test(text));
+  isJsonProfile(text) || (/^ *- Query ID:/m.test(text) && /^ *- (StarRocks Version|Query State):/m.test(text));
 
 const driversOf = ({ counters }: Pipeline) => countOf(counters, "TotalDegreeOfParallelism");
 
@@ -52,6 +62,10 @@ function endsEarly({ pipelines }: ProfileFragment): boolean {
   if (!last || operators.length < 2 || !pipelines.some(({ heading }) => heading.includes("(id=0)"))) return true;
   return isScan(last) && !last.counters.has("RawRowsRead") && !last.counters.has("TabletCount");
 }
+
+/** Two fragments have run together when a pipeline's id comes twice. */
+const repeatsPipeline = ({ pipelines }: ProfileFragment) =>
+  new Set(pipelines.map(({ heading }) => heading)).size < pipelines.length;
 
 function isUnaccounted(operator: Operator, report: NodeReport): boolean {
   if (operator.kind === "scan") return report.scans.length === 0;
@@ -86,7 +100,7 @@ export function readProfile(text: string): ProfileReading {
     if (body.some((line) => line.startsWith("PipelineDriver "))) {
       return "The profile lists every driver apart. Take it again with pipeline_profile_level = 1.";
     }
-    if (!state || !last || garbled) return CUT_SHORT;
+    if (!state || !last || garbled || fragments.some(repeatsPipeline)) return CUT_SHORT;
     if (operators.length === 0) return "The profile has no readable Topology to check it against.";
     if (!missing.includes(last) && endsEarly(last)) return CUT_SHORT;
     if (fragments.some((each) => each.pipelines.length === 0 && !missing.includes(each))) return CUT_SHORT;

@@ -14,9 +14,9 @@ const withoutTypes = (expression: string) =>
  */
 export function slotResolver(plan = ""): (expression: string) => string {
   const computed = new Map<string, string>();
-  for (const [, verbose, plain, expression = ""] of plan.matchAll(/^[| ]*(?:(\d+) +<-> |<slot +(\d+)> +: )(.+)/gm)) {
+  for (const [, verbose, plain, expression = ""] of plan.matchAll(/^[| ]*(?:(\d+) <-> |<slot (\d+)> : )(.+)/gm)) {
     const slot = verbose ?? plain ?? "";
-    const text = expression.trim().replace(/\s+/g, " ");
+    const text = expression.trim();
     const isItself = text.startsWith(`${slot}: `) || text.startsWith(`[${slot}: `);
     if (!isItself && !computed.has(slot)) computed.set(slot, text);
   }
