@@ -62,7 +62,9 @@ function pruningSentence(scans: Scan[]): string | undefined {
   if (pruned.length > 0) return `Pruning leaves ${pruned.join("; ")}.`;
   if (scans.length === 0) return undefined;
   const told = scans.every(({ partitions }) => partitions !== null);
-  return told ? "No scan skips a partition or a tablet." : "It does not say what was pruned; EXPLAIN does.";
+  return told
+    ? "No scan skips a partition or a tablet."
+    : "What was pruned is unknown: only a plain EXPLAIN tells it for every table.";
 }
 
 function slowestOf({ operators }: QueryFacts) {

@@ -1,5 +1,12 @@
 import { type Operator, sumKnown } from "../../facts.ts";
-import { CUT_SHORT, groupBy, operatorsIn, type ProfileOperator, sumOver } from "../../mpp/evidence/profile-text.ts";
+import {
+  CUT_SHORT,
+  groupBy,
+  operatorsIn,
+  type ProfileFragment,
+  type ProfileOperator,
+  sumOver,
+} from "../../mpp/evidence/profile-text.ts";
 import type { ProfileReading } from "../../mpp/evidence/reading.ts";
 import { parseBytes, parseCount, parseMs } from "../../mpp/evidence/units.ts";
 import { faultOf, tasksOf } from "./completeness.ts";
@@ -57,6 +64,15 @@ function spillOf({ fragments }: Section): number | null {
   return sumOver(writers, (each) => parseBytes(counterOf(each, "SpillWriteFileBytes")));
 }
 
+/** Scanners run in threads of their own, outside any task. Where one scan gives their time, all must. */
+function cpuMsOf(fragment: ProfileFragment, scannersTimed: boolean): number | null {
+  const scans = scannersTimed ? operatorsIn([fragment]).filter(isScan) : [];
+  return sumKnown([
+    sumOver(fragment.pipelines, ({ counters }) => parseMs(counters.get("TaskCpuTime"))),
+    ...scans.map(({ counters }) => parseMs(counters.get("ScannerCpuTime"))),
+  ]);
+}
+
 export function readProfile(text: string): ProfileReading {
   const sections = readSections(text);
   const { summary, merged, detail } = sections;
@@ -77,6 +93,7 @@ export function readProfile(text: string): ProfileReading {
   const timed = section.fragments.some(({ pipelines }) =>
     pipelines.some(({ counters }) => counters.has("TaskCpuTime")),
   );
+  const scannersTimed = operatorsIn(section.fragments).some(({ counters }) => counters.has("ScannerCpuTime"));
 
   return {
     version: summary.get("Doris Version") ?? null,
@@ -90,7 +107,7 @@ export function readProfile(text: string): ProfileReading {
         sends: idsOf(isSender),
         reported: fault === undefined,
         tasks: sumOver(fragment.pipelines, tasksOf),
-        cpuMs: sumOver(fragment.pipelines, ({ counters }) => parseMs(counters.get("TaskCpuTime"))),
+        cpuMs: cpuMsOf(fragment, scannersTimed),
       };
     }),
     peakMemoryBytes: null,

@@ -9,7 +9,7 @@ const TOTALS = {
   networkBytes: 100 + 3072 + 200,
   rowsScanned: 1520,
   tasks: 12,
-  cpuMs: 18,
+  cpuMs: 12 * 1.5 + 5 * 2,
   peakMemoryBytes: null,
   spillBytes: 0,
   complete: true,

@@ -14,6 +14,7 @@ const receiver = (id, rows) => [`EXCHANGE_OPERATOR(id=${id})`, { RowsProduced: r
 const scan = (id, table, rows) => [
   `OLAP_SCAN_OPERATOR(nereids_id=9. table_name=${table}(${table}))(id=${id})`,
   { ScanRows: rows },
+  { ScannerCpuTime: "2.0ms" },
 ];
 const join = (id, part = "") => [`HASH_JOIN${part}_OPERATOR(nereids_id=${id}0)(id=${id})`];
 const local = (part = "") => [`LOCAL_EXCHANGE${part}_OPERATOR(PASSTHROUGH)(id=-4)`];
