@@ -9,16 +9,20 @@ export async function startBackEnd({ host = "127.0.0.1", ports = {} } = {}) {
 
   const http = createServer((request, response) => {
     if (request.url === "/api/health") return sendJson(response, { status: "OK" });
-    if (!frontEnd) return sendJson(response, { TxnId: -1, Status: "Fail", Message: "Have not get FE Master heartbeat yet" });
+    if (!frontEnd)
+      return sendJson(response, { TxnId: -1, Status: "Fail", Message: "Have not get FE Master heartbeat yet" });
     if (request.method === "PUT") backEnd.loads++;
     const { expect: _, ...headers } = request.headers;
     const { method, url: path } = request;
-    const onward = httpRequest({ ...frontEnd.address, method, path, agent: false, headers: { ...headers, host: frontEnd.knownAs } }, (reply) =>
-      reply.pipe(response.writeHead(reply.statusCode, { "Content-Type": "application/json" })),
+    const onward = httpRequest(
+      { ...frontEnd.address, method, path, agent: false, headers: { ...headers, host: frontEnd.knownAs } },
+      (reply) => reply.pipe(response.writeHead(reply.statusCode, { "Content-Type": "application/json" })),
     );
-    request.on("error", () => onward.destroy()).pipe(onward.on("error", () => response.headersSent || request.socket.destroy()));
+    request
+      .on("error", () => onward.destroy())
+      .pipe(onward.on("error", () => response.headersSent || request.socket.destroy()));
   });
-  backEnd.httpPort = await listeners.listen(http, ports.http);
+  Object.assign(backEnd, { http, httpPort: await listeners.listen(http, ports.http) });
 
   const heartbeat = createServer((request, response) => {
     const address = { host: request.socket.remoteAddress, port: Number(request.headers["rpc-port"]) };

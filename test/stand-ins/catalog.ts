@@ -10,7 +10,9 @@ const DUCKDB_TYPES = [
 
 /** Doris' DATETIME has whole seconds unless it says otherwise. */
 export const duckdbType = (type, engine) =>
-  type === "DATETIME" && engine.name === "doris" ? "TIMESTAMP_S" : (DUCKDB_TYPES.find(([pattern]) => pattern.test(type))?.[1] ?? type);
+  type === "DATETIME" && engine.name === "doris"
+    ? "TIMESTAMP_S"
+    : (DUCKDB_TYPES.find(([pattern]) => pattern.test(type))?.[1] ?? type);
 
 /** Databases, tables and tablets. The rows are in DuckDB, each with the number of its tablet. */
 export class Catalog {
@@ -69,7 +71,8 @@ export class Catalog {
     const replicas = Number(table.properties.replication_num ?? 3);
     refuseIf(replicas > backEnds.length, this.engine.tooFewBackEnds(replicas, backEnds.length));
     const buckets = table.buckets || this.engine.defaultBuckets(table.hash, backEnds.length);
-    const group = table.properties.colocate_with && this.#join(database, table, `${table.hashTypes} ${buckets} ${replicas}`);
+    const group =
+      table.properties.colocate_with && this.#join(database, table, `${table.hashTypes} ${buckets} ${replicas}`);
     const tablets = table.bounds.flatMap(() =>
       Array.from({ length: buckets }, (_, bucket) => ({
         id: this.newId(),
@@ -82,7 +85,17 @@ export class Catalog {
     const columns = table.columns.map(({ name, type }) => `${quoteIdentifier(name)} ${duckdbType(type, this.engine)}`);
     await this.duck(`CREATE TABLE ${rows} (${columns}, "$tablet" INTEGER);
       CREATE VIEW ${schema}.${quoteIdentifier(table.name)} AS SELECT * EXCLUDE ("$tablet") FROM ${rows}`);
-    database.tables.set(table.name, { ...table, id: this.newId(), database: databaseName, buckets, group, tablets, rows, versions: 1, loadedAt: 0 });
+    database.tables.set(table.name, {
+      ...table,
+      id: this.newId(),
+      database: databaseName,
+      buckets,
+      group,
+      tablets,
+      rows,
+      versions: 1,
+      loadedAt: 0,
+    });
   }
 
   async dropTable(database, name) {
@@ -100,6 +113,11 @@ export class Catalog {
     const name = table.properties.colocate_with;
     const rivals = [...this.groups.values()].filter(
       (group) => group.name === name && (group.database === database.name || this.engine.name === "starrocks"),
+    );
+    // It compares the count as written, before it has chosen one.
+    refuseIf(
+      rivals.length > 0 && !table.buckets && this.engine.name === "starrocks",
+      "Colocate tables must have same bucket num",
     );
     refuseIf(
       rivals.some((group) => group.schema !== schema),

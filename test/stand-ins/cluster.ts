@@ -9,7 +9,10 @@ export async function startStandIn(engine, { nodes = 3, registered = true, ...op
   const backEnds = await Promise.all(Array.from({ length: nodes }, () => startBackEnd()));
   if (registered) {
     for (const { host, heartbeatPort } of backEnds) frontEnd.addBackEnd(host, heartbeatPort);
-    await waitFor("the stand-in", () => frontEnd.usableBackEnds().length === nodes, { timeoutMs: 30_000, intervalMs: 20 });
+    await waitFor("the stand-in", () => frontEnd.usableBackEnds().length === nodes, {
+      timeoutMs: 30_000,
+      intervalMs: 20,
+    });
   }
   return {
     frontEnd,

@@ -24,15 +24,31 @@ export function refuseIf(condition, message) {
 function parse(sql) {
   const match = CREATE.exec(sql.replace(/\s+/g, " "));
   refuseIf(!match, "Getting syntax error in CREATE TABLE");
-  const [, name, columns, kind, key, clusterWord, cluster, partitionColumn, ranges, hash, buckets, order, properties = ""] = match;
+  const [
+    ,
+    name,
+    columns,
+    kind,
+    key,
+    clusterWord,
+    cluster,
+    partitionColumn,
+    ranges,
+    hash,
+    buckets,
+    order,
+    properties = "",
+  ] = match;
   return {
     name: unquote(name),
     definition: sql,
-    columns: [...columns.matchAll(new RegExp(String.raw`(${NAME}) (\S+) (NOT )?NULL`, "g"))].map(([, name, type, not]) => ({
-      name: unquote(name),
-      type,
-      nullable: !not,
-    })),
+    columns: [...columns.matchAll(new RegExp(String.raw`(${NAME}) (\S+) (NOT )?NULL`, "g"))].map(
+      ([, name, type, not]) => ({
+        name: unquote(name),
+        type,
+        nullable: !not,
+      }),
+    ),
     kind,
     key: names(key) ?? [],
     clusterWord,
@@ -43,7 +59,9 @@ function parse(sql) {
     bounds: ranges ? [...ranges.matchAll(/THAN \((?:"([^"]+)"|MAXVALUE)\)/g)].map(([, bound = null]) => bound) : [null],
     hash: names(hash),
     buckets: buckets && Number(buckets),
-    properties: Object.fromEntries([...properties.matchAll(/"(\w+)" = "([^"]*)"/g)].map(([, key, value]) => [key, value])),
+    properties: Object.fromEntries(
+      [...properties.matchAll(/"(\w+)" = "([^"]*)"/g)].map(([, key, value]) => [key, value]),
+    ),
   };
 }
 
@@ -64,7 +82,10 @@ export function analyseTable(sql, engine, variables) {
   for (const { name, type } of columns) {
     refuseIf(!engine.columnName(unicode).test(name), `Incorrect column name '${name}'`);
     refuseIf(!engine.types.test(type), `Unsupported type ${type}`);
-    refuseIf(Number(/^VARCHAR\((\d+)/.exec(type)?.[1]) > engine.maxVarchar, `VARCHAR size must be <= ${engine.maxVarchar}`);
+    refuseIf(
+      Number(/^VARCHAR\((\d+)/.exec(type)?.[1]) > engine.maxVarchar,
+      `VARCHAR size must be <= ${engine.maxVarchar}`,
+    );
   }
   const unknown = Object.keys(properties).find((name) => !engine.properties.includes(name));
   refuseIf(unknown, `Unknown properties: {${unknown}}`);
@@ -75,10 +96,15 @@ export function analyseTable(sql, engine, variables) {
   refuseIf(table.cluster && table.kind !== "UNIQUE", "Cluster keys only support unique keys table");
   refuseIf(
     key.some((name, index) => columns[index]?.name !== name),
-    doris ? "Key columns should be a ordered prefix of the schema." : "Key columns must be the first few columns of the schema",
+    doris
+      ? "Key columns should be a ordered prefix of the schema."
+      : "Key columns must be the first few columns of the schema",
   );
   const keyless = properties.enable_duplicate_without_keys_by_default === "true";
-  refuseIf(keyless && table.kind, "table property 'enable_duplicate_without_keys_by_default' only can set 'true' when create olap table by default.");
+  refuseIf(
+    keyless && table.kind,
+    "table property 'enable_duplicate_without_keys_by_default' only can set 'true' when create olap table by default.",
+  );
   if (!table.kind && !keyless) key.push(...columns.slice(0, 3).map(({ name }) => name));
   for (const name of [...key, ...(table.cluster ?? []), ...(hash ?? [])]) {
     refuseIf(isFloat(name), "Float or double can not used as a key, use decimal instead.");
@@ -93,7 +119,10 @@ export function analyseTable(sql, engine, variables) {
     for (const name of doris ? [] : [...key, ...(table.order ?? [])]) {
       refuseIf(/DECIMAL|FLOAT|DOUBLE/.test(typeOf(name)), `primary key column[${name}] type not supported`);
     }
-    refuseIf(!doris && columns.some(({ name, nullable }) => nullable && key.includes(name)), "primary key column cannot be nullable");
+    refuseIf(
+      !doris && columns.some(({ name, nullable }) => nullable && key.includes(name)),
+      "primary key column cannot be nullable",
+    );
   }
   refuseIf(table.partitionColumn && !/INT$|^DATE/.test(typeOf(table.partitionColumn)), "Invalid partition column type");
   refuseIf(properties.colocate_with && !hash, "Colocate table must specify distribution column");

@@ -1,6 +1,10 @@
 import { counters, drawTree, indent, pipelinesOf, printBytes, printCount } from "./planner.ts";
 
-const SINKS = { hash: "HASH_PARTITIONED: k[#0]", bucket: "BUCKET_SHFFULE_HASH_PARTITIONED: k[#0]", gather: "UNPARTITIONED" };
+const SINKS = {
+  hash: "HASH_PARTITIONED: k[#0]",
+  bucket: "BUCKET_SHFFULE_HASH_PARTITIONED: k[#0]",
+  gather: "UNPARTITIONED",
+};
 
 function describe(node) {
   const { table } = node;
@@ -31,7 +35,11 @@ export const explain = ({ fragments }) =>
     "  HAS_COLO_PLAN_NODE: false",
     "",
     ...(sink
-      ? ["  STREAM DATA SINK", `    EXCHANGE ID: ${String(sink.id).padStart(2, "0")}`, `    ${SINKS[sink.distribution]}`]
+      ? [
+          "  STREAM DATA SINK",
+          `    EXCHANGE ID: ${String(sink.id).padStart(2, "0")}`,
+          `    ${SINKS[sink.distribution]}`,
+        ]
       : ["  VRESULT SINK", "     MYSQL_PROTOCOL"]),
     "",
     ...drawTree(root, describe),
@@ -44,15 +52,27 @@ function operator({ role, node }, share, print, withBytes) {
   const bytes = (each) => (rows ? printBytes(rows * each, 2) : "0.00 ");
   const [heading, custom = {}] = {
     result: ["RESULT_SINK_OPERATOR(id=2147483647)", withBytes && { BytesSent: "99.00 B" }],
-    sink: [`DATA_STREAM_SINK_OPERATOR(dest_id=${node.id})`, withBytes && { BytesSent: bytes(8), LocalBytesSent: bytes(4) }],
+    sink: [
+      `DATA_STREAM_SINK_OPERATOR(dest_id=${node.id})`,
+      withBytes && { BytesSent: bytes(8), LocalBytesSent: bytes(4) },
+    ],
     exchange: [`EXCHANGE_OPERATOR(id=${node.id})`],
     aggregate: [`AGGREGATION_OPERATOR(nereids_id=${100 + node.id})(id=${node.id})`],
     join: [`HASH_JOIN_OPERATOR(nereids_id=${100 + node.id})(id=${node.id})`],
     build: [`HASH_JOIN_SINK_OPERATOR(nereids_id=${100 + node.id})(id=${node.id})`],
-    scan: [`OLAP_SCAN_OPERATOR(nereids_id=${100 + node.id}. table_name=${node.table?.name}(${node.table?.name}))(id=${node.id})`, { ScanRows: print(rows) }],
+    scan: [
+      `OLAP_SCAN_OPERATOR(nereids_id=${100 + node.id}. table_name=${node.table?.name}(${node.table?.name}))(id=${node.id})`,
+      { ScanRows: print(rows) },
+    ],
   }[role];
   const flow = ["result", "sink", "build"].includes(role) ? "InputRows" : "RowsProduced";
-  return [`${heading}:`, "  CommonCounters:", ...counters(5, { [flow]: print(rows) }), "  CustomCounters:", ...counters(5, custom || {})];
+  return [
+    `${heading}:`,
+    "  CommonCounters:",
+    ...counters(5, { [flow]: print(rows) }),
+    "  CustomCounters:",
+    ...counters(5, custom || {}),
+  ];
 }
 
 /** While `whole` is false the last back end has not reported, and nothing says so. */
@@ -67,18 +87,29 @@ export function profile({ id, sql, user, database, build, hosts, plan, withBytes
         `      Pipeline ${at}(host=TNetworkAddress(hostname:${host}, port:${9050 + node})):`,
         "        PipelineTask(index=0):",
         ...counters(11, { TaskState: "FINALIZED", ...(withBytes && { TaskCpuTime: "2.31ms" }) }),
-        ...indent(10, steps.flatMap((step) => operator(step, share, printCount, withBytes))),
+        ...indent(
+          10,
+          steps.flatMap((step) => operator(step, share, printCount, withBytes)),
+        ),
       ];
     });
   return [
     "Summary:",
-    ...counters(3, { "Profile ID": id, "Task Type": "QUERY", Total: "16ms", "Task State": "OK", User: user, "Default Db": database, "Sql Statement": sql }),
+    ...counters(3, {
+      "Profile ID": id,
+      "Task Type": "QUERY",
+      Total: "16ms",
+      "Task State": "OK",
+      User: user,
+      "Default Db": database,
+      "Sql Statement": sql,
+    }),
     "Execution Summary:",
     ...counters(3, {
       "Doris Version": build,
       "Is Cached": "No",
       "Total Instances Num": plan.fragments.reduce((sum, fragment) => sum + hostsOf(fragment).length, 0),
-      "Instances Num Per BE": hosts.map((host) => `${host}:8060:${plan.fragments.length}`).join(),
+      "Instances Num Per BE": hosts.map((host, node) => `${host}:${8060 + node}:${plan.fragments.length - Math.min(node, 1)}`).join(),
     }),
     "MergedProfile:",
     "     Fragments:",
@@ -86,13 +117,19 @@ export function profile({ id, sql, user, database, build, hosts, plan, withBytes
       `       Fragment ${index}:`,
       ...pipelinesOf(fragment).flatMap((steps, at) => [
         `         Pipeline ${at}(instance_num=${hostsOf(fragment).length}):`,
-        ...indent(11, steps.flatMap((step) => operator(step, (count) => count, merged, false))),
+        ...indent(
+          11,
+          steps.flatMap((step) => operator(step, (count) => count, merged, false)),
+        ),
       ]),
     ]),
     "",
     `DetailProfile(${id}):`,
     "  Fragments:",
-    ...plan.fragments.flatMap((fragment, index) => [`    Fragment ${index}:`, ...pipelinesOf(fragment).flatMap((steps, at) => detail(fragment, steps, at))]),
+    ...plan.fragments.flatMap((fragment, index) => [
+      `    Fragment ${index}:`,
+      ...pipelinesOf(fragment).flatMap((steps, at) => detail(fragment, steps, at)),
+    ]),
     "",
     "Appendix:",
     "",

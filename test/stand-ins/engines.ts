@@ -23,7 +23,8 @@ export const ENGINES = {
     zeroSize: "0.000 B",
     tableName: () => /^[^\0]{1,1024}$/,
     columnName: () => /^(?!__op$|__row$)[^\0=<>!*]{1,1024}$/,
-    types: /^(BOOLEAN|TINYINT|SMALLINT|INT|BIGINT|FLOAT|DOUBLE|DECIMAL\(\d+,\d+\)|VARCHAR\(\d+\)|STRING|DATE|DATETIME)$/,
+    types:
+      /^(BOOLEAN|TINYINT|SMALLINT|INT|BIGINT|FLOAT|DOUBLE|DECIMAL\(\d+,\d+\)|VARCHAR\(\d+\)|STRING|DATE|DATETIME)$/,
     maxVarchar: 1048576,
     stringBytes: 65533,
     uniqueKind: "PRIMARY",
@@ -61,14 +62,23 @@ export const ENGINES = {
     zeroSize: "0.000 ",
     // The rules before 4.0, which are the strictest.
     tableName: (unicode) => (unicode ? /^\p{L}[-\w\p{L}]{0,63}$/u : /^[a-zA-Z][-\w]{0,63}$/),
-    columnName: (unicode) => (unicode ? /^(?!__DORIS_|mva?_)[@\w\p{L}][-.+/><?@#$%^&*\w\p{L}]{0,255}$/u : /^(?!__DORIS_|mva?_)[@\w][-.+/><?@#$%^&*\w]{0,255}$/),
-    types: /^(BOOLEAN|TINYINT|SMALLINT|INT|BIGINT|FLOAT|DOUBLE|DECIMAL\(\d+,\d+\)|VARCHAR\(\d+\)|STRING|DATE|DATETIME(\([0-6]\))?)$/,
+    columnName: (unicode) =>
+      unicode
+        ? /^(?!__DORIS_|mva?_)[@\w\p{L}][-.+/><?@#$%^&*\w\p{L}]{0,255}$/u
+        : /^(?!__DORIS_|mva?_)[@\w][-.+/><?@#$%^&*\w]{0,255}$/,
+    types:
+      /^(BOOLEAN|TINYINT|SMALLINT|INT|BIGINT|FLOAT|DOUBLE|DECIMAL\(\d+,\d+\)|VARCHAR\(\d+\)|STRING|DATE|DATETIME(\([0-6]\))?)$/,
     maxVarchar: 65533,
     stringBytes: 1048576,
     uniqueKind: "UNIQUE",
     clusterWord: atLeast(version, "4.1") ? "ORDER" : atLeast(version, "3.0") && "CLUSTER",
     bytesNeedLevel2: atLeast(version, "4.0"),
-    properties: ["replication_num", "colocate_with", "enable_duplicate_without_keys_by_default", "enable_unique_key_merge_on_write"],
+    properties: [
+      "replication_num",
+      "colocate_with",
+      "enable_duplicate_without_keys_by_default",
+      "enable_unique_key_merge_on_write",
+    ],
     defaultBuckets: () => 10,
     randomRun: 4064,
     tooFewBackEnds: (wanted, have) =>

@@ -32,7 +32,10 @@ export class FrontEnd {
   resourceGroups = ["benchmarks"];
   seen = { repeatedLabels: 0, redirects: 0, cachedQueries: 0, profiledQueries: 0, secureLogins: 0, plainLogins: 0 };
 
-  static async start(name, { host = "127.0.0.1", ports = {}, version, users = { root: "" }, tls, traps, config, globals } = {}) {
+  static async start(
+    name,
+    { host = "127.0.0.1", ports = {}, version, users = { root: "" }, tls, traps, config, globals } = {},
+  ) {
     const frontEnd = new FrontEnd();
     const engine = ENGINES[name](version);
     const listeners = new Listeners(host);
@@ -71,7 +74,8 @@ export class FrontEnd {
   }
 
   userOf(request) {
-    const [, user, password] = /^([^:]*):(.*)$/s.exec(Buffer.from(request.headers.authorization?.slice(6) ?? "", "base64").toString()) ?? [];
+    const [, user, password] =
+      /^([^:]*):(.*)$/s.exec(Buffer.from(request.headers.authorization?.slice(6) ?? "", "base64").toString()) ?? [];
     return user !== undefined && this.users[user] === password ? user : undefined;
   }
 
@@ -80,13 +84,19 @@ export class FrontEnd {
     const age = query ? Date.now() - query.at : -1;
     if (age < this.traps.profileMs) return undefined;
     const hosts = this.backEnds.map(({ host }) => host);
-    return this.output.profile({ ...query, hosts, build: this.engine.build }, !this.traps.partialProfiles && age >= 2 * this.traps.profileMs);
+    return this.output.profile(
+      { ...query, hosts, build: this.engine.build },
+      !this.traps.partialProfiles && age >= 2 * this.traps.profileMs,
+    );
   }
 
   async #beat(backEnd) {
     try {
       const headers = { "rpc-port": String(this.rpcPort), "known-as": backEnd.host };
-      const reply = await fetch(`http://${backEnd.host}:${backEnd.heartbeatPort}/`, { headers, signal: AbortSignal.timeout(10_000) });
+      const reply = await fetch(`http://${backEnd.host}:${backEnd.heartbeatPort}/`, {
+        headers,
+        signal: AbortSignal.timeout(10_000),
+      });
       Object.assign(backEnd, await reply.json(), { alive: true });
       backEnd.disksAt ??= Date.now() + this.traps.diskMs * (1 + this.backEnds.indexOf(backEnd));
     } catch {
@@ -99,19 +109,32 @@ export class FrontEnd {
     const doris = this.engine.name === "doris";
     const user = this.userOf(request);
     response.setHeader("Connection", "close");
-    if (url.pathname === "/api/health") return sendJson(response, { online_backend_num: this.backEnds.filter(({ alive }) => alive).length });
-    if (!user) return doris ? sendJson(response, { msg: "Unauthorized", code: 401, data: "Access denied", count: 0 }) : response.writeHead(401).end("Access denied");
+    if (url.pathname === "/api/health")
+      return sendJson(response, { online_backend_num: this.backEnds.filter(({ alive }) => alive).length });
+    if (!user)
+      return doris
+        ? sendJson(response, { msg: "Unauthorized", code: 401, data: "Access denied", count: 0 })
+        : response.writeHead(401).end("Access denied");
     if (request.method === "PUT" && LOAD_PATH.test(url.pathname)) {
       if (!request.headers.expect) return sendJson(response, this.engine.noExpect);
       const usable = this.usableBackEnds();
       const { host, httpPort } = usable[this.seen.redirects++ % usable.length];
       const credentials = doris ? `${user}:${this.users[user]}@` : "";
-      return response.writeHead(307, { Location: `http://${credentials}${this.traps.redirectTo ?? `${host}:${httpPort}`}${url.pathname}` }).end();
+      return response
+        .writeHead(307, {
+          Location: `http://${credentials}${this.traps.redirectTo ?? `${host}:${httpPort}`}${url.pathname}`,
+        })
+        .end();
     }
     if (!doris || url.pathname !== "/api/profile") return response.writeHead(404).end();
     const id = url.searchParams.get("query_id");
     const profile = this.profileText(id);
-    sendJson(response, profile ? { msg: "success", code: 0, data: { profile } } : { msg: "Error", code: 1, data: `query id ${id} not found.` });
+    sendJson(
+      response,
+      profile
+        ? { msg: "success", code: 0, data: { profile } }
+        : { msg: "Error", code: 1, data: `query id ${id} not found.` },
+    );
   }
 
   /** The path is not decoded, and failures go out as HTTP 200. */

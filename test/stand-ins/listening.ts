@@ -24,4 +24,5 @@ export class Listeners {
   }
 }
 
-export const sendJson = (response, value) => response.setHeader("Content-Type", "application/json").end(JSON.stringify(value, null, 4));
+export const sendJson = (response, value) =>
+  response.setHeader("Content-Type", "application/json").end(JSON.stringify(value, null, 4));

@@ -39,7 +39,10 @@ export async function runLoad(frontEnd, request, [database, tableName], backEndO
     const counts = { NumberTotalRows: total, NumberLoadedRows: total - filtered, NumberFilteredRows: filtered };
     if (filtered > 0) {
       frontEnd.errorLog = `${reason} Row: the row's own text\n`;
-      return reply("Fail", "too many filtered rows", { ...counts, ErrorURL: `${backEndOrigin}/api/_load_error_log?file=error_log` });
+      return reply("Fail", "too many filtered rows", {
+        ...counts,
+        ErrorURL: `${backEndOrigin}/api/_load_error_log?file=error_log`,
+      });
     }
     labels.set(label, "FINISHED");
     if (traps.lostReplies-- > 0) return undefined;

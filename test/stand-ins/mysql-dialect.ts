@@ -16,7 +16,9 @@ export function toDuckdb(sql) {
   return tokenize(sql, { backslashEscapes: true }).reduceRight((text, token) => {
     const raw = sql.slice(token.start, token.end);
     if (token.kind === "symbol" && raw === ";") throw new SqlError("The stand-in takes one statement at a time");
-    const replacement = /^['"]/.test(raw) ? quoteString(readString(raw)) : raw[0] === "`" && quoteIdentifier(token.text);
+    const replacement = /^['"]/.test(raw)
+      ? quoteString(readString(raw))
+      : raw[0] === "`" && quoteIdentifier(token.text);
     return replacement ? text.slice(0, token.start) + replacement + text.slice(token.end) : text;
   }, sql);
 }

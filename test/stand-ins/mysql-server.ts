@@ -2,7 +2,15 @@ import { createHash, randomBytes } from "node:crypto";
 import { createServer } from "node:net";
 import { TLSSocket } from "node:tls";
 
-const CAN = { longFlag: 0x4, withDb: 0x8, protocol41: 0x200, ssl: 0x800, secure: 0x8000, plugin: 0x80000, attributes: 0x100000 };
+const CAN = {
+  longFlag: 0x4,
+  withDb: 0x8,
+  protocol41: 0x200,
+  ssl: 0x800,
+  secure: 0x8000,
+  plugin: 0x80000,
+  attributes: 0x100000,
+};
 const COMMAND = { quit: 1, query: 3, ping: 14 };
 const UTF8_THREE_BYTES = 33;
 const VAR_STRING = 253;
@@ -19,7 +27,8 @@ const int = (value, bytes) => {
   buffer.writeUIntLE(value, 0, bytes);
   return buffer;
 };
-const length = (n) => (n < 251 ? int(n, 1) : Buffer.concat(n < 65536 ? [int(252, 1), int(n, 2)] : [int(253, 1), int(n, 3)]));
+const length = (n) =>
+  n < 251 ? int(n, 1) : Buffer.concat(n < 65536 ? [int(252, 1), int(n, 2)] : [int(253, 1), int(n, 3)]);
 const counted = (text) => (text === null ? [int(251, 1)] : [length(Buffer.byteLength(text)), Buffer.from(text)]);
 const sha1 = (...parts) => createHash("sha1").update(Buffer.concat(parts)).digest();
 const OK = [Buffer.from([0, 0, 0, 0, 0, 0, 0])];
@@ -78,7 +87,8 @@ class Wire {
 
 async function signIn(wire, id, { version, users, tls, dropsAttributes }) {
   const salt = Buffer.from(randomBytes(10).toString("hex"));
-  const offered = CAN.longFlag | CAN.withDb | CAN.protocol41 | CAN.secure | CAN.plugin | CAN.attributes | (tls ? CAN.ssl : 0);
+  const offered =
+    CAN.longFlag | CAN.withDb | CAN.protocol41 | CAN.secure | CAN.plugin | CAN.attributes | (tls ? CAN.ssl : 0);
   await wire.write([
     [
       Buffer.from(`\x0a${version}\0`),
@@ -143,7 +153,8 @@ export function mysqlServer(options, open) {
         const packet = await wire.read();
         if (packet[0] === COMMAND.quit) break;
         try {
-          if (packet[0] !== COMMAND.query && packet[0] !== COMMAND.ping) throw new SqlError("Unsupported command", 1047);
+          if (packet[0] !== COMMAND.query && packet[0] !== COMMAND.ping)
+            throw new SqlError("Unsupported command", 1047);
           await answer(wire, packet[0] === COMMAND.query && (await session.run(packet.toString("utf8", 1))));
         } catch (error) {
           await wire.fail(...options.describeError(error));

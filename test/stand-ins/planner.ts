@@ -2,11 +2,16 @@ import { tokenize } from "../../src/sql/tokens.ts";
 
 /** The partitions that plain integer bounds on the partition column leave, among those that hold rows. */
 function scanOf(table, sql) {
-  const bound = (pattern) => (table.partitionColumn && new RegExp(`\\b${table.partitionColumn} ${pattern}`).exec(sql)?.[1]) ?? undefined;
+  const bound = (pattern) =>
+    (table.partitionColumn && new RegExp(`\\b${table.partitionColumn} ${pattern}`).exec(sql)?.[1]) ?? undefined;
   const from = Number(bound("(?:>=|BETWEEN) (\\d+)") ?? Number.NaN);
   const to = Number(bound("BETWEEN \\d+ AND (\\d+)") ?? bound("< (\\d+)") - 1);
   const selected = table.bounds
-    .map((upper, index) => ({ upper, lower: table.bounds[index - 1], tablets: table.tablets.slice(index * table.buckets, (index + 1) * table.buckets) }))
+    .map((upper, index) => ({
+      upper,
+      lower: table.bounds[index - 1],
+      tablets: table.tablets.slice(index * table.buckets, (index + 1) * table.buckets),
+    }))
     .filter(({ lower, upper }) => !(upper !== null && Number(upper) <= from) && !(Number(lower) > to))
     .map(({ tablets }) => tablets.reduce((sum, { rows }) => sum + rows, 0))
     .filter((rows) => rows > 0);
@@ -19,8 +24,12 @@ function scanOf(table, sql) {
  */
 export function planQuery(catalog, database, sql) {
   const { tables, views } = catalog.database(database);
-  const named = tokenize(sql, { backslashEscapes: true }).filter((_, index, all) => /^(from|join)$/i.test(all[index - 1]?.text));
-  const scans = named.flatMap(({ text }) => tables.get(views.get(text) ?? text) ?? []).map((table) => scanOf(table, sql));
+  const named = tokenize(sql, { backslashEscapes: true }).filter((_, index, all) =>
+    /^(from|join)$/i.test(all[index - 1]?.text),
+  );
+  const scans = named
+    .flatMap(({ text }) => tables.get(views.get(text) ?? text) ?? [])
+    .map((table) => scanOf(table, sql));
   const stableGroup = (table) => table.group && catalog.isStable(table.group) && table.group;
   const exchange = (distribution, input) => ({ kind: "exchange", distribution, rows: input.rows, inputs: [input] });
   const aggregate = (phase, input) => ({ kind: "aggregate", phase, rows: Math.ceil(input.rows / 10), inputs: [input] });
@@ -30,11 +39,13 @@ export function planQuery(catalog, database, sql) {
     // Doris forgets a table's buckets once it reads two partitions outside a group.
     const bucketed = table.hash && (catalog.engine.name !== "doris" || scan.partitions <= 1 || stableGroup(table));
     if (!/GROUP BY/i.test(sql)) return { node: scan, bucketed, group: stableGroup(table) };
-    const node = bucketed ? aggregate("update finalize", scan) : aggregate("merge finalize", exchange("hash", aggregate("update serialize", scan)));
+    const node = bucketed
+      ? aggregate("update finalize", scan)
+      : aggregate("merge finalize", exchange("hash", aggregate("update serialize", scan)));
     return { node, bucketed, group: stableGroup(table) };
   });
   const joined = sides.reduce((left, right) => {
-    const join = (strategy, ...inputs) => ({ ...left, node: { kind: "join", strategy, rows: left.node.rows, inputs } });
+    const join = (strategy, ...inputs) => ({ bucketed: left.bucketed, group: left.group, node: { kind: "join", strategy, rows: left.node.rows, inputs } });
     if (left.group && left.group === right.group) return join("COLOCATE", left.node, right.node);
     if (left.bucketed) return join("BUCKET_SHUFFLE", left.node, exchange("bucket", right.node));
     return join("PARTITIONED", exchange("hash", left.node), exchange("hash", right.node));
@@ -81,6 +92,11 @@ export function pipelinesOf({ root, sink }) {
 }
 
 export const indent = (spaces, lines) => lines.map((line) => " ".repeat(spaces) + line);
-export const counters = (spaces, values) => indent(spaces, Object.entries(values).map(([name, value]) => `- ${name}: ${value}`));
+export const counters = (spaces, values) =>
+  indent(
+    spaces,
+    Object.entries(values).map(([name, value]) => `- ${name}: ${value}`),
+  );
 export const printCount = (count) => (count < 1000 ? `${count}` : `${(count / 1000).toFixed(3)}K (${count})`);
-export const printBytes = (bytes, places) => (bytes < 1024 ? `${bytes.toFixed(places)} B` : `${(bytes / 1024).toFixed(places)} KB`);
+export const printBytes = (bytes, places) =>
+  bytes < 1024 ? `${bytes.toFixed(places)} B` : `${(bytes / 1024).toFixed(places)} KB`;

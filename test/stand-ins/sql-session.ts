@@ -26,11 +26,18 @@ export class SqlSession {
     const isQuery = /^(SELECT|WITH)$/i.test(tokenize(sql)[0]?.text);
     // So that `last_query_id()` is of use only as the very next statement.
     const previousId = this.lastQueryId;
-    this.lastQueryId = frontEnd.engine.name === "doris" ? randomUUID().replace(/-/g, "").replace(/^.{16}/, "$&-") : randomUUID();
-    if (frontEnd.traps.refuse?.test(sql)) throw new SqlError("Access denied; you need (at least one of) the privilege(s) for this operation", 1227);
+    this.lastQueryId =
+      frontEnd.engine.name === "doris"
+        ? randomUUID()
+            .replace(/-/g, "")
+            .replace(/^.{16}/, "$&-")
+        : randomUUID();
+    if (frontEnd.traps.refuse?.test(sql))
+      throw new SqlError("Access denied; you need (at least one of) the privilege(s) for this operation", 1227);
     for (const [engine, pattern, handle] of STATEMENTS) {
       const match = (engine === "both" || engine === frontEnd.engine.name) && pattern.exec(sql);
-      if (match) return handle({ session: this, frontEnd, catalog: frontEnd.catalog, previousId, sql }, ...match.slice(1));
+      if (match)
+        return handle({ session: this, frontEnd, catalog: frontEnd.catalog, previousId, sql }, ...match.slice(1));
     }
     if (!isQuery) throw new SqlError(`The stand-in does not know this statement: ${sql.slice(0, 80)}`);
     return this.#query(sql);
@@ -39,17 +46,29 @@ export class SqlSession {
   async #query(sql) {
     const { frontEnd, variables } = this;
     if (frontEnd.usableBackEnds().length === 0) throw new SqlError("No backend available");
-    const cache = Object.keys(variables).find((name) => /^enable_(sql|query|condition)_cache$/.test(name) && variables[name] === "true");
+    const cache = Object.keys(variables).find(
+      (name) => /^enable_(sql|query|condition)_cache$/.test(name) && variables[name] === "true",
+    );
     if (cache && this.database && !this.database.endsWith("_ready")) frontEnd.seen.cachedQueries++;
     if (variables.enable_profile === "true") {
       frontEnd.seen.profiledQueries++;
       const withBytes = !frontEnd.engine.bytesNeedLevel2 || variables.profile_level === "2";
       const plan = planQuery(frontEnd.catalog, this.database, sql);
-      frontEnd.profiles.set(this.lastQueryId, { id: this.lastQueryId, at: Date.now(), sql, user: this.user, database: this.database, plan, withBytes });
+      frontEnd.profiles.set(this.lastQueryId, {
+        id: this.lastQueryId,
+        at: Date.now(),
+        sql,
+        user: this.user,
+        database: this.database,
+        plan,
+        withBytes,
+      });
     }
 
     this.#duck ??= await frontEnd.catalog.instance.connect();
-    await this.#duck.run(`SET default_null_order = 'nulls_first_on_asc_last_on_desc'; USE memory.${quoteIdentifier(this.database ?? "main")}`);
+    await this.#duck.run(
+      `SET default_null_order = 'nulls_first_on_asc_last_on_desc'; USE memory.${quoteIdentifier(this.database ?? "main")}`,
+    );
     const running = { killed: false };
     this.#running = running;
     const result = await this.#duck.run(toDuckdb(sql)).finally(() => {

@@ -51,15 +51,23 @@ function set({ session, frontEnd }, name, given) {
   const shape = [/^(true|false)$/, /^-?\d+$/].find((pattern) => pattern.test(before));
   refuseIf(shape && !shape.test(value), `Variable '${name}' can't be set to the value of '${value}'`);
   refuseIf(name === "query_timeout" && Number(value) > 259_200, "query_timeout must be at most 259200");
-  refuseIf(name === "resource_group" && !frontEnd.resourceGroups.includes(value), `resource group not exists: ${value}`);
+  refuseIf(
+    name === "resource_group" && !frontEnd.resourceGroups.includes(value),
+    `resource group not exists: ${value}`,
+  );
   session.variables[name] = value;
 }
 
 const config = ({ frontEnd }, key) =>
-  result(Object.entries(frontEnd.config).flatMap(([Key, Value]) => (Key === readString(key) ? { Key, Value } : [])), ["Key", "Value"]);
+  result(
+    Object.entries(frontEnd.config).flatMap(([Key, Value]) => (Key === readString(key) ? { Key, Value } : [])),
+    ["Key", "Value"],
+  );
 
 function explain({ frontEnd, catalog, session }, sql) {
-  return result(frontEnd.output.explain(planQuery(catalog, session.database, sql)).map((line) => ({ "Explain String": line })));
+  return result(
+    frontEnd.output.explain(planQuery(catalog, session.database, sql)).map((line) => ({ "Explain String": line })),
+  );
 }
 
 function showTablets(context, name) {
@@ -68,23 +76,61 @@ function showTablets(context, name) {
   return result(
     replicasOf(table).map(({ id, node, rows: real }) => {
       const rows = heard(context, table) ? real : 0;
-      const size = doris ? { LocalDataSize: rows * BYTES_PER_ROW, RemoteDataSize: 0 } : { DataSize: `${((rows * BYTES_PER_ROW) / 1024).toFixed(1)}KB` };
-      return { TabletId: id, BackendId: node, ...size, RowCount: rows, State: "NORMAL", VersionCount: heard(context, table) ? table.versions : -1 };
+      const size = doris
+        ? { LocalDataSize: rows * BYTES_PER_ROW, RemoteDataSize: 0 }
+        : { DataSize: `${((rows * BYTES_PER_ROW) / 1024).toFixed(1)}KB` };
+      return {
+        TabletId: id,
+        BackendId: node,
+        ...size,
+        RowCount: rows,
+        State: "NORMAL",
+        VersionCount: heard(context, table) ? table.versions : -1,
+      };
     }),
   );
 }
 
 /** Engine, form and handler of every statement but queries. Anything else is refused, `SET GLOBAL` and `ADMIN SET` too. */
 export const STATEMENTS = [
-  ["both", "SHOW VARIABLES", ({ session }) => result(Object.entries(session.variables).map(([Variable_name, Value]) => ({ Variable_name, Value })))],
+  [
+    "both",
+    "SHOW VARIABLES",
+    ({ session }) =>
+      result(Object.entries(session.variables).map(([Variable_name, Value]) => ({ Variable_name, Value }))),
+  ],
   ["both", String.raw`SET (\w+) = (${TEXT}|true|false|-?[\d.]+)`, set],
   ["both", "SHOW BACKENDS", (context) => nodeRows(context, context.frontEnd.config.run_mode !== "shared_data")],
-  ["starrocks", "SHOW COMPUTE NODES", (context) => nodeRows(context, context.frontEnd.config.run_mode === "shared_data")],
-  ["both", "SHOW FRONTENDS", ({ frontEnd: { engine, config } }) => result([{ [engine.hostColumn]: "fe1.corp.example", HttpPort: config.http_port, Version: engine.build }])],
+  [
+    "starrocks",
+    "SHOW COMPUTE NODES",
+    (context) => nodeRows(context, context.frontEnd.config.run_mode === "shared_data"),
+  ],
+  [
+    "both",
+    "SHOW FRONTENDS",
+    ({ frontEnd: { engine, config } }) =>
+      result([{ [engine.hostColumn]: "fe1.corp.example", HttpPort: config.http_port, Version: engine.build }]),
+  ],
   ["starrocks", "ADMIN SHOW FRONTEND CONFIG LIKE §", config],
   ["doris", "SHOW FRONTEND CONFIG LIKE §", config],
-  ["both", String.raw`ALTER SYSTEM ADD BACKEND "([\w.-]+):(\d+)"`, ({ frontEnd }, host, port) => frontEnd.addBackEnd(host, Number(port))],
-  ["both", "SHOW PROCESSLIST", ({ frontEnd }) => result([...frontEnd.sessions.values()].map(({ id, user, database }) => ({ Id: id, User: user, Db: frontEnd.traps.otherFrontEnd ? "theirs" : (database ?? "") })))],
+  [
+    "both",
+    String.raw`ALTER SYSTEM ADD BACKEND "([\w.-]+):(\d+)"`,
+    ({ frontEnd }, host, port) => frontEnd.addBackEnd(host, Number(port)),
+  ],
+  [
+    "both",
+    "SHOW PROCESSLIST",
+    ({ frontEnd }) =>
+      result(
+        [...frontEnd.sessions.values()].map(({ id, user, database }) => ({
+          Id: id,
+          User: user,
+          Db: frontEnd.traps.otherFrontEnd ? "theirs" : (database ?? ""),
+        })),
+      ),
+  ],
   [
     "both",
     String.raw`KILL QUERY (\d+)`,
@@ -94,27 +140,68 @@ export const STATEMENTS = [
     },
   ],
 
-  ["both", "SHOW DATABASES", ({ catalog }) => result(["information_schema", ...catalog.databases.keys()].map((Database) => ({ Database })))],
+  [
+    "both",
+    "SHOW DATABASES",
+    ({ catalog }) => result(["information_schema", ...catalog.databases.keys()].map((Database) => ({ Database }))),
+  ],
   ["both", "CREATE DATABASE @", ({ catalog }, name) => catalog.createDatabase(unquote(name))],
   ["both", "DROP DATABASE IF EXISTS @ FORCE", ({ catalog }, name) => catalog.dropDatabase(unquote(name))],
-  ["both", "USE @", ({ catalog, session }, name) => void Object.assign(session, { database: catalog.database(unquote(name)).name })],
-  ["both", "CREATE TABLE .*", ({ catalog, session, frontEnd, sql }) => catalog.createTable(session.database, analyseTable(sql, frontEnd.engine, session.variables), frontEnd.usableBackEnds())],
-  ["both", "DROP TABLE IF EXISTS @ FORCE", ({ catalog, session }, name) => catalog.dropTable(session.database, unquote(name))],
+  [
+    "both",
+    "USE @",
+    ({ catalog, session }, name) => void Object.assign(session, { database: catalog.database(unquote(name)).name }),
+  ],
+  [
+    "both",
+    "CREATE TABLE .*",
+    ({ catalog, session, frontEnd, sql }) =>
+      catalog.createTable(
+        session.database,
+        analyseTable(sql, frontEnd.engine, session.variables),
+        frontEnd.usableBackEnds(),
+      ),
+  ],
+  [
+    "both",
+    "DROP TABLE IF EXISTS @ FORCE",
+    ({ catalog, session }, name) => catalog.dropTable(session.database, unquote(name)),
+  ],
   [
     "both",
     `CREATE VIEW @ AS SELECT ((?:${NAME}(?:, )?)+) FROM @`,
     async (context, view, columns, from) => {
       const { catalog, session, frontEnd } = context;
       const [name, table] = [unquote(view), tableOf(context, from)];
-      refuseIf(!frontEnd.engine.tableName(session.variables.enable_unicode_name_support === "true").test(name), `Incorrect table name '${name}'`);
+      refuseIf(
+        !frontEnd.engine.tableName(session.variables.enable_unicode_name_support === "true").test(name),
+        `Incorrect table name '${name}'`,
+      );
       const schema = quoteIdentifier(session.database);
-      await catalog.duck(`CREATE VIEW ${schema}.${quoteIdentifier(name)} AS SELECT ${columns.replaceAll("`", '"')} FROM ${table.rows}`);
+      await catalog.duck(
+        `CREATE VIEW ${schema}.${quoteIdentifier(name)} AS SELECT ${columns.replaceAll("`", '"')} FROM ${table.rows}`,
+      );
       catalog.database(session.database).views.set(name, table.name);
     },
   ],
-  ["both", String.raw`INSERT INTO @ (VALUES \(\d+\))`, (context, name, values) => insertRows(context.catalog, tableOf(context, name), values)],
-  ["both", "SHOW CREATE TABLE @", (context, name) => result([{ Table: unquote(name), "Create Table": tableOf(context, name).definition }])],
-  ["both", "SHOW PROC '/colocation_group'", ({ catalog }) => result([...catalog.groups.values()].map((group) => ({ GroupName: group.key, IsStable: catalog.isStable(group) })))],
+  [
+    "both",
+    String.raw`INSERT INTO @ (VALUES \(\d+\))`,
+    (context, name, values) => insertRows(context.catalog, tableOf(context, name), values),
+  ],
+  [
+    "both",
+    "SHOW CREATE TABLE @",
+    (context, name) => result([{ Table: unquote(name), "Create Table": tableOf(context, name).definition }]),
+  ],
+  [
+    "both",
+    "SHOW PROC '/colocation_group'",
+    ({ catalog }) =>
+      result(
+        [...catalog.groups.values()].map((group) => ({ GroupName: group.key, IsStable: catalog.isStable(group) })),
+      ),
+  ],
 
   [
     "starrocks",
@@ -122,7 +209,14 @@ export const STATEMENTS = [
     (context, name) => {
       const early = Date.now() < context.frontEnd.statisticsAt;
       if (!early) Object.assign(tableOf(context, name), { analyzedRows: rowsOf(tableOf(context, name)) });
-      return result([{ Table: unquote(name), Op: "analyze", Msg_type: early ? "error" : "status", Msg_text: early ? "Unknown database '_statistics_'" : "OK" }]);
+      return result([
+        {
+          Table: unquote(name),
+          Op: "analyze",
+          Msg_type: early ? "error" : "status",
+          Msg_text: early ? "Unknown database '_statistics_'" : "OK",
+        },
+      ]);
     },
   ],
   [
@@ -138,7 +232,9 @@ export const STATEMENTS = [
     "SHOW INDEX STATS @ @",
     (context, name) => {
       const table = tableOf(context, name);
-      return result([{ table_name: table.name, report_row_count_for_nereids: heard(context, table) ? rowsOf(table) : -1 }]);
+      return result([
+        { table_name: table.name, report_row_count_for_nereids: heard(context, table) ? rowsOf(table) : -1 },
+      ]);
     },
   ],
   ["starrocks", "SHOW TABLETS? FROM @", showTablets],
@@ -154,8 +250,15 @@ export const STATEMENTS = [
     ({ catalog, frontEnd }, names, id) => {
       const table = allTables(catalog).find((each) => each.id === Number(id));
       // Each back end answers for itself, so the rows come in no useful order, and compute nodes have none.
-      const replicas = frontEnd.config.run_mode === "shared_data" ? [] : replicasOf(table).sort((a, b) => b.node - a.node);
-      const records = replicas.map(({ id, node, rows }) => ({ TABLET_ID: id, BE_ID: node, NUM_ROW: rows, DATA_SIZE: rows * BYTES_PER_ROW, NUM_ROWSET: table.versions }));
+      const replicas =
+        frontEnd.config.run_mode === "shared_data" ? [] : replicasOf(table).sort((a, b) => b.node - a.node);
+      const records = replicas.map(({ id, node, rows }) => ({
+        TABLET_ID: id,
+        BE_ID: node,
+        NUM_ROW: rows,
+        DATA_SIZE: rows * BYTES_PER_ROW,
+        NUM_ROWSET: table.versions,
+      }));
       return result(records, names.split(", "));
     },
   ],
@@ -164,12 +267,19 @@ export const STATEMENTS = [
     String.raw`SELECT ((?:(?:CANDIDATES_NUM|(?:BASE|CUMULATIVE)_COMPACTION_CONCURRENCY)(?:, )?)+) FROM information_schema\.be_compactions`,
     (context, names) => {
       const busy = Number(allTables(context.catalog).some((table) => !heard(context, table)));
-      return result([{ CANDIDATES_NUM: busy, BASE_COMPACTION_CONCURRENCY: 0, CUMULATIVE_COMPACTION_CONCURRENCY: busy }], names.split(", "));
+      return result(
+        [{ CANDIDATES_NUM: busy, BASE_COMPACTION_CONCURRENCY: 0, CUMULATIVE_COMPACTION_CONCURRENCY: busy }],
+        names.split(", "),
+      );
     },
   ],
 
   ["starrocks", "EXPLAIN COSTS (.*)", explain],
   ["doris", "EXPLAIN (?!COSTS)(.*)", explain],
   ["both", String.raw`SELECT last_query_id\(\)`, ({ previousId }) => result([{ id: previousId }])],
-  ["starrocks", String.raw`SELECT get_query_profile\(§\)`, ({ frontEnd }, id) => result([{ profile: frontEnd.profileText(readString(id)) ?? "" }])],
+  [
+    "starrocks",
+    String.raw`SELECT get_query_profile\(§\)`,
+    ({ frontEnd }, id) => result([{ profile: frontEnd.profileText(readString(id)) ?? "" }]),
+  ],
 ].map(([engine, pattern, handle]) => [engine, form(pattern), handle]);

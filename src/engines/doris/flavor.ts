@@ -23,7 +23,9 @@ export const flavor: Flavor = {
   resultCaches: ["enable_sql_cache", "enable_query_cache", "enable_condition_cache"],
   limits: { query_timeout: 86_400 },
   needs: (tables): Record<string, boolean> =>
-    tables.some(({ columns }) => columns.some(({ name }) => /\W/.test(name))) ? { enable_unicode_name_support: true } : {},
+    tables.some(({ columns }) => columns.some(({ name }) => /\W/.test(name)))
+      ? { enable_unicode_name_support: true }
+      : {},
   recorded: [
     "auto_broadcast_join_threshold",
     "broadcast_row_count_limit",
@@ -61,7 +63,10 @@ export const flavor: Flavor = {
   },
   // The front end shows what it last heard, so a shorter calm would prove nothing.
   async restMs({ connection }, signal) {
-    const [row] = await connection.fields(`${showConfig} LIKE ${literal("tablet_stat_update_interval_second")}`, signal);
+    const [row] = await connection.fields(
+      `${showConfig} LIKE ${literal("tablet_stat_update_interval_second")}`,
+      signal,
+    );
     return 1200 * (parseCount(row?.Value) ?? DEFAULT_REPORT_SECONDS);
   },
 

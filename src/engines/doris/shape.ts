@@ -26,7 +26,7 @@ function uniqueKey(table: TableLayout, primaryKey: string[], sort: string[], ver
   };
 }
 
-export const shape: Flavor["shape"] = (table, version) => {
+export const shape: Flavor["shape"] = (table, version): ReturnType<Flavor["shape"]> => {
   if (table.bucketSize !== undefined) {
     return { unsupported: `Doris has no buckets that grow in number, which bucketSize asks for on ${table.name}.` };
   }
@@ -36,7 +36,8 @@ export const shape: Flavor["shape"] = (table, version) => {
   const sort = float < 0 ? asked : asked.slice(0, float);
 
   const adaptations = [
-    float > 0 && `Doris cannot sort by a floating-point column, so the sort key of ${table.name} ends before ${asked[float]}.`,
+    float > 0 &&
+      `Doris cannot sort by a floating-point column, so the sort key of ${table.name} ends before ${asked[float]}.`,
     typeof table.buckets !== "number" &&
       "A table with no bucket count gets Doris' default of 10. BUCKETS AUTO is not used: it guesses a size, and can leave back ends empty.",
     !table.primaryKey &&
@@ -45,6 +46,7 @@ export const shape: Flavor["shape"] = (table, version) => {
   ].filter((text) => typeof text === "string");
 
   if (table.primaryKey) return { ...uniqueKey(table, table.primaryKey, sort, version), adaptations };
-  if (sort.length > 0) return { leading: sort, keyClause: `DUPLICATE KEY ${columnList(sort)}`, properties: {}, adaptations };
+  if (sort.length > 0)
+    return { leading: sort, keyClause: `DUPLICATE KEY ${columnList(sort)}`, properties: {}, adaptations };
   return { leading: [], properties: { enable_duplicate_without_keys_by_default: true }, adaptations };
 };

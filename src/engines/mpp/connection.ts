@@ -1,3 +1,4 @@
+import { connect, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import mysql from "mysql2";
 import { unlessAborted } from "../../cluster/waiting.ts";
@@ -26,13 +27,23 @@ interface Result {
 
 /** One MySQL connection, which remembers whether it has broken. */
 class Link {
+  readonly #socket: Socket;
   readonly #client: mysql.Connection;
   readonly #broken = new AbortController();
   readonly broken = this.#broken.signal;
 
   private constructor({ tls, ...login }: Login) {
+    this.#socket = connect({
+      host: login.host,
+      port: login.port,
+      noDelay: true,
+      keepAlive: true,
+      keepAliveInitialDelay: 30_000,
+    });
     this.#client = mysql.createConnection({
       ...login,
+      // mysql2 gives TLS no name when the host is an IP address, and Node would check the certificate against "localhost".
+      stream: Object.assign(this.#socket, { _host: login.host }),
       ssl: tls && { ...tls, verifyIdentity: tls.rejectUnauthorized },
       connectTimeout: CONNECT_MS,
       charset: "UTF8MB4_GENERAL_CI",
@@ -89,7 +100,7 @@ class Link {
     this.#broken.abort(new Error("The connection was closed."));
     this.#client.destroy();
     // mysql2 only half-closes its socket, which a frozen server would hold open for ever.
-    (this.#client as unknown as { stream: { destroy(): void } }).stream.destroy();
+    this.#socket.destroy();
   }
 }
 
@@ -139,7 +150,9 @@ export class Connection {
   }
 
   async variables(signal: AbortSignal): Promise<Map<string, string>> {
-    return new Map((await this.rows("SHOW VARIABLES", signal)).map(([name, value]) => [name ?? "", value ?? ""]));
+    const rows = await this.rows("SHOW VARIABLES", signal);
+    // Doris lists some under a prefix that SET does not need.
+    return new Map(rows.map(([name, value]) => [name?.replace(/^experimental_/, "") ?? "", value ?? ""]));
   }
 
   close(): void {
@@ -196,8 +209,9 @@ export class Connection {
     try {
       other = await Link.open(this.#login, deadline);
       // Behind a load balancer this may be another front end, where the same number is someone else's connection.
-      const isOurs = ({ Id, Db }: Fields) => Number(Id) === id && this.#database && Db?.endsWith(this.#database);
-      const found = byName(await unlessAborted(other.send("SHOW PROCESSLIST"), deadline)).some(isOurs);
+      const listed = byName(await unlessAborted(other.send("SHOW PROCESSLIST"), deadline));
+      const [match, ...others] = listed.filter(({ Id }) => Number(Id) === id);
+      const found = others.length === 0 && this.#database !== undefined && match?.Db?.endsWith(this.#database);
       // Repeated, because a kill that comes while the query is being planned is lost.
       while (found && running) {
         await unlessAborted(other.send(`KILL QUERY ${id}`), deadline);

@@ -55,6 +55,8 @@ export interface TableShape {
   /** Columns that must come first, in this order. `ROW_COLUMN` among them is added to the table. */
   leading: string[];
   notNull?: string[];
+  /** In place of the table's own count. */
+  buckets?: number;
   /** Before `PARTITION BY`. */
   keyClause?: string;
   /** After `DISTRIBUTED BY`. */

@@ -22,7 +22,11 @@ export const basicToken = ({ user, password }: Pick<Login, "user" | "password">)
   Buffer.from(`${user}:${password}`).toString("base64");
 
 /** Follows no redirect. `fetch` will not do: it refuses the `Expect` header, on which the front ends insist. */
-export async function send(url: URL, login: Login, { method = "GET", headers, file, signal }: HttpCall): Promise<Reply> {
+export async function send(
+  url: URL,
+  login: Login,
+  { method = "GET", headers, file, signal }: HttpCall,
+): Promise<Reply> {
   signal.throwIfAborted();
   const length = method === "PUT" && { "Content-Length": file ? statSync(file).size : 0 };
   const request = (url.protocol === "https:" ? https : http).request(url, {

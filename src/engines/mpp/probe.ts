@@ -35,7 +35,12 @@ async function runProfiled({ flavor, site, version, variables }: Probing, sql: s
   }
 }
 
-export async function probe(probing: Probing, sql: string, signal: AbortSignal, timeoutMs = PROFILE_MS): Promise<Evidence> {
+export async function probe(
+  probing: Probing,
+  sql: string,
+  signal: AbortSignal,
+  timeoutMs = PROFILE_MS,
+): Promise<Evidence> {
   const { flavor, site } = probing;
   const plan = await site.connection.rows(`${flavor.explain} ${sql}`, signal);
   const evidence: Evidence = { "plan.txt": `${plan.map(([line]) => line ?? "").join("\n")}\n` };

@@ -23,9 +23,15 @@ export function redirectRoute({ login, frontEndHttp, backEnds, httpsOnly }: Surv
     async next(path, signal) {
       const frontEnd = new URL(path, frontEndHttp);
       // With no body: a front end closes the connection on its answer, which an upload under way could lose.
-      const call = { method: "PUT", headers: EXPECT, signal: AbortSignal.any([signal, AbortSignal.timeout(ASK_MS)]) } as const;
+      const call = {
+        method: "PUT",
+        headers: EXPECT,
+        signal: AbortSignal.any([signal, AbortSignal.timeout(ASK_MS)]),
+      } as const;
       const response = await send(frontEnd, login, call).catch((error) => {
-        throw new Error(`${messageOf(error)}. If the front end's HTTP port is not ${frontEndHttp.port}, add ?httpPort=PORT to the URL.`);
+        throw new Error(
+          `${messageOf(error)}. If the front end's HTTP port is not ${frontEndHttp.port}, add ?httpPort=PORT to the URL.`,
+        );
       });
       if (response.status === 307) {
         // Cut out by hand, as Doris does not escape the password that it puts there.
@@ -33,14 +39,20 @@ export function redirectRoute({ login, frontEndHttp, backEnds, httpsOnly }: Surv
         const named = URL.canParse(location) ? new URL(location) : undefined;
         const url = named && reach(named);
         if (url) return { url };
-        const why = httpsOnly && named?.protocol === "http:" ? "plain HTTP, which tls=required forbids" : "an address that is none of the cluster's back ends";
+        const why =
+          httpsOnly && named?.protocol === "http:"
+            ? "plain HTTP, which tls=required forbids"
+            : "an address that is none of the cluster's back ends";
         throw new LoadRefused(`the front end redirects to ${why}, so nothing was sent there.`);
       }
       const reply = readLoadReply(response.body);
       // A proxy that follows the redirect itself has passed the empty load on.
-      if (reply.outcome === "committed" || (reply.outcome === "failed" && reply.fromBackEnd)) return { url: frontEnd, headers: EXPECT };
+      if (reply.outcome === "committed" || (reply.outcome === "failed" && reply.fromBackEnd))
+        return { url: frontEnd, headers: EXPECT };
       if (response.status >= 500) throw new Error(brief(response));
-      throw new LoadRefused(`the front end refused it: ${reply.outcome === "failed" ? reply.message : brief(response)}`);
+      throw new LoadRefused(
+        `the front end refused it: ${reply.outcome === "failed" ? reply.message : brief(response)}`,
+      );
     },
   };
 }

@@ -123,7 +123,10 @@ export class MppSession implements Session {
     const { flavor, nodeIds } = this.#deployment;
     const table = renameTable(given, this.#renames);
     const name = storedName(table);
-    const [[, definition = null] = []] = await this.#site.connection.rows(`SHOW CREATE TABLE ${identifier(name)}`, signal);
+    const [[, definition = null] = []] = await this.#site.connection.rows(
+      `SHOW CREATE TABLE ${identifier(name)}`,
+      signal,
+    );
     const replicas = this.#settling.reported.has(table.name) ? await flavor.tablets(this.#site, name, signal) : [];
     return { ...storageOf(table, replicas, nodeIds), definition };
   }

@@ -8,7 +8,13 @@ import type { Flavor } from "./flavor.ts";
 import { rethrowIfFatal } from "./settle.ts";
 
 /** Sets the session's variables, and none that are global, then reads them back. */
-export async function applySettings(flavor: Flavor, connection: Connection, layout: LayoutRequest, resourceGroup: string | undefined, signal: AbortSignal) {
+export async function applySettings(
+  flavor: Flavor,
+  connection: Connection,
+  layout: LayoutRequest,
+  resourceGroup: string | undefined,
+  signal: AbortSignal,
+) {
   const { ours, own } = sessionSettings(flavor, layout);
   const shipped = await connection.variables(signal);
   const lacking = Object.keys(ours).filter((name) => !shipped.has(name));
@@ -31,6 +37,7 @@ export async function applySettings(flavor: Flavor, connection: Connection, layo
     const value = variables.get(name) ?? (name in own ? await connection.value(`SELECT @@${name}`, signal) : undefined);
     if (value !== undefined) settings[name] = value;
   }
-  const notes = lacking.length > 0 ? [`This version of ${flavor.title} has no ${formatList(lacking, "disjunction")} to set.`] : [];
+  const notes =
+    lacking.length > 0 ? [`This version of ${flavor.title} has no ${formatList(lacking, "disjunction")} to set.`] : [];
   return { variables, settings, notes };
 }

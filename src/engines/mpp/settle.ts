@@ -11,7 +11,7 @@ import { hashKey } from "./table-sql.ts";
 
 /** Front ends learn row counts every minute (Doris) or every five (shared-data StarRocks). */
 const REPORT_MS = 360_000;
-const COMPACTION_MS = 600_000;
+const COMPACTION_MS = 300_000;
 const GROUP_MS = 120_000;
 /** Doris fills random buckets in turn, about 4,000 rows at a time. */
 const RANDOM_SLACK_ROWS = 10_000;
@@ -19,8 +19,16 @@ const RANDOM_SLACK_ROWS = 10_000;
 export const countRows = async ({ connection }: Site, table: string, signal: AbortSignal): Promise<number> =>
   Number(await connection.value(`SELECT count(*) FROM ${identifier(table)}`, signal));
 
-const placement = (tablets: Tablet[]) => tablets.map(({ id, node }) => `${id}@${node}`).sort().join();
-const content = (tablets: Tablet[]) => tablets.map(({ id, versions, bytes }) => `${id}:${versions}:${bytes}`).sort().join();
+const placement = (tablets: Tablet[]) =>
+  tablets
+    .map(({ id, node }) => `${id}@${node}`)
+    .sort()
+    .join();
+const content = (tablets: Tablet[]) =>
+  tablets
+    .map(({ id, versions, bytes }) => `${id}:${versions}:${bytes}`)
+    .sort()
+    .join();
 
 /** Brings one layout's tables to rest, and later tells whether they stayed so. */
 export class Settling {
@@ -64,9 +72,12 @@ export class Settling {
         if (placement(now) !== placement(before)) moved.push(table.name);
         else if (content(now) !== content(before)) compacted.push(table.name);
       }
-      if (moved.length > 0) doubts.push(`Tablets of ${formatList(moved)} moved between nodes after the load had settled.`);
-      if (compacted.length > 0) doubts.push(`Tablets of ${formatList(compacted)} were compacted after the load had settled.`);
-      if (!(await this.#groupsStable(signal))) doubts.push("A colocation group was unstable after timing, so joins may have ignored it.");
+      if (moved.length > 0)
+        doubts.push(`Tablets of ${formatList(moved)} moved between nodes after the load had settled.`);
+      if (compacted.length > 0)
+        doubts.push(`Tablets of ${formatList(compacted)} were compacted after the load had settled.`);
+      if (!(await this.#groupsStable(signal)))
+        doubts.push("A colocation group was unstable after timing, so joins may have ignored it.");
     };
     await orDoubt(doubts, "The tables could not be checked again after timing.", look, signal);
     return doubts;
@@ -89,7 +100,9 @@ export class Settling {
     const fullest = counts.reduce((a, b) => Math.max(a, b), 0);
     const random = !hashKey(table) && !table.partition && table.bucketSize === undefined;
     if (random && fullest > (1.25 * rows) / counts.length + RANDOM_SLACK_ROWS) {
-      doubts.push(`The ${counts.length} random buckets of ${table.name} are uneven: one holds ${fullest} of ${rows} rows.`);
+      doubts.push(
+        `The ${counts.length} random buckets of ${table.name} are uneven: one holds ${fullest} of ${rows} rows.`,
+      );
     }
   }
 

@@ -16,7 +16,9 @@ function explain(error: unknown, url: ClusterUrl, password: string): InputError 
     );
   }
   if ((error as { errno?: number }).errno === ACCESS_DENIED) {
-    const fix = password ? "Check the URL's user and LAYOUTBENCH_PASSWORD." : "Put the password in LAYOUTBENCH_PASSWORD.";
+    const fix = password
+      ? "Check the URL's user and LAYOUTBENCH_PASSWORD."
+      : "Put the password in LAYOUTBENCH_PASSWORD.";
     return new InputError(`The server refused the user or the password. ${fix}`);
   }
   return new InputError(

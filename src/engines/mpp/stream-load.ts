@@ -44,7 +44,12 @@ async function firstRejection(route: LoadRoute, login: Login, errorUrl: string |
 }
 
 /** Returns once the file's rows are in the table, exactly once, and can be read. */
-export async function streamLoad(route: LoadRoute, login: Login, load: LoadRequest, signal: AbortSignal): Promise<void> {
+export async function streamLoad(
+  route: LoadRoute,
+  login: Login,
+  load: LoadRequest,
+  signal: AbortSignal,
+): Promise<void> {
   const headers = {
     label: load.label,
     format: "csv",
@@ -64,7 +69,12 @@ export async function streamLoad(route: LoadRoute, login: Login, load: LoadReque
     let trouble: string | undefined;
     try {
       const target = await route.next(`/api/${load.database}/${load.table}/_stream_load`, over);
-      const call = { method: "PUT", headers: { ...headers, ...target.headers }, file: load.file, signal: over } as const;
+      const call = {
+        method: "PUT",
+        headers: { ...headers, ...target.headers },
+        file: load.file,
+        signal: over,
+      } as const;
       const response = await send(target.url, login, call);
       const reply = readLoadReply(response.body);
       if (reply.outcome === "failed") {

@@ -54,7 +54,9 @@ export async function survey(flavor: Flavor, request: EngineRequest, signal: Abo
 
   const https = url.tls !== "off" && (await config("enable_https")) === "true";
   if (url.tls === "required" && !https) {
-    throw new InputError("The front end offers no HTTPS, which tls=required needs for loads. Set enable_https there, or remove tls=required.");
+    throw new InputError(
+      "The front end offers no HTTPS, which tls=required needs for loads. Set enable_https there, or remove tls=required.",
+    );
   }
   const httpPort = url.httpPort ?? (await config(https ? "https_port" : "http_port")) ?? 8030;
   return {

@@ -24,7 +24,12 @@ export const hashKey = (table: TableLayout): string[] | undefined => table.hash 
  * Every table gets a view, also where its columns are already in source order: a view takes a little time to plan,
  * which must not set one layout apart from another.
  */
-export function tableStatements(flavor: Flavor, layout: LayoutRequest, table: TableLayout, shape: TableShape): string[] {
+export function tableStatements(
+  flavor: Flavor,
+  layout: LayoutRequest,
+  table: TableLayout,
+  shape: TableShape,
+): string[] {
   const hash = hashKey(table);
   const all: Column[] = [...table.columns, { name: ROW_COLUMN, type: "BIGINT" }];
   const columns = [
@@ -39,7 +44,8 @@ export function tableStatements(flavor: Flavor, layout: LayoutRequest, table: Ta
     ...(table.colocate && { colocate_with: groupName(layout, table.colocate) }),
     ...shape.properties,
   }).map(([name, value]) => `"${name}" = "${value}"`);
-  const buckets = typeof table.buckets === "number" ? ` BUCKETS ${table.buckets}` : "";
+  const count = shape.buckets ?? table.buckets;
+  const buckets = typeof count === "number" ? ` BUCKETS ${count}` : "";
   const stored = identifier(storedName(table));
   const create = [
     `CREATE TABLE ${stored} (\n${columns.join(",\n")}\n)`,
@@ -50,7 +56,10 @@ export function tableStatements(flavor: Flavor, layout: LayoutRequest, table: Ta
     `PROPERTIES (${properties.join(", ")})`,
   ];
   const visible = table.columns.map(({ name }) => identifier(name)).join(", ");
-  return [create.filter(Boolean).join("\n"), `CREATE VIEW ${identifier(table.name)} AS SELECT ${visible} FROM ${stored}`];
+  return [
+    create.filter(Boolean).join("\n"),
+    `CREATE VIEW ${identifier(table.name)} AS SELECT ${visible} FROM ${stored}`,
+  ];
 }
 
 export const typeOf = (table: TableLayout, column: string): string =>

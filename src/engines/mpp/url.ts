@@ -19,7 +19,7 @@ export function parseClusterUrl(text: string, engine: string): ClusterUrl {
   const refuse = (cause: string, fix = `Write it as ${engine}://user@host:9030.`) =>
     new InputError(`The --url ${cause}. ${fix}`);
   // By the text, since a password with # or / in it would be parsed as something else.
-  if (/^[^/]*\/\/[^@]*:.*@/s.test(text) || /[?&](password|pwd|pass)=/i.test(text)) {
+  if (/^[^/]*\/\/.*:.*@/s.test(text) || /[?&](password|pwd|pass)=/i.test(text)) {
     throw refuse("holds a password", "Remove it, and put it in the environment variable LAYOUTBENCH_PASSWORD.");
   }
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -34,7 +34,8 @@ export function parseClusterUrl(text: string, engine: string): ClusterUrl {
   const [caFile, httpPort] = [url.searchParams.get("ca"), url.searchParams.get("httpPort")];
   const tls = TLS_MODES.find((mode) => mode === (url.searchParams.get("tls") ?? "auto"));
   if (!tls) throw refuse("has an unknown value for tls", `Use one of ${TLS_MODES.join(", ")}.`);
-  if (caFile !== null && (tls === "off" || tls === "unverified")) throw refuse(`has both ca and tls=${tls}`, "Remove one.");
+  if (caFile !== null && (tls === "off" || tls === "unverified"))
+    throw refuse(`has both ca and tls=${tls}`, "Remove one.");
   if (httpPort !== null && !(/^\d+$/.test(httpPort) && Number(httpPort) > 0 && Number(httpPort) < 65_536)) {
     throw refuse("has an httpPort that is no port", "Give a number such as 8030.");
   }

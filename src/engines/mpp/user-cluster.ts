@@ -38,7 +38,8 @@ export async function check(flavor: Flavor, request: EngineRequest): Promise<Ava
     };
   } catch (error) {
     const message = messageOf(error);
-    if (!(error instanceof InputError)) return { available: false, reason: message, fix: "Check that the front end is up." };
+    if (!(error instanceof InputError))
+      return { available: false, reason: message, fix: "Check that the front end is up." };
     const fixAt = message.lastIndexOf(". ") + 1;
     return { available: false, reason: message.slice(0, fixAt), fix: message.slice(fixAt).trim() };
   }
@@ -74,7 +75,8 @@ export async function start(flavor: Flavor, request: EngineRequest, context: Sta
     sharedHost: new Set(nodes.map(({ host }) => host)).size < nodes.length,
     notes: [
       "The cluster's other work, tablet balancing and automatic statistics went on during the run.",
-      sharedData && "This is a shared-data cluster: tables are in remote storage, and timings depend on the nodes' caches.",
+      sharedData &&
+        "This is a shared-data cluster: tables are in remote storage, and timings depend on the nodes' caches.",
       nodes.length < backEnds.length && `${backEnds.length - nodes.length} of its ${backEnds.length} nodes were down.`,
       resourceGroup !== undefined && "Queries ran in the resource group that was named. Loads did not.",
     ].filter((note) => typeof note === "string"),
@@ -82,7 +84,9 @@ export async function start(flavor: Flavor, request: EngineRequest, context: Sta
     // Nothing watches these servers. A front end that is gone shows as an EngineFailure of the next statement.
     failure: new AbortController().signal,
     get kept() {
-      return keep && databases.names.length > 0 ? [`Kept on the cluster: ${formatList(databases.names)}. ${removal}`] : undefined;
+      return keep && databases.names.length > 0
+        ? [`Kept on the cluster: ${formatList(databases.names)}. ${removal}`]
+        : undefined;
     },
     open(design, signal) {
       spareSchemaNames(privateText, login.user, design.tables);

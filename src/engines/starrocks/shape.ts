@@ -5,8 +5,15 @@ import type { Flavor } from "../mpp/flavor.ts";
 import { ROW_COLUMN } from "../mpp/names.ts";
 import { hashKey, typeOf } from "../mpp/table-sql.ts";
 
+/** The least that StarRocks itself gives a hashed table without partitions. */
+const GROUP_BUCKETS = 16;
+
 /** `STRING` would end at 65,533 bytes. The declared length takes no space. */
-const TYPES: Partial<Record<ColumnType, string>> = { INTEGER: "INT", VARCHAR: "VARCHAR(1048576)", TIMESTAMP: "DATETIME" };
+const TYPES: Partial<Record<ColumnType, string>> = {
+  INTEGER: "INT",
+  VARCHAR: "VARCHAR(1048576)",
+  TIMESTAMP: "DATETIME",
+};
 
 export const columnType: Flavor["columnType"] = (type) => TYPES[type] ?? type;
 
@@ -22,7 +29,11 @@ export const shape: Flavor["shape"] = (table) => {
     unsupported: `StarRocks cannot have the ${typeOf(table, column)} column ${column} ${role} of ${table.name}.`,
   });
   const isFloatColumn = (column: string) => isFloat(typeOf(table, column));
-  const common = { properties: growth(table), adaptations: [] };
+  const buckets = table.colocate && typeof table.buckets !== "number" ? GROUP_BUCKETS : undefined;
+  const adaptations = buckets
+    ? [`StarRocks refuses a second table with no bucket count in a colocation group, so ${buckets} is used.`]
+    : [];
+  const common = { buckets, properties: growth(table), adaptations };
   const orderClause = sort.length > 0 ? `ORDER BY ${columnList(sort)}` : undefined;
 
   if (primaryKey) {
@@ -40,6 +51,7 @@ export const shape: Flavor["shape"] = (table) => {
       notNull: [ROW_COLUMN],
       keyClause: `DUPLICATE KEY ${columnList([ROW_COLUMN])}`,
       adaptations: [
+        ...adaptations,
         `StarRocks sorts every table, by its first columns unless told otherwise. A table with no sort key is sorted by an added row number, ${ROW_COLUMN}, which keeps the source order and counts in the stored bytes.`,
       ],
     };

@@ -1,0 +1,67 @@
+import { crc32 } from "node:zlib";
+import { InputError } from "../../common/errors.ts";
+import { type ColumnType, isDecimal } from "../../common/table.ts";
+import { type BucketHash, decimalDigits, type HashStep, type KeyValue } from "../bucket-hash.ts";
+
+/** The bytes that stand for a value; a string stands for its UTF-8. They hold until the next call. */
+export type Encoder = (value: KeyValue) => Uint8Array | string;
+
+/** Little-endian. Widths up to 4 take numbers, and the others bigints. */
+export function integerBytes(width: 1 | 2 | 4 | 8 | 16): Encoder {
+  const view = new DataView(new ArrayBuffer(16));
+  const bytes = new Uint8Array(view.buffer, 0, width);
+  return (value) => {
+    if (width <= 4) view.setInt32(0, Number(value), true);
+    else view.setBigInt64(0, value as bigint, true);
+    if (width === 16) view.setBigInt64(8, (value as bigint) >> 64n, true);
+    return bytes;
+  };
+}
+
+function withinCalendar(milliseconds: number): Date {
+  const date = new Date(milliseconds);
+  if (date.getUTCFullYear() >= 0 && date.getUTCFullYear() <= 9999) return date;
+  throw new InputError(
+    "The key holds a date outside the years 0 to 9999, which this engine cannot store. Replace it, or choose another key.",
+  );
+}
+
+export const dateOf = (days: KeyValue): Date => withinCalendar((days as number) * 86_400_000);
+
+export function timestampOf(value: KeyValue): { wholeSecond: Date; microseconds: number } {
+  const microseconds = (((value as bigint) % 1_000_000n) + 1_000_000n) % 1_000_000n;
+  const wholeSecond = withinCalendar(Number(((value as bigint) - microseconds) / 1000n));
+  return { wholeSecond, microseconds: Number(microseconds) };
+}
+
+const NULL_BYTES = new Uint8Array(4);
+
+/**
+ * zlib's CRC-32 over the key's bytes, column after column. StarRocks and Doris differ only in dates, timestamps and
+ * decimals, and neither takes a floating-point column.
+ */
+export function crcHash(own: {
+  date: Encoder;
+  timestamp: Encoder;
+  decimal(digits: { precision: number; scale: number }): Encoder;
+}): BucketHash {
+  const encoders: Partial<Record<ColumnType, Encoder>> = {
+    BOOLEAN: integerBytes(1),
+    TINYINT: integerBytes(1),
+    SMALLINT: integerBytes(2),
+    INTEGER: integerBytes(4),
+    BIGINT: integerBytes(8),
+    VARCHAR: (value) => value as string,
+    DATE: own.date,
+    TIMESTAMP: own.timestamp,
+  };
+  return {
+    name: "CRC-32",
+    seed: 0,
+    step(type): HashStep | undefined {
+      const encode = isDecimal(type) ? own.decimal(decimalDigits(type)) : encoders[type];
+      return encode && ((hash, value) => crc32(value === null ? NULL_BYTES : encode(value), hash));
+    },
+    bucket: (hash, buckets) => hash % buckets,
+  };
+}
