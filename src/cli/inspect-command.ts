@@ -62,6 +62,7 @@ async function inspectAction(context: Context, path: string, options: { engine?:
 
   const label = path === "-" ? "standard input" : path;
   const text = await readSaved(path, label, context.signal);
+  if (text.trim() === "") throw new InputError(`Cannot inspect ${label}: it is empty. Save the plan or profile again.`);
   const found = recognise(named ? [named, ...readers] : readers, text, label);
   if (!found) {
     throw new InputError(

@@ -7,12 +7,22 @@ import { type Context, EXIT, type Surroundings } from "./context.ts";
 import { ddlCommand } from "./ddl-command.ts";
 import { doctorCommand } from "./doctor-command.ts";
 import { generateCommand } from "./generate-command.ts";
+import { inspectCommand } from "./inspect-command.ts";
 import { listCommand } from "./list-command.ts";
 import { reportCommand } from "./report-command.ts";
 import { runCommand } from "./run-command.ts";
 
 /** Each imports what it needs only when it runs, so that help and small commands start fast. */
-const COMMANDS = [runCommand, generateCommand, ddlCommand, reportCommand, listCommand, doctorCommand, cleanCommand];
+const COMMANDS = [
+  runCommand,
+  generateCommand,
+  ddlCommand,
+  inspectCommand,
+  reportCommand,
+  listCommand,
+  doctorCommand,
+  cleanCommand,
+];
 
 export function createProgram(context: Context): Command {
   const program = new Command("layoutbench")

@@ -38,23 +38,25 @@ describe.each(Object.entries(plans))("%s", (name, label) => {
     );
   });
 
-  test.runIf(label.format === "fragments")("fragments, exchanges and scans", () => {
-    expect(facts.complete).toBe(true);
-    expect(facts.stages).toHaveLength(label.fragments);
-    expect(sorted(pick(facts, "exchange", "id", "distribution"))).toEqual(
-      sorted(label.exchanges.map(({ id, kind }) => [`${id}`, kindOf(kind)])),
-    );
-    expect(operatorsOf(facts, "scan")).toMatchObject(label.scans);
-    expect(facts.shuffleBytes).toBe(label.exchanges.some(({ kind }) => kind !== "broadcast") ? null : 0);
-  });
+  if (label.format === "fragments")
+    test("fragments, exchanges and scans", () => {
+      expect(facts.complete).toBe(true);
+      expect(facts.stages).toHaveLength(label.fragments);
+      expect(sorted(pick(facts, "exchange", "id", "distribution"))).toEqual(
+        sorted(label.exchanges.map(({ id, kind }) => [`${id}`, kindOf(kind)])),
+      );
+      expect(operatorsOf(facts, "scan")).toMatchObject(label.scans);
+      expect(facts.shuffleBytes).toBe(label.exchanges.some(({ kind }) => kind !== "broadcast") ? null : 0);
+    });
 
-  test.runIf(label.format === "shape")("printed exchanges and tables", () => {
-    const printed = operatorsOf(facts, "exchange").filter((each) => each.name === "PhysicalDistribute");
-    expect(printed.map(({ distribution }) => distribution)).toEqual(
-      label.distributes.map((spec) => spec.replace("DistributionSpec", "").toLowerCase()),
-    );
-    expect(pick(facts, "scan", "table").flat()).toEqual(label.tables);
-  });
+  if (label.format === "shape")
+    test("printed exchanges and tables", () => {
+      const printed = operatorsOf(facts, "exchange").filter((each) => each.name === "PhysicalDistribute");
+      expect(printed.map(({ distribution }) => distribution)).toEqual(
+        label.distributes.map((spec) => spec.replace("DistributionSpec", "").toLowerCase()),
+      );
+      expect(pick(facts, "scan", "table").flat()).toEqual(label.tables);
+    });
 });
 
 describe.each(Object.entries(profiles))("%s", (name, label) => {
