@@ -2,10 +2,12 @@ import { mppEngine } from "../mpp/mpp-engine.ts";
 import { bucketHash } from "./bucket-hash.ts";
 import { inspect } from "./evidence/index.ts";
 import { flavor } from "./flavor.ts";
+import { planner } from "./planner.ts";
 
 export const doris = mppEngine(flavor, async () => (await import("./containers.ts")).containers, {
   summary: "Apache Doris in containers, or your own cluster: hash buckets, colocation groups, partitions and sort keys",
   inspect,
+  planner,
   bucketing: { hash: bucketHash, rule: "starrocks" },
   onlyWhenNamed: true,
 });

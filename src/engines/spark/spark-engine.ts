@@ -1,8 +1,10 @@
 import { freeDiskBytes, usableMemoryBytes } from "../../cluster/machine.ts";
 import type { Availability, Engine, EngineRequest } from "../engine.ts";
+import { bucketHash } from "./bucket-hash.ts";
 import { design } from "./design.ts";
 import { readEvidence } from "./evidence.ts";
 import { install } from "./install.ts";
+import { planner } from "./planner.ts";
 import { findPrerequisites } from "./prerequisites.ts";
 import { dialect } from "./sql.ts";
 import { Unmet } from "./unmet.ts";
@@ -44,6 +46,8 @@ export const spark: Engine = {
   // A load's shuffle files stay until the JVM collects them.
   diskFactors: { stored: 1.3, lingering: 2 },
   dialect,
+  planner,
+  bucketing: { hash: bucketHash, rule: "argodb" },
   design,
   readEvidence,
 

@@ -2,9 +2,11 @@ import { mppEngine } from "../mpp/mpp-engine.ts";
 import { bucketHash } from "./bucket-hash.ts";
 import { inspect } from "./evidence/index.ts";
 import { flavor } from "./flavor.ts";
+import { planner } from "./planner.ts";
 
 export const starrocks = mppEngine(flavor, async () => (await import("./containers.ts")).containers, {
   summary: "StarRocks in containers, or your own cluster: hash buckets, colocation groups, partitions and sort keys",
   inspect,
+  planner,
   bucketing: { hash: bucketHash, rule: "starrocks" },
 });
