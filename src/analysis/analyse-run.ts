@@ -1,12 +1,13 @@
-import { messageOf } from "../common/errors.ts";
-import type { Evidence } from "../engines/engine.ts";
-import { type QueryFacts, sumKnown, unknownFacts } from "../engines/facts.ts";
-import { ENGINES } from "../engines/registry.ts";
+import { type QueryFacts, sumKnown } from "../engines/facts.ts";
 import type { CellRecord, RunRecord, Status, TargetRecord, VariantRecord } from "../record/record.ts";
+import { cautions } from "./cautions.ts";
 import { checksFor, type ExpectationResult, judgeExpectation } from "./expectation.ts";
+import { type EvidenceOf, explainCell } from "./explain-cell.ts";
 import { type Ranked, rank } from "./ranking.ts";
 import { type Interval, median, medianInterval, outliers } from "./statistics.ts";
+import { type UnderLoad, underLoad } from "./under-load.ts";
 import { type Comparison, compareFamily, type Series } from "./verdict.ts";
+import type { Diagnosis } from "./why-not/causes.ts";
 
 export interface CellAnalysis {
   layout: string;
@@ -25,6 +26,11 @@ export interface CellAnalysis {
   /** The network interfaces' own count, to set beside `facts.networkBytes`. */
   interfaceBytes: number | null;
   expectation: ExpectationResult;
+  /** Why joins and aggregates made no use of the buckets. */
+  diagnoses: Diagnosis[];
+  cautions: string[];
+  maxOverMean: number | null;
+  underLoad: UnderLoad | undefined;
 }
 
 export interface LayoutAnalysis {
@@ -53,19 +59,6 @@ export interface RunAnalysis {
   targets: TargetAnalysis[];
 }
 
-export type EvidenceOf = (cell: CellRecord) => Evidence;
-
-function factsOf(cell: CellRecord, target: TargetRecord, evidenceOf: EvidenceOf): QueryFacts {
-  const engine = ENGINES.find(({ name }) => name === target.engine);
-  if (cell.probeFailure) return unknownFacts(`The plan could not be collected: ${cell.probeFailure}`);
-  if (Object.keys(cell.evidence).length === 0) return unknownFacts("No plan was collected.");
-  try {
-    return engine?.readEvidence(evidenceOf(cell)) ?? unknownFacts(`This layoutbench has no engine "${target.engine}".`);
-  } catch (error) {
-    return unknownFacts(`The plan could not be read: ${messageOf(error)}`);
-  }
-}
-
 /** The cells of one query on one target, judged as one family. */
 function analyseQuery(
   record: RunRecord,
@@ -84,10 +77,10 @@ function analyseQuery(
   const baseline = cells.find(isBaseline);
   const rivals = timed.filter((cell) => cell !== baseline);
   const comparisons = baseline ? compareFamily(rivals.map((cell) => [seriesOf(cell), seriesOf(baseline)])) : [];
-  const facts = new Map(cells.map((cell) => [cell, factsOf(cell, target, evidenceOf)]));
-  const baselineRows = (baseline && facts.get(baseline)?.rowsScanned) ?? null;
+  const explanations = new Map(cells.map((cell) => [cell, explainCell(record, target, cell, evidenceOf)]));
+  const baselineRowsScanned = (baseline && explanations.get(baseline)?.facts.rowsScanned) ?? null;
 
-  return [...facts].map(([cell, cellFacts]) => {
+  return [...explanations].map(([cell, explanation]) => {
     const series = seriesOf(cell);
     const times = [...series.values()];
     const untimed = cell.status === null || (cell.status === "ok" && times.length === 0);
@@ -106,9 +99,13 @@ function analyseQuery(
       intervalMs: medianInterval(times),
       outliersMs: outliers(times),
       comparison: comparisons[rivals.indexOf(cell)],
-      facts: cellFacts,
+      facts: explanation.facts,
       interfaceBytes: cell.interfaceBytes,
-      expectation: judgeExpectation(checks, cellFacts, baselineRows, target.shuffles),
+      expectation: judgeExpectation(checks, { ...explanation, baselineRowsScanned, engineShuffles: target.shuffles }),
+      diagnoses: explanation.diagnoses,
+      cautions: times.length > 0 ? cautions(median(times), explanation, target) : [],
+      maxOverMean: explanation.maxOverMean,
+      underLoad: cell.status === "ok" ? underLoad(cell.bursts) : undefined,
     };
   });
 }

@@ -1,11 +1,23 @@
+import { formatList } from "../common/format.ts";
 import { operatorsOf, type QueryFacts, SHUFFLE_KINDS } from "../engines/facts.ts";
 import type { Checks, Expectation } from "../scenario/scenario.ts";
+import type { Diagnosis } from "./why-not/causes.ts";
 
 export interface ExpectationResult {
   /** Null when nothing is expected, or when a check is unknown or does not apply and none is missed. */
   outcome: "met" | "missed" | null;
   /** What was missed, or could not be checked. */
   details: string[];
+}
+
+/** What a cell's expectation is held against. */
+export interface Observed {
+  facts: QueryFacts;
+  diagnoses: Diagnosis[];
+  baselineRowsScanned: number | null;
+  /** Of the least even bucketed table that the query reads. */
+  maxOverMean: number | null;
+  engineShuffles: boolean;
 }
 
 /** Whether the plan has a hash or bucket shuffle; null when the evidence does not tell. */
@@ -21,34 +33,59 @@ export function checksFor(expectation: Expectation | undefined, engine: string):
 
 const percent = (share: number): string => `${+(share * 100).toPrecision(3)}%`;
 
-export function judgeExpectation(
-  checks: Checks,
-  facts: QueryFacts,
-  baselineRowsScanned: number | null,
-  engineShuffles: boolean,
-): ExpectationResult {
-  const missed: string[] = [];
-  const unknown: string[] = [];
-  let applies = true;
-  const { shuffle = null, maxScanned = null } = checks;
+/** True when met, null when unknown, and otherwise how it was missed. */
+type Judge<Wanted> = (wanted: Wanted, observed: Observed) => true | null | string;
 
-  if (shuffle !== null) {
+const JUDGES: { [Name in keyof Required<Checks>]: Judge<NonNullable<Checks[Name]>> } = {
+  shuffle(wanted, { facts }) {
     const actual = shuffled(facts);
-    if (!engineShuffles) applies = false;
-    else if (actual === null) unknown.push("Whether it shuffled is unknown, so its expectation was not checked.");
-    else if (actual !== shuffle)
-      missed.push(actual ? "Expected no shuffle, but the plan has one." : "Expected a shuffle, but the plan has none.");
-  }
-  if (maxScanned !== null) {
-    if (facts.rowsScanned === null || !baselineRowsScanned) {
-      unknown.push("Its share of the baseline's scanned rows is unknown, so its expectation was not checked.");
-    } else if (facts.rowsScanned > maxScanned * baselineRowsScanned) {
-      missed.push(
-        `Expected to scan at most ${percent(maxScanned)} of the baseline's rows, but it scanned ${percent(facts.rowsScanned / baselineRowsScanned)}.`,
-      );
-    }
-  }
+    if (actual === null) return null;
+    return (
+      actual === wanted ||
+      (actual ? "Expected no shuffle, but the plan has one." : "Expected a shuffle, but the plan has none.")
+    );
+  },
+  join(wanted, { facts }) {
+    if (facts.operators.length === 0) return null;
+    const found = [...new Set(operatorsOf(facts, "join").map(({ strategy }) => strategy))];
+    return (
+      found.join() === wanted || `Expected only ${wanted} joins, but the plan has ${formatList(found) || "no join"}.`
+    );
+  },
+  cause(wanted, { facts, diagnoses }) {
+    if (facts.operators.length === 0) return null;
+    const found = [...new Set(diagnoses.map(({ cause }) => cause))];
+    return found.includes(wanted) || `Expected the cause ${wanted}, but found ${formatList(found) || "none"}.`;
+  },
+  maxScanned(wanted, { facts: { rowsScanned }, baselineRowsScanned }) {
+    if (rowsScanned === null || !baselineRowsScanned) return null;
+    const share = rowsScanned / baselineRowsScanned;
+    return (
+      share <= wanted ||
+      `Expected to scan at most ${percent(wanted)} of the baseline's rows, but it scanned ${percent(share)}.`
+    );
+  },
+  maxOverMean(wanted, { maxOverMean }) {
+    if (maxOverMean === null) return null;
+    return (
+      maxOverMean <= wanted ||
+      `Expected the fullest bucket to hold at most ${wanted} times the mean, but it holds ${maxOverMean.toFixed(2)}.`
+    );
+  },
+};
 
-  const met = applies && unknown.length === 0 && (shuffle !== null || maxScanned !== null);
+export function judgeExpectation(checks: Checks, observed: Observed): ExpectationResult {
+  const wanted = Object.entries(checks).filter(([, value]) => value !== null && value !== undefined);
+  // An engine of one process has no buckets, so only scanned rows can be judged on it.
+  const applicable = wanted.filter(([name]) => observed.engineShuffles || name === "maxScanned");
+  const results = applicable.map(([name, value]) => ({
+    name,
+    result: (JUDGES[name as keyof Checks] as Judge<unknown>)(value, observed),
+  }));
+  const missed = results.flatMap(({ result }) => (typeof result === "string" ? result : []));
+  const unknown = results.flatMap(({ name, result }) =>
+    result === null ? `The expectation on ${name} was not checked, as its figure is unknown.` : [],
+  );
+  const met = wanted.length > 0 && results.filter(({ result }) => result === true).length === wanted.length;
   return { outcome: missed.length > 0 ? "missed" : met ? "met" : null, details: [...missed, ...unknown] };
 }

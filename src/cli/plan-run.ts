@@ -3,6 +3,7 @@ import { shellCommand } from "../common/shell.ts";
 import type { Dataset } from "../dataset/dataset.ts";
 import type { Target } from "../engines/choose-engine.ts";
 import { checkCapacity } from "../run/capacity.ts";
+import { supportedLayouts } from "../run/layout-design.ts";
 import type { RunPlan } from "../run/run-scenario.ts";
 import { defaultRounds, WARMUP_ROUNDS } from "../run/schedule.ts";
 import type { Scenario } from "../scenario/scenario.ts";
@@ -22,6 +23,7 @@ export interface RunOptions {
   layout?: string[];
   query?: string[];
   rounds?: number;
+  concurrency?: number;
   seed: number;
   timeout: number;
   out?: string;
@@ -44,6 +46,7 @@ function runArguments(scenario: string, options: RunOptions, targets: Target[]):
     layout: options.layout,
     query: options.query,
     rounds: options.rounds,
+    concurrency: options.concurrency,
     seed: options.seed === DEFAULT_SEED ? undefined : options.seed,
   };
   const flags = Object.entries(values).flatMap(([name, given]) =>
@@ -60,17 +63,21 @@ export function planRun(
   cacheFolder: string,
 ): RunPlan {
   const { layouts } = scenario;
-  const rounds = options.rounds ?? defaultRounds(layouts.length);
+  const rounds =
+    options.rounds ?? defaultRounds(Math.max(...targets.map(({ engine }) => supportedLayouts(engine, layouts).length)));
   const atScale = (scale: number) =>
     shellCommand(["layoutbench", ...runArguments(name, { ...options, scale }, targets)]);
   return {
     scenario,
     dataset,
     targets,
-    warnings: targets.flatMap((target) => checkCapacity(layouts, dataset, target, atScale)),
+    warnings: targets.flatMap((target) =>
+      checkCapacity(supportedLayouts(target.engine, layouts), dataset, target, atScale),
+    ),
     method: {
       rounds,
       warmupRounds: WARMUP_ROUNDS,
+      concurrency: options.concurrency ?? null,
       seed: options.seed,
       timeoutMs: Math.min(options.timeout * 1000, MAX_TIMEOUT_MS),
     },

@@ -58,6 +58,7 @@ export async function runAction(context: Context, names: string[], options: RunO
   const {
     scale,
     seed,
+    data,
     layout: layouts,
     query: queries,
     nodes,

@@ -11,6 +11,7 @@ export function runCommand(context: Context): Command {
   )
     .argument("[SCENARIO...]", "a shipped scenario's name or a path (default: return-rate)")
     .addOption(scaleOption())
+    .option("--data <DIR>", "official TPC-DS files (.dat or Parquet) in place of generated data")
     .option("--engine <NAME[@VERSION]>", "repeatable (default: the first engine that can run here)", repeatable)
     .option("--nodes <N>", "data nodes to start (default: the engine's own)", wholeNumber(1, 64))
     .option("--containers", "run in containers, for an engine that can also run without")
@@ -30,6 +31,7 @@ export function runCommand(context: Context): Command {
       "timed rounds (default: a multiple of the layout count, at least 12)",
       wholeNumber(1, MAX_ROUNDS),
     )
+    .option("--concurrency <N>", "also measure queries a second and tail latency under N clients", wholeNumber(1, 256))
     .addOption(seedOption())
     .option("--timeout <SECONDS>", "cancel a query after this long", positiveNumber, 600)
     .option("--out <DIR>", "the run folder (default: a new one under results/)")

@@ -18,18 +18,29 @@ const toValue = (value: DuckDBValue): Value => (value === null ? null : String(v
 export class Duck {
   readonly connection: DuckDBConnection;
   readonly #instance: DuckDBInstance;
+  readonly #owner: boolean;
 
-  private constructor(instance: DuckDBInstance, connection: DuckDBConnection) {
+  private constructor(instance: DuckDBInstance, connection: DuckDBConnection, owner: boolean) {
+    this.#owner = owner;
     this.#instance = instance;
     this.connection = connection;
   }
 
   static async open(path = ":memory:", options: Record<string, string> = {}): Promise<Duck> {
     const instance = await DuckDBInstance.create(path, { autoinstall_known_extensions: "false", ...options });
-    const duck = new Duck(instance, await instance.connect());
+    return Duck.#connect(instance, true);
+  }
+
+  static async #connect(instance: DuckDBInstance, owner: boolean): Promise<Duck> {
+    const duck = new Duck(instance, await instance.connect(), owner);
     // Where NULL sorts in Spark, StarRocks and Doris, so that one ORDER BY means one thing.
     await duck.run("SET default_null_order = 'nulls_first_on_asc_last_on_desc'");
     return duck;
+  }
+
+  /** Another connection to the same database, to be disposed of before this one. */
+  sibling(): Promise<Duck> {
+    return Duck.#connect(this.#instance, false);
   }
 
   /** From here on, SQL can reach these files and folders only. Called before a scenario's own SQL runs. */
@@ -86,7 +97,7 @@ export class Duck {
 
   [Symbol.dispose](): void {
     this.connection.closeSync();
-    this.#instance.closeSync();
+    if (this.#owner) this.#instance.closeSync();
   }
 }
 

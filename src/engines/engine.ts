@@ -1,5 +1,7 @@
 import type { Row, TableFiles, TableLayout } from "../common/table.ts";
+import type { BucketHash, BucketRule } from "./bucket-hash.ts";
 import type { QueryFacts } from "./facts.ts";
+import type { PlannerRules } from "./planner-rules.ts";
 
 /** The one seam between the harness and an engine. Only `check` and `start` touch the machine. */
 export interface Engine {
@@ -14,6 +16,10 @@ export interface Engine {
   /** For planning, per byte of source Parquet: what a loaded table takes, and what its load leaves lying for a while. */
   diskFactors: { stored: number; lingering: number };
   dialect: Dialect;
+  /** For an engine with hash buckets: where it puts a row, and the method that suits it for choosing their count. */
+  bucketing?: { hash: BucketHash; rule: BucketRule };
+  /** Absent for an engine without buckets. */
+  planner?: PlannerRules;
   /** What this engine makes of a layout. */
   design(layout: LayoutRequest): LayoutDesign;
   /** Whether it can run as asked. It starts, downloads and changes nothing, but may connect to `request.url`. */
@@ -122,6 +128,8 @@ export interface Cluster {
   nodes: number;
   /** True when several nodes share one host, which makes shuffle cheaper than a real network does. */
   sharedHost: boolean;
+  /** How many of a table's buckets it can work on at once, where that is not one a node. */
+  bucketSlots?: number;
   /** Caveats for the report. */
   notes: string[];
   /** Paths, hosts and credentials that the engine's output may hold, each with the text to store in its place. */
@@ -138,11 +146,16 @@ export interface Cluster {
   stop(): Promise<void>;
 }
 
+export interface Client {
+  /** This call is what is timed, so it only sends the statement and receives the rows. Refuses over `MAX_RESULT_ROWS`. */
+  query(sql: string, signal: AbortSignal): Promise<Row[]>;
+}
+
 /**
  * One layout on a running engine. When a signal aborts, the work is cancelled on the engine, the call rejects
  * with the signal's reason, and the session stays usable.
  */
-export interface Session {
+export interface Session extends Client {
   /** Read back from the engine after the layout's own were applied and result caches turned off. */
   settings: Record<string, string>;
   /** Optional settings that this version lacks, and the like. */
@@ -153,8 +166,8 @@ export interface Session {
   /** Called after timing: what has moved since `settle` and so casts doubt on the samples. */
   recheck?(signal: AbortSignal): Promise<string[]>;
   storage(table: TableLayout, signal: AbortSignal): Promise<Storage>;
-  /** This call is what is timed, so it only sends the statement and receives the rows. Refuses over `MAX_RESULT_ROWS`. */
-  query(sql: string, signal: AbortSignal): Promise<Row[]>;
+  /** A further connection to the loaded layout, with the same settings. It is closed with the session. */
+  addClient(signal: AbortSignal): Promise<Client>;
   /** Runs the query once more, untimed, for its plan and profile. */
   probe(sql: string, signal: AbortSignal): Promise<Evidence>;
   /** Drops the layout's database. */
@@ -184,6 +197,8 @@ export interface Storage {
   definition: string | null;
   /** Per partition; null when the table has none. */
   buckets: number | null;
+  /** Whether its colocation group is stable, where it has one. */
+  groupStable?: boolean;
   /** By bucket number, summed over partitions. */
   bucketRows: number[] | null;
   tablets: { node: number; rows: number; bytes: number }[] | null;

@@ -18,6 +18,10 @@ const target = z.object({
   nodes: z.number(),
   sharedHost: z.boolean(),
   memoryBytes: figure.default(null),
+  /** How many of a table's buckets it can work on at once. */
+  bucketSlots: figure.default(null),
+  /** What `SELECT 1` takes. */
+  floorMs: figure.default(null),
   shuffles: z.boolean(),
   notes,
   failure: z.string().nullable(),
@@ -25,6 +29,8 @@ const target = z.object({
 
 const loadedTable = z.object({
   name: z.string(),
+  rows: figure.default(null),
+  groupStable: z.boolean().nullable().default(null),
   loadMs: z.number(),
   loadShuffleBytes: figure,
   bytes: figure,
@@ -65,6 +71,8 @@ const cell = z.object({
   status: z.enum(["ok", "wrong-answer", "error", "timeout", "unsupported"]).nullable(),
   reason: z.string().nullable(),
   samples: z.array(z.object({ round: z.number(), ms: z.number().positive() })),
+  /** Under several clients at once: how long each burst lasted, and each of its queries. */
+  bursts: z.array(z.object({ ms: z.number(), latenciesMs: z.array(z.number()) })).default([]),
   /** Files by the name that the engine's adapter gave them. */
   evidence: z.record(z.string(), runFile),
   /** Why there is no evidence. */
@@ -105,7 +113,13 @@ export const recordSchema = z.object({
     os: z.string(),
     node: z.string(),
   }),
-  method: z.object({ rounds: z.number(), warmupRounds: z.number(), seed: z.number(), timeoutMs: z.number() }),
+  method: z.object({
+    rounds: z.number(),
+    warmupRounds: z.number(),
+    concurrency: figure.default(null),
+    seed: z.number(),
+    timeoutMs: z.number(),
+  }),
   targets: z.array(target),
   variants: z.array(variant),
   tasks: z.array(task),

@@ -2,8 +2,9 @@ import type { RunAnalysis, TargetAnalysis } from "../analysis/analyse-run.ts";
 import { shellCommand } from "../common/shell.ts";
 import type { Query } from "../scenario/scenario.ts";
 import { conclusion } from "./conclusion.ts";
+import { bucketTable, concurrencyTable } from "./layout-tables.ts";
 import { codeBlock, escapeMarkdown, markdownList, markdownTable } from "./markdown-text.ts";
-import { conditions, problems, runNotes, stateWarning, targetNotes, targetTitle } from "./notes.ts";
+import { conditions, problems, runNotes, stateWarning, targetNotes, targetTitle, whyNot } from "./notes.ts";
 import { layoutTable, queryTable, stageTable, type Table, workTable } from "./tables.ts";
 
 const section = (level: number, title: string, ...blocks: string[]): string[] =>
@@ -23,7 +24,9 @@ function targetSection(analysis: RunAnalysis, target: TargetAnalysis): string[] 
     ),
     ...section(3, "Problems", markdownList(problems(target))),
     ...[layoutTable(target), ...record.tasks.map(({ name }) => queryTable(target, name))].flatMap(tableSection),
-    ...section(3, "Notes", markdownList([...targetNotes(target), ...runNotes(analysis)])),
+    ...[concurrencyTable(target, record), bucketTable(target, record)].flatMap(tableSection),
+    ...section(3, "Why buckets went unused", markdownList(whyNot(target))),
+    ...section(3, "Notes", markdownList([...targetNotes(target, record), ...runNotes(analysis)])),
     ...[workTable(target), stageTable(target)].flatMap(tableSection),
     ...section(
       3,

@@ -40,6 +40,25 @@ export function problems(analysis: TargetAnalysis): string[] {
   ];
 }
 
+/** Why a layout had no effect on a join or an aggregate. */
+export function whyNot(analysis: TargetAnalysis): string[] {
+  return cellNotes(analysis, ({ diagnoses }) => diagnoses.map(({ text }) => text));
+}
+
+/** What the scenario changed from the engine's defaults, said of all layouts at once where it holds for all. */
+function settingNotes({ target, layouts }: TargetAnalysis, { scenario }: RunRecord): string[] {
+  const loaded = scenario.layouts.filter(({ name }) =>
+    layouts.some((layout) => layout.name === name && layout.variant.tables),
+  );
+  const statements = loaded.flatMap(({ name, settings }) =>
+    Object.entries(settings[target.engine] ?? {}).map(([setting, value]): [string, string] => [
+      name,
+      `The scenario sets ${setting} to ${value}.`,
+    ]),
+  );
+  return grouped(statements, loaded.length);
+}
+
 function twinNote(group: LayoutAnalysis[], engine: string): string {
   const pairs = group.flatMap((first, index) =>
     group
@@ -76,7 +95,7 @@ function memoryNote({ target: { memoryBytes }, layouts }: TargetAnalysis): strin
 }
 
 /** What a reader needs in order not to be misled by one engine's tables. */
-export function targetNotes(analysis: TargetAnalysis): string[] {
+export function targetNotes(analysis: TargetAnalysis, record: RunRecord): string[] {
   const { target, layouts } = analysis;
   const twinGroups = layouts
     .map((layout) => layouts.filter(({ name }) => name === layout.name || layout.twins.includes(name)))
@@ -97,6 +116,8 @@ export function targetNotes(analysis: TargetAnalysis): string[] {
       : [
           `${target.engine} runs in one process, which has no shuffle: these times say nothing about buckets or colocation, and expectations on shuffle do not apply.`,
         ]),
+    ...settingNotes(analysis, record),
+    ...cellNotes(analysis, ({ cautions }) => cautions),
     ...cellNotes(analysis, witnessNote),
     ...twinGroups.map((group) => twinNote(group, target.engine)),
     ...cellNotes(analysis, ({ status, reason }) => (status === "unsupported" ? [`Unsupported. ${reason}`] : [])),
@@ -131,6 +152,11 @@ export function runNotes({ record }: RunAnalysis): string[] {
   return [
     ...(layouts > 1 && rounds < least
       ? [`With ${plural(rounds, "round")} no difference can be shown: ${layouts} layouts need at least ${least}.`]
+      : []),
+    ...(record.scenario.layouts.some(({ sweep }) => sweep)
+      ? [
+          "A bucket count that wins on a sample does not carry over to full size. Carry over the size per bucket, or use `layoutbench buckets`.",
+        ]
       : []),
     ...grouped(taskNotes, record.tasks.length),
     ...(record.dataset.synthetic

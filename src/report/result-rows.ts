@@ -1,7 +1,7 @@
 import type { RunAnalysis } from "../analysis/analyse-run.ts";
 import { toCsv } from "../common/csv.ts";
 import { conclusion } from "./conclusion.ts";
-import { problems, runNotes, targetNotes } from "./notes.ts";
+import { problems, runNotes, targetNotes, whyNot } from "./notes.ts";
 import { joinsText, verdictOf } from "./tables.ts";
 
 export type ResultRow = Record<string, string | number | null>;
@@ -32,7 +32,7 @@ export function resultRows({ record, targets }: RunAnalysis): ResultRow[] {
         network_bytes: cell.facts.networkBytes,
         rows_scanned: cell.facts.rowsScanned,
         expectation: cell.expectation.outcome,
-        reason: cell.reason,
+        reason: cell.reason ?? (cell.diagnoses.map(({ text }) => text).join(" ") || null),
         load_ms: rounded(layout.loadMs),
         stored_bytes: layout.storedBytes,
         target: target.id,
@@ -45,6 +45,12 @@ export function resultRows({ record, targets }: RunAnalysis): ResultRow[] {
         tasks: cell.facts.tasks,
         cpu_ms: rounded(cell.facts.cpuMs),
         load_shuffle_bytes: layout.loadShuffleBytes,
+        causes: [...new Set(cell.diagnoses.map(({ cause }) => cause))].join(" ") || null,
+        max_over_mean: rounded(cell.maxOverMean),
+        clients: cell.underLoad ? record.method.concurrency : null,
+        queries_per_second: rounded(cell.underLoad?.perSecond),
+        p95_ms: rounded(cell.underLoad?.p95Ms),
+        p99_ms: rounded(cell.underLoad?.p99Ms),
         same_as: layout.twins.join(" ") || null,
       })),
     ),
@@ -68,7 +74,8 @@ export function runSummary(analysis: RunAnalysis): object {
       best: target.ranking.filter(({ leads }) => leads).map(({ name }) => name),
       ranking: target.ranking.map(({ name }) => name),
       problems: problems(target),
-      notes: [...targetNotes(target), ...runNotes(analysis)],
+      whyNot: whyNot(target),
+      notes: [...targetNotes(target, analysis.record), ...runNotes(analysis)],
     })),
     results: resultRows(analysis),
   };

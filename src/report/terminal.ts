@@ -2,7 +2,8 @@ import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
 import type { RunAnalysis } from "../analysis/analyse-run.ts";
 import { conclusion } from "./conclusion.ts";
-import { conditions, problems, runNotes, stateWarning, targetNotes, targetTitle } from "./notes.ts";
+import { bucketTable, concurrencyTable } from "./layout-tables.ts";
+import { conditions, problems, runNotes, stateWarning, targetNotes, targetTitle, whyNot } from "./notes.ts";
 import { layoutTable, queryTable, type Table } from "./tables.ts";
 
 const WIDTH = 110;
@@ -37,7 +38,11 @@ export function terminalReport(analysis: RunAnalysis): string {
     paragraph(`${record.scenario.name} on ${targetTitle(target.target)}\n${conclusion(target).join(" ")}`),
     ...bullets("Problems", problems(target)),
     ...[layoutTable(target), ...record.tasks.map(({ name }) => queryTable(target, name))].map(terminalTable),
-    ...bullets("Notes", [conditions(record, target), ...targetNotes(target), ...runNotes(analysis)]),
+    ...[concurrencyTable(target, record), bucketTable(target, record)]
+      .filter(({ rows }) => rows.length > 0)
+      .map(terminalTable),
+    ...bullets("Why buckets went unused", whyNot(target)),
+    ...bullets("Notes", [conditions(record, target), ...targetNotes(target, record), ...runNotes(analysis)]),
   ]);
   return `${[...(warning ? [paragraph(warning)] : []), ...sections].join("\n\n")}\n`;
 }

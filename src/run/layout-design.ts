@@ -1,4 +1,5 @@
 import { digest } from "../common/digest.ts";
+import { formatList } from "../common/format.ts";
 import type { Engine, LayoutDesign } from "../engines/engine.ts";
 import { type Layout, type Scenario, sqlFor } from "../scenario/scenario.ts";
 
@@ -10,7 +11,18 @@ export function designLayout(
   database = SHOWN_DATABASE,
   version?: string,
 ): LayoutDesign {
-  return engine.design({ database, tables: layout.tables, settings: layout.settings[engine.name] ?? {}, version });
+  const request = { database, tables: layout.tables, settings: layout.settings[engine.name] ?? {}, version };
+  if (layout.engines?.includes(engine.name) !== false) return engine.design(request);
+  return {
+    ...request,
+    statements: [],
+    adaptations: [],
+    unsupported: `Only ${formatList(layout.engines)} can show this.`,
+  };
+}
+
+export function supportedLayouts(engine: Engine, layouts: readonly Layout[]): Layout[] {
+  return layouts.filter((layout) => !designLayout(engine, layout).unsupported);
 }
 
 /** Equal for two layouts when the engine gets the same statements, rows and queries for both. */

@@ -40,7 +40,8 @@ export async function loadLayout(layout: Layout, variant: VariantRecord, loading
     if (difference) throw new ChangedByLoad(`The load changed ${table.name}: ${difference}.`);
     const storage = await session.storage(table, signal);
     const definition = storage.definition && scrub(storage.definition);
-    tables.push({ name: table.name, loadMs: load.ms, loadShuffleBytes: load.shuffleBytes, ...storage, definition });
+    const figures = { rows: Number(stored[0]), loadMs: load.ms, loadShuffleBytes: load.shuffleBytes };
+    tables.push({ name: table.name, ...figures, ...storage, definition, groupStable: storage.groupStable ?? null });
   }
   variant.tables = tables;
 }

@@ -1,13 +1,15 @@
 import { createWorkFolder } from "../cluster/work-folder.ts";
 import { messageOf } from "../common/errors.ts";
+import { plural } from "../common/format.ts";
 import type { Progress } from "../common/progress.ts";
 import type { Dataset } from "../dataset/dataset.ts";
 import { SourceDatabase } from "../dataset/source-database.ts";
 import type { Target } from "../engines/choose-engine.ts";
-import type { RunRecord } from "../record/record.ts";
+import type { CellRecord, RunRecord } from "../record/record.ts";
 import type { RunStore } from "../record/run-folder.ts";
 import { machineText, scrubber } from "../record/scrub.ts";
 import type { Scenario } from "../scenario/scenario.ts";
+import { measureUnderLoad } from "./concurrency.ts";
 import { newRecord } from "./new-record.ts";
 import { References } from "./references.ts";
 import { timeRounds } from "./rounds.ts";
@@ -34,15 +36,22 @@ export interface RunSurroundings {
 }
 
 async function measure(target: TargetRun, sources: Sources, references: References, run: RunContext): Promise<void> {
+  const { record, progress, timing } = run;
+  const { rounds, concurrency } = record.method;
+  const byTask = <T extends { cell: CellRecord }>(items: T[]) =>
+    record.tasks.map(({ name }) => items.filter(({ cell }) => cell.task === name));
   try {
     await target.prepare(sources, references);
-    const trials = target.trials(references);
-    const byTask = run.record.tasks.map(({ name }) => trials.filter(({ cell }) => cell.task === name));
-    await run.progress.step(`Time ${run.record.method.rounds} rounds`, async (update) => {
-      await timeRounds(byTask, run.timing, update);
-      trials[0]?.signal.throwIfAborted();
+    await progress.step(`Time ${plural(rounds, "round")}`, async (update) => {
+      await timeRounds(byTask(target.trials(references)), timing, update);
+      target.throwIfEnded();
     });
-    await target.probe();
+    await progress.step("Collect plans and profiles", (update) => target.probe(update));
+    if (!concurrency) return;
+    await progress.step(`Measure under ${plural(concurrency, "client")}`, async (update) => {
+      await measureUnderLoad(byTask(await target.crowds(references, concurrency)), timing, update);
+      target.throwIfEnded();
+    });
   } catch (error) {
     run.signal.throwIfAborted();
     target.fail(error);

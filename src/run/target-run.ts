@@ -1,20 +1,24 @@
+import { median } from "../analysis/statistics.ts";
 import { unlessAborted } from "../cluster/waiting.ts";
 import { EngineFailure, messageOf } from "../common/errors.ts";
+import { plural } from "../common/format.ts";
 import type { Progress } from "../common/progress.ts";
 import type { Row } from "../common/table.ts";
 import type { Target } from "../engines/choose-engine.ts";
 import { databaseName, newRunId } from "../engines/database-name.ts";
-import type { Cluster, Evidence, Session } from "../engines/engine.ts";
-import type { CellRecord, RunRecord, TargetRecord, VariantRecord } from "../record/record.ts";
+import type { Client, Cluster, Evidence, Session } from "../engines/engine.ts";
+import type { CellRecord, RunRecord, TargetRecord } from "../record/record.ts";
 import { fileName, type RunStore } from "../record/run-folder.ts";
 import { machineText, type Scrub, scrubber } from "../record/scrub.ts";
 import { type Layout, type Query, sqlFor } from "../scenario/scenario.ts";
-import { ddlScript, designLayout, physicalIdentity } from "./layout-design.ts";
+import type { Crowd } from "./concurrency.ts";
+import { enterTarget, type Variant } from "./enter-target.ts";
+import { designLayout } from "./layout-design.ts";
 import { ChangedByLoad, loadLayout } from "./load-layout.ts";
 import type { References } from "./references.ts";
 import { attempt, failCell, type Timing, type Trial } from "./rounds.ts";
 import type { Sources } from "./sources.ts";
-import { withTimeout } from "./stopwatch.ts";
+import { timeOnce, withTimeout } from "./stopwatch.ts";
 import { TimeLeft } from "./time-left.ts";
 import { createWitness } from "./witness.ts";
 
@@ -26,13 +30,7 @@ export interface RunContext {
   timing: Timing;
 }
 
-interface Variant {
-  layout: Layout;
-  record: VariantRecord;
-  cells: Map<Query, CellRecord>;
-  /** Set once the layout is loaded and checked. */
-  session?: Session;
-}
+export const FLOOR_SAMPLES = 5;
 
 /** One engine's part in a run: every layout loaded, checked and probed on it. The caller does the timing. */
 export class TargetRun {
@@ -41,82 +39,35 @@ export class TargetRun {
   readonly #run: RunContext;
   readonly #id = newRunId();
   readonly #variants: Variant[];
+  /** The variants that are loaded and checked. */
+  readonly #sessions = new Map<Variant, Session>();
   #cluster: Cluster | undefined;
   #signal: AbortSignal;
   #scrub: Scrub;
 
-  /** Enters the target, its variants and its cells in the record. */
   constructor(target: Target, run: RunContext) {
-    const { engine, request, label } = target;
+    ({ record: this.record, variants: this.#variants } = enterTarget(target, run.record, run.store));
     this.#target = target;
     this.#run = run;
     this.#signal = run.signal;
-    this.#scrub = scrubber(machineText(request.cacheFolder));
-    this.record = {
-      id: label,
-      engine: engine.name,
-      version: null,
-      topology: null,
-      nodes: request.nodes,
-      sharedHost: false,
-      shuffles: engine.shuffles,
-      memoryBytes: target.room.memoryBytes,
-      notes: [],
-      failure: null,
-    };
-    run.record.targets.push(this.record);
-    this.#variants = run.record.scenario.layouts.map((layout) => this.#enter(layout));
-  }
-
-  #enter(layout: Layout): Variant {
-    const { record, store } = this.#run;
-    const design = designLayout(this.#target.engine, layout);
-    const variant: VariantRecord = {
-      target: this.record.id,
-      name: layout.name,
-      physical: physicalIdentity(this.#target.engine, layout, record.scenario),
-      ddl: `ddl/${fileName(this.record.id)}/${fileName(layout.name)}.sql`,
-      adaptations: design.adaptations,
-      notes: [],
-      settings: {},
-      tables: null,
-    };
-    store.write(variant.ddl, ddlScript(layout, design));
-    const cells = new Map<Query, CellRecord>();
-    for (const query of record.scenario.queries) {
-      cells.set(query, {
-        target: this.record.id,
-        variant: layout.name,
-        task: query.name,
-        status: design.unsupported ? "unsupported" : null,
-        reason: design.unsupported ?? null,
-        samples: [],
-        evidence: {},
-        probeFailure: null,
-        interfaceBytes: null,
-      });
-    }
-    record.variants.push(variant);
-    record.cells.push(...cells.values());
-    return { layout, record: variant, cells };
+    this.#scrub = scrubber(machineText(target.request.cacheFolder));
   }
 
   /** Starts the engine, loads every layout that it supports, and checks each answer once. */
   async prepare(sources: Sources, references: References): Promise<void> {
     const { progress, timing, record } = this.#run;
     const cluster = await this.#start();
-    const wanted = this.#variants.filter(({ cells }) =>
-      [...cells.values()].some(({ status }) => status !== "unsupported"),
-    );
+    const wanted = this.#variants.filter(({ supported }) => supported);
 
-    await progress.step(`Load ${wanted.length} layouts`, async (update) => {
+    await progress.step(`Load ${plural(wanted.length, "layout")}`, async (update) => {
       update("warming the engine");
       const last = wanted.at(-1);
       if (last) await this.#warm(cluster, last.layout, sources);
       const left = new TimeLeft(wanted.length);
       for (const [index, variant] of wanted.entries()) {
+        const estimate = String(left);
         await this.#load(cluster, variant, index + 1, sources, (status) =>
-          update(`${variant.layout.name}: ${status}${left}`),
+          update(`${variant.layout.name}: ${status}${estimate}`),
         );
         left.advance();
         timing.save();
@@ -130,7 +81,7 @@ export class TargetRun {
         update(`${trial.cell.variant}: ${trial.cell.task}`);
         if ((await attempt(trial, timing)) !== undefined) trial.cell.status = "ok";
         timing.save();
-        this.#signal.throwIfAborted();
+        this.throwIfEnded();
       }
     });
   }
@@ -144,17 +95,16 @@ export class TargetRun {
     this.#cluster = cluster;
     this.#signal = AbortSignal.any([signal, cluster.failure]);
     this.#scrub = scrubber(machineText(request.cacheFolder), cluster.privateText);
-    const { version, topology, nodes, sharedHost } = cluster;
-    Object.assign(this.record, { version, topology, nodes, sharedHost });
+    const { version, topology, nodes, sharedHost, bucketSlots = nodes } = cluster;
+    Object.assign(this.record, { version, topology, nodes, sharedHost, bucketSlots });
     this.record.notes.push(...cluster.notes.map(this.#scrub));
     return cluster;
   }
 
   #open(cluster: Cluster, layout: Layout, suffix: number | "warm"): Promise<Session> {
-    return cluster.open(
-      designLayout(this.#target.engine, layout, databaseName(this.#id, suffix), cluster.version),
-      this.#signal,
-    );
+    const design = designLayout(this.#target.engine, layout, databaseName(this.#id, suffix), cluster.version);
+    // The version, known only now, may rule out what the engine as such can do.
+    return design.unsupported ? Promise.reject(new Error(design.unsupported)) : cluster.open(design, this.#signal);
   }
 
   /** Otherwise the first layout's load time would include the engine's own warming up. */
@@ -182,7 +132,7 @@ export class TargetRun {
       const { dialect } = this.#target.engine;
       const loading = { session, sources, dialect, signal: this.#signal, scrub: this.#scrub, update };
       await loadLayout(variant.layout, variant.record, loading);
-      variant.session = session;
+      this.#sessions.set(variant, session);
     } catch (error) {
       this.#rethrowIfFatal(error);
       const changed = error instanceof ChangedByLoad;
@@ -191,59 +141,78 @@ export class TargetRun {
     }
   }
 
-  #rethrowIfFatal(error: unknown): void {
+  /** Throws once the run is interrupted or the engine has died. */
+  throwIfEnded(): void {
     this.#signal.throwIfAborted();
+  }
+
+  #rethrowIfFatal(error: unknown): void {
+    this.throwIfEnded();
     if (error instanceof EngineFailure) throw error;
   }
 
-  #loadedCells(): { cell: CellRecord; query: Query; session: Session; sql: string }[] {
-    return this.#variants.flatMap(({ layout, cells, session }) =>
-      session
-        ? [...cells].map(([query, cell]) => ({
-            cell,
-            query,
-            session,
-            sql: sqlFor(query, this.#target.engine, layout.name),
-          }))
-        : [],
-    );
+  #trial(variant: Variant, query: Query, cell: CellRecord, client: Client, references: References): Trial<Row[]> {
+    const sql = sqlFor(query, this.#target.engine, variant.layout.name);
+    return {
+      cell,
+      signal: this.#signal,
+      call: (signal) => client.query(sql, signal),
+      check: (rows) => references.check(query, cell, rows),
+      scrub: this.#scrub,
+    };
   }
 
   trials(references: References): Trial<Row[]>[] {
-    return this.#loadedCells().map(({ cell, query, session, sql }) => ({
-      cell,
-      signal: this.#signal,
-      call: (signal) => session.query(sql, signal),
-      check: (rows) => references.check(query, cell, rows),
-      scrub: this.#scrub,
-    }));
+    return [...this.#sessions].flatMap(([variant, session]) =>
+      [...variant.cells].map(([query, cell]) => this.#trial(variant, query, cell, session, references)),
+    );
+  }
+
+  /** Opens `count` further clients on every layout. */
+  async crowds(references: References, count: number): Promise<Crowd[]> {
+    const crowds: Crowd[] = [];
+    for (const [variant, session] of this.#sessions) {
+      const clients: Client[] = [];
+      while (clients.length < count) clients.push(await session.addClient(this.#signal));
+      for (const [query, cell] of variant.cells) {
+        crowds.push({ cell, clients: clients.map((client) => this.#trial(variant, query, cell, client, references)) });
+      }
+    }
+    return crowds;
   }
 
   /** Stores a plan and a profile for every cell that ran. A failure here costs no timing. */
-  async probe(): Promise<void> {
-    const { progress, timing } = this.#run;
-    const ran = this.#loadedCells().filter(({ cell }) => cell.status === "ok" || cell.status === "wrong-answer");
-    this.#signal.throwIfAborted();
-    await progress.step("Collect plans and profiles", async (update) => {
-      const witness = await createWitness(this.#cluster ?? {}, this.#signal);
-      const left = new TimeLeft(ran.length);
-      for (const { cell, session, sql } of ran) {
+  async probe(update: (status: string) => void): Promise<void> {
+    const { timing } = this.#run;
+    const limited = <T>(work: (signal: AbortSignal) => Promise<T>) =>
+      withTimeout(timing.method.timeoutMs, this.#signal, work);
+    const witness = await createWitness(this.#cluster ?? {}, this.#signal);
+    const left = new TimeLeft(this.#sessions.size);
+    for (const [{ layout, cells, record }, session] of this.#sessions) {
+      for (const [query, cell] of cells) {
+        if (cell.status !== "ok" && cell.status !== "wrong-answer") continue;
         update(`${cell.variant}: ${cell.task}${left}`);
         try {
-          cell.interfaceBytes = await witness(async () => {
-            const probe = (signal: AbortSignal) => session.probe(sql, signal);
-            this.#storeEvidence(cell, await withTimeout(timing.method.timeoutMs, this.#signal, probe));
-          });
+          const sql = sqlFor(query, this.#target.engine, layout.name);
+          cell.interfaceBytes = await witness(async () =>
+            this.#storeEvidence(cell, await limited((signal) => session.probe(sql, signal))),
+          );
         } catch (error) {
           this.#rethrowIfFatal(error);
           cell.probeFailure = this.#scrub(messageOf(error));
         }
-        left.advance();
         timing.save();
       }
-      for (const { session, record } of this.#variants)
-        record.notes.push(...((await session?.recheck?.(this.#signal)) ?? []).map(this.#scrub));
-    });
+      record.notes.push(...((await session.recheck?.(this.#signal)) ?? []).map(this.#scrub));
+      left.advance();
+    }
+
+    const [session] = this.#sessions.values();
+    const floor: number[] = [];
+    while (session && floor.length < FLOOR_SAMPLES) {
+      floor.push((await limited((signal) => timeOnce(() => session.query("SELECT 1", signal), timing.now))).ms);
+      this.record.floorMs = median(floor);
+    }
   }
 
   #storeEvidence(cell: CellRecord, evidence: Evidence): void {

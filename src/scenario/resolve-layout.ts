@@ -38,10 +38,14 @@ function checkColocation(file: ScenarioFile, tables: Placed[]): void {
 }
 
 function resolveExpectations(file: ScenarioFile, path: KeyPath, input: LayoutInput, queries: string[]): Expectation[] {
-  return Object.entries(input.expect).map(([query, { shuffle, maxScanned, ...engines }]) => {
+  return Object.entries(input.expect).map(([query, { shuffle, join, cause, maxScanned, maxOverMean, ...engines }]) => {
     if (!queries.includes(query))
       file.report([...path, "expect", query], `There is no query "${query}". ${suggest(query, queries)}`);
-    return { query, checks: { shuffle, maxScanned }, engines: engines as Record<string, Checks> };
+    return {
+      query,
+      checks: { shuffle, join, cause, maxScanned, maxOverMean },
+      engines: engines as Record<string, Checks>,
+    };
   });
 }
 
@@ -94,6 +98,7 @@ export async function resolveLayouts(
       ({ name, columns }) =>
         placed.find(({ table }) => table.name === name)?.table ?? { name, columns, derived: [], replicas: 1 },
     );
-    return { name: stepName, description: input.description, tables, settings, expect };
+    const sweep = stepName === name ? undefined : name;
+    return { name: stepName, description: input.description, sweep, engines: input.engines, tables, settings, expect };
   });
 }

@@ -1,5 +1,7 @@
+import type { Cause } from "../analysis/why-not/causes.ts";
 import type { TableLayout } from "../common/table.ts";
 import type { Dialect, Settings } from "../engines/engine.ts";
+import type { JoinStrategy } from "../engines/facts.ts";
 import { tokenize } from "../sql/tokens.ts";
 
 /** A scenario after validation: sweeps expanded, partitions as bounds, query files read. Runs store it whole. */
@@ -28,6 +30,10 @@ export type Parameter = string | number | boolean;
 export interface Layout {
   name: string;
   description: string;
+  /** The entry with bucket lists that it is one step of. */
+  sweep?: string;
+  /** When set, other engines report it as unsupported. */
+  engines?: string[];
   /** Every table that a query uses. */
   tables: ScenarioTable[];
   /** By engine. */
@@ -42,7 +48,10 @@ export interface ScenarioTable extends TableLayout {
 
 export interface Checks {
   shuffle?: boolean | null;
+  join?: JoinStrategy | null;
+  cause?: Cause | null;
   maxScanned?: number | null;
+  maxOverMean?: number | null;
 }
 
 export interface Expectation {

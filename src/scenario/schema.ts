@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { CAUSES } from "../analysis/why-not/causes.ts";
 import { ENGINE_NAMES } from "../engines/registry.ts";
 import { datasetSchema } from "./dataset-schema.ts";
 
@@ -63,10 +64,18 @@ const settings = z.strictObject(perEngine(z.record(name, scalar)));
 const checks = {
   shuffle: z.boolean().nullable().optional().describe("Whether the plan has a hash or bucket shuffle"),
   maxScanned: z.number().min(0).nullable().optional().describe("Rows scanned, as a share of the baseline's"),
+  join: z
+    .enum(["colocate", "bucket-shuffle", "shuffle", "broadcast"])
+    .nullable()
+    .optional()
+    .describe("The strategy of every join"),
+  cause: z.enum(CAUSES).nullable().optional().describe("A reason that the report must give for unused buckets"),
+  maxOverMean: z.number().min(1).nullable().optional().describe("The fullest bucket's rows over the mean"),
 };
 
 const layout = z.strictObject({
   description: z.string().default(""),
+  engines: z.array(z.enum(ENGINE_NAMES)).min(1).optional().describe("Other engines report the layout as unsupported"),
   tables: z.record(name, table.nullable()).default({}),
   settings: settings.default({}),
   expect: z.record(name, z.strictObject({ ...checks, ...perEngine(z.strictObject(checks)) })).default({}),

@@ -5,6 +5,7 @@ import { shuffled } from "../../src/analysis/expectation.ts";
 import { sameRow, valueKind } from "../../src/answers/values.ts";
 import { Duck, quoteIdentifier, quoteString, readParquet } from "../../src/common/duckdb.ts";
 import { databaseName, newRunId } from "../../src/engines/database-name.ts";
+import { readDefinition } from "../../src/engines/definition.ts";
 import { TooManyRows } from "../../src/engines/engine.ts";
 import { operatorsOf } from "../../src/engines/facts.ts";
 import { summaryDifference, summarySql } from "../../src/run/check-load.ts";
@@ -134,6 +135,13 @@ export function engineContract(engine, request) {
     },
   );
 
+  test("further clients see the same tables, at the same time", async () => {
+    const clients = [await sessions.partitioned.addClient(signal), await sessions.partitioned.addClient(signal)];
+    const sql = `SELECT * FROM ${quote("Odd Names")} WHERE ${quote("order")} = 99`;
+    const answers = await Promise.all(clients.map((client) => client.query(sql, signal)));
+    expect(answers).toEqual(Array(2).fill([["99", ...Array(9).fill(null)]]));
+  });
+
   test("a string literal stays text", async () => {
     expect(await sessions.plain.query(`SELECT ${AWKWARD_TEXTS.map(engine.dialect.string).join(", ")}`, signal)).toEqual(
       [AWKWARD_TEXTS],
@@ -162,6 +170,7 @@ export function engineContract(engine, request) {
       if (!engine.shuffles) return expect([plain.shuffleBytes, colocated.shuffleBytes]).toEqual([null, null]);
       expect([shuffled(plain), shuffled(colocated), colocated.shuffleBytes]).toEqual([true, false, 0]);
       expect(plain.shuffleBytes).toBeGreaterThan(0);
+      expect(readDefinition(storage.definition).hash).toEqual(["k"]);
       expect([storage.buckets, storage.bucketRows.length, storage.bucketRows.reduce((a, b) => a + b)]).toEqual([
         6, 6, 200_000,
       ]);

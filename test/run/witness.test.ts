@@ -27,7 +27,8 @@ test("without counters the work still runs", async () => {
 });
 
 test("only a wide gap between profile and interfaces is flagged", async () => {
-  const [target] = (await runOnFake(fakeEngine(), fakeScenario(3), { rounds: 1 })).analysis.targets;
+  const { analysis, record } = await runOnFake(fakeEngine(), fakeScenario(3), { rounds: 1 });
+  const [target] = analysis.targets;
   const figures = [
     [90e6, 100e6],
     [0, 1e6],
@@ -41,7 +42,7 @@ test("only a wide gap between profile and interfaces is flagged", async () => {
   ] of target.layouts.entries()) {
     [cell.facts.networkBytes, cell.interfaceBytes] = figures[index];
   }
-  expect(targetNotes(target).filter((note) => note.includes("interfaces"))).toEqual([
+  expect(targetNotes(target, record).filter((note) => note.includes("interfaces"))).toEqual([
     expect.stringMatching(/^c: The profile counts 10\.0 MB between nodes, but their network interfaces sent 100 MB/),
   ]);
 });

@@ -35,14 +35,17 @@ export function fakeEngine({ onQuery = () => {}, onLoad = (source) => source } =
             state.calls.push({ kind: "probe", layout });
             return probe(sql, signal);
           };
-          session.query = async (sql, signal) => {
-            const kind = sql.includes(" AS c0") ? "summary" : "query";
-            const call = { kind, layout, sql, signal, ms: 100, rows: await query(sql, signal) };
+          const watched = (query) => async (sql, signal) => {
+            const kind = sql.includes(" AS c0") ? "summary" : sql === "SELECT 1" ? "floor" : "query";
+            const call = { kind, layout, sql, signal, ms: kind === "floor" ? 20 : 100, rows: await query(sql, signal) };
             state.calls.push(call);
             if (kind === "query") await onQuery(call, state);
             state.time += call.ms;
             return call.rows;
           };
+          const addClient = session.addClient.bind(session);
+          session.query = watched(query);
+          session.addClient = async () => ({ query: watched((await addClient()).query) });
           return session;
         },
         async stop() {
@@ -68,7 +71,7 @@ export function fakeScenario(layouts = 3, queries = { q: { sql: REASONS } }) {
 export async function runOnFake(
   fakes,
   definition,
-  { rounds = 12, timeoutMs = 10_000, signal = new AbortController().signal } = {},
+  { rounds = 12, concurrency = null, timeoutMs = 10_000, signal = new AbortController().signal } = {},
 ) {
   const folder = tempFolder({ "fake.yaml": JSON.stringify(definition) });
   const loaded = await loadScenario(join(folder, "fake.yaml"), { scale: 0.01, seed: 1, cacheFolder: testCache });
@@ -81,7 +84,7 @@ export async function runOnFake(
     {
       ...loaded,
       targets,
-      method: { rounds, warmupRounds: 3, seed: 1, timeoutMs },
+      method: { rounds, warmupRounds: 3, concurrency, seed: 1, timeoutMs },
       command: [],
       cacheFolder: testCache,
     },

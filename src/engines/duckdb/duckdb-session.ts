@@ -2,6 +2,7 @@ import { rm } from "node:fs/promises";
 import { Duck, quoteString, readParquet } from "../../common/duckdb.ts";
 import type { Row, TableFiles, TableLayout } from "../../common/table.ts";
 import {
+  type Client,
   type Evidence,
   type LayoutDesign,
   type Load,
@@ -14,6 +15,12 @@ import { loadStatements, setStatements } from "./duckdb-sql.ts";
 
 const RECORDED_SETTINGS = ["threads", "memory_limit", "default_null_order", "disabled_optimizers"];
 
+async function limitedRows(duck: Duck, sql: string, signal: AbortSignal): Promise<Row[]> {
+  const { rows } = await duck.read(sql, MAX_RESULT_ROWS, signal);
+  if (rows.length > MAX_RESULT_ROWS) throw new TooManyRows();
+  return rows;
+}
+
 /** Each layout has an instance and a file of its own, because many DuckDB settings are global. */
 export class DuckdbSession implements Session {
   settings: Record<string, string> = {};
@@ -21,6 +28,7 @@ export class DuckdbSession implements Session {
   readonly #design: LayoutDesign;
   readonly #file: string;
   readonly #storedBytes = new Map<string, number>();
+  readonly #clients: Duck[] = [];
   #open: Duck | undefined;
 
   constructor(design: LayoutDesign, file: string) {
@@ -82,10 +90,15 @@ export class DuckdbSession implements Session {
     };
   }
 
-  async query(sql: string, signal: AbortSignal): Promise<Row[]> {
-    const { rows } = await this.#duck.read(sql, MAX_RESULT_ROWS, signal);
-    if (rows.length > MAX_RESULT_ROWS) throw new TooManyRows();
-    return rows;
+  query(sql: string, signal: AbortSignal): Promise<Row[]> {
+    return limitedRows(this.#duck, sql, signal);
+  }
+
+  async addClient(): Promise<Client> {
+    const client = await this.#duck.sibling();
+    this.#clients.push(client);
+    for (const statement of setStatements(this.#design.settings)) await client.run(statement);
+    return { query: (sql, signal) => limitedRows(client, sql, signal) };
   }
 
   async probe(sql: string, signal: AbortSignal): Promise<Evidence> {
@@ -95,6 +108,7 @@ export class DuckdbSession implements Session {
   }
 
   close(): void {
+    for (const client of this.#clients.splice(0)) client[Symbol.dispose]();
     this.#open?.[Symbol.dispose]();
     this.#open = undefined;
   }

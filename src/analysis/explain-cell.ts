@@ -1,0 +1,63 @@
+import { messageOf } from "../common/errors.ts";
+import { findByName } from "../common/suggest.ts";
+import { readDefinition } from "../engines/definition.ts";
+import type { Engine, Evidence } from "../engines/engine.ts";
+import { type QueryFacts, unknownFacts } from "../engines/facts.ts";
+import { ENGINES } from "../engines/registry.ts";
+import type { CellRecord, LoadedTable, RunRecord, TargetRecord } from "../record/record.ts";
+import { spreadOf } from "./spread.ts";
+import type { Diagnosis } from "./why-not/causes.ts";
+import { diagnose, type StoredTable } from "./why-not/diagnose.ts";
+
+export type EvidenceOf = (cell: CellRecord) => Evidence;
+
+/** What the evidence says of one cell, apart from its times. */
+export interface Explanation {
+  facts: QueryFacts;
+  diagnoses: Diagnosis[];
+  /** The tables that its query reads, as loaded. */
+  tables: LoadedTable[];
+  /** Of the least even of those. */
+  maxOverMean: number | null;
+}
+
+function factsOf(cell: CellRecord, engine: Engine | undefined, evidenceOf: EvidenceOf): QueryFacts {
+  if (cell.probeFailure) return unknownFacts(`The plan could not be collected: ${cell.probeFailure}`);
+  if (Object.keys(cell.evidence).length === 0) return unknownFacts("No plan was collected.");
+  try {
+    return engine?.readEvidence(evidenceOf(cell)) ?? unknownFacts("This layoutbench does not know the run's engine.");
+  } catch (error) {
+    return unknownFacts(`The plan could not be read: ${messageOf(error)}`);
+  }
+}
+
+function storedTable({ name, definition, rows, buckets, groupStable }: LoadedTable): StoredTable[] {
+  const defined = readDefinition(definition ?? "");
+  if (!defined) return [];
+  const colocation = defined.group === null ? null : { group: defined.group, stable: groupStable };
+  return [{ name, storedAs: defined.name, columns: defined.columns, hash: defined.hash, rows, buckets, colocation }];
+}
+
+export function explainCell(
+  record: RunRecord,
+  target: TargetRecord,
+  cell: CellRecord,
+  evidenceOf: EvidenceOf,
+): Explanation {
+  const engine = ENGINES.find(({ name }) => name === target.engine);
+  const variant = record.variants.find((each) => each.target === target.id && each.name === cell.variant);
+  const query = record.scenario.queries.find(({ name }) => name === cell.task);
+  const tables = query?.tables.flatMap((name) => findByName(variant?.tables ?? [], name) ?? []) ?? [];
+  const facts = factsOf(cell, engine, evidenceOf);
+  const spreads = tables.flatMap(({ bucketRows }) => spreadOf(bucketRows)?.maxOverMean ?? []);
+  const rules = engine?.planner;
+  return {
+    facts,
+    diagnoses:
+      rules && variant
+        ? diagnose(facts, { tables: tables.flatMap(storedTable), settings: variant.settings, rules })
+        : [],
+    tables,
+    maxOverMean: spreads.length > 0 ? Math.max(...spreads) : null,
+  };
+}

@@ -1,0 +1,23 @@
+/** Why a join or aggregate made no use of a table's buckets. Scenarios name these in `expect`. */
+export const CAUSES = [
+  "missing-column",
+  "cast",
+  "unequal-buckets",
+  "unpaired-keys",
+  "not-hashed",
+  "no-group",
+  "unstable-group",
+  "partitions-without-group",
+  "setting",
+  "broadcast",
+  "empty-table",
+  "unknown",
+] as const;
+
+export type Cause = (typeof CAUSES)[number];
+
+export interface Diagnosis {
+  cause: Cause;
+  /** What happened, why, and the fix. */
+  text: string;
+}

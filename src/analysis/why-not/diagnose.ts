@@ -1,0 +1,218 @@
+import { formatList } from "../../common/format.ts";
+import { findByName } from "../../common/suggest.ts";
+import { type Aggregate, type Join, operatorsOf, type QueryFacts } from "../../engines/facts.ts";
+import type { PlannerRules } from "../../engines/planner-rules.ts";
+import type { Cause, Diagnosis } from "./causes.ts";
+import { type Column, type Key, placeOf, traceKey } from "./keys.ts";
+import { PlanGraph, type Side } from "./plan-graph.ts";
+
+/** A table as the engine says it is, not as the scenario asked for it. */
+export interface StoredTable {
+  name: string;
+  /** Its name on the engine, which may have had to differ. */
+  storedAs: string;
+  columns: Column[];
+  rows: number | null;
+  /** Empty when it is not hashed. */
+  hash: string[];
+  buckets: number | null;
+  colocation: { group: string; stable: boolean | null } | null;
+}
+
+export interface Circumstances {
+  /** The tables that the query reads. */
+  tables: StoredTable[];
+  settings: Record<string, string>;
+  rules: PlannerRules;
+}
+
+interface Input {
+  moved: boolean;
+  keys: Key[];
+  /** Of the tables read here, the one whose buckets come nearest to serving the keys. */
+  table: StoredTable | undefined;
+  partitionsRead: number | null;
+}
+
+type Hashed = Input & { table: StoredTable };
+type Finding = [cause: Cause, text: string];
+
+const isHashed = (input: Input): input is Hashed => Boolean(input.table?.hash.length);
+const places = ({ table, keys }: Hashed) => table.hash.map((column) => placeOf(column, keys));
+const covers = (input: Input): input is Hashed => isHashed(input) && !places(input).includes(-1);
+const keyList = (keys: readonly Key[]) => `(${keys.map(({ text }) => text).join(", ")})`;
+
+function inputOf(side: Side, keyTexts: string[], { tables }: Circumstances): Input {
+  const read = side.scans.flatMap((scan) => {
+    const table =
+      findByName(tables, scan.table ?? "") ??
+      tables.find(({ storedAs }) => scan.table && storedAs.startsWith(`${scan.table}__`));
+    return table ? [{ table, partitionsRead: scan.partitions?.[0] ?? null }] : [];
+  });
+  // A name that two tables have is this side's own.
+  const columns = [...read.map(({ table }) => table), ...tables].flatMap((table) => table.columns);
+  const base = { moved: side.shuffle !== undefined, keys: keyTexts.map((text) => traceKey(text, columns)) };
+  const candidates = read.map((each) => ({ ...base, ...each }));
+  return (
+    candidates.find(covers) ??
+    candidates.find(isHashed) ??
+    candidates[0] ?? { ...base, table: undefined, partitionsRead: null }
+  );
+}
+
+function settingInTheWay(
+  blocks: PlannerRules["settings"][number]["blocks"],
+  { rules, settings }: Circumstances,
+): Finding | undefined {
+  const rule = rules.settings.find(
+    (each) => each.blocks === blocks && settings[each.name]?.toLowerCase() === each.value,
+  );
+  return rule && ["setting", `${rule.name} is ${rule.value}, ${rule.effect} ${rule.fix}`];
+}
+
+/** What keeps one hashed table's own buckets from serving the keys. `other` is a join's other side. */
+function ownObstacle(input: Hashed, other: Input | undefined, circumstances: Circumstances): Finding | undefined {
+  const { table, keys, partitionsRead } = input;
+  const missing = table.hash.filter((column) => placeOf(column, keys) < 0);
+  const wrapped = keys.findIndex(({ column }) =>
+    missing.some((name) => name.toLowerCase() === column?.name.toLowerCase()),
+  );
+  const key = keys[wrapped];
+
+  if (key?.column && key.form === "cast") {
+    const partner = other?.keys[wrapped]?.column;
+    const types = partner
+      ? `${key.column.name} is ${key.column.type} and ${partner.name} is ${partner.type}`
+      : `${key.column.name} is ${key.column.type}`;
+    return [
+      "cast",
+      `${types}, and the key is ${key.text}, which hashes differently. Store the key in one type everywhere, and drop the cast.`,
+    ];
+  }
+  if (key)
+    return [
+      "missing-column",
+      `the key is ${key.text}, not the bucket column itself. Store that expression as a column and hash on it.`,
+    ];
+  if (missing.length > 0) {
+    // A key that could not be traced may be the bucket column under another name.
+    if (keys.length === 0 || keys.some(({ column }) => !column)) return undefined;
+    return [
+      "missing-column",
+      `${table.name} is hashed on (${table.hash.join(", ")}), and the keys ${keyList(keys)} lack ${formatList(missing)}. Hash on some or all of the keys.`,
+    ];
+  }
+  if (circumstances.rules.groupAcrossPartitions && !table.colocation && (partitionsRead ?? 0) > 1) {
+    return [
+      "partitions-without-group",
+      `${partitionsRead} partitions of ${table.name} are read, and without a colocation group its buckets count only within one. Give it a colocate group.`,
+    ];
+  }
+  if (table.colocation?.stable === false) {
+    return [
+      "unstable-group",
+      `the colocation group of ${table.name} is unstable while its buckets move. Wait until it is stable, and run again.`,
+    ];
+  }
+  return other && keys.length > table.hash.length ? settingInTheWay("subset-joins", circumstances) : undefined;
+}
+
+/** What keeps two tables, each hashed on the join's keys, from meeting bucket by bucket. */
+function pairObstacle(left: Hashed, right: Hashed, circumstances: Circumstances): Finding | undefined {
+  const [a, b] = [left.table, right.table];
+  if (places(left).join() !== places(right).join()) {
+    return [
+      "unpaired-keys",
+      `${a.name} is hashed on (${a.hash.join(", ")}) and ${b.name} on (${b.hash.join(", ")}), which the join does not pair up. Hash both on matching columns in the same order.`,
+    ];
+  }
+  if (a.buckets !== null && b.buckets !== null && a.buckets !== b.buckets) {
+    return [
+      "unequal-buckets",
+      `${a.name} has ${a.buckets} buckets and ${b.name} has ${b.buckets}. Give both the same count.`,
+    ];
+  }
+  if (circumstances.rules.groupForJoins && a !== b && (!a.colocation || a.colocation.group !== b.colocation?.group)) {
+    return [
+      "no-group",
+      `${a.name} and ${b.name} are not in one colocation group, so equal buckets may lie on different nodes. Give both the same colocate group.`,
+    ];
+  }
+  return settingInTheWay("colocated-joins", circumstances);
+}
+
+const UNKNOWN: Finding = ["unknown", "the cause is not known. See the stored plan."];
+
+function joinObstacle(left: Input, right: Input, circumstances: Circumstances): Finding | undefined {
+  const own = (input: Input, other: Input) => (isHashed(input) ? ownObstacle(input, other, circumstances) : undefined);
+  const found = settingInTheWay("buckets", circumstances) ?? own(left, right) ?? own(right, left);
+  if (found) return found;
+  if (covers(left) && covers(right)) return pairObstacle(left, right, circumstances);
+  const plain = [left, right].find((input) => input.moved && input.table && !isHashed(input));
+  if (!plain?.table || ![left, right].some(covers)) return undefined;
+  return [
+    "not-hashed",
+    `${plain.table.name} is not hashed, so its rows have to move. Hash it on ${keyList(plain.keys)} like the other side.`,
+  ];
+}
+
+function diagnoseJoin(join: Join, graph: PlanGraph, circumstances: Circumstances): Diagnosis | undefined {
+  const [left, right] = graph.sides(join).map((side, index) =>
+    inputOf(
+      side,
+      join.keys.map((pair) => pair[index] ?? ""),
+      circumstances,
+    ),
+  );
+  if (!left || !right || ![left, right].some(isHashed)) return undefined;
+  const names = [left, right].map(({ table }) => table?.name ?? "an earlier result");
+  const subject = `The join of ${names.join(" and ")}`;
+
+  if (left.moved || right.moved) {
+    // Rows that an earlier shuffle has already spread owe nothing to any layout.
+    if (![left, right].some(({ moved, table }) => moved && table)) return undefined;
+    const [cause, text] = joinObstacle(left, right, circumstances) ?? UNKNOWN;
+    return { cause, text: `${subject} still shuffles: ${text}` };
+  }
+  if (join.strategy !== "broadcast" || !covers(left) || !covers(right)) return undefined;
+  return {
+    cause: "broadcast",
+    text: `${subject} is a broadcast: the planner judged one side small enough to copy to every node, so the join does not use the buckets. Try a larger scale, or ${circumstances.rules.broadcastFix}.`,
+  };
+}
+
+function diagnoseAggregate(
+  aggregate: Aggregate,
+  graph: PlanGraph,
+  circumstances: Circumstances,
+): Diagnosis | undefined {
+  const [side] = graph.sides(aggregate);
+  if (!side?.shuffle) return undefined;
+  const input = inputOf(side, side.shuffle.keys.length > 0 ? side.shuffle.keys : aggregate.keys, circumstances);
+  if (!isHashed(input)) return undefined;
+  const [cause, text] =
+    settingInTheWay("buckets", circumstances) ?? ownObstacle(input, undefined, circumstances) ?? UNKNOWN;
+  return { cause, text: `The aggregate over ${input.table.name} still shuffles: ${text}` };
+}
+
+/** For each join or aggregate over a hashed table that made no use of its buckets: the cause and the fix. */
+export function diagnose(facts: Pick<QueryFacts, "operators">, circumstances: Circumstances): Diagnosis[] {
+  const { tables } = circumstances;
+  if (!tables.some(({ hash }) => hash.length > 0)) return [];
+  const empty = tables.filter(({ rows }) => rows === 0);
+  if (empty.length > 0) {
+    const names = formatList(empty.map(({ name }) => name));
+    return [
+      {
+        cause: "empty-table",
+        text: `There are no rows in ${names}, so the plan says nothing about the layout. Load representative rows.`,
+      },
+    ];
+  }
+  const graph = new PlanGraph(facts.operators);
+  const found = [
+    ...operatorsOf(facts, "join").map((join) => diagnoseJoin(join, graph, circumstances)),
+    ...operatorsOf(facts, "aggregate").map((aggregate) => diagnoseAggregate(aggregate, graph, circumstances)),
+  ];
+  return [...new Map(found.flatMap((each) => (each ? [[each.text, each]] : []))).values()];
+}

@@ -1,0 +1,16 @@
+import type { PlannerRules } from "../planner-rules.ts";
+
+export const planner: PlannerRules = {
+  groupForJoins: true,
+  groupAcrossPartitions: true,
+  settings: [
+    {
+      name: "disable_colocate_plan",
+      value: "true",
+      blocks: "colocated-joins",
+      effect: "so colocation groups are ignored.",
+      fix: "Set it to false.",
+    },
+  ],
+  broadcastFix: "lower broadcast_row_count_limit for every layout",
+};

@@ -1,0 +1,68 @@
+import type { Target } from "../engines/choose-engine.ts";
+import type { CellRecord, RunRecord, TargetRecord, VariantRecord } from "../record/record.ts";
+import { fileName, type RunStore } from "../record/run-folder.ts";
+import type { Layout, Query } from "../scenario/scenario.ts";
+import { ddlScript, designLayout, physicalIdentity } from "./layout-design.ts";
+
+/** A layout on a target, with its entries in the record. */
+export interface Variant {
+  layout: Layout;
+  supported: boolean;
+  record: VariantRecord;
+  cells: Map<Query, CellRecord>;
+}
+
+function enterVariant({ label, engine }: Target, layout: Layout, run: RunRecord, store: RunStore): Variant {
+  const design = designLayout(engine, layout);
+  const record: VariantRecord = {
+    target: label,
+    name: layout.name,
+    physical: physicalIdentity(engine, layout, run.scenario),
+    ddl: `ddl/${fileName(label)}/${fileName(layout.name)}.sql`,
+    adaptations: design.adaptations,
+    notes: [],
+    settings: {},
+    tables: null,
+  };
+  const newCell = (query: Query): CellRecord => ({
+    target: label,
+    variant: layout.name,
+    task: query.name,
+    status: design.unsupported ? "unsupported" : null,
+    reason: design.unsupported ?? null,
+    samples: [],
+    bursts: [],
+    evidence: {},
+    probeFailure: null,
+    interfaceBytes: null,
+  });
+  const cells = new Map(run.scenario.queries.map((query) => [query, newCell(query)]));
+  store.write(record.ddl, ddlScript(layout, design));
+  run.variants.push(record);
+  run.cells.push(...cells.values());
+  return { layout, supported: !design.unsupported, record, cells };
+}
+
+/** Enters a target, its variants and its cells in the record, before anything has run. */
+export function enterTarget(
+  target: Target,
+  run: RunRecord,
+  store: RunStore,
+): { record: TargetRecord; variants: Variant[] } {
+  const record: TargetRecord = {
+    id: target.label,
+    engine: target.engine.name,
+    version: null,
+    topology: null,
+    nodes: target.request.nodes,
+    sharedHost: false,
+    memoryBytes: target.room.memoryBytes,
+    bucketSlots: null,
+    floorMs: null,
+    shuffles: target.engine.shuffles,
+    notes: [],
+    failure: null,
+  };
+  run.targets.push(record);
+  return { record, variants: run.scenario.layouts.map((layout) => enterVariant(target, layout, run, store)) };
+}
