@@ -92,6 +92,34 @@ class TreeReader {
   }
 }
 
+const KEY_LABELS = ["Left keys", "Right keys", "Keys", "Arguments"];
+/** Aliases of aliases are followed this far, and not into longer expressions than this. */
+const ALIAS_LIMITS = { depth: 8, length: 300 };
+
+/** Rewrites keys in terms of stored columns, so that they can be set beside a table's bucket columns. */
+function resolveAliases(nodes: PlanNode[]): void {
+  const definitions = new Map<string, string>();
+  for (const { details } of nodes) {
+    for (const item of ["Output", "Results"].flatMap((label) => splitList(details.get(label)?.slice(1, -1) ?? ""))) {
+      const [, expression, alias] = /^(.*) AS (\w+#\d+L?)$/.exec(item) ?? [];
+      if (expression && alias && expression.length <= ALIAS_LIMITS.length) definitions.set(alias, expression);
+    }
+  }
+  const resolve = (text: string, depth: number): string =>
+    text.replace(/\b\w+#\d+L?/g, (alias) => {
+      const expression = depth < ALIAS_LIMITS.depth && definitions.get(alias);
+      const resolved = expression && resolve(expression, depth + 1);
+      if (!resolved || resolved.length > ALIAS_LIMITS.length) definitions.delete(alias);
+      return definitions.has(alias) && resolved ? resolved : alias;
+    });
+  for (const { details } of nodes) {
+    for (const label of KEY_LABELS) {
+      const value = details.get(label);
+      if (value) details.set(label, resolve(value, 0));
+    }
+  }
+}
+
 /** The root of the plan that ran. Throws when the text is not a whole plan. */
 export function parsePlan(text: string): PlanNode {
   const blocks = text.split(/(?:\r?\n){2,}/).map((block) => block.replaceAll("\r", "").trim());
@@ -108,6 +136,7 @@ export function parsePlan(text: string): PlanNode {
     const subquery = hostId && reader.read(lines.slice(start + 1));
     if (subquery) (reader.nodes.get(hostId) ?? root).subqueries.push(subquery);
   }
+  resolveAliases([...reader.nodes.values()]);
   for (const node of reader.nodes.values()) {
     node.children = node.children.map((child) => reader.resolve(child));
     node.subqueries = node.subqueries.map((subquery) => reader.resolve(subquery));
@@ -124,9 +153,13 @@ export function planNodes(root: PlanNode): PlanNode[] {
 
 /** The items of `a#1, f(b#2, 3)`, without Spark's expression ids. */
 export function expressions(list: string): string[] {
+  return splitList(list.replace(/#\d+L?/g, ""));
+}
+
+function splitList(list: string): string[] {
   const items = [""];
   let depth = 0;
-  for (const piece of list.replace(/#\d+L?/g, "").split(/(, |[()])/)) {
+  for (const piece of list.split(/(, |[()])/)) {
     depth += Number(piece === "(") - Number(piece === ")");
     if (piece === ", " && depth === 0) items.push("");
     else items[items.length - 1] += piece;
