@@ -1,0 +1,75 @@
+import type { Duck } from "../common/duckdb.ts";
+import { InputError } from "../common/errors.ts";
+import { findByName, suggest } from "../common/suggest.ts";
+import { asColumnType, type ColumnType } from "../common/table.ts";
+
+/** What a user can state about a table's files. All but `types` concern text files only. */
+export interface TableOptions {
+  types?: Record<string, string>;
+  /** The names, for files without a header. */
+  columns?: string[];
+  delimiter?: string;
+  /** Empty for files that quote nothing. */
+  quote?: string;
+  /** Lines above the header. */
+  skip?: number;
+  encoding?: "utf-8" | "utf-16" | "latin-1";
+  dateFormat?: string;
+  decimal?: "." | ",";
+  /** Spellings of NULL beside the empty field. */
+  nulls?: string[];
+}
+
+const SYNONYMS: Record<string, string> = { INT: "INTEGER", TEXT: "VARCHAR", STRING: "VARCHAR", DATETIME: "TIMESTAMP" };
+export const MAX_DIGITS = 38;
+
+export function decimalDigits(type: string): { precision: number; scale: number } {
+  const [precision = 0, scale = 0] = type.match(/\d+/g)?.map(Number) ?? [];
+  return { precision, scale };
+}
+
+export function parseType(given: string): ColumnType {
+  const spelling = given.toUpperCase().replace(/\s/g, "");
+  const type = asColumnType(SYNONYMS[spelling] ?? spelling);
+  const { precision, scale } = decimalDigits(spelling);
+  if (type && (!type.startsWith("DECIMAL") || (precision >= Math.max(1, scale) && precision <= MAX_DIGITS)))
+    return type;
+  throw new InputError(
+    `"${given}" is not a type that every engine has. Use BOOLEAN, TINYINT, SMALLINT, INTEGER, BIGINT, FLOAT, DOUBLE, DECIMAL(18,2) with up to ${MAX_DIGITS} digits, VARCHAR, DATE or TIMESTAMP.`,
+  );
+}
+
+/** The stated types by column, under the files' own spelling of the names. */
+export function statedTypes(names: string[], { types = {} }: TableOptions): Map<string, ColumnType> {
+  const columns = names.map((name) => ({ name }));
+  return new Map(
+    Object.entries(types).map(([name, type]) => {
+      const column = findByName(columns, name);
+      if (!column) throw new InputError(`A type is given for "${name}", which is no column. ${suggest(name, names)}`);
+      return [column.name, parseType(type)];
+    }),
+  );
+}
+
+/** Where each column of the table's first file is in another, whatever their order and letter case. */
+export function matchColumns(first: { file: string; names: string[] }, other: typeof first): number[] {
+  const lowered = other.names.map((name) => name.toLowerCase());
+  const twice = other.names.find((name, index) => lowered.indexOf(name.toLowerCase()) !== index);
+  if (twice !== undefined) throw new InputError(`${other.file} has two columns named "${twice}". Rename one.`);
+  const places = first.names.map((name) => lowered.indexOf(name.toLowerCase()));
+  const odd = first.names[places.indexOf(-1)] ?? other.names.find((_, index) => !places.includes(index));
+  if (odd !== undefined) {
+    throw new InputError(
+      `Only one of ${first.file} and ${other.file} has a column "${odd}". Give the files of a table the same columns.`,
+    );
+  }
+  return places;
+}
+
+/** What a reader of files works with. */
+export interface Reading {
+  duck: Duck;
+  options: TableOptions;
+  scratchFolder: string;
+  signal?: AbortSignal;
+}

@@ -1,0 +1,25 @@
+import { tokenize } from "./tokens.ts";
+
+interface Quoting {
+  identifier(name: string): string;
+  string(text: string): string;
+}
+
+/**
+ * Standard SQL with its quoted names and strings as an engine spells them. Unchanged, `"Order Date"` would be a string
+ * to most engines, and the backslash in `'a\b'` an escape.
+ */
+export function requote(sql: string, dialect: Quoting): string {
+  let written = "";
+  let position = 0;
+  for (const { kind, text, start, end } of tokenize(sql)) {
+    const source = sql.slice(start, end);
+    // What is never closed stays as it is, for the engine to refuse.
+    const closed = source.split(source.charAt(0)).length % 2 === 1;
+    if (!closed || (kind !== "quoted-name" && kind !== "string")) continue;
+    written += sql.slice(position, start);
+    written += kind === "string" ? dialect.string(text.slice(1, -1).replaceAll("''", "'")) : dialect.identifier(text);
+    position = end;
+  }
+  return written + sql.slice(position);
+}
