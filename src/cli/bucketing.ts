@@ -1,0 +1,15 @@
+import { InputError } from "../common/errors.ts";
+import { formatList } from "../common/format.ts";
+import type { Engine } from "../engines/engine.ts";
+
+/** What `--engine` says of buckets. */
+export async function bucketingOf(text: string): Promise<NonNullable<Engine["bucketing"]> & { engine: string }> {
+  const { parseEngine } = await import("../engines/choose-engine.ts");
+  const { ENGINES } = await import("../engines/registry.ts");
+  const { name, bucketing } = parseEngine(text).engine;
+  if (bucketing) return { ...bucketing, engine: name };
+  const others = ENGINES.filter((engine) => engine.bucketing).map((engine) => engine.name);
+  throw new InputError(
+    `No bucket hash or rule is known for ${name}. Use --engine ${formatList(others, "disjunction")}.`,
+  );
+}
