@@ -145,9 +145,10 @@ export function stateWarning({ state, failure }: RunRecord): string | undefined 
   return `This run ${how}, so its results are partial.`;
 }
 
-export function runNotes({ record }: RunAnalysis): string[] {
+export function runNotes({ record, targets }: RunAnalysis): string[] {
   const taskNotes = record.tasks.flatMap(({ name, notes }) => notes.map((note): [string, string] => [name, note]));
-  const [{ rounds }, { length: layouts }] = [record.method, record.scenario.layouts];
+  const { rounds } = record.method;
+  const layouts = Math.max(0, ...targets.map(({ ranking }) => ranking.length));
   const least = fewestRounds(layouts - 1);
   return [
     ...(layouts > 1 && rounds < least
