@@ -7,13 +7,12 @@ export async function startBackEnd({ host = "127.0.0.1", ports = {} } = {}) {
   const backEnd = { host, loads: 0, close: () => listeners.close() };
   let frontEnd;
 
-  const http = createServer((request, response) => {
+  function serve(request, response) {
     if (request.url === "/api/health") return sendJson(response, { status: "OK" });
     if (!frontEnd)
       return sendJson(response, { TxnId: -1, Status: "Fail", Message: "Have not get FE Master heartbeat yet" });
     if (request.method === "PUT") backEnd.loads++;
-    const { expect: _, ...headers } = request.headers;
-    const { method, url: path } = request;
+    const { method, url: path, headers } = request;
     const onward = httpRequest(
       { ...frontEnd.address, method, path, agent: false, headers: { ...headers, host: frontEnd.knownAs } },
       (reply) => reply.pipe(response.writeHead(reply.statusCode, { "Content-Type": "application/json" })),
@@ -21,7 +20,9 @@ export async function startBackEnd({ host = "127.0.0.1", ports = {} } = {}) {
     request
       .on("error", () => onward.destroy())
       .pipe(onward.on("error", () => response.headersSent || request.socket.destroy()));
-  });
+    onward.on("continue", () => response.writeContinue());
+  }
+  const http = createServer(serve).on("checkContinue", serve);
   Object.assign(backEnd, { http, httpPort: await listeners.listen(http, ports.http) });
 
   const heartbeat = createServer((request, response) => {

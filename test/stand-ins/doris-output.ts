@@ -109,7 +109,9 @@ export function profile({ id, sql, user, database, build, hosts, plan, withBytes
       "Doris Version": build,
       "Is Cached": "No",
       "Total Instances Num": plan.fragments.reduce((sum, fragment) => sum + hostsOf(fragment).length, 0),
-      "Instances Num Per BE": hosts.map((host, node) => `${host}:${8060 + node}:${plan.fragments.length - Math.min(node, 1)}`).join(),
+      "Instances Num Per BE": hosts
+        .map((host, node) => `${host}:${8060 + node}:${plan.fragments.length - Math.min(node, 1)}`)
+        .join(),
     }),
     "MergedProfile:",
     "     Fragments:",

@@ -44,7 +44,8 @@ export class FrontEnd {
     frontEnd.statisticsAt = Date.now() + frontEnd.traps.statisticsMs;
     frontEnd.catalog = await Catalog.open(engine, frontEnd.traps);
 
-    frontEnd.rpcPort = await listeners.listen(createServer(frontEnd.#fromBackEnd.bind(frontEnd)), ports.rpc);
+    const fromBackEnd = frontEnd.#fromBackEnd.bind(frontEnd);
+    frontEnd.rpcPort = await listeners.listen(createServer(fromBackEnd).on("checkContinue", fromBackEnd), ports.rpc);
     const http = createServer(frontEnd.#http.bind(frontEnd)).on("checkContinue", frontEnd.#http.bind(frontEnd));
     frontEnd.httpPort = await listeners.listen(http, ports.http);
     const modes = name === "doris" ? { deploy_mode: "", cloud_unique_id: "" } : { run_mode: "shared_nothing" };
@@ -84,10 +85,7 @@ export class FrontEnd {
     const age = query ? Date.now() - query.at : -1;
     if (age < this.traps.profileMs) return undefined;
     const hosts = this.backEnds.map(({ host }) => host);
-    return this.output.profile(
-      { ...query, hosts, build: this.engine.build },
-      !this.traps.partialProfiles && age >= 2 * this.traps.profileMs,
-    );
+    return this.output.profile({ ...query, hosts, build: this.engine.build }, age >= 2 * this.traps.profileMs);
   }
 
   async #beat(backEnd) {
@@ -143,7 +141,7 @@ export class FrontEnd {
     const path = request.method === "PUT" && LOAD_PATH.exec(request.url);
     if (!path) return response.writeHead(404).end();
     const { socket } = request;
-    const reply = await runLoad(this, request, path.slice(1), `http://${request.headers.host}`);
+    const reply = await runLoad(this, request, response, path.slice(1), `http://${request.headers.host}`);
     if (reply) sendJson(response, reply);
     else socket.destroy();
   }

@@ -7,7 +7,7 @@ import { refuseIf } from "./create-table.ts";
 import { ingest } from "./ingest.ts";
 
 /** One Stream Load's transaction. Gives the reply, or nothing when it is to be lost. */
-export async function runLoad(frontEnd, request, [database, tableName], backEndOrigin) {
+export async function runLoad(frontEnd, request, response, [database, tableName], backEndOrigin) {
   const { catalog, traps } = frontEnd;
   const label = request.headers.label ?? `load-${catalog.newId()}`;
   const reply = (Status, Message, more = {}) => ({
@@ -33,6 +33,7 @@ export async function runLoad(frontEnd, request, [database, tableName], backEndO
       return reply("Label Already Exists", `Label [${label}] has already been used.`, { TxnId: -1, ExistingJobStatus });
     }
     labels = catalog.database(database).labels.set(label, "RUNNING");
+    if (request.headers.expect) response.writeContinue();
     const file = join(folder, "body");
     await pipeline(request, createWriteStream(file));
     const { total, filtered, reason } = await ingest(catalog, table, request.headers, file);

@@ -45,7 +45,11 @@ export function planQuery(catalog, database, sql) {
     return { node, bucketed, group: stableGroup(table) };
   });
   const joined = sides.reduce((left, right) => {
-    const join = (strategy, ...inputs) => ({ bucketed: left.bucketed, group: left.group, node: { kind: "join", strategy, rows: left.node.rows, inputs } });
+    const join = (strategy, ...inputs) => ({
+      bucketed: left.bucketed,
+      group: left.group,
+      node: { kind: "join", strategy, rows: left.node.rows, inputs },
+    });
     if (left.group && left.group === right.group) return join("COLOCATE", left.node, right.node);
     if (left.bucketed) return join("BUCKET_SHUFFLE", left.node, exchange("bucket", right.node));
     return join("PARTITIONED", exchange("hash", left.node), exchange("hash", right.node));

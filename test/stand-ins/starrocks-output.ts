@@ -83,14 +83,12 @@ function operator({ role, node }) {
 
 /** An interim profile, while `whole` is false, is still `Running` and lacks its last fragment. */
 export function profile({ id, sql, user, database, build, hosts, plan }, whole) {
-  const nodes = plan.nodes
-    .toReversed()
-    .map((node) => ({
-      id: node.id,
-      name: TOPOLOGY[node.kind],
-      properties: {},
-      children: node.inputs.map((input) => input.id),
-    }));
+  const nodes = plan.nodes.toReversed().map((node) => ({
+    id: node.id,
+    name: TOPOLOGY[node.kind],
+    properties: {},
+    children: node.inputs.map((input) => input.id),
+  }));
   return [
     "Query:",
     "  Summary:",

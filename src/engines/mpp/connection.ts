@@ -1,108 +1,13 @@
-import { connect, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import mysql from "mysql2";
 import { unlessAborted } from "../../cluster/waiting.ts";
 import { EngineFailure, messageOf } from "../../common/errors.ts";
 import type { Row } from "../../common/table.ts";
-import { MAX_RESULT_ROWS, TooManyRows } from "../engine.ts";
+import { TooManyRows } from "../engine.ts";
 import { useDatabase } from "./dialect.ts";
+import { Link, type Login, type Result } from "./link.ts";
 import type { Fields } from "./show.ts";
 
-const CONNECT_MS = 15_000;
 const CANCEL_MS = 10_000;
-
-export interface Login {
-  host: string;
-  port: number;
-  user: string;
-  password: string;
-  /** Absent for a connection without TLS. */
-  tls?: { ca?: string; rejectUnauthorized: boolean };
-}
-
-interface Result {
-  names: string[];
-  rows: Row[];
-}
-
-/** One MySQL connection, which remembers whether it has broken. */
-class Link {
-  readonly #socket: Socket;
-  readonly #client: mysql.Connection;
-  readonly #broken = new AbortController();
-  readonly broken = this.#broken.signal;
-
-  private constructor({ tls, ...login }: Login) {
-    this.#socket = connect({
-      host: login.host,
-      port: login.port,
-      noDelay: true,
-      keepAlive: true,
-      keepAliveInitialDelay: 30_000,
-    });
-    this.#client = mysql.createConnection({
-      ...login,
-      // mysql2 gives TLS no name when the host is an IP address, and Node would check the certificate against "localhost".
-      stream: Object.assign(this.#socket, { _host: login.host }),
-      ssl: tls && { ...tls, verifyIdentity: tls.rejectUnauthorized },
-      connectTimeout: CONNECT_MS,
-      charset: "UTF8MB4_GENERAL_CI",
-      // Older Doris front ends drop a client that sends attributes, and no server may ask for our files.
-      flags: ["-CONNECT_ATTRS", "-LOCAL_FILES"],
-      rowsAsArray: true,
-      // Text is labelled as MySQL's three-byte utf8, whose decoder would spoil emoji.
-      typeCast: (field) => field.string("utf8"),
-    });
-    this.#client.on("error", (error) => this.#broken.abort(error));
-  }
-
-  static async open(login: Login, signal: AbortSignal): Promise<Link> {
-    signal.throwIfAborted();
-    const link = new Link(login);
-    const connected = new Promise<void>((resolve, reject) =>
-      link.#client.connect((error) => (error ? reject(error) : resolve())),
-    );
-    await unlessAborted(connected, signal).catch((error) => {
-      link.close();
-      throw error;
-    });
-    return link;
-  }
-
-  get id(): number {
-    return this.#client.threadId;
-  }
-
-  /** Past `MAX_RESULT_ROWS` it calls `overflow` and keeps no more rows. */
-  send(sql: string, overflow = () => {}): Promise<Result> {
-    const sent = new Promise<Result>((resolve, reject) => {
-      const result: Result = { names: [], rows: [] };
-      this.#client
-        .query(sql)
-        .on("fields", (fields?: { name: string }[]) => {
-          result.names = fields?.map(({ name }) => name) ?? [];
-        })
-        .on("result", (row: unknown) => {
-          if (!Array.isArray(row)) return;
-          if (result.rows.length < MAX_RESULT_ROWS) result.rows.push(row);
-          else overflow();
-        })
-        .on("error", (error) => {
-          if (error.fatal) this.#broken.abort(error);
-          reject(error);
-        })
-        .on("end", () => resolve(result));
-    });
-    return unlessAborted(sent, this.broken);
-  }
-
-  close(): void {
-    this.#broken.abort(new Error("The connection was closed."));
-    this.#client.destroy();
-    // mysql2 only half-closes its socket, which a frozen server would hold open for ever.
-    this.#socket.destroy();
-  }
-}
 
 const byName = ({ names, rows }: Result): Fields[] =>
   rows.map((row) => Object.fromEntries(names.map((name, index) => [name, row[index]])));
@@ -116,6 +21,7 @@ export class Connection {
   #link: Link;
   #idle: Promise<unknown> = Promise.resolve();
   #closed = false;
+  readonly #twins: Connection[] = [];
 
   private constructor(login: Login, link: Link) {
     this.#login = login;
@@ -124,6 +30,16 @@ export class Connection {
 
   static async open(login: Login, signal: AbortSignal): Promise<Connection> {
     return new Connection(login, await Link.open(login, signal));
+  }
+
+  /** A further connection in the same state, which closes with this one. */
+  async twin(signal: AbortSignal): Promise<Connection> {
+    const twin = await Connection.open(this.#login, signal);
+    this.#twins.push(twin);
+    if (this.#closed) twin.close();
+    for (const sql of this.#setup) await twin.configure(sql, signal);
+    twin.#database = this.#database;
+    return twin;
   }
 
   /** Runs a statement whose effect the session must keep. */
@@ -158,6 +74,7 @@ export class Connection {
   close(): void {
     this.#closed = true;
     this.#link.close();
+    for (const twin of this.#twins) twin.close();
   }
 
   [Symbol.dispose](): void {

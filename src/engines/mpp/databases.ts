@@ -1,8 +1,9 @@
 import { EngineFailure, messageOf } from "../../common/errors.ts";
 import { parseDatabaseName } from "../database-name.ts";
 import type { LayoutDesign, Session } from "../engine.ts";
-import { Connection, type Login } from "./connection.ts";
+import { Connection } from "./connection.ts";
 import { createDatabase, dropDatabase } from "./dialect.ts";
+import type { Login } from "./link.ts";
 import { type Deployment, MppSession } from "./session.ts";
 import { applySettings } from "./settings.ts";
 

@@ -2,7 +2,10 @@ import { createReadStream, statSync } from "node:fs";
 import http from "node:http";
 import https from "node:https";
 import { text } from "node:stream/consumers";
-import type { Login } from "./connection.ts";
+import type { Login } from "./link.ts";
+
+/** As curl does, the body goes out anyway when a server ignores `Expect`. */
+const CONTINUE_MS = 3000;
 
 export interface Reply {
   status: number;
@@ -28,25 +31,29 @@ export async function send(
   { method = "GET", headers, file, signal }: HttpCall,
 ): Promise<Reply> {
   signal.throwIfAborted();
-  const length = method === "PUT" && { "Content-Length": file ? statSync(file).size : 0 };
+  const upload = method === "PUT" && { "Content-Length": file ? statSync(file).size : 0, Expect: "100-continue" };
   const request = (url.protocol === "https:" ? https : http).request(url, {
     ...login.tls,
     method,
     agent: false,
     signal,
-    headers: { Authorization: `Basic ${basicToken(login)}`, ...length, ...headers },
+    headers: { Authorization: `Basic ${basicToken(login)}`, ...upload, ...headers },
   });
   const body = file ? createReadStream(file, { highWaterMark: 1 << 20 }) : undefined;
+  // A back end refuses a used label on seeing the headers and hangs up, which would lose its answer to an upload under way.
+  const goAhead = setTimeout(() => request.emit("continue"), CONTINUE_MS);
   try {
-    // A server may answer before it has read the body. The answer then counts, and not the failed write.
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
       request.on("response", resolve).on("error", reject);
-      if (body) body.on("error", reject).pipe(request);
+      body?.on("error", reject);
+      if (body) request.once("continue", () => body.pipe(request));
       else request.end();
     });
+    clearTimeout(goAhead);
     body?.unpipe(request);
     return { status: response.statusCode ?? 0, location: response.headers.location, body: await text(response) };
   } finally {
+    clearTimeout(goAhead);
     body?.destroy();
     request.destroy();
     signal.throwIfAborted();

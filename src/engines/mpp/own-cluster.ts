@@ -2,12 +2,13 @@ import { DeadlinePassed, waitFor } from "../../cluster/waiting.ts";
 import { plural } from "../../common/format.ts";
 import { databaseName } from "../database-name.ts";
 import type { Cluster, EngineRequest, StartContext } from "../engine.ts";
-import { Connection, type Login } from "./connection.ts";
+import { Connection } from "./connection.ts";
 import { Databases } from "./databases.ts";
 import { createDatabase, dropDatabase } from "./dialect.ts";
 import type { Flavor, Site } from "./flavor.ts";
 import { send } from "./http.ts";
 import { identify } from "./identify.ts";
+import type { Login } from "./link.ts";
 import type { MppContainers, MppServers } from "./servers.ts";
 import { endpoint, parseBackEnd } from "./show.ts";
 import type { LoadRoute } from "./stream-load.ts";
@@ -20,7 +21,7 @@ function directRoute({ backEnds }: MppServers): LoadRoute {
   const origins = backEnds.map(({ host, httpPort }) => `http://${endpoint(host, httpPort)}`);
   let turn = 0;
   return {
-    next: async (path) => ({ url: new URL(path, origins[turn++ % origins.length]) }),
+    next: async (path) => new URL(path, origins[turn++ % origins.length]),
     reach(url) {
       const origin = origins[backEnds.findIndex(({ address }) => address === url.hostname)];
       return origin ? new URL(url.pathname + url.search, origin) : undefined;

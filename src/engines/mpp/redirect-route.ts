@@ -6,7 +6,6 @@ import { brief, LoadRefused, type LoadRoute } from "./stream-load.ts";
 import type { Survey } from "./survey.ts";
 
 const ASK_MS = 30_000;
-const EXPECT = { Expect: "100-continue" };
 
 /** Asks the front end where each load should go. The password and the rows go only to the cluster's own back ends. */
 export function redirectRoute({ login, frontEndHttp, backEnds, httpsOnly }: Survey): LoadRoute {
@@ -25,7 +24,6 @@ export function redirectRoute({ login, frontEndHttp, backEnds, httpsOnly }: Surv
       // With no body: a front end closes the connection on its answer, which an upload under way could lose.
       const call = {
         method: "PUT",
-        headers: EXPECT,
         signal: AbortSignal.any([signal, AbortSignal.timeout(ASK_MS)]),
       } as const;
       const response = await send(frontEnd, login, call).catch((error) => {
@@ -38,7 +36,7 @@ export function redirectRoute({ login, frontEndHttp, backEnds, httpsOnly }: Surv
         const location = response.location?.replace(/\/\/.*@/s, "//") ?? "";
         const named = URL.canParse(location) ? new URL(location) : undefined;
         const url = named && reach(named);
-        if (url) return { url };
+        if (url) return url;
         const why =
           httpsOnly && named?.protocol === "http:"
             ? "plain HTTP, which tls=required forbids"
@@ -47,8 +45,7 @@ export function redirectRoute({ login, frontEndHttp, backEnds, httpsOnly }: Surv
       }
       const reply = readLoadReply(response.body);
       // A proxy that follows the redirect itself has passed the empty load on.
-      if (reply.outcome === "committed" || (reply.outcome === "failed" && reply.fromBackEnd))
-        return { url: frontEnd, headers: EXPECT };
+      if (reply.outcome === "committed" || (reply.outcome === "failed" && reply.fromBackEnd)) return frontEnd;
       if (response.status >= 500) throw new Error(brief(response));
       throw new LoadRefused(
         `the front end refused it: ${reply.outcome === "failed" ? reply.message : brief(response)}`,

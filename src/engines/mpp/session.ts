@@ -2,12 +2,13 @@ import { join } from "node:path";
 import { createWorkFolder } from "../../cluster/work-folder.ts";
 import { Duck } from "../../common/duckdb.ts";
 import type { TableFiles, TableLayout } from "../../common/table.ts";
-import type { Evidence, LayoutDesign, Load, Session, Storage } from "../engine.ts";
-import type { Connection, Login } from "./connection.ts";
+import type { Client, Evidence, LayoutDesign, Load, Session, Storage } from "../engine.ts";
+import type { Connection } from "./connection.ts";
 import { designTable } from "./design.ts";
 import { identifier } from "./dialect.ts";
 import type { Flavor, Site } from "./flavor.ts";
 import { send } from "./http.ts";
+import type { Login } from "./link.ts";
 import { prepareText } from "./load-text.ts";
 import { type Renames, renameInQuery, renamesFor, renameTable, storedName } from "./names.ts";
 import { type Probing, probe } from "./probe.ts";
@@ -128,11 +129,17 @@ export class MppSession implements Session {
       signal,
     );
     const replicas = this.#settling.reported.has(table.name) ? await flavor.tablets(this.#site, name, signal) : [];
-    return { ...storageOf(table, replicas, nodeIds), definition };
+    const groupStable = table.colocate ? this.#settling.stable.get(groupName(this.#design, table.colocate)) : undefined;
+    return { ...storageOf(table, replicas, nodeIds), definition, groupStable };
   }
 
   query(sql: string, signal: AbortSignal) {
     return this.#site.connection.rows(this.#renamed(sql), signal);
+  }
+
+  async addClient(signal: AbortSignal): Promise<Client> {
+    const connection = await this.#site.connection.twin(signal);
+    return { query: (sql, each) => connection.rows(this.#renamed(sql), each) };
   }
 
   probe(sql: string, signal: AbortSignal): Promise<Evidence> {

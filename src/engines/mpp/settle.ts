@@ -40,6 +40,8 @@ export class Settling {
   readonly #atRest = new Map<TableLayout, Tablet[]>();
   /** The tables whose tablets' figures are known to be up to date. */
   readonly reported = new Set<string>();
+  /** Each colocation group as it was last seen. */
+  readonly stable = new Map<string, boolean>();
 
   constructor(flavor: Flavor, site: Site, groups: string[], alone: boolean) {
     this.#flavor = flavor;
@@ -134,7 +136,8 @@ export class Settling {
   async #groupsStable(signal: AbortSignal): Promise<boolean> {
     if (this.#groups.length === 0) return true;
     const rows = await this.#site.connection.fields("SHOW PROC '/colocation_group'", signal);
-    return this.#groups.every((group) => isGroupStable(rows, group));
+    for (const group of this.#groups) this.stable.set(group, isGroupStable(rows, group));
+    return [...this.stable.values()].every(Boolean);
   }
 }
 

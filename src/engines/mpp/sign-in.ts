@@ -1,5 +1,6 @@
 import { InputError, messageOf } from "../../common/errors.ts";
-import { Connection, type Login } from "./connection.ts";
+import { Connection } from "./connection.ts";
+import type { Login } from "./link.ts";
 import type { ClusterUrl } from "./url.ts";
 
 const ACCESS_DENIED = 1045;

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { unlessAborted, waitFor } from "../../cluster/waiting.ts";
 import { messageOf } from "../../common/errors.ts";
-import type { Login } from "./connection.ts";
 import { type Reply, send } from "./http.ts";
+import type { Login } from "./link.ts";
 import { readLoadReply } from "./load-reply.ts";
 
 const LOAD_SECONDS = 3600;
@@ -11,8 +11,8 @@ const VISIBLE_MS = 300_000;
 
 /** How requests reach the back ends. */
 export interface LoadRoute {
-  /** Where to send a load for this path, and with which further headers. */
-  next(path: string, signal: AbortSignal): Promise<{ url: URL; headers?: Record<string, string> }>;
+  /** Where to send a load for this path. */
+  next(path: string, signal: AbortSignal): Promise<URL>;
   /** How we reach an address that the cluster named. Undefined unless it is one of its back ends. */
   reach(url: URL): URL | undefined;
 }
@@ -59,23 +59,14 @@ export async function streamLoad(
     max_filter_ratio: "0",
     timeout: String(LOAD_SECONDS),
   };
-  const visible = async () => {
-    await waitFor(`the rows of ${load.table} to become visible`, load.arrived, { timeoutMs: VISIBLE_MS, signal });
-  };
   const deadline = AbortSignal.timeout((LOAD_SECONDS + 60) * 1000);
   const over = AbortSignal.any([signal, deadline]);
 
   for (let failures = 0, pauseMs = 250; ; pauseMs = Math.min(2 * pauseMs, 10_000)) {
     let trouble: string | undefined;
     try {
-      const target = await route.next(`/api/${load.database}/${load.table}/_stream_load`, over);
-      const call = {
-        method: "PUT",
-        headers: { ...headers, ...target.headers },
-        file: load.file,
-        signal: over,
-      } as const;
-      const response = await send(target.url, login, call);
+      const url = await route.next(`/api/${load.database}/${load.table}/_stream_load`, over);
+      const response = await send(url, login, { method: "PUT", headers, file: load.file, signal: over });
       const reply = readLoadReply(response.body);
       if (reply.outcome === "failed") {
         throw new LoadRefused(`${reply.message}.${await firstRejection(route, login, reply.errorUrl)}`);
@@ -99,5 +90,5 @@ export async function streamLoad(
     }
     await unlessAborted(sleep(pauseMs), signal);
   }
-  await visible();
+  await waitFor(`the rows of ${load.table} to become visible`, load.arrived, { timeoutMs: VISIBLE_MS, signal });
 }

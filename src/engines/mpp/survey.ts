@@ -1,9 +1,9 @@
 import { InputError, messageOf } from "../../common/errors.ts";
 import type { EngineRequest } from "../engine.ts";
-import type { Login } from "./connection.ts";
 import { literal, setStatement } from "./dialect.ts";
 import type { Flavor } from "./flavor.ts";
 import { identify } from "./identify.ts";
+import type { Login } from "./link.ts";
 import { type BackEnd, endpoint, hostOf, parseBackEnd } from "./show.ts";
 import { signIn } from "./sign-in.ts";
 import { parseClusterUrl } from "./url.ts";

@@ -1,4 +1,4 @@
-import { InputError, messageOf } from "../../common/errors.ts";
+import { EngineFailure, InputError, messageOf } from "../../common/errors.ts";
 import { formatList, plural } from "../../common/format.ts";
 import { parseDatabaseName } from "../database-name.ts";
 import type { Availability, Cluster, EngineRequest, Leftovers, StartContext } from "../engine.ts";
@@ -47,7 +47,12 @@ export async function check(flavor: Flavor, request: EngineRequest): Promise<Ava
 
 export async function start(flavor: Flavor, request: EngineRequest, context: StartContext): Promise<Cluster> {
   context.progress("connecting");
-  const found = await survey(flavor, request, context.signal);
+  const found = await survey(flavor, request, context.signal).catch((error) => {
+    context.signal.throwIfAborted();
+    // Shown and not stored: it may name hosts and the user, which nothing can scrub yet.
+    context.notice(messageOf(error));
+    throw new EngineFailure("The cluster could not be reached, or refused the run.");
+  });
   const { version, login, frontEndHttp, sharedData, backEnds } = found;
   const { resourceGroup, cacheFolder, keep } = request;
   const route = redirectRoute(found);

@@ -8,7 +8,7 @@ import { filesUnder, tempFolder } from "../../support/folders.ts";
 const env = { LAYOUTBENCH_PASSWORD: "s3cret p@ss/word" };
 const users = { ann_analyst: env.LAYOUTBENCH_PASSWORD };
 
-test.each(["starrocks", "doris"])(
+test.concurrent.each(["starrocks", "doris"])(
   "return-rate runs on the user's %s, and leaves nothing there or of it",
   async (engine) => {
     using standIn = await startStandIn(engine, { users });

@@ -40,6 +40,7 @@ describe.each([
     expect(await refusal(engine, closed.url)).toMatch(/The user needs (OPERATE|ADMIN)/);
     closed.frontEnd.close();
     expect(await refusal(engine, closed.url)).toMatch(/No front end answers/);
+    await expect(started(engine, requestAt(closed.url))).rejects.toThrow(/^The cluster could not be reached/);
   });
 
   test("a redirect to a server that is none of its back ends is not followed", async () => {

@@ -1,0 +1,100 @@
+import { connect, type Socket } from "node:net";
+import mysql from "mysql2";
+import { unlessAborted } from "../../cluster/waiting.ts";
+import type { Row } from "../../common/table.ts";
+import { MAX_RESULT_ROWS } from "../engine.ts";
+
+const CONNECT_MS = 15_000;
+
+export interface Login {
+  host: string;
+  port: number;
+  user: string;
+  password: string;
+  /** Absent for a connection without TLS. */
+  tls?: { ca?: string; rejectUnauthorized: boolean };
+}
+
+export interface Result {
+  names: string[];
+  rows: Row[];
+}
+
+/** One MySQL connection, which remembers whether it has broken. */
+export class Link {
+  readonly #socket: Socket;
+  readonly #client: mysql.Connection;
+  readonly #broken = new AbortController();
+  readonly broken = this.#broken.signal;
+
+  private constructor({ tls, ...login }: Login) {
+    this.#socket = connect({
+      host: login.host,
+      port: login.port,
+      noDelay: true,
+      keepAlive: true,
+      keepAliveInitialDelay: 30_000,
+    });
+    this.#client = mysql.createConnection({
+      ...login,
+      // mysql2 gives TLS no name when the host is an IP address, and Node would check the certificate against "localhost".
+      stream: Object.assign(this.#socket, { _host: login.host }),
+      ssl: tls && { ...tls, verifyIdentity: tls.rejectUnauthorized },
+      connectTimeout: CONNECT_MS,
+      charset: "UTF8MB4_GENERAL_CI",
+      // Older Doris front ends drop a client that sends attributes, and no server may ask for our files.
+      flags: ["-CONNECT_ATTRS", "-LOCAL_FILES"],
+      rowsAsArray: true,
+      // Text is labelled as MySQL's three-byte utf8, whose decoder would spoil emoji.
+      typeCast: (field) => field.string("utf8"),
+    });
+    this.#client.on("error", (error) => this.#broken.abort(error));
+  }
+
+  static async open(login: Login, signal: AbortSignal): Promise<Link> {
+    signal.throwIfAborted();
+    const link = new Link(login);
+    const connected = new Promise<void>((resolve, reject) =>
+      link.#client.connect((error) => (error ? reject(error) : resolve())),
+    );
+    await unlessAborted(connected, signal).catch((error) => {
+      link.close();
+      throw error;
+    });
+    return link;
+  }
+
+  get id(): number {
+    return this.#client.threadId;
+  }
+
+  /** Past `MAX_RESULT_ROWS` it calls `overflow` and keeps no more rows. */
+  send(sql: string, overflow = () => {}): Promise<Result> {
+    const sent = new Promise<Result>((resolve, reject) => {
+      const result: Result = { names: [], rows: [] };
+      this.#client
+        .query(sql)
+        .on("fields", (fields?: { name: string }[]) => {
+          result.names = fields?.map(({ name }) => name) ?? [];
+        })
+        .on("result", (row: unknown) => {
+          if (!Array.isArray(row)) return;
+          if (result.rows.length < MAX_RESULT_ROWS) result.rows.push(row);
+          else overflow();
+        })
+        .on("error", (error) => {
+          if (error.fatal) this.#broken.abort(error);
+          reject(error);
+        })
+        .on("end", () => resolve(result));
+    });
+    return unlessAborted(sent, this.broken);
+  }
+
+  close(): void {
+    this.#broken.abort(new Error("The connection was closed."));
+    this.#client.destroy();
+    // mysql2 only half-closes its socket, which a frozen server would hold open for ever.
+    this.#socket.destroy();
+  }
+}
