@@ -28,13 +28,17 @@ function librariesOf(binaries) {
 /**
  * Imports an image of one layer from this machine's files, so Linux only. Nothing is downloaded.
  * - `programs`: names on the PATH or absolute paths, copied with their libraries. A shell and its basics are always there.
+ * - `librariesFor`: native add-ons, whose system libraries are copied.
  * - `paths`: files and folders, copied to the same place. Links are followed.
  * - `copies`: `{ "/in/the/image": "/local/file/or/folder" }`.
  * - `files`: `{ "/in/the/image": "text" }`. A text that starts with `#!` is executable.
  * - `changes`: Dockerfile instructions, such as `ENV A=b`, `USER 185` or `ENTRYPOINT ["x"]`.
  * Returns a function that removes the image.
  */
-export async function importImage(name, { programs = [], paths = [], copies = {}, files = {}, changes = [] } = {}) {
+export async function importImage(
+  name,
+  { programs = [], librariesFor = [], paths = [], copies = {}, files = {}, changes = [] } = {},
+) {
   const { docker } = await testRuntime();
   const binaries = await Promise.all(
     [...BASICS, ...programs].map(async (program) => {
@@ -57,7 +61,14 @@ export async function importImage(name, { programs = [], paths = [], copies = {}
     chmodSync(place("/tmp"), 0o1777);
     chmodSync(staged, 0o755);
 
-    const local = new Set(["/bin/sh", "/bin/bash", ...binaries, ...librariesOf(binaries), ...paths]);
+    const local = new Set([
+      "/bin/sh",
+      "/bin/bash",
+      ...binaries,
+      ...librariesOf(binaries),
+      ...librariesOf(librariesFor).filter((path) => !path.includes("node_modules")),
+      ...paths,
+    ]);
     const members = [...local].map((path) => path.slice(1));
     const options = [
       "--create",

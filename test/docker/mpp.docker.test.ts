@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createConnection } from "mysql2/promise";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { waitFor } from "../../src/cluster/waiting.ts";
 import { containers as doris } from "../../src/engines/doris/containers.ts";
 import { containers as starrocks } from "../../src/engines/starrocks/containers.ts";
 import { readRecord, readResults, testCache } from "../support/cli.ts";
@@ -33,8 +34,8 @@ async function run(engine, nodes, ...rest) {
 }
 
 async function expectWholeRun({ ended, out, id }, addresses) {
-  const { code, stderr } = await ended;
-  expect(code, stderr).toBe(0);
+  const { code, stdout, stderr } = await ended;
+  expect(code, stderr + stdout).toBe(0);
   expect(readResults(out).map(({ status }) => status)).toEqual(["ok", "ok"]);
   expect(JSON.stringify(readRecord(out))).toMatch(/front end heap of \d+ MiB/);
   const stored = filesUnder(out)
@@ -94,8 +95,13 @@ test("kill -9 and then clean leave nothing", async () => {
 async function startServers(containers, image, request = {}) {
   const context = startContext();
   const servers = await containers.start({ nodes: 1, env: process.env, images: [image], ...request }, context);
-  const health = async () => (await fetch(`http://127.0.0.1:${servers.backEnds[0].httpPort}/api/health`)).status;
-  await expect.poll(() => servers.failure.reason ?? health(), { timeout: 60_000 }).toBe(200);
+  const up = () =>
+    Promise.all(
+      [servers.frontEnd, ...servers.backEnds].map(({ host, httpPort }) =>
+        fetch(`http://${host}:${httpPort}/api/health`),
+      ),
+    );
+  await waitFor("the servers", up, { timeoutMs: 60_000, signal: servers.failure });
   return { servers, id: context.id };
 }
 

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { filesUnder } from "../support/folders.ts";
 import { importImage } from "./image.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
@@ -44,5 +45,6 @@ export async function importStandIn(name, engine, editScript = (text) => text) {
   const copies = Object.fromEntries(
     ["@duckdb", "detect-libc"].map((name) => [`/stand-in/node_modules/${name}`, join(ROOT, "node_modules", name)]),
   );
-  return importImage(name, { programs: [process.execPath, "wc"], copies, files, changes });
+  const librariesFor = filesUnder(join(ROOT, "node_modules/@duckdb")).filter((path) => path.endsWith(".node"));
+  return importImage(name, { programs: [process.execPath, "wc"], librariesFor, copies, files, changes });
 }

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect, onTestFinished } from "vitest";
 import { listResources, removeCluster } from "../../src/cluster/containers/leftovers.ts";
+import { waitFor } from "../../src/cluster/waiting.ts";
 import { newRunId } from "../../src/engines/database-name.ts";
 import { cli } from "../support/cli.ts";
 import { testRuntime } from "./image.ts";
@@ -42,6 +43,8 @@ export function harness(args, env = {}) {
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) child[name].on("data", (text) => (output[name] += text));
   const ended = once(child, "close").then(([code]) => ({ code, ...output }));
+  const gone = new AbortController();
+  ended.then(({ code, stderr }) => gone.abort(new Error(`The harness ended with code ${code}: ${stderr}`)));
   const ids = new Set();
   onTestFinished(async () => {
     child.kill("SIGKILL");
@@ -49,14 +52,14 @@ export function harness(args, env = {}) {
     for (const id of ids) await removeCluster(docker, id);
   });
   const owned = async () => {
-    if (child.exitCode !== null) throw new Error(`The harness has ended: ${output.stderr}`);
     const running = await docker.listContainers({ filters: { label: ["layoutbench.owner"] } });
     const mine = running.filter(({ Labels }) => JSON.parse(Labels["layoutbench.owner"]).pid === child.pid);
     for (const { Labels } of mine) ids.add(Labels["layoutbench.run"]);
     return mine.length;
   };
   const clusterId = async (count) => {
-    await expect.poll(owned, { timeout: 90_000, interval: 200 }).toBe(count);
+    const options = { timeoutMs: 60_000, signal: gone.signal };
+    await waitFor(`${count} containers`, async () => (await owned()) === count, options);
     return [...ids][0];
   };
   return { child, output, ended, clusterId };

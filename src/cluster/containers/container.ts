@@ -21,7 +21,6 @@ export interface ContainerSpec {
   ports?: number[];
   /** A hard limit, with no swap. */
   memoryBytes?: number;
-  openFiles?: number;
   /** Copied in before it starts. */
   files?: FileCopy[];
   /** Absolute paths whose last lines are shown, after its output, when it dies. */
@@ -52,7 +51,7 @@ const NO_WAITING: WaitStrategy = {
 class Blueprint extends GenericContainer {
   constructor(spec: ContainerSpec, { hostName, network, labels, volumes }: Placement) {
     super(spec.image);
-    const { ports = [], files = [], memoryBytes, openFiles } = spec;
+    const { ports = [], files = [], memoryBytes } = spec;
     // No network aliases: with them testcontainers joins the default bridge too, and a server may pick that address.
     this.withName(hostName)
       .withHostname(hostName)
@@ -65,7 +64,6 @@ class Blueprint extends GenericContainer {
       .withCopyContentToContainer(texts(files))
       .withWaitStrategy(NO_WAITING);
     if (spec.user) this.withUser(spec.user);
-    if (openFiles) this.withUlimits({ nofile: { soft: openFiles, hard: openFiles } });
     // What testcontainers has no option for. Left alone, it publishes ports on every interface.
     Object.assign(this.hostConfig, {
       PortBindings: Object.fromEntries(ports.map((port) => [`${port}/tcp`, [{ HostIp: LOOPBACK, HostPort: "0" }]])),

@@ -17,10 +17,10 @@ export const recipe: Recipe = {
   home: "/opt/apache-doris",
   startOptions: ["--console"],
   // start_be.sh wants a host with no swap and a vm.max_map_count of 2000000, which no container can arrange. The
-  // image's own entry point skips both checks with this variable, and the edit does the same for scripts that lack it.
+  // image's own entry point skips its checks with this variable, and the edit does the same for scripts that lack it.
   env: { SKIP_CHECK_ULIMIT: "true" },
   backEndPrelude: [
-    "grep -q SKIP_CHECK_ULIMIT bin/start_be.sh || sed -i 's/-lt 2000000/-lt 0/; s/swapon -s/true/' bin/start_be.sh",
+    "grep -q SKIP_CHECK_ULIMIT bin/start_be.sh || sed -i -E 's/-lt (2000000|60000|65536)/-lt 0/; s/swapon -s/true/' bin/start_be.sh",
   ],
   memory: {
     // A heap of 1024 MiB, as in Doris' own cluster of containers, and a limit of 1536 MiB.

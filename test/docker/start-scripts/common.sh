@@ -33,7 +33,9 @@ check_heap() {
 check_back_end() {
   [[ $(setting mem_limit) =~ ^([0-9]+)M$ ]] || fail "Failed to parse mem limit"
   ((BASH_REMATCH[1] < $(room_mib))) || fail "terminate called after throwing an instance of 'std::bad_alloc'"
-  (($(ulimit -n) >= 60000)) || fail "File descriptor number is less than 60000"
+  local files
+  files=$(setting min_file_descriptor_number)
+  (($(ulimit -n) >= ${files:=60000})) || fail "File descriptor number is less than $files"
 }
 
 serve() {

@@ -11,6 +11,7 @@ swapon() { printf 'Filename\n/swap\n'; }
 check_host() {
   if [[ 262144 -lt 2000000 ]]; then fail "Set kernel parameter 'vm.max_map_count' to a value greater than 2000000"; fi
   if [[ "$(swapon -s | wc -l)" -gt 1 ]]; then fail "Disable swap memory before starting be"; fi
+  if [[ "$(ulimit -n)" -lt 60000 ]]; then fail "Set max number of open file descriptors to a value greater than 60000"; fi
 }
 [[ $SKIP_CHECK_ULIMIT == true ]] || check_host
 check_back_end

@@ -80,7 +80,7 @@ async function start(recipe: Recipe, request: EngineRequest, context: StartConte
     })),
     topology: `1 front end and ${plural(request.nodes, "back end")} in containers, on ${runtimeText(runtime)}`,
     notes: [
-      `The shipped configuration of ${recipe.title} was changed to a front end heap of ${sizing.frontEndHeap} MiB, a memory limit of ${sizing.backEndLimit} MiB per back end, ${recipe.confSummary}.`,
+      `The shipped configuration of ${recipe.title} was changed to a front end heap of ${sizing.frontEndHeap} MiB, a memory limit of ${sizing.backEndLimit} MiB per back end, a lower minimum of open files, ${recipe.confSummary}.`,
     ],
     privateText: set.privateText,
     failure: set.failure,

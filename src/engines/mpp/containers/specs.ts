@@ -4,8 +4,8 @@ import type { Conf, Recipe, Role } from "./recipe.ts";
 import { MIB, type Sizing } from "./sizing.ts";
 
 export const PORT = { mysql: 9030, frontEndHttp: 8030, backEndHttp: 8040 };
-/** A back end refuses to start with fewer than 60,000, and Doris 2's start script with fewer than this. */
-const OPEN_FILES = 65_536;
+/** As shipped, a back end refuses to start unless it may open 60,000 files. A benchmark's tablets need far fewer. */
+const OPEN_FILES = { wanted: 65_536, least: 4096 };
 const LOG_FILES = { fe: ["fe.out", "fe.log"], be: ["be.out", "be.INFO"] };
 
 /** The images' own entry points want fixed addresses or Kubernetes, so this edits the conf file and starts the server. */
@@ -16,6 +16,8 @@ function startScript({ home, startOptions }: Recipe, role: Role, prelude: string
     `cd ${home}/${role}`,
     // Some runtimes pass the host's proxy on. The nodes must talk directly, and Doris refuses to start with one.
     "unset http_proxy https_proxy HTTP_PROXY HTTPS_PROXY",
+    // Not asked of Docker, which fails the start when its own limit is lower, as a rootless daemon's can be.
+    `(($(ulimit -n) >= ${OPEN_FILES.wanted})) || ulimit -n ${OPEN_FILES.wanted} 2>/dev/null || ulimit -n "$(ulimit -Hn)"`,
     ...prelude,
     String.raw`address=$(hostname -i | grep -oE '([0-9]+\.){3}[0-9]+' | head -n 1)`,
     // The empty line first, as the shipped file may not end with a line break. The last value of a key wins.
@@ -39,13 +41,16 @@ export function containerSpecs(
     // Older JDKs crash on reading the cgroups of newer kernels. The heap is explicit anyway.
     env: { JAVA_TOOL_OPTIONS: "-XX:-UseContainerSupport", ...recipe.env },
     memoryBytes: recipe.memory.enforced ? sizing.share[role] * MIB : undefined,
-    openFiles: OPEN_FILES,
     logFiles: LOG_FILES[role].map((file) => `${recipe.home}/${role}/log/${file}`),
   });
   // In place, because the conf file overrides the environment, and its lines hold flags that the JDK needs.
   const setHeap = String.raw`sed -i -E 's/(-Xm[sx])[0-9]+[kKmMgG]/\1${sizing.frontEndHeap}m/g' conf/fe.conf`;
   const frontEnd = common("fe", [setHeap], recipe.conf.fe);
-  const backEnd = common("be", recipe.backEndPrelude, { mem_limit: `${sizing.backEndLimit}M`, ...recipe.conf.be });
+  const backEnd = common("be", recipe.backEndPrelude, {
+    mem_limit: `${sizing.backEndLimit}M`,
+    min_file_descriptor_number: OPEN_FILES.least,
+    ...recipe.conf.be,
+  });
   return [
     { ...frontEnd, name: "fe", title: `The ${recipe.title} front end`, ports: [PORT.mysql, PORT.frontEndHttp] },
     ...Array.from({ length: nodes }, (_, index) => ({
