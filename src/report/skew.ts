@@ -114,7 +114,7 @@ export function skewText(result: SkewResult): string {
     bucketTable(result),
   ];
   return [
-    paragraph(`${result.source}\nKey ${columns.join(", ")}, by ${result.engine}'s ${result.hash}`),
+    paragraph(`${result.source}\nKey ${columns.join(", ")}, hashed as ${result.engine} does (${result.hash})`),
     paragraph(skewConclusion(result)),
     ...bullets("Figures", figures),
     ...tables.map(terminalTable),

@@ -6,14 +6,16 @@ import { type BucketHash, decimalDigits, type HashStep, type KeyValue } from "..
 /** The bytes that stand for a value; a string stands for its UTF-8. They hold until the next call. */
 export type Encoder = (value: KeyValue) => Uint8Array | string;
 
-/** Little-endian. Widths up to 4 take numbers, and the others bigints. */
+/** Little-endian, as is every machine that DuckDB runs on. Widths of 8 and 16 take only bigints. */
 export function integerBytes(width: 1 | 2 | 4 | 8 | 16): Encoder {
-  const view = new DataView(new ArrayBuffer(16));
-  const bytes = new Uint8Array(view.buffer, 0, width);
+  // Several times faster than a DataView.
+  const longs = new BigInt64Array(2);
+  const ints = new Int32Array(longs.buffer);
+  const bytes = new Uint8Array(longs.buffer, 0, width);
   return (value) => {
-    if (width <= 4) view.setInt32(0, Number(value), true);
-    else view.setBigInt64(0, value as bigint, true);
-    if (width === 16) view.setBigInt64(8, (value as bigint) >> 64n, true);
+    if (typeof value === "bigint") longs[0] = value;
+    else ints[0] = value as number;
+    if (width === 16) longs[1] = (value as bigint) >> 64n;
     return bytes;
   };
 }

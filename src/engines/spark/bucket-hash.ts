@@ -17,25 +17,31 @@ function finish(mixed: number, length: number): number {
   return hash ^ (hash >>> 16);
 }
 
-const scratch = new DataView(new ArrayBuffer(8));
-const hashScratch = (hash: number) => finish(mix(mix(hash, scratch.getInt32(0, true)), scratch.getInt32(4, true)), 8);
+// Views of the same 8 bytes, low word first on every machine that DuckDB runs on. A DataView is several times slower.
+const long = new BigInt64Array(1);
+const [words, float, double] = [
+  new Int32Array(long.buffer),
+  new Float32Array(long.buffer),
+  new Float64Array(long.buffer),
+];
+const hashWords = (hash: number) => finish(mix(mix(hash, words[0] as number), words[1] as number), 8);
 
 const hashInt: HashStep = (hash, value) => finish(mix(hash, value as number), 4);
 
 const hashLong: HashStep = (hash, value) => {
-  scratch.setBigInt64(0, value as bigint, true);
-  return hashScratch(hash);
+  long[0] = value as bigint;
+  return hashWords(hash);
 };
 
 // Adding 0 turns -0 into 0. Java has one pattern for every NaN.
 const hashFloat: HashStep = (hash, value) => {
-  scratch.setFloat32(0, (value as number) + 0, true);
-  return hashInt(hash, Number.isNaN(value) ? 0x7fc00000 : scratch.getInt32(0, true));
+  float[0] = (value as number) + 0;
+  return hashInt(hash, Number.isNaN(value) ? 0x7fc00000 : (words[0] as number));
 };
 
 const hashDouble: HashStep = (hash, value) => {
-  scratch.setFloat64(0, (value as number) + 0, true);
-  return Number.isNaN(value) ? hashLong(hash, 0x7ff8000000000000n) : hashScratch(hash);
+  double[0] = (value as number) + 0;
+  return Number.isNaN(value) ? hashLong(hash, 0x7ff8000000000000n) : hashWords(hash);
 };
 
 /** Each byte after the last whole word is mixed in as a signed word of its own. */
