@@ -2,15 +2,18 @@ import { Command, CommanderError } from "commander";
 import { GeneratorInputError } from "../../datagen/spec.ts";
 import { InputError, messageOf } from "../common/errors.ts";
 import { TOOL_VERSION } from "../common/tool-version.ts";
+import { bucketsCommand } from "./buckets-command.ts";
 import { cleanCommand } from "./clean-command.ts";
 import { type Context, EXIT, type Surroundings } from "./context.ts";
 import { ddlCommand } from "./ddl-command.ts";
 import { doctorCommand } from "./doctor-command.ts";
 import { generateCommand } from "./generate-command.ts";
+import { initCommand } from "./init-command.ts";
 import { inspectCommand } from "./inspect-command.ts";
 import { listCommand } from "./list-command.ts";
 import { reportCommand } from "./report-command.ts";
 import { runCommand } from "./run-command.ts";
+import { skewCommand } from "./skew-command.ts";
 
 /** Each imports what it needs only when it runs, so that help and small commands start fast. */
 const COMMANDS = [
@@ -19,6 +22,9 @@ const COMMANDS = [
   ddlCommand,
   inspectCommand,
   reportCommand,
+  skewCommand,
+  bucketsCommand,
+  initCommand,
   listCommand,
   doctorCommand,
   cleanCommand,

@@ -3,7 +3,7 @@ import { InputError } from "../common/errors.ts";
 import { findByName } from "../common/suggest.ts";
 import { asColumnType, type ColumnType, isDecimal, isInteger } from "../common/table.ts";
 import { folderValues } from "./find-files.ts";
-import { decimalDigits, MAX_DIGITS, matchColumns, type Reading, statedTypes } from "./table-options.ts";
+import { decimalDigits, leadingNames, MAX_DIGITS, matchColumns, type Reading, statedTypes } from "./table-options.ts";
 import { unionAll } from "./union-all.ts";
 
 /** Each cast is checked against the values, so one that would change any is refused. */
@@ -117,8 +117,8 @@ export async function parquetRows(files: string[], reading: Reading): Promise<st
     const sources = await sourcesOf(reading.duck, file, inFolders);
     described.push({ file, sources, names: sources.map(({ name }) => name) });
   }
-  const [first] = described;
-  if (!first) return undefined;
+  if (!described[0]) return undefined;
+  const first = leadingNames(described[0], reading.options);
   const aligned = described.map((each) => matchColumns(first, each).map((place) => each.sources[place] as Source));
   const stated = statedTypes(first.names, reading.options);
   const columns = first.names.map((name, index) => ({

@@ -3,9 +3,11 @@ import { InputError } from "../common/errors.ts";
 import { findByName, suggest } from "../common/suggest.ts";
 import { asColumnType, type ColumnType } from "../common/table.ts";
 
-/** What a user can state about a table's files. All but `types` concern text files only. */
+/** What a user can state about a table's files. All but the first two concern text files only. */
 export interface TableOptions {
   types?: Record<string, string>;
+  /** Names that the files must have and no others, in the order wanted. */
+  expected?: string[];
   /** The names, for files without a header. */
   columns?: string[];
   delimiter?: string;
@@ -49,6 +51,11 @@ export function statedTypes(names: string[], { types = {} }: TableOptions): Map<
       return [column.name, parseType(type)];
     }),
   );
+}
+
+/** The names that a table goes by: the expected ones, or else its first file's. */
+export function leadingNames(first: { file: string; names: string[] }, { expected }: TableOptions): typeof first {
+  return expected ? { file: "the expected schema", names: expected } : first;
 }
 
 /** Where each column of the table's first file is in another, whatever their order and letter case. */

@@ -1,8 +1,31 @@
 import { z } from "zod";
 
+const text = z.string().min(1);
+const paths = z.union([text, z.array(text).min(1)], "a path, a pattern or a list of them");
+
+const tableFiles = z.strictObject({
+  path: paths.describe("Files, patterns or folders, relative to the scenario file"),
+  types: z.record(text, text).optional().describe("Column types, in place of inferred ones"),
+  columns: z.array(text).min(1).optional().describe("The names, for text files without a header"),
+  delimiter: z.string().min(1).max(4).optional(),
+  quote: z.string().max(1).optional().describe("Empty for files that quote nothing"),
+  skip: z.int().min(0).max(10_000).optional().describe("Lines above the header"),
+  encoding: z.enum(["utf-8", "utf-16", "latin-1"]).optional(),
+  dateFormat: text.optional().describe("Such as %d/%m/%Y"),
+  decimal: z.enum([".", ","], 'the decimal mark in quotes, "." or ","').optional(),
+  nulls: z.array(text).min(1).optional().describe("Spellings of NULL beside the empty field"),
+});
+
 export const datasetSchema = z.strictObject({
-  generator: z.literal("retail"),
+  generator: z.literal("retail").optional(),
   skew: z.strictObject({ customer: z.number().optional(), item: z.number().optional() }).optional(),
+  files: z
+    .record(
+      z.string().min(1).max(200),
+      z.union([text, z.array(text).min(1), tableFiles], "a path, or { path, types, … }"),
+    )
+    .optional()
+    .describe("Your own Parquet, CSV or TSV files, by table"),
 });
 
 export type DatasetInput = z.output<typeof datasetSchema>;

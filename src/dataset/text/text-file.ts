@@ -38,11 +38,14 @@ export function readFields({ file, names, delimiter, skip }: TextFile, options: 
   return readCsv(file, options, `columns = {${columns.join(", ")}}, ${split}, skip = ${skip}, strict_mode = true`);
 }
 
+export class EncodingError extends InputError {}
+
 export function explainReadError(file: string, error: unknown): InputError {
   const message = messageOf(error);
   const line = message.match(/CSV Error on Line: (\d+)/)?.[1];
-  const text = JSON.stringify(message.match(/Original Line:\s*(.{0,80})/)?.[1] ?? "");
-  const say = (problem: string) => new InputError(`${file}${line ? `:${line}` : ""}: ${problem}`);
+  const text = JSON.stringify(message.match(/Original Line: [\r\n]*(.{0,80})/)?.[1] ?? "");
+  const place = line ? `${file}:${line}` : file;
+  const say = (problem: string) => new InputError(`${place}: ${problem}`);
   const [, expected, found] = message.match(/Expected Number of Columns: (\d+) Found: (\d+)/) ?? [];
   if (expected) {
     return say(
@@ -50,7 +53,9 @@ export function explainReadError(file: string, error: unknown): InputError {
     );
   }
   if (/Invalid unicode|not .* encoded/i.test(message)) {
-    return say("The text is not in the expected encoding. Save it as UTF-8, or state encoding: latin-1 or utf-16.");
+    return new EncodingError(
+      `${place}: The text is not in the expected encoding. Save it as UTF-8, or state encoding: latin-1 or utf-16.`,
+    );
   }
   if (/unterminated quote/.test(message)) {
     return say(`${text} has a quote that is not closed. Double each quote in a quoted value, or state quote: "".`);

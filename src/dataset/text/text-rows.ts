@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { quoteIdentifier, quoteString, readParquet } from "../../common/duckdb.ts";
 import { InputError } from "../../common/errors.ts";
 import { folderValues } from "../find-files.ts";
-import { matchColumns, type Reading, statedTypes } from "../table-options.ts";
+import { leadingNames, matchColumns, type Reading, statedTypes } from "../table-options.ts";
 import { ColumnTyper, type TypedColumn } from "./column-type.ts";
+import { NUMBERS } from "./spellings.ts";
 import { explainReadError, inspectTextFile, readFields, readLines, type TextFile } from "./text-file.ts";
 
 /** A file's rows as Parquet, still text, with the table's columns in `c0`, `c1`…. */
@@ -69,11 +70,11 @@ async function locate(staged: Staged[], field: string, condition: string, readin
 export async function textRows(files: string[], reading: Reading): Promise<string> {
   const { duck, options, scratchFolder, signal } = reading;
   const staged: Staged[] = [];
-  let first: ReturnType<typeof withFolderColumns> | undefined;
+  let first: ReturnType<typeof leadingNames> | undefined;
   for (const file of files) {
     const text = await inspectTextFile(file, reading);
     const own = withFolderColumns(text);
-    first ??= own;
+    first ??= leadingNames(own, options);
     const parquet = join(scratchFolder, `text-${staged.length}.parquet`);
     const fields = matchColumns(first, own).map((place) => own.fields[place] as string);
     await stage(text, fields, parquet, reading);
@@ -88,8 +89,7 @@ export async function textRows(files: string[], reading: Reading): Promise<strin
     );
   }
 
-  const pointIsUsual = staged.every(({ delimiter }) => delimiter === ",");
-  async function typeColumn(name: string, field: string): Promise<TypedColumn> {
+  async function typeColumn(name: string, field: string, pointIsUsual: boolean): Promise<TypedColumn> {
     const type = stated.get(name);
     if (type === "VARCHAR") return { type };
     await duck.run(
@@ -108,13 +108,21 @@ export async function textRows(files: string[], reading: Reading): Promise<strin
     return type ? typer.stated(type) : typer.inferred();
   }
 
-  const fields = [];
-  const list = [];
-  for (const [index, name] of names.entries()) {
-    const field = `c${index}`;
-    const { type, read } = await typeColumn(name, field);
-    fields.push(`${read ? trimmed(field) : field} AS ${field}`);
-    list.push(`CAST(${read?.(`fields.${field}`) ?? `fields.${field}`} AS ${type}) AS ${quoteIdentifier(name)}`);
+  async function typeColumns(pointIsUsual: boolean): Promise<(TypedColumn & { name: string; field: string })[]> {
+    const columns = [];
+    for (const [index, name] of names.entries()) {
+      const field = `c${index}`;
+      columns.push({ name, field, ...(await typeColumn(name, field, pointIsUsual)) });
+    }
+    // A decimal comma in one column puts `1.234` in doubt in the others.
+    return pointIsUsual && columns.some(({ read }) => read === NUMBERS[","]) ? typeColumns(false) : columns;
   }
+
+  const columns = await typeColumns(staged.every(({ delimiter }) => delimiter === ","));
+  const fields = columns.map(({ field, read }) => `${read ? trimmed(field) : field} AS ${field}`);
+  const list = columns.map(
+    ({ name, field, type, read }) =>
+      `CAST(${read?.(`fields.${field}`) ?? `fields.${field}`} AS ${type}) AS ${quoteIdentifier(name)}`,
+  );
   return `SELECT ${list.join(", ")} FROM (SELECT ${fields.join(", ")} FROM ${source}) AS fields`;
 }

@@ -1,0 +1,78 @@
+import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { InputError, messageOf } from "../common/errors.ts";
+import { findByName } from "../common/suggest.ts";
+import { openFileTable } from "../dataset/file-table.ts";
+import { DATA_EXTENSION, filesInFolder, visibleEntries } from "../dataset/find-files.ts";
+import type { TableOptions } from "../dataset/table-options.ts";
+import { type Guess, guessLayout, type StarterTable } from "./starter-guess.ts";
+import { starterText } from "./starter-text.ts";
+
+export interface StarterRequest {
+  folder: string;
+  out: string;
+  /** For every table. */
+  options: TableOptions;
+  cacheFolder: string;
+  signal: AbortSignal;
+}
+
+/** Notes are often `.txt`, and `.dat` files have no header. */
+const isDataFile = (file: string) => DATA_EXTENSION.test(file) && !/\.(txt|dat)(\.gz)?$/i.test(file);
+
+function holdsTable(path: string): boolean {
+  if (!statSync(path).isDirectory()) return isDataFile(path);
+  const files = filesInFolder(path);
+  return files.length > 0 && files.every(isDataFile);
+}
+
+/** A table for each data file, and for each folder of nothing else. */
+function findTables(folder: string): { name: string; entry: string }[] {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new InputError(`${folder} is not a folder. Name the folder that holds your data files.`);
+  }
+  const tables = visibleEntries(folder)
+    .filter((entry) => holdsTable(join(folder, entry)))
+    .map((entry) => ({ name: entry.replace(DATA_EXTENSION, ""), entry }));
+  if (tables.length === 0) throw new InputError(`${folder} holds no .parquet, .csv or .tsv file. Check the path.`);
+  for (const table of tables) {
+    const first = findByName(tables, table.name);
+    if (first !== table) {
+      throw new InputError(
+        `${first?.entry} and ${table.entry} would both be the table "${table.name}". Rename or move one.`,
+      );
+    }
+  }
+  return tables;
+}
+
+/** Writes a scenario for the files in a folder. It never replaces a file. */
+export async function writeStarter(request: StarterRequest): Promise<{ tables: StarterTable[]; guess: Guess }> {
+  const { folder, out, options, cacheFolder, signal } = request;
+  if (existsSync(out)) throw new InputError(`${out} exists already. Name another file with --out.`);
+  const found = findTables(folder);
+  const tables: StarterTable[] = [];
+  for (const { name, entry } of found) {
+    const table = await openFileTable({ name, patterns: [join(folder, entry)], cacheFolder, signal, ...options }).catch(
+      (error) => {
+        if (!(error instanceof InputError)) throw error;
+        const ways = "init takes --date-format, --decimal, --nulls and --encoding. The rest goes under dataset.files";
+        throw new InputError(`${error.message}\n${ways}: see docs/own-data.md.`);
+      },
+    );
+    tables.push({ name, ...table });
+  }
+  const guess = await guessLayout(tables, signal);
+
+  try {
+    mkdirSync(dirname(out), { recursive: true });
+    const files = found.map(({ name, entry }) => {
+      const path = join(relative(realpathSync(dirname(out)), realpathSync(folder)), entry);
+      return [name, Object.keys(options).length > 0 ? { path, ...options } : path];
+    });
+    writeFileSync(out, starterText(Object.fromEntries(files), guess), { flag: "wx" });
+  } catch (error) {
+    throw new InputError(`Cannot write ${out}: ${messageOf(error)}. Name another file with --out.`);
+  }
+  return { tables, guess };
+}
