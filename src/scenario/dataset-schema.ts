@@ -16,16 +16,19 @@ const tableFiles = z.strictObject({
   nulls: z.array(text).min(1).optional().describe("Spellings of NULL beside the empty field"),
 });
 
+const { anyOf } = z.toJSONSchema(z.union([paths, tableFiles]), { io: "input" });
+
+/** A bare path is short for `{ path }`. A union would hide which key of the long form is wrong. */
+const table = z
+  .unknown()
+  .transform((given): unknown => (typeof given === "string" || Array.isArray(given) ? { path: given } : given))
+  .pipe(tableFiles)
+  .meta({ anyOf });
+
 export const datasetSchema = z.strictObject({
   generator: z.literal("retail").optional(),
   skew: z.strictObject({ customer: z.number().optional(), item: z.number().optional() }).optional(),
-  files: z
-    .record(
-      z.string().min(1).max(200),
-      z.union([text, z.array(text).min(1), tableFiles], "a path, or { path, types, … }"),
-    )
-    .optional()
-    .describe("Your own Parquet, CSV or TSV files, by table"),
+  files: z.record(text.max(200), table).optional().describe("Your own Parquet, CSV or TSV files, by table"),
 });
 
 export type DatasetInput = z.output<typeof datasetSchema>;

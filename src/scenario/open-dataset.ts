@@ -35,8 +35,7 @@ async function openFiles(
   { cacheFolder, signal }: DatasetOptions,
 ): Promise<Dataset> {
   const at = ["dataset", "files"];
-  const requests = file.inOrder(at, files).map(([name, given]) => {
-    const { path, ...options } = typeof given === "string" || Array.isArray(given) ? { path: given } : given;
+  const requests = file.inOrder(at, files).map(([name, { path, ...options }]) => {
     return {
       name,
       patterns: [path].flat(),

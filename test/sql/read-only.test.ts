@@ -6,6 +6,7 @@ import { tokenize, trimStatement } from "../../src/sql/tokens.ts";
 
 test.each([
   "SELECT 1",
+  "SELECT replace(a, '#', '$$') FROM t JOIN u USING (k) WHERE action = 'delete'",
   "/* drop */ -- insert\n(select 'a; DELETE', \"into\", t.update, insert('a', 1, 1, 'b') FROM t)",
   "WITH c AS (SELECT 1) SELECT * FROM c; -- done",
 ])("%s is read-only", (sql) => {
@@ -21,9 +22,21 @@ test.each([
   ["SELECT * FROM t INTO OUTFILE 'x'", "INTO"],
   ["SELECT '\\'' ; DROP TABLE t; --'", "more than one"],
   ['SELECT "\\"" INTO OUTFILE \'x\' --"', "INTO"],
+  ["SELECT 1. INTO OUTFILE 'x'", "INTO"],
+  ["SELECT 1 /*!50000 INTO OUTFILE 'x' */ FROM t", "INTO"],
+  ["SELECT 1 # it's\nINTO OUTFILE 'x'", "INTO"],
+  ["SELECT $$'$$; DROP TABLE t", "more than one"],
+  ["SELECT nextval('s')", "nextval"],
+  ["SELECT TRANSFORM (a) USING 'cat' FROM t", "USING"],
   ["/* /* */ SELECT 1 */ DROP TABLE t", "comment"],
 ])("%s is refused", (sql, cause) => {
   expect(whyNotReadOnly(trimStatement(sql))).toContain(cause);
+});
+
+test("a backslash ends no string in a query that will be requoted", () => {
+  const sql = "SELECT 1 FROM t WHERE a LIKE 'x' ESCAPE '\\' AND action = 'delete'";
+  expect(whyNotReadOnly(sql, { requoted: true })).toBeUndefined();
+  expect(whyNotReadOnly(sql)).toContain("delete");
 });
 
 test("parameters become literals, and only outside strings and comments", () => {

@@ -1,0 +1,74 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "csv-parse/sync";
+import { expect, test } from "vitest";
+import { cli, readRecord, readResults } from "../support/cli.ts";
+import { tempFolder } from "../support/folders.ts";
+
+test("the docs page leads from two CSV files to a report", async () => {
+  const page = readFileSync("docs/own-data.md", "utf8").replace(/^ {3}/gm, "");
+  const folder = tempFolder();
+  const [init, run] = [...page.matchAll(/```sh\nlayoutbench (.*)/g)].map(([, line]) =>
+    line.split(" ").map((word) => (word.startsWith("shop") ? join(folder, word) : word)),
+  );
+  expect((await cli(init)).stdout).toContain("orders.customer_id = customers.customer_id");
+  const scenario = join(folder, "shop.yaml");
+  const edited = readFileSync(scenario, "utf8").replace("queries:\n", `$&${page.match(/```yaml\n([^`]*)/)[1]}`);
+  writeFileSync(scenario, edited);
+  expect(await cli(init)).toMatchObject({ code: 2, stderr: expect.stringContaining("exists already") });
+  expect(readFileSync(scenario, "utf8")).toBe(edited);
+
+  expect((await cli(run)).code).toBe(0);
+  const out = join(folder, "shop-run");
+  expect(readResults(out).map(({ status }) => status)).toEqual(Array(9).fill("ok"));
+  expect(readFileSync(join(out, "report.md"), "utf8")).toContain("colocated");
+  const total = (file, column) =>
+    parse(readFileSync(file), { columns: true }).reduce((sum, row) => sum + Number(row[column]), 0);
+  expect(total(join(out, "answers/revenue.csv"), "revenue")).toBeCloseTo(total("examples/shop/orders.csv", "amount"));
+  expect(readRecord(out).dataset).toMatchObject({ synthetic: false, scale: null });
+  expect(JSON.stringify(readRecord(out))).not.toContain(folder);
+});
+
+test.each([
+  [
+    "odd names",
+    {
+      "My #1: Orders.csv": 'id,Клиент id,"Order ""Date""",null\n1,1,01/02/2024,a\n2,1,01/03/2024,b\n3,2,01/04/2024,c\n',
+      "клиент.csv": "id,select\n1,x\n2,y\n",
+    },
+    ["plain", "colocated", "partitioned"],
+  ],
+  [
+    "one table",
+    { "007.csv": "k,d\na,2024-01-01\na,9999-12-31\n", "notes.txt": "x" },
+    ["plain", "hashed", "partitioned"],
+  ],
+  ["no key or date", { "t.csv": "x,y\n1.5,2.5\n" }, ["plain"]],
+])("the starter for %s runs as written", async (_, files, layouts) => {
+  const [scenario, out] = ["new/s.yaml", "run"].map((name) => join(tempFolder(), name));
+  expect((await cli(["init", tempFolder(files), "--out", scenario, "--date-format", "%d/%m/%Y"])).code).toBe(0);
+  expect(await cli(["run", scenario, "--engine", "duckdb", "--rounds", "1", "--out", out])).toMatchObject({ code: 0 });
+  expect([...new Set(readResults(out).map(({ layout }) => layout))]).toEqual(layouts);
+});
+
+test.each([
+  ["files:\n    t: gone.csv", [], /s\.yaml:3: There is no file at .*gone\.csv/],
+  ["files:\n    t:\n      path: t.csv\n      types: { k: MONEY }", [], /s\.yaml:5: "MONEY" is not a type/],
+  ["files:\n    t:\n      path: t.csv\n      dateformat: x", [], /s\.yaml:5: .*Did you mean "dateFormat"/],
+  ["files:\n    t:\n      path: t.csv\n      encoding: ascii", [], /s\.yaml:5: .*latin-1/],
+  ["files: { t: t.csv }", ["--data", "."], /s\.yaml:2: --data replaces generated data/],
+  ["skew: { item: 0.05 }", ["--data", "."], /s\.yaml:2: .*hot key/],
+])("%j is refused with its line", async (dataset, args, message) => {
+  const yaml = `dataset:\n  ${dataset}\nqueries: { q: { sql: SELECT * FROM t } }\nlayouts: { a: {} }\n`;
+  const folder = tempFolder({ "s.yaml": yaml, "t.csv": "k\n1\n" });
+  const result = await cli([
+    "run",
+    join(folder, "s.yaml"),
+    "--engine",
+    "duckdb",
+    "--out",
+    join(folder, "run"),
+    ...args,
+  ]);
+  expect(result).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });
+});

@@ -1,0 +1,101 @@
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { InputError } from "../../src/common/errors.ts";
+import { readTable } from "./support.ts";
+
+const CLEAN = "id,code,day,amount\n1,007,2024-01-02,1234.50\n9007199254740993,12,2024-03-25,-0.25\n";
+const SEMICOLONS = CLEAN.replaceAll(",", ";");
+const CONTENT = {
+  columns: ["id BIGINT", "code VARCHAR", "day DATE", "amount DECIMAL(18,2)"],
+  rows: [
+    ["1", "007", "2024-01-02", "1234.50"],
+    ["9007199254740993", "12", "2024-03-25", "-0.25"],
+  ],
+};
+const dated = (spelling) => CLEAN.replace(/(2024)-(\d\d)-(\d\d)/g, spelling);
+const read = async (text, options) => (await readTable({ "t.csv": text }, options)).content;
+
+test.each([
+  ["a clean file", CLEAN],
+  ["tabs", CLEAN.replaceAll(",", "\t")],
+  ["BOM and CRLF", `\ufeff${CLEAN.replaceAll("\n", "\r\n")}`],
+  ["a title and empty rows", `Orders, 2024\n\nBy day,,,\n${CLEAN.replaceAll("\n", "\n\n,,,\n")}`],
+  ["a spreadsheet's sep line", `sep=;\n${SEMICOLONS}`],
+  ["trailing separators", CLEAN.replaceAll("\n", ",,\n")],
+  ["padding", CLEAN.replaceAll(",", " , ")],
+  ["decimal commas", SEMICOLONS.replaceAll(".", ",").replace("1234", "1.234")],
+  ["thousands separators", CLEAN.replace("1234.50", '"1,234.50"')],
+  ["day first", dated("$3.$2.$1")],
+  ["month first", dated("$2/$3/$1")],
+  ["month names", CLEAN.replace("2024-01-02", "2 JAN 2024").replace("2024-03-25", "25 March 2024")],
+  ["a stated format", dated("$3/$2/24"), { dateFormat: "%d/%m/%y" }],
+  ["no header", CLEAN.replace(/.*\n/, ""), { columns: ["id", "code", "day", "amount"] }],
+  ["UTF-16", Buffer.from(`\ufeff${CLEAN}`, "utf16le"), { encoding: "utf-16" }],
+])("%s gives the clean file's rows", async (_, text, options) => {
+  expect(await read(text, options)).toEqual(CONTENT);
+});
+
+test("files may be gzipped and differ in column order and case, and come in numeric order", async () => {
+  const { content } = await readTable({
+    "part [10].tsv.gz": gzipSync("AMOUNT\tDay\tcode\tid\n-0.25\t2024-03-25\t12\t9007199254740993\n"),
+    "part [2].csv": CLEAN.replace(/9007.*\n/, ""),
+    _SUCCESS: "",
+  });
+  expect(content).toEqual(CONTENT);
+});
+
+test.each([
+  ["123456789012345678901", "DECIMAL(38,0)"],
+  ["+4930123456", "VARCHAR"],
+  ["0.30000000000000004", "DOUBLE"],
+  ["0.1234567890123456789", "DECIMAL(38,19)"],
+  ["1.5e-7", "DOUBLE"],
+  ["1.234", "DECIMAL(18,3)"],
+  ["TRUE", "BOOLEAN", "true"],
+  ["2024-01-02T03:04:05+02:00", "TIMESTAMP", "2024-01-02 01:04:05"],
+  ["1/31/2024 3:04 PM", "TIMESTAMP", "2024-01-31 15:04:00"],
+  [" NA ", "VARCHAR"],
+])("%s is %s", async (text, type, value = text) => {
+  expect(await read(`k,v\na,${text}\n`)).toEqual({ columns: ["k VARCHAR", `v ${type}`], rows: [["a", value]] });
+});
+
+test.each([
+  ["k,v\na,1/1/2024\n\nb,01/02/2024\n", /t\.csv:4: "01\/02\/2024" in column "v" .*dateFormat/],
+  ["k,v\na,31/01/2024\nb,30/01/2024\nc,01/31/2024\n", /:4: "01\/31\/2024"/],
+  ["k,v\na,2024-01-31\nb,2024-02-30\n", /:3: "2024-02-30"/],
+  ["k,v\na,31/01/24\n", /:2: "31\/01\/24".*dateFormat/],
+  ["k,v\na,2024-01-31 00:00:00.123456789\n", /:2: .*VARCHAR/],
+  ["k;v\na;1.234\n", /:2: "1.234".*decimal/],
+  ['k,v\na,"1,234"\n', /:2: "1,234".*decimal/],
+  ['k,v\n"1,5",1.234\n', /:2: "1.234".*decimal/],
+  ["k,v\na,1.23E+17\nb,123456789012345678\n", /:3: .*more digits/],
+  ["k,v\na,1\nb\nc,3\n", /:3: "b" has fewer fields/],
+  ["k,v\na,1\n  \nc,3\n", /:3: " {2}" has fewer fields/],
+  ["k,v\na,1,9\nb,2\nc,3\n", /:2: "a,1,9" has more fields/],
+  ['k,v\na,"1\nb,2\n', /:2: .*quote/],
+  ["a,1\nb,2\n", /:1: "1" looks like a value/],
+  ["k,K\na,b\n", /two columns named "K"/],
+  ["k,v\n", /no rows.*types/],
+  ["", /no header/],
+  [Buffer.from("k,v\na,CÔTE\n", "latin1"), /:2: .*UTF-8/],
+  ["k,v\na,1.5\n", /:2: "1.5".*rounded as BIGINT/, { types: { v: "bigint" } }],
+  ["k,v\na,300\n", /:2: "300".*TINYINT/, { types: { v: "TINYINT" } }],
+  ["k,v\na,2024-01-02 03:04\n", /:2: .*TIMESTAMP/, { types: { v: "DATE" } }],
+  ["k,value\na,1\n", /Did you mean "value"/, { types: { valeu: "INT" } }],
+])("%j is refused", async (text, message, options) => {
+  const error = await read(text, options).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(InputError);
+  expect(error.message).toMatch(message);
+});
+
+test("an odd value far beyond any sample is named, and can be declared NULL", async () => {
+  const text = `k,v\n${"a,1\n".repeat(100_000)}b,n/a\n`;
+  await expect(read(text)).rejects.toThrow('t.csv:100002: "n/a" in column "v"');
+  const { columns, rows } = await read(text, { nulls: ["n/a"] });
+  expect([columns[1], rows.length, rows.at(-1)]).toEqual(["v BIGINT", 100_001, ["b", null]]);
+});
+
+test("a header alone is an empty table once its types are stated", async () => {
+  const types = { k: "DATE", v: "INTEGER" };
+  expect(await read("k,v\n", { types })).toEqual({ columns: ["k DATE", "v INTEGER"], rows: [] });
+});
