@@ -12,12 +12,12 @@ setting() {
   sed -n -E "s/^$1 *= *//p" "$conf" | tail -n 1
 }
 
-# The container's limit, or else a third of the machine, which the other nodes need too.
+# The container's limit, or else the machine's memory.
 room_mib() {
   local limit total
   limit=$(cat /sys/fs/cgroup/memory.max /sys/fs/cgroup/memory/memory.limit_in_bytes 2>/dev/null)
   total=$(grep MemTotal /proc/meminfo | grep -oE '[0-9]+')
-  if [[ $limit =~ ^[0-9]{1,15}$ ]]; then echo $((limit >> 20)); else echo $((total / 3 >> 10)); fi
+  if [[ $limit =~ ^[0-9]{1,15}$ ]]; then echo $((limit >> 20)); else echo $((total >> 10)); fi
 }
 
 check_heap() {
