@@ -5,11 +5,11 @@ import {
   bucketCount,
   DEFAULT_BUCKETS,
   databaseStatements,
-  harnessSettings,
   loadStatements,
   PARTITION_COLUMN,
   rangesOf,
-  setStatement,
+  SOURCE_VIEW,
+  settingStatements,
 } from "./sql.ts";
 
 /** The default of `spark.sql.sources.bucketing.maxBuckets`. */
@@ -20,9 +20,7 @@ function obstacle(table: TableLayout): string | undefined {
   if (table.bucketSize !== undefined) {
     return `Spark has no buckets that grow in number, which bucketSize asks for on ${table.name}.`;
   }
-  if (!/^\w+$/.test(table.name)) {
-    return `Spark allows only ASCII letters, digits and underscores in a table's name. Rename "${table.name}".`;
-  }
+  if (table.name.toLowerCase() === SOURCE_VIEW) return `The table name ${table.name} is reserved on Spark. Rename it.`;
   if ((bucketCount(table) ?? 0) > MAX_BUCKETS) {
     return `Spark allows at most ${MAX_BUCKETS} buckets, and ${table.name} asks for ${table.buckets}.`;
   }
@@ -55,10 +53,9 @@ export function design(layout: LayoutRequest): LayoutDesign {
   const unsupported = layout.tables.map(obstacle).find(Boolean);
   if (unsupported) return { ...layout, statements: [], adaptations: [], unsupported };
 
-  const { database, tables, settings } = layout;
-  const ownSettings = Object.entries(settings).sort(([a], [b]) => (a < b ? -1 : 1));
+  const { database, tables } = layout;
   const statements = [
-    ...[...Object.entries(harnessSettings(layout)), ...ownSettings].map(([key, value]) => setStatement(key, value)),
+    ...settingStatements(layout),
     ...databaseStatements(database),
     ...tables.flatMap((table) => {
       const { prepare, insert, finish } = loadStatements(database, table, `<source>/${table.name}`);

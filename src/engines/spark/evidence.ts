@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { messageOf } from "../../common/errors.ts";
 import type { Evidence } from "../engine.ts";
 import { type Operator, operatorsOf, type QueryFacts, SHUFFLE_KINDS, sumKnown, unknownFacts } from "../facts.ts";
@@ -5,8 +6,6 @@ import { countMetric, pairWithGraph, shuffleWriters } from "./metrics.ts";
 import { toOperators } from "./operators.ts";
 import { parsePlan, planNodes } from "./plan-text.ts";
 import { isWhole, type Profile, profileSchema, type StageData, stagesThatRan } from "./profile.ts";
-
-const NO_PEAK_MEMORY = "Spark reports peak memory for each task, not for a query.";
 
 const total = (stages: StageData[], figure: (stage: StageData) => number) =>
   stages.reduce((sum, stage) => sum + figure(stage), 0);
@@ -60,12 +59,27 @@ function readPlan(text: string, profile: Profile | undefined): PlanReading {
   }
 }
 
+/** `tables.json` is there when a table is stored under another name than its own. */
+function withRealNames(operators: Operator[], tables = "{}"): Operator[] {
+  try {
+    const names = new Map(Object.entries(z.record(z.string(), z.string()).parse(JSON.parse(tables))));
+    return operators.map((each) =>
+      each.kind === "scan" ? { ...each, table: names.get(each.table ?? "") ?? each.table } : each,
+    );
+  } catch {
+    return operators;
+  }
+}
+
 export function readEvidence(evidence: Evidence): QueryFacts {
   const profile = wholeProfile(evidence);
-  const { operators, counted, gap } = readPlan(evidence["plan.txt"] ?? "", profile);
+  const { counted, gap, ...plan } = readPlan(evidence["plan.txt"] ?? "", profile);
+  const operators = withRealNames(plan.operators, evidence["tables.json"]);
   const gaps = gap ? [gap] : [];
   if (!profile) {
-    const unknown = unknownFacts("The profile is missing, cut short or unreadable.");
+    const unknown = unknownFacts(
+      evidence["no-profile.txt"]?.trim() || "The profile is missing, cut short or unreadable.",
+    );
     return { ...unknown, operators, gaps: [...gaps, ...unknown.gaps] };
   }
 
@@ -109,6 +123,6 @@ export function readEvidence(evidence: Evidence): QueryFacts {
     peakMemoryBytes: null,
     spillBytes: total(ran, (stage) => stage.diskBytesSpilled),
     complete: gaps.length === 0,
-    gaps: [...gaps, NO_PEAK_MEMORY],
+    gaps,
   };
 }

@@ -1,21 +1,27 @@
-import { join } from "node:path";
-import type { Command } from "../../cluster/owned-process.ts";
-import { LOOPBACK } from "../../cluster/ports.ts";
-import type { Java } from "./prerequisites.ts";
+import { posix } from "node:path";
 import { DAEMON_HEAP_MIB, type Sizing } from "./sizing.ts";
 
-export interface LocalSpark {
+/** A cluster that we start, as its own processes see it. */
+export interface Launch {
   home: string;
-  java: Java;
   sizing: Sizing;
-}
-
-export interface Launch extends LocalSpark {
   /** Tells our server from another that took its port. */
   appName: string;
-  folder: string;
-  ports: Record<"thrift" | "ui" | "master", number>;
-  searchPath: string | undefined;
+  /** `conf` holds `LOG_CONFIGURATION` as log4j2.properties. Only `warehouse` has to be the same for all. */
+  folders: Record<"conf" | "temporary" | "warehouse", string>;
+  ports: Record<"thrift" | "ui" | "master" | "masterUi", number>;
+  /** Where the role of this name listens. */
+  hostOf(name: string): string;
+}
+
+/** One of a cluster's processes. */
+export interface Role {
+  name: string;
+  /** As it should start a sentence. */
+  title: string;
+  /** A bash script and its arguments. */
+  script: string[];
+  env: Record<string, string>;
 }
 
 export const LOG_CONFIGURATION = `rootLogger.level = warn
@@ -26,55 +32,59 @@ appender.console.layout.type = PatternLayout
 appender.console.layout.pattern = %p %c{1}: %m%n%ex{3}
 logger.master.name = org.apache.spark.deploy.master.Master
 logger.master.level = info
+# It warns at the close of every statement, which would crowd out the end of the log.
+logger.scheduler.name = org.apache.spark.scheduler.DAGScheduler
+logger.scheduler.level = error
 `;
 export const MASTER_READY = /^INFO Master: I have been elected leader/;
 /** A worker would quietly start a new, cold executor. */
 export const EXECUTOR_LOST = /^ERROR TaskSchedulerImpl: Lost executor/;
 
-const masterUrl = ({ ports }: Launch) => `spark://${LOOPBACK}:${ports.master}`;
+const masterUrl = ({ hostOf, ports }: Launch) => `spark://${hostOf("master")}:${ports.master}`;
 const flags = (flag: string, values: Record<string, string | number | boolean>) =>
   Object.entries(values).flatMap(([key, value]) => [flag, `${key}=${value}`]);
 
-function javaOptions({ folder }: Launch): string {
-  return `-Duser.timezone=UTC "-Djava.io.tmpdir=${join(folder, "tmp").replace(/["\\]/g, "\\$&")}"`;
+function javaOptions({ folders }: Launch): string {
+  return `-Duser.timezone=UTC "-Djava.io.tmpdir=${folders.temporary.replace(/["\\]/g, "\\$&")}"`;
 }
 
-/** The environment is built from nothing, so that no Spark, Hive or Hadoop configuration of the user's applies. */
-function sparkClass(launch: Launch, name: string, args: (string | number)[], heapMiB = DAEMON_HEAP_MIB): Command {
+function role(launch: Launch, name: string, title: string, args: (string | number)[], heapMiB = DAEMON_HEAP_MIB): Role {
   const env = {
-    PATH: launch.searchPath,
-    LC_ALL: process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8",
-    JAVA_HOME: launch.java.home,
+    LC_ALL: "C.UTF-8",
     SPARK_HOME: launch.home,
-    SPARK_CONF_DIR: join(launch.folder, "conf"),
-    SPARK_LOCAL_IP: LOOPBACK,
-    SPARK_LOCAL_HOSTNAME: LOOPBACK,
-    // Relative, because Spark splits this at commas.
-    SPARK_LOCAL_DIRS: "tmp",
+    SPARK_CONF_DIR: launch.folders.conf,
+    SPARK_LOCAL_IP: launch.hostOf(name),
+    SPARK_LOCAL_HOSTNAME: launch.hostOf(name),
+    SPARK_LOCAL_DIRS: launch.folders.temporary,
     SPARK_SCALA_VERSION: "2.13",
     SPARK_DAEMON_MEMORY: `${heapMiB}m`,
     SPARK_DAEMON_JAVA_OPTS: `${javaOptions(launch)} -Dspark.master.rest.enabled=false -Dspark.ui.killEnabled=false`,
   };
-  const script = join(launch.home, "bin", "spark-class");
-  return { name, program: "bash", args: [script, ...args.map(String)], cwd: launch.folder, env };
+  return { name, title, script: [posix.join(launch.home, "bin", "spark-class"), ...args.map(String)], env };
 }
 
-export function masterCommand(launch: Launch): Command {
-  const address = ["--host", LOOPBACK, "--port", launch.ports.master, "--webui-port", 0];
-  return sparkClass(launch, "The Spark master", ["org.apache.spark.deploy.master.Master", ...address]);
-}
-
-export function workerCommand(launch: Launch, number: number): Command {
-  const { coresPerNode, heapMiB } = launch.sizing;
-  return sparkClass(launch, `Spark worker ${number}`, [
-    "org.apache.spark.deploy.worker.Worker",
-    ...["--host", LOOPBACK, "--webui-port", 0, "--cores", coresPerNode, "--memory", `${heapMiB}m`],
-    ...["--work-dir", join(launch.folder, `worker-${number}`), masterUrl(launch)],
+export function masterRole(launch: Launch): Role {
+  const { master, masterUi } = launch.ports;
+  return role(launch, "master", "The Spark master", [
+    "org.apache.spark.deploy.master.Master",
+    ...["--host", launch.hostOf("master"), "--port", master, "--webui-port", masterUi],
   ]);
 }
 
-export function thriftServerCommand(launch: Launch): Command {
-  const { folder, ports, sizing } = launch;
+export function workerRoles(launch: Launch): Role[] {
+  const { nodes, coresPerNode, heapMiB } = launch.sizing;
+  return Array.from({ length: nodes }, (_, index) => {
+    const name = `worker-${index + 1}`;
+    return role(launch, name, `Spark worker ${index + 1}`, [
+      "org.apache.spark.deploy.worker.Worker",
+      ...["--host", launch.hostOf(name), "--webui-port", 0, "--cores", coresPerNode, "--memory", `${heapMiB}m`],
+      ...["--work-dir", posix.join(launch.folders.temporary, name), masterUrl(launch)],
+    ]);
+  });
+}
+
+export function driverRole(launch: Launch): Role {
+  const { folders, ports, sizing } = launch;
   const standalone = {
     "spark.master": masterUrl(launch),
     "spark.executor.memory": `${sizing.heapMiB}m`,
@@ -83,21 +93,21 @@ export function thriftServerCommand(launch: Launch): Command {
     "spark.shuffle.readHostLocalDisk": false,
   };
   const spark = {
-    ...(sizing.nodes === 1 ? { "spark.master": "local[*]" } : standalone),
+    ...(sizing.standalone ? standalone : { "spark.master": "local[*]" }),
     "spark.app.name": launch.appName,
     "spark.sql.catalogImplementation": "in-memory",
-    "spark.sql.warehouse.dir": join(folder, "warehouse"),
+    "spark.sql.warehouse.dir": folders.warehouse,
     "spark.ui.port": ports.ui,
     "spark.ui.killEnabled": false,
     "spark.ui.showConsoleProgress": false,
   };
   const hive = {
-    "hive.server2.thrift.bind.host": LOOPBACK,
+    "hive.server2.thrift.bind.host": launch.hostOf("driver"),
     "hive.server2.thrift.port": ports.thrift,
     "hive.server2.authentication": "NOSASL",
     "hive.server2.enable.doAs": false,
     "hive.server2.logging.operation.enabled": false,
-    "hive.exec.scratchdir": join(folder, "tmp", "hive"),
+    "hive.exec.scratchdir": posix.join(folders.temporary, "hive"),
   };
   const args = [
     "org.apache.spark.deploy.SparkSubmit",
@@ -107,5 +117,5 @@ export function thriftServerCommand(launch: Launch): Command {
     ...flags("--hiveconf", hive),
   ];
   // Spark counts the Thrift server as a daemon, whose heap and Java options win over the driver's.
-  return sparkClass(launch, "The Spark driver", args, sizing.heapMiB);
+  return role(launch, "driver", "The Spark driver", args, sizing.heapMiB);
 }

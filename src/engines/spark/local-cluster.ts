@@ -1,101 +1,100 @@
-import { mkdir, mkdtemp, symlink, writeFile } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { Servers } from "../../cluster/owned-process.ts";
+import { type Command, Servers } from "../../cluster/owned-process.ts";
 import { freePorts, LOOPBACK } from "../../cluster/ports.ts";
 import { waitFor } from "../../cluster/waiting.ts";
 import { createWorkFolder } from "../../cluster/work-folder.ts";
-import { plural } from "../../common/format.ts";
-import type { TableFiles } from "../../common/table.ts";
 import type { Cluster, EngineRequest, StartContext } from "../engine.ts";
 import {
+  driverRole,
   EXECUTOR_LOST,
   type Launch,
   LOG_CONFIGURATION,
-  type LocalSpark,
   MASTER_READY,
-  masterCommand,
-  thriftServerCommand,
-  workerCommand,
+  masterRole,
+  type Role,
+  workerRoles,
 } from "./launch.ts";
+import type { Java } from "./prerequisites.ts";
 import { privatePaths } from "./private-text.ts";
-import { SparkRest } from "./rest.ts";
+import { ownEndpoint, START_TIMEOUT_MS, untilReady } from "./readiness.ts";
 import { openSession } from "./session.ts";
+import type { Sizing } from "./sizing.ts";
+import { link, staging } from "./staging.ts";
 import { ThriftConnections } from "./thrift-connections.ts";
 
-const START_TIMEOUT_MS = 300_000;
-
-const SEVERAL_NODES_NOTE =
-  "Spark's network bytes are the shuffle blocks read from other executors. It does not count broadcasts or results.";
-
-/** Spark reads a folder, and skips some file names, so each source file gets a plainly named link. */
-async function linkSource(workFolder: string, { files }: TableFiles): Promise<string> {
-  const folder = await mkdtemp(join(workFolder, "source-"));
-  const name = (index: number) => `${String(index).padStart(6, "0")}.parquet`;
-  await Promise.all(files.map((file, index) => symlink(file, join(folder, name(index)))));
-  return folder;
+export interface LocalSpark {
+  home: string;
+  java: Java;
+  sizing: Sizing;
 }
 
-async function startServers(servers: Servers, launch: Launch, signal: AbortSignal): Promise<void> {
-  await Promise.all(["conf", "tmp"].map((name) => mkdir(join(launch.folder, name))));
-  await writeFile(join(launch.folder, "conf", "log4j2.properties"), LOG_CONFIGURATION);
-  if (launch.sizing.nodes > 1) {
+/** The environment is built from nothing, so that no Spark, Hive or Hadoop configuration of the user's applies. */
+function commandOf({ title, script, env }: Role, cwd: string, java: Java, searchPath?: string): Command {
+  const own = {
+    PATH: searchPath,
+    JAVA_HOME: java.home,
+    // Relative, because Spark splits this at commas.
+    SPARK_LOCAL_DIRS: "tmp",
+    ...(process.platform === "darwin" && { LC_ALL: "en_US.UTF-8" }),
+  };
+  return { name: title, program: "bash", args: script, cwd, env: { ...env, ...own } };
+}
+
+async function startServers(servers: Servers, launch: Launch, command: (role: Role) => Command, signal: AbortSignal) {
+  const { conf, temporary } = launch.folders;
+  await Promise.all([mkdir(conf), mkdir(temporary)]);
+  await writeFile(join(conf, "log4j2.properties"), LOG_CONFIGURATION);
+  if (launch.sizing.standalone) {
     let ready = false;
     const onLine = (line: string) => {
       ready ||= MASTER_READY.test(line);
     };
-    servers.start({ ...masterCommand(launch), onLine });
+    servers.start({ ...command(masterRole(launch)), onLine });
     await waitFor("the Spark master to start", () => ready, { timeoutMs: START_TIMEOUT_MS, signal });
-    for (let worker = 1; worker <= launch.sizing.nodes; worker++) servers.start(workerCommand(launch, worker));
+    for (const worker of workerRoles(launch)) servers.start(command(worker));
   }
-  servers.start(thriftServerCommand(launch), EXECUTOR_LOST);
+  servers.start(command(driverRole(launch)), EXECUTOR_LOST);
 }
 
 export async function startLocalCluster(
-  local: LocalSpark,
+  { home, java, sizing }: LocalSpark,
   { cacheFolder, env }: EngineRequest,
   context: StartContext,
 ): Promise<Cluster> {
   context.signal.throwIfAborted();
   context.progress("Starting Spark");
-  const { nodes, heapMiB } = local.sizing;
   const ports = await freePorts("thrift", "ui", "master");
-  const folder = await createWorkFolder(cacheFolder, "spark");
+  const { path, remove } = await createWorkFolder(cacheFolder, "spark");
   const servers = new Servers();
-  const thrift = new ThriftConnections({ host: LOOPBACK, port: ports.thrift }, servers.failure);
+  const thrift = new ThriftConnections(ownEndpoint(ports.thrift), servers.failure);
   const stop = async () => {
     thrift.close();
     await servers.stop();
-    await folder.remove();
+    await remove();
   };
 
   try {
-    const appName = `layoutbench-${context.id}`;
-    const waiting = { timeoutMs: START_TIMEOUT_MS, signal: AbortSignal.any([context.signal, servers.failure]) };
-    const launch = { ...local, appName, folder: folder.path, ports, searchPath: env.PATH };
-    await startServers(servers, launch, waiting.signal);
-    await waitFor("Spark's Thrift server to listen", () => thrift.connect(), waiting);
-    const uiUrl = `http://${LOOPBACK}:${ports.ui}`;
-    const rest = await waitFor("Spark's REST API", (signal) => SparkRest.find(uiUrl, appName, signal), waiting);
-    const cores = await waitFor(
-      `Spark to have ${plural(nodes, "executor")}`,
-      async (signal) => {
-        const perExecutor = await rest.executorCores(signal);
-        return perExecutor.length === nodes && perExecutor[0];
-      },
-      waiting,
-    );
-
-    const size = `${plural(cores, "core")} and a ${(heapMiB / 1024).toFixed(1)} GiB heap`;
-    const server = { thrift, rest, stage: (source: TableFiles) => linkSource(folder.path, source) };
+    const signal = AbortSignal.any([context.signal, servers.failure]);
+    const launch: Launch = {
+      home,
+      sizing,
+      appName: `layoutbench-${context.id}`,
+      folders: { conf: join(path, "conf"), temporary: join(path, "tmp"), warehouse: join(path, "warehouse") },
+      ports: { ...ports, masterUi: 0 },
+      hostOf: () => LOOPBACK,
+    };
+    await startServers(servers, launch, (role) => commandOf(role, path, java, env.PATH), signal);
+    const { rest, size, ...ready } = await untilReady(launch, ports, signal);
+    const server = { thrift, rest, stage: staging({ here: path, there: path }, link) };
     return {
-      version: await rest.version(waiting.signal),
-      topology: nodes === 1 ? `one local process with ${size}` : `${nodes} local workers, each with ${size}`,
-      nodes,
-      sharedHost: nodes > 1,
-      notes: nodes > 1 ? [SEVERAL_NODES_NOTE] : [],
+      ...ready,
+      topology: sizing.standalone
+        ? `${sizing.nodes} local workers, each with ${size}`
+        : `one local process with ${size}`,
       privateText: new Map([
-        ...privatePaths({ "<work>": folder.path, "<spark>": local.home, "<java>": local.java.home }),
+        ...privatePaths({ "<work>": path, "<spark>": home, "<java>": java.home }),
         [hostname(), "<host>"],
       ]),
       failure: servers.failure,

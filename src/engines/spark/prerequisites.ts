@@ -3,27 +3,15 @@ import { availableParallelism } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { findProgram, usableMemoryBytes } from "../../cluster/machine.ts";
-import { InputError } from "../../common/errors.ts";
 import { formatBytes, plural } from "../../common/format.ts";
 import type { EngineRequest } from "../engine.ts";
 import { findInstalled, type Installation, installationAt, versionMatches } from "./install.ts";
 import { memoryNeeded, type Sizing, sizeCluster } from "./sizing.ts";
+import { DEFAULT_VERSION, requireRecent, requireVersionSyntax, Unmet } from "./unmet.ts";
 
-export const DEFAULT_VERSION = "4.1.2";
 const CONDA_CLIENTS = ["micromamba", "mamba", "conda"];
 /** Spark 4 is built for Java 17 and 21, and its Hadoop calls an API that Java 23 turns off. */
 const [OLDEST_JAVA, NEWEST_JAVA] = [17, 22];
-
-export class Unmet extends InputError {
-  readonly reason: string;
-  readonly fix: string;
-
-  constructor(reason: string, fix: string) {
-    super(`Spark cannot run: ${reason}. ${fix}`);
-    this.reason = reason;
-    this.fix = fix;
-  }
-}
 
 export interface Java {
   home: string;
@@ -79,9 +67,7 @@ async function fromSparkHome(home: string, wanted: string | undefined): Promise<
 }
 
 async function findSource({ version, cacheFolder, env }: EngineRequest): Promise<Source> {
-  if (version !== undefined && !/^\d+\.\d+(\.\d+)?$/.test(version)) {
-    throw new Unmet(`"${version}" is not a Spark version`, "Write it as spark@4.0.1 or spark@4.0.");
-  }
+  requireVersionSyntax(version);
   if (env.SPARK_HOME) return { ...(await fromSparkHome(env.SPARK_HOME, version)), how: "SPARK_HOME" };
   const wanted = version ?? DEFAULT_VERSION;
   const installed = await findInstalled(cacheFolder, wanted);
@@ -99,6 +85,9 @@ async function findSource({ version, cacheFolder, env }: EngineRequest): Promise
 /** What a local Spark will run on. Throws `Unmet`. */
 export async function findPrerequisites(request: EngineRequest): Promise<Prerequisites> {
   if (process.platform === "win32") throw new Unmet("a local Spark needs Linux or macOS", "Run it under WSL.");
+  if (request.keep) {
+    throw new Unmet("local processes end with layoutbench, so --keep cannot keep them", "Add --containers.");
+  }
   const java = await findJava(request.env);
   // Spark reads these in a table's path as a pattern, and Java a colon as the end of a class path entry.
   const special = /[*?[\]{}\\:]/.exec(request.cacheFolder)?.[0];
@@ -106,9 +95,7 @@ export async function findPrerequisites(request: EngineRequest): Promise<Prerequ
     throw new Unmet(`Spark cannot use a cache folder with "${special}" in its path`, "Move it with LAYOUTBENCH_CACHE.");
   }
   const source = await findSource(request);
-  if (Number.parseInt(source.version, 10) < 4) {
-    throw new Unmet(`Spark ${source.version} is too old`, "Use 4.0 or later: it is installed if SPARK_HOME is unset.");
-  }
+  requireRecent(source.version, "Use 4.0 or later: it is installed if SPARK_HOME is unset.");
   const { nodes } = request;
   const memory = usableMemoryBytes();
   const sizing = sizeCluster(nodes, availableParallelism(), memory);

@@ -5,6 +5,17 @@ import { executionSchema, isWhole, jobIdsOf, jobSchema, type Profile, stageSchem
 
 const LISTENER_TIMEOUT_MS = 30_000;
 
+export const SEVERAL_NODES_NOTE =
+  "Spark's network bytes are the shuffle blocks read from other executors. It does not count broadcasts or results.";
+
+const applicationSchema = z.object({ id: z.string(), name: z.string() });
+
+/** A process that runs tasks. */
+export interface Executor {
+  host: string;
+  cores: number;
+}
+
 async function get<T>(url: string, schema: z.ZodType<T>, signal: AbortSignal, ifMissing?: T): Promise<T> {
   const response = await fetch(url, { signal });
   const body = await response.text();
@@ -23,25 +34,30 @@ export class SparkRest {
     this.#application = `${api}/applications/${id}`;
   }
 
-  static async find(uiUrl: string, appName: string, signal: AbortSignal): Promise<SparkRest | undefined> {
+  static async find(
+    uiUrl: string,
+    isOurs: (application: z.infer<typeof applicationSchema>) => boolean,
+    signal: AbortSignal,
+  ): Promise<SparkRest | undefined> {
     const api = `${uiUrl}/api/v1`;
-    const all = await get(`${api}/applications`, z.array(z.object({ id: z.string(), name: z.string() })), signal);
-    const ours = all.find(({ name }) => name === appName);
+    const all = await get(`${api}/applications`, z.array(applicationSchema), signal);
+    const ours = all.find(isOurs);
     return ours && new SparkRest(api, ours.id);
+  }
+
+  get host(): string {
+    return new URL(this.#api).hostname;
   }
 
   async version(signal: AbortSignal): Promise<string> {
     return (await get(`${this.#api}/version`, z.object({ spark: z.string() }), signal)).spark;
   }
 
-  /** Of each process that runs tasks. */
-  async executorCores(signal: AbortSignal): Promise<number[]> {
-    const executors = await get(
-      `${this.#application}/executors`,
-      z.array(z.object({ totalCores: z.number() })),
-      signal,
-    );
-    return executors.map(({ totalCores }) => totalCores).filter(Boolean);
+  async executors(signal: AbortSignal): Promise<Executor[]> {
+    const schema = z.array(z.object({ hostPort: z.string(), totalCores: z.number() }));
+    return (await get(`${this.#application}/executors`, schema, signal))
+      .map(({ hostPort, totalCores }) => ({ host: hostPort.replace(/:\d+$/, ""), cores: totalCores }))
+      .filter(({ cores }) => cores > 0);
   }
 
   /**

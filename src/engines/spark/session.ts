@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { unlessAborted } from "../../cluster/waiting.ts";
-import type { Row, TableFiles, TableLayout } from "../../common/table.ts";
-import type { LayoutDesign, Session, Storage } from "../engine.ts";
+import type { Row, TableLayout } from "../../common/table.ts";
+import type { Evidence, LayoutDesign, Session, Storage } from "../engine.ts";
 import { writtenShuffleBytes } from "./evidence.ts";
 import type { SparkRest } from "./rest.ts";
-import { applySettings } from "./settings.ts";
+import { applySettings, INCREMENTAL_SETTING } from "./settings.ts";
 import {
   analyzeStatement,
   bucketCount,
@@ -13,16 +13,24 @@ import {
   filesQuery,
   loadStatements,
   qualified,
+  setStatement,
+  settingStatements,
+  storedName,
 } from "./sql.ts";
+import type { Stage } from "./staging.ts";
 import type { ThriftConnections } from "./thrift-connections.ts";
 import { ThriftSession } from "./thrift-session.ts";
 
 /** A running Spark, wherever it runs. */
 export interface SparkServer {
   thrift: ThriftConnections;
-  rest: SparkRest;
-  /** Gives a folder, as Spark sees it, that holds these files and no others. */
-  stage(source: TableFiles): Promise<string>;
+  /** Or why there is none, as a sentence. */
+  rest: SparkRest | string;
+  stage: Stage;
+  /** What each session runs first. */
+  prelude?: string[];
+  /** For a server that outlives us, which needs to know what to drop. */
+  createDatabase?(database: string, signal: AbortSignal): Promise<void>;
 }
 
 /** A comment by which a statement's execution is found again. */
@@ -59,32 +67,65 @@ async function readStorage(
   };
 }
 
+function renamedTables(tables: TableLayout[]): Evidence {
+  const renamed = tables.filter((table) => storedName(table) !== table.name);
+  const names = Object.fromEntries(renamed.map((table) => [storedName(table), table.name]));
+  return renamed.length > 0 ? { "tables.json": `${JSON.stringify(names)}\n` } : {};
+}
+
+/** All that is to be had without the REST API. */
+async function explain(session: ThriftSession, sql: string, why: string, signal: AbortSignal): Promise<Evidence> {
+  return {
+    "plan.txt": (await session.run(`EXPLAIN FORMATTED ${sql}`, signal))[0]?.[0] ?? "",
+    "no-profile.txt": `${why} So there are no figures, and the plan is the one from before adaptive execution.\n`,
+  };
+}
+
 export async function openSession(server: SparkServer, design: LayoutDesign, signal: AbortSignal): Promise<Session> {
   signal.throwIfAborted();
   const { database } = design;
   const session = await unlessAborted(ThriftSession.open(server.thrift), signal);
   const loaded: TableLayout[] = [];
+  const views: string[] = [];
+  const sessions = [session];
   const runAll = async (statements: string[], signal: AbortSignal) => {
     for (const statement of statements) await session.run(statement, signal);
   };
-  const evidenceOf = (tag: string, signal: AbortSignal) =>
-    server.rest.evidence(tag, AbortSignal.any([signal, server.thrift.broken]));
+  const { rest } = server;
+  const evidenceOf = async (tag: string, signal: AbortSignal): Promise<Evidence> =>
+    typeof rest === "string" ? {} : rest.evidence(tag, AbortSignal.any([signal, server.thrift.broken]));
   let dropped: Promise<void> | undefined;
 
   try {
+    await runAll(server.prelude ?? [], signal);
     const { settings, notes } = await applySettings(session, design, signal);
-    await runAll(databaseStatements(database), signal);
+    const [create, use] = databaseStatements(database);
+    await (server.createDatabase?.(database, signal) ?? session.run(create, signal));
+    await session.run(use, signal);
+
+    const runTagged = async (sql: string, signal: AbortSignal) => {
+      const tag = newTag();
+      // Rows that are collected bit by bit come from jobs which Spark does not count as the query's.
+      const incremental = settings[INCREMENTAL_SETTING]?.toLowerCase() === "true";
+      try {
+        await runAll([...(incremental ? [setStatement(INCREMENTAL_SETTING, false)] : []), tag + sql], signal);
+      } finally {
+        if (incremental) await session.run(setStatement(INCREMENTAL_SETTING, true));
+      }
+      return evidenceOf(tag, signal);
+    };
     return {
       settings,
       notes,
 
       async load(table, source, signal) {
-        const { prepare, insert, finish } = loadStatements(database, table, await server.stage(source));
+        const { prepare, insert, finish } = loadStatements(database, table, await server.stage(source, signal));
         const tag = newTag();
         const start = performance.now();
         await runAll([...prepare, tag + insert, ...finish], signal);
         const ms = performance.now() - start;
         loaded.push(table);
+        views.push(...finish);
         return { ms, shuffleBytes: writtenShuffleBytes(await evidenceOf(tag, signal)) };
       },
 
@@ -99,14 +140,28 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
       storage: (table, signal) => readStorage(session, database, table, signal),
       query: (sql, signal) => session.run(sql, signal),
 
+      async addClient(signal) {
+        const client = await unlessAborted(ThriftSession.open(server.thrift), signal);
+        sessions.push(client);
+        for (const statement of [...(server.prelude ?? []), ...settingStatements(design), use, ...views]) {
+          await client.run(statement, signal);
+        }
+        return { query: (sql, signal) => client.run(sql, signal) };
+      },
+
       async probe(sql, signal) {
-        const tag = newTag();
-        await session.run(tag + sql, signal);
-        return evidenceOf(tag, signal);
+        const ran = typeof rest === "string" ? {} : await runTagged(sql, signal);
+        const why = typeof rest === "string" ? rest : "Spark's REST API did not report on the query.";
+        return {
+          ...(ran["plan.txt"] ? ran : await explain(session, sql, why, signal)),
+          ...renamedTables(design.tables),
+        };
       },
 
       drop() {
-        dropped ??= session.run(dropStatement(database)).then(() => session.close());
+        dropped ??= session.run(dropStatement(database)).then(async () => {
+          for (const each of sessions) await each.close();
+        });
         return dropped;
       },
     };

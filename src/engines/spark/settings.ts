@@ -3,6 +3,9 @@ import type { LayoutDesign, Session } from "../engine.ts";
 import { dialect, harnessSettings, setStatement } from "./sql.ts";
 import type { ThriftSession } from "./thrift-session.ts";
 
+export const POOL_SETTING = "spark.sql.thriftserver.scheduler.pool";
+export const INCREMENTAL_SETTING = "spark.sql.thriftServer.incrementalCollect";
+
 /** The defaults that decide how a layout is planned, read and stored. */
 const RECORDED = [
   "spark.sql.adaptive.enabled",
@@ -22,17 +25,25 @@ const RECORDED = [
   "spark.sql.shuffle.partitions",
   "spark.sql.sources.bucketing.autoBucketedScan.enabled",
   "spark.sql.sources.bucketing.enabled",
+  INCREMENTAL_SETTING,
+  POOL_SETTING,
 ];
+
+export async function readSetting(
+  session: ThriftSession,
+  key: string,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const value = (await session.run(`SET ${dialect.identifier(key)}`, signal))[0]?.[1];
+  return value === "<undefined>" ? undefined : (value ?? undefined);
+}
 
 export async function applySettings(
   session: ThriftSession,
   design: LayoutDesign,
   signal: AbortSignal,
 ): Promise<Pick<Session, "settings" | "notes">> {
-  const read = async (key: string) => {
-    const value = (await session.run(`SET ${dialect.identifier(key)}`, signal))[0]?.[1];
-    return value === "<undefined>" ? undefined : (value ?? undefined);
-  };
+  const read = (key: string) => readSetting(session, key, signal);
   // Spark accepts any key. A real one has a default or, if it is optional, is in the list of documented ones.
   const isKnown = async (key: string) =>
     (await read(key)) !== undefined || (await session.run("SET -v", signal)).some(([name]) => name === key);

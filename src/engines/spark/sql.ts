@@ -1,3 +1,4 @@
+import { digest } from "../../common/digest.ts";
 import type { Column, RangePartition, TableLayout } from "../../common/table.ts";
 import type { Dialect, LayoutRequest, Settings } from "../engine.ts";
 
@@ -10,12 +11,25 @@ const { identifier, string } = dialect;
 /** Spark has no automatic bucket count. This one is fixed, so that tables hashed alike always match. */
 export const DEFAULT_BUCKETS = 16;
 export const PARTITION_COLUMN = "layoutbench_range";
-const SOURCE_VIEW = "layoutbench_source";
+export const SOURCE_VIEW = "layoutbench_source";
 
 const list = (names: readonly string[]) => names.map(identifier).join(", ");
 const typed = ({ name, type }: Column) => `${identifier(name)} ${type === "VARCHAR" ? "STRING" : type}`;
 
-export const qualified = (database: string, table: TableLayout) => `${identifier(database)}.${identifier(table.name)}`;
+/** Spark's catalog takes only ASCII words, and lowers their case. A temporary view can have any name. */
+export function storedName({ name }: TableLayout): string {
+  if (/^[a-z0-9_]{1,128}$/.test(name)) return name;
+  return [
+    ...(name
+      .toLowerCase()
+      .slice(0, 40)
+      .match(/[a-z0-9]+/g) ?? ["table"]),
+    digest(name),
+  ].join("_");
+}
+
+export const qualified = (database: string, table: TableLayout) =>
+  `${identifier(database)}.${identifier(storedName(table))}`;
 
 export function bucketCount({ buckets, hash }: TableLayout): number | null {
   if (typeof buckets === "number") return buckets;
@@ -40,6 +54,11 @@ export function harnessSettings({ tables }: LayoutRequest): Settings {
 
 export function setStatement(key: string, value: Settings[string]): string {
   return `SET ${identifier(key)} = ${identifier(String(value))}`;
+}
+
+export function settingStatements(layout: LayoutRequest): string[] {
+  const own = Object.entries(layout.settings).sort(([a], [b]) => (a < b ? -1 : 1));
+  return [...Object.entries(harnessSettings(layout)), ...own].map(([key, value]) => setStatement(key, value));
 }
 
 export function databaseStatements(database: string): [create: string, use: string] {
@@ -104,7 +123,7 @@ export function loadStatements(database: string, table: TableLayout, sourceFolde
     `CREATE OR REPLACE TEMPORARY VIEW ${SOURCE_VIEW} (${table.columns.map(typed).join(", ")})`,
     `USING parquet OPTIONS (path ${string(sourceFolder)})`,
   ];
-  // A temporary view wins over a table of the same name, so queries see only the source's columns.
+  // A temporary view wins over a table of the same name, so queries see only the source's name and columns.
   const mask = [
     `CREATE TEMPORARY VIEW ${identifier(table.name)} AS`,
     `SELECT ${list(table.columns.map(({ name }) => name))} FROM ${qualified(database, table)}`,
@@ -112,7 +131,7 @@ export function loadStatements(database: string, table: TableLayout, sourceFolde
   return {
     prepare: [createTable(database, table), source.join("\n")],
     insert: insert(database, table),
-    finish: rangesOf(table) ? [mask.join("\n")] : [],
+    finish: rangesOf(table) || storedName(table) !== table.name ? [mask.join("\n")] : [],
   };
 }
 

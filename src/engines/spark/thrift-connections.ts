@@ -1,29 +1,47 @@
-import { once, setMaxListeners } from "node:events";
+import { setMaxListeners } from "node:events";
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import hive from "hive-driver";
 import { unlessAborted } from "../../cluster/waiting.ts";
 import { EngineFailure } from "../../common/errors.ts";
+import { ANONYMOUS, type Endpoint, openSocket } from "./thrift-socket.ts";
 
 const { TCLIService, TCLIService_types } = hive.thrift;
 /** A dying server's sockets close just before its exit is seen, and the exit tells more. */
 const EXIT_GRACE_MS = 2000;
+
+type Transport = Parameters<InstanceType<typeof hive.auth.NoSaslAuthentication>["authenticate"]>[0];
+
+/** Hands the driver a socket that is already open. After SASL its messages are framed, which is the driver's default. */
+function transportOver(socket: Socket, { tls, sasl }: Endpoint): Transport {
+  const transport: Partial<Transport> = {
+    getTransport: () => socket,
+    getOptions: () => (sasl ? {} : { transport: undefined }),
+    // Thrift starts sending on this event, and sets TCP_NODELAY.
+    emit: () => socket.emit(tls ? "secureConnect" : "connect"),
+  };
+  return transport as Transport;
+}
 
 /**
  * Sockets to one Thrift server. A socket serves one call at a time, but a session is not tied to one, so a cancel
  * or a concurrent query takes another.
  */
 export class ThriftConnections {
-  readonly #address: { host: string; port: number };
+  readonly #endpoint: Endpoint;
   readonly #broken = new AbortController();
   readonly #sockets: Socket[] = [];
   readonly #idle: hive.HiveDriver[] = [];
 
-  constructor(address: { host: string; port: number }, failure: AbortSignal) {
-    this.#address = address;
+  constructor(endpoint: Endpoint, failure?: AbortSignal) {
+    this.#endpoint = endpoint;
     // Every call in flight listens to it.
     setMaxListeners(0, this.broken);
-    failure.addEventListener("abort", () => this.#broken.abort(failure.reason));
+    failure?.addEventListener("abort", () => this.#broken.abort(failure.reason));
+  }
+
+  get user(): string {
+    return this.#endpoint.user ?? ANONYMOUS;
   }
 
   /** Aborted once no call can succeed any more. */
@@ -54,15 +72,17 @@ export class ThriftConnections {
   }
 
   async #open(): Promise<hive.HiveDriver> {
-    const provider = new hive.connections.TcpConnection();
+    const endpoint = this.#endpoint;
+    const socket = await openSocket(endpoint);
+    this.#sockets.push(socket);
+    if (this.broken.aborted) socket.destroy();
+    this.broken.throwIfAborted();
     const client = new hive.HiveClient(TCLIService, TCLIService_types);
-    await client.connect(this.#address, provider, new hive.auth.NoSaslAuthentication());
-    // Thrift sets TCP_NODELAY on it.
-    const socket: Socket = provider.getConnection().connection;
-    await Promise.race([once(socket, "connect"), once(client, "error").then(([error]) => Promise.reject(error))]);
+    const authentication = { authenticate: async () => transportOver(socket, endpoint) };
+    const { host, port } = endpoint;
+    await client.connect({ host, port }, new hive.connections.TcpConnection(), authentication);
     const lose = (error?: Error) => this.#lose(error).catch(() => {});
     client.on("error", lose).on("close", lose);
-    this.#sockets.push(socket);
     return new hive.HiveDriver(TCLIService_types, client.getClient());
   }
 

@@ -33,7 +33,7 @@ export class ThriftSession {
   }
 
   static async open(connections: ThriftConnections): Promise<ThriftSession> {
-    const request = { client_protocol: TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V10 };
+    const request = { client_protocol: TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V10, username: connections.user };
     const { sessionHandle } = checked(await connections.call((driver) => driver.openSession(request)));
     return new ThriftSession(connections, sessionHandle);
   }

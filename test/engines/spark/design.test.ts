@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { privatePaths } from "../../../src/engines/spark/private-text.ts";
+import { privateLocation, privatePaths } from "../../../src/engines/spark/private-text.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
 
 const columns = [
@@ -67,11 +67,28 @@ test.each([
 
 test.each([
   [{ bucketSize: 1e9 }, /bucketSize/],
-  [{ name: "my table" }, /Rename "my table"/],
+  [{ name: "Layoutbench_Source" }, /is reserved/],
   [{ hash: ["id"], buckets: 100_001 }, /at most 100000 buckets/],
   [{ columns: [{ name: "_Metadata", type: "INTEGER" }] }, /_Metadata is reserved/],
 ])("refuses %j", (layout, reason) => {
   expect(design(layout)).toMatchObject({ statements: [], unsupported: expect.stringMatching(reason) });
+});
+
+test("a table that the catalog cannot name is stored under a name of its own, behind a view", () => {
+  const stored = ["Odd Names", "odd-names", "Order", "販売", "購入", "x".repeat(200)].map((name) => {
+    const { statements } = design({ name });
+    expect(statements.at(-2)).toContain(`CREATE TEMPORARY VIEW \`${name}\` AS`);
+    return /^CREATE TABLE `db`\.`([a-z0-9_]{1,128})`/m.exec(statements.join("\n"))[1];
+  });
+  expect(new Set(stored).size).toBe(6);
+});
+
+test("a location on another file system is covered with its host", () => {
+  expect(Object.fromEntries(privateLocation("hdfs://names.example:8020/user/hive", "<warehouse>"))).toMatchObject({
+    "hdfs://names.example:8020/user/hive": "<warehouse>",
+    "hdfs://names.exa...": "<warehouse>...",
+    "names.example": "<host>",
+  });
 });
 
 test("a private path is covered plain, as a URI and cut short", () => {

@@ -25,6 +25,10 @@ test("a shuffle counts although its result is then broadcast", () => {
   expect(operatorsOf(facts, "aggregate").map(({ phase }) => phase)).toEqual(["final", "final", "partial", "partial"]);
 });
 
+test("whole evidence has no gaps", () => {
+  expect(factsOf("unbucketed").gaps).toEqual([]);
+});
+
 test("tells joins on stored buckets apart", () => {
   const facts = factsOf("bucket-shuffle");
   expect(operatorsOf(facts, "join")).toMatchObject([
@@ -44,7 +48,9 @@ test("counts a reused exchange once, a subquery's too, and no gather", () => {
   const facts = factsOf("reused");
   expect(facts).toMatchObject({ shuffleBytes: 9957 + 4983 + 43006, rowsScanned: 22100, complete: true });
   expect(facts.operators.filter(({ inputs }) => inputs.includes("6"))).toHaveLength(2);
-  expect(operatorsOf(facts, "join")).toMatchObject([{ strategy: "shuffle", keys: [["k", "(k + 1)"]] }]);
+  expect(operatorsOf(facts, "join")).toMatchObject([
+    { strategy: "shuffle", keys: [["(ticket % 100)", "(_groupingexpression + 1)"]] },
+  ]);
   const ids = facts.operators.map(({ id }) => id);
   expect(ids).toEqual(expect.arrayContaining(facts.operators.flatMap(({ inputs }) => inputs)));
 });

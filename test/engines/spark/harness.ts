@@ -1,10 +1,12 @@
 import { execFileSync } from "node:child_process";
-import { randomBytes } from "node:crypto";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { waitFor } from "../../../src/cluster/waiting.ts";
 import { cacheFolder } from "../../../src/common/cache.ts";
 import { Duck, quoteString, readParquet } from "../../../src/common/duckdb.ts";
+import { newRunId } from "../../../src/engines/database-name.ts";
+import { install } from "../../../src/engines/spark/install.ts";
+import { findPrerequisites } from "../../../src/engines/spark/prerequisites.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
 import { runningProcesses } from "../../cluster/processes.ts";
 
@@ -14,11 +16,18 @@ export const request = (overrides = {}) => ({ nodes: 1, cacheFolder: cacheFolder
 
 export const context = (overrides = {}) => ({
   signal: never,
-  id: randomBytes(4).toString("hex"),
+  id: newRunId(),
   progress() {},
   notice() {},
   ...overrides,
 });
+
+/** The homes of the Spark and the Java that a local run would use. Spark is installed if need be. */
+export async function installedSpark() {
+  const { java, source } = await findPrerequisites(request());
+  const { home } = "home" in source ? source : await install(source.client, source.version, request(), context());
+  return { home, javaHome: java.home };
+}
 
 /** Writes each query's rows as a Parquet file, and gives its columns and files by table name. */
 export async function makeSources(folder, queries) {

@@ -3,8 +3,9 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { waitFor } from "../../../src/cluster/waiting.ts";
+import { imageFor } from "../../../src/engines/spark/container-plan.ts";
 import { findInstalled, install } from "../../../src/engines/spark/install.ts";
-import { memoryNeeded, sizeCluster } from "../../../src/engines/spark/sizing.ts";
+import { memoryNeeded, sizeCluster, sizeContainers } from "../../../src/engines/spark/sizing.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
 import { context } from "./harness.ts";
 
@@ -75,9 +76,31 @@ test("refuses more nodes than fit, and sizes heaps to the machine", async () => 
   java(17);
   script("bin/micromamba");
   expect(await check({}, { nodes: 100_000 })).toMatchObject({ available: false, fix: "Ask for fewer with --nodes." });
-  expect(sizeCluster(3, 8, memoryNeeded(3))).toEqual({ nodes: 3, coresPerNode: 2, heapMiB: 1024 });
+  expect(sizeCluster(3, 8, memoryNeeded(3))).toEqual({ nodes: 3, standalone: true, coresPerNode: 2, heapMiB: 1024 });
   expect(sizeCluster(3, 8, memoryNeeded(3) - 1)).toBeUndefined();
   expect(sizeCluster(1, 2, 2 ** 40).heapMiB).toBe(6144);
+});
+
+test("local processes cannot be kept", async () => {
+  expect(await check({}, { keep: true })).toMatchObject({ available: false, fix: "Add --containers." });
+});
+
+test("containers need a runtime but no Java, and three workers fit Docker Desktop's 8 GB", async () => {
+  const env = { DOCKER_HOST: `unix://${join(root, "docker.sock")}` };
+  for (const asked of [{ containers: true }, { images: ["my/spark"] }]) {
+    expect((await check(env, asked)).reason).toMatch(/No container runtime answers/);
+  }
+  const spare = 7.1 * 2 ** 30;
+  expect(sizeContainers(3, 14, spare)).toEqual({ nodes: 3, standalone: true, coresPerNode: 2, heapMiB: 1024 });
+  expect(sizeContainers(4, 14, spare)).toBeUndefined();
+  expect(sizeContainers(1, 2, spare).standalone).toBe(true);
+});
+
+test("a version picks a whole tag", () => {
+  const tags = [undefined, "4.0", "4.1.1", "4.10"].map((version) => imageFor({ version }));
+  expect(tags).toEqual(["4.1.2", "4.0.1", "4.1.1", "4.10.0"].map((tag) => `apache/spark:${tag}`));
+  expect(imageFor({ images: ["my/spark:1"] })).toBe("my/spark:1");
+  expect(() => imageFor({ version: "3.5" })).toThrow(/too old/);
 });
 
 test.each([".", "site-packages", "lib/python3.13/site-packages"])("two installs at once into %s", async (folder) => {

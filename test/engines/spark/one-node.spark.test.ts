@@ -26,6 +26,7 @@ const sources = await harness.makeSources(root, {
      TIMESTAMP '2021-03-14 02:30:00.123456', 'tab\t"q" \\ \${env:HOME} 日本', true, 0.1::FLOAT, 2.5::DOUBLE, -7::TINYINT),
     (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)
   ) t("Big Id", "a.b", "select", "日時", "x\`y,(z)", flag, f, d, tiny)`,
+  "販売 a.b`c": "SELECT 7 AS id",
   events: "SELECT i, TIMESTAMP '2020-01-01' + INTERVAL (i % 60) DAY AS moment FROM range(600) t(i)",
   nothing: "SELECT 1 AS id WHERE false",
 });
@@ -149,7 +150,9 @@ test("odd names and extreme values come back as they went in", async () => {
     sort: ["x`y,(z)"],
     partition: { column: "select", bounds: ["2000-01-01"] },
   };
-  const { query } = await loadLayout(cluster, sources, "odd", { Order });
+  const { query, facts } = await loadLayout(cluster, sources, "odd", { Order, "販売 a.b`c": {} });
+  const scans = operatorsOf(await facts("SELECT id FROM `販売 a.b``c` UNION ALL SELECT tiny FROM `order`"), "scan");
+  expect(scans.map(({ table }) => table)).toEqual(["販売 a.b`c", "Order"]);
   const [row, nulls] = sources.Order.values;
   expect(await query("SELECT * FROM `Order` ORDER BY 1")).toEqual([nulls, row.with(6, "0.1")]);
   const text = `it's \\ $\{env:HOME}`;
@@ -209,6 +212,15 @@ test("privateText covers the paths in a plan", async () => {
   for (const [text, replacement] of cluster.privateText) plan = plan.replaceAll(text, replacement);
   expect(plan).toContain("file:<work>/warehouse");
   expect(plan).not.toContain("file:/");
+});
+
+test("a server without SASL or TLS is recognised from its bare URL", async () => {
+  const driver = harness.processesOf(harness.workFolderOf(cluster)).find(({ command }) => /thrift\.port/.test(command));
+  const url = `spark://127.0.0.1:${/thrift\.port=(\d+)/.exec(driver.command)[1]}`;
+  const check = (options) => spark.check(harness.request({ url, ...options }));
+  expect(await check()).toMatchObject({ available: true, how: `Spark ${cluster.version} answers without TLS` });
+  expect((await check({ url: `${url}?ssl=true` })).reason).toBe("the server has no TLS");
+  expect((await check({ resourceGroup: "batch" })).reason).toMatch(/no scheduler pools/);
 });
 
 test("stop leaves no process and no file", async () => {

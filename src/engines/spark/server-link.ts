@@ -1,0 +1,39 @@
+import { unlessAborted } from "../../cluster/waiting.ts";
+import { messageOf } from "../../common/errors.ts";
+import { dialect } from "./sql.ts";
+import { ThriftConnections } from "./thrift-connections.ts";
+import { ThriftSession } from "./thrift-session.ts";
+import { ADDRESS_FIX, type Endpoint } from "./thrift-socket.ts";
+import { Unmet } from "./unmet.ts";
+
+/** Generous: a server's first session starts its metastore client. */
+const SESSION_TIMEOUT_MS = 120_000;
+
+/** Bucketed tables belong to the built-in catalog, which need not be a server's default. */
+export const BUILT_IN_CATALOG = "spark_catalog";
+
+export const inBuiltInCatalog = (database: string) => `${BUILT_IN_CATALOG}.${dialect.identifier(database)}`;
+
+/** A session on the user's server for housekeeping. It sets nothing, as the server may share one session among all. */
+export interface ServerLink {
+  thrift: ThriftConnections;
+  session: ThriftSession;
+}
+
+/** Closing `thrift` ends the link: the server closes a session with the socket that opened it. */
+export async function openLink(endpoint: Endpoint, signal?: AbortSignal): Promise<ServerLink> {
+  const thrift = new ThriftConnections(endpoint);
+  const deadline = AbortSignal.timeout(SESSION_TIMEOUT_MS);
+  try {
+    const opening = thrift.connect().then(() => ThriftSession.open(thrift));
+    return { thrift, session: await unlessAborted(opening, signal ? AbortSignal.any([signal, deadline]) : deadline) };
+  } catch (error) {
+    const answered = !thrift.broken.aborted && !deadline.aborted;
+    thrift.close();
+    signal?.throwIfAborted();
+    if (error instanceof Unmet) throw error;
+    if (!answered) throw new Unmet("the server does not answer as a Thrift server", ADDRESS_FIX);
+    const words = messageOf(error).replaceAll(endpoint.user ?? "<user>", "<user>");
+    throw new Unmet(`the server refused a session (${words})`, "Check that the user in --url may use it.");
+  }
+}

@@ -1,0 +1,180 @@
+import { mkdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { unlessAborted } from "../../cluster/waiting.ts";
+import { createWorkFolder } from "../../cluster/work-folder.ts";
+import { formatList, plural } from "../../common/format.ts";
+import { databaseName } from "../database-name.ts";
+import type { Cluster, EngineRequest, StartContext } from "../engine.ts";
+import { OwnDatabases } from "./own-databases.ts";
+import { privateLocation, privatePaths } from "./private-text.ts";
+import { type Executor, SEVERAL_NODES_NOTE } from "./rest.ts";
+import { BUILT_IN_CATALOG, inBuiltInCatalog, openLink } from "./server-link.ts";
+import { FOLDER_FIX, findRest, isOn, requireSharedFolder, requireSuitable, surveyServer } from "./server-survey.ts";
+import { parseServerUrl, type ServerUrl } from "./server-url.ts";
+import { openSession, type SparkServer } from "./session.ts";
+import { POOL_SETTING } from "./settings.ts";
+import { setStatement } from "./sql.ts";
+import { copy, link, serverSees, staging } from "./staging.ts";
+import { negotiate } from "./thrift-socket.ts";
+import { Unmet } from "./unmet.ts";
+
+const CHECK_TIMEOUT_MS = 180_000;
+const CLEAN = "layoutbench clean --older-than 0 with the same --url";
+
+/** Connects and refuses what will not work. It changes nothing, and the caller closes `thrift`. */
+async function reach(request: EngineRequest, signal: AbortSignal) {
+  if (request.containers || request.images?.length) {
+    throw new Unmet("--url names a running server, so no container is started", "Leave out --containers and --image.");
+  }
+  const url = parseServerUrl(request.url ?? "");
+  const { endpoint, local } = await unlessAborted(
+    negotiate(url, request.env.LAYOUTBENCH_PASSWORD || undefined),
+    signal,
+  );
+  const { thrift, session } = await openLink(endpoint, signal);
+  try {
+    const survey = await surveyServer(session, signal);
+    requireSuitable(survey, request);
+    await requireSharedFolder(url, local);
+    return { url, endpoint, thrift, session, survey, rest: await findRest(url, survey, signal) };
+  } catch (error) {
+    thrift.close();
+    throw error;
+  }
+}
+
+/** How it will run, as a phrase. */
+export async function checkUserCluster(request: EngineRequest): Promise<string> {
+  const deadline = AbortSignal.timeout(CHECK_TIMEOUT_MS);
+  const { thrift, endpoint, survey, rest } = await reach(request, deadline).catch((error) => {
+    throw deadline.aborted ? new Unmet("the server has stopped answering", "Try again when it is less busy.") : error;
+  });
+  thrift.close();
+  const tls = endpoint.tls ? `over ${endpoint.tls.rejectUnauthorized ? "" : "unverified "}TLS` : "without TLS";
+  return `Spark ${survey.version} answers ${tls}${typeof rest === "string" ? ", but not its REST API" : ""}`;
+}
+
+/** Without a shared folder, links in one that only this user can read: enough for their own server on this machine. */
+async function makeSourceFolder({ folder }: ServerUrl, cacheFolder: string, id: string) {
+  if (!folder) {
+    const { path, remove } = await createWorkFolder(cacheFolder, "spark");
+    return { here: path, there: `file:${path}`, place: link, remove };
+  }
+  const name = databaseName(id, "ready");
+  const here = join(folder.here, name);
+  await mkdir(here);
+  return {
+    here,
+    there: `${folder.there}/${name}`,
+    place: copy,
+    remove: () => rm(here, { recursive: true, force: true }),
+  };
+}
+
+function describe(executors: Executor[] | undefined, oneProcess: boolean, asked: number) {
+  const server = "an existing Thrift server";
+  if (!executors?.length) {
+    const unknown = "The number of Spark's executors is unknown, so the number of nodes shown is only a placeholder.";
+    return oneProcess
+      ? { topology: `${server} of one process`, nodes: 1, sharedHost: false, notes: [] }
+      : { topology: server, nodes: asked, sharedHost: false, notes: [unknown] };
+  }
+  const nodes = executors.length;
+  const hosts = new Set(executors.map(({ host }) => host)).size;
+  const cores = executors.reduce((sum, executor) => sum + executor.cores, 0);
+  return {
+    topology: `${server} with ${plural(nodes, "executor")} on ${plural(hosts, "host")} and ${plural(cores, "core")} in all`,
+    nodes,
+    bucketSlots: cores,
+    sharedHost: hosts < nodes,
+    notes: nodes > 1 ? [SEVERAL_NODES_NOTE] : [],
+  };
+}
+
+export async function startUserCluster(request: EngineRequest, context: StartContext): Promise<Cluster> {
+  const { signal, id } = context;
+  signal.throwIfAborted();
+  context.progress("Connecting to Spark");
+  const { url, endpoint, thrift, session, survey, rest } = await reach(request, signal);
+  const databases = new OwnDatabases();
+  const failure = new AbortController();
+  let folder: Awaited<ReturnType<typeof makeSourceFolder>> | undefined;
+  let stopped: Promise<void> | undefined;
+  thrift.broken.addEventListener("abort", () => stopped || failure.abort(thrift.broken.reason));
+
+  const release = async () => {
+    await databases.settle();
+    // The server then closes our sessions, and cancels what they still run.
+    thrift.close();
+    if (!request.keep) await databases.dropAll(endpoint);
+    if (!request.keep && databases.names.size > 0) {
+      context.notice(`Could not drop ${formatList([...databases.names])} on the server. Run ${CLEAN}.`);
+    }
+    await folder?.remove();
+  };
+  const stop = () => {
+    stopped ??= release();
+    return stopped;
+  };
+
+  try {
+    folder = await makeSourceFolder(url, request.cacheFolder, id);
+    if (!(await serverSees(session, folder, signal))) {
+      const where = url.folder ? "the folder that --url names" : "this user's files on this machine";
+      throw new Unmet(`the server cannot read ${where}, so no data can be loaded`, FOLDER_FIX);
+    }
+    const executors = typeof rest === "string" ? undefined : await rest.executors(signal);
+    const hosts = [url.host, survey["spark.driver.host"], ...(executors ?? []).map(({ host }) => host)];
+    if (typeof rest !== "string") hosts.push(rest.host);
+    const privateText = new Map([
+      ...hosts.flatMap((host): [string, string][] => (host ? [[host, "<host>"]] : [])),
+      ...privateLocation(survey["spark.sql.warehouse.dir"], "<warehouse>"),
+      ...privateLocation(folder.there, "<source>"),
+      ...privatePaths({ "<source>": folder.here }),
+    ]);
+    if (endpoint.user) privateText.set(endpoint.user, "<user>");
+    if (endpoint.password) privateText.set(endpoint.password, "<password>");
+
+    const server: SparkServer = {
+      thrift,
+      rest,
+      stage: staging(folder, folder.place),
+      prelude: [
+        `SET CATALOG ${BUILT_IN_CATALOG}`,
+        setStatement("spark.sql.ui.explainMode", "formatted"),
+        ...(request.resourceGroup === undefined ? [] : [setStatement(POOL_SETTING, request.resourceGroup)]),
+      ],
+      async createDatabase(database, signal) {
+        await databases.create(session, database, signal);
+        // A metastore may put it elsewhere than Spark's own setting says.
+        const rows = await session.run(`DESCRIBE DATABASE ${inBuiltInCatalog(database)}`, signal);
+        const parent = rows.find(([name]) => name === "Location")?.[1]?.replace(/\/[^/]*$/, "");
+        for (const [text, replacement] of privateLocation(parent, "<warehouse>")) privateText.set(text, replacement);
+      },
+    };
+    const { notes, ...shape } = describe(executors, /^local(\[|$)/.test(survey["spark.master"] ?? ""), request.nodes);
+    if (typeof rest === "string") notes.push(rest);
+    if (isOn(survey["spark.dynamicAllocation.enabled"])) {
+      notes.push(
+        "The server adds and removes executors as it needs them, so samples may have run on different numbers.",
+      );
+    }
+    const kept = [
+      `The layouts stay on the server, in databases named layoutbench_${id}_<number>.`,
+      `To drop them, run ${CLEAN}.`,
+    ];
+    return {
+      version: survey.version,
+      ...shape,
+      notes,
+      privateText,
+      failure: failure.signal,
+      kept: request.keep ? kept : undefined,
+      open: (design, signal) => openSession(server, design, signal),
+      stop,
+    };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

@@ -1,0 +1,63 @@
+import { expect, onTestFinished, test } from "vitest";
+import { requireSharedFolder, requireSuitable } from "../../../src/engines/spark/server-survey.ts";
+import { parseServerUrl } from "../../../src/engines/spark/server-url.ts";
+import { spark } from "../../../src/engines/spark/spark-engine.ts";
+import { isLocal, requirePrivacy } from "../../../src/engines/spark/thrift-socket.ts";
+import { request } from "./harness.ts";
+import { listen } from "./user-server.ts";
+
+test.each([
+  ["spark://ann@db.example", { host: "db.example", port: 10_000, user: "ann", tls: "auto", sasl: undefined }],
+  [" HIVE2://ann%40corp@[::1]:10001/ ", { host: "::1", port: 10_001, user: "ann@corp" }],
+  ["jdbc:hive2://h:1/default;user=ann@corp;auth=noSasl;SSL=TRUE", { user: "ann@corp", sasl: false, tls: "required" }],
+  ["spark://h?ca=ca.pem&ui=http://h:4041/jobs/", { tls: "required", ui: "http://h:4041" }],
+  ["spark://h?folder=/mnt/a%26b c/", { folder: { here: "/mnt/a&b c", there: "file:/mnt/a&b c" } }],
+  ["spark://h?folder=/mnt/x&serverFolder=s3a://b/x/", { folder: { here: "/mnt/x", there: "s3a://b/x" } }],
+])("reads %s", (text, expected) => {
+  expect(parseServerUrl(text)).toMatchObject(expected);
+});
+
+test.each([
+  ["spark://ann:hunter2@h", /LAYOUTBENCH_PASSWORD/],
+  ["jdbc:hive2://h/;user=ann;Password=hunter2", /LAYOUTBENCH_PASSWORD/],
+  ["spark://ann:12;hunter2@h", /LAYOUTBENCH_PASSWORD/],
+  ["spark://ann:12/hunter2@h", /LAYOUTBENCH_PASSWORD/],
+  ["spark://ann:12#hunter2@h", /LAYOUTBENCH_PASSWORD/],
+  ["spark://ann:hunter2?x=y@h", /LAYOUTBENCH_PASSWORD/],
+  ["spark://h?ui=http://ann:hunter2@h", /plain web address/],
+  ["mysql://h", /spark:\/\/USER@HOST/],
+  ["spark://h?foldr=/x", /Did you mean "folder"/],
+  ["spark://h?tls=maybe", /auto, required, unverified or off/],
+  ["spark://h?ca=x&ssl=false", /turns verifying off/],
+  ["spark://h?folder=100%", /%25/],
+  ["spark://h?serverFolder=/x", /no folder/],
+])("refuses %s", (text, message) => {
+  expect(() => parseServerUrl(text)).toThrow(message);
+  expect(() => parseServerUrl(text)).not.toThrow(/hunter2/);
+});
+
+test("a port that is closed, or is not a Thrift server's, gets a message without the address", async () => {
+  const server = await listen((socket) => socket.once("data", () => socket.end()));
+  onTestFinished(server.close);
+  const check = () => spark.check(request({ url: `spark://127.0.0.1:${server.port}`, env: {} }));
+  expect((await check()).reason).toBe("the server does not answer as a Thrift server");
+  server.close();
+  expect((await check()).reason).toBe("the server could not be reached (ECONNREFUSED)");
+});
+
+test("another machine gets no bare password unless asked, and needs a shared folder", async () => {
+  expect(isLocal({ remoteAddress: "192.0.2.1", localAddress: "192.0.2.2" })).toBe(false);
+  expect(isLocal({ remoteAddress: "::1", localAddress: "::1" })).toBe(true);
+  const login = { sasl: true, password: "x" };
+  expect(() => requirePrivacy({}, login, false)).toThrow(/tls=off/);
+  expect(() => requirePrivacy({ tls: "off" }, login, false)).not.toThrow();
+  expect(() => requirePrivacy({}, { sasl: true }, false)).not.toThrow();
+  await expect(requireSharedFolder({}, false)).rejects.toThrow(/another machine.*folder=PATH/);
+});
+
+test.each([
+  [{ version: "3.5.5" }, /too old/],
+  [{ version: "4.1.2", "spark.sql.hive.thriftServer.singleSession": "TRUE" }, /shares one session/],
+])("refuses a server that says %j", (survey, message) => {
+  expect(() => requireSuitable(survey, {})).toThrow(message);
+});
