@@ -57,7 +57,7 @@ layouts:
       store_sales: { hash: [ss_customer_sk], buckets: 6, partition: *monthly }
       customer: { buckets: 6 }
     expect:
-      one-customer: { spark: { maxScanned: 1 } }
+      one-customer: { maxScanned: 0.5, duckdb: { maxScanned: null } }
       top-customers: { spark: { shuffle: false }, doris: { cause: partitions-without-group } }
       month-by-segment: { spark: { join: bucket-shuffle } }
 
@@ -67,6 +67,6 @@ layouts:
       store_sales: { hash: [ss_customer_sk], buckets: 6, colocate: customers, partition: *monthly }
       customer: { hash: [c_customer_sk], buckets: 6, colocate: customers }
     expect:
-      one-customer: { spark: { maxScanned: 1 } }
+      one-customer: { maxScanned: 0.5, duckdb: { maxScanned: null } }
       top-customers: { shuffle: false }
       month-by-segment: { join: colocate }

@@ -1,15 +1,13 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { EngineFailure } from "../common/errors.ts";
+import { LogTail } from "./log-tail.ts";
 
 /**
  * Becomes the program, after leaving behind a watcher that reads a pipe from us. However we end, even by SIGKILL,
  * the pipe closes and the watcher kills the whole process group.
  */
 const SUPERVISOR = '(read -r _ <&3; kill -s KILL 0) & exec "$@" 3<&-';
-const LOG_LINES = 20;
-const LOG_LINE_LENGTH = 400;
-const STACK_FRAME = /^\s+(at |\.\.\. \d+ more)/;
 
 export interface Command {
   /** As it should start a sentence: "The Spark master". */
@@ -26,7 +24,7 @@ export class OwnedProcess {
   /** Its exit code, or the signal or error that ended it. By then its children have been killed. */
   readonly ended: Promise<number | string>;
   readonly #child: ChildProcess;
-  readonly #log: string[] = [];
+  readonly #log = new LogTail();
 
   constructor({ program, args, cwd, env, onLine }: Command) {
     // Detached, so that it has a process group of its own and Ctrl-C reaches only us.
@@ -40,8 +38,7 @@ export class OwnedProcess {
     for (const input of [child.stdout, child.stderr]) {
       if (!input) continue;
       createInterface({ input }).on("line", (line) => {
-        if (line && !STACK_FRAME.test(line)) this.#log.push(line.slice(0, LOG_LINE_LENGTH));
-        if (this.#log.length > LOG_LINES) this.#log.shift();
+        this.#log.add(line);
         onLine?.(line);
       });
     }
@@ -54,7 +51,7 @@ export class OwnedProcess {
 
   /** The end of its output, without stack frames. */
   get log(): string {
-    return this.#log.join("\n");
+    return this.#log.text;
   }
 
   async kill(): Promise<void> {
