@@ -8,6 +8,7 @@ import { tempFolder } from "../support/folders.ts";
 const folder = tempFolder({
   "ids-1.csv": "Id,note\n1,a\n2,b\n3,c\n4,d\n",
   "ids-2.csv": "Id,note\n5,e\n6,f\n7,g\n8,h\n",
+  "header.csv": "id,note\n",
   "codes.tsv": "code\tday\n007\t2024-01-31\n007\t2024-01-31\n7\t\n\t2024-02-01\n",
 });
 const [ids, codes, typed, empty] = ["ids-*.csv", "codes.tsv", "typed.parquet", "empty.parquet"].map((name) =>
@@ -71,6 +72,7 @@ test.each([
   [[typed], "--key ratio", "cannot bucket by the DOUBLE column ratio"],
   [[empty], "--key flag", "no rows"],
   [[join(folder, "none.csv")], "--key id", "no file"],
+  [[join(folder, "header.csv")], "--key id", "--type COLUMN=TYPE"],
   [[], "--key id", "--table"],
   [[], "--table item --scale 0.01 --key i_item_sk --type i_item_sk=TINYINT", "does not fit"],
 ])("refuses bad input %#", async (files, line, cause) => {

@@ -61,12 +61,20 @@ async function generatedTable(request: SkewSourceRequest, table: string, work: W
   return { description: `${table} of ${dataset.identity.description}`, key, files };
 }
 
+/** The reader's messages name a scenario's keys. */
+function withOptionHint(error: unknown): never {
+  if (!(error instanceof InputError && error.message.includes("under types"))) throw error;
+  throw new InputError(`${error.message} With skew, a type is given as --type COLUMN=TYPE.`);
+}
+
 async function usersTable(request: SkewSourceRequest, { signal }: Work) {
   const { patterns, types, cacheFolder } = request;
   const description = formatList(
     patterns.length > 3 ? [...patterns.slice(0, 2), `${patterns.length - 2} more`] : patterns,
   );
-  const { columns, files } = await openFileTable({ name: description, patterns, types, cacheFolder, signal });
+  const { columns, files } = await openFileTable({ name: description, patterns, types, cacheFolder, signal }).catch(
+    withOptionHint,
+  );
   const isText = !(await findFiles(patterns)).every(isParquet);
   return { description, key: keyOf(request, columns, isText), files: files.files };
 }
