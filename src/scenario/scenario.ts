@@ -2,6 +2,7 @@ import type { Cause } from "../analysis/why-not/causes.ts";
 import type { TableLayout } from "../common/table.ts";
 import type { Dialect, Settings } from "../engines/engine.ts";
 import type { JoinStrategy } from "../engines/facts.ts";
+import { requote } from "../sql/requote.ts";
 import { tokenize } from "../sql/tokens.ts";
 
 /** A scenario after validation: sweeps expanded, partitions as bounds, query files read. Runs store it whole. */
@@ -77,5 +78,7 @@ export function sqlFor(query: Query, engine: { name: string; dialect: Dialect },
   const [variant] = query.variants
     .filter((each) => (each.engine ?? engine.name) === engine.name && (each.layout ?? layout) === layout)
     .sort((a, b) => specificity(b) - specificity(a));
-  return fillParameters(variant?.sql ?? query.sql, query.parameters, engine.dialect);
+  // An engine's own variant is already in its dialect.
+  const sql = variant?.engine ? variant.sql : requote(variant?.sql ?? query.sql, engine.dialect);
+  return fillParameters(sql, query.parameters, engine.dialect);
 }
