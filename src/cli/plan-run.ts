@@ -72,7 +72,7 @@ export function planRun(
     dataset,
     targets,
     warnings: targets.flatMap((target) =>
-      checkCapacity(supportedLayouts(target.engine, layouts), dataset, target, atScale),
+      checkCapacity(supportedLayouts(target.engine, layouts), dataset, target, options.data ? undefined : atScale),
     ),
     method: {
       rounds,

@@ -5,7 +5,7 @@ import type { Row, Value } from "./table.ts";
 export const quoteIdentifier = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 export const quoteString = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 
-const escapeGlob = (path: string): string => path.replace(/[*?[]/g, "[$&]");
+export const escapeGlob = (path: string): string => path.replace(/[*?[]/g, "[$&]");
 
 /** A table expression over exactly these files, whatever characters their paths hold. */
 export function readParquet(files: readonly string[]): string {

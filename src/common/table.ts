@@ -73,3 +73,8 @@ export function asColumnType(type: string): ColumnType | undefined {
   const common = /^(BOOLEAN|TINYINT|SMALLINT|INTEGER|BIGINT|FLOAT|DOUBLE|DECIMAL\(\d+,\d+\)|VARCHAR|DATE|TIMESTAMP)$/;
   return common.test(type) ? (type as ColumnType) : undefined;
 }
+
+export function decimalDigits(type: string): { precision: number; scale: number } {
+  const [precision = 0, scale = 0] = type.match(/\d+/g)?.map(Number) ?? [];
+  return { precision, scale };
+}

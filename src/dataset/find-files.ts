@@ -1,13 +1,10 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
 import querystring from "node:querystring";
-import { Duck, quoteString } from "../common/duckdb.ts";
+import { Duck, escapeGlob, quoteString } from "../common/duckdb.ts";
 import { InputError } from "../common/errors.ts";
 
 export const DATA_EXTENSION = /\.(parquet|parq|pq|(csv|tsv|tab|txt|psv|dat)(\.gz)?)$/i;
-
-/** A path that DuckDB's readers will not take for a pattern. */
-export const literalPath = (path: string): string => path.replace(/[*?[]/g, "[$&]");
 
 /** `part-2` comes before `part-10`. */
 export const inNumericOrder = new Intl.Collator("en", { numeric: true }).compare;
@@ -39,7 +36,7 @@ async function expand(pattern: string, relativeTo: string): Promise<string[]> {
     return files;
   }
   using duck = await Duck.open();
-  const matches = await duck.rows(`FROM glob(${quoteString(resolve(literalPath(resolve(relativeTo)), pattern))})`);
+  const matches = await duck.rows(`FROM glob(${quoteString(resolve(escapeGlob(resolve(relativeTo)), pattern))})`);
   return matches.map(([file]) => String(file)).sort(inNumericOrder);
 }
 

@@ -1,9 +1,9 @@
 import { briefMessage, type Duck, quoteIdentifier, quoteString, readParquet } from "../common/duckdb.ts";
 import { InputError } from "../common/errors.ts";
 import { findByName } from "../common/suggest.ts";
-import { asColumnType, type ColumnType, isDecimal, isInteger } from "../common/table.ts";
+import { asColumnType, type ColumnType, decimalDigits, isDecimal, isInteger } from "../common/table.ts";
 import { folderValues } from "./find-files.ts";
-import { decimalDigits, leadingNames, MAX_DIGITS, matchColumns, type Reading, statedTypes } from "./table-options.ts";
+import { leadingNames, MAX_DIGITS, matchColumns, type Reading, statedTypes } from "./table-options.ts";
 import { unionAll } from "./union-all.ts";
 
 /** Each cast is checked against the values, so one that would change any is refused. */

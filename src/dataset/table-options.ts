@@ -1,7 +1,7 @@
 import type { Duck } from "../common/duckdb.ts";
 import { InputError } from "../common/errors.ts";
 import { findByName, suggest } from "../common/suggest.ts";
-import { asColumnType, type ColumnType } from "../common/table.ts";
+import { asColumnType, type ColumnType, decimalDigits } from "../common/table.ts";
 
 /** What a user can state about a table's files. All but the first two concern text files only. */
 export interface TableOptions {
@@ -24,11 +24,6 @@ export interface TableOptions {
 
 const SYNONYMS: Record<string, string> = { INT: "INTEGER", TEXT: "VARCHAR", STRING: "VARCHAR", DATETIME: "TIMESTAMP" };
 export const MAX_DIGITS = 38;
-
-export function decimalDigits(type: string): { precision: number; scale: number } {
-  const [precision = 0, scale = 0] = type.match(/\d+/g)?.map(Number) ?? [];
-  return { precision, scale };
-}
 
 export function parseType(given: string): ColumnType {
   const spelling = given.toUpperCase().replace(/\s/g, "");

@@ -25,8 +25,3 @@ export interface BucketHash {
 /** The published methods for choosing a bucket count. */
 export const BUCKET_RULES = ["argodb", "starrocks"] as const;
 export type BucketRule = (typeof BUCKET_RULES)[number];
-
-export function decimalDigits(type: ColumnType): { precision: number; scale: number } {
-  const [precision = 0, scale = 0] = type.match(/\d+/g)?.map(Number) ?? [];
-  return { precision, scale };
-}

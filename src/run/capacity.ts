@@ -47,7 +47,7 @@ export function checkCapacity(
   layouts: readonly Layout[],
   dataset: Dataset,
   target: Target,
-  command: (scale: number) => string,
+  command?: (scale: number) => string,
 ): string[] {
   const { engine, room } = target;
   if (engine.shuffles) checkTablets(layouts);
@@ -57,7 +57,7 @@ export function checkCapacity(
     const { scale } = dataset.identity;
     // Half the room, as rounding to one digit may add as much again.
     const fitting = scale && Number(((scale * room.freeDiskBytes) / peak / 2).toPrecision(1));
-    const smaller = fitting ? `run: ${command(fitting)}` : "compare fewer layouts with --layout.";
+    const smaller = fitting && command ? `run: ${command(fitting)}` : "compare fewer layouts with --layout.";
     throw new InputError(
       `${layouts.length} layouts on ${engine.name} need about ${formatBytes(peak)} of disk, and ${formatBytes(room.freeDiskBytes)} is free. Free some, or ${smaller}`,
     );

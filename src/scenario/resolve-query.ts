@@ -43,7 +43,7 @@ function resolveParameters({ file, dataset }: Resolving, path: KeyPath, input: Q
 function readSql(
   file: ScenarioFile,
   path: KeyPath,
-  source: { sql?: string; file?: string },
+  source: { sql?: string; file?: string; engine?: string },
   parameters: Query["parameters"],
 ): string | undefined {
   if ((source.sql === undefined) === (source.file === undefined)) {
@@ -63,7 +63,7 @@ function readSql(
   const problems = tokenize(sql)
     .filter(({ kind, text }) => kind === "parameter" && !Object.hasOwn(parameters, text))
     .map(({ text }) => `The query uses {{${text}}}, which has no value. Add it under parameters.`);
-  const writes = whyNotReadOnly(sql);
+  const writes = whyNotReadOnly(sql, { requoted: source.engine === undefined });
   if (writes) problems.push(`The query is not read-only: ${writes}. Write one SELECT statement.`);
   for (const problem of problems) file.report(path, problem);
   return problems.length > 0 ? undefined : sql;
@@ -94,7 +94,7 @@ export async function resolveQuery(
     if (layout && !layoutNames.includes(layout)) {
       file.report([...at, "layout"], `There is no layout "${layout}". ${suggest(layout, layoutNames)}`);
     }
-    const text = readSql(file, at, source, parameters);
+    const text = readSql(file, at, { ...source, engine }, parameters);
     return text === undefined ? [] : [{ engine, layout, sql: text }];
   });
 

@@ -9,8 +9,8 @@ import {
 import { createWorkFolder } from "../../cluster/work-folder.ts";
 import { briefMessage, Duck, quoteIdentifier, readParquet } from "../../common/duckdb.ts";
 import { InputError } from "../../common/errors.ts";
-import { type Column, type ColumnType, isDecimal, type Value } from "../../common/table.ts";
-import { decimalDigits, type KeyValue } from "../../engines/bucket-hash.ts";
+import { type Column, type ColumnType, decimalDigits, isDecimal, type Value } from "../../common/table.ts";
+import type { KeyValue } from "../../engines/bucket-hash.ts";
 
 /** Some of a key's values, each with its row count. No value comes twice, in one batch or in two. */
 export interface KeyGroups {

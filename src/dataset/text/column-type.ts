@@ -1,5 +1,5 @@
-import { type ColumnType, isDecimal, isFloat, isInteger } from "../../common/table.ts";
-import { decimalDigits, MAX_DIGITS, type Reading } from "../table-options.ts";
+import { type ColumnType, decimalDigits, isDecimal, isFloat, isInteger } from "../../common/table.ts";
+import { MAX_DIGITS, type Reading } from "../table-options.ts";
 import {
   BOOLEAN,
   CODE,

@@ -1,7 +1,6 @@
 import { parse } from "csv-parse/sync";
-import { briefMessage, quoteString } from "../../common/duckdb.ts";
+import { briefMessage, escapeGlob, quoteString } from "../../common/duckdb.ts";
 import { InputError, messageOf } from "../../common/errors.ts";
-import { literalPath } from "../find-files.ts";
 import type { Reading, TableOptions } from "../table-options.ts";
 
 const DELIMITERS = ["\t", ";", ",", "|"];
@@ -21,7 +20,7 @@ export interface TextFile {
 
 function readCsv(file: string, { encoding = "utf-8" }: TableOptions, settings: string): string {
   const compression = /\.gz$/i.test(file) ? "gzip" : "auto";
-  return `read_csv(${quoteString(literalPath(file))}, auto_detect = false, header = false, hive_partitioning = false,
+  return `read_csv(${quoteString(escapeGlob(file))}, auto_detect = false, header = false, hive_partitioning = false,
     compression = '${compression}', encoding = '${encoding}', ${settings})`;
 }
 

@@ -1,7 +1,7 @@
 import { crc32 } from "node:zlib";
 import { InputError } from "../../common/errors.ts";
-import { type ColumnType, isDecimal } from "../../common/table.ts";
-import { type BucketHash, decimalDigits, type HashStep, type KeyValue } from "../bucket-hash.ts";
+import { type ColumnType, decimalDigits, isDecimal } from "../../common/table.ts";
+import type { BucketHash, HashStep, KeyValue } from "../bucket-hash.ts";
 
 /** The bytes that stand for a value; a string stands for its UTF-8. They hold until the next call. */
 export type Encoder = (value: KeyValue) => Uint8Array | string;

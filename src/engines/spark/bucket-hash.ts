@@ -1,5 +1,5 @@
-import { type ColumnType, isDecimal } from "../../common/table.ts";
-import { type BucketHash, decimalDigits, type HashStep } from "../bucket-hash.ts";
+import { type ColumnType, decimalDigits, isDecimal } from "../../common/table.ts";
+import type { BucketHash, HashStep } from "../bucket-hash.ts";
 
 // Spark's Murmur3_x86_32 leaves the standard one in a last partial word, so no library gives its values.
 
