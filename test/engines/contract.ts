@@ -204,7 +204,7 @@ export function engineContract(engine, request) {
   });
 
   test("dropping one layout leaves the others", async () => {
-    await sessions.colocated.drop();
+    await sessions.plain.drop();
     expect(await sessions.partitioned.query("SELECT count(*) FROM facts WHERE day IS NULL", signal)).toEqual([
       ["8000"],
     ]);

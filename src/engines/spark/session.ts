@@ -10,6 +10,7 @@ import {
   bucketCount,
   databaseStatements,
   dropStatement,
+  dropViewStatement,
   filesQuery,
   loadStatements,
   qualified,
@@ -87,6 +88,7 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
   const session = await unlessAborted(ThriftSession.open(server.thrift), signal);
   const loaded: TableLayout[] = [];
   const views: string[] = [];
+  const masked: TableLayout[] = [];
   const sessions = [session];
   const runAll = async (statements: string[], signal: AbortSignal) => {
     for (const statement of statements) await session.run(statement, signal);
@@ -126,6 +128,7 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
         const ms = performance.now() - start;
         loaded.push(table);
         views.push(...finish);
+        if (finish.length > 0) masked.push(table);
         return { ms, shuffleBytes: writtenShuffleBytes(await evidenceOf(tag, signal)) };
       },
 
@@ -160,7 +163,11 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
 
       drop() {
         dropped ??= session.run(dropStatement(database)).then(async () => {
-          for (const each of sessions) await each.close();
+          for (const each of sessions) {
+            // Closing a session fails on a temporary view whose name needs quotes.
+            for (const table of masked) await each.run(dropViewStatement(table));
+            await each.close();
+          }
         });
         return dropped;
       },

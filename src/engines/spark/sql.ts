@@ -69,6 +69,10 @@ export function dropStatement(database: string): string {
   return `DROP DATABASE IF EXISTS ${identifier(database)} CASCADE`;
 }
 
+export function dropViewStatement({ name }: TableLayout): string {
+  return `DROP VIEW ${identifier(name)}`;
+}
+
 function createTable(database: string, table: TableLayout): string {
   const ranges = rangesOf(table);
   const columns = [...table.columns.map(typed), ...(ranges ? [`${PARTITION_COLUMN} INTEGER`] : [])];
