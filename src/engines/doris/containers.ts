@@ -2,6 +2,7 @@ import { mppContainers } from "../mpp/containers/mpp-containers.ts";
 import type { Recipe } from "../mpp/containers/recipe.ts";
 import type { MppContainers } from "../mpp/servers.ts";
 
+const MIB = 2 ** 20;
 const MINUTES_IN_A_YEAR = 525_600;
 
 export const recipe: Recipe = {
@@ -23,10 +24,11 @@ export const recipe: Recipe = {
     "grep -q SKIP_CHECK_ULIMIT bin/start_be.sh || sed -i -E 's/-lt (2000000|60000|65536)/-lt 0/; s/swapon -s/true/' bin/start_be.sh",
   ],
   memory: {
-    // A heap of 1024 MiB, as in Doris' own cluster of containers, and a limit of 1536 MiB.
+    // On 8 GB, Doris' own cluster of containers has a heap of 1024 MiB and limits of about 1920 MiB. Ours come as
+    // near to that as they can without adding up to more than there is.
     leastShare: { fe: 1792, be: 1664 },
     frontEndHeap: (share) => Math.max(1024, share - 1024),
-    backEndLimit: (share) => Math.max(1536, Math.floor(share * 0.85)),
+    backEndLimit: (share) => Math.max(Math.min(1920, share - 128), Math.floor(share * 0.85)),
     // That cluster has no container limits either. A back end takes what its cgroup uses, which can include cached
     // files, from the memory it thinks is free, and cancels queries when little is left.
     enforced: false,
@@ -47,11 +49,19 @@ export const recipe: Recipe = {
       enable_java_support: false,
       // A back end gets no tablets before its first disk report.
       report_disk_state_interval_seconds: 5,
-      report_tablet_interval_seconds: 10,
+      report_tablet_interval_seconds: 2,
+      report_random_wait: false,
+      // The shipped reserves suit a server. Under a limit of 2 GiB they would stall loads and stop compaction.
+      memtable_limiter_reserved_memory_bytes: 128 * MIB,
+      max_sys_mem_available_low_water_mark_bytes: 128 * MIB,
+      load_process_max_memory_limit_percent: 25,
+      enable_compaction_pause_on_high_memory: false,
+      // A stack trace would read the binary's debug data into memory.
+      dwarf_location_info_mode: "DISABLED",
     },
   },
   confSummary:
-    "no JVM in the back ends, disk and tablet reports every 5 to 10 s, a longer timeout for creating tables, and no tablet balancing or automatic statistics",
+    "no JVM in the back ends, smaller memory reserves, compaction also when memory is short, disk and tablet reports every 2 to 5 s, a longer timeout for creating tables, and no tablet balancing or automatic statistics",
 };
 
 export const containers: MppContainers = mppContainers(recipe);

@@ -40,6 +40,9 @@ export const recipe: Recipe = {
       enable_statistic_collect: false,
       enable_statistic_collect_on_first_load: false,
       tablet_create_timeout_second: 60,
+      // As shipped, the front end profiles itself all the time.
+      proc_profile_cpu_enable: false,
+      proc_profile_mem_enable: false,
     },
     be: {
       storage_flood_stage_left_capacity_bytes: GIB,
@@ -50,7 +53,7 @@ export const recipe: Recipe = {
     },
   },
   confSummary:
-    "disk reserves of 1 GiB, disk and tablet reports every 5 to 10 s, a longer timeout for creating tables, and no tablet balancing or automatic statistics",
+    "disk reserves of 1 GiB, disk and tablet reports every 5 to 10 s, a longer timeout for creating tables, and no tablet balancing, automatic statistics or self-profiling",
 };
 
 export const containers: MppContainers = mppContainers(recipe);
