@@ -7,20 +7,24 @@ interface DdlOptions {
   engine: string;
   scale: number;
   layout?: string[];
+  url?: string;
   json?: boolean;
 }
 
 async function ddlAction(context: Context, name: string, options: DdlOptions): Promise<void> {
   const { parseEngine } = await import("../engines/choose-engine.ts");
-  const { ddlScript, designLayout } = await import("../run/layout-design.ts");
+  const { copyScript, copyStatements, ddlScript, designLayout } = await import("../run/layout-design.ts");
   const { loadScenario } = await import("../scenario/load-scenario.ts");
   const { findScenario } = await import("../scenario/shipped.ts");
+  const { serverAccess } = await import("./server-access.ts");
   const { engine } = parseEngine(options.engine);
+  using access = serverAccess(context, { names: [engine.name], urls: options.url ? [options.url] : [] });
   const { scenario } = await loadScenario(findScenario(name), {
     scale: options.scale,
     seed: DEFAULT_SEED,
     layouts: options.layout,
     cacheFolder: cacheFolder(context.env),
+    server: { open: access.open, mayScan: true },
   });
   const designs = scenario.layouts.map((layout) => ({ layout, design: designLayout(engine, layout) }));
   const layouts = designs.map(({ layout, design: { statements, adaptations, unsupported = null } }) => ({
@@ -29,8 +33,11 @@ async function ddlAction(context: Context, name: string, options: DdlOptions): P
     adaptations,
     unsupported,
   }));
-  printResult(context, options, { engine: engine.name, layouts }, () =>
-    designs.map(({ layout, design }) => ddlScript(layout, design)).join("\n"),
+  const copy = copyStatements(engine, scenario);
+  const scripts = designs.map(({ layout, design }) => ddlScript(layout, design));
+  if (copy.length > 0) scripts.unshift(copyScript(copy));
+  printResult(context, options, { engine: engine.name, ...(copy.length > 0 && { copy }), layouts }, () =>
+    scripts.join("\n"),
   );
 }
 
@@ -38,6 +45,7 @@ export function ddlCommand(context: Context): Command {
   return command("ddl", "print the statements that a run would send; needs no engine", "return-rate --engine spark")
     .argument("<SCENARIO>", "a shipped scenario's name or a path")
     .requiredOption("--engine <NAME>", "whose SQL to print")
+    .option("--url <URL>", "for dataset.tables: the cluster that has them, which is only read")
     .addOption(layoutOption())
     .addOption(scaleOption())
     .action((name, options) => ddlAction(context, name, options));

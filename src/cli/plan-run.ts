@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { shellCommand } from "../common/shell.ts";
-import type { Dataset } from "../dataset/dataset.ts";
+import type { AnyDataset } from "../dataset/dataset.ts";
 import type { Target } from "../engines/choose-engine.ts";
 import { checkCapacity } from "../run/capacity.ts";
 import { supportedLayouts } from "../run/layout-design.ts";
@@ -57,7 +57,7 @@ function runArguments(scenario: string, options: RunOptions, targets: Target[]):
 
 /** Turns the options into a plan for one scenario, or refuses one that will not fit. */
 export function planRun(
-  { name, scenario, dataset }: { name: string; scenario: Scenario; dataset: Dataset },
+  { name, scenario, dataset }: { name: string; scenario: Scenario; dataset: AnyDataset },
   targets: Target[],
   options: RunOptions,
   cacheFolder: string,

@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { allWell } from "../analysis/analyse-run.ts";
 import { cacheFolder } from "../common/cache.ts";
 import { InputError } from "../common/errors.ts";
-import { formatBytes, plural } from "../common/format.ts";
+import { formatBytes, formatList, plural } from "../common/format.ts";
 import type { Progress } from "../common/progress.ts";
+import { isOnServer } from "../dataset/dataset.ts";
 import { chooseTargets, type Target } from "../engines/choose-engine.ts";
 import { fileName, RunFolder } from "../record/run-folder.ts";
 import { runSummary } from "../report/result-rows.ts";
@@ -17,6 +18,7 @@ import { confirm } from "./confirm.ts";
 import { type Context, EXIT, printResult } from "./context.ts";
 import { planRun, type RunOptions } from "./plan-run.ts";
 import { createProgress } from "./progress.ts";
+import { serverAccess } from "./server-access.ts";
 
 /** The user's cluster may be production, so nothing is created on it unasked. */
 async function askForClusters(
@@ -29,15 +31,24 @@ async function askForClusters(
   const theirs = targets.filter(({ request }) => request.url);
   for (const target of theirs) {
     for (const { scenario, dataset } of plans) {
-      const { stored } = spaceNeeded(scenario.layouts, dataset, target);
+      const { stored, unsized } = spaceNeeded(scenario.layouts, dataset, target);
+      const size =
+        unsized.length === 0
+          ? `up to about ${formatBytes(stored)}`
+          : `an unknown amount of space, as the server has no size for ${formatList(unsized)}`;
+      const copy = isOnServer(dataset) ? 1 : 0;
       const free =
         target.room.freeDiskBytes === null
           ? "its free space is unknown"
           : `${formatBytes(target.room.freeDiskBytes)} is free`;
       const afterwards = options.keep ? "They are kept afterwards." : "They are dropped afterwards.";
       progress.notice(
-        `On ${target.label}, ${scenario.name} will create ${plural(scenario.layouts.length, "database")} named layoutbench_… that take up to about ${formatBytes(stored)} (${free}), and a small one to warm up. ${afterwards}`,
+        `On ${target.label}, ${scenario.name} will create ${plural(scenario.layouts.length + copy, "database")} named layoutbench_… that take ${size} (${free}), and a small one to warm up. ${afterwards}`,
       );
+      if (copy)
+        progress.notice(
+          `One is a passing copy of ${dataset.identity.description}. The source is scanned in full, and only read.`,
+        );
     }
   }
   if (theirs.length > 0) await confirm(context, "Load the data and run the queries there?", options.yes);
@@ -67,26 +78,43 @@ export async function runAction(context: Context, names: string[], options: RunO
     image: images,
     keep,
   } = options;
+  const wanted = { names: options.engine ?? [], urls: options.url ?? [] };
+  using access = serverAccess(context, wanted, resourceGroup);
+  const load = async (name: string, mayScan: boolean) => {
+    const server = { open: access.open, mayScan };
+    const given = { scale, seed, data, layouts, queries, cacheFolder: cache, signal, server };
+    return { name, ...(await loadScenario(findScenario(name), given)) };
+  };
   const loaded = [];
-  for (const name of names.length > 0 ? names : [DEFAULT_SCENARIO]) {
-    loaded.push({
-      name,
-      ...(await loadScenario(findScenario(name), { scale, seed, data, layouts, queries, cacheFolder: cache, signal })),
-    });
-  }
+  for (const name of names.length > 0 ? names : [DEFAULT_SCENARIO]) loaded.push(await load(name, false));
+  // The question below may wait longer than the server keeps an idle connection.
+  access.close();
   if (new Set(loaded.map(({ scenario }) => scenario.name)).size < loaded.length) {
     throw new InputError("Two of the scenarios have the same name. Run them one at a time, or rename a file.");
   }
 
   const progress = createProgress(context);
-  const { targets, why } = await chooseTargets(
-    { names: options.engine ?? [], urls: options.url ?? [] },
-    { nodes, resourceGroup, containers, images, keep, cacheFolder: cache, env },
-  );
+  const withoutFiles = loaded.every(({ dataset }) => isOnServer(dataset));
+  const { targets, why } = await chooseTargets(wanted, {
+    nodes,
+    resourceGroup,
+    containers,
+    images,
+    keep,
+    withoutFiles,
+    cacheFolder: cache,
+    env,
+  });
   progress.notice(why);
   const plans = loaded.map((each) => planRun(each, targets, options, cache));
   for (const warning of plans.flatMap(({ warnings }) => warnings)) progress.notice(warning);
   await askForClusters(context, plans, targets, options, progress);
+  for (const [index, { name, dataset }] of loaded.entries()) {
+    if (!isOnServer(dataset) || !dataset.provisional) continue;
+    const scanned = await progress.step("Find the partitions' ranges", () => load(name, true));
+    plans[index] = planRun(scanned, targets, options, cache);
+  }
+  access.close();
 
   const summaries: object[] = [];
   for (const plan of plans) {

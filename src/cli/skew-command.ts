@@ -1,9 +1,10 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { RETAIL_TABLES } from "../../datagen/schema.ts";
 import { MAX_BUCKETS } from "../advisor/buckets/question.ts";
 import type { SkewSourceRequest } from "../advisor/skew/skew-source.ts";
 import { cacheFolder } from "../common/cache.ts";
 import { InputError } from "../common/errors.ts";
+import { suggest } from "../common/suggest.ts";
 import { bucketingOf } from "./bucketing.ts";
 import { type Context, printResult } from "./context.ts";
 import { skewOption } from "./generate-command.ts";
@@ -11,7 +12,9 @@ import { command, repeatable, scaleOption, seedOption, wholeNumber } from "./opt
 
 interface SkewOptions extends Pick<SkewSourceRequest, "table" | "scale" | "seed" | "skew" | "key"> {
   buckets: number;
-  engine: string;
+  engine?: string;
+  url?: string;
+  resourceGroup?: string;
   type?: Record<string, string>;
   json?: boolean;
 }
@@ -23,12 +26,26 @@ function addType(text: string, earlier: Record<string, string> = {}): Record<str
 }
 
 function checkSource(patterns: string[], skew: Command): void {
-  const given = ["table", "scale", "seed", "skew"].find((name) => skew.getOptionValueSource(name) === "cli");
+  const { url, table, resourceGroup } = skew.opts<SkewOptions>();
+  const firstGiven = (...names: string[]) => names.find((name) => skew.getOptionValueSource(name) === "cli");
+  if (url !== undefined) {
+    if (table !== undefined && patterns.length === 0 && !firstGiven("scale", "seed", "skew")) return;
+    throw new InputError(
+      "--url counts a table on your cluster. Give --table DB.TABLE, and no file, --scale, --seed or --skew.",
+    );
+  }
+  if (resourceGroup !== undefined)
+    throw new InputError("--resource-group applies to your own cluster. Add --url, or remove it.");
+  const given = firstGiven("table", "scale", "seed", "skew");
   if (patterns.length > 0 && given) {
     throw new InputError(`--${given} is for a generated table, and files are given. Remove one or the other.`);
   }
   if (patterns.length === 0 && given !== "table") {
     throw new InputError("Name the data: a file, a glob, or a generated table, as in --table store_sales.");
+  }
+  if (table !== undefined && !Object.hasOwn(RETAIL_TABLES, table)) {
+    const hint = suggest(table, Object.keys(RETAIL_TABLES));
+    throw new InputError(`There is no generated table "${table}". ${hint} For a table on your cluster, add --url.`);
   }
 }
 
@@ -38,15 +55,31 @@ async function skewAction(context: Context, patterns: string[], options: SkewOpt
   const { openSkewSource } = await import("../advisor/skew/skew-source.ts");
   const { skewText } = await import("../report/skew.ts");
   const { createProgress } = await import("./progress.ts");
-  const { engine, hash } = await bucketingOf(options.engine);
-  const { buckets } = options;
+  const { engineForUrl } = await import("../engines/choose-engine.ts");
+  const { buckets, url, table = "", type: types } = options;
+  const name = url === undefined ? options.engine : engineForUrl(url, options.engine).name;
+  if (name === undefined) throw new InputError("Each engine has its own hash. Name one, as in --engine starrocks.");
+  const { engine, hash } = await bucketingOf(name);
   const progress = createProgress(context);
 
-  const request = { ...options, patterns, types: options.type, cacheFolder: cacheFolder(context.env) };
-  const { description, key, groups } = await progress.step("Open the data", (update) =>
-    openSkewSource(request, { signal: context.signal, update }),
-  );
-  const skew = await progress.step("Count and hash the key", () => measureSkew(groups, { key, buckets, hash }));
+  async function here() {
+    const request = { ...options, patterns, types, cacheFolder: cacheFolder(context.env) };
+    const { description, key, groups } = await progress.step("Open the data", (update) =>
+      openSkewSource(request, { signal: context.signal, update }),
+    );
+    const skew = await progress.step("Count and hash the key", () => measureSkew(groups, { key, buckets, hash }));
+    return { description, key, skew };
+  }
+  async function onServer(url: string) {
+    const { measureServerSkew } = await import("../advisor/skew/server-skew.ts");
+    const { serverAccess } = await import("./server-access.ts");
+    using access = serverAccess(context, { names: [options.engine ?? engine], urls: [url] }, options.resourceGroup);
+    const server = await access.open();
+    const request = { table, key: options.key, types, buckets, hash };
+    return await progress.step("Count the key on the server", () => measureServerSkew(server, request));
+  }
+
+  const { description, key, skew } = await (url === undefined ? here() : onServer(url));
   const result = { source: description, engine, hash: hash.name, key, buckets, ...judgeSkew(skew), ...skew };
   printResult(context, options, result, () => skewText(result));
 }
@@ -60,9 +93,11 @@ export function skewCommand(context: Context): Command {
     .argument("[FILE...]", "Parquet, CSV or TSV files of one table, or a glob")
     .requiredOption("--key <A,B>", "the bucket columns, in order", repeatable)
     .requiredOption("--buckets <N>", "the bucket count", wholeNumber(1, MAX_BUCKETS))
-    .requiredOption("--engine <NAME>", "whose hash to use; it need not be installed")
+    .option("--engine <NAME>", "whose hash to use; it need not be installed (default: that of --url)")
     .option("--type <COLUMN=TYPE>", "a column's type in your table; repeatable", addType)
-    .addOption(new Option("--table <NAME>", "a generated table, in place of files").choices(Object.keys(RETAIL_TABLES)))
+    .option("--table <NAME>", "in place of files: a generated table, or with --url one of yours, as DB.TABLE")
+    .option("--url <URL>", "your own cluster, which does the counting. Its password is LAYOUTBENCH_PASSWORD")
+    .option("--resource-group <NAME>", "with --url: the resource group, workload group or pool to count in")
     .addOption(scaleOption())
     .addOption(seedOption())
     .addOption(skewOption())

@@ -1,11 +1,14 @@
 import type { Column, TableFiles } from "../common/table.ts";
+import type { Origin } from "./server-rows.ts";
 
 export interface DatasetTable {
   name: string;
   columns: Column[];
   /** Estimates, good enough to plan disk and memory before any data exists. */
-  rows: number;
-  bytes: number;
+  rows: number | null;
+  bytes: number | null;
+  /** For a table on the user's cluster. */
+  origin?: Origin;
 }
 
 /** What a run records of its data. Equal identities mean equal rows. */
@@ -23,13 +26,28 @@ export interface Work {
   update(status: string): void;
 }
 
-/** Tables to lay out. Opening one is cheap: only `materialize` writes the data. */
-export interface Dataset {
+interface Tables {
   identity: DatasetIdentity;
   tables: DatasetTable[];
-  /** In the cache; files derived from the dataset live here too. */
-  folder: string;
   /** The least and greatest value of a column or expression, with a date as its Julian day number. */
   range(table: string, column: Column, expression?: string): Promise<[number, number] | undefined>;
+}
+
+/** Tables to lay out. Opening one is cheap: only `materialize` writes the data. */
+export interface Dataset extends Tables {
+  /** In the cache; files derived from the dataset live here too. */
+  folder: string;
   materialize(tables: string[], work: Work): Promise<Map<string, TableFiles>>;
 }
+
+/** Tables on the user's cluster, whose rows never leave it. */
+export interface ServerDataset extends Tables {
+  /** True once `range` has given a placeholder: the scenario must be loaded again, with leave to scan. */
+  provisional: boolean;
+  /** The type of an expression in the engine's dialect, as a `ColumnType` where it is one. */
+  typeOf(table: string, expression: string): Promise<string>;
+}
+
+export type AnyDataset = Dataset | ServerDataset;
+
+export const isOnServer = (dataset: AnyDataset): dataset is ServerDataset => "typeOf" in dataset;

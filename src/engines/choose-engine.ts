@@ -42,7 +42,7 @@ export interface Wanted {
   urls: string[];
 }
 
-function requestsFor({ names, urls }: Wanted, options: EngineOptions): Omit<Target, "room">[] {
+export function requestsFor({ names, urls }: Wanted, options: EngineOptions): Omit<Target, "room">[] {
   const theirs = urls.map((url) => ({ url, engine: engineForUrl(url, names.length === 1 ? names[0] : undefined) }));
   const ours = names.map(parseEngine).filter(({ engine, version }) => {
     return version !== undefined || !theirs.some((cluster) => cluster.engine === engine);
@@ -54,12 +54,12 @@ function requestsFor({ names, urls }: Wanted, options: EngineOptions): Omit<Targ
   }
   if (options.images && ours.length > 1)
     throw new InputError("--image cannot tell several engines apart. Run one at a time.");
-  const { cacheFolder, env, keep, resourceGroup } = options;
+  const { cacheFolder, env, keep, resourceGroup, withoutFiles } = options;
   return [
     ...theirs.map(({ url, engine }, index) => ({
       label: theirs.length > 1 || ours.length > 0 ? `${engine.name}-url${index + 1}` : engine.name,
       engine,
-      request: { ...requestFor(engine, { cacheFolder, env, keep, resourceGroup }), url },
+      request: { ...requestFor(engine, { cacheFolder, env, keep, resourceGroup, withoutFiles }), url },
     })),
     ...ours.map(({ engine, version }) => ({
       label: version ? `${engine.name}@${version}` : engine.name,

@@ -2,6 +2,7 @@ import type { Row, TableFiles, TableLayout } from "../common/table.ts";
 import type { BucketHash, BucketRule } from "./bucket-hash.ts";
 import type { QueryFacts } from "./facts.ts";
 import type { PlannerRules } from "./planner-rules.ts";
+import type { TableReader } from "./table-reader.ts";
 
 /** The one seam between the harness and an engine. Only `check` and `start` touch the machine. */
 export interface Engine {
@@ -30,6 +31,8 @@ export interface Engine {
   readEvidence(evidence: Evidence): QueryFacts;
   /** Reads a plan or profile as a person saved it. Undefined when the text is not this engine's. */
   inspect?(text: string): Inspection | undefined;
+  /** Connects to `request.url` to read its tables. An engine that has this also has `Session.fill`. */
+  readTables?(request: EngineRequest, signal: AbortSignal): Promise<TableReader>;
   /** Our databases on the cluster at `request.url`, which a killed run may have left. */
   leftovers?(request: EngineRequest, signal: AbortSignal): Promise<Leftovers>;
 }
@@ -64,6 +67,10 @@ export interface LayoutRequest {
   settings: Settings;
   /** The engine's version, where it is known. */
   version?: string;
+  /** For tables that are filled on the server: the query that gives each one's rows, in the order of `tables`. */
+  fills?: string[];
+  /** Only a source for other layouts, so it is never settled and gets no statistics. */
+  transient?: boolean;
 }
 
 /**
@@ -90,6 +97,8 @@ export interface EngineRequest {
   url?: string;
   /** On `url`: the resource or workload group to run in. */
   resourceGroup?: string;
+  /** On `url`: every table is filled on the server, which so needs no way to our files. */
+  withoutFiles?: boolean;
   /** Run in containers, for an engine that can also run without. */
   containers?: boolean;
   /** Images in place of the official ones, as `IMAGE` or `ROLE=IMAGE`. They imply containers. */
@@ -161,6 +170,8 @@ export interface Session extends Client {
   /** Optional settings that this version lacks, and the like. */
   notes: string[];
   load(table: TableLayout, source: TableFiles, signal: AbortSignal): Promise<Load>;
+  /** As `load`, by `INSERT … SELECT`. The query gives the table's columns, in order and by name. */
+  fill?(table: TableLayout, select: string, signal: AbortSignal): Promise<Load>;
   /** Collects statistics and waits, with a deadline, until the engine is quiet. Returns what did not settle. */
   settle(signal: AbortSignal): Promise<string[]>;
   /** Called after timing: what has moved since `settle` and so casts doubt on the samples. */

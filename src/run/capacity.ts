@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { InputError } from "../common/errors.ts";
 import { formatBytes } from "../common/format.ts";
-import type { Dataset } from "../dataset/dataset.ts";
+import { type AnyDataset, isOnServer } from "../dataset/dataset.ts";
 import type { Target } from "../engines/choose-engine.ts";
 import type { Layout, ScenarioTable } from "../scenario/scenario.ts";
 
@@ -24,28 +24,33 @@ function checkTablets(layouts: readonly Layout[]): void {
   }
 }
 
-/** What the layouts will take on the target, by the dataset's estimates. */
+/** What the layouts will take on the target, by the dataset's estimates. The tables in `unsized` are not counted. */
 export function spaceNeeded(
   layouts: readonly Layout[],
-  dataset: Dataset,
+  dataset: AnyDataset,
   { engine, request }: Target,
-): { stored: number; peak: number } {
+): { stored: number; peak: number; unsized: string[] } {
   const sourceBytes = ({ name }: ScenarioTable) => dataset.tables.find((table) => table.name === name)?.bytes ?? 0;
   const tables = layouts.flatMap((layout) => layout.tables);
   const loaded = sum(tables.map((table) => sourceBytes(table) * table.replicas));
-  const stored = engine.diskFactors.stored * loaded;
+  const used = layouts[0]?.tables ?? [];
+  const once = sum(used.map(sourceBytes));
+  const unsized = dataset.tables
+    .filter(({ name, bytes }) => bytes === null && used.some((table) => table.name === name))
+    .map(({ name }) => name);
+  const stored = engine.diskFactors.stored * (loaded + (isOnServer(dataset) ? once : 0));
   const scratch = engine.diskFactors.lingering * loaded + LOAD_SCRATCH_FACTOR * Math.max(0, ...tables.map(sourceBytes));
   // The source files stay on this machine.
-  if (request.url) return { stored, peak: stored + scratch };
+  if (request.url || isOnServer(dataset)) return { stored, peak: stored + scratch, unsized };
   const derived = sum(tables.filter((table) => table.derived.length > 0).map(sourceBytes));
-  const source = existsSync(dataset.folder) ? 0 : sum(layouts[0]?.tables.map(sourceBytes) ?? []);
-  return { stored, peak: stored + derived + source + scratch };
+  const source = existsSync(dataset.folder) ? 0 : once;
+  return { stored, peak: stored + derived + source + scratch, unsized };
 }
 
 /** Refuses what will not fit, and returns warnings on what barely does. `command` spells the run at another scale. */
 export function checkCapacity(
   layouts: readonly Layout[],
-  dataset: Dataset,
+  dataset: AnyDataset,
   target: Target,
   command?: (scale: number) => string,
 ): string[] {
@@ -57,7 +62,8 @@ export function checkCapacity(
     const { scale } = dataset.identity;
     // Half the room, as rounding to one digit may add as much again.
     const fitting = scale && Number(((scale * room.freeDiskBytes) / peak / 2).toPrecision(1));
-    const smaller = fitting && command ? `run: ${command(fitting)}` : "compare fewer layouts with --layout.";
+    const fewer = `${isOnServer(dataset) ? "take a smaller dataset.sample, or " : ""}compare fewer layouts with --layout.`;
+    const smaller = fitting && command ? `run: ${command(fitting)}` : fewer;
     throw new InputError(
       `${layouts.length} layouts on ${engine.name} need about ${formatBytes(peak)} of disk, and ${formatBytes(room.freeDiskBytes)} is free. Free some, or ${smaller}`,
     );

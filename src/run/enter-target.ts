@@ -2,7 +2,7 @@ import type { Target } from "../engines/choose-engine.ts";
 import type { CellRecord, RunRecord, TargetRecord, VariantRecord } from "../record/record.ts";
 import { fileName, type RunStore } from "../record/run-folder.ts";
 import type { Layout, Query } from "../scenario/scenario.ts";
-import { ddlScript, designLayout, physicalIdentity } from "./layout-design.ts";
+import { copyScript, copyStatements, ddlScript, designLayout, physicalIdentity } from "./layout-design.ts";
 
 /** A layout on a target, with its entries in the record. */
 export interface Variant {
@@ -64,5 +64,7 @@ export function enterTarget(
     failure: null,
   };
   run.targets.push(record);
+  const copying = copyStatements(target.engine, run.scenario);
+  if (copying.length > 0) store.write(`ddl/${fileName(target.label)}.copy.sql`, copyScript(copying));
   return { record, variants: run.scenario.layouts.map((layout) => enterVariant(target, layout, run, store)) };
 }

@@ -2,6 +2,7 @@ import { digest } from "../common/digest.ts";
 import { formatList } from "../common/format.ts";
 import type { Engine, LayoutDesign } from "../engines/engine.ts";
 import { type Layout, type Scenario, sqlFor } from "../scenario/scenario.ts";
+import { copyRequest, fillSql, fromServer } from "./source-copy.ts";
 
 const SHOWN_DATABASE = "layoutbench";
 
@@ -10,8 +11,12 @@ export function designLayout(
   layout: Layout,
   database = SHOWN_DATABASE,
   version?: string,
+  copy?: string,
 ): LayoutDesign {
-  const request = { database, tables: layout.tables, settings: layout.settings[engine.name] ?? {}, version };
+  const { tables } = layout;
+  const fills = fromServer(tables).map((table) => fillSql(table, engine.dialect, copy));
+  const settings = layout.settings[engine.name] ?? {};
+  const request = { database, tables, settings, version, ...(fills.length > 0 && { fills }) };
   if (layout.engines?.includes(engine.name) !== false) return engine.design(request);
   return {
     ...request,
@@ -46,3 +51,12 @@ export function ddlScript(layout: Layout, design: LayoutDesign): string {
     : design.statements.map((sql) => `${sql};`);
   return `${[...[`Layout: ${layout.name}`, ...design.adaptations, ...derived].map(comment), ...body].join("\n")}\n`;
 }
+
+/** What is sent before any layout, when the tables are on the cluster. */
+export function copyStatements(engine: Engine, { layouts }: Scenario): string[] {
+  const tables = fromServer(layouts[0]?.tables ?? []);
+  return tables.length > 0 ? engine.design(copyRequest(tables, engine.dialect)).statements : [];
+}
+
+export const copyScript = (statements: string[]): string =>
+  `${[comment("The copy from which every layout is filled"), ...statements.map((sql) => `${sql};`)].join("\n")}\n`;

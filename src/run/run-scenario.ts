@@ -2,24 +2,26 @@ import { createWorkFolder } from "../cluster/work-folder.ts";
 import { messageOf } from "../common/errors.ts";
 import { plural } from "../common/format.ts";
 import type { Progress } from "../common/progress.ts";
-import type { Dataset } from "../dataset/dataset.ts";
+import { type AnyDataset, isOnServer } from "../dataset/dataset.ts";
 import { SourceDatabase } from "../dataset/source-database.ts";
 import type { Target } from "../engines/choose-engine.ts";
 import type { CellRecord, RunRecord } from "../record/record.ts";
 import type { RunStore } from "../record/run-folder.ts";
 import { machineText, scrubber } from "../record/scrub.ts";
+import { openEmptyTables } from "../scenario/empty-tables.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { measureUnderLoad } from "./concurrency.ts";
 import { newRecord } from "./new-record.ts";
 import { References } from "./references.ts";
 import { timeRounds } from "./rounds.ts";
+import { serverSources } from "./server-sources.ts";
 import { fileSources, type Sources } from "./sources.ts";
 import type { Clock } from "./stopwatch.ts";
 import { type RunContext, TargetRun } from "./target-run.ts";
 
 export interface RunPlan {
   scenario: Scenario;
-  dataset: Dataset;
+  dataset: AnyDataset;
   targets: Target[];
   /** From estimates, so they are shown and not stored. */
   warnings: string[];
@@ -64,6 +66,12 @@ async function measureAll({ dataset, scenario, targets, cacheFolder }: RunPlan, 
   const { record, store, progress, signal } = run;
   const targetRuns = targets.map((target) => new TargetRun(target, run));
   store.save(record);
+  if (isOnServer(dataset)) {
+    // Without rows, DuckDB still tells an answer's types and order.
+    using duck = await openEmptyTables(dataset.tables);
+    const [[target], [targetRun]] = [targets as [Target], targetRuns as [TargetRun]];
+    return await measure(targetRun, serverSources(target.engine, record), new References(record, duck, store), run);
+  }
 
   const names = [...new Set(scenario.queries.flatMap(({ tables }) => tables))];
   const tables = await progress.step("Prepare the data", (update) => dataset.materialize(names, { signal, update }));

@@ -1,7 +1,8 @@
 import { quoteIdentifier, readParquet } from "../common/duckdb.ts";
 import type { Row, TableFiles } from "../common/table.ts";
+import type { Work } from "../dataset/dataset.ts";
 import type { SourceDatabase } from "../dataset/source-database.ts";
-import type { Load, Session } from "../engines/engine.ts";
+import type { Cluster, Load, Session } from "../engines/engine.ts";
 import type { ScenarioTable } from "../scenario/scenario.ts";
 import { summarySql } from "./check-load.ts";
 
@@ -9,6 +10,8 @@ export const WARMING_ROWS = 100_000;
 
 /** Where the rows of a layout's tables come from. */
 export interface Sources {
+  /** For tables on the cluster: first copies them into `database`, which the caller drops after the loads. */
+  copy?(cluster: Cluster, database: string, work: Work): Promise<Session>;
   /** Loads the table. `summary` is what `summarySql` must then give on it. */
   fill(session: Session, table: ScenarioTable, signal: AbortSignal): Promise<{ load: Load; summary: Row }>;
   /** Loads the table's first rows, only to warm the engine. */

@@ -38,6 +38,7 @@ export class TargetRun {
   readonly #target: Target;
   readonly #run: RunContext;
   readonly #id = newRunId();
+  readonly #copyDatabase = databaseName(this.#id, 0);
   readonly #variants: Variant[];
   /** The variants that are loaded and checked. */
   readonly #sessions = new Map<Variant, Session>();
@@ -58,6 +59,9 @@ export class TargetRun {
     const { progress, timing, record } = this.#run;
     const cluster = await this.#start();
     const wanted = this.#variants.filter(({ supported }) => supported);
+    const copying = wanted.length > 0 && sources.copy?.bind(sources, cluster, this.#copyDatabase);
+    const copy =
+      copying && (await progress.step("Copy the source tables", (update) => copying({ signal: this.#signal, update })));
 
     await progress.step(`Load ${plural(wanted.length, "layout")}`, async (update) => {
       update("warming the engine");
@@ -72,6 +76,7 @@ export class TargetRun {
         left.advance();
         timing.save();
       }
+      if (copy) await unlessAborted(copy.drop(), this.#signal);
     });
 
     await progress.step("Check answers", async (update) => {
@@ -102,7 +107,8 @@ export class TargetRun {
   }
 
   #open(cluster: Cluster, layout: Layout, suffix: number | "warm"): Promise<Session> {
-    const design = designLayout(this.#target.engine, layout, databaseName(this.#id, suffix), cluster.version);
+    const database = databaseName(this.#id, suffix);
+    const design = designLayout(this.#target.engine, layout, database, cluster.version, this.#copyDatabase);
     // The version, known only now, may rule out what the engine as such can do.
     return design.unsupported ? Promise.reject(new Error(design.unsupported)) : cluster.open(design, this.#signal);
   }

@@ -16,19 +16,37 @@ const tableFiles = z.strictObject({
   nulls: z.array(text).min(1).optional().describe("Spellings of NULL beside the empty field"),
 });
 
-const { anyOf } = z.toJSONSchema(z.union([paths, tableFiles]), { io: "input" });
+const serverTable = z.strictObject({
+  from: text.describe("database.table, or catalog.database.table"),
+  key: z
+    .union([text, z.array(text).min(1)], "a column or a list of them")
+    .optional()
+    .describe("The join key by which it is sampled; without one it is taken whole"),
+  columns: z.array(text).min(1).optional().describe("The columns to keep (default: all)"),
+});
 
-/** A bare path is short for `{ path }`. A union would hide which key of the long form is wrong. */
-const table = z
-  .unknown()
-  .transform((given): unknown => (typeof given === "string" || Array.isArray(given) ? { path: given } : given))
-  .pipe(tableFiles)
-  .meta({ anyOf });
+/** A bare value is short for `{ [key]: value }`. A union would hide which key of the long form is wrong. */
+function withShortForm<Long extends z.ZodType>(key: string, short: z.ZodType, long: Long) {
+  const { anyOf } = z.toJSONSchema(z.union([short, long]), { io: "input" });
+  return z
+    .unknown()
+    .transform((given): unknown => (typeof given === "string" || Array.isArray(given) ? { [key]: given } : given))
+    .pipe(long)
+    .meta({ anyOf });
+}
 
 export const datasetSchema = z.strictObject({
   generator: z.literal("retail").optional(),
   skew: z.strictObject({ customer: z.number().optional(), item: z.number().optional() }).optional(),
-  files: z.record(text.max(200), table).optional().describe("Your own Parquet, CSV or TSV files, by table"),
+  files: z
+    .record(text.max(200), withShortForm("path", paths, tableFiles))
+    .optional()
+    .describe("Your own Parquet, CSV or TSV files, by table"),
+  tables: z
+    .record(text.max(200), withShortForm("from", text, serverTable))
+    .optional()
+    .describe("Tables on the cluster that --url names"),
+  sample: z.number().min(0.000001).max(1).optional().describe("The share of each table's keys to keep, such as 0.01"),
 });
 
 export type DatasetInput = z.output<typeof datasetSchema>;

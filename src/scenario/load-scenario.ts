@@ -1,7 +1,7 @@
 import { parse } from "node:path";
 import { InputError } from "../common/errors.ts";
 import { suggest } from "../common/suggest.ts";
-import type { Dataset } from "../dataset/dataset.ts";
+import type { AnyDataset } from "../dataset/dataset.ts";
 import { checkShape } from "./check-shape.ts";
 import { openEmptyTables } from "./empty-tables.ts";
 import { type DatasetOptions, openDataset } from "./open-dataset.ts";
@@ -44,7 +44,7 @@ function checkFilter(option: string, wanted: string[], known: string[]): void {
 export async function loadScenario(
   path: string,
   options: ScenarioOptions,
-): Promise<{ scenario: Scenario; dataset: Dataset }> {
+): Promise<{ scenario: Scenario; dataset: AnyDataset }> {
   const file = new ScenarioFile(path);
   const input = checkShape(file);
   const queryInputs = file.inOrder(["queries"], input.queries);

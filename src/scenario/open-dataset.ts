@@ -2,10 +2,11 @@ import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { GeneratorInputError, validateSpec } from "../../datagen/index.ts";
 import { InputError } from "../common/errors.ts";
-import type { Dataset } from "../dataset/dataset.ts";
+import type { AnyDataset, Dataset } from "../dataset/dataset.ts";
 import { type FileTable, openFileTable } from "../dataset/file-table.ts";
 import { filesDataset } from "../dataset/files-dataset.ts";
 import { retailDataset } from "../dataset/retail-dataset.ts";
+import { openServerTable, type Server, type ServerTable, serverDataset } from "../dataset/server-dataset.ts";
 import { parseType } from "../dataset/table-options.ts";
 import { tpcdsDataset } from "../dataset/tpcds-dataset.ts";
 import type { DatasetInput } from "./dataset-schema.ts";
@@ -18,6 +19,8 @@ export interface DatasetOptions {
   /** A folder of TPC-DS files, in place of generated ones. */
   data?: string;
   signal?: AbortSignal;
+  /** For `dataset.tables`. Without `mayScan`, only the catalog is read. */
+  server?: { open(): Promise<Server>; mayScan: boolean };
 }
 
 async function reportingAt(file: ScenarioFile, path: KeyPath, work: () => unknown): Promise<void> {
@@ -27,6 +30,46 @@ async function reportingAt(file: ScenarioFile, path: KeyPath, work: () => unknow
     if (!(error instanceof InputError)) throw error;
     file.report(path, error.message);
   }
+}
+
+function checkTableNames(file: ScenarioFile, at: KeyPath, names: string[], example: string): void {
+  if (names.length === 0) file.report(at, `There are no tables. Add one, such as ${example}.`);
+  for (const [index, name] of names.entries()) {
+    if (names.slice(0, index).some((earlier) => earlier.toLowerCase() === name.toLowerCase())) {
+      file.report([...at, name], `Two tables are named "${name}". Rename or remove one.`);
+    }
+  }
+}
+
+async function openServerTables(
+  file: ScenarioFile,
+  { tables = {}, sample, ...others }: DatasetInput,
+  { server: access, data }: DatasetOptions,
+): Promise<AnyDataset> {
+  const at = ["dataset", "tables"];
+  const requests = file.inOrder(at, tables);
+  checkTableNames(file, at, Object.keys(tables), "orders: sales.orders");
+  for (const other of Object.keys(others)) {
+    file.report(["dataset", other], `The data comes from the cluster's tables. Remove ${other} or tables.`);
+  }
+  if (data !== undefined) file.report(at, "--data replaces generated data, and this scenario has none. Leave it out.");
+  if (sample !== undefined && !requests.some(([, { key }]) => key)) {
+    const example = "{ from: sales.orders, key: customer_id }";
+    file.report(["dataset", "sample"], `No table has a key to sample by. Give the join key, as in ${example}.`);
+  }
+  file.throwProblems();
+  if (!access) throw new InputError("This scenario's tables are on a cluster. Use it with run or ddl, and --url.");
+
+  const server = await access.open();
+  const opened: ServerTable[] = [];
+  for (const [name, { key, ...given }] of requests) {
+    const request = { ...given, key: key === undefined ? key : [key].flat() };
+    await reportingAt(file, [...at, name], async () =>
+      opened.push(await openServerTable(server, name, request, sample)),
+    );
+  }
+  file.throwProblems();
+  return serverDataset(server, opened, access.mayScan);
 }
 
 async function openFiles(
@@ -45,11 +88,8 @@ async function openFiles(
       ...options,
     };
   });
-  if (requests.length === 0) file.report(at, "There are no tables. Add one, such as orders: orders.csv.");
-  for (const [index, { name, types = {} }] of requests.entries()) {
-    if (requests.slice(0, index).some((earlier) => earlier.name.toLowerCase() === name.toLowerCase())) {
-      file.report([...at, name], `Two tables are named "${name}". Rename or remove one.`);
-    }
+  checkTableNames(file, at, Object.keys(files), "orders: orders.csv");
+  for (const { name, types = {} } of requests) {
     for (const [column, type] of Object.entries(types)) {
       await reportingAt(file, [...at, name, "types", column], () => parseType(type));
     }
@@ -66,11 +106,14 @@ async function openFiles(
 
 export async function openDataset(
   file: ScenarioFile,
-  { generator, skew, files }: DatasetInput,
+  input: DatasetInput,
   options: DatasetOptions,
-): Promise<Dataset> {
+): Promise<AnyDataset> {
+  if (input.tables) return openServerTables(file, input, options);
+  const { generator, skew, files, sample } = input;
   const { scale, seed, cacheFolder, data, signal } = options;
   const refuse = (key: string, message: string) => file.report(["dataset", key], message);
+  if (sample !== undefined) refuse("sample", "Only dataset.tables can be sampled. Remove sample.");
   if (files && (generator || skew)) {
     refuse(generator ? "generator" : "skew", "The data comes from files or from the generator. Remove one of the two.");
   }

@@ -95,8 +95,8 @@ export async function resolveLayouts(
     }));
     checkColocation(file, placed);
     const tables = dataset.tables.map(
-      ({ name, columns }) =>
-        placed.find(({ table }) => table.name === name)?.table ?? { name, columns, derived: [], replicas: 1 },
+      ({ name, columns, origin }) =>
+        placed.find(({ table }) => table.name === name)?.table ?? { name, columns, origin, derived: [], replicas: 1 },
     );
     const sweep = stepName === name ? undefined : name;
     return { name: stepName, description: input.description, sweep, engines: input.engines, tables, settings, expect };

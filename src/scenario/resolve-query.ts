@@ -3,17 +3,18 @@ import { briefMessage, type Duck, quoteString } from "../common/duckdb.ts";
 import { messageOf } from "../common/errors.ts";
 import { findByName, suggest } from "../common/suggest.ts";
 import { readTextFile } from "../common/text-file.ts";
-import type { Dataset } from "../dataset/dataset.ts";
+import { type AnyDataset, isOnServer } from "../dataset/dataset.ts";
 import { whyNotReadOnly } from "../sql/read-only.ts";
 import { parseQuery, tableNames } from "../sql/syntax-tree.ts";
 import { tokenize, trimStatement } from "../sql/tokens.ts";
+import { readsSource } from "./reads-source.ts";
 import { fillParameters, type Query } from "./scenario.ts";
 import { type KeyPath, MAX_FILE_BYTES, type ScenarioFile } from "./scenario-file.ts";
 import type { QueryInput } from "./schema.ts";
 
 export interface Resolving {
   file: ScenarioFile;
-  dataset: Dataset;
+  dataset: AnyDataset;
   /** Holds the dataset's tables, empty. */
   duck: Duck;
 }
@@ -111,8 +112,11 @@ export async function resolveQuery(
 
   const tables = new Set<string>();
   for (const text of [sql ?? "", ...variants.map((variant) => variant.sql)]) {
+    const problem = readsSource(text, context.dataset);
+    if (problem) file.report(path, problem);
     for (const table of await tablesUsed(context, filled(text))) tables.add(table);
   }
-  const { description, reference } = input;
+  const { description } = input;
+  const reference = isOnServer(context.dataset) ? "baseline" : input.reference;
   return { name, description, sql: sql ?? "", parameters, variants, tables: [...tables], reference };
 }

@@ -1,7 +1,7 @@
 import { briefMessage, quoteIdentifier } from "../common/duckdb.ts";
 import { findByName, suggest } from "../common/suggest.ts";
 import { asColumnType, type Column, isFloat, isInteger, type RangePartition } from "../common/table.ts";
-import type { DatasetTable } from "../dataset/dataset.ts";
+import { type DatasetTable, isOnServer } from "../dataset/dataset.ts";
 import { whyNotReadOnly } from "../sql/read-only.ts";
 import { calendarBounds, dateOfJulianDay } from "./calendar-bounds.ts";
 import type { Resolving } from "./resolve-query.ts";
@@ -16,7 +16,7 @@ const JULIAN_DAYS = { from: 2_400_000, to: 2_500_000 };
 type Shape = Pick<ScenarioTable, "name" | "columns" | "derived">;
 
 async function deriveColumns(
-  { file, duck }: Resolving,
+  { file, duck, dataset }: Resolving,
   path: KeyPath,
   source: DatasetTable,
   input: TableInput,
@@ -32,14 +32,17 @@ async function deriveColumns(
       const writes = whyNotReadOnly(sql);
       if (writes) throw new Error(writes);
       // The WHERE clause refuses aggregates and windows, which are no function of one row.
-      const given = (await duck.read(`${sql} WHERE (${expression}\n) IS NULL`, 0)).columns[0]?.type ?? "";
+      const given = isOnServer(dataset)
+        ? await dataset.typeOf(source.name, expression)
+        : ((await duck.read(`${sql} WHERE (${expression}\n) IS NULL`, 0)).columns[0]?.type ?? "");
       const type = asColumnType(given);
       if (!type) throw new Error(`not every engine has its type, ${given}; cast it`);
       column.type = type;
     } catch (error) {
+      const wanted = isOnServer(dataset) ? "an expression in the engine's SQL" : "a DuckDB expression";
       file.report(
         [...path, "columns", name],
-        `Cannot compute column "${name}" (${briefMessage(error)}). Write a DuckDB expression over one row of ${source.name}.`,
+        `Cannot compute column "${name}" (${briefMessage(error)}). Write ${wanted} over one row of ${source.name}.`,
       );
     }
   }
@@ -140,6 +143,7 @@ export async function resolveTable(
   const key = (name: "hash" | "sort" | "primaryKey") => resolveKey(context, [...path, name], shape, input[name]);
   const table: ScenarioTable = {
     ...shape,
+    origin: source.origin,
     hash: key("hash"),
     bucketSize: input.bucketSize,
     colocate: input.colocate,

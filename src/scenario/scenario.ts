@@ -1,5 +1,6 @@
 import type { Cause } from "../analysis/why-not/causes.ts";
 import type { TableLayout } from "../common/table.ts";
+import type { Origin } from "../dataset/server-rows.ts";
 import type { Dialect, Settings } from "../engines/engine.ts";
 import type { JoinStrategy } from "../engines/facts.ts";
 import { requote } from "../sql/requote.ts";
@@ -45,6 +46,8 @@ export interface Layout {
 export interface ScenarioTable extends TableLayout {
   /** Columns added or replaced at load, with their expressions. */
   derived: [column: string, expression: string][];
+  /** For a table that is filled on the server. */
+  origin?: Origin;
 }
 
 export interface Checks {

@@ -2,6 +2,7 @@ import { DuckDBInstance } from "@duckdb/node-api";
 import { quoteIdentifier } from "../../src/common/duckdb.ts";
 import { refuseIf } from "./create-table.ts";
 import { SqlError } from "./mysql-server.ts";
+import { CRC32_MACRO } from "./own-tables.ts";
 
 const DUCKDB_TYPES = [
   [/^(VARCHAR|STRING)/, "VARCHAR"],
@@ -23,6 +24,7 @@ export class Catalog {
   static async open(engine, traps) {
     const catalog = Object.assign(new Catalog(), { engine, traps });
     catalog.instance = await DuckDBInstance.create(":memory:", { autoinstall_known_extensions: "false", threads: "2" });
+    await catalog.duck(CRC32_MACRO);
     return catalog;
   }
 

@@ -1,5 +1,11 @@
 const atLeast = (version, line) => version.localeCompare(line, "en", { numeric: true }) >= 0;
-const common = { enable_profile: "false", enable_query_cache: "false", enable_spill: "false" };
+const common = {
+  enable_profile: "false",
+  enable_query_cache: "false",
+  enable_spill: "false",
+  enable_insert_strict: "true",
+  insert_timeout: "14400",
+};
 
 /** What each engine says and accepts, from its source. */
 export const ENGINES = {

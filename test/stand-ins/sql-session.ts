@@ -23,6 +23,7 @@ export class SqlSession {
   async run(sql) {
     const { frontEnd } = this;
     frontEnd.statements.push(sql);
+    await frontEnd.traps.before?.(sql);
     const isQuery = /^(SELECT|WITH)$/i.test(tokenize(sql)[0]?.text);
     // So that `last_query_id()` is of use only as the very next statement.
     const previousId = this.lastQueryId;

@@ -3,6 +3,7 @@ import { analyseTable, NAME, refuseIf, unquote } from "./create-table.ts";
 import { insertRows } from "./ingest.ts";
 import { readString } from "./mysql-dialect.ts";
 import { SqlError } from "./mysql-server.ts";
+import { describeTable, insertSelect, tableRows } from "./own-tables.ts";
 import { planQuery } from "./planner.ts";
 
 const TEXT = String.raw`'(?:[^'\\]|\\.|'')*'`;
@@ -188,6 +189,20 @@ export const STATEMENTS = [
     "both",
     String.raw`INSERT INTO @ (VALUES \(\d+\))`,
     (context, name, values) => insertRows(context.catalog, tableOf(context, name), values),
+  ],
+  [
+    "both",
+    String.raw`INSERT INTO @ \(([^)]+)\)\s(SELECT .*)`,
+    (context, name, columns, select) => insertSelect(context.catalog, tableOf(context, name), columns, select),
+  ],
+  ["both", String.raw`DESCRIBE @\.@`, async (...given) => result(await describeTable(...given))],
+  [
+    "both",
+    String.raw`SELECT TABLE_ROWS, DATA_LENGTH FROM information_schema\.tables WHERE TABLE_SCHEMA = § AND TABLE_NAME = §`,
+    async ({ catalog }, database, name) => {
+      const rows = await tableRows(catalog, readString(database), readString(name));
+      return result([{ TABLE_ROWS: rows, DATA_LENGTH: rows * BYTES_PER_ROW }]);
+    },
   ],
   [
     "both",

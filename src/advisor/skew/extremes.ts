@@ -6,7 +6,7 @@ export interface PlacedGroup {
   bucket: number;
 }
 
-const KEPT = 5;
+export const KEPT = 5;
 
 /** NULL first, and NaN last. */
 function compareValues(a: KeyValue, b: KeyValue): number {

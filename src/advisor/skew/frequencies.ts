@@ -21,11 +21,11 @@ export class Frequencies {
   readonly #valuesByRows = new Map<number, { values: number }>();
   values = 0;
 
-  add(rows: number): void {
+  add(rows: number, values = 1): void {
     const entry = this.#valuesByRows.get(rows);
-    if (entry) entry.values++;
-    else this.#valuesByRows.set(rows, { values: 1 });
-    this.values++;
+    if (entry) entry.values += values;
+    else this.#valuesByRows.set(rows, { values });
+    this.values += values;
   }
 
   #ascending() {

@@ -36,7 +36,7 @@ export interface Bucketing {
   hash: BucketHash;
 }
 
-function hashSteps({ key, hash }: Pick<Bucketing, "key" | "hash">): HashStep[] {
+export function hashSteps({ key, hash }: Pick<Bucketing, "key" | "hash">): HashStep[] {
   return key.map(({ name, type }) => {
     const step = hash.step(type);
     if (step) return step;
@@ -78,7 +78,18 @@ export async function measureSkew(
     }
   }
   for await (const batch of batches) add(batch);
+  return skewOf({ bucketRows, nullRows, top, bottom, frequencies }, key);
+}
 
+interface Totals {
+  bucketRows: number[];
+  nullRows: number;
+  top: Extremes;
+  bottom: Extremes;
+  frequencies: Frequencies;
+}
+
+export function skewOf({ bucketRows, nullRows, top, bottom, frequencies }: Totals, key: readonly Column[]): Skew {
   const total = bucketRows.reduce((sum, rows) => sum + rows, 0);
   if (total === 0) throw new InputError("The table has no rows, so there is no spread to measure. Give one that has.");
   const share = ({ key: values, rows, bucket }: PlacedGroup): ValueShare => ({
@@ -96,7 +107,7 @@ export async function measureSkew(
     spread: frequencies.spread(),
     histogram: frequencies.histogram(),
     bucketRows,
-    maxOverMean: (bucketRows.reduce((most, rows) => Math.max(most, rows)) * buckets) / total,
+    maxOverMean: (bucketRows.reduce((most, rows) => Math.max(most, rows)) * bucketRows.length) / total,
     emptyBuckets: bucketRows.filter((rows) => rows === 0).length,
   };
 }

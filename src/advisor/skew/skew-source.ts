@@ -30,7 +30,7 @@ export interface SkewSource {
   groups: AsyncIterable<KeyGroups>;
 }
 
-export function resolveKey(entries: readonly string[], columns: readonly Column[]): Column[] {
+export function resolveKey<T extends { name: string }>(entries: readonly string[], columns: readonly T[]): T[] {
   const names = entries.flatMap((entry) => (findByName(columns, entry) ? entry : entry.split(/\s*,\s*/)));
   const key = names.map((name) => {
     const column = findByName(columns, name) ?? findByName(columns, name.trim());

@@ -57,6 +57,11 @@ export class Connection {
     return (await this.#enqueue(sql, signal)).rows;
   }
 
+  /** The number of rows that it wrote. */
+  async insert(sql: string, signal: AbortSignal): Promise<number> {
+    return (await this.#enqueue(sql, signal)).written ?? 0;
+  }
+
   async value(sql: string, signal: AbortSignal): Promise<string | undefined> {
     return (await this.rows(sql, signal))[0]?.[0] ?? undefined;
   }

@@ -3,11 +3,15 @@ import type { TableLayout } from "../../common/table.ts";
 import type { LayoutDesign, LayoutRequest, Settings } from "../engine.ts";
 import { createDatabase, setStatement, useDatabase } from "./dialect.ts";
 import type { Flavor } from "./flavor.ts";
-import { renamesFor, renameTable, storedName } from "./names.ts";
-import { tableStatements } from "./table-sql.ts";
+import { ROW_COLUMN, renamesFor, renameTable, storedName } from "./names.ts";
+import { insertStatement, tableStatements } from "./table-sql.ts";
 
 /** What no layout may change: they would fake a result, or slow the timed runs. */
 export const switchedOff = (flavor: Flavor): string[] => [...flavor.resultCaches, "enable_profile"];
+
+/** An `INSERT` ends after four hours by default, and unless it is strict it drops the rows that do not fit. */
+const FILLING: Settings = { insert_timeout: 86_400, enable_insert_strict: true };
+const UNNUMBERED = `In a table that is filled on the server, ${ROW_COLUMN} is 0 throughout, so rows are stored as they arrive.`;
 
 /** `own` must all be accepted. One of `ours` that a version lacks is passed over. */
 export function sessionSettings(flavor: Flavor, layout: LayoutRequest): { ours: Settings; own: Settings } {
@@ -21,24 +25,29 @@ export function sessionSettings(flavor: Flavor, layout: LayoutRequest): { ours: 
     ours: {
       ...Object.fromEntries(off.map((name) => [name, false])),
       ...flavor.limits,
+      ...(layout.fills && FILLING),
       ...flavor.needs?.(layout.tables.map((table) => renameTable(table, renames))),
     },
     own: Object.fromEntries(own),
   };
 }
 
-/** Takes a table under its stored names. */
-export function designTable(flavor: Flavor, layout: LayoutRequest, table: TableLayout) {
+/** Takes a table under its stored names. With `select`, the last statement fills it. */
+export function designTable(flavor: Flavor, layout: LayoutRequest, table: TableLayout, select?: string) {
   const shape = flavor.shape(table, layout.version);
-  return "unsupported" in shape
-    ? { statements: [], adaptations: [], unsupported: shape.unsupported }
-    : { statements: tableStatements(flavor, layout, table, shape), adaptations: shape.adaptations };
+  if ("unsupported" in shape) return { statements: [], adaptations: [], unsupported: shape.unsupported };
+  const statements = tableStatements(flavor, layout, table, shape);
+  if (select === undefined) return { statements, adaptations: shape.adaptations };
+  return {
+    statements: [...statements, insertStatement(table, shape, select)],
+    adaptations: [...shape.adaptations, ...(shape.leading.includes(ROW_COLUMN) ? [UNNUMBERED] : [])],
+  };
 }
 
 export function design(flavor: Flavor, layout: LayoutRequest): LayoutDesign {
   const renames = renamesFor(layout.tables);
   const tables = layout.tables.map((table) => renameTable(table, renames));
-  const designs = tables.map((table) => designTable(flavor, layout, table));
+  const designs = tables.map((table, index) => designTable(flavor, layout, table, layout.fills?.[index]));
   const oddSetting = Object.keys(layout.settings).find((name) => !/^[a-z_]\w*$/i.test(name));
   const unsupported =
     oddSetting === undefined
@@ -56,7 +65,7 @@ export function design(flavor: Flavor, layout: LayoutRequest): LayoutDesign {
       useDatabase(layout.database),
       ...[...Object.entries(ours), ...Object.entries(own)].map(([name, value]) => setStatement(name, value)),
       ...designs.flatMap((each) => each.statements),
-      ...tables.map((table) => flavor.analyzeStatement(storedName(table))),
+      ...(layout.transient ? [] : tables.map((table) => flavor.analyzeStatement(storedName(table)))),
     ],
     adaptations: [
       ...new Set(designs.flatMap((each) => each.adaptations)),

@@ -18,6 +18,8 @@ export interface Login {
 export interface Result {
   names: string[];
   rows: Row[];
+  /** Of an `INSERT`. */
+  written?: number;
 }
 
 /** One MySQL connection, which remembers whether it has broken. */
@@ -78,8 +80,8 @@ export class Link {
           result.names = fields?.map(({ name }) => name) ?? [];
         })
         .on("result", (row: unknown) => {
-          if (!Array.isArray(row)) return;
-          if (result.rows.length < MAX_RESULT_ROWS) result.rows.push(row);
+          if (!Array.isArray(row)) result.written = (row as mysql.ResultSetHeader).affectedRows;
+          else if (result.rows.length < MAX_RESULT_ROWS) result.rows.push(row);
           else overflow();
         })
         .on("error", (error) => {

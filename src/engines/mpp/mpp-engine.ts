@@ -33,6 +33,7 @@ export function mppEngine(
       return startOwnCluster(flavor, await containers(), request, context);
     },
 
+    readTables: async (request, signal) => (await import("./table-reader.ts")).openTableReader(flavor, request, signal),
     leftovers: async (request, signal) => (await theirs()).leftovers(flavor, request, signal),
   };
 }

@@ -13,10 +13,12 @@ import { prepareText } from "./load-text.ts";
 import { type Renames, renameInQuery, renamesFor, renameTable, storedName } from "./names.ts";
 import { type Probing, probe } from "./probe.ts";
 import type { applySettings } from "./settings.ts";
-import { countRows, Settling } from "./settle.ts";
+import { countRows, Settling, until } from "./settle.ts";
 import { storageOf } from "./storage.ts";
 import { type LoadRoute, streamLoad } from "./stream-load.ts";
 import { groupName } from "./table-sql.ts";
+
+const PUBLISH_MS = 600_000;
 
 /** A running cluster, ours or the user's. */
 export interface Deployment {
@@ -110,6 +112,21 @@ export class MppSession implements Session {
     }
     this.#loaded.push(table);
     return { ms, shuffleBytes: null };
+  }
+
+  async fill(given: TableLayout, select: string, signal: AbortSignal): Promise<Load> {
+    const table = renameTable(given, this.#renames);
+    const start = performance.now();
+    let written = 0;
+    for (const sql of designTable(this.#deployment.flavor, this.#design, table, select).statements) {
+      written = await this.#site.connection.insert(sql, signal);
+    }
+    // An INSERT may return once it is committed, before its rows can be read. They then appear all at once.
+    const any = `SELECT 1 FROM ${identifier(storedName(table))} LIMIT 1`;
+    const visible = async (each: AbortSignal) => (await this.#site.connection.rows(any, each)).length > 0;
+    if (written > 0) await until("the inserted rows to appear", visible, PUBLISH_MS, signal);
+    this.#loaded.push(table);
+    return { ms: performance.now() - start, shuffleBytes: null };
   }
 
   settle(signal: AbortSignal): Promise<string[]> {

@@ -142,7 +142,7 @@ export class Settling {
 }
 
 /** An error at the first attempt, such as a missing privilege, ends the wait at once. */
-async function until(
+export async function until(
   what: string,
   attempt: (signal: AbortSignal) => Promise<boolean>,
   timeoutMs: number,

@@ -62,5 +62,13 @@ export function tableStatements(
   ];
 }
 
+/** Numbering the rows would bring them all to one node, so `ROW_COLUMN` is the same in each. */
+export function insertStatement(table: TableLayout, shape: TableShape, select: string): string {
+  const numbered = shape.leading.includes(ROW_COLUMN);
+  const columns = [...table.columns.map(({ name }) => name), ...(numbered ? [ROW_COLUMN] : [])];
+  const rows = numbered ? `SELECT filled.*, 0 FROM (${select}) filled` : select;
+  return `INSERT INTO ${identifier(storedName(table))} ${columnList(columns)}\n${rows}`;
+}
+
 export const typeOf = (table: TableLayout, column: string): string =>
   table.columns.find(({ name }) => name === column)?.type ?? "";

@@ -57,11 +57,13 @@ export function design(layout: LayoutRequest): LayoutDesign {
   const statements = [
     ...settingStatements(layout),
     ...databaseStatements(database),
-    ...tables.flatMap((table) => {
-      const { prepare, insert, finish } = loadStatements(database, table, `<source>/${table.name}`);
+    ...tables.flatMap((table, index) => {
+      const select = layout.fills?.[index];
+      const source = select ? { select } : { folder: `<source>/${table.name}` };
+      const { prepare, insert, finish } = loadStatements(database, table, source);
       return [...prepare, insert, ...finish];
     }),
-    ...tables.map((table) => analyzeStatement(database, table)),
+    ...(layout.transient ? [] : tables.map((table) => analyzeStatement(database, table))),
   ];
   const adaptations = ADAPTATIONS.filter(([applies]) => tables.some(applies)).map(([, text]) => text);
   return { ...layout, statements, adaptations };

@@ -12,6 +12,7 @@ import {
   dropStatement,
   dropViewStatement,
   filesQuery,
+  type LoadSource,
   loadStatements,
   qualified,
   setStatement,
@@ -116,21 +117,23 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
       }
       return evidenceOf(tag, signal);
     };
+    const load = async (table: TableLayout, source: LoadSource, signal: AbortSignal) => {
+      const { prepare, insert, finish } = loadStatements(database, table, source);
+      const tag = newTag();
+      const start = performance.now();
+      await runAll([...prepare, tag + insert, ...finish], signal);
+      const ms = performance.now() - start;
+      loaded.push(table);
+      views.push(...finish);
+      if (finish.length > 0) masked.push(table);
+      return { ms, shuffleBytes: writtenShuffleBytes(await evidenceOf(tag, signal)) };
+    };
     return {
       settings,
       notes,
 
-      async load(table, source, signal) {
-        const { prepare, insert, finish } = loadStatements(database, table, await server.stage(source, signal));
-        const tag = newTag();
-        const start = performance.now();
-        await runAll([...prepare, tag + insert, ...finish], signal);
-        const ms = performance.now() - start;
-        loaded.push(table);
-        views.push(...finish);
-        if (finish.length > 0) masked.push(table);
-        return { ms, shuffleBytes: writtenShuffleBytes(await evidenceOf(tag, signal)) };
-      },
+      load: async (table, source, signal) => load(table, { folder: await server.stage(source, signal) }, signal),
+      fill: (table, select, signal) => load(table, { select }, signal),
 
       async settle(signal) {
         await runAll(

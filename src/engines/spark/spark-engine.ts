@@ -71,5 +71,6 @@ export const spark: Engine = {
     return (await import("./local-cluster.ts")).startLocalCluster({ home, java, sizing }, request, context);
   },
 
+  readTables: async (request, signal) => (await import("./table-reader.ts")).openTableReader(request, signal),
   leftovers: async (request, signal) => (await import("./own-databases.ts")).findLeftovers(request, signal),
 };

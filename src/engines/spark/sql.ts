@@ -1,5 +1,5 @@
 import { digest } from "../../common/digest.ts";
-import type { Column, RangePartition, TableLayout } from "../../common/table.ts";
+import type { Column, ColumnType, RangePartition, TableLayout } from "../../common/table.ts";
 import type { Dialect, LayoutRequest, Settings } from "../engine.ts";
 
 export const dialect: Dialect = {
@@ -14,7 +14,8 @@ export const PARTITION_COLUMN = "layoutbench_range";
 export const SOURCE_VIEW = "layoutbench_source";
 
 const list = (names: readonly string[]) => names.map(identifier).join(", ");
-const typed = ({ name, type }: Column) => `${identifier(name)} ${type === "VARCHAR" ? "STRING" : type}`;
+export const typeName = (type: ColumnType) => (type === "VARCHAR" ? "STRING" : type);
+const typed = ({ name, type }: Column) => `${identifier(name)} ${typeName(type)}`;
 
 /** Spark's catalog takes only ASCII words, and lowers their case. A temporary view can have any name. */
 export function storedName({ name }: TableLayout): string {
@@ -121,12 +122,15 @@ export interface LoadStatements {
   finish: string[];
 }
 
-/** `sourceFolder` holds the table's Parquet files and nothing else. */
-export function loadStatements(database: string, table: TableLayout, sourceFolder: string): LoadStatements {
-  const source = [
-    `CREATE OR REPLACE TEMPORARY VIEW ${SOURCE_VIEW} (${table.columns.map(typed).join(", ")})`,
-    `USING parquet OPTIONS (path ${string(sourceFolder)})`,
-  ];
+/** A folder that holds the table's Parquet files and nothing else, or a query. */
+export type LoadSource = { folder: string } | { select: string };
+
+export function loadStatements(database: string, table: TableLayout, from: LoadSource): LoadStatements {
+  const view = `CREATE OR REPLACE TEMPORARY VIEW ${SOURCE_VIEW}`;
+  const source =
+    "select" in from
+      ? [`${view} AS`, from.select]
+      : [`${view} (${table.columns.map(typed).join(", ")})`, `USING parquet OPTIONS (path ${string(from.folder)})`];
   // A temporary view wins over a table of the same name, so queries see only the source's name and columns.
   const mask = [
     `CREATE TEMPORARY VIEW ${identifier(table.name)} AS`,

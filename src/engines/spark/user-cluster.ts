@@ -22,7 +22,7 @@ const CHECK_TIMEOUT_MS = 180_000;
 const CLEAN = "layoutbench clean --older-than 0 with the same --url";
 
 /** Connects and refuses what will not work. It changes nothing, and the caller closes `thrift`. */
-async function reach(request: EngineRequest, signal: AbortSignal) {
+export async function reach(request: EngineRequest, signal: AbortSignal) {
   if (request.containers || request.images?.length) {
     throw new Unmet("--url names a running server, so no container is started", "Leave out --containers and --image.");
   }
@@ -35,13 +35,20 @@ async function reach(request: EngineRequest, signal: AbortSignal) {
   try {
     const survey = await surveyServer(session, signal);
     requireSuitable(survey, request);
-    await requireSharedFolder(url, local);
+    if (!request.withoutFiles) await requireSharedFolder(url, local);
     return { url, endpoint, thrift, session, survey, rest: await findRest(url, survey, signal) };
   } catch (error) {
     thrift.close();
     throw error;
   }
 }
+
+/** What each of our sessions runs first. */
+export const prelude = ({ resourceGroup }: EngineRequest): string[] => [
+  `SET CATALOG ${BUILT_IN_CATALOG}`,
+  setStatement("spark.sql.ui.explainMode", "formatted"),
+  ...(resourceGroup === undefined ? [] : [setStatement(POOL_SETTING, resourceGroup)]),
+];
 
 /** How it will run, as a phrase. */
 export async function checkUserCluster(request: EngineRequest): Promise<string> {
@@ -55,7 +62,7 @@ export async function checkUserCluster(request: EngineRequest): Promise<string> 
 }
 
 /** Without a shared folder, links in one that only this user can read: enough for their own server on this machine. */
-async function makeSourceFolder({ folder }: ServerUrl, cacheFolder: string, id: string) {
+async function makeSourceFolder({ folder }: Pick<ServerUrl, "folder">, cacheFolder: string, id: string) {
   if (!folder) {
     const { path, remove } = await createWorkFolder(cacheFolder, "spark");
     return { here: path, there: `file:${path}`, place: link, remove };
@@ -118,8 +125,8 @@ export async function startUserCluster(request: EngineRequest, context: StartCon
   };
 
   try {
-    folder = await makeSourceFolder(url, request.cacheFolder, id);
-    if (!(await serverSees(session, folder, signal))) {
+    folder = await makeSourceFolder(request.withoutFiles ? {} : url, request.cacheFolder, id);
+    if (!request.withoutFiles && !(await serverSees(session, folder, signal))) {
       const where = url.folder ? "the folder that --url names" : "this user's files on this machine";
       throw new Unmet(`the server cannot read ${where}, so no data can be loaded`, FOLDER_FIX);
     }
@@ -139,11 +146,7 @@ export async function startUserCluster(request: EngineRequest, context: StartCon
       thrift,
       rest,
       stage: staging(folder, folder.place),
-      prelude: [
-        `SET CATALOG ${BUILT_IN_CATALOG}`,
-        setStatement("spark.sql.ui.explainMode", "formatted"),
-        ...(request.resourceGroup === undefined ? [] : [setStatement(POOL_SETTING, request.resourceGroup)]),
-      ],
+      prelude: prelude(request),
       async createDatabase(database, signal) {
         await databases.create(session, database, signal);
         // A metastore may put it elsewhere than Spark's own setting says.

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, expect, onTestFinished, test } from "vitest";
 import { waitFor } from "../../../src/cluster/waiting.ts";
@@ -7,7 +7,8 @@ import { databaseName, newRunId } from "../../../src/engines/database-name.ts";
 import { operatorsOf } from "../../../src/engines/facts.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
 import { scrubber } from "../../../src/record/scrub.ts";
-import { tempFolder } from "../../support/folders.ts";
+import { filesUnder, tempFolder } from "../../support/folders.ts";
+import { expectSameSkew, expectSampledJoin, scenarioFile, TABLES } from "../server-tables.ts";
 import * as harness from "./harness.ts";
 import { PASSWORD, startUserServer, USER } from "./user-server.ts";
 
@@ -170,4 +171,31 @@ test("kept databases and a killed run's files are leftovers, and nothing else is
   expect(leftovers.databases).toEqual([files, databaseName(id, 1)]);
   await expect(leftovers.drop("shop")).rejects.toThrow(/not one of layoutbench's/);
   for (const database of leftovers.databases) await leftovers.drop(database);
+});
+
+test("tables on the server are sampled, laid out and counted there, and only read", async () => {
+  const source = join(server.warehouse, "big.db");
+  const files = () => filesUnder(source).map((file) => [file, statSync(file).mtimeMs]);
+  await server.run("CREATE DATABASE big");
+  try {
+    const orders = TABLES.orders.replace("AS TIMESTAMP", "AS TIMESTAMP_NTZ");
+    await server.run(`CREATE TABLE big.orders USING parquet AS ${orders}`);
+    await server.run(
+      `CREATE TABLE big.users USING parquet AS SELECT *, array(id) AS tags FROM (${TABLES["the-users"]})`,
+    );
+    const before = files();
+    const options = { env: { LAYOUTBENCH_PASSWORD: PASSWORD } };
+    // No file is sent, so a folder that is missing does no harm.
+    const url = secure(`&folder=${join(shared, "missing")}`);
+    const scenario = scenarioFile({ from: "spark_catalog.big.users", bonus: "pmod(id, 4)" });
+    const { stderr, ddl, everything } = await expectSampledJoin(url, options, scenario);
+    expect(stderr).toMatch(/3 databases .* up to about \d/);
+    expect(ddl).toMatch(/FROM `spark_catalog`.`big`.`users`\nWHERE md5.*`bonus` BIGINT/s);
+    for (const secret of [USER, PASSWORD, "127.0.0.1", "file:/"]) expect(everything).not.toContain(secret);
+
+    await expectSameSkew("spark", url, options, ["id", "customer --type customer=BIGINT", "note,day,price,moment"]);
+    expect(files()).toEqual(before);
+  } finally {
+    await server.run("DROP DATABASE big CASCADE");
+  }
 });

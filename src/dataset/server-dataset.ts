@@ -1,0 +1,129 @@
+import { randomUUID } from "node:crypto";
+import { EngineFailure, InputError, messageOf } from "../common/errors.ts";
+import { formatList, plural } from "../common/format.ts";
+import { findByName, suggest } from "../common/suggest.ts";
+import { type Column, isInteger } from "../common/table.ts";
+import type { Dialect } from "../engines/engine.ts";
+import { heldType, type TableDescription, type TableReader } from "../engines/table-reader.ts";
+import type { DatasetTable, ServerDataset } from "./dataset.ts";
+import { type Origin, originSql, parseTableName } from "./server-rows.ts";
+import { JULIAN_DAY_OF_1970 } from "./value-range.ts";
+
+/** The user's cluster, for reading. */
+export interface Server {
+  reader: TableReader;
+  dialect: Dialect;
+  signal: AbortSignal;
+}
+
+export type ServerTable = DatasetTable & { origin: Origin };
+
+/** A statement that the engine refuses is the user's to mend. */
+export function refusal({ signal }: Server, message: (cause: string) => string) {
+  return (error: unknown): never => {
+    signal.throwIfAborted();
+    if (error instanceof EngineFailure) throw error;
+    throw new InputError(message(messageOf(error).split("\n")[0]?.replace(/\.$/, "") ?? ""));
+  };
+}
+
+export function describeTable(server: Server, from: string[]): Promise<TableDescription> {
+  const fix = "Check its name, and that the user in --url may read it.";
+  return server.reader
+    .describe(from, server.signal)
+    .catch(refusal(server, (cause) => `Cannot read ${from.join(".")} (${cause}). ${fix}`));
+}
+
+/** The columns named, or all of them, in the types that layouts hold. */
+export function heldColumns({ columns }: TableDescription, names: string[] | undefined, fix: string): Column[] {
+  const known = columns.map(({ name }) => name);
+  const chosen = (names ?? known).map((name) => {
+    const column = findByName(columns, name);
+    if (!column) throw new InputError(`There is no column "${name}". ${suggest(name, known)}`);
+    return column;
+  });
+  const odd = chosen.filter(({ type }) => !heldType(type)).map(({ name, type }) => `${name} (${type})`);
+  if (odd.length > 0) throw new InputError(`A layout cannot hold the type of ${formatList(odd)}. ${fix}`);
+  return [...new Set(chosen)].map(({ name, type }) => ({ name, type: heldType(type) as Column["type"] }));
+}
+
+/** Types whose equal values have one text, whatever the column's width. */
+const canSample = ({ type }: Column) => isInteger(type) || /^(VARCHAR|DATE|DECIMAL\(\d+,0\))$/.test(type);
+
+export async function openServerTable(
+  server: Server,
+  name: string,
+  given: { from: string; key?: string[]; columns?: string[] },
+  share = 1,
+): Promise<ServerTable> {
+  const from = parseTableName(given.from);
+  const described = await describeTable(server, from);
+  const columns = heldColumns(
+    described,
+    given.columns,
+    "List the columns to keep, as in { from: …, columns: [a, b] }.",
+  );
+  const fix = "Sample by whole numbers, text or dates.";
+  const key = given.key && heldColumns(described, given.key, fix);
+  const odd = key?.find((column) => !canSample(column));
+  if (odd) throw new InputError(`The key ${odd.name} is ${odd.type}, whose equal values may be spelt apart. ${fix}`);
+  const sample = key && share < 1 ? { key, share } : undefined;
+  const scaled = (whole: number | null) => whole && Math.round(whole * (sample?.share ?? 1));
+  return {
+    name,
+    columns,
+    rows: scaled(described.rows),
+    bytes: scaled(described.bytes),
+    origin: { from, columns, sample },
+  };
+}
+
+function describe(tables: readonly ServerTable[]): string {
+  const whole = `${plural(tables.length, "table")} on the cluster`;
+  const sampled = tables.flatMap(({ name, origin: { sample } }) => (sample ? { name, ...sample } : []));
+  if (!sampled[0]) return whole;
+  const keys = sampled.map(({ name, key }) => `${name} by ${key.map((column) => column.name).join(" and ")}`);
+  return `${whole}, with a ${Number((sampled[0].share * 100).toPrecision(6))}% sample of ${formatList(keys)}`;
+}
+
+const julianDay = (date: string) => Date.parse(date) / 86_400_000 + JULIAN_DAY_OF_1970;
+
+/** Without `mayScan` it reads only the catalog, and a range is a placeholder that sets `provisional`. */
+export function serverDataset(server: Server, tables: ServerTable[], mayScan: boolean): ServerDataset {
+  const { reader, dialect, signal } = server;
+  const rowsOf = (name: string) => {
+    const { origin } = tables.find((table) => table.name === name) as ServerTable;
+    return `(${originSql(origin, dialect)}) ${dialect.identifier(name)}`;
+  };
+  const ranges = new Map<string, [number, number] | undefined>();
+
+  const dataset: ServerDataset = {
+    // The rows are known only once they are copied.
+    identity: { description: describe(tables), fingerprint: randomUUID(), synthetic: false, scale: null },
+    tables,
+    provisional: false,
+    async typeOf(table, expression) {
+      // The WHERE clause refuses aggregates and windows, which are no function of one row.
+      const select = `SELECT (${expression}\n) FROM ${rowsOf(table)} WHERE (${expression}\n) IS NULL`;
+      const type = await reader.typeOf(expression, select, signal).catch(refusal(server, (cause) => cause));
+      return heldType(type) ?? type;
+    },
+    async range(table, column, expression = dialect.identifier(column.name)) {
+      if (!mayScan) {
+        dataset.provisional = true;
+        return [JULIAN_DAY_OF_1970, JULIAN_DAY_OF_1970];
+      }
+      const integer = isInteger(column.type);
+      const value = integer ? `(${expression}\n)` : `CAST((${expression}\n) AS DATE)`;
+      const sql = `SELECT min(${value}), max(${value}) FROM ${rowsOf(table)}`;
+      if (!ranges.has(sql)) {
+        const failed = (cause: string) => `Cannot find the range of ${table}.${column.name} (${cause}). Give bounds.`;
+        const [[least, greatest] = []] = await reader.query(sql, signal).catch(refusal(server, failed));
+        const read = integer ? Number : julianDay;
+        ranges.set(sql, least && greatest ? [read(least), read(greatest)] : undefined);
+      }
+      return ranges.get(sql);
+    },
+  };
+  return dataset;
+}

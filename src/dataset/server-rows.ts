@@ -1,0 +1,56 @@
+import { InputError } from "../common/errors.ts";
+import type { Column } from "../common/table.ts";
+import type { Dialect } from "../engines/engine.ts";
+import { isSymbol, tokenize } from "../sql/tokens.ts";
+
+/** Which rows of a table on the user's cluster are laid out. */
+export interface Origin {
+  /** The parts of `[catalog.]database.table`. */
+  from: string[];
+  columns: Column[];
+  /** Absent for a table that is taken whole. */
+  sample?: { key: Column[]; share: number };
+}
+
+/** Reads `[catalog.]database.table`, where a part may stand in backquotes or double quotes. */
+export function parseTableName(text: string): string[] {
+  const tokens = tokenize(text);
+  const parts = tokens.filter((_, index) => index % 2 === 0);
+  const wellFormed =
+    tokens.length % 2 === 1 &&
+    tokens.map(({ start, end }) => text.slice(start, end)).join("") === text.trim() &&
+    tokens.every((token, index) => (index % 2 ? isSymbol(token, ".") : ["word", "quoted-name"].includes(token.kind)));
+  // With a slash, Spark would read files by their path, and the run would store it.
+  if (wellFormed && parts.length >= 2 && parts.every((part) => /^[^/]+$/.test(part.text))) {
+    return parts.map((part) => part.text);
+  }
+  throw new InputError(
+    `"${text}" is not a table's full name. Write database.table or catalog.database.table, with backquotes around a part that holds more than letters, digits and _.`,
+  );
+}
+
+const HASH_DIGITS = 8;
+
+/**
+ * The hash is of the key's text, so that an INT and a BIGINT agree. It is MD5, by which no engine chooses buckets: a
+ * sample by their own hash would leave buckets empty. Rows with a NULL key match nothing, and keep their share by a
+ * hash of all their values.
+ */
+function sampleFilter({ columns, sample }: Origin, { identifier }: Dialect): string {
+  if (!sample) return "";
+  const text = (of: Column[]) =>
+    `concat_ws('|', ${of.map(({ name }) => `rtrim(CAST(${identifier(name)} AS STRING))`).join(", ")})`;
+  const isNull = sample.key.map(({ name }) => `${identifier(name)} IS NULL`).join(" OR ");
+  const bound = Math.floor(sample.share * 16 ** HASH_DIGITS).toString(16);
+  const hashed = `CASE WHEN ${isNull} THEN ${text(columns)} ELSE ${text(sample.key)} END`;
+  return `\nWHERE md5(${hashed}) < '${bound.padStart(HASH_DIGITS, "0")}'`;
+}
+
+/** The only SQL that reads the source's rows. `rename` gives a column another name. */
+export function originSql(origin: Origin, dialect: Dialect, rename?: (name: string, index: number) => string): string {
+  const { identifier } = dialect;
+  const columns = origin.columns.map(({ name }, index) =>
+    rename ? `${identifier(name)} AS ${identifier(rename(name, index))}` : identifier(name),
+  );
+  return `SELECT ${columns.join(", ")}\nFROM ${origin.from.map(identifier).join(".")}${sampleFilter(origin, dialect)}`;
+}

@@ -1,0 +1,82 @@
+import type { Column, ColumnType } from "../../common/table.ts";
+import { isSymbol, tokenize } from "../../sql/tokens.ts";
+import type { EngineRequest } from "../engine.ts";
+import type { TableReader } from "../table-reader.ts";
+import { identifier, literal } from "./dialect.ts";
+import type { Flavor } from "./flavor.ts";
+import { applySettings } from "./settings.ts";
+import { rethrowIfFatal } from "./settle.ts";
+import { signInTo } from "./survey.ts";
+
+const WIDTHS: Partial<Record<ColumnType, number>> = { TINYINT: 1, SMALLINT: 2, INTEGER: 4, BIGINT: 8 };
+
+/** The bytes that `crcHash` takes for a value, as hexadecimal digits. */
+function hexBytes({ name, type }: Column): string | undefined {
+  const width = WIDTHS[type];
+  if (!width && type !== "VARCHAR") return undefined;
+  const digits = `lpad(hex(CAST(${name} AS BIGINT)), 16, '0')`;
+  const lowFirst = Array.from({ length: width ?? 0 }, (_, byte) => `substr(${digits}, ${15 - 2 * byte}, 2)`);
+  const bytes = width ? `concat(${lowFirst.join(", ")})` : `hex(${name})`;
+  return `CASE WHEN ${name} IS NULL THEN '00000000' ELSE ${bytes} END`;
+}
+
+/** `crc32` takes only a string, so the key's bytes are spelt out as one. */
+function bucketSql(key: readonly Column[], buckets: number): string | undefined {
+  const parts = key.map(hexBytes);
+  return parts.includes(undefined) ? undefined : `coalesce(crc32(unhex(concat(${parts.join(", ")}))), 0) % ${buckets}`;
+}
+
+/** The type of an expression that is one `CAST(… AS TYPE)`. */
+function castType(expression: string): string | undefined {
+  const [first, ...tokens] = tokenize(expression, { backslashEscapes: true });
+  if (first?.text.toUpperCase() !== "CAST") return undefined;
+  let [depth, typeAt] = [0, -1];
+  for (const [index, token] of tokens.entries()) {
+    depth += Number(isSymbol(token, "(")) - Number(isSymbol(token, ")"));
+    if (depth === 1 && token.kind === "word" && token.text.toUpperCase() === "AS") typeAt = token.end;
+    if (depth > 0) continue;
+    return index === tokens.length - 1 && typeAt > 0 ? expression.slice(typeAt, token.start).trim() : undefined;
+  }
+  return undefined;
+}
+
+/** Views and other catalogs' tables have 0, -1 or NULL here. */
+const estimate = (text: string | null | undefined) => (Number(text) > 0 ? Number(text) : null);
+
+export async function openTableReader(
+  flavor: Flavor,
+  request: EngineRequest,
+  signal: AbortSignal,
+): Promise<TableReader> {
+  const { connection } = await signInTo(flavor, request, signal);
+  const nothing = { database: "", tables: [], settings: {} };
+  await applySettings(flavor, connection, nothing, request.resourceGroup, signal).catch((error) => {
+    connection.close();
+    throw error;
+  });
+  return {
+    query: (sql, signal) => connection.rows(sql, signal),
+    async describe(name, signal) {
+      const fields = await connection.fields(`DESCRIBE ${name.map(identifier).join(".")}`, signal);
+      const [database = "", table = ""] = name.slice(-2);
+      const catalog = [...name.slice(0, -2).map(identifier), "information_schema.tables"].join(".");
+      const sizes = `SELECT TABLE_ROWS, DATA_LENGTH FROM ${catalog} WHERE TABLE_SCHEMA = ${literal(database)} AND TABLE_NAME = ${literal(table)}`;
+      const [[rows, bytes] = []] = await connection.rows(sizes, signal).catch((error) => {
+        rethrowIfFatal(error, signal);
+        return [];
+      });
+      const columns = fields.map(({ Field, Type }) => ({ name: Field ?? "", type: Type ?? "" }));
+      return { columns, rows: estimate(rows), bytes: estimate(bytes) };
+    },
+    async typeOf(expression, select, signal) {
+      await connection.rows(`${select} LIMIT 0`, signal);
+      // The protocol's own types lose a decimal's precision, and do not tell BOOLEAN from TINYINT.
+      const type = castType(expression);
+      if (!type) throw new Error(`${flavor.title} does not tell its type; write it as CAST(… AS TYPE)`);
+      return type;
+    },
+    typeName: (type) => flavor.columnType(type, false),
+    bucketSql,
+    close: () => connection.close(),
+  };
+}

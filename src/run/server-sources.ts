@@ -1,0 +1,59 @@
+import { digest } from "../common/digest.ts";
+import { messageOf } from "../common/errors.ts";
+import type { Row, TableLayout } from "../common/table.ts";
+import type { Engine, Load, Session } from "../engines/engine.ts";
+import type { RunRecord } from "../record/record.ts";
+import { summarySql } from "./check-load.ts";
+import { copyRequest, type FromServer, fillSql, fromServer } from "./source-copy.ts";
+import { type Sources, WARMING_ROWS } from "./sources.ts";
+
+function insert(session: Session, table: TableLayout, select: string, signal: AbortSignal): Promise<Load> {
+  if (!session.fill) throw new Error("This engine cannot fill a table on the server.");
+  return session.fill(table, select, signal);
+}
+
+/** Fills layouts from one copy of the tables on the cluster, and enters what was copied in `record`. */
+export function serverSources(engine: Engine, record: RunRecord): Sources {
+  const { dialect } = engine;
+  const tables = fromServer(record.scenario.layouts[0]?.tables ?? []);
+  const summaries = new Map<string, Row>();
+  let copy: { session: Session; database: string };
+
+  async function summaryOf(table: FromServer, signal: AbortSignal): Promise<Row> {
+    const sql = summarySql(table.columns, `(${fillSql(table, dialect, copy.database)}) copied`, dialect.identifier);
+    const summary = summaries.get(sql) ?? (await copy.session.query(sql, signal))[0] ?? [];
+    summaries.set(sql, summary);
+    return summary;
+  }
+
+  return {
+    async copy(cluster, database, { signal, update }) {
+      const request = { ...copyRequest(tables, dialect, database), version: cluster.version };
+      copy = { session: await cluster.open(engine.design(request), signal), database };
+      const copied: Row[] = [];
+      for (const [index, table] of tables.entries()) {
+        update(table.name);
+        const [layout, select] = [request.tables[index] as TableLayout, request.fills?.[index] as string];
+        await insert(copy.session, layout, select, signal).catch((error) => {
+          // Where the source's files are is not known, so no scrubber would hide it.
+          const cause = messageOf(error).replace(/\b[a-z][\w+.-]*:\/\S+/gi, "<location>");
+          throw new Error(`Could not copy ${table.origin.from.join(".")}: ${cause}`);
+        });
+        const summary = await summaryOf({ ...table, columns: table.origin.columns, derived: [] }, signal);
+        record.dataset.tables.push({ name: table.name, rows: Number(summary[0]), bytes: null });
+        copied.push(summary);
+      }
+      record.dataset.fingerprint = digest([tables.map(({ name, origin }) => [name, origin]), copied]);
+      return copy.session;
+    },
+    async fill(session, table, signal) {
+      const summary = await summaryOf(table as FromServer, signal);
+      const load = await insert(session, table, fillSql(table as FromServer, dialect, copy.database), signal);
+      return { load, summary };
+    },
+    async warm(session, table, signal) {
+      const select = fillSql(table as FromServer, dialect, copy.database);
+      await insert(session, table, `${select} LIMIT ${WARMING_ROWS}`, signal);
+    },
+  };
+}

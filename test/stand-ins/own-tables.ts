@@ -1,0 +1,35 @@
+import { quoteIdentifier, quoteString } from "../../src/common/duckdb.ts";
+import { refuseIf, unquote } from "./create-table.ts";
+import { insertRows } from "./ingest.ts";
+import { toDuckdb } from "./mysql-dialect.ts";
+
+/** zlib's CRC-32, a bit at a time: DuckDB has none. */
+export const CRC32_MACRO = `CREATE MACRO crc32(bytes) AS xor(4294967295, list_reduce(
+  list_transform(range(8 * octet_length(bytes)), lambda i: (('0x' || substr(hex(bytes), 2 * (i // 8) + 1, 2))::BIGINT >> (i % 8)) & 1),
+  lambda crc, next: xor(crc >> 1, xor(crc & 1, next) * 3988292384), 4294967295))`;
+
+const SPELLINGS = { INTEGER: "int", VARCHAR: "varchar(65533)", TIMESTAMP: "datetime", "BIGINT[]": "array<bigint>" };
+
+/** A table that a test made in DuckDB, as the user's own. */
+export async function describeTable({ catalog }, database, table) {
+  const columns = await catalog.duck(`DESCRIBE ${[database, table].map(unquote).map(quoteIdentifier).join(".")}`);
+  return columns.map(([Field, type]) => ({ Field, Type: SPELLINGS[type] ?? type.toLowerCase(), Null: "YES" }));
+}
+
+export async function tableRows(catalog, database, table) {
+  const where = `schema_name = ${quoteString(database)} AND table_name = ${quoteString(table)}`;
+  return Number((await catalog.duck(`SELECT estimated_size FROM duckdb_tables() WHERE ${where}`))[0][0]);
+}
+
+/** The query's columns go by position to those listed. */
+export function insertSelect(catalog, table, listed, select) {
+  const names = listed.split(", ").map(unquote);
+  const missing = table.columns.find(({ name }) => !names.includes(name));
+  refuseIf(missing, `'${missing?.name}' must be explicitly mentioned in column permutation`);
+  const ordered = table.columns.map(({ name }) => quoteIdentifier(name));
+  return insertRows(
+    catalog,
+    table,
+    `SELECT ${ordered} FROM (${toDuckdb(select)}) given(${names.map(quoteIdentifier)})`,
+  );
+}
