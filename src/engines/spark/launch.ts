@@ -29,7 +29,8 @@ rootLogger.appenderRef.console.ref = console
 appender.console.type = Console
 appender.console.name = console
 appender.console.layout.type = PatternLayout
-appender.console.layout.pattern = %p %c{1}: %m%n%ex{3}
+# A shortened stack trace has no line break of its own, and would hide the next message.
+appender.console.layout.pattern = %p %c{1}: %m%n%ex{3}%n
 logger.master.name = org.apache.spark.deploy.master.Master
 logger.master.level = info
 # It warns at the close of every statement, which would crowd out the end of the log.
@@ -38,7 +39,7 @@ logger.scheduler.level = error
 `;
 export const MASTER_READY = /^INFO Master: I have been elected leader/;
 /** A worker would quietly start a new, cold executor. */
-export const EXECUTOR_LOST = /^ERROR TaskSchedulerImpl: Lost executor/;
+export const EXECUTOR_LOST = /ERROR TaskSchedulerImpl: Lost executor/;
 
 const masterUrl = ({ hostOf, ports }: Launch) => `spark://${hostOf("master")}:${ports.master}`;
 const flags = (flag: string, values: Record<string, string | number | boolean>) =>
