@@ -4,11 +4,18 @@ import { Listeners, sendJson } from "./listening.ts";
 /** A back end learns of its front end from the first heartbeat, and passes loads on to it: the front end holds the rows. */
 export async function startBackEnd({ host = "127.0.0.1", ports = {} } = {}) {
   const listeners = new Listeners(host);
-  const backEnd = { host, loads: 0, close: () => listeners.close() };
+  const backEnd = { host, loads: 0, compactionLooks: 0, close: () => listeners.close() };
   let frontEnd;
 
   function serve(request, response) {
     if (request.url === "/api/health") return sendJson(response, { status: "OK" });
+    // Busy at the first look, as after a real load.
+    if (request.url === "/api/compaction/run_status") {
+      return sendJson(response, {
+        BaseCompaction: { "/storage": [] },
+        CumulativeCompaction: { "/storage": backEnd.compactionLooks++ ? [] : ["10004"] },
+      });
+    }
     if (!frontEnd)
       return sendJson(response, { TxnId: -1, Status: "Fail", Message: "Have not get FE Master heartbeat yet" });
     if (request.method === "PUT") backEnd.loads++;

@@ -7,6 +7,8 @@ import { readEvidence } from "./evidence/index.ts";
 import { columnType, shape } from "./shape.ts";
 
 const DEFAULT_REPORT_SECONDS = 60;
+/** The reply lists, by kind and disk, the ids of the tablets being compacted. */
+const LISTED_TABLET = /\[\s*"?\d/;
 const showConfig = "SHOW FRONTEND CONFIG";
 const analyzeStatement = (table: string) => `ANALYZE TABLE ${identifier(table)} WITH SYNC`;
 const profileReply = z.object({ data: z.object({ profile: z.string() }) });
@@ -67,8 +69,20 @@ export const flavor: Flavor = {
       `${showConfig} LIKE ${literal("tablet_stat_update_interval_second")}`,
       signal,
     );
-    return 1200 * (parseCount(row?.Value) ?? DEFAULT_REPORT_SECONDS);
+    const reportMs = 1000 * (parseCount(row?.Value) ?? DEFAULT_REPORT_SECONDS);
+    // Back ends report to it on a timer of their own, and leave a new tablet alone for ten seconds.
+    return 1.2 * reportMs + Math.min(2 * reportMs, 10_000);
   },
+  async compacting({ askBackEnds }, signal) {
+    const replies = (await askBackEnds?.("/api/compaction/run_status", signal)) ?? [];
+    return replies.some(({ status, body }) => status === 200 && LISTED_TABLET.test(body));
+  },
+  caveats: (version) =>
+    isAtLeast(version, "4.0")
+      ? []
+      : [
+          "Before 4.0, Doris may compact only with 1 GiB free under its memory limit, so in small containers these tables may be uncompacted.",
+        ],
 
   explain: "EXPLAIN",
   // From 4.0, level 1 has no byte counters. Before, any other level drops the merged section.

@@ -43,6 +43,8 @@ export interface Flavor {
   restMs(site: Site, signal: AbortSignal): Promise<number>;
   /** Whether any table of the cluster is being compacted. */
   compacting?(site: Site, signal: AbortSignal): Promise<boolean>;
+  /** Notes for a run in our containers. */
+  caveats?(version: string): string[];
 
   explain: string;
   profiling(version: string): Settings;
@@ -70,6 +72,8 @@ export interface Site {
   connection: Connection;
   database: string;
   sharedData: boolean;
+  /** A GET on every back end, where they are ours. */
+  askBackEnds?(path: string, signal: AbortSignal): Promise<{ status: number; body: string }[]>;
   /** A GET on the front end's HTTP port. */
   get(path: string, signal: AbortSignal): Promise<{ status: number; body: string }>;
 }

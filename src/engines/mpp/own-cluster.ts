@@ -122,6 +122,12 @@ export async function startOwnCluster(
       route: directRoute(servers),
       sharedData: false,
       alone: true,
+      askBackEnds: (path, each) =>
+        Promise.all(
+          backEnds.map(({ host, httpPort }) =>
+            send(new URL(path, `http://${endpoint(host, httpPort)}`), login, { signal: each }),
+          ),
+        ),
       cacheFolder: request.cacheFolder,
       nodeIds: [],
     });
@@ -130,7 +136,7 @@ export async function startOwnCluster(
       topology: servers.topology,
       nodes: backEnds.length,
       sharedHost: backEnds.length > 1,
-      notes: [...servers.notes, ...notes],
+      notes: [...servers.notes, ...notes, ...(flavor.caveats?.(version) ?? [])],
       privateText: servers.privateText,
       failure: servers.failure,
       get kept() {

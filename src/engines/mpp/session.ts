@@ -30,6 +30,7 @@ export interface Deployment {
   sharedData: boolean;
   /** True when nothing but this run uses it. */
   alone: boolean;
+  askBackEnds?: Site["askBackEnds"];
   resourceGroup?: string;
   cacheFolder: string;
   /** Back ends' ids, in the order in which reports number them. */
@@ -69,6 +70,7 @@ export class MppSession implements Session {
       connection,
       database: design.database,
       sharedData,
+      askBackEnds: deployment.askBackEnds,
       get: (path, signal) => send(new URL(path, frontEndHttp), login, { signal }),
     };
     this.#probing = { flavor, site: this.#site, version, variables };

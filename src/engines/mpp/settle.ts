@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { DeadlinePassed, waitFor } from "../../cluster/waiting.ts";
 import { EngineFailure, messageOf } from "../../common/errors.ts";
 import { formatList } from "../../common/format.ts";
@@ -12,6 +13,8 @@ import { hashKey } from "./table-sql.ts";
 /** Front ends learn row counts every minute (Doris) or every five (shared-data StarRocks). */
 const REPORT_MS = 360_000;
 const COMPACTION_MS = 300_000;
+/** To list a table's tablets, StarRocks walks its whole catalog, so on a cluster in use we pause 20 times as long as that took. */
+const POLL_MS = { alone: 500, shared: 10_000 };
 const GROUP_MS = 120_000;
 /** Doris fills random buckets in turn, about 4,000 rows at a time. */
 const RANDOM_SLACK_ROWS = 10_000;
@@ -37,6 +40,7 @@ export class Settling {
   readonly #groups: string[];
   /** On the user's cluster, other tables are being compacted all the time. */
   readonly #alone: boolean;
+  #listingMs = 0;
   readonly #atRest = new Map<TableLayout, Tablet[]>();
   /** The tables whose tablets' figures are known to be up to date. */
   readonly reported = new Set<string>();
@@ -48,6 +52,10 @@ export class Settling {
     this.#site = site;
     this.#groups = groups;
     this.#alone = alone;
+  }
+
+  #pauseMs(): number {
+    return this.#alone ? POLL_MS.alone : Math.min(POLL_MS.shared, Math.max(POLL_MS.alone, 20 * this.#listingMs));
   }
 
   async settle(tables: TableLayout[], signal: AbortSignal): Promise<string[]> {
@@ -85,8 +93,11 @@ export class Settling {
     return doubts;
   }
 
-  #tablets(table: TableLayout, signal: AbortSignal): Promise<Tablet[]> {
-    return this.#flavor.tablets(this.#site, storedName(table), signal);
+  async #tablets(table: TableLayout, signal: AbortSignal): Promise<Tablet[]> {
+    const started = performance.now();
+    const tablets = await this.#flavor.tablets(this.#site, storedName(table), signal);
+    this.#listingMs = performance.now() - started;
+    return tablets;
   }
 
   async #awaitReport(table: TableLayout, doubts: string[], signal: AbortSignal): Promise<void> {
@@ -96,7 +107,7 @@ export class Settling {
       counts = rowsByTablet(await this.#tablets(table, each));
       return counts.reduce((a, b) => a + b, 0) >= rows;
     };
-    await until("its tablets to report their rows", reported, REPORT_MS, signal);
+    await until("its tablets to report their rows", reported, REPORT_MS, signal, () => this.#pauseMs());
     this.reported.add(table.name);
 
     const fullest = counts.reduce((a, b) => Math.max(a, b), 0);
@@ -130,7 +141,7 @@ export class Settling {
       if (busy || state !== seen.state) seen = { state, since: performance.now() };
       return performance.now() - seen.since >= restMs;
     };
-    await until("the tablets to stop changing", atRest, COMPACTION_MS + restMs, signal);
+    await until("the tablets to stop changing", atRest, COMPACTION_MS + restMs, signal, () => this.#pauseMs());
   }
 
   async #groupsStable(signal: AbortSignal): Promise<boolean> {
@@ -147,8 +158,11 @@ export async function until(
   attempt: (signal: AbortSignal) => Promise<boolean>,
   timeoutMs: number,
   signal: AbortSignal,
+  pauseMs = () => POLL_MS.alone,
 ): Promise<void> {
-  if (!(await attempt(signal))) await waitFor(what, attempt, { timeoutMs, intervalMs: 500, signal });
+  if (await attempt(signal)) return;
+  await sleep(pauseMs(), undefined, { signal }).catch(() => {});
+  await waitFor(what, attempt, { timeoutMs, intervalMs: pauseMs(), signal });
 }
 
 async function orDoubt(doubts: string[], doubt: string, work: () => Promise<unknown>, signal: AbortSignal) {
