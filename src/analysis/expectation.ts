@@ -24,7 +24,9 @@ export interface Observed {
 export function shuffled(facts: QueryFacts): boolean | null {
   const kinds = operatorsOf(facts, "exchange").map(({ distribution }) => distribution);
   if (kinds.some((kind) => SHUFFLE_KINDS.includes(kind))) return true;
-  return facts.operators.length === 0 || kinds.includes("other") ? null : false;
+  // An adaptive planner may run a shuffle and then drop it from the plan; the bytes are then unknown.
+  const dropped = facts.stages.length > 0 && facts.shuffleBytes === null;
+  return facts.operators.length === 0 || kinds.includes("other") || dropped ? null : false;
 }
 
 export function checksFor(expectation: Expectation | undefined, engine: string): Checks {

@@ -23,6 +23,10 @@ const target = z.object({
   /** What `SELECT 1` takes. */
   floorMs: figure.default(null),
   shuffles: z.boolean(),
+  /** Given with `--engine`, for every layout. */
+  settings: z.record(z.string(), z.string()).default({}),
+  /** Its switches and numbers as it ships them. */
+  defaults: z.record(z.string(), z.string()).default({}),
   notes,
   failure: z.string().nullable(),
 });
@@ -98,6 +102,7 @@ export const recordSchema = z.object({
   failure: z.string().nullable(),
   startedAt: z.string(),
   finishedAt: z.string().nullable(),
+  resumes: z.number().default(0),
   scenario: z.custom<Scenario>((value) => scenario.safeParse(value).success),
   dataset: z.object({
     description: z.string(),
@@ -117,6 +122,8 @@ export const recordSchema = z.object({
     rounds: z.number(),
     warmupRounds: z.number(),
     concurrency: figure.default(null),
+    /** Whether all targets were up together, and shared their rounds. */
+    interleaved: z.boolean().default(false),
     seed: z.number(),
     timeoutMs: z.number(),
   }),
