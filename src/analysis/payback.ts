@@ -1,0 +1,45 @@
+import type { LayoutAnalysis, TargetAnalysis } from "./analyse-run.ts";
+import { median } from "./statistics.ts";
+import { compareFamily, type Series } from "./verdict.ts";
+
+export interface Payback {
+  /** By the average query, when all of the scenario's queries run equally often. */
+  savedMs: number;
+  /** Queries until the saving covers what the load took beyond the baseline's: the cost for a new table. */
+  extraLoad: number;
+  /** Queries until it covers the whole load: the cost of rewriting a table that exists. */
+  wholeLoad: number;
+}
+
+/** Each round's mean over the queries. It is arithmetic, as only milliseconds can pay for milliseconds. */
+function averageQuery({ cells }: LayoutAnalysis): Series {
+  const rounds = [...(cells[0]?.series.keys() ?? [])].filter((round) => cells.every(({ series }) => series.has(round)));
+  const total = (round: number) => cells.reduce((sum, { series }) => sum + (series.get(round) ?? 0), 0);
+  return new Map(rounds.map((round) => [round, total(round) / cells.length]));
+}
+
+/**
+ * By layout, for those with a proven gain only. It must be proven both in the ranking and in total time,
+ * since the ranking's geometric mean lets a gain on a short query hide a loss on a long one.
+ */
+export function paybacks({ layouts, ranking }: TargetAnalysis): Map<string, Payback> {
+  const baseline = layouts.find(({ isBaseline }) => isBaseline);
+  if (!baseline || baseline.loadMs === null) return new Map();
+  const baselineLoadMs = baseline.loadMs;
+  const reference = averageQuery(baseline);
+  const overBaseline = (layout: LayoutAnalysis) => ranking.find(({ name }) => name === layout.name)?.overBaseline;
+  const rivals = layouts.filter(overBaseline);
+  const totals = compareFamily(rivals.map((layout) => [averageQuery(layout), reference]));
+
+  return new Map(
+    rivals.flatMap((layout, index): [string, Payback][] => {
+      const total = totals[index];
+      if (total?.verdict !== "faster" || overBaseline(layout)?.verdict !== "faster") return [];
+      if (layout.loadMs === null || baseline.twins.includes(layout.name)) return [];
+      const savedMs = median([...reference.values()]) * (1 - total.ratio);
+      const queries = (ms: number) => Math.ceil(Math.max(0, ms) / savedMs);
+      const extraLoad = queries(layout.loadMs - baselineLoadMs);
+      return [[layout.name, { savedMs, extraLoad, wholeLoad: queries(layout.loadMs) }]];
+    }),
+  );
+}

@@ -1,0 +1,108 @@
+import type { Graph, Viz } from "@viz-js/viz";
+import { formatBytes, formatCount } from "../../common/format.ts";
+import { type Operator, SHUFFLE_KINDS } from "../../engines/facts.ts";
+import { html, Markup } from "./markup.ts";
+
+const LINE_LENGTH = 26;
+/** A wide plan shrinks to fit until its text is this small, and then scrolls. */
+const LEAST_SCALE = 0.8;
+
+/** One box of a drawn plan. */
+export interface Step {
+  role: Operator["kind"] | "shuffle";
+  /** The first is its title. */
+  lines: string[];
+  /** Positions of the steps that feed it. */
+  inputs: number[];
+}
+
+const rowsText = (rows: number | null) => (rows === null ? "" : `${formatCount(rows)} rows`);
+
+function linesOf(operator: Operator): string[] {
+  switch (operator.kind) {
+    case "scan": {
+      const pruned = (["partitions", "tablets"] as const).map((unit) => {
+        const [selected = 0, total = 0] = operator[unit] ?? [];
+        return selected < total ? `${selected} of ${total} ${unit}` : "";
+      });
+      return [operator.table ?? operator.name, rowsText(operator.rows), ...pruned];
+    }
+    case "join":
+      return [
+        operator.strategy === "other" ? "join" : `${operator.strategy} join`,
+        ...operator.keys.slice(0, 2).map((sides) => sides.join(" = ")),
+        operator.keys.length > 2 ? `and ${operator.keys.length - 2} more` : "",
+      ];
+    case "aggregate":
+      return [operator.phase === "complete" ? "aggregate" : `${operator.phase} aggregate`, operator.keys.join(", ")];
+    case "exchange": {
+      const { distribution, bytes, rows, keys } = operator;
+      const kind = distribution === "other" ? "exchange" : distribution;
+      const title = SHUFFLE_KINDS.includes(distribution) ? `${kind} shuffle` : kind;
+      if (bytes === null) return [title, "bytes unknown", rowsText(rows), keys.join(", ")];
+      return [`${title} ${formatBytes(bytes)}`, rowsText(rows), keys.join(", ")];
+    }
+    case "other":
+      return [operator.name];
+  }
+}
+
+/** The plan without the operators that only carry rows from one input onwards. */
+export function stepsOf(operators: readonly Operator[]): Step[] {
+  const byId = new Map(operators.map((operator) => [operator.id, operator]));
+  const carries = ({ kind, inputs }: Operator) => kind === "other" && inputs.length === 1;
+  const kept = operators.filter((operator) => !carries(operator));
+  const positions = new Map(kept.map(({ id }, position) => [id, position]));
+  const source = (id: string): number[] => {
+    // A set visits each once, even if the evidence holds a loop.
+    const path = new Set([id]);
+    for (const each of path) {
+      const position = positions.get(each);
+      if (position !== undefined) return [position];
+      for (const input of byId.get(each)?.inputs ?? []) path.add(input);
+    }
+    return [];
+  };
+  return kept.map((operator) => ({
+    role: operator.kind === "exchange" && SHUFFLE_KINDS.includes(operator.distribution) ? "shuffle" : operator.kind,
+    lines: linesOf(operator).filter(Boolean),
+    inputs: operator.inputs.flatMap(source),
+  }));
+}
+
+/** Graphviz reads a label as XML, which has no control characters, and then expands its backslashes. */
+function labelText(line: string): string {
+  const characters = [...line.replace(/[\p{C}\s]+/gu, " ")];
+  const clipped = characters.length > LINE_LENGTH ? [...characters.slice(0, LINE_LENGTH - 1), "…"] : characters;
+  return clipped.join("").replaceAll("\\", "\\\\");
+}
+
+function nodeAttributes({ role, lines }: Step) {
+  const [title, ...rest] = lines.map(labelText);
+  return {
+    class: role,
+    label: { html: html`<b>${title || " "}</b>${rest.map((line) => html`<br/>${line}`)}`.toString() },
+    style: role === "scan" ? "solid" : role === "exchange" ? "rounded,dashed" : "rounded",
+    penwidth: role === "shuffle" ? 2.5 : 1,
+  };
+}
+
+export function drawPlan(graphviz: Viz, steps: Step[]): Markup {
+  const graph: Graph = {
+    graphAttributes: { bgcolor: "transparent", nodesep: 0.12, ranksep: 0.2, ordering: "out" },
+    nodeAttributes: { shape: "box", fontname: "Helvetica", fontsize: 12, height: 0.3, margin: "0.1,0.07" },
+    edgeAttributes: { dir: "back", arrowsize: 0.5 },
+    nodes: steps.map((step, position) => ({ name: `n${position}`, attributes: nodeAttributes(step) })),
+    edges: steps.flatMap(({ inputs }, position) =>
+      inputs.map((input) => ({ tail: `n${position}`, head: `n${input}` })),
+    ),
+  };
+  const svg = graphviz.renderString(graph, { format: "svg_inline" });
+  const width = Number(/<svg width="(\d+)pt"/.exec(svg)?.[1]);
+  const opening = `<svg class="plan" width="${width}" style="min-width:${Math.round(width * LEAST_SCALE)}px"`;
+  // Every drawing numbers its parts from 1, so the ids would repeat within the page.
+  const drawing = svg
+    .replace(/<!--.*?-->\n|<title>.*?<\/title>\n|(?<=<g) id="\w+"/gs, "")
+    .replace(/<svg width="\d+pt" height="\d+pt"/, opening);
+  return html`<div class="scroll" tabindex="0">${new Markup(drawing)}</div>`;
+}
