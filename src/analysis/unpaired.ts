@@ -1,0 +1,157 @@
+import jStat from "jstat";
+import { ALPHA, holm, type Interval, median } from "./statistics.ts";
+import { type Comparison, MAX_ROUNDS, THRESHOLD } from "./verdict.ts";
+
+/**
+ * The standard deviation of a cell's log time from one identical run to the next, beyond what its samples show.
+ * Each run has a shift of this size, so the log ratio of two runs varies by √2 times as much.
+ */
+export const RUN_TO_RUN = 0.1;
+
+/** Past 100 rounds a side the exact distribution takes seconds, and the normal one is as good. */
+const MOST_EXACT_PAIRS = 10_000;
+const NEGLIGIBLE_CHANCE = 1e-15;
+const LOG_PRECISION = 1e-7;
+const LOG_THRESHOLD = Math.log(1 + THRESHOLD);
+
+/** For a two-sided level. */
+export const normalQuantile = (alpha: number): number => jStat.normal.inv(1 - alpha / 2, 0, 1);
+
+/** The log ratio that a comparison must pass however many rounds it has, in a family of this size. */
+export const noiseFloor = (runToRun: number, family = 1): number =>
+  normalQuantile(ALPHA / family) * Math.SQRT2 * runToRun;
+
+/** Whether samples of these sizes can give a verdict at all, in a family of this size. */
+export const permitsVerdict = (m: number, n: number, family: number): boolean =>
+  2 / jStat.combination(m + n, m) <= ALPHA / family;
+
+/** The largest of all values is from the first sample, and then above all of the second, or it is not. */
+function exactChances(m: number, n: number): Float64Array {
+  const bySecondSize = Array.from({ length: n + 1 }, () => Float64Array.of(1));
+  let chances = Float64Array.of(1);
+  for (let first = 1; first <= m; first++) {
+    chances = Float64Array.of(1);
+    for (let second = 1; second <= n; second++) {
+      const [lessFirst, lessSecond] = [bySecondSize[second], chances];
+      chances = new Float64Array(first * second + 1);
+      for (let u = 0; u < chances.length; u++) {
+        const above = u < second ? 0 : (lessFirst?.[u - second] ?? 0);
+        chances[u] = (first * above + second * (lessSecond[u] ?? 0)) / (first + second);
+      }
+      bySecondSize[second] = chances;
+    }
+  }
+  return chances;
+}
+
+function normalChances(m: number, n: number): Float64Array {
+  const below = (u: number) => jStat.normal.cdf(u, (m * n) / 2, Math.sqrt((m * n * (m + n + 1)) / 12));
+  return Float64Array.from({ length: m * n + 1 }, (_, u) => below(u + 0.5) - below(u - 0.5));
+}
+
+const chancesBySizes = new Map<string, Float64Array>();
+
+/** P(U = u) for every u, for Mann-Whitney's U of two samples from one distribution. */
+export function rankSumChances(m: number, n: number): Float64Array {
+  const chances = chancesBySizes.get(`${m},${n}`) ?? (m * n > MOST_EXACT_PAIRS ? normalChances : exactChances)(m, n);
+  chancesBySizes.set(`${m},${n}`, chances);
+  return chances;
+}
+
+/**
+ * One side of the test. With chance P(U = u), the shift between the samples lies just above the u-th smallest of
+ * their pairwise differences. The runs' own shifts blur each of these by a normal error. With no blur this is the
+ * exact Mann-Whitney test, in which a tie counts against a difference.
+ */
+function lowerSide(differences: readonly number[], chances: Float64Array, blur: number) {
+  const sorted = differences.toSorted((a, b) => a - b);
+  const unbounded = chances[0] ?? 1;
+  const steps = sorted
+    .map((at, index) => ({ at, chance: chances[index + 1] ?? 0 }))
+    .filter(({ chance }) => chance > NEGLIGIBLE_CHANCE);
+  const reached = (shift: number, at: number) => (blur > 0 ? jStat.normal.cdf(shift, at, blur) : Number(shift >= at));
+  const chanceBelow = (shift: number) =>
+    steps.reduce((sum, { at, chance }) => sum + chance * reached(shift, at), unbounded);
+
+  function bound(): number | null {
+    if (unbounded >= ALPHA / 2) return null;
+    let [low, high] = [(sorted[0] ?? 0) - 6 * blur, sorted.at(-1) ?? 0];
+    while (high - low > LOG_PRECISION) {
+      const middle = (low + high) / 2;
+      if (chanceBelow(middle) > ALPHA / 2) high = middle;
+      else low = middle;
+    }
+    return high;
+  }
+  return { p: chanceBelow(0), bound: bound() };
+}
+
+interface Shift {
+  estimate: number;
+  interval: Interval | null;
+  p: number;
+  rounds: number;
+}
+
+/** The Hodges-Lehmann shift of log times, with the interval that inverts its two-sided test. */
+function logShift(times: readonly number[], reference: readonly number[], runToRun: number): Shift {
+  const differences = times.flatMap((ms) => reference.map((other) => Math.log(ms / other)));
+  const chances = rankSumChances(times.length, reference.length);
+  const side = (sign: number) =>
+    lowerSide(
+      differences.map((each) => sign * each),
+      chances,
+      Math.SQRT2 * runToRun,
+    );
+  const [lower, upper] = [side(1), side(-1)];
+  return {
+    estimate: median(differences),
+    interval: lower.bound === null || upper.bound === null ? null : { low: lower.bound, high: -upper.bound },
+    p: Math.min(1, 2 * Math.min(lower.p, upper.p)),
+    rounds: Math.min(times.length, reference.length),
+  };
+}
+
+/** Only the samples' part of an interval narrows with more rounds. Null when the allowance alone is too wide. */
+function roundsNeeded({ estimate, interval, rounds }: Shift, runToRun: number, family: number): number | null {
+  const size = Math.abs(estimate);
+  const room =
+    size > LOG_THRESHOLD ? (size * normalQuantile(ALPHA)) / normalQuantile(ALPHA / family) : LOG_THRESHOLD - size;
+  const fixed = noiseFloor(runToRun) ** 2;
+  if (room ** 2 <= fixed) return null;
+  const sampled = interval ? ((interval.high - interval.low) / 2) ** 2 - fixed : 0;
+  let needed = Math.max(rounds + 1, Math.ceil((rounds * sampled) / (room ** 2 - fixed)));
+  while (needed <= MAX_ROUNDS && !permitsVerdict(needed, needed, family)) needed++;
+  return needed <= MAX_ROUNDS ? needed : null;
+}
+
+function verdictOf({ estimate, interval }: Shift, p: number): Comparison["verdict"] {
+  if (p <= ALPHA && Math.abs(estimate) > LOG_THRESHOLD) return estimate < 0 ? "faster" : "slower";
+  return interval && Math.max(-interval.low, interval.high) <= LOG_THRESHOLD ? "same" : "inconclusive";
+}
+
+/** Judges one family of comparisons between times that share no rounds. A pair with an empty side gives undefined. */
+export function compareUnpaired(
+  pairs: readonly (readonly [times: number[], referenceTimes: number[]])[],
+  runToRun = RUN_TO_RUN,
+): (Comparison | undefined)[] {
+  const shifts = pairs.map(([times, reference]) =>
+    times.length > 0 && reference.length > 0 ? logShift(times, reference, runToRun) : undefined,
+  );
+  const family = shifts.filter((shift) => shift !== undefined);
+  const pValues = holm(family.map(({ p }) => p));
+  return shifts.map((shift) => {
+    if (!shift) return undefined;
+    const { estimate, interval, rounds } = shift;
+    const p = pValues[family.indexOf(shift)] ?? 1;
+    const verdict = verdictOf(shift, p);
+    return {
+      ratio: Math.exp(estimate),
+      interval: interval && { low: Math.exp(interval.low), high: Math.exp(interval.high) },
+      p,
+      rounds,
+      verdict,
+      roundsNeeded: verdict === "inconclusive" ? roundsNeeded(shift, runToRun, family.length) : null,
+    };
+  });
+}

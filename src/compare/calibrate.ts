@@ -1,0 +1,133 @@
+import jStat from "jstat";
+import { type CellAnalysis, cellsOf } from "../analysis/analyse-run.ts";
+import { ALPHA, hodgesLehmann, mean } from "../analysis/statistics.ts";
+import { normalQuantile, RUN_TO_RUN } from "../analysis/unpaired.ts";
+import { InputError } from "../common/errors.ts";
+import { formatList, plural } from "../common/format.ts";
+import { isSameRun, type NamedRun, namesakes, refuseIfAny, workDifferences } from "./comparable.ts";
+import {
+  changeText,
+  defaultChanges,
+  engineChanges,
+  hardwareDifference,
+  layoutChanges,
+  oneSided,
+  settingChanges,
+} from "./conditions.ts";
+import { engineIds, pairEngines } from "./pair-engines.ts";
+
+/** The standard deviation of a cell's log time from run to run that a comparison allows for. */
+export type Allowance = { source: "default"; runToRun: number } | Calibration;
+
+export interface Calibration {
+  source: "calibration";
+  /** Widened for the number of runs. */
+  runToRun: number;
+  /** The best estimate, before that. */
+  measured: number;
+  /** The parts of the spread: what moves all cells of a run together, each on its own, and what the samples explain. */
+  parts: { wholeRun: number; cell: number; sampling: number };
+  runs: string[];
+  cells: number;
+}
+
+export const DEFAULT_ALLOWANCE: Allowance = { source: "default", runToRun: RUN_TO_RUN };
+
+/** All but the work itself in which two runs differ. */
+export function setUpDifferences(first: NamedRun, other: NamedRun): string[] {
+  const [a, b] = [first, other].map((run) => formatList(engineIds(run).sort()));
+  if (a !== b && first.targets.length + other.targets.length > 2) return [`The engines differ: ${a}; ${b}.`];
+  const changes = pairEngines(first, other).flatMap(([before, after]) => [
+    ...engineChanges(before, after),
+    ...defaultChanges(before, after),
+    ...namesakes(before.layouts, after.layouts).flatMap((layouts) => [
+      ...settingChanges(before, after, layouts),
+      ...layoutChanges(before, after, layouts[0].name),
+    ]),
+  ]);
+  return [
+    ...hardwareDifference(first.record, other.record),
+    ...[...oneSided(first.record, other.record), ...oneSided(other.record, first.record)].map(
+      (item) => `Only one has the ${item}.`,
+    ),
+    ...new Set(changes.map(changeText)),
+  ];
+}
+
+function checkIdentical(first: NamedRun, runs: readonly NamedRun[]): void {
+  for (const [index, run] of runs.entries()) {
+    if (run.record.state !== "complete") {
+      throw new InputError(`${run.name} is partial, so it cannot calibrate. Resume it or leave it out.`);
+    }
+    const twin = runs.slice(0, index).find(({ record }) => isSameRun(record, run.record));
+    if (twin) throw new InputError(`${twin.name} and ${run.name} are one run. Calibrate on separate runs.`);
+    refuseIfAny(
+      `${first.name} and ${run.name} are not identical runs, so their gap is more than noise:`,
+      [...workDifferences(first.record, run.record), ...setUpDifferences(first, run)],
+      "Calibrate on repeats of one command on one machine.",
+    );
+  }
+}
+
+/** For each cell that every run timed, that cell in every run. */
+function repeats(first: NamedRun, runs: readonly NamedRun[]): CellAnalysis[][] {
+  const pairs = runs.flatMap((run) => pairEngines(first, run));
+  return first.targets.flatMap((target) => {
+    const timed = pairs
+      .filter(([own]) => own.target === target.target)
+      .flatMap(([, side]) => cellsOf(side).filter(({ status }) => status === "ok"));
+    return cellsOf(target)
+      .map(({ layout, query }) => timed.filter((cell) => cell.layout === layout && cell.query === query))
+      .filter((cells) => cells.length === runs.length);
+  });
+}
+
+const tQuantile = (degreesOfFreedom: number): number => jStat.studentt.inv(1 - ALPHA / 2, degreesOfFreedom);
+
+/** A cell's log time, and the variance that its samples show of it: none, when they are too few for an interval. */
+function locate({ series }: CellAnalysis): { at: number; variance: number } {
+  const { estimate, interval } = hodgesLehmann([...series.values()].map(Math.log));
+  const error = interval ? (interval.high - interval.low) / 2 / tQuantile(series.size - 1) : 0;
+  return { at: estimate, variance: error ** 2 };
+}
+
+/**
+ * A two-way analysis of variance of cells by runs. What moves a whole run is seen only once a run, however many cells
+ * there are, so each part is widened by Student's t for its own degrees of freedom (Banerjee's method).
+ */
+export function calibrate(runs: readonly NamedRun[]): Calibration {
+  const [first] = runs;
+  if (!first || runs.length < 2) throw new InputError("Calibration needs two or more identical runs. Give more.");
+  checkIdentical(first, runs);
+  const cells = repeats(first, runs).map((cell) => cell.map(locate));
+  if (cells.length === 0) throw new InputError("No query was timed in all the runs. Calibrate on runs that went well.");
+
+  const deviations = cells.map((cell) => cell.map(({ at }) => at - mean(cell.map(({ at }) => at))));
+  const shifts = runs.map((_, run) => mean(deviations.map((cell) => cell[run] ?? 0)));
+  const freedom = runs.length - 1;
+  const variance = (values: number[]) => (mean(values.map((value) => value ** 2)) * runs.length) / freedom;
+  const wholeRun = variance(shifts);
+  const cell = variance(deviations.flatMap((each) => each.map((deviation, run) => deviation - (shifts[run] ?? 0))));
+  const sampling = mean(cells.flat().map((each) => each.variance));
+
+  const widened = (part: number, degrees: number) =>
+    degrees > 0 ? part * (tQuantile(degrees) / normalQuantile(ALPHA)) ** 2 : 0;
+  const beyondSamples = (total: number) => Math.sqrt(Math.max(0, total - sampling));
+  return {
+    source: "calibration",
+    runToRun: beyondSamples(widened(wholeRun, freedom) + widened(cell, freedom * (cells.length - 1))),
+    measured: beyondSamples(wholeRun + cell),
+    parts: { wholeRun: Math.sqrt(wholeRun), cell: Math.sqrt(cell), sampling: Math.sqrt(sampling) },
+    runs: runs.map(({ name }) => name),
+    cells: cells.length,
+  };
+}
+
+export const percent = (share: number): string => `${+(100 * share).toFixed(1)}%`;
+
+export function allowanceText(allowance: Allowance): string {
+  const size = `Separate runs are allowed a standard deviation of ${percent(allowance.runToRun)} beyond their samples`;
+  if (allowance.source === "default") return `${size}: the default. Measure this machine's own with --calibrate.`;
+  const { measured, cells, runs } = allowance;
+  return `${size}: ${percent(measured)} measured on ${plural(cells, "cell")} of ${formatList(runs)}, and widened as ${runs.length} runs leave it uncertain.`;
+}

@@ -1,0 +1,87 @@
+import type { LayoutAnalysis } from "../analysis/analyse-run.ts";
+import { formatBytes } from "../common/format.ts";
+import type { RunRecord } from "../record/record.ts";
+import { hardwareText } from "../report/notes.ts";
+import type { ScenarioTable } from "../scenario/scenario.ts";
+import { changedKeys } from "./changed-keys.ts";
+import { namesakes } from "./comparable.ts";
+import type { Side } from "./pair-engines.ts";
+
+/** Null on a side that did not record it. */
+export interface Change {
+  name: string;
+  old: string | null;
+  new: string | null;
+}
+
+type Figures = Record<string, string | number | null>;
+
+function changes(before: Figures, after: Figures): Change[] {
+  return changedKeys(before, after).map(({ name, ...value }) => ({
+    name,
+    old: value.old?.toString() ?? null,
+    new: value.new?.toString() ?? null,
+  }));
+}
+
+const isOnBothSides = (change: Change) => change.old !== null && change.new !== null;
+
+export const changeText = (change: Change): string =>
+  `${change.name}: ${change.old ?? "not recorded"} → ${change.new ?? "not recorded"}`;
+
+export function hardwareDifference(before: RunRecord, after: RunRecord): string[] {
+  const [a, b] = [hardwareText(before.hardware), hardwareText(after.hardware)];
+  return a === b ? [] : [`The hardware differs, which alone can change the times: ${a} → ${b}.`];
+}
+
+/** What ran the queries, and how much it could do at once. */
+export function engineChanges(before: Side, after: Side): Change[] {
+  const figures = ({ target, record }: Side): Figures => ({
+    engine: target.engine,
+    version: target.version,
+    topology: target.topology,
+    nodes: target.nodes,
+    cores: record.hardware.cores,
+    "buckets worked on at once": target.bucketSlots,
+    memory: target.memoryBytes === null ? null : formatBytes(target.memoryBytes),
+  });
+  return changes(figures(before), figures(after)).filter(isOnBothSides);
+}
+
+/** Two kinds of engine have no settings in common. */
+const sameKind = (before: Side, after: Side) => before.target.engine === after.target.engine;
+
+/** A new version brings and drops many settings; only those that both ship have a default that changed. */
+export function defaultChanges(before: Side, after: Side): Change[] {
+  return sameKind(before, after) ? changes(before.target.defaults, after.target.defaults).filter(isOnBothSides) : [];
+}
+
+/** Of the settings that either side gave or read back for a layout, those that were in force with another value. */
+export function settingChanges(before: Side, after: Side, [a, b]: [LayoutAnalysis, LayoutAnalysis]): Change[] {
+  if (!sameKind(before, after) || !a.variant.tables || !b.variant.tables) return [];
+  const own = ({ target }: Side, { variant }: LayoutAnalysis) => ({ ...target.settings, ...variant.settings });
+  const [ownBefore, ownAfter] = [own(before, a), own(after, b)];
+  const named = new Set(Object.keys({ ...ownBefore, ...ownAfter }));
+  return changes({ ...before.target.defaults, ...ownBefore }, { ...after.target.defaults, ...ownAfter }).filter(
+    ({ name }) => named.has(name),
+  );
+}
+
+/** How the scenario defines a layout's tables, apart from their columns, which follow from the data. */
+export function layoutChanges(before: Side, after: Side, layout: string): Change[] {
+  const tablesOf = ({ record }: Side) => record.scenario.layouts.find(({ name }) => name === layout)?.tables ?? [];
+  const features = ({ name, columns: _columns, origin: _origin, ...rest }: ScenarioTable): Figures =>
+    Object.fromEntries(Object.entries(rest).map(([feature, value]) => [`${name}.${feature}`, JSON.stringify(value)]));
+  return namesakes(tablesOf(before), tablesOf(after))
+    .flatMap(([a, b]) => changes(features(a), features(b)))
+    .map((change) => ({ ...change, old: change.old ?? "none", new: change.new ?? "none" }));
+}
+
+/** The layouts and queries that cannot be compared, for want of a counterpart. */
+export function oneSided(run: RunRecord, other: RunRecord): string[] {
+  return (["layouts", "queries"] as const).flatMap((kind) =>
+    run.scenario[kind]
+      .filter(({ name }) => !other.scenario[kind].some((each) => each.name === name))
+      .map(({ name }) => `${kind === "layouts" ? "layout" : "query"} ${name}`),
+  );
+}

@@ -1,0 +1,124 @@
+import { formatBytes, formatCount, formatDuration, formatList, plural } from "../common/format.ts";
+import { orUnknown, UNKNOWN } from "../report/figures.ts";
+import { ratioText, type Table, tabulate } from "../report/tables.ts";
+import { allowanceText, percent } from "./calibrate.ts";
+import type { CellComparison, EngineComparison, Measured, RunComparison } from "./compare-runs.ts";
+import { changeText } from "./conditions.ts";
+
+/** A version may change hundreds of defaults, and a pull request's comment has a size limit. */
+const MOST_DEFAULTS = 20;
+
+export const cellName = ({ layout, query }: CellComparison): string => `${layout} on ${query}`;
+export const engineTitle = (engine: EngineComparison): string => fromTo(engine.old, engine.new);
+const fromTo = (before: string, after: string): string => (before === after ? before : `${before} → ${after}`);
+
+export function headline({ engines, outcome, failures, threshold }: RunComparison): string {
+  const cells = engines.flatMap(({ cells }) => cells);
+  const count = (wanted: CellComparison["outcome"]) => cells.filter((cell) => cell.outcome === wanted).length;
+  const tally = `Of ${plural(cells.length, "cell")} (a layout on a query): ${count("regression")} regressed, ${count("not shown safe")} not shown safe, ${count("safe")} safe.`;
+  if (outcome === "regression") return `Regression. ${tally}`;
+  if (outcome === "safe") return `Safe: no query is ${percent(threshold)} slower. ${tally}`;
+  return `${failures.length > 0 ? "Not shown safe: the new run has failures." : "No regression found, but not shown safe."} ${tally}`;
+}
+
+function verdictText({ outcome, regressions, time }: CellComparison): string {
+  const details = outcome === "regression" ? regressions : time?.verdict === "inconclusive" ? [] : [time?.verdict];
+  return details[0] ? `${outcome} (${details.join(", ")})` : outcome;
+}
+
+const joinsOf = ({ joins }: Measured): string => (joins ? joins.toSorted().join(", ") || "none" : UNKNOWN);
+
+/** One table per query, as in a run's own report. A figure that is the same in both runs stands once. */
+export function cellTables({ cells, shuffles }: EngineComparison): Table[] {
+  const both = (text: (side: Measured) => string) => (cell: CellComparison) => fromTo(text(cell.old), text(cell.new));
+  const figure = (heading: string, name: "shuffleBytes" | "rowsScanned" | "tasks", format: typeof formatCount) => ({
+    heading,
+    numeric: true,
+    text: both((side) => (cells.some(isKnown(name)) ? orUnknown(side[name], format) : "")),
+  });
+  const isKnown = (name: keyof Measured) => (cell: CellComparison) => (cell.old[name] ?? cell.new[name]) !== null;
+  const median = ({ medianMs, status }: Measured) => (medianMs === null ? status : formatDuration(medianMs));
+  return [...new Set(cells.map(({ query }) => query))].map((query) =>
+    tabulate(
+      query,
+      cells.filter((cell) => cell.query === query),
+      [
+        { heading: "Layout", text: ({ layout }) => layout },
+        { heading: "Median", numeric: true, text: both(median) },
+        { heading: "Rounds", numeric: true, text: both(({ rounds }) => String(rounds)) },
+        { heading: "Ratio (95% interval)", numeric: true, text: ({ time }) => ratioText(time ?? undefined) },
+        { heading: "Verdict", text: verdictText },
+        ...(shuffles ? [figure("Shuffle", "shuffleBytes", formatBytes)] : []),
+        figure("Rows scanned", "rowsScanned", formatCount),
+        figure("Tasks", "tasks", formatCount),
+      ],
+    ),
+  );
+}
+
+function exchangeSentences({ plan }: CellComparison): string[] {
+  const named = (verb: string, exchanges: string[] = []) =>
+    exchanges.length > 0 ? [`${verb}: ${exchanges.join("; ")}.`] : [];
+  return [...named("Appeared", plan?.exchangesAppeared), ...named("Went", plan?.exchangesWent)];
+}
+
+/** Per cell, what the table has no room for: why it is not timed, and what became of its joins and exchanges. */
+export function cellChanges({ cells }: EngineComparison): string[] {
+  return cells.flatMap((cell) => {
+    const [before, after] = [joinsOf(cell.old), joinsOf(cell.new)];
+    const sentences = [
+      ...(cell.new.status === "ok" ? [] : [`${fromTo(cell.old.status, cell.new.status)}. ${cell.new.reason ?? ""}`]),
+      ...(cell.plan && before !== after ? [`Joins: ${fromTo(before, after)}.`] : []),
+      ...exchangeSentences(cell),
+    ];
+    return sentences.length > 0 ? `${cellName(cell)}: ${sentences.join(" ")}` : [];
+  });
+}
+
+/** The engine, its settings and the layouts' definitions. What holds for every layout is said once. */
+export function setUpChanges({ changes, defaults, layouts }: EngineComparison): string[] {
+  const perLayout = layouts.map(({ name, definition, settings }) => ({
+    name,
+    texts: [...definition, ...settings].map(changeText),
+  }));
+  const shown = new Set(perLayout.flatMap(({ texts }) => texts));
+  const otherDefaults = defaults.map(changeText).filter((text) => !shown.has(text));
+  const hidden = otherDefaults.length - MOST_DEFAULTS;
+  return [
+    ...changes.map(changeText),
+    ...[...shown].map((text) => {
+      const names = perLayout.filter(({ texts }) => texts.includes(text)).map(({ name }) => name);
+      return names.length === layouts.length && names.length > 1 ? text : `${text} (in ${formatList(names)})`;
+    }),
+    ...otherDefaults.slice(0, MOST_DEFAULTS).map((text) => `default of ${text}`),
+    ...(hidden > 0 ? [`${plural(hidden, "more default")}, which --json lists.`] : []),
+  ];
+}
+
+/** Of the cells that ran on both sides, what could not be compared. */
+export function unknowns({ cells, shuffles }: EngineComparison): string[] {
+  const timed = cells.filter(({ time }) => time);
+  const say = (text: string, unknown: (cell: CellComparison) => boolean) => {
+    const names = timed.filter(unknown).map(cellName);
+    return names.length > 0 ? [`${text}: ${names.length === cells.length ? "every cell" : names.join("; ")}.`] : [];
+  };
+  return [
+    ...say(
+      "Shuffle bytes are unknown on one side or both, so growth may go unseen",
+      (cell) => shuffles && (cell.old.shuffleBytes === null || cell.new.shuffleBytes === null),
+    ),
+    ...say("The plan is unknown on one side or both", ({ plan }) => !plan),
+  ];
+}
+
+export function method({ allowance, leastSlowdownShown, threshold, shuffleTolerance }: RunComparison): string[] {
+  return [
+    allowanceText(allowance),
+    ...(leastSlowdownShown > threshold
+      ? [
+          `With that allowance, a query that alone slows by under ${percent(leastSlowdownShown)} cannot be told from noise.`,
+        ]
+      : []),
+    `Ratios are new time over old. A regression is a slowdown beyond noise and ${percent(threshold)}, over ${percent(shuffleTolerance)} more shuffle bytes, or a query that is newly wrong, failing or untimed. Safe needs the whole interval under ${+(1 + threshold).toFixed(3)}.`,
+  ];
+}
