@@ -2,7 +2,7 @@
 #
 # "I set up buckets and the join still shuffles." Each layout after the first makes one mistake, and the report must
 # name it. An unstable colocation group and an empty table are diagnosed too, but no layout can stage them.
-# Its expectations were met on Spark at scale 0.1.
+# Its expectations were met on Spark at scale 0.01.
 description: One layout for each reason that a bucketed join still shuffles
 dataset: { generator: retail }
 

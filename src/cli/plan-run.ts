@@ -1,11 +1,12 @@
 import { basename } from "node:path";
 import { shellCommand } from "../common/shell.ts";
 import type { AnyDataset } from "../dataset/dataset.ts";
-import type { Target } from "../engines/choose-engine.ts";
+import { engineArgument, type Target } from "../engines/choose-engine.ts";
 import { checkCapacity } from "../run/capacity.ts";
 import { supportedLayouts } from "../run/layout-design.ts";
 import type { RunPlan } from "../run/run-scenario.ts";
 import { defaultRounds, WARMUP_ROUNDS } from "../run/schedule.ts";
+import { fitTogether } from "../run/together.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { DEFAULT_SEED } from "./options.ts";
 
@@ -27,6 +28,7 @@ export interface RunOptions {
   seed: number;
   timeout: number;
   out?: string;
+  resume?: string;
   json?: boolean;
 }
 
@@ -35,7 +37,7 @@ const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** URLs and image names may hold a host, so they stand as placeholders. */
 function runArguments(scenario: string, options: RunOptions, targets: Target[]): string[] {
-  const engines = targets.map(({ engine, request }) => `${engine.name}${request.version ? `@${request.version}` : ""}`);
+  const engines = targets.map(engineArgument);
   const values = {
     scale: options.scale,
     data: options.data && "DIR",
@@ -63,8 +65,9 @@ export function planRun(
   cacheFolder: string,
 ): RunPlan {
   const { layouts } = scenario;
-  const rounds =
-    options.rounds ?? defaultRounds(Math.max(...targets.map(({ engine }) => supportedLayouts(engine, layouts).length)));
+  const interleaved = fitTogether(targets, layouts, dataset);
+  const counts = targets.map(({ engine }) => supportedLayouts(engine, layouts).length);
+  const rounds = options.rounds ?? defaultRounds(interleaved ? counts.reduce((a, b) => a + b) : Math.max(...counts));
   const atScale = (scale: number) =>
     shellCommand(["layoutbench", ...runArguments(name, { ...options, scale }, targets)]);
   return {
@@ -78,6 +81,7 @@ export function planRun(
       rounds,
       warmupRounds: WARMUP_ROUNDS,
       concurrency: options.concurrency ?? null,
+      interleaved,
       seed: options.seed,
       timeoutMs: Math.min(options.timeout * 1000, MAX_TIMEOUT_MS),
     },

@@ -4,6 +4,7 @@ import { cacheFolder } from "../common/cache.ts";
 import { InputError } from "../common/errors.ts";
 import { formatBytes, formatList, plural } from "../common/format.ts";
 import type { Progress } from "../common/progress.ts";
+import { shellCommand } from "../common/shell.ts";
 import { isOnServer } from "../dataset/dataset.ts";
 import { chooseTargets, type Target } from "../engines/choose-engine.ts";
 import { fileName, RunFolder } from "../record/run-folder.ts";
@@ -11,6 +12,8 @@ import { runSummary } from "../report/result-rows.ts";
 import { terminalReport } from "../report/terminal.ts";
 import { writeReports } from "../report/write-reports.ts";
 import { spaceNeeded } from "../run/capacity.ts";
+import { checkResumable } from "../run/resume.ts";
+import { leaseRunFolder } from "../run/run-lease.ts";
 import { type RunPlan, runScenario } from "../run/run-scenario.ts";
 import { loadScenario } from "../scenario/load-scenario.ts";
 import { DEFAULT_SCENARIO, findScenario } from "../scenario/shipped.ts";
@@ -18,6 +21,7 @@ import { confirm } from "./confirm.ts";
 import { type Context, EXIT, printResult } from "./context.ts";
 import { planRun, type RunOptions } from "./plan-run.ts";
 import { createProgress } from "./progress.ts";
+import { resumeOptions } from "./resume-options.ts";
 import { serverAccess } from "./server-access.ts";
 
 /** The user's cluster may be production, so nothing is created on it unasked. */
@@ -63,9 +67,20 @@ function folderFor({ scenario }: RunPlan, out: string | undefined, several: bool
   return join("results", `${now}-${fileName(scenario.name)}`);
 }
 
-export async function runAction(context: Context, names: string[], options: RunOptions): Promise<void> {
+export async function runAction(
+  context: Context,
+  scenarios: string[],
+  withDefaults: RunOptions,
+  typed: Partial<RunOptions>,
+): Promise<void> {
   const { env, signal } = context;
   const cache = cacheFolder(env);
+  const resumed = typed.resume === undefined ? undefined : RunFolder.open(typed.resume);
+  await using _resumedLease = resumed && (await leaseRunFolder(resumed.path, cache));
+  const earlier = resumed?.readRecord();
+  const { names, options } = earlier
+    ? resumeOptions(earlier, scenarios, typed)
+    : { names: scenarios, options: withDefaults };
   const {
     scale,
     seed,
@@ -107,6 +122,7 @@ export async function runAction(context: Context, names: string[], options: RunO
   });
   progress.notice(why);
   const plans = loaded.map((each) => planRun(each, targets, options, cache));
+  for (const plan of plans) if (earlier) checkResumable(earlier, plan);
   for (const warning of plans.flatMap(({ warnings }) => warnings)) progress.notice(warning);
   await askForClusters(context, plans, targets, options, progress);
   for (const [index, { name, dataset }] of loaded.entries()) {
@@ -119,8 +135,14 @@ export async function runAction(context: Context, names: string[], options: RunO
   const summaries: object[] = [];
   for (const plan of plans) {
     if (signal.aborted) break;
-    const folder = RunFolder.create(folderFor(plan, options.out, plans.length > 1));
-    const { error } = await runScenario(plan, { store: folder, progress, signal });
+    const folder = resumed ?? RunFolder.create(folderFor(plan, options.out, plans.length > 1));
+    await using _lease = resumed ? undefined : await leaseRunFolder(folder.path, cache);
+    const { record, error } = await runScenario(plan, { store: folder, progress, signal, earlier });
+    if (record.state !== "complete" && !isOnServer(plan.dataset)) {
+      progress.notice(
+        `To continue: ${shellCommand(["layoutbench", "run", ...(names.length === 1 ? names : []), "--resume", folder.path])}`,
+      );
+    }
     const analysis = await writeReports(folder);
     if (error) throw error;
     if (!allWell(analysis)) context.exitCode = EXIT.failed;

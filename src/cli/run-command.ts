@@ -1,39 +1,10 @@
 import type { Command } from "commander";
-import { MAX_ROUNDS } from "../analysis/verdict.ts";
 import type { Context } from "./context.ts";
-import { command, layoutOption, positiveNumber, repeatable, scaleOption, seedOption, wholeNumber } from "./options.ts";
+import { runOptions } from "./run-options.ts";
 
 export function runCommand(context: Context): Command {
-  return command(
-    "run",
-    "load the data under each layout, check the answers, time the queries and report",
-    "return-rate --scale 10",
-  )
-    .argument("[SCENARIO...]", "a shipped scenario's name or a path (default: return-rate)")
-    .addOption(scaleOption())
-    .option("--data <DIR>", "official TPC-DS files (.dat or Parquet) in place of generated data")
-    .option("--engine <NAME[@VERSION]>", "repeatable (default: the first engine that can run here)", repeatable)
-    .option("--nodes <N>", "data nodes to start (default: the engine's own)", wholeNumber(1, 64))
-    .option("--containers", "run in containers, for an engine that can also run without")
-    .option("--image <[ROLE=]IMAGE>", "in place of an official image, such as be=my/be:1; repeatable", repeatable)
-    .option(
-      "--url <URL>",
-      "your own cluster, such as starrocks://user@host:9030; repeatable. Its password is LAYOUTBENCH_PASSWORD",
-      repeatable,
-    )
-    .option("--resource-group <NAME>", "on your own cluster: the resource group, workload group or pool to run in")
-    .option("--yes", "do not ask before using your own cluster")
-    .option("--keep", "leave the cluster and the loaded layouts, and print how to connect")
-    .addOption(layoutOption())
-    .option("--query <NAME>", "only this query; repeatable", repeatable)
-    .option(
-      "--rounds <N>",
-      "timed rounds (default: a multiple of the layout count, at least 12)",
-      wholeNumber(1, MAX_ROUNDS),
-    )
-    .option("--concurrency <N>", "also measure queries a second and tail latency under N clients", wholeNumber(1, 256))
-    .addOption(seedOption())
-    .option("--timeout <SECONDS>", "cancel a query after this long", positiveNumber, 600)
-    .option("--out <DIR>", "the run folder (default: a new one under results/)")
-    .action(async (scenarios, options) => (await import("./run-action.ts")).runAction(context, scenarios, options));
+  return runOptions().action(async (scenarios, options, command: Command) => {
+    const typed = Object.entries(options).filter(([name]) => command.getOptionValueSource(name) === "cli");
+    await (await import("./run-action.ts")).runAction(context, scenarios, options, Object.fromEntries(typed));
+  });
 }

@@ -9,17 +9,41 @@ export interface Target {
   label: string;
   engine: Engine;
   request: EngineRequest;
+  /** Given with `--engine`. `engine` already applies them to every layout. */
+  settings: Record<string, string>;
   room: Extract<Availability, { available: true }>;
 }
 
 export type EngineOptions = Omit<EngineRequest, "version" | "nodes"> & { nodes?: number };
 
-/** Reads `NAME[@VERSION]`. */
-export function parseEngine(text: string): { engine: Engine; version?: string } {
-  const [name = "", ...version] = text.split("@");
-  const engine = ENGINES.find((each) => each.name === name.toLowerCase());
-  if (!engine) throw new InputError(`There is no engine "${name}". ${suggest(name, ENGINE_NAMES)}`);
-  return { engine, version: version.length > 0 ? version.join("@") : undefined };
+/** Reads `NAME[@VERSION][,SETTING=VALUE…]`. The engine that comes back applies the settings over the scenario's. */
+export function parseEngine(text: string): { engine: Engine; version?: string; settings: Record<string, string> } {
+  // A comma that no name and equals sign follow is part of a value.
+  const [head = "", ...pairs] = text.split(/,(?=[\w.-]+=)/);
+  const [name = "", ...version] = head.split("@");
+  const found = ENGINES.find((each) => each.name === name.toLowerCase());
+  if (!found) {
+    const fix = name.includes(",") ? "Write a setting as in spark,NAME=VALUE." : suggest(name, ENGINE_NAMES);
+    throw new InputError(`There is no engine "${name}". ${fix}`);
+  }
+  const settings = Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/s, 2)));
+  const design: Engine["design"] = (layout) =>
+    found.design({ ...layout, settings: { ...layout.settings, ...settings } });
+  return {
+    engine: pairs.length > 0 ? { ...found, design } : found,
+    version: version.length > 0 ? version.join("@") : undefined,
+    settings,
+  };
+}
+
+const settingsSuffix = (settings: Target["settings"]): string =>
+  Object.entries(settings)
+    .map(([name, value]) => `,${name}=${value}`)
+    .join("");
+
+/** The `--engine` value that asks for this target. */
+export function engineArgument({ engine, request: { version }, settings }: Omit<Target, "room" | "label">): string {
+  return `${engine.name}${version ? `@${version}` : ""}${settingsSuffix(settings)}`;
 }
 
 export function requestFor(engine: Engine, options: EngineOptions, version?: string): EngineRequest {
@@ -43,10 +67,19 @@ export interface Wanted {
 }
 
 export function requestsFor({ names, urls }: Wanted, options: EngineOptions): Omit<Target, "room">[] {
-  const theirs = urls.map((url) => ({ url, engine: engineForUrl(url, names.length === 1 ? names[0] : undefined) }));
-  const ours = names.map(parseEngine).filter(({ engine, version }) => {
-    return version !== undefined || !theirs.some((cluster) => cluster.engine === engine);
+  const named = names.map(parseEngine);
+  const theirs = urls.flatMap((url, index) => {
+    const engine = engineForUrl(url, new Set(named.map((each) => each.engine.name)).size === 1 ? names[0] : undefined);
+    const asNamed = named.filter((each) => each.engine.name === engine.name && each.version === undefined);
+    return (asNamed.length > 0 ? asNamed : [{ engine, settings: {} }]).map((each) => ({
+      ...each,
+      url,
+      number: index + 1,
+    }));
   });
+  const ours = named.filter(
+    ({ engine, version }) => version !== undefined || !theirs.some((cluster) => cluster.engine.name === engine.name),
+  );
   if (theirs.length > 0 && ours.length === 0 && (options.nodes || options.containers || options.images)) {
     throw new InputError(
       "--nodes, --containers and --image shape a cluster that layoutbench starts, and --url names one that runs. Remove them.",
@@ -56,16 +89,20 @@ export function requestsFor({ names, urls }: Wanted, options: EngineOptions): Om
     throw new InputError("--image cannot tell several engines apart. Run one at a time.");
   const { cacheFolder, env, keep, resourceGroup, withoutFiles } = options;
   return [
-    ...theirs.map(({ url, engine }, index) => ({
-      label: theirs.length > 1 || ours.length > 0 ? `${engine.name}-url${index + 1}` : engine.name,
+    ...theirs.map(({ url, number, engine, settings }) => ({
+      label: `${engine.name}${urls.length > 1 || ours.length > 0 ? `-url${number}` : ""}${settingsSuffix(settings)}`,
       engine,
+      settings,
       request: { ...requestFor(engine, { cacheFolder, env, keep, resourceGroup, withoutFiles }), url },
     })),
-    ...ours.map(({ engine, version }) => ({
-      label: version ? `${engine.name}@${version}` : engine.name,
-      engine,
-      request: requestFor(engine, { ...options, resourceGroup: undefined }, version),
-    })),
+    ...ours.map(({ engine, version, settings }) => {
+      const target = {
+        engine,
+        settings,
+        request: requestFor(engine, { ...options, resourceGroup: undefined }, version),
+      };
+      return { ...target, label: engineArgument(target) };
+    }),
   ];
 }
 
@@ -94,7 +131,7 @@ export async function chooseTargets(
     const targets = await Promise.all(requests.map(checked));
     return {
       targets,
-      why: `Using ${targets.map(({ label, room }) => `${label} as asked (${room.how})`).join(", then ")}.`,
+      why: `Using ${targets.map(({ label, room }) => `${label} as asked (${room.how})`).join(", and ")}.`,
     };
   }
   const passedOver: string[] = [];
@@ -103,7 +140,7 @@ export async function chooseTargets(
     const room = await engine.check(request);
     if (room.available) {
       return {
-        targets: [{ label: engine.name, engine, request, room }],
+        targets: [{ label: engine.name, engine, request, settings: {}, room }],
         why: [`Using ${engine.name} (${room.how}).`, ...passedOver].join(" "),
       };
     }

@@ -116,6 +116,8 @@ export type Availability =
       freeDiskBytes: number | null;
       /** Of the machine that runs it. */
       memoryBytes: number | null;
+      /** The memory that it will take, where that may leave room for another engine beside it. */
+      footprintBytes?: number;
     }
   | { available: false; reason: string; fix: string };
 
@@ -167,6 +169,8 @@ export interface Client {
 export interface Session extends Client {
   /** Read back from the engine after the layout's own were applied and result caches turned off. */
   settings: Record<string, string>;
+  /** Every documented setting as it was before the session changed any. */
+  defaults?: Record<string, string>;
   /** Optional settings that this version lacks, and the like. */
   notes: string[];
   load(table: TableLayout, source: TableFiles, signal: AbortSignal): Promise<Load>;

@@ -29,6 +29,8 @@ const target = z.object({
   defaults: z.record(z.string(), z.string()).default({}),
   notes,
   failure: z.string().nullable(),
+  /** Nothing is left for a resume to do. */
+  done: z.boolean().default(false),
 });
 
 const loadedTable = z.object({

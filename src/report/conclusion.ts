@@ -32,7 +32,7 @@ function costs(layout: LayoutAnalysis, baseline: LayoutAnalysis): string[] {
     format: (value: number) => string,
   ) => {
     const [ours, theirs] = [layout[figure], baseline[figure]];
-    return ours === null || theirs === null
+    return ours === null || theirs === null || ours + theirs === 0
       ? []
       : [`${verb} ${ours === 0 ? "nothing" : format(ours)} against ${format(theirs)}`];
   };

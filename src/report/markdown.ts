@@ -4,6 +4,7 @@ import type { Query } from "../scenario/scenario.ts";
 import { conclusion } from "./conclusion.ts";
 import { bucketTable, concurrencyTable } from "./layout-tables.ts";
 import { codeBlock, escapeMarkdown, markdownList, markdownTable } from "./markdown-text.ts";
+import { matrixConclusion, matrixNotes, matrixTables } from "./matrix.ts";
 import { conditions, problems, runNotes, stateWarning, targetNotes, targetTitle, whyNot } from "./notes.ts";
 import { layoutTable, queryTable, stageTable, type Table, workTable } from "./tables.ts";
 
@@ -50,6 +51,13 @@ export function markdownReport(analysis: RunAnalysis): string {
     `# ${escapeMarkdown(scenario.name)}`,
     escapeMarkdown(stateWarning(analysis.record) ?? ""),
     escapeMarkdown(scenario.description),
+    ...section(
+      2,
+      "Across engines",
+      escapeMarkdown(matrixConclusion(analysis).join(" ")),
+      markdownList(matrixNotes(analysis)),
+      ...matrixTables(analysis).flatMap(tableSection),
+    ),
     ...analysis.targets.flatMap((target) => targetSection(analysis, target)),
     ...section(2, "Layouts", markdownList(layouts)),
     ...section(2, "Queries", ...scenario.queries.flatMap(querySection)),

@@ -51,9 +51,9 @@ function settingNotes({ target, layouts }: TargetAnalysis, { scenario }: RunReco
     layouts.some((layout) => layout.name === name && layout.variant.tables),
   );
   const statements = loaded.flatMap(({ name, settings }) =>
-    Object.entries(settings[target.engine] ?? {}).map(([setting, value]): [string, string] => [
+    Object.entries({ ...settings[target.engine], ...target.settings }).map(([setting, value]): [string, string] => [
       name,
-      `The scenario sets ${setting} to ${value}.`,
+      `${Object.hasOwn(target.settings, setting) ? "--engine" : "The scenario"} sets ${setting} to ${value}.`,
     ]),
   );
   return grouped(statements, loaded.length);
@@ -159,6 +159,9 @@ export function runNotes({ record, targets }: RunAnalysis): string[] {
           "A bucket count that wins on a sample does not carry over to full size. Carry over the size per bucket, or use `layoutbench buckets`.",
         ]
       : []),
+    ...(record.resumes > 0
+      ? ["The run was resumed, so its rounds come from more than one load. Load times are those of the last."]
+      : []),
     ...grouped(taskNotes, record.tasks.length),
     ...(record.dataset.synthetic
       ? ["The data is TPC-DS-like; these figures are not comparable with TPC results."]
@@ -167,7 +170,9 @@ export function runNotes({ record, targets }: RunAnalysis): string[] {
 }
 
 export function targetTitle({ id, engine, version, topology }: TargetRecord): string {
-  const name = version ? `${id.startsWith(`${engine}@`) ? engine : id} ${version}` : id;
+  const [given = id, ...settings] = id.split(/,(?=[\w.-]+=)/);
+  const named = version ? `${given.startsWith(`${engine}@`) ? engine : given} ${version}` : given;
+  const name = settings.length > 0 ? `${named} with ${formatList(settings)}` : named;
   return topology ? `${name}, ${topology}` : name;
 }
 

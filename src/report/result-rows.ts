@@ -1,3 +1,4 @@
+import { acrossTargets } from "../analysis/across-targets.ts";
 import type { RunAnalysis } from "../analysis/analyse-run.ts";
 import { toCsv } from "../common/csv.ts";
 import { conclusion } from "./conclusion.ts";
@@ -66,6 +67,9 @@ export function runSummary(analysis: RunAnalysis): object {
   return {
     scenario: analysis.record.scenario.name,
     state: analysis.record.state,
+    acrossEngines: acrossTargets(analysis).flatMap(({ target, cell: { layout, query }, overFirst }) =>
+      overFirst ? { target: target.target.id, layout, query, ...overFirst } : [],
+    ),
     engines: analysis.targets.map((target) => ({
       target: target.target.id,
       engine: target.target.engine,

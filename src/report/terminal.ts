@@ -3,6 +3,7 @@ import wrapAnsi from "wrap-ansi";
 import type { RunAnalysis } from "../analysis/analyse-run.ts";
 import { conclusion } from "./conclusion.ts";
 import { bucketTable, concurrencyTable } from "./layout-tables.ts";
+import { matrixConclusion, matrixNotes, matrixTables } from "./matrix.ts";
 import { conditions, problems, runNotes, stateWarning, targetNotes, targetTitle, whyNot } from "./notes.ts";
 import { layoutTable, queryTable, type Table } from "./tables.ts";
 
@@ -44,5 +45,9 @@ export function terminalReport(analysis: RunAnalysis): string {
     ...bullets("Why buckets went unused", whyNot(target)),
     ...bullets("Notes", [conditions(record, target), ...targetNotes(target, record), ...runNotes(analysis)]),
   ]);
-  return `${[...(warning ? [paragraph(warning)] : []), ...sections].join("\n\n")}\n`;
+  const across = matrixConclusion(analysis).join(" ");
+  const matrix = across
+    ? [paragraph(across), ...matrixTables(analysis).map(terminalTable), ...bullets("Notes", matrixNotes(analysis))]
+    : [];
+  return `${[...(warning ? [paragraph(warning)] : []), ...matrix, ...sections].join("\n\n")}\n`;
 }

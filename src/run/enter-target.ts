@@ -12,6 +12,13 @@ export interface Variant {
   cells: Map<Query, CellRecord>;
 }
 
+/** Adds `entry`, unless a resumed run already has one with the same keys. */
+function enter<Entry>(entries: Entry[], entry: Entry, keys: (keyof Entry)[]): Entry {
+  const earlier = entries.find((other) => keys.every((key) => other[key] === entry[key]));
+  if (!earlier) entries.push(entry);
+  return earlier ?? entry;
+}
+
 function enterVariant({ label, engine }: Target, layout: Layout, run: RunRecord, store: RunStore): Variant {
   const design = designLayout(engine, layout);
   const record: VariantRecord = {
@@ -36,11 +43,11 @@ function enterVariant({ label, engine }: Target, layout: Layout, run: RunRecord,
     probeFailure: null,
     interfaceBytes: null,
   });
-  const cells = new Map(run.scenario.queries.map((query) => [query, newCell(query)]));
+  const cells = new Map(
+    run.scenario.queries.map((query) => [query, enter(run.cells, newCell(query), ["target", "variant", "task"])]),
+  );
   store.write(record.ddl, ddlScript(layout, design));
-  run.variants.push(record);
-  run.cells.push(...cells.values());
-  return { layout, supported: !design.unsupported, record, cells };
+  return { layout, supported: !design.unsupported, record: enter(run.variants, record, ["target", "name"]), cells };
 }
 
 /** Enters a target, its variants and its cells in the record, before anything has run. */
@@ -60,11 +67,16 @@ export function enterTarget(
     bucketSlots: null,
     floorMs: null,
     shuffles: target.engine.shuffles,
+    settings: target.settings,
+    defaults: {},
     notes: [],
     failure: null,
+    done: false,
   };
-  run.targets.push(record);
   const copying = copyStatements(target.engine, run.scenario);
   if (copying.length > 0) store.write(`ddl/${fileName(target.label)}.copy.sql`, copyScript(copying));
-  return { record, variants: run.scenario.layouts.map((layout) => enterVariant(target, layout, run, store)) };
+  return {
+    record: enter(run.targets, record, ["id"]),
+    variants: run.scenario.layouts.map((layout) => enterVariant(target, layout, run, store)),
+  };
 }

@@ -22,6 +22,7 @@ export function newRecord(start: Pick<RunRecord, "command" | "scenario" | "datas
     failure: null,
     startedAt: new Date().toISOString(),
     finishedAt: null,
+    resumes: 0,
     hardware: describeHardware(),
     ...start,
     targets: [],

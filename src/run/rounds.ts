@@ -59,7 +59,16 @@ export async function timeRounds(
     warmups: schedule(trials.filter(live), warmupRounds, ~(seed + index)),
     timed: schedule(trials.filter(live), rounds, seed + index),
   }));
-  const left = new TimeLeft(warmupRounds + rounds);
+  // A resumed run already has its first rounds.
+  const taken = Math.min(
+    rounds,
+    ...trialsByTask
+      .flat()
+      .filter(live)
+      .map(({ cell }) => cell.samples.length),
+  );
+  if (taken === rounds) return;
+  const left = new TimeLeft(warmupRounds + rounds - taken);
 
   for (let round = 1; round <= warmupRounds; round++) {
     update(`warm-up ${round} of ${warmupRounds}${left}`);
@@ -68,10 +77,10 @@ export async function timeRounds(
     }
     left.advance();
   }
-  for (let round = 1; round <= rounds && trialsByTask.flat().some(live); round++) {
+  for (let round = taken + 1; round <= rounds && trialsByTask.flat().some(live); round++) {
     update(`round ${round} of ${rounds}${left}`);
     for (const trial of tasks.flatMap(({ timed }) => timed[round - 1] ?? [])) {
-      if (!live(trial)) continue;
+      if (!live(trial) || trial.cell.samples.length >= round) continue;
       const ms = await attempt(trial, timing);
       if (ms !== undefined) trial.cell.samples.push({ round, ms: Number(ms.toPrecision(7)) });
       timing.save();

@@ -1,21 +1,20 @@
 import { createWorkFolder } from "../cluster/work-folder.ts";
 import { messageOf } from "../common/errors.ts";
-import { plural } from "../common/format.ts";
 import type { Progress } from "../common/progress.ts";
 import { type AnyDataset, isOnServer } from "../dataset/dataset.ts";
 import { SourceDatabase } from "../dataset/source-database.ts";
 import type { Target } from "../engines/choose-engine.ts";
-import type { CellRecord, RunRecord } from "../record/record.ts";
+import type { RunRecord } from "../record/record.ts";
 import type { RunStore } from "../record/run-folder.ts";
 import { machineText, scrubber } from "../record/scrub.ts";
 import { openEmptyTables } from "../scenario/empty-tables.ts";
 import type { Scenario } from "../scenario/scenario.ts";
-import { measureUnderLoad } from "./concurrency.ts";
+import { measureTargets } from "./measure-targets.ts";
 import { newRecord } from "./new-record.ts";
 import { References } from "./references.ts";
-import { timeRounds } from "./rounds.ts";
+import { reopen } from "./resume.ts";
 import { serverSources } from "./server-sources.ts";
-import { fileSources, type Sources } from "./sources.ts";
+import { fileSources } from "./sources.ts";
 import type { Clock } from "./stopwatch.ts";
 import { type RunContext, TargetRun } from "./target-run.ts";
 
@@ -35,42 +34,24 @@ export interface RunSurroundings {
   progress: Progress;
   signal: AbortSignal;
   now?: Clock;
-}
-
-async function measure(target: TargetRun, sources: Sources, references: References, run: RunContext): Promise<void> {
-  const { record, progress, timing } = run;
-  const { rounds, concurrency } = record.method;
-  const byTask = <T extends { cell: CellRecord }>(items: T[]) =>
-    record.tasks.map(({ name }) => items.filter(({ cell }) => cell.task === name));
-  try {
-    await target.prepare(sources, references);
-    await progress.step(`Time ${plural(rounds, "round")}`, async (update) => {
-      await timeRounds(byTask(target.trials(references)), timing, update);
-      target.throwIfEnded();
-    });
-    await progress.step("Collect plans and profiles", (update) => target.probe(update));
-    if (!concurrency) return;
-    await progress.step(`Measure under ${plural(concurrency, "client")}`, async (update) => {
-      await measureUnderLoad(byTask(await target.crowds(references, concurrency)), timing, update);
-      target.throwIfEnded();
-    });
-  } catch (error) {
-    run.signal.throwIfAborted();
-    target.fail(error);
-  } finally {
-    await target.stop();
-  }
+  /** The record of a run to continue. */
+  earlier?: RunRecord;
 }
 
 async function measureAll({ dataset, scenario, targets, cacheFolder }: RunPlan, run: RunContext): Promise<void> {
   const { record, store, progress, signal } = run;
-  const targetRuns = targets.map((target) => new TargetRun(target, run));
+  const targetRuns = targets.map((target) => new TargetRun(target, run)).filter((target) => !target.record.done);
   store.save(record);
   if (isOnServer(dataset)) {
     // Without rows, DuckDB still tells an answer's types and order.
     using duck = await openEmptyTables(dataset.tables);
-    const [[target], [targetRun]] = [targets as [Target], targetRuns as [TargetRun]];
-    return await measure(targetRun, serverSources(target.engine, record), new References(record, duck, store), run);
+    const [target] = targets as [Target];
+    return await measureTargets(
+      targetRuns,
+      serverSources(target.engine, record),
+      new References(record, duck, store),
+      run,
+    );
   }
 
   const names = [...new Set(scenario.queries.flatMap(({ tables }) => tables))];
@@ -89,7 +70,8 @@ async function measureAll({ dataset, scenario, targets, cacheFolder }: RunPlan, 
   });
 
   const sources = fileSources(database, tables);
-  for (const target of targetRuns) await measure(target, sources, references, run);
+  const batches = record.method.interleaved ? [targetRuns] : targetRuns.map((target) => [target]);
+  for (const batch of batches) await measureTargets(batch, sources, references, run);
 }
 
 /**
@@ -98,14 +80,20 @@ async function measureAll({ dataset, scenario, targets, cacheFolder }: RunPlan, 
  */
 export async function runScenario(
   plan: RunPlan,
-  { now, ...surroundings }: RunSurroundings,
+  { now, earlier, ...surroundings }: RunSurroundings,
 ): Promise<{ record: RunRecord; error?: unknown }> {
   const { scenario, method, command } = plan;
   const { store, signal } = surroundings;
-  const record = newRecord({ command, scenario, method, dataset: { ...plan.dataset.identity, tables: [] } });
+  const record = earlier
+    ? reopen(earlier, method.interleaved)
+    : newRecord({ command, scenario, method, dataset: { ...plan.dataset.identity, tables: [] } });
   let error: unknown;
   try {
-    await measureAll(plan, { ...surroundings, record, timing: { method, now, save: () => store.save(record) } });
+    await measureAll(plan, {
+      ...surroundings,
+      record,
+      timing: { method: record.method, now, save: () => store.save(record) },
+    });
     record.state = record.targets.some(({ failure }) => failure) ? "failed" : "complete";
   } catch (cause) {
     record.state = signal.aborted ? "interrupted" : "failed";

@@ -30,7 +30,9 @@ export interface RunContext {
   timing: Timing;
 }
 
-export const FLOOR_SAMPLES = 5;
+const FLOOR_SAMPLES = 5;
+/** Any other value may be a name, a path or a secret. */
+const SWITCH_OR_NUMBER = /^(true|false|on|off|-?\d[\d.]*[a-z]{0,3})$/i;
 
 /** One engine's part in a run: every layout loaded, checked and probed on it. The caller does the timing. */
 export class TargetRun {
@@ -82,7 +84,8 @@ export class TargetRun {
     await progress.step("Check answers", async (update) => {
       // The baseline first, as its answer may become the reference.
       const isBaseline = ({ cell }: Trial<Row[]>) => Number(cell.variant === record.scenario.baseline);
-      for (const trial of this.trials(references).sort((a, b) => isBaseline(b) - isBaseline(a))) {
+      const open = this.trials(references).filter(({ cell }) => cell.status === null || cell.status === "ok");
+      for (const trial of open.sort((a, b) => isBaseline(b) - isBaseline(a))) {
         update(`${trial.cell.variant}: ${trial.cell.task}`);
         if ((await attempt(trial, timing)) !== undefined) trial.cell.status = "ok";
         timing.save();
@@ -101,6 +104,11 @@ export class TargetRun {
     this.#signal = AbortSignal.any([signal, cluster.failure]);
     this.#scrub = scrubber(machineText(request.cacheFolder), cluster.privateText);
     const { version, topology, nodes, sharedHost, bucketSlots = nodes } = cluster;
+    if ((this.record.version ?? version) !== version) {
+      throw new Error(
+        `Its version is now ${version}, and the earlier rounds ran on ${this.record.version}. Start a new run.`,
+      );
+    }
     Object.assign(this.record, { version, topology, nodes, sharedHost, bucketSlots });
     this.record.notes.push(...cluster.notes.map(this.#scrub));
     return cluster;
@@ -139,6 +147,9 @@ export class TargetRun {
       const loading = { session, sources, dialect, signal: this.#signal, scrub: this.#scrub, update };
       await loadLayout(variant.layout, variant.record, loading);
       this.#sessions.set(variant, session);
+      this.record.defaults = Object.fromEntries(
+        Object.entries(session.defaults ?? {}).filter(([, value]) => SWITCH_OR_NUMBER.test(value)),
+      );
     } catch (error) {
       this.#rethrowIfFatal(error);
       const changed = error instanceof ChangedByLoad;

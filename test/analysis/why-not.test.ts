@@ -112,6 +112,18 @@ test("an aggregate is diagnosed at its first shuffle only", () => {
   ]);
 });
 
+test("above a colocated join, an aggregate is put down to the table whose buckets come nearest", () => {
+  const twoKeys = (name) => ({ hash: [`${name}_k`, `${name}_v`] });
+  const joined = [scan("a"), scan("b"), join(["a", "b"], [["a_k", "b_k"]], "colocate")];
+  const shuffle = { ...exchange("x", "join", "hash", ["b_k"]), bytes: 1330 };
+  const found = run(
+    spark,
+    [...joined, shuffle, { id: "f", kind: "aggregate", keys: [], inputs: ["x"] }],
+    [twoKeys("a"), twoKeys("b")],
+  );
+  expect(found[0].text).toMatch(/^The aggregate over b .* lack b_v\..* It moves only 1\.33 kB/);
+});
+
 test("a plan of any shape, cycles included, gives diagnoses and no crash", () => {
   const id = fc.constantFrom("a", "b", "x", "y", "join");
   const operator = fc.oneof(

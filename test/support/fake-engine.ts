@@ -12,7 +12,12 @@ import { tempFolder } from "./folders.ts";
  * An engine on a fake clock. DuckDB holds its rows; `onQuery` may change an answer, throw, hang or set the time taken.
  * A layout is known by its `threads` setting, which `fakeScenario` numbers from 1.
  */
-export function fakeEngine({ onQuery = () => {}, onLoad = (source) => source } = {}) {
+export function fakeEngine({
+  onQuery = () => {},
+  onLoad = (source) => source,
+  defaults = {},
+  version = undefined,
+} = {}) {
   const state = { time: 0, calls: [], stops: 0, death: new AbortController() };
   const engine = {
     ...duckdb,
@@ -20,6 +25,7 @@ export function fakeEngine({ onQuery = () => {}, onLoad = (source) => source } =
       const cluster = await duckdb.start(request, context);
       return {
         ...cluster,
+        version: version ?? cluster.version,
         failure: state.death.signal,
         async open(design, signal) {
           const session = await cluster.open(design, signal);
@@ -46,6 +52,7 @@ export function fakeEngine({ onQuery = () => {}, onLoad = (source) => source } =
           const addClient = session.addClient.bind(session);
           session.query = watched(query);
           session.addClient = async () => ({ query: watched((await addClient()).query) });
+          session.defaults = defaults;
           return session;
         },
         async stop() {
@@ -71,26 +78,34 @@ export function fakeScenario(layouts = 3, queries = { q: { sql: REASONS } }) {
 export async function runOnFake(
   fakes,
   definition,
-  { rounds = 12, concurrency = null, timeoutMs = 10_000, signal = new AbortController().signal } = {},
+  {
+    rounds = 12,
+    concurrency = null,
+    interleaved = false,
+    resume = undefined,
+    timeoutMs = 10_000,
+    signal = new AbortController().signal,
+  } = {},
 ) {
   const folder = tempFolder({ "fake.yaml": JSON.stringify(definition) });
   const loaded = await loadScenario(join(folder, "fake.yaml"), { scale: 0.01, seed: 1, cacheFolder: testCache });
-  const store = RunFolder.create(join(folder, "run"));
+  const store = resume ? RunFolder.open(resume) : RunFolder.create(join(folder, "run"));
   const request = { nodes: 1, cacheFolder: testCache, env: {} };
   const targets = [fakes]
     .flat()
-    .map(({ engine }, index) => ({ label: `fake${index}`, engine, request, room: { memoryBytes: 1 } }));
+    .map(({ engine }, index) => ({ label: `fake${index}`, engine, request, settings: {}, room: { memoryBytes: 1 } }));
   const { record } = await runScenario(
     {
       ...loaded,
       targets,
-      method: { rounds, warmupRounds: 3, concurrency, seed: 1, timeoutMs },
+      method: { rounds, warmupRounds: 3, concurrency, interleaved, seed: 1, timeoutMs },
       command: [],
       cacheFolder: testCache,
     },
     {
       store,
       progress: silentProgress,
+      earlier: resume && store.readRecord(),
       signal,
       now: () => [fakes].flat().reduce((time, { state }) => time + state.time, 0),
     },

@@ -1,4 +1,4 @@
-import { formatList } from "../../common/format.ts";
+import { formatBytes, formatList } from "../../common/format.ts";
 import { findByName } from "../../common/suggest.ts";
 import { type Aggregate, type Join, operatorsOf, type QueryFacts } from "../../engines/facts.ts";
 import type { PlannerRules } from "../../engines/planner-rules.ts";
@@ -52,7 +52,10 @@ function inputOf(side: Side, keyTexts: string[], { tables }: Circumstances): Inp
   // A name that two tables have is this side's own.
   const columns = [...read.map(({ table }) => table), ...tables].flatMap((table) => table.columns);
   const base = { moved: side.shuffle !== undefined, keys: keyTexts.map((text) => traceKey(text, columns)) };
-  const candidates = read.map((each) => ({ ...base, ...each }));
+  const served = (input: Hashed) => places(input).filter((place) => place >= 0).length;
+  const candidates = read
+    .map((each) => ({ ...base, ...each }))
+    .sort((a, b) => served(b) - served(a) || (b.table.rows ?? 0) - (a.table.rows ?? 0));
   return (
     candidates.find(covers) ??
     candidates.find(isHashed) ??
@@ -99,7 +102,7 @@ function ownObstacle(input: Hashed, other: Input | undefined, circumstances: Cir
     if (keys.length === 0 || keys.some(({ column }) => !column)) return undefined;
     return [
       "missing-column",
-      `${table.name} is hashed on (${table.hash.join(", ")}), and the keys ${keyList(keys)} lack ${formatList(missing)}. Hash on some or all of the keys.`,
+      `${table.name} is hashed on (${table.hash.join(", ")}), and the keys ${keyList(keys)} lack ${formatList(missing)}. Hash on some or all of the keys, provided they have many values.`,
     ];
   }
   if (circumstances.rules.groupAcrossPartitions && !table.colocation && (partitionsRead ?? 0) > 1) {
@@ -181,6 +184,9 @@ function diagnoseJoin(join: Join, graph: PlanGraph, circumstances: Circumstances
   };
 }
 
+/** An aggregate with few groups moves almost nothing, whatever the layout. */
+const SLIGHT_BYTES = 100_000;
+
 function diagnoseAggregate(
   aggregate: Aggregate,
   graph: PlanGraph,
@@ -192,7 +198,12 @@ function diagnoseAggregate(
   if (!isHashed(input)) return undefined;
   const [cause, text] =
     settingInTheWay("buckets", circumstances) ?? ownObstacle(input, undefined, circumstances) ?? UNKNOWN;
-  return { cause, text: `The aggregate over ${input.table.name} still shuffles: ${text}` };
+  const { bytes } = side.shuffle;
+  const slight =
+    typeof bytes === "number" && bytes < SLIGHT_BYTES
+      ? ` It moves only ${formatBytes(bytes)} here, so there is little to gain.`
+      : "";
+  return { cause, text: `The aggregate over ${input.table.name} still shuffles: ${text}${slight}` };
 }
 
 /** For each join or aggregate over a hashed table that made no use of its buckets: the cause and the fix. */

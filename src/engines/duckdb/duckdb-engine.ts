@@ -39,6 +39,8 @@ export const duckdb: Engine = {
       how: "embedded; one process, so no shuffle to measure",
       freeDiskBytes: await freeDiskBytes(cacheFolder),
       memoryBytes: usableMemoryBytes(),
+      // It holds little beyond its tables.
+      footprintBytes: 0,
     };
   },
 

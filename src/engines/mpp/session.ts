@@ -39,6 +39,7 @@ export interface Deployment {
 
 export class MppSession implements Session {
   readonly settings: Record<string, string>;
+  readonly defaults: Record<string, string>;
   readonly notes: string[];
   readonly drop: () => Promise<void>;
   readonly #deployment: Deployment;
@@ -56,12 +57,13 @@ export class MppSession implements Session {
     deployment: Deployment,
     design: LayoutDesign,
     connection: Connection,
-    { settings, notes, variables }: Awaited<ReturnType<typeof applySettings>>,
+    { settings, defaults, notes, variables }: Awaited<ReturnType<typeof applySettings>>,
     drop: () => Promise<void>,
   ) {
     const { flavor, version, login, frontEndHttp, sharedData } = deployment;
     const groups = design.tables.flatMap(({ colocate }) => (colocate ? groupName(design, colocate) : []));
     this.settings = settings;
+    this.defaults = defaults;
     this.notes = notes;
     this.drop = drop;
     this.#deployment = deployment;

@@ -39,5 +39,5 @@ export async function applySettings(
   }
   const notes =
     lacking.length > 0 ? [`This version of ${flavor.title} has no ${formatList(lacking, "disjunction")} to set.`] : [];
-  return { variables, settings, notes };
+  return { variables, settings, defaults: Object.fromEntries(shipped), notes };
 }

@@ -83,7 +83,8 @@ export async function start(flavor: Flavor, request: EngineRequest, context: Sta
       sharedData &&
         "This is a shared-data cluster: tables are in remote storage, and timings depend on the nodes' caches.",
       nodes.length < backEnds.length && `${backEnds.length - nodes.length} of its ${backEnds.length} nodes were down.`,
-      resourceGroup !== undefined && "Queries ran in the resource group that was named. Loads from files and statistics did not.",
+      resourceGroup !== undefined &&
+        "Queries ran in the resource group that was named. Loads from files and statistics did not.",
     ].filter((note) => typeof note === "string"),
     privateText,
     // Nothing watches these servers. A front end that is gone shows as an EngineFailure of the next statement.

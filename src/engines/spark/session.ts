@@ -101,7 +101,7 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
 
   try {
     await runAll(server.prelude ?? [], signal);
-    const { settings, notes } = await applySettings(session, design, signal);
+    const { settings, defaults, notes } = await applySettings(session, design, signal);
     const [create, use] = databaseStatements(database);
     await (server.createDatabase?.(database, signal) ?? session.run(create, signal));
     await session.run(use, signal);
@@ -130,6 +130,7 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
     };
     return {
       settings,
+      defaults,
       notes,
 
       load: async (table, source, signal) => load(table, { folder: await server.stage(source, signal) }, signal),

@@ -42,11 +42,12 @@ export async function applySettings(
   session: ThriftSession,
   design: LayoutDesign,
   signal: AbortSignal,
-): Promise<Pick<Session, "settings" | "notes">> {
+): Promise<Pick<Session, "settings" | "defaults" | "notes">> {
   const read = (key: string) => readSetting(session, key, signal);
+  const documented = await session.run("SET -v", signal);
+  const defaults = Object.fromEntries(documented.map(([name, value]) => [name ?? "", value ?? ""]));
   // Spark accepts any key. A real one has a default or, if it is optional, is in the list of documented ones.
-  const isKnown = async (key: string) =>
-    (await read(key)) !== undefined || (await session.run("SET -v", signal)).some(([name]) => name === key);
+  const isKnown = async (key: string) => Object.hasOwn(defaults, key) || (await read(key)) !== undefined;
 
   const notes: string[] = [];
   const base = harnessSettings(design);
@@ -68,5 +69,5 @@ export async function applySettings(
     const value = await read(key);
     if (value !== undefined) settings[key] = value;
   }
-  return { settings, notes };
+  return { settings, defaults, notes };
 }

@@ -35,6 +35,11 @@ function size(nodes: number, standalone: boolean, cores: number, memoryBytes: nu
   return { nodes, standalone, coresPerNode, heapMiB: Math.min(affordable, coresPerNode * HEAP_PER_CORE_MIB) };
 }
 
+export function footprintBytes({ nodes, standalone, heapMiB }: Sizing): number {
+  const { heaps, fixedMiB } = footprint(nodes, standalone);
+  return (heaps * heapMiB + fixedMiB) * MIB;
+}
+
 export const memoryNeeded = (nodes: number): number => leastMemory(nodes, nodes > 1) / MEMORY_SHARE;
 
 /** Local processes. Undefined when that many nodes do not fit. */

@@ -6,6 +6,7 @@ import { readEvidence } from "./evidence.ts";
 import { install } from "./install.ts";
 import { planner } from "./planner.ts";
 import { findPrerequisites } from "./prerequisites.ts";
+import { footprintBytes } from "./sizing.ts";
 import { dialect } from "./sql.ts";
 import { Unmet } from "./unmet.ts";
 
@@ -29,11 +30,12 @@ async function findRoom(
       memoryBytes: runtime.memoryBytes,
     };
   }
-  const { java, source } = await findPrerequisites(request);
+  const { java, source, sizing } = await findPrerequisites(request);
   return {
     how: `Java ${java.major} and ${source.how} found`,
     freeDiskBytes: await freeDiskBytes(request.cacheFolder),
     memoryBytes: usableMemoryBytes(),
+    footprintBytes: footprintBytes(sizing),
   };
 }
 

@@ -1,0 +1,28 @@
+import { InputError } from "../common/errors.ts";
+import type { RunRecord } from "../record/record.ts";
+import type { RunOptions } from "./plan-run.ts";
+import { runOptions } from "./run-options.ts";
+
+/** The record holds placeholders for these, as they may name a host or a path. */
+const NOT_STORED = ["url", "image", "data"] as const;
+
+/** The scenario and options that a run began with, under what was typed now. */
+export function resumeOptions(
+  record: RunRecord,
+  names: string[],
+  typed: Partial<RunOptions>,
+): { names: string[]; options: RunOptions } {
+  if (record.state === "complete")
+    throw new InputError("This run is complete. `layoutbench report` rebuilds its reports.");
+  if (typed.out !== undefined || names.length > 1) {
+    throw new InputError(
+      "--resume continues one run in its own folder. Leave out --out, and name one scenario at most.",
+    );
+  }
+  const parser = runOptions().exitOverride();
+  const { operands } = parser.parseOptions(record.command.slice(1));
+  const stored = parser.opts<RunOptions>();
+  const missing = NOT_STORED.find((name) => stored[name] !== undefined && typed[name] === undefined);
+  if (missing) throw new InputError(`The run had --${missing}, whose value is not stored. Give it again.`);
+  return { names: names.length > 0 ? names : operands, options: { ...stored, ...typed } };
+}

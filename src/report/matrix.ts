@@ -1,0 +1,83 @@
+import { acrossTargets, type CrossCell, type DifferingDefault, differingDefaults } from "../analysis/across-targets.ts";
+import type { RunAnalysis } from "../analysis/analyse-run.ts";
+import { RUN_TO_RUN } from "../analysis/unpaired.ts";
+import { formatDuration, formatList, plural } from "../common/format.ts";
+import { ratioText, type Table, tabulate } from "./tables.ts";
+
+const several = ({ targets }: RunAnalysis) => targets.length > 1;
+
+/** How each further engine stands to the first. Empty for one engine, as are the tables and notes. */
+export function matrixConclusion(analysis: RunAnalysis): string[] {
+  const [first, ...others] = analysis.targets;
+  const cells = acrossTargets(analysis);
+  return others.map((target) => {
+    const verdicts = cells.flatMap((each) => (each.target === target && each.overFirst?.verdict) || []);
+    const subject = `Against ${first?.target.id}, ${target.target.id}`;
+    if (verdicts.length === 0) return `${subject} has no timed query to compare.`;
+    const words = {
+      faster: "faster",
+      slower: "slower",
+      same: "the same within 5%",
+      inconclusive: "not shown to differ",
+    };
+    const counts = Object.entries(words).flatMap(([verdict, word]) => {
+      const count = verdicts.filter((each) => each === verdict).length;
+      return count > 0 ? `${word} in ${count}` : [];
+    });
+    return `${subject} is ${formatList(counts)} of ${plural(verdicts.length, "pair")} of layout and query.`;
+  });
+}
+
+function timeText(found: CrossCell | undefined): string {
+  if (!found) return "";
+  return found.cell.medianMs === null ? found.cell.status : formatDuration(found.cell.medianMs);
+}
+
+/** A layout × engine table per query, then the defaults that differ. */
+export function matrixTables(analysis: RunAnalysis): Table[] {
+  if (!several(analysis)) return [];
+  const { record, targets } = analysis;
+  const cells = acrossTargets(analysis);
+  const matrices = record.tasks.map(({ name: query }) =>
+    tabulate(`${query}, by engine`, record.scenario.layouts, [
+      { heading: "Layout", text: ({ name }) => name },
+      ...targets.flatMap((target) => {
+        const find = (layout: { name: string }) =>
+          cells.find((each) => each.target === target && each.cell.query === query && each.cell.layout === layout.name);
+        return [
+          { heading: target.target.id, numeric: true, text: (layout: { name: string }) => timeText(find(layout)) },
+          {
+            heading: `÷ ${targets[0]?.target.id} (95% interval)`,
+            numeric: true,
+            text: (layout: { name: string }) => ratioText(find(layout)?.overFirst),
+          },
+          { heading: "Verdict", text: (layout: { name: string }) => find(layout)?.overFirst?.verdict ?? "" },
+        ];
+      }),
+    ]),
+  );
+  const defaults = tabulate<DifferingDefault>("Defaults that differ", differingDefaults(analysis), [
+    { heading: "Setting", text: ({ name }) => name },
+    ...record.targets.map(({ id }) => ({
+      heading: id,
+      text: ({ values }: DifferingDefault) => new Map(values).get(id) ?? "",
+    })),
+  ]);
+  return defaults.rows.length > 0 ? [...matrices, defaults] : matrices;
+}
+
+export function matrixNotes(analysis: RunAnalysis): string[] {
+  if (!several(analysis)) return [];
+  const { method, targets } = analysis.record;
+  const listed = targets.filter(({ defaults }) => Object.keys(defaults).length > 0).map(({ engine }) => engine);
+  const comparable = new Set(listed).size < listed.length;
+  return [
+    method.interleaved
+      ? "The engines were up together and shared their rounds, so they are compared round by round. Each was started once, and two starts of one engine can differ by chance."
+      : `The engines ran in turn, so they are compared with an unpaired test that allows for a run-to-run spread of ${Math.round(100 * RUN_TO_RUN)}%.`,
+    "Each ran with its own defaults, and all answers were checked against the same reference.",
+    ...(comparable && differingDefaults(analysis).length === 0
+      ? ["No documented switch or number that they share has another default."]
+      : []),
+  ];
+}

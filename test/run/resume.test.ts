@@ -1,0 +1,114 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test, vi } from "vitest";
+import { cli, readRecord, readResults, testCache } from "../support/cli.ts";
+import { fakeEngine, fakeScenario, runOnFake } from "../support/fake-engine.ts";
+import { tempFolder } from "../support/folders.ts";
+
+const queries = ({ state }) => state.calls.filter(({ kind }) => kind === "query").length;
+
+/** A run whose calls take 1 ms, interrupted during the given query of its last engine. */
+async function interrupted(atQuery, { before = [], onQuery = () => {}, ...options } = {}) {
+  const interruption = new AbortController();
+  const fake = fakeEngine({
+    onQuery(call) {
+      onQuery(Object.assign(call, { ms: 1 }));
+      if (queries(fake) === atQuery) interruption.abort();
+    },
+  });
+  return (await runOnFake([...before, fake], fakeScenario(), { signal: interruption.signal, ...options })).folder;
+}
+
+test("a resume keeps whole rounds only, warms up again, and ends with the rounds asked for", async () => {
+  // 3 checks, 9 to warm up, 7 whole rounds and 2 calls of the next.
+  const folder = await interrupted(3 + 9 + 21 + 2);
+  const again = fakeEngine();
+  const { record } = await runOnFake(again, fakeScenario(), { resume: folder });
+  expect([record.state, record.resumes, queries(again)]).toEqual(["complete", 1, 3 + 9 + 15]);
+  const expected = Array.from({ length: 12 }, (_, index) => ({ round: index + 1, ms: index < 7 ? 1 : 100 }));
+  expect(record.cells.map(({ samples }) => samples)).toEqual([expected, expected, expected]);
+});
+
+test("an engine that had finished is not started again, and a wrong answer stands", async () => {
+  const folder = await interrupted(12, {
+    before: [fakeEngine()],
+    onQuery: (call) => call.layout === "b" && call.rows.pop(),
+  });
+  const again = [fakeEngine(), fakeEngine()];
+  await runOnFake(again, fakeScenario(), { resume: folder });
+  expect(again[0].state.calls).toEqual([]);
+  expect(readResults(folder).map(({ status, rounds }) => `${status} ${rounds}`)).toEqual([
+    ...Array(4).fill("ok 12"),
+    "wrong-answer 0",
+    "ok 12",
+  ]);
+});
+
+test("interleaved engines stay paired across a resume", async () => {
+  const folder = await interrupted(3 + 9 + 7, { before: [fakeEngine()], interleaved: true });
+  const again = [fakeEngine(), fakeEngine()];
+  const { record } = await runOnFake(again, fakeScenario(), { resume: folder, interleaved: true });
+  expect([record.method.interleaved, ...again.map(queries)]).toEqual([true, 3 + 9 + 30, 3 + 9 + 30]);
+});
+
+test("another version of the engine adds no rounds", async () => {
+  const folder = await interrupted(3 + 9 + 7);
+  const { record } = await runOnFake(fakeEngine({ version: "99.0" }), fakeScenario(), { resume: folder });
+  expect(record.targets[0].failure).toContain("Its version is now 99.0");
+  expect(record.cells.map(({ samples }) => samples.length)).toEqual([2, 2, 2]);
+});
+
+describe("after kill -9", () => {
+  const folder = tempFolder({ "rows.csv": "k\n1\n2\n" });
+  const [scenario, out] = [join(folder, "s.yaml"), join(folder, "run")];
+  const slow = "SELECT sum(k * (range % 7)) FROM t, range(1000000)";
+  const text = (sql) =>
+    JSON.stringify({ dataset: { files: { t: "rows.csv" } }, queries: { q: { sql } }, layouts: { a: {}, b: {} } });
+  const resume = (...args) => cli(["run", scenario, "--resume", out, ...args]);
+  const refused = (message) => ({ code: 2, stderr: expect.stringContaining(message) });
+
+  test("a live run is not resumed", async () => {
+    writeFileSync(scenario, text(slow));
+    const args = ["bin/layoutbench.js", "run", scenario, "--engine", "duckdb", "--rounds", "40", "--out", out];
+    const child = spawn(process.execPath, args, {
+      env: { ...process.env, LAYOUTBENCH_CACHE: testCache },
+      stdio: "ignore",
+    });
+    try {
+      await vi.waitUntil(
+        () =>
+          Promise.resolve()
+            .then(() => readRecord(out).cells[0].samples.length > 2)
+            .catch(() => false),
+        { timeout: 60_000, interval: 5 },
+      );
+      child.kill("SIGSTOP");
+      expect(await resume()).toMatchObject(refused("still writing"));
+    } finally {
+      child.kill("SIGKILL");
+      await once(child, "exit");
+    }
+  });
+
+  test("a changed query, dataset or option is refused, and the run is left as it was", async () => {
+    const before = readFileSync(join(out, "run.json"), "utf8");
+    expect(await resume("--rounds", "5")).toMatchObject(refused("it was started as layoutbench run s.yaml"));
+    writeFileSync(scenario, text(`${slow} WHERE k > 0`));
+    expect(await resume()).toMatchObject(refused('query "q" changed'));
+    writeFileSync(scenario, text(slow));
+    writeFileSync(join(folder, "rows.csv"), "k\n1\n3\n");
+    expect(await resume()).toMatchObject(refused("the dataset changed"));
+    writeFileSync(join(folder, "rows.csv"), "k\n1\n2\n");
+    expect(readFileSync(join(out, "run.json"), "utf8")).toBe(before);
+  });
+
+  test("the unchanged run goes on to its end, once", async () => {
+    const { state, cells } = readRecord(out);
+    expect([state, (await resume()).code]).toEqual(["running", 0]);
+    expect(readResults(out).map(({ rounds }) => rounds)).toEqual(["40", "40"]);
+    expect(readRecord(out).cells[0].samples.slice(0, 2)).toEqual(cells[0].samples.slice(0, 2));
+    expect(await resume()).toMatchObject(refused("This run is complete"));
+  });
+});
