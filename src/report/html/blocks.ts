@@ -30,7 +30,7 @@ export function figure(title: string, legend: string, draw: () => Content): Mark
     return html`<figure>${caption}${draw()}</figure>\n`;
   } catch {
     // The error's own words stay out: they may hold a local path.
-    return html`<figure>${caption}${remark("This could not be drawn. The tables hold its figures.")}</figure>\n`;
+    return html`<figure>${caption}${remark("This could not be drawn.")}</figure>\n`;
   }
 }
 

@@ -8,7 +8,7 @@ import { Markup } from "./markup.ts";
 /** Narrow enough to be read on a phone; a wide screen shows two abreast. */
 const WIDTH = 430;
 const FONT_SIZE = 13;
-const ROW_HEIGHT = 36;
+const ROW_HEIGHT = 40;
 const AXIS_HEIGHT = 22;
 const SIDE = 4;
 const MOST_BARS = 200;
@@ -37,7 +37,7 @@ function draw(options: Plot.PlotOptions): Markup {
 
 function rowChart(rows: readonly ChartRow[], x: Plot.ScaleOptions, marks: Plot.Markish[]): Markup {
   const axis = x.axis === null ? 0 : AXIS_HEIGHT;
-  const words = { y: "y", dy: -15, stroke: "var(--paper)", strokeWidth: 4, fill: "currentColor" };
+  const words = { y: "y", dy: -15, fill: "currentColor" };
   const textEms = 0.55 * Math.max(...rows.map(({ text }) => text.length));
   return draw({
     height: rows.length * ROW_HEIGHT + axis,
@@ -46,7 +46,7 @@ function rowChart(rows: readonly ChartRow[], x: Plot.ScaleOptions, marks: Plot.M
     marginRight: SIDE,
     marginBottom: axis,
     x: { label: null, tickSize: 3, ...x },
-    y: { axis: null, type: "linear", domain: [rows.length - 0.3, -0.7] },
+    y: { axis: null, type: "linear", domain: [rows.length - 0.72, -0.6] },
     marks: [
       ...marks,
       Plot.text(numbered(rows), {
@@ -108,14 +108,16 @@ export function ratioChart(rows: readonly EstimateRow[]): Markup {
   const ends = known.flatMap(({ estimate, interval }) => [estimate ?? 1, interval?.low ?? 1, interval?.high ?? 1]);
   const [low, high] = [Math.min(band.x1, ...ends), Math.max(band.x2, ...ends)];
   const room = (high / low) ** 0.06;
-  const tickFormat = (ratio: number) => `${Number(ratio.toPrecision(3))}×`;
+  // A label at the very edge would be cut in half.
+  const tickFormat = (ratio: number) =>
+    ratio < low / room ** 0.4 || ratio > high * room ** 0.4 ? "" : `${Number(ratio.toPrecision(3))}×`;
   return rowChart(rows, { type: "log", domain: [low / room, high * room], ticks: 6, tickFormat }, [
     tracks(known, 11),
     Plot.ruleY(known, { y: "y", x1: band.x1, x2: band.x2, stroke: "var(--rule)", strokeWidth: 11 }),
-    Plot.ruleY(known, { y: "y", x1: 1, x2: "estimate", stroke: colour, strokeWidth: 11, strokeOpacity: 0.6 }),
-    Plot.ruleX([1], { stroke: "var(--muted)", strokeDasharray: "2 2" }),
+    Plot.ruleY(known, { y: "y", x1: 1, x2: "estimate", stroke: colour, strokeWidth: 5, strokeOpacity: 0.45 }),
+    Plot.ruleY(known, { y: "y", x1: 1, x2: 1, stroke: "var(--muted)", strokeWidth: 13, inset: -0.5 }),
     whiskers(known),
-    Plot.dot(known, { y: "y", x: "estimate", r: 3, fill: "currentColor" }),
+    Plot.dot(known, { y: "y", x: "estimate", r: 4, fill: colour, stroke: "currentColor", strokeWidth: 1 }),
   ]);
 }
 
@@ -123,11 +125,12 @@ export function sampleChart(rows: readonly (EstimateRow & { samples: number[] })
   const known = estimated(rows);
   // Rounds run from the top of a row to its foot, which keeps equal times apart.
   const dots = known.flatMap(({ y, samples, tone }) =>
-    samples.map((ms, round) => ({ ms, tone, y: y + 0.24 * ((round + 0.5) / samples.length - 0.5) })),
+    samples.map((ms, round) => ({ ms, tone, y: y + 0.22 * ((round + 0.5) / samples.length - 0.5) })),
   );
   const slowest = dots.reduce((most, { ms }) => Math.max(most, ms), 0);
-  const tickFormat = (ms: number) => (ms === 0 ? "0" : formatDuration(ms).replace(/\.0+ |(?<=\.\d)0 /, " "));
-  return rowChart(rows, { domain: [0, slowest * 1.06], ticks: 5, tickFormat }, [
+  const tickFormat = (ms: number) =>
+    ms === 0 ? "0" : ms > slowest ? "" : formatDuration(ms).replace(/\.0+ |(?<=\.\d)0 /, " ");
+  return rowChart(rows, { domain: [0, slowest * 1.06], ticks: 4, tickFormat }, [
     tracks(known, 14),
     Plot.dot(dots, { y: "y", x: "ms", r: 2.2, fill: colour, fillOpacity: 0.7, className: "samples" }),
     whiskers(known),

@@ -3,7 +3,8 @@ import { formatBytes, formatCount } from "../../common/format.ts";
 import { type Operator, SHUFFLE_KINDS } from "../../engines/facts.ts";
 import { html, Markup } from "./markup.ts";
 
-const LINE_LENGTH = 26;
+const LINE_LENGTH = 36;
+const MOST_KEYS = 3;
 /** A wide plan shrinks to fit until its text is this small, and then scrolls. */
 const LEAST_SCALE = 0.8;
 
@@ -18,6 +19,11 @@ export interface Step {
 
 const rowsText = (rows: number | null) => (rows === null ? "" : `${formatCount(rows)} rows`);
 
+function keyLines(keys: string[]): string[] {
+  if (keys.length <= MOST_KEYS) return keys;
+  return [...keys.slice(0, MOST_KEYS - 1), `and ${keys.length - MOST_KEYS + 1} more`];
+}
+
 function linesOf(operator: Operator): string[] {
   switch (operator.kind) {
     case "scan": {
@@ -30,17 +36,16 @@ function linesOf(operator: Operator): string[] {
     case "join":
       return [
         operator.strategy === "other" ? "join" : `${operator.strategy} join`,
-        ...operator.keys.slice(0, 2).map((sides) => sides.join(" = ")),
-        operator.keys.length > 2 ? `and ${operator.keys.length - 2} more` : "",
+        ...keyLines(operator.keys.map((sides) => sides.join(" = "))),
       ];
     case "aggregate":
-      return [operator.phase === "complete" ? "aggregate" : `${operator.phase} aggregate`, operator.keys.join(", ")];
+      return [operator.phase === "complete" ? "aggregate" : `${operator.phase} aggregate`, ...keyLines(operator.keys)];
     case "exchange": {
       const { distribution, bytes, rows, keys } = operator;
       const kind = distribution === "other" ? "exchange" : distribution;
       const title = SHUFFLE_KINDS.includes(distribution) ? `${kind} shuffle` : kind;
-      if (bytes === null) return [title, "bytes unknown", rowsText(rows), keys.join(", ")];
-      return [`${title} ${formatBytes(bytes)}`, rowsText(rows), keys.join(", ")];
+      if (bytes === null) return [title, "bytes unknown", rowsText(rows), ...keyLines(keys)];
+      return [`${title} ${formatBytes(bytes)}`, rowsText(rows), ...keyLines(keys)];
     }
     case "other":
       return [operator.name];

@@ -33,6 +33,8 @@ export function planFigures(pens: Pens, cells: CellAnalysis[], ranking: Ranked[]
           : drawPlan(pens.graphviz(), steps),
       ),
     );
+  // A plan grows in width with the tables that it scans.
+  const scans = Math.max(...[...plans.values()].map(({ steps }) => steps.filter(({ role }) => role === "scan").length));
   const leftOut = `These are ${MOST_PLANS} of ${plans.size} plans, the baseline's first and then by rank. The run's evidence folder holds them all.`;
-  return html`<div class="plans">${figures}</div>${plans.size > MOST_PLANS && remark(leftOut)}`;
+  return html`<div class="plans" style="--plan-width:${6.5 * Math.max(3, scans)}rem">${figures}</div>${plans.size > MOST_PLANS && remark(leftOut)}`;
 }

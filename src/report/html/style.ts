@@ -58,8 +58,8 @@ figure { margin: 0; min-width: 0; break-inside: avoid; }
 figcaption { font-size: .875rem; margin-bottom: .35rem; }
 figcaption span { color: var(--muted); }
 .chart { display: block; width: 100%; max-width: 30rem; height: auto; }
-.plans { display: flex; flex-wrap: wrap; gap: .75rem; margin: 1rem 0; }
-.plans figure { flex: 1 1 19rem; padding: .75rem; border: 1px solid var(--rule); border-radius: 6px; }
+.plans { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, var(--plan-width)), 1fr)); gap: .75rem; margin: 1rem 0; }
+.plans figure { padding: .75rem; border: 1px solid var(--rule); border-radius: 6px; }
 .plans .scroll { margin: 0; }
 .plan { display: block; margin: 0 auto; max-width: 100%; height: auto; }
 .plan text { fill: var(--ink); font-family: Helvetica, Arial, "Liberation Sans", sans-serif; }
@@ -68,6 +68,18 @@ figcaption span { color: var(--muted); }
 .plan .shuffle :is(path, polygon) { fill: var(--warn-tint); stroke: var(--warn); }
 .plan .edge path { stroke: var(--plain); }
 .plan .edge polygon { stroke: var(--plain); fill: var(--plain); }
+
+@media screen and (max-width: 30rem) {
+  h2, .conclusion { font-size: 1.05rem; }
+  table { width: auto; font-size: .8125rem; }
+  th, td { padding: .35rem .4rem; }
+  .chart { font-size: 14px; }
+  /* A shadow at the right edge, which the paper covers once there is nothing more to scroll to. */
+  .scroll {
+    background: linear-gradient(var(--paper), var(--paper)) right / 1rem 100% no-repeat local,
+      linear-gradient(to left, var(--rule), transparent) right / .75rem 100% no-repeat scroll;
+  }
+}
 
 @media print {
   body { font-size: 11pt; }

@@ -23,7 +23,7 @@ const toneOf = (comparison: Comparison | undefined): Tone => (comparison ? TONES
 function ratioRow(label: string, comparison: Comparison | undefined, unjudged: string): EstimateRow {
   return {
     label,
-    text: comparison ? `${ratioText(comparison)} ${comparison.verdict}` : unjudged,
+    text: comparison ? `${comparison.verdict}: ${ratioText(comparison)}` : unjudged,
     tone: toneOf(comparison),
     estimate: comparison?.ratio ?? (unjudged === "baseline" ? 1 : null),
     interval: comparison?.interval ?? null,
@@ -32,12 +32,12 @@ function ratioRow(label: string, comparison: Comparison | undefined, unjudged: s
 
 function ratioFigure(pens: Pens, title: string, rows: EstimateRow[]): Content {
   if (rows.filter(({ estimate }) => estimate !== null).length < 2) return false;
-  return figure(title, "95% interval; the band is ±5%", () => pens.charts().ratioChart(rows));
+  return figure(title, "with 95% interval; the band is ±5%", () => pens.charts().ratioChart(rows));
 }
 
 export function rankingFigure(pens: Pens, { ranking }: TargetAnalysis): Content {
   const rows = ranking.map(({ name, overBaseline }) => ratioRow(name, overBaseline, "baseline"));
-  return ranking.some(({ overBaseline }) => overBaseline) && ratioFigure(pens, "Time over the baseline's", rows);
+  return ranking.some(({ overBaseline }) => overBaseline) && ratioFigure(pens, "Time ÷ the baseline's", rows);
 }
 
 export function timeFigures(pens: Pens, cells: CellAnalysis[]): Content {
@@ -55,6 +55,6 @@ export function timeFigures(pens: Pens, cells: CellAnalysis[]): Content {
   );
   return [
     figure("Every sample", "with the median and its 95% interval", () => pens.charts().sampleChart(times)),
-    ratioFigure(pens, "Time over the baseline's", ratios),
+    ratioFigure(pens, "Time ÷ the baseline's", ratios),
   ];
 }

@@ -75,7 +75,7 @@ export function stageFigure(pens: Pens, query: string, cells: CellAnalysis[]): C
       parts: stages.map((stage) => ({ value: stage.cpuMs ?? 0, tone: stage.shuffleBytes ? "warn" : "plain" })),
     };
   });
-  return barFigure(pens, query, "CPU time by stage", rows);
+  return barFigure(pens, query, "CPU by stage; orange ones shuffle", rows);
 }
 
 /** Layouts that spread a table in the same way share a chart. */
