@@ -4,6 +4,7 @@ import { InputError, messageOf } from "../common/errors.ts";
 import { TOOL_VERSION } from "../common/tool-version.ts";
 import { bucketsCommand } from "./buckets-command.ts";
 import { cleanCommand } from "./clean-command.ts";
+import { compareCommand } from "./compare-command.ts";
 import { type Context, EXIT, type Surroundings } from "./context.ts";
 import { ddlCommand } from "./ddl-command.ts";
 import { doctorCommand } from "./doctor-command.ts";
@@ -11,6 +12,7 @@ import { generateCommand } from "./generate-command.ts";
 import { initCommand } from "./init-command.ts";
 import { inspectCommand } from "./inspect-command.ts";
 import { listCommand } from "./list-command.ts";
+import { publishCommand } from "./publish-command.ts";
 import { reportCommand } from "./report-command.ts";
 import { runCommand } from "./run-command.ts";
 import { skewCommand } from "./skew-command.ts";
@@ -22,6 +24,8 @@ const COMMANDS = [
   ddlCommand,
   inspectCommand,
   reportCommand,
+  compareCommand,
+  publishCommand,
   skewCommand,
   bucketsCommand,
   initCommand,

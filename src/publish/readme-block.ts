@@ -1,0 +1,38 @@
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { escapeMarkdown, markdownTable } from "../report/markdown-text.ts";
+import type { PublicRun } from "./public-run.ts";
+import { conditionsText, LEGEND, runTitle, shortCaveats, shortConclusion, summaryTable } from "./summary.ts";
+
+function repositoryOf(folder: string): string | undefined {
+  if (existsSync(join(folder, ".git"))) return folder;
+  return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
+}
+
+/** A link must work for the README's readers, and must tell them nothing of this machine. */
+export function reportLink(readme: string, runFolder: string, run: PublicRun): { href: string } | { whyNot: string } {
+  if (!run.details) return { whyNot: "it shows SQL on your own data. --details links it" };
+  const from = dirname(realpathSync(readme));
+  const report = join(realpathSync(runFolder), "report.md");
+  if (!existsSync(report)) return { whyNot: "it is missing. layoutbench report rebuilds it" };
+  const inProject = relative(repositoryOf(from) ?? from, report);
+  if (inProject.startsWith(`..${sep}`) || isAbsolute(inProject)) {
+    return { whyNot: `it is outside the project of ${readme}. Move the run into it` };
+  }
+  const steps = relative(from, report).split(sep);
+  if (steps.some((step) => run.scrub(step) !== step)) {
+    return { whyNot: "its path holds a user or host name. Rename the folder" };
+  }
+  return { href: steps.map(encodeURIComponent).join("/").replaceAll("(", "%28").replaceAll(")", "%29") };
+}
+
+/** A run as a conclusion, a table and a line of conditions. */
+export function readmeSection(run: PublicRun, href: string | undefined): string {
+  const { analysis } = run;
+  const footnote = escapeMarkdown([LEGEND, conditionsText(analysis), ...shortCaveats(run)].join(" "));
+  return [
+    `**${escapeMarkdown(runTitle(analysis).trim())}:** ${escapeMarkdown(shortConclusion(analysis))}`,
+    markdownTable(summaryTable(analysis)),
+    href ? `${footnote} [Full report](${href}).` : footnote,
+  ].join("\n\n");
+}

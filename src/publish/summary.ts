@@ -1,0 +1,176 @@
+import {
+  type CellAnalysis,
+  cellsOf,
+  type LayoutAnalysis,
+  type RunAnalysis,
+  type TargetAnalysis,
+} from "../analysis/analyse-run.ts";
+import { formatBytes, formatDuration, formatList } from "../common/format.ts";
+import type { TargetRecord } from "../record/record.ts";
+import { conclusion } from "../report/conclusion.ts";
+import { formatRatio, orUnknown } from "../report/figures.ts";
+import { matrixConclusion, matrixNotes } from "../report/matrix.ts";
+import { conditions, problems, runNotes, stateWarning, targetNotes, targetTitle } from "../report/notes.ts";
+import { type Table, tabulate } from "../report/tables.ts";
+import type { PublicRun } from "./public-run.ts";
+
+/** The engine and its version, without its topology. */
+export const targetName = (target: TargetRecord): string => targetTitle({ ...target, topology: null });
+
+export const compareVersions = new Intl.Collator("en", { numeric: true }).compare;
+
+function inVersionOrder({ targets }: RunAnalysis): TargetAnalysis[] {
+  const order = ({ target }: TargetAnalysis) => `${target.engine} ${target.version ?? ""}`;
+  return targets.toSorted((a, b) => compareVersions(order(a), order(b)));
+}
+
+export function runTitle({ record }: RunAnalysis): string {
+  return record.dataset.scale === null
+    ? record.scenario.name
+    : `${record.scenario.name} at scale ${record.dataset.scale}`;
+}
+
+/** Says each thing once, after the engines that it holds for unless it holds for all. */
+function perTarget(analysis: RunAnalysis, say: (target: TargetAnalysis) => string[]): string[] {
+  const said = inVersionOrder(analysis).map((target) => ({ name: targetName(target.target), texts: say(target) }));
+  return [...new Set(said.flatMap(({ texts }) => texts))].map((text) => {
+    const names = said.filter(({ texts }) => texts.includes(text)).map(({ name }) => name);
+    return names.length === said.length ? text : `On ${formatList(names)}: ${text}`;
+  });
+}
+
+/** Who leads, and with one engine by how much. The table beside it has the costs. */
+export function shortConclusion(analysis: RunAnalysis): string {
+  const sentences = (target: TargetAnalysis) => {
+    const hasMargin = analysis.targets.length === 1 && target.ranking.some(({ overBaseline }) => overBaseline);
+    return conclusion(target).slice(0, hasMargin ? 2 : 1);
+  };
+  return [stateWarning(analysis.record) ?? [], perTarget(analysis, sentences), matrixConclusion(analysis)]
+    .flat()
+    .join(" ");
+}
+
+/** A cell that failed shows why, and never a time. */
+function cellText({ status, medianMs, comparison, isBaseline }: CellAnalysis): string {
+  if (status !== "ok") return status;
+  const judged = comparison ? ` (${formatRatio(comparison.ratio)}, ${comparison.verdict})` : "";
+  return `${orUnknown(medianMs, formatDuration)}${isBaseline ? " (baseline)" : judged}`;
+}
+
+export interface SummaryRow {
+  target: TargetRecord;
+  layout: LayoutAnalysis;
+}
+
+/** A layout's versions stand together. */
+export function summaryRows(analysis: RunAnalysis): SummaryRow[] {
+  return analysis.record.scenario.layouts.flatMap(({ name }) =>
+    inVersionOrder(analysis).flatMap(({ target, layouts }) =>
+      layouts.filter((layout) => layout.name === name).map((layout) => ({ target, layout })),
+    ),
+  );
+}
+
+export function summaryTable(analysis: RunAnalysis): Table {
+  const { targets, tasks } = analysis.record;
+  const byVersion =
+    new Set(targets.map(({ engine }) => engine)).size === 1 &&
+    new Set(targets.flatMap(({ version }) => version ?? [])).size === targets.length;
+  const loaded = (figure: "loadMs" | "storedBytes", format: (value: number) => string) => (row: SummaryRow) =>
+    row.layout.variant.tables ? orUnknown(row.layout[figure], format) : "";
+  return tabulate<SummaryRow>(runTitle(analysis), summaryRows(analysis), [
+    { heading: "Layout", text: ({ layout }) => layout.name },
+    {
+      heading: byVersion ? "Version" : "Engine",
+      text: ({ target }) => (targets.length === 1 ? "" : (byVersion && target.version) || targetName(target)),
+    },
+    ...tasks.map(({ name }) => ({
+      heading: name,
+      numeric: true,
+      text: ({ layout }: SummaryRow) =>
+        layout.cells
+          .filter(({ query }) => query === name)
+          .map(cellText)
+          .join(),
+    })),
+    {
+      heading: tasks.length > 1 ? "Shuffle, all queries" : "Shuffle",
+      numeric: true,
+      text: ({ target, layout }) =>
+        target.shuffles && layout.variant.tables ? orUnknown(layout.shuffleBytes, formatBytes) : "",
+    },
+    { heading: "Load", numeric: true, text: loaded("loadMs", formatDuration) },
+    { heading: "Stored", numeric: true, text: loaded("storedBytes", formatBytes) },
+  ]);
+}
+
+/** The engines, the data, the rounds and the machine. */
+export function conditionsText(analysis: RunAnalysis): string {
+  const targets = inVersionOrder(analysis).map(({ target }) => target);
+  const topologies = new Set(targets.map(({ topology }) => topology));
+  const engines =
+    topologies.size === 1
+      ? [formatList(targets.map(targetName)), ...topologies].filter(Boolean).join(", ")
+      : targets.map(targetTitle).join("; ");
+  return `${engines}. ${perTarget(analysis, (target) => [conditions(analysis.record, target)]).join(" ")}`;
+}
+
+/** The first clause of each, and one for all the tables that have too few buckets. */
+const shortCautions = ({ cautions }: CellAnalysis): string[] =>
+  cautions.map((text) =>
+    /has \d+ buckets?, and/.test(text)
+      ? "Too few buckets to keep the engine busy"
+      : text
+          .replace(/(, as|:|\. ).*/, "")
+          .replace(/^The query/, "A query")
+          .replace(" about a layout", ""),
+  );
+
+function shortTargetCaveats(analysis: TargetAnalysis): string[] {
+  const { target, layouts } = analysis;
+  const ofLayouts = (label: string, test: (cell: CellAnalysis) => boolean) => {
+    const names = layouts.filter(({ cells }) => cells.some(test)).map(({ name }) => name);
+    return names.length > 0 && `${label}: ${names.length === layouts.length ? "every layout" : formatList(names)}.`;
+  };
+  const twins = layouts.flatMap(({ name, twins }) =>
+    twins.length > 0 ? `${formatList([name, ...twins].sort())} are physically the same.` : [],
+  );
+  const stored = layouts.reduce((sum, { storedBytes }) => sum + (storedBytes ?? 0), 0);
+  return [
+    target.failure && "The engine failed.",
+    ofLayouts("Wrong answer", ({ status }) => status === "wrong-answer"),
+    ofLayouts("Missed expectation", ({ expectation }) => expectation.outcome === "missed"),
+    !target.shuffles && "This engine has no shuffle, so the times say nothing about buckets.",
+    target.sharedHost && "The nodes share one host, which makes shuffle cheap.",
+    stored > (target.memoryBytes ?? stored) && "The layouts exceed memory.",
+    ...twins,
+    ...[...new Set(cellsOf(analysis).flatMap(shortCautions))].map((label) =>
+      ofLayouts(label, (cell) => shortCautions(cell).includes(label)),
+    ),
+  ].filter((text) => typeof text === "string");
+}
+
+export const LEGEND = "Medians, with the paired ratio to the baseline; load is one sample.";
+const FIGURES_ONLY = "Figures only: SQL, plans and messages are not published.";
+
+/** What would mislead a reader who sees only the table. */
+export function shortCaveats({ analysis, details, tuned }: PublicRun): string[] {
+  const { targets, method } = analysis.record;
+  return [
+    ...perTarget(analysis, shortTargetCaveats),
+    ...(targets.length > 1 && !method.interleaved ? ["The engines ran in turn, so drift can favour one."] : []),
+    ...(tuned ? ["Some engine settings are not the defaults."] : []),
+    ...runNotes(analysis),
+    ...(details ? [] : [FIGURES_ONLY]),
+  ];
+}
+
+export function allCaveats({ analysis, details }: PublicRun): string[] {
+  return [
+    ...perTarget(analysis, problems),
+    ...perTarget(analysis, (target) => targetNotes(target, analysis.record)),
+    ...matrixNotes(analysis),
+    ...runNotes(analysis),
+    ...(details ? [] : [FIGURES_ONLY]),
+  ];
+}

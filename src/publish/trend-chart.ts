@@ -1,0 +1,84 @@
+import * as Plot from "@observablehq/plot";
+import { parseHTML } from "linkedom/worker";
+import { formatDuration } from "../common/format.ts";
+import { type Content, Markup } from "../report/html/markup.ts";
+import type { Trend } from "./trends.ts";
+
+const LABEL_HEIGHT = 16;
+const MARGINS = { marginTop: 12, marginBottom: 26, marginLeft: 54, marginRight: 150 };
+
+const { document } = parseHTML("<!doctype html><html></html>");
+
+/** Each line is named at its end, so that nothing rests on colour. A version without a time leaves a gap. */
+export function trendChart({ title, versions, lines }: Trend): Content {
+  const points = lines.flatMap(({ layout, points }) =>
+    versions.map((version, x) => {
+      const cell = points.find((point) => point.version === version)?.cell;
+      return { layout, x, ms: cell?.medianMs ?? Number.NaN, ...cell?.intervalMs };
+    }),
+  );
+  const timed = points.filter(({ ms }) => ms > 0);
+  if (timed.length === 0) return false;
+  const top = 1.05 * Math.max(...timed.map(({ ms, high }) => high ?? ms));
+  const height = Math.max(220, 2 * LABEL_HEIGHT * lines.length);
+  const edge = versions.length - 1;
+
+  // Layouts that tie end at one height, so their names are moved apart.
+  let floor = 0;
+  const labels = lines
+    .flatMap(({ layout }) => timed.findLast((point) => point.layout === layout) ?? [])
+    .sort((a, b) => a.ms - b.ms)
+    .map((point) => {
+      const at = Math.max(point.ms, floor);
+      floor = at + (top * LABEL_HEIGHT * 1.15) / height;
+      return { ...point, at };
+    });
+  const labelX = edge * 1.1;
+
+  const svg = Plot.plot({
+    document,
+    className: "chart",
+    ariaLabel: `Median time by version: ${title}`,
+    width: 430,
+    height: height + MARGINS.marginTop + MARGINS.marginBottom,
+    ...MARGINS,
+    x: {
+      domain: [-0.08 * edge, labelX],
+      // About four versions fit side by side; the table has them all.
+      ticks: [...versions.keys()].filter((x) => (edge - x) % Math.ceil(versions.length / 4) === 0),
+      tickFormat: (x: number) => versions[x],
+      label: null,
+    },
+    y: {
+      domain: [0, Math.max(top, floor)],
+      ticks: 4,
+      grid: true,
+      tickSize: 0,
+      tickFormat: (ms: number) => (ms === 0 ? "0" : formatDuration(ms)),
+      label: null,
+    },
+    color: { domain: lines.map(({ layout }) => layout), scheme: "tableau10" },
+    marks: [
+      Plot.line(points, { x: "x", y: "ms", stroke: "layout", strokeWidth: 2 }),
+      Plot.ruleX(timed, { x: "x", y1: "low", y2: "high", stroke: "layout", strokeWidth: 1.5 }),
+      Plot.dot(timed, { x: "x", y: "ms", fill: "layout", r: 3.5 }),
+      Plot.link(
+        labels.filter(({ x }) => x === edge),
+        { x1: "x", y1: "ms", x2: labelX, y2: "at", stroke: "layout", strokeDasharray: "1 2" },
+      ),
+      Plot.dot(labels, { x: labelX, y: "at", fill: "layout", symbol: "square", r: 3 }),
+      Plot.text(labels, {
+        x: labelX,
+        y: "at",
+        text: ({ layout }: { layout: string }) => layout.replace(/\s+/g, " "),
+        textAnchor: "start",
+        dx: 7,
+        lineWidth: 10.5,
+        textOverflow: "ellipsis-middle",
+      }),
+    ],
+  });
+  svg.querySelector("style")?.remove();
+  svg.setAttribute("font-size", "12");
+  return new Markup(svg.outerHTML);
+}
