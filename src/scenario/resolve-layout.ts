@@ -1,5 +1,6 @@
 import { findByName, suggest } from "../common/suggest.ts";
 import type { Settings } from "../engines/engine.ts";
+import { whySecret } from "../engines/secret-settings.ts";
 import type { Resolving } from "./resolve-query.ts";
 import { resolveTable } from "./resolve-table.ts";
 import type { Checks, Expectation, Layout, ScenarioTable } from "./scenario.ts";
@@ -86,6 +87,13 @@ export async function resolveLayouts(
   const settings: Record<string, Settings> = Object.fromEntries(
     engines.map((engine) => [engine, { ...scenario.settings[engine], ...input.settings[engine] }]),
   );
+  for (const [engine, values] of Object.entries(settings)) {
+    for (const setting of Object.keys(values)) {
+      const owner = input.settings[engine]?.[setting] === undefined ? [] : path;
+      const secret = whySecret(setting);
+      if (secret) file.report([...owner, "settings", engine, setting], secret);
+    }
+  }
   const expect = resolveExpectations(file, path, input, Object.keys(scenario.queries));
 
   return names.map((stepName, step) => {

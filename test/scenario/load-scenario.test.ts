@@ -89,6 +89,10 @@ describe("a mistake gets its file, line, cause and fix", () => {
       `dataset:\n  generator: retail\n  skew: { item: 0.5 }\n${QUERIES}layouts: { a: {} }`,
       "3: The item skew 0.5 is out of range.",
     ],
+    [
+      `${QUERIES}settings:\n  spark: { fs.s3a.secret.key: x }\nlayouts: { a: {} }`,
+      "4: fs.s3a.secret.key looks like a credential",
+    ],
     [QUERIES, "1: Nothing is given for layouts."],
     ["", "1: Nothing is given for the scenario."],
     [
