@@ -5,6 +5,7 @@ const engineSuites = ["spark", "stand-in", "reference", "docker", "live", "brows
 
 export default defineConfig({
   test: {
+    maxWorkers: "100%",
     projects: [
       {
         test: {

@@ -1,6 +1,6 @@
 import { type QueryFacts, sumKnown } from "../engines/facts.ts";
 import type { CellRecord, RunRecord, Status, TargetRecord, VariantRecord } from "../record/record.ts";
-import { cautions } from "./cautions.ts";
+import { type Caution, cautions } from "./cautions.ts";
 import { checksFor, type ExpectationResult, judgeExpectation } from "./expectation.ts";
 import { type EvidenceOf, explainCell } from "./explain-cell.ts";
 import { type Ranked, rank } from "./ranking.ts";
@@ -28,7 +28,7 @@ export interface CellAnalysis {
   expectation: ExpectationResult;
   /** Why joins and aggregates made no use of the buckets. */
   diagnoses: Diagnosis[];
-  cautions: string[];
+  cautions: Caution[];
   maxOverMean: number | null;
   underLoad: UnderLoad | undefined;
 }

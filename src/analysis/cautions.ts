@@ -7,27 +7,39 @@ const FLOOR_MULTIPLE = 3;
 /** Under this, the scheduler's jitter is as large as the 5% that a verdict turns on. */
 const LEAST_MS = 5;
 
-/** Reasons to read little into a cell's time, each with its fix. */
+export interface Caution {
+  /** A few words, for a table's footnote. */
+  label: string;
+  /** With its figures and its fix. */
+  text: string;
+}
+
+/** Reasons to read little into a cell's time. */
 export function cautions(
   medianMs: number,
   { facts, tables }: Explanation,
   { floorMs, bucketSlots }: TargetRecord,
-): string[] {
-  const found: string[] = [];
+): Caution[] {
+  const found: Caution[] = [];
   if (medianMs < Math.max(LEAST_MS, FLOOR_MULTIPLE * (floorMs ?? 0))) {
     const floor = floorMs === null ? "" : `, as SELECT 1 alone takes ${formatDuration(floorMs)}`;
-    found.push(`The query is too short to say much about a layout${floor}. Use more data.`);
+    found.push({
+      label: "A query is too short to say much",
+      text: `The query is too short to say much about a layout${floor}. Use more data.`,
+    });
   }
   if (facts.rowsScanned === 0 && tables.some(({ rows }) => rows)) {
-    found.push(
-      "Its repeat scanned no rows: the engine answered from a cache or from statistics, or the filter matches nothing. Check the query.",
-    );
+    found.push({
+      label: "A repeat scanned no rows",
+      text: "Its repeat scanned no rows: the engine answered from a cache or from statistics, or the filter matches nothing. Check the query.",
+    });
   }
   for (const { name, buckets } of tables) {
     if (buckets === null || bucketSlots === null || buckets >= bucketSlots) continue;
-    found.push(
-      `${name} has ${plural(buckets, "bucket")}, and the cluster can work on ${bucketSlots} at once. Use at least that many.`,
-    );
+    found.push({
+      label: "Too few buckets to keep the engine busy",
+      text: `${name} has ${plural(buckets, "bucket")}, and the cluster can work on ${bucketSlots} at once. Use at least that many.`,
+    });
   }
   return found;
 }

@@ -13,7 +13,7 @@ export interface Ranked {
   name: string;
   /** Over all tasks; undefined for the baseline itself, or when the baseline is unranked. */
   overBaseline: Comparison | undefined;
-  /** The leader, and every entrant that it does not beat. */
+  /** The leader, and every entrant that no other beats. */
   leads: boolean;
 }
 
@@ -56,6 +56,8 @@ export function rank(entrants: readonly Entrant[], baseline: string): Ranked[] {
   return sorted.map((entrant) => ({
     name: entrant.name,
     overBaseline: reference.name === baseline ? compare(entrant, reference) : undefined,
-    leads: entrant.physical === leader.physical || !beats(leader, entrant),
+    leads:
+      entrant.physical === leader.physical ||
+      !field.some((other) => other.physical !== entrant.physical && beats(other, entrant)),
   }));
 }

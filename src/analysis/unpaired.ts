@@ -4,7 +4,8 @@ import { type Comparison, MAX_ROUNDS, THRESHOLD } from "./verdict.ts";
 
 /**
  * The standard deviation of a cell's log time from one identical run to the next, beyond what its samples show.
- * Each run has a shift of this size, so the log ratio of two runs varies by √2 times as much.
+ * Each run has a shift of this size, so the log ratio of two runs varies by √2 times as much. docs/compare.md
+ * has the measurement.
  */
 export const RUN_TO_RUN = 0.1;
 

@@ -59,6 +59,12 @@ async function shapeOf(duck: Duck, sql: string, node: QueryNode): Promise<Shape>
   return { columns, keys, hidden, offset: wholeNumber(limiting?.offset) ?? 0, limit };
 }
 
+/** Floats that are equal on one engine may differ in their last digit on another, so no later key can be relied on. */
+function firmKeys(keys: number[], kinds: ValueKind[]): number[] {
+  const float = keys.findIndex((key) => kinds[key] === "float");
+  return float < 0 ? keys : keys.slice(0, float + 1);
+}
+
 /** Cuts ordered rows into runs of equal keys and keeps those that reach into the window. */
 function tieGroups(
   rows: Row[],
@@ -79,10 +85,12 @@ function fromAnswer(rows: Row[], shape: Shape): Reference {
   const kinds = shape.columns.map(({ type }) => (type ? valueKind(type) : "untyped"));
   // Only the keys before the first hidden one order the visible columns.
   const firstHidden = shape.keys.findIndex((key) => key >= kinds.length);
-  const keys = firstHidden < 0 ? shape.keys : shape.keys.slice(0, firstHidden);
+  const keys = firmKeys(firstHidden < 0 ? shape.keys : shape.keys.slice(0, firstHidden), kinds);
+  // With an order that cannot be seen, an open group would pass any rows at all.
+  const seen = keys.length > 0 || shape.keys.length === 0;
   const groups = tieGroups(rows, kinds, { keys, offset: 0, limit: rows.length }).map((group, index, all) => ({
     ...group,
-    open: (index === 0 && shape.offset > 0) || (index === all.length - 1 && rows.length >= shape.limit),
+    open: seen && ((index === 0 && shape.offset > 0) || (index === all.length - 1 && rows.length >= shape.limit)),
   }));
   return { columns: shape.columns.map(({ name }) => name), kinds, keyColumns: keys, groups };
 }
@@ -113,11 +121,12 @@ export async function duckdbReference(duck: Duck, sql: string, signal: AbortSign
   for (const rowCount of [Math.min(reach, offset + limit + 100), reach]) {
     const result = await read(`${widened} LIMIT ${rowCount}`);
     const kinds = result.columns.map(({ type }) => valueKind(type));
-    const groups = tieGroups(result.rows, kinds, shape);
+    const keys = firmKeys(shape.keys, kinds);
+    const groups = tieGroups(result.rows, kinds, { ...shape, keys });
     const last = groups.at(-1);
     if (last && result.rows.length === rowCount && last.rows.at(-1) === result.rows.at(-1)) last.open = true;
     if (last?.open && rowCount < reach) continue;
-    const keyColumns = shape.keys.filter((key) => key < columns.length);
+    const keyColumns = keys.filter((key) => key < columns.length);
     return { columns: columns.map(({ name }) => name), kinds: kinds.slice(0, columns.length), keyColumns, groups };
   }
   throw new Error("The reference answer could not be read.");
@@ -133,15 +142,20 @@ export async function baselineReference(duck: Duck, sql: string, rows: Row[]): P
   const columns = Array.from({ length: width ?? 0 }, (_, index) => ({ name: `column ${index + 1}`, type: "" }));
   const [keyword, count] = tokenize(sql).slice(-2);
   const limit = keyword?.text.toUpperCase() === "LIMIT" ? Number(count?.text) : Number.POSITIVE_INFINITY;
-  // The column numbers and aliases of an ORDER BY can be read even when a function is unknown.
+  // An ORDER BY can be matched to the select list even when a function is unknown.
+  const selected = node?.select_list?.length === width ? (node?.select_list ?? []) : [];
+  const unseen = columns.length;
   const keys = (node?.modifiers ?? [])
     .flatMap(({ orders = [] }) => orders)
     .map(({ expression }) => {
       const name = expression.column_names?.at(-1);
-      const index =
-        node?.select_list?.findIndex((item) => name && (item.alias || item.column_names?.at(-1)) === name) ?? -1;
-      return (wholeNumber(expression) ?? (index < 0 ? columns.length + 1 : index + 1)) - 1;
+      const index = selected.findIndex(
+        (item) =>
+          (name && (item.alias || item.column_names?.at(-1)) === name) || unaliased(item) === unaliased(expression),
+      );
+      return (wholeNumber(expression) ?? (index < 0 ? unseen : index) + 1) - 1;
     });
+  if (!node && tokenize(sql).some(({ kind, text }) => kind === "word" && /^order$/i.test(text))) keys.push(unseen);
   return fromAnswer(rows, { columns, keys, hidden: [], offset: 0, limit });
 }
 

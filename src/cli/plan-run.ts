@@ -44,6 +44,7 @@ function runArguments(scenario: string, options: RunOptions, targets: Target[]):
     engine: [...new Set(engines)],
     nodes: options.nodes,
     url: options.url?.map(() => "URL"),
+    "resource-group": options.resourceGroup && "GROUP",
     image: options.image?.map((image) => image.replace(/^(\w+=)?.*/s, "$1IMAGE")),
     layout: options.layout,
     query: options.query,

@@ -1,10 +1,24 @@
 import { InputError } from "../common/errors.ts";
+import { formatList } from "../common/format.ts";
+import { shellCommand } from "../common/shell.ts";
 import type { RunRecord } from "../record/record.ts";
 import type { RunOptions } from "./plan-run.ts";
 import { runOptions } from "./run-options.ts";
 
 /** The record holds placeholders for these, as they may name a host or a path. */
-const NOT_STORED = ["url", "image", "data"] as const;
+const NOT_STORED = { url: "--url", resourceGroup: "--resource-group", image: "--image", data: "--data" } as const;
+
+const notStored = (options: Partial<RunOptions>) =>
+  Object.entries(NOT_STORED).flatMap(([name, flag]) =>
+    options[name as keyof typeof NOT_STORED] === undefined ? [] : flag,
+  );
+
+/** What continues a run. A URL is not repeated, as it names a user and a host. */
+export function resumeAdvice(scenario: string, folder: string, options: RunOptions): string {
+  const flags = notStored(options);
+  const again = flags.length > 0 ? ` (and the same ${formatList(flags)})` : "";
+  return `To continue: ${shellCommand(["layoutbench", "run", scenario, "--resume", folder])}${again}`;
+}
 
 /** The scenario and options that a run began with, under what was typed now. */
 export function resumeOptions(
@@ -22,7 +36,10 @@ export function resumeOptions(
   const parser = runOptions().exitOverride();
   const { operands } = parser.parseOptions(record.command.slice(1));
   const stored = parser.opts<RunOptions>();
-  const missing = NOT_STORED.find((name) => stored[name] !== undefined && typed[name] === undefined);
-  if (missing) throw new InputError(`The run had --${missing}, whose value is not stored. Give it again.`);
-  return { names: names.length > 0 ? names : operands, options: { ...stored, ...typed } };
+  const missing = notStored(stored).find((flag) => !notStored(typed).includes(flag));
+  if (missing) throw new InputError(`The run had ${missing}, whose value is not stored. Give it again.`);
+  return {
+    names: names.length > 0 ? names : operands,
+    options: { ...stored, timeout: record.method.timeoutMs / 1000, ...typed },
+  };
 }

@@ -4,7 +4,6 @@ import { cacheFolder } from "../common/cache.ts";
 import { InputError } from "../common/errors.ts";
 import { formatBytes, formatList, plural } from "../common/format.ts";
 import type { Progress } from "../common/progress.ts";
-import { shellCommand } from "../common/shell.ts";
 import { isOnServer } from "../dataset/dataset.ts";
 import { chooseTargets, type Target } from "../engines/choose-engine.ts";
 import { fileName, RunFolder } from "../record/run-folder.ts";
@@ -21,7 +20,7 @@ import { confirm } from "./confirm.ts";
 import { type Context, EXIT, printResult } from "./context.ts";
 import { planRun, type RunOptions } from "./plan-run.ts";
 import { createProgress } from "./progress.ts";
-import { resumeOptions } from "./resume-options.ts";
+import { resumeAdvice, resumeOptions } from "./resume-options.ts";
 import { serverAccess } from "./server-access.ts";
 
 /** The user's cluster may be production, so nothing is created on it unasked. */
@@ -133,15 +132,13 @@ export async function runAction(
   access.close();
 
   const summaries: object[] = [];
-  for (const plan of plans) {
+  for (const [index, plan] of plans.entries()) {
     if (signal.aborted) break;
     const folder = resumed ?? RunFolder.create(folderFor(plan, options.out, plans.length > 1));
     await using _lease = resumed ? undefined : await leaseRunFolder(folder.path, cache);
     const { record, error } = await runScenario(plan, { store: folder, progress, signal, earlier });
     if (record.state !== "complete" && !isOnServer(plan.dataset)) {
-      progress.notice(
-        `To continue: ${shellCommand(["layoutbench", "run", ...(names.length === 1 ? names : []), "--resume", folder.path])}`,
-      );
+      progress.notice(resumeAdvice(loaded[index]?.name ?? DEFAULT_SCENARIO, folder.path, options));
     }
     const analysis = await writeReports(folder);
     if (error) throw error;

@@ -1,8 +1,8 @@
 import { InputError } from "../common/errors.ts";
 import { suggest } from "../common/suggest.ts";
 import type { Availability, Engine, EngineRequest } from "./engine.ts";
+import { whyPrivate } from "./private-settings.ts";
 import { ENGINE_NAMES, ENGINES } from "./registry.ts";
-import { whySecret } from "./secret-settings.ts";
 
 /** An engine that a run will use, and how. */
 export interface Target {
@@ -28,7 +28,7 @@ export function parseEngine(text: string): { engine: Engine; version?: string; s
     throw new InputError(`There is no engine "${name}". ${fix}`);
   }
   const settings = Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/s, 2)));
-  const secret = Object.keys(settings).map(whySecret).find(Boolean);
+  const secret = Object.entries(settings).map(whyPrivate).find(Boolean);
   if (secret) throw new InputError(secret);
   const design: Engine["design"] = (layout) =>
     found.design({ ...layout, settings: { ...layout.settings, ...settings } });

@@ -115,16 +115,7 @@ export function conditionsText(analysis: RunAnalysis): string {
   return `${engines}. ${perTarget(analysis, (target) => [conditions(analysis.record, target)]).join(" ")}`;
 }
 
-/** The first clause of each, and one for all the tables that have too few buckets. */
-const shortCautions = ({ cautions }: CellAnalysis): string[] =>
-  cautions.map((text) =>
-    /has \d+ buckets?, and/.test(text)
-      ? "Too few buckets to keep the engine busy"
-      : text
-          .replace(/(, as|:|\. ).*/, "")
-          .replace(/^The query/, "A query")
-          .replace(" about a layout", ""),
-  );
+const shortCautions = ({ cautions }: CellAnalysis): string[] => cautions.map(({ label }) => label);
 
 function shortTargetCaveats(analysis: TargetAnalysis): string[] {
   const { target, layouts } = analysis;

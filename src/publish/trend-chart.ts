@@ -1,13 +1,12 @@
 import * as Plot from "@observablehq/plot";
-import { parseHTML } from "linkedom/worker";
 import { formatDuration } from "../common/format.ts";
-import { type Content, Markup } from "../report/html/markup.ts";
+import { draw } from "../report/html/charts.ts";
+import type { Content } from "../report/html/markup.ts";
 import type { Trend } from "./trends.ts";
 
+const FONT_SIZE = 12;
 const LABEL_HEIGHT = 16;
 const MARGINS = { marginTop: 12, marginBottom: 26, marginLeft: 54, marginRight: 150 };
-
-const { document } = parseHTML("<!doctype html><html></html>");
 
 /** Each line is named at its end, so that nothing rests on colour. A version without a time leaves a gap. */
 export function trendChart({ title, versions, lines }: Trend): Content {
@@ -35,11 +34,8 @@ export function trendChart({ title, versions, lines }: Trend): Content {
     });
   const labelX = edge * 1.1;
 
-  const svg = Plot.plot({
-    document,
-    className: "chart",
+  const options: Plot.PlotOptions = {
     ariaLabel: `Median time by version: ${title}`,
-    width: 430,
     height: height + MARGINS.marginTop + MARGINS.marginBottom,
     ...MARGINS,
     x: {
@@ -77,8 +73,6 @@ export function trendChart({ title, versions, lines }: Trend): Content {
         textOverflow: "ellipsis-middle",
       }),
     ],
-  });
-  svg.querySelector("style")?.remove();
-  svg.setAttribute("font-size", "12");
-  return new Markup(svg.outerHTML);
+  };
+  return draw(options, FONT_SIZE);
 }

@@ -13,6 +13,7 @@ const MAX_RECORD_BYTES = 500_000_000;
 export interface RunStore {
   write(file: string, text: string): void;
   save(record: RunRecord): void;
+  read(file: string): string | undefined;
 }
 
 /** A user's name for something as one safe file name. A name that had to change gets a digest, so none collide. */

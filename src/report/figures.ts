@@ -6,6 +6,8 @@ export const NOT_APPLICABLE = "n/a";
 const twoPlaces = (ratio: number): string => (ratio < 0.1 ? ratio.toPrecision(2) : ratio.toFixed(2));
 
 export const formatRatio = (ratio: number): string => `${twoPlaces(ratio)}×`;
+export const formatRate = (perSecond: number): string =>
+  perSecond >= 100 ? perSecond.toFixed(0) : perSecond.toPrecision(3);
 export const formatInterval = ({ low, high }: Interval): string => `${twoPlaces(low)}–${twoPlaces(high)}`;
 
 export function orUnknown(value: number | null, format: (value: number) => string): string {

@@ -3,7 +3,7 @@ import { rowsByNode, spreadOf } from "../analysis/spread.ts";
 import type { UnderLoad } from "../analysis/under-load.ts";
 import { formatBytes, formatCount, formatDuration, plural } from "../common/format.ts";
 import type { RunRecord } from "../record/record.ts";
-import { formatRatio, orUnknown, UNKNOWN } from "./figures.ts";
+import { formatRate, formatRatio, orUnknown, UNKNOWN } from "./figures.ts";
 import { type Table, tabulate } from "./tables.ts";
 
 function spreadText(rows: number[] | null): string {
@@ -55,8 +55,6 @@ export function bucketTable({ target, layouts }: TargetAnalysis, { scenario }: R
   ]);
 }
 
-const rate = (perSecond: number): string => (perSecond >= 100 ? perSecond.toFixed(0) : perSecond.toPrecision(3));
-
 export function concurrencyTable(analysis: TargetAnalysis, { method, tasks }: RunRecord): Table {
   const measured = tasks.flatMap(({ name }) =>
     cellsOf(analysis).flatMap((cell): (CellAnalysis & UnderLoad)[] =>
@@ -74,7 +72,7 @@ export function concurrencyTable(analysis: TargetAnalysis, { method, tasks }: Ru
     {
       heading: "Queries a second (range)",
       numeric: true,
-      text: ({ perSecond, perSecondRange }) => `${rate(perSecond)} (${perSecondRange.map(rate).join("–")})`,
+      text: ({ perSecond, perSecondRange }) => `${formatRate(perSecond)} (${perSecondRange.map(formatRate).join("–")})`,
     },
     latency("Median", "medianMs"),
     latency("p95", "p95Ms"),

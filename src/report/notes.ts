@@ -117,7 +117,7 @@ export function targetNotes(analysis: TargetAnalysis, record: RunRecord): string
           `${target.engine} runs in one process, which has no shuffle: these times say nothing about buckets or colocation, and expectations on shuffle do not apply.`,
         ]),
     ...settingNotes(analysis, record),
-    ...cellNotes(analysis, ({ cautions }) => cautions),
+    ...cellNotes(analysis, ({ cautions }) => cautions.map(({ text }) => text)),
     ...cellNotes(analysis, witnessNote),
     ...twinGroups.map((group) => twinNote(group, target.engine)),
     ...cellNotes(analysis, ({ status, reason }) => (status === "unsupported" ? [`Unsupported. ${reason}`] : [])),

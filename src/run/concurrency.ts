@@ -1,5 +1,5 @@
 import type { CellRecord } from "../record/record.ts";
-import { attempt, type Timing, type Trial } from "./rounds.ts";
+import { attempt, failCell, type Timing, type Trial } from "./rounds.ts";
 import { schedule } from "./schedule.ts";
 import { TimeLeft } from "./time-left.ts";
 
@@ -11,6 +11,8 @@ const BURST_MS = 2000;
 export interface Crowd {
   cell: CellRecord;
   clients: Trial[];
+  /** Adds a note on its layout. */
+  note(text: string): void;
 }
 
 /** Every client sends the query again as soon as it is answered. Calls still running at the end are waited for. */
@@ -35,13 +37,25 @@ export async function measureUnderLoad(
   timing: Timing,
   update: (status: string) => void,
 ): Promise<void> {
-  const order = crowdsByTask.flatMap((crowds, task) => {
+  // Failures are marked on copies of the cells: too many clients say nothing against the times of one.
+  const originals = new Map<Crowd, CellRecord>();
+  const copiesByTask = crowdsByTask.map((crowds) =>
+    crowds
+      .filter(({ cell }) => cell.status === "ok")
+      .map((crowd) => {
+        const cell = { ...crowd.cell };
+        const copy = { ...crowd, cell, clients: crowd.clients.map((client) => ({ ...client, cell })) };
+        originals.set(copy, crowd.cell);
+        return copy;
+      }),
+  );
+  const order = copiesByTask.flatMap((crowds, task) => {
     const rounds = Math.ceil(LEAST_BURSTS / Math.max(1, crowds.length)) * crowds.length;
     return schedule(crowds, rounds, timing.method.seed + task).flat();
   });
   const running = ({ cell, clients }: Crowd) => cell.status === "ok" && !clients.some(({ signal }) => signal.aborted);
   // One call a client, unrecorded, as a new connection's first is slow.
-  for (const crowd of crowdsByTask.flat()) if (running(crowd)) await burst(crowd, timing, 0);
+  for (const crowd of originals.keys()) if (running(crowd)) await burst(crowd, timing, 0);
 
   const left = new TimeLeft(order.length);
   for (const crowd of order) {
@@ -50,5 +64,12 @@ export async function measureUnderLoad(
     if (result && running(crowd)) crowd.cell.bursts.push(result);
     left.advance();
     timing.save();
+  }
+
+  for (const [{ cell, note }, original] of originals) {
+    if (cell.status === "ok") continue;
+    original.bursts = [];
+    if (cell.status === "wrong-answer") failCell(original, cell.status, cell.reason ?? "");
+    else note(`${cell.task} has no figures under several clients, where it failed: ${cell.reason}`);
   }
 }

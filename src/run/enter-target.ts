@@ -7,7 +7,6 @@ import { copyScript, copyStatements, ddlScript, designLayout, physicalIdentity }
 /** A layout on a target, with its entries in the record. */
 export interface Variant {
   layout: Layout;
-  supported: boolean;
   record: VariantRecord;
   cells: Map<Query, CellRecord>;
 }
@@ -47,7 +46,7 @@ function enterVariant({ label, engine }: Target, layout: Layout, run: RunRecord,
     run.scenario.queries.map((query) => [query, enter(run.cells, newCell(query), ["target", "variant", "task"])]),
   );
   store.write(record.ddl, ddlScript(layout, design));
-  return { layout, supported: !design.unsupported, record: enter(run.variants, record, ["target", "name"]), cells };
+  return { layout, record: enter(run.variants, record, ["target", "name"]), cells };
 }
 
 /** Enters a target, its variants and its cells in the record, before anything has run. */

@@ -1,17 +1,19 @@
 import { checkAnswer } from "../answers/check-answer.ts";
 import { baselineReference, duckdbReference, type Reference, referenceRows } from "../answers/reference.ts";
 import { toCsv } from "../common/csv.ts";
-import { briefMessage, type Duck, quoteString } from "../common/duckdb.ts";
+import { briefMessage, type Duck } from "../common/duckdb.ts";
 import { InputError } from "../common/errors.ts";
 import type { Row } from "../common/table.ts";
 import { TooManyRows } from "../engines/engine.ts";
 import type { CellRecord, RunRecord, TaskRecord } from "../record/record.ts";
 import { fileName, type RunStore } from "../record/run-folder.ts";
 import type { Scrub } from "../record/scrub.ts";
-import { fillParameters, type Query } from "../scenario/scenario.ts";
+import { type Query, standardSql } from "../scenario/scenario.ts";
 import { withTimeout } from "./stopwatch.ts";
 
-const duckdbSql = (query: Query): string => fillParameters(query.sql, query.parameters, { string: quoteString });
+const duckdbSql = (query: Query): string => standardSql(query.sql, query.parameters);
+/** The CSV beside it is made safe for spreadsheets, and so is not exact. */
+const baselineFile = (query: Query): string => `answers/${fileName(query.name)}.json`;
 
 /** The right answer to each query: DuckDB's on the source files, or else the first baseline's. */
 export class References {
@@ -27,6 +29,9 @@ export class References {
   }
 
   async compute(query: Query, signal: AbortSignal, scrub: Scrub): Promise<void> {
+    const earlier = this.#store.read(baselineFile(query));
+    if (earlier)
+      return this.#adopt(query, "baseline", await baselineReference(this.#duck, duckdbSql(query), JSON.parse(earlier)));
     if (query.reference === "baseline") return;
     try {
       const { timeoutMs } = this.#record.method;
@@ -50,6 +55,7 @@ export class References {
       throw new Error("Its answer cannot be checked, as neither DuckDB nor the baseline gave one.");
     }
     this.#adopt(query, "baseline", await baselineReference(this.#duck, duckdbSql(query), rows));
+    this.#store.write(baselineFile(query), `${JSON.stringify(rows)}\n`);
     return undefined;
   }
 
@@ -66,9 +72,11 @@ export class References {
     this.#store.write(task.answer, toCsv([reference.columns, ...rows]));
     if (source === "baseline")
       task.notes.push("Answers are checked against the baseline's, so a fault that all layouts share goes unseen.");
-    if (rows.every((row) => row.every((value) => value === null)))
-      task.notes.push("The answer is empty, so agreeing with it proves nothing.");
+    if (rows.every((row) => row.every((value) => value === null || Number(value) === 0)))
+      task.notes.push("The answer is empty or all zero, so agreeing with it proves nothing.");
     if (reference.groups.some(({ open }) => open))
-      task.notes.push("Rows that may tie at the LIMIT are checked by their sort keys and count only.");
+      task.notes.push(
+        `Rows that may tie at the LIMIT are checked by their ${reference.keyColumns.length > 0 ? "sort keys and " : ""}count only.`,
+      );
   }
 }

@@ -57,8 +57,9 @@ function wholeRounds(record: RunRecord, { id }: TargetRecord): number {
 }
 
 /** The earlier record, with its unfinished targets cut back to whole rounds and ready to be loaded again. */
-export function reopen(earlier: RunRecord, canInterleave: boolean): RunRecord {
+export function reopen(earlier: RunRecord, { interleaved: canInterleave, timeoutMs }: RunRecord["method"]): RunRecord {
   const record = structuredClone(earlier);
+  record.method.timeoutMs = timeoutMs;
   const unfinished = record.targets.filter(({ done }) => !done);
   const rounds = unfinished.map((target) => wholeRounds(record, target));
   // Rounds stay paired across engines only if all stopped in the same one.
@@ -71,10 +72,11 @@ export function reopen(earlier: RunRecord, canInterleave: boolean): RunRecord {
     for (const variant of record.variants.filter((each) => each.target === target.id)) {
       variant.notes = [];
       for (const cell of record.cells.filter((each) => each.target === target.id && each.variant === variant.name)) {
-        cell.bursts = [];
+        Object.assign(cell, { bursts: [], probeFailure: null });
         if (cell.status === "ok") cell.samples = cell.samples.slice(0, kept);
-        // A load that failed gets another try. A wrong answer or a failed query stands.
-        if (cell.status === "error" && !variant.tables) Object.assign(cell, { status: null, reason: null });
+        // A failed load gets another try, unless it would have to make up rounds alone. Any other failure stands.
+        if (cell.status === "error" && !variant.tables && kept === 0)
+          Object.assign(cell, { status: null, reason: null });
       }
     }
   }

@@ -85,7 +85,7 @@ export async function runScenario(
   const { scenario, method, command } = plan;
   const { store, signal } = surroundings;
   const record = earlier
-    ? reopen(earlier, method.interleaved)
+    ? reopen(earlier, method)
     : newRecord({ command, scenario, method, dataset: { ...plan.dataset.identity, tables: [] } });
   let error: unknown;
   try {

@@ -34,6 +34,9 @@ const FLOOR_SAMPLES = 5;
 /** Any other value may be a name, a path or a secret. */
 const SWITCH_OR_NUMBER = /^(true|false|on|off|-?\d[\d.]*[a-z]{0,3})$/i;
 
+/** Not unsupported, and not failed earlier in a run that is being resumed. */
+const isOpen = ({ status }: CellRecord): boolean => status === null || status === "ok";
+
 /** One engine's part in a run: every layout loaded, checked and probed on it. The caller does the timing. */
 export class TargetRun {
   readonly record: TargetRecord;
@@ -44,6 +47,8 @@ export class TargetRun {
   readonly #variants: Variant[];
   /** The variants that are loaded and checked. */
   readonly #sessions = new Map<Variant, Session>();
+  /** For a failure that only a query shows, such as a lost connection to the user's cluster. */
+  readonly #lost = new AbortController();
   #cluster: Cluster | undefined;
   #signal: AbortSignal;
   #scrub: Scrub;
@@ -60,7 +65,7 @@ export class TargetRun {
   async prepare(sources: Sources, references: References): Promise<void> {
     const { progress, timing, record } = this.#run;
     const cluster = await this.#start();
-    const wanted = this.#variants.filter(({ supported }) => supported);
+    const wanted = this.#variants.filter(({ cells }) => [...cells.values()].some(isOpen));
     const copying = wanted.length > 0 && sources.copy?.bind(sources, cluster, this.#copyDatabase);
     const copy =
       copying && (await progress.step("Copy the source tables", (update) => copying({ signal: this.#signal, update })));
@@ -84,7 +89,7 @@ export class TargetRun {
     await progress.step("Check answers", async (update) => {
       // The baseline first, as its answer may become the reference.
       const isBaseline = ({ cell }: Trial<Row[]>) => Number(cell.variant === record.scenario.baseline);
-      const open = this.trials(references).filter(({ cell }) => cell.status === null || cell.status === "ok");
+      const open = this.trials(references).filter(({ cell }) => isOpen(cell));
       for (const trial of open.sort((a, b) => isBaseline(b) - isBaseline(a))) {
         update(`${trial.cell.variant}: ${trial.cell.task}`);
         if ((await attempt(trial, timing)) !== undefined) trial.cell.status = "ok";
@@ -101,7 +106,7 @@ export class TargetRun {
       engine.start(request, { signal, id: this.#id, progress: update, notice: progress.notice }),
     );
     this.#cluster = cluster;
-    this.#signal = AbortSignal.any([signal, cluster.failure]);
+    this.#signal = AbortSignal.any([signal, cluster.failure, this.#lost.signal]);
     this.#scrub = scrubber(machineText(request.cacheFolder), cluster.privateText);
     const { version, topology, nodes, sharedHost, bucketSlots = nodes } = cluster;
     if ((this.record.version ?? version) !== version) {
@@ -153,8 +158,11 @@ export class TargetRun {
     } catch (error) {
       this.#rethrowIfFatal(error);
       const changed = error instanceof ChangedByLoad;
+      // It loaded before this resume, so its rounds stand and another resume can try again.
+      if (variant.record.tables && !changed) throw error;
       const reason = this.#scrub(changed ? error.message : `The load failed: ${messageOf(error)}`);
-      for (const cell of variant.cells.values()) failCell(cell, changed ? "wrong-answer" : "error", reason);
+      for (const cell of [...variant.cells.values()].filter(isOpen))
+        failCell(cell, changed ? "wrong-answer" : "error", reason);
     }
   }
 
@@ -173,7 +181,11 @@ export class TargetRun {
     return {
       cell,
       signal: this.#signal,
-      call: (signal) => client.query(sql, signal),
+      call: (signal) =>
+        client.query(sql, signal).catch((error) => {
+          if (error instanceof EngineFailure) this.#lost.abort(error);
+          throw error;
+        }),
       check: (rows) => references.check(query, cell, rows),
       scrub: this.#scrub,
     };
@@ -192,7 +204,11 @@ export class TargetRun {
       const clients: Client[] = [];
       while (clients.length < count) clients.push(await session.addClient(this.#signal));
       for (const [query, cell] of variant.cells) {
-        crowds.push({ cell, clients: clients.map((client) => this.#trial(variant, query, cell, client, references)) });
+        crowds.push({
+          cell,
+          note: (text) => variant.record.notes.push(text),
+          clients: clients.map((client) => this.#trial(variant, query, cell, client, references)),
+        });
       }
     }
     return crowds;

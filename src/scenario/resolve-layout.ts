@@ -1,6 +1,6 @@
 import { findByName, suggest } from "../common/suggest.ts";
 import type { Settings } from "../engines/engine.ts";
-import { whySecret } from "../engines/secret-settings.ts";
+import { whyPrivate } from "../engines/private-settings.ts";
 import type { Resolving } from "./resolve-query.ts";
 import { resolveTable } from "./resolve-table.ts";
 import type { Checks, Expectation, Layout, ScenarioTable } from "./scenario.ts";
@@ -88,9 +88,9 @@ export async function resolveLayouts(
     engines.map((engine) => [engine, { ...scenario.settings[engine], ...input.settings[engine] }]),
   );
   for (const [engine, values] of Object.entries(settings)) {
-    for (const setting of Object.keys(values)) {
+    for (const [setting, value] of Object.entries(values)) {
       const owner = input.settings[engine]?.[setting] === undefined ? [] : path;
-      const secret = whySecret(setting);
+      const secret = whyPrivate([setting, value]);
       if (secret) file.report([...owner, "settings", engine, setting], secret);
     }
   }

@@ -1,5 +1,5 @@
 import { dirname, isAbsolute, join } from "node:path";
-import { briefMessage, type Duck, quoteString } from "../common/duckdb.ts";
+import { briefMessage, type Duck } from "../common/duckdb.ts";
 import { messageOf } from "../common/errors.ts";
 import { findByName, suggest } from "../common/suggest.ts";
 import { readTextFile } from "../common/text-file.ts";
@@ -8,7 +8,7 @@ import { whyNotReadOnly } from "../sql/read-only.ts";
 import { parseQuery, tableNames } from "../sql/syntax-tree.ts";
 import { tokenize, trimStatement } from "../sql/tokens.ts";
 import { readsSource } from "./reads-source.ts";
-import { fillParameters, type Query } from "./scenario.ts";
+import { type Query, standardSql } from "./scenario.ts";
 import { type KeyPath, MAX_FILE_BYTES, type ScenarioFile } from "./scenario-file.ts";
 import type { QueryInput } from "./schema.ts";
 
@@ -64,6 +64,14 @@ function readSql(
   const problems = tokenize(sql)
     .filter(({ kind, text }) => kind === "parameter" && !Object.hasOwn(parameters, text))
     .map(({ text }) => `The query uses {{${text}}}, which has no value. Add it under parameters.`);
+  for (const { kind, text } of tokenize(sql)) {
+    const quoted =
+      kind === "string" && Object.keys(parameters).find((name) => text.replaceAll(" ", "").includes(`{{${name}}}`));
+    if (quoted)
+      problems.push(
+        `{{${quoted}}} is inside a string, where it is not filled in. Remove the quotes: a text value gets its own.`,
+      );
+  }
   const writes = whyNotReadOnly(sql, { requoted: source.engine === undefined });
   if (writes) problems.push(`The query is not read-only: ${writes}. Write one SELECT statement.`);
   for (const problem of problems) file.report(path, problem);
@@ -86,7 +94,7 @@ export async function resolveQuery(
   const { file, duck } = context;
   const path = ["queries", name];
   const parameters = resolveParameters(context, path, input);
-  const filled = (text: string) => fillParameters(text, parameters, { string: quoteString });
+  const filled = (text: string) => standardSql(text, parameters);
   const sql = readSql(file, path, input, parameters);
 
   const variants = input.variants.flatMap(({ engine, layout, ...source }, index) => {

@@ -1,4 +1,5 @@
 import type { Cause } from "../analysis/why-not/causes.ts";
+import { quoteIdentifier, quoteString } from "../common/duckdb.ts";
 import type { TableLayout } from "../common/table.ts";
 import type { Origin } from "../dataset/server-rows.ts";
 import type { Dialect, Settings } from "../engines/engine.ts";
@@ -66,7 +67,8 @@ export interface Expectation {
 }
 
 export function fillParameters(sql: string, parameters: Query["parameters"], dialect: Pick<Dialect, "string">): string {
-  return tokenize(sql).reduceRight((filled, { kind, text, start, end }) => {
+  const backslashEscapes = dialect.string("\\") !== "'\\'";
+  return tokenize(sql, { backslashEscapes }).reduceRight((filled, { kind, text, start, end }) => {
     if (kind !== "parameter" || !Object.hasOwn(parameters, text)) return filled;
     const value = parameters[text];
     // In brackets, a negative number after a minus sign cannot open a comment.
@@ -82,6 +84,12 @@ export function sqlFor(query: Query, engine: { name: string; dialect: Dialect },
     .filter((each) => (each.engine ?? engine.name) === engine.name && (each.layout ?? layout) === layout)
     .sort((a, b) => specificity(b) - specificity(a));
   // An engine's own variant is already in its dialect.
-  const sql = variant?.engine ? variant.sql : requote(variant?.sql ?? query.sql, engine.dialect);
-  return fillParameters(sql, query.parameters, engine.dialect);
+  if (variant?.engine) return fillParameters(variant.sql, query.parameters, engine.dialect);
+  return requote(standardSql(variant?.sql ?? query.sql, query.parameters), engine.dialect);
+}
+
+/** With its parameters filled in, and every quoted name in double quotes. */
+export function standardSql(sql: string, parameters: Query["parameters"]): string {
+  const standard = { identifier: quoteIdentifier, string: quoteString };
+  return requote(fillParameters(sql, parameters, standard), standard);
 }

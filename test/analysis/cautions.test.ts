@@ -3,7 +3,9 @@ import { cautions } from "../../src/analysis/cautions.ts";
 import { rowsByNode, spreadOf } from "../../src/analysis/spread.ts";
 
 const flags = ({ ms = 1000, rowsScanned = 5, rows = 5, buckets = null, floorMs = 20 }) =>
-  cautions(ms, { facts: { rowsScanned }, tables: [{ name: "t", rows, buckets }] }, { floorMs, bucketSlots: 4 });
+  cautions(ms, { facts: { rowsScanned }, tables: [{ name: "t", rows, buckets }] }, { floorMs, bucketSlots: 4 }).map(
+    ({ text }) => text,
+  );
 
 test.each([
   [{}, undefined],

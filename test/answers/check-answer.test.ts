@@ -70,6 +70,28 @@ test("against the baseline, a tie at the LIMIT is held against no one, but the r
   }
 });
 
+test("against the baseline, an order that cannot be seen does not let any rows pass", async () => {
+  for (const sql of [
+    "SELECT name, odd(x) FROM t ORDER BY odd(x) LIMIT 2",
+    "SELECT name, x FROM t ORDER BY odd(y) LIMIT 2",
+    "SELECT ?! ORDER BY 2 LIMIT 2",
+  ]) {
+    const known = await baselineReference(duck, sql, rows("a9 b7"));
+    expect(["a9 b7", "x1 y2"].map((answer) => checkAnswer(known, rows(answer)) === undefined)).toEqual([true, false]);
+  }
+});
+
+test("floats that an engine rounds to a tie may come in either order", async () => {
+  const known = await reference(
+    "FROM (VALUES (9, 10.0000002::DOUBLE), (3, 10.0000001), (1, 5)) v(k, x) ORDER BY x DESC, k",
+  );
+  const answer = (...keys) => keys.map((key) => [String(key), key === 1 ? "5" : "10.000000"]);
+  expect([checkAnswer(known, answer(3, 9, 1)), checkAnswer(known, answer(1, 3, 9))]).toEqual([
+    undefined,
+    expect.any(String),
+  ]);
+});
+
 describe("values", () => {
   test.each([
     ["exact", "1.50", "15E-1", true],

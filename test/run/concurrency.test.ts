@@ -48,3 +48,15 @@ test("the rate is over all bursts, and tails are given only where samples lie be
     maxMs: 900,
   });
 });
+
+test("a query that fails under load gets a note and keeps its single-client times", async () => {
+  const fake = fakeEngine({
+    onQuery(call, state) {
+      call.ms = 700;
+      if (call.layout === "b" && state.calls.some(({ kind }) => kind === "floor")) throw new Error("out of memory");
+    },
+  });
+  const { folder, record } = await runOnFake(fake, fakeScenario(2), { rounds: 1, concurrency: 1 });
+  expect(readResults(folder)[1]).toMatchObject({ status: "ok", rounds: "1", queries_per_second: "" });
+  expect(record.variants[1].notes).toEqual(["q has no figures under several clients, where it failed: out of memory"]);
+});

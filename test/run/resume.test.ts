@@ -3,22 +3,27 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
+import { EngineFailure } from "../../src/common/errors.ts";
 import { cli, readRecord, readResults, testCache } from "../support/cli.ts";
-import { fakeEngine, fakeScenario, runOnFake } from "../support/fake-engine.ts";
+import { fakeEngine, fakeScenario, REASONS, runOnFake } from "../support/fake-engine.ts";
 import { tempFolder } from "../support/folders.ts";
 
 const queries = ({ state }) => state.calls.filter(({ kind }) => kind === "query").length;
 
 /** A run whose calls take 1 ms, interrupted during the given query of its last engine. */
-async function interrupted(atQuery, { before = [], onQuery = () => {}, ...options } = {}) {
+async function interrupted(
+  atQuery,
+  { before = [], onQuery = () => {}, onLoad = undefined, definition = fakeScenario(), ...options } = {},
+) {
   const interruption = new AbortController();
   const fake = fakeEngine({
+    onLoad,
     onQuery(call) {
       onQuery(Object.assign(call, { ms: 1 }));
       if (queries(fake) === atQuery) interruption.abort();
     },
   });
-  return (await runOnFake([...before, fake], fakeScenario(), { signal: interruption.signal, ...options })).folder;
+  return (await runOnFake([...before, fake], definition, { signal: interruption.signal, ...options })).folder;
 }
 
 test("a resume keeps whole rounds only, warms up again, and ends with the rounds asked for", async () => {
@@ -58,6 +63,40 @@ test("another version of the engine adds no rounds", async () => {
   const { record } = await runOnFake(fakeEngine({ version: "99.0" }), fakeScenario(), { resume: folder });
   expect(record.targets[0].failure).toContain("Its version is now 99.0");
   expect(record.cells.map(({ samples }) => samples.length)).toEqual([2, 2, 2]);
+});
+
+test("a lost connection keeps the finished rounds, and a resume completes them", async () => {
+  const dropping = fakeEngine({
+    onQuery() {
+      if (queries(dropping) > 3 + 9 + 15) throw new EngineFailure("connection lost");
+    },
+  });
+  const { folder, record } = await runOnFake(dropping, fakeScenario());
+  expect([record.targets[0].failure, readResults(folder)[0].rounds]).toEqual(["connection lost", "5"]);
+  await runOnFake(fakeEngine(), fakeScenario(), { resume: folder });
+  expect(readResults(folder).map(({ status, rounds }) => `${status} ${rounds}`)).toEqual(Array(3).fill("ok 12"));
+});
+
+const failingLoad = (source, layout) => (layout === "b" ? { ...source, files: ["missing.parquet"] } : source);
+
+test("a layout whose load failed does not make up rounds alone", async () => {
+  const folder = await interrupted(2 + 6 + 9, { onLoad: failingLoad });
+  await runOnFake(fakeEngine(), fakeScenario(), { resume: folder });
+  expect(readResults(folder).map(({ status }) => status)).toEqual(["ok", "error", "ok"]);
+});
+
+test("a load that fails during a resume costs no rounds", async () => {
+  const folder = await interrupted(3 + 9 + 7);
+  await runOnFake(fakeEngine({ onLoad: failingLoad }), fakeScenario(), { resume: folder });
+  expect(readResults(folder).map(({ rounds }) => rounds)).toEqual(["2", "2", "2"]);
+  expect((await runOnFake(fakeEngine(), fakeScenario(), { resume: folder })).record.state).toBe("complete");
+});
+
+test("the baseline's first answer stays the reference", async () => {
+  const definition = fakeScenario(3, { q: { sql: REASONS, reference: "baseline" } });
+  const folder = await interrupted(3 + 9 + 7, { definition });
+  await runOnFake(fakeEngine({ onQuery: (call) => call.rows.pop() }), definition, { resume: folder });
+  expect(readResults(folder).map(({ status }) => status)).toEqual(Array(3).fill("wrong-answer"));
 });
 
 describe("after kill -9", () => {

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { InputError } from "../../src/common/errors.ts";
+import { spark } from "../../src/engines/spark/spark-engine.ts";
 import { loadScenario } from "../../src/scenario/load-scenario.ts";
 import { sqlFor } from "../../src/scenario/scenario.ts";
 import { scenarioJsonSchema } from "../../src/scenario/schema.ts";
@@ -93,6 +94,14 @@ describe("a mistake gets its file, line, cause and fix", () => {
       `${QUERIES}settings:\n  spark: { fs.s3a.secret.key: x }\nlayouts: { a: {} }`,
       "4: fs.s3a.secret.key looks like a credential",
     ],
+    [
+      `${QUERIES}layouts:\n  a: { settings: { duckdb: { temp_directory: /home/x } } }`,
+      "4: temp_directory is a local path",
+    ],
+    [
+      `layouts: { a: {} }\nqueries:\n  q: { sql: "SELECT '{{ n }}' FROM item", parameters: { n: x } }`,
+      "3: {{n}} is inside a string",
+    ],
     [QUERIES, "1: Nothing is given for layouts."],
     ["", "1: Nothing is given for the scenario."],
     [
@@ -179,9 +188,17 @@ test("the most specific variant of a query is sent", async () => {
     JSON.stringify({ queries: { q: { sql: "SELECT 9 FROM item", variants } }, layouts: { a: {}, b: {} } }),
   );
   const sent = ["duckdb a", "spark a", "spark b", "duckdb b"].map((cell) =>
-    sqlFor(queries[0], { name: cell.split(" ")[0] }, cell.at(-1)),
+    sqlFor(queries[0], { name: cell.split(" ")[0], dialect: spark.dialect }, cell.at(-1)),
   );
   expect(sent).toEqual(["SELECT 9 FROM item", "SELECT 0", "SELECT 1", "SELECT 2"]);
+});
+
+test("parameters are filled after a string with an apostrophe, in standard SQL and in an engine's own", () => {
+  const query = { sql: `SELECT 'O''Brien', {{n}}, "a b"`, parameters: { n: "it's" }, variants: [] };
+  expect(sqlFor(query, spark, "a")).toBe("SELECT 'O\\'Brien', 'it\\'s', `a b`");
+  expect(sqlFor({ ...query, variants: [{ engine: "spark", sql: "SELECT 'O\\'B', {{n}}" }] }, spark, "a")).toBe(
+    "SELECT 'O\\'B', 'it\\'s'",
+  );
 });
 
 test("the published JSON Schema is the current one (npm run schema)", () => {

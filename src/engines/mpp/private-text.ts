@@ -1,4 +1,3 @@
-import type { TableLayout } from "../../common/table.ts";
 import { basicToken } from "./http.ts";
 import type { Survey } from "./survey.ts";
 
@@ -19,10 +18,4 @@ export function privateTextOf({ login, backEnds, frontEndHosts }: Survey): Map<s
     [basicToken(login), "<credentials>"],
   ];
   return new Map(entries.filter(([text]) => text && !GENERIC.test(text)));
-}
-
-/** A user called like a table or a column must not blot that name out of the plans. */
-export function spareSchemaNames(privateText: Map<string, string>, user: string, tables: TableLayout[]): void {
-  const inSchema = tables.some(({ name, columns }) => name === user || columns.some((column) => column.name === user));
-  if (inSchema && privateText.get(user) === "<user>") privateText.delete(user);
 }

@@ -3,9 +3,10 @@ import { formatList, plural } from "../../common/format.ts";
 import { parseDatabaseName } from "../database-name.ts";
 import type { Availability, Cluster, EngineRequest, Leftovers, StartContext } from "../engine.ts";
 import { sumKnown } from "../facts.ts";
+import { spareSchemaNames } from "../private-user.ts";
 import { Databases, dropOurDatabase } from "./databases.ts";
 import type { Flavor } from "./flavor.ts";
-import { privateTextOf, spareSchemaNames } from "./private-text.ts";
+import { privateTextOf } from "./private-text.ts";
 import { redirectRoute } from "./redirect-route.ts";
 import { type Survey, signInTo, survey } from "./survey.ts";
 

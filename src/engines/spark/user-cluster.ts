@@ -5,6 +5,7 @@ import { createWorkFolder } from "../../cluster/work-folder.ts";
 import { formatList, plural } from "../../common/format.ts";
 import { databaseName } from "../database-name.ts";
 import type { Cluster, EngineRequest, StartContext } from "../engine.ts";
+import { spareSchemaNames } from "../private-user.ts";
 import { OwnDatabases } from "./own-databases.ts";
 import { privateLocation, privatePaths } from "./private-text.ts";
 import { type Executor, SEVERAL_NODES_NOTE } from "./rest.ts";
@@ -139,7 +140,8 @@ export async function startUserCluster(request: EngineRequest, context: StartCon
       ...privateLocation(folder.there, "<source>"),
       ...privatePaths({ "<source>": folder.here }),
     ]);
-    if (endpoint.user) privateText.set(endpoint.user, "<user>");
+    // A service account called spark gives nothing away, and that word is in every setting's name.
+    if (endpoint.user && endpoint.user !== "spark") privateText.set(endpoint.user, "<user>");
     if (endpoint.password) privateText.set(endpoint.password, "<password>");
 
     const server: SparkServer = {
@@ -173,7 +175,10 @@ export async function startUserCluster(request: EngineRequest, context: StartCon
       privateText,
       failure: failure.signal,
       kept: request.keep ? kept : undefined,
-      open: (design, signal) => openSession(server, design, signal),
+      open(design, signal) {
+        spareSchemaNames(privateText, endpoint.user ?? "", design.tables);
+        return openSession(server, design, signal);
+      },
       stop,
     };
   } catch (error) {

@@ -27,11 +27,11 @@ export interface ChartRow {
 const colour = ({ tone }: { tone: Tone }) => `var(--${tone})`;
 const numbered = <Row>(rows: readonly Row[]) => rows.map((row, y) => ({ ...row, y }));
 
-function draw(options: Plot.PlotOptions): Markup {
+export function draw(options: Plot.PlotOptions, fontSize = FONT_SIZE): Markup {
   const svg = Plot.plot({ document, className: "chart", width: WIDTH, color: { type: "identity" }, ...options });
   // The page's style sheet does what Plot's would do once for every chart.
   svg.querySelector("style")?.remove();
-  svg.setAttribute("font-size", String(FONT_SIZE));
+  svg.setAttribute("font-size", String(fontSize));
   return new Markup(svg.outerHTML);
 }
 

@@ -2,7 +2,7 @@ import type { CellAnalysis, LayoutAnalysis, TargetAnalysis } from "../../analysi
 import { spreadOf } from "../../analysis/spread.ts";
 import { formatBytes, formatCount, formatDuration, plural } from "../../common/format.ts";
 import { sumKnown } from "../../engines/facts.ts";
-import { formatRatio, orUnknown } from "../figures.ts";
+import { formatRate, formatRatio, orUnknown } from "../figures.ts";
 import { figure, type Pens, panels, remark } from "./blocks.ts";
 import type { BarRow } from "./charts.ts";
 import type { Content } from "./markup.ts";
@@ -56,8 +56,7 @@ export function loadFigures(pens: Pens, layouts: LayoutAnalysis[]): Content {
 }
 
 export function throughputFigure(pens: Pens, query: string, cells: CellAnalysis[]): Content {
-  const rate = (perSecond: number) => String(Number(perSecond.toPrecision(3)));
-  const rows = cells.map((cell) => cellBar(cell, cell.underLoad?.perSecond ?? null, rate));
+  const rows = cells.map((cell) => cellBar(cell, cell.underLoad?.perSecond ?? null, formatRate));
   return barFigure(pens, query, "queries a second; more is better", rows);
 }
 

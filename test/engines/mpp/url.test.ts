@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { InputError } from "../../../src/common/errors.ts";
-import { privateTextOf, spareSchemaNames } from "../../../src/engines/mpp/private-text.ts";
+import { privateTextOf } from "../../../src/engines/mpp/private-text.ts";
 import { parseBackEnd } from "../../../src/engines/mpp/show.ts";
 import { parseClusterUrl } from "../../../src/engines/mpp/url.ts";
+import { spareSchemaNames } from "../../../src/engines/private-user.ts";
 import { scrubber } from "../../../src/record/scrub.ts";
 
 test("reads a URL, with its defaults", () => {

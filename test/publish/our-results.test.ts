@@ -1,0 +1,16 @@
+import { expect, test } from "vitest";
+import { cli } from "../support/cli.ts";
+
+test.each([
+  ["README.md", ["return-rate-scale-10", "return-rate-two-versions"]],
+  ["docs/choosing-a-layout.md", ["line-join", "hash-vs-random", "skew", "bucket-count", "sort-order"]],
+])("the tables in %s are those of the stored runs (npm run results)", async (file, runs) => {
+  const { code, stdout, stderr } = await cli([
+    "publish",
+    ...runs.map((run) => `results/${run}`),
+    "--readme",
+    file,
+    "--check",
+  ]);
+  expect(code, stdout + stderr).toBe(0);
+});
