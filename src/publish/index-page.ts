@@ -95,7 +95,7 @@ export function indexPage(runs: readonly PublicRun[], trends: readonly Trend[]):
 <a href="results.md">Markdown</a><a href="results.csv">CSV</a></nav>
 ${filterForm(runs)}</header>
 <section id="matrix" ${all}><h2>Time against the baseline</h2>
-${remark("The geometric mean over a run's queries, with its 95% interval; lower is better. ★ marks the fastest layout and those that it does not beat. Faster and slower mean a significant gap of over 5%. Each row has its own baseline, so rows do not compare engines.")}
+${remark("The geometric mean over a run's queries, with its 95% interval; lower is better. ★ marks the fastest layout and those that no other beats. Faster and slower mean a significant gap of over 5%. Each row has its own baseline, so rows do not compare engines.")}
 ${scenarios.map(scenarioSection)}</section>
 ${trends.length > 0 && html`<section id="trends" ${shownFor(trends.flatMap(trendFacets))}><h2>Trends over versions</h2>\n${trends.map(trendSection)}</section>`}
 <section id="runs" ${all}><h2>Runs</h2>

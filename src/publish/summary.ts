@@ -150,6 +150,7 @@ export function shortCaveats({ analysis, details, tuned }: PublicRun): string[] 
   return [
     ...perTarget(analysis, shortTargetCaveats),
     ...(targets.length > 1 && !method.interleaved ? ["The engines ran in turn, so drift can favour one."] : []),
+    ...(method.interleaved ? ["Each engine was started once, and two starts can differ by chance."] : []),
     ...(tuned ? ["Some engine settings are not the defaults."] : []),
     ...runNotes(analysis),
     ...(details ? [] : [FIGURES_ONLY]),
