@@ -44,9 +44,25 @@ function wanted(issue: z.core.$ZodIssue): string {
   }
 }
 
+/** Where the schema refuses them: a key left empty counts as left out, and a number in quotes as that number. */
+function asMeant(written: unknown): unknown {
+  const issues = scenarioSchema.safeParse(written, { reportInput: true }).error?.issues ?? [];
+  const value = structuredClone(written);
+  for (const { path, input } of issues) {
+    const [parentPath, key] = [path.slice(0, -1), path.at(-1)];
+    if (key === undefined) continue;
+    const parent = parentPath.reduce((node, step) => Reflect.get(node, step), value as object);
+    if (input === null && keysAt(scenarioJsonSchema(), parentPath).includes(String(key)))
+      Reflect.deleteProperty(parent, key);
+    if (typeof input === "string" && input === Reflect.get(parent, key) && /^\d+(\.\d+)?$/.test(input))
+      Reflect.set(parent, key, Number(input));
+  }
+  return value;
+}
+
 /** Checks the keys and the kinds of value, in words for the person who wrote the file. */
 export function checkShape(file: ScenarioFile): ScenarioInput {
-  const result = scenarioSchema.safeParse(file.value, { reportInput: true });
+  const result = scenarioSchema.safeParse(asMeant(file.value), { reportInput: true });
   for (const issue of result.error?.issues ?? []) {
     const place = issue.path.length > 0 ? issue.path.join(".") : "the scenario";
     if (issue.code === "unrecognized_keys") {

@@ -14,6 +14,12 @@ const SYNTAX_FIXES: Record<string, string> = {
   MULTIPLE_DOCS: "Keep one scenario in a file.",
 };
 
+/** What copying from a web page leaves, which the parser can only report as something else. */
+const PASTING_FIXES: [trace: RegExp, fix: string][] = [
+  [/^```/m, "Remove the ``` lines of the Markdown code block."],
+  [/(^ *|:)\u00a0/m, "The file holds no-break spaces. Replace them with plain ones."],
+];
+
 /** A scenario's YAML, which knows the line of every key and gathers the problems found in it. */
 export class ScenarioFile {
   readonly path: string;
@@ -24,7 +30,8 @@ export class ScenarioFile {
 
   constructor(path: string) {
     this.path = path;
-    this.#document = parseDocument(readTextFile(path, MAX_FILE_BYTES), {
+    const text = readTextFile(path, MAX_FILE_BYTES);
+    this.#document = parseDocument(text, {
       lineCounter: this.#lines,
       merge: true,
       prettyErrors: false,
@@ -35,7 +42,9 @@ export class ScenarioFile {
     const [error] = this.#document.errors;
     if (error) {
       const fix =
-        SYNTAX_FIXES[error.code] ?? "Check the indentation and brackets, and put text that holds : or # in quotes.";
+        PASTING_FIXES.find(([trace]) => trace.test(text))?.[1] ??
+        SYNTAX_FIXES[error.code] ??
+        "Check the indentation and brackets, and put text that holds : or # in quotes.";
       this.#add(error.pos[0], `${error.message.split(";")[0]}. ${fix}`);
       this.throwProblems();
     }

@@ -102,6 +102,9 @@ describe("a mistake gets its file, line, cause and fix", () => {
       `layouts: { a: {} }\nqueries:\n  q: { sql: "SELECT '{{ n }}' FROM item", parameters: { n: x } }`,
       "3: {{n}} is inside a string",
     ],
+    [`\`\`\`yaml\n${QUERIES}\`\`\``, "Remove the ``` lines"],
+    [`description:\u00a0x\n${QUERIES}`, "no-break spaces"],
+    ["layouts: { a: {} }\nqueries:\n  q:", "3: Nothing is given for queries.q."],
     [QUERIES, "1: Nothing is given for layouts."],
     ["", "1: Nothing is given for the scenario."],
     [
@@ -154,6 +157,11 @@ test("a file as people save it gives the clean file's scenario", async () => {
   const saved =
     "\uFEFFqueries:\r\n  q: { file: q.sql }\r\nlayouts:\r\n  a:\r\n  b:\r\n    tables:\r\n      ITEM: { hash: I_Item_Sk }\r\n";
   expect(await load(saved, {}, { "q.sql": "\uFEFFSELECT * FROM item;\r\n-- the end\r\n" })).toEqual(clean);
+});
+
+test("a key left empty counts as left out, and a number in quotes as that number", async () => {
+  const typed = `description:\n${withTables('store_sales: { buckets: "13", sort: }')}    expect:\n`;
+  expect(await load(typed)).toEqual(await load(withTables("store_sales: { buckets: 13 }")));
 });
 
 test("bucket lists step together, layouts keep their written order, and filters keep the baseline", async () => {
