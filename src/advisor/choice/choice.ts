@@ -1,0 +1,77 @@
+import type { Settings } from "../../engines/engine.ts";
+import type { CastKey, Move, QueryMovement, TableKey } from "../movement/movement.ts";
+import type { QueryPlan } from "../plan/plan.ts";
+import type { Arrangement } from "../tables/tables.ts";
+import type { Pattern } from "../workload/workload.ts";
+
+export interface TracedQuery {
+  pattern: Pattern;
+  plan: QueryPlan;
+  movement: QueryMovement;
+}
+
+/** Bytes are over the whole workload: each query's, times its runs. */
+export interface Recommendation {
+  table: string;
+  key: string[];
+  buckets: number;
+  /** The table as advised, with what it keeps of today's layout. */
+  arrangement: Arrangement;
+  /** This table's part of the saving in reads. The parts add up to the whole. */
+  savedBytes: number;
+  /** What the workload's writes to it move in addition. */
+  writeBytes: number;
+  /** Stored bytes to rewrite, once. */
+  rewriteBytes: number;
+  /** Null where it could not be measured. */
+  maxOverMean: number | null;
+  /** The orders that were tried, the advised one among them, with their size over today's. */
+  sorts: { sort: string[]; sizeRatio: number | null }[];
+  /** The names of the queries that move less because of it, the largest saving first. */
+  helps: string[];
+  reasons: string[];
+}
+
+export interface Rejection {
+  table: string;
+  key: string[];
+  cause: "skewed" | "nulls" | "few-values" | "engine" | "unproven" | "outweighed" | "writes" | "small" | "unused";
+  /** With what to do instead, where there is something. */
+  reason: string;
+}
+
+export interface Forecast {
+  name: string;
+  runs: number;
+  /** In one run. */
+  before: Move[];
+  after: Move[];
+  /** Whether the bytes were scaled to what the log measured. */
+  fromLog: boolean;
+}
+
+/** Tables by name; one that is absent stays as it is. */
+export type Proposal = Record<string, Arrangement>;
+
+export interface Choice {
+  /** The largest net saving first. None means "change nothing". */
+  recommendations: Recommendation[];
+  rejected: Rejection[];
+  /** Session settings without which the engine would not use these keys. */
+  settings: Settings;
+  /** Every query that counted. */
+  forecasts: Forecast[];
+  /** Queries that did not count, as they are not stable across days. */
+  unstable: { name: string; reason: string }[];
+  casts: (CastKey & { queries: string[] })[];
+  /** Layouts to measure the advice against, by name: `first-column`, `most-joined`, and `runner-up` in a close call. */
+  rivals: Record<string, Proposal>;
+  /** False when the search ran out of time, and this is the best that it had found. */
+  exact: boolean;
+  notes: string[];
+}
+
+/** A key that the engine's optimiser did not use when it planned the queries. */
+export interface UnusedKey extends TableKey {
+  reason: string;
+}

@@ -1,0 +1,51 @@
+import type { Column, TableLayout } from "../../common/table.ts";
+import type { BucketHash } from "../../engines/bucket-hash.ts";
+import type { Skew } from "../skew/measure-skew.ts";
+
+/** How a table is laid out, apart from its name and columns. */
+export type Arrangement = Omit<TableLayout, "name" | "columns">;
+
+export interface KnownTable {
+  name: string;
+  /** Where the source names one. A statement that names another database does not mean this table. */
+  database: string | null;
+  columns: Column[];
+  /** Columns of a type that no layout holds. Queries may name them; they are never keys. */
+  otherColumns: string[];
+  rows: number;
+  /** Compressed. */
+  storedBytes: number;
+  /** As it is today. Files have no key. */
+  current: Arrangement;
+  /** At least 1, also where `current` cannot express them. */
+  partitions: number;
+  /** A table whose model has unique or aggregate keys may only be hashed on these. */
+  keyMustBeWithin?: string[];
+}
+
+/** Null is unknown. */
+export interface ColumnStatistics {
+  distinct: number | null;
+  nullShare: number | null;
+  /** Of a number, or of a date or timestamp in days since 1970. */
+  range: [low: number, high: number] | null;
+  /** The mean length of a text. */
+  meanBytes: number | null;
+}
+
+/** What the advisor may ask about the tables. Answers are remembered, and null where the source cannot tell. */
+export interface Tables {
+  /** A phrase for reports. */
+  description: string;
+  list: KnownTable[];
+  statistics(table: string, column: string): Promise<ColumnStatistics>;
+  /** Combinations of values, which may be approximate. */
+  distinct(table: string, columns: readonly string[]): Promise<number | null>;
+  /** The share of rows, in stored order, that differ in these columns from the row before. */
+  changeShare(table: string, columns: readonly string[]): Promise<number | null>;
+  /** The share of rows that meet all these conditions, which are standard SQL over bare column names. */
+  matchingShare(table: string, conditions: readonly string[]): Promise<number | null>;
+  skew(table: string, key: readonly string[], buckets: number, hash: BucketHash): Promise<Skew | null>;
+  /** The size of the rows as Parquet when hashed and sorted so, over their size in today's order. */
+  sizeRatio(table: string, arrangement: Pick<Arrangement, "hash" | "buckets" | "sort">): Promise<number | null>;
+}

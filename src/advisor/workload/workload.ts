@@ -1,0 +1,52 @@
+/** A figure summed over the runs that reported it. */
+export interface Measured {
+  total: number;
+  runs: number;
+}
+
+/** A signature's runs on one day, or in all. */
+export interface Usage {
+  /** From `.sql` files, the sum of the weights. */
+  runs: number;
+  cpuMs: Measured;
+  latencyMs: Measured;
+  /** What the log says went between nodes. */
+  shuffleBytes: Measured;
+}
+
+/** The statements that share a signature: their structure, without literals. */
+export interface Pattern {
+  signature: string;
+  /** Unique in the workload, and fit to name a scenario's query. */
+  name: string;
+  /** One of the statements, with standard quoting: strings in single quotes, and no backslash escapes. */
+  sql: string;
+  /** Where `sql` is: `FILE:LINE`. */
+  place: string;
+  /** The database that it ran in, where a log says. */
+  database: string | null;
+  usage: Usage;
+  /** By `YYYY-MM-DD`. Empty for a statement of a `.sql` file. */
+  days: Map<string, Usage>;
+}
+
+/** Statements that took no part in the advice, for one reason. */
+export interface LeftOut {
+  reason: string;
+  runs: number;
+  /** The first few. */
+  examples: { place: string; text: string }[];
+}
+
+export interface Workload {
+  /** Queries, and statements that write the result of one. */
+  patterns: Pattern[];
+  /** Every day on which a log has a record, in order. */
+  days: string[];
+  /** The names of the engines whose logs were read. */
+  engines: string[];
+  /** Should have counted, but could not be read. */
+  unread: LeftOut[];
+  /** Rightly left out: failed statements, `SET`, `SHOW`, and the like. */
+  skipped: LeftOut[];
+}
