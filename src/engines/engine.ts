@@ -1,6 +1,7 @@
 import type { Row, TableFiles, TableLayout } from "../common/table.ts";
 import type { BucketHash, BucketRule } from "./bucket-hash.ts";
 import type { QueryFacts } from "./facts.ts";
+import type { MovementRules } from "./movement-rules.ts";
 import type { PlannerRules } from "./planner-rules.ts";
 import type { TableReader } from "./table-reader.ts";
 
@@ -21,6 +22,8 @@ export interface Engine {
   bucketing?: { hash: BucketHash; rule: BucketRule };
   /** Absent for an engine without buckets. */
   planner?: PlannerRules;
+  /** Absent for an engine that moves no rows between nodes. */
+  movement?: MovementRules;
   /** What this engine makes of a layout. */
   design(layout: LayoutRequest): LayoutDesign;
   /** Whether it can run as asked. It starts, downloads and changes nothing, but may connect to `request.url`. */

@@ -1,3 +1,4 @@
+import { mppMovement } from "../mpp/movement.ts";
 import { mppEngine } from "../mpp/mpp-engine.ts";
 import { bucketHash } from "./bucket-hash.ts";
 import { inspect } from "./evidence/index.ts";
@@ -8,6 +9,7 @@ export const doris = mppEngine(flavor, async () => (await import("./containers.t
   summary: "Apache Doris in containers, or your own cluster: hash buckets, colocation groups, partitions and sort keys",
   inspect,
   planner,
+  movement: mppMovement(planner, { by: "cost", maxRows: 30_000_000, penalty: 1 }),
   bucketing: { hash: bucketHash, rule: "starrocks" },
   onlyWhenNamed: true,
 });

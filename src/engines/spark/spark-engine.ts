@@ -4,6 +4,7 @@ import { bucketHash } from "./bucket-hash.ts";
 import { design } from "./design.ts";
 import { readEvidence } from "./evidence.ts";
 import { install } from "./install.ts";
+import { movement } from "./movement.ts";
 import { planner } from "./planner.ts";
 import { findPrerequisites } from "./prerequisites.ts";
 import { footprintBytes } from "./sizing.ts";
@@ -49,6 +50,7 @@ export const spark: Engine = {
   diskFactors: { stored: 1.3, lingering: 2 },
   dialect,
   planner,
+  movement,
   bucketing: { hash: bucketHash, rule: "argodb" },
   design,
   readEvidence,

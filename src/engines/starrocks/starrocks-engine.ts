@@ -1,3 +1,4 @@
+import { mppMovement } from "../mpp/movement.ts";
 import { mppEngine } from "../mpp/mpp-engine.ts";
 import { bucketHash } from "./bucket-hash.ts";
 import { inspect } from "./evidence/index.ts";
@@ -8,5 +9,6 @@ export const starrocks = mppEngine(flavor, async () => (await import("./containe
   summary: "StarRocks in containers, or your own cluster: hash buckets, colocation groups, partitions and sort keys",
   inspect,
   planner,
+  movement: mppMovement(planner, { by: "cost", maxRows: 15_000_000, penalty: 1 }),
   bucketing: { hash: bucketHash, rule: "starrocks" },
 });

@@ -1,0 +1,43 @@
+import type { Settings } from "./engine.ts";
+
+/** How many bytes a row takes on its way. */
+export interface RowEncoding {
+  rowBytes: number;
+  /** Each value is padded to a multiple of this. */
+  wordBytes: number;
+  /** Beside a text's own bytes. */
+  textBytes: number;
+  /** Present where rows are compressed. A value then takes what its variety needs, plus this. */
+  compressedValueBytes?: number;
+}
+
+export type BroadcastRule =
+  /** Planned from file sizes, blind to filters. It wins even over equal buckets. */
+  | { by: "file-size"; maxBytes: number }
+  /** Chosen where the copies, times `penalty`, are fewer bytes than the join would otherwise move. */
+  | { by: "cost"; maxRows: number; penalty: number }
+  | { by: "never" };
+
+/** What an engine moves between nodes to run a query. `PlannerRules` says when it trusts a table's buckets. */
+export interface MovementRules {
+  /** What a session needs before buckets on part of a key are used. Estimates assume that they are set. */
+  subsetSettings: Settings;
+  groupForJoins: boolean;
+  groupAcrossPartitions: boolean;
+  joinOrder: "written" | "cost";
+  broadcast: BroadcastRule;
+  /** Where rows meet when they do not lie together. Rows that have reached a coordinator stay there. */
+  meeting: "hash" | "coordinator";
+  /** Which side of a join may stay while the other is sent to it. The `probe` side is the larger or the preserved one. */
+  staying: "either" | "probe" | "neither";
+  /** Rows are partly aggregated within each node, or within each task, which reads a bucket or a split of the files. */
+  parts: { per: "node" } | { per: "task"; maxSplitBytes: number; minSplitBytes: number; shuffleBytes: number };
+  /** Whether an inner join's filtered side thins out the other side's scan while the query runs. */
+  runtimeFilters: boolean;
+  /** Whether the same exchange, needed twice in a query, runs once. */
+  reusesExchanges: boolean;
+  /** Whether a write leaves rows in place that already have the target's distribution. */
+  forwardsWrites: boolean;
+  shuffled: RowEncoding;
+  broadcasted: RowEncoding;
+}
