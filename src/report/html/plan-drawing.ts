@@ -76,7 +76,7 @@ export function stepsOf(operators: readonly Operator[]): Step[] {
 }
 
 /** Graphviz reads a label as XML, which has no control characters, and then expands its backslashes. */
-function labelText(line: string): string {
+export function labelText(line: string): string {
   const characters = [...line.replace(/[\p{C}\s]+/gu, " ")];
   const clipped = characters.length > LINE_LENGTH ? [...characters.slice(0, LINE_LENGTH - 1), "…"] : characters;
   return clipped.join("").replaceAll("\\", "\\\\");
@@ -102,6 +102,11 @@ export function drawPlan(graphviz: Viz, steps: Step[]): Markup {
       inputs.map((input) => ({ tail: `n${position}`, head: `n${input}` })),
     ),
   };
+  return inlineDrawing(graphviz, graph);
+}
+
+/** A graph as part of a page, in the page's colours. */
+export function inlineDrawing(graphviz: Viz, graph: Graph): Markup {
   const svg = graphviz.renderString(graph, { format: "svg_inline" });
   const width = Number(/<svg width="(\d+)pt"/.exec(svg)?.[1]);
   const opening = `<svg class="plan" width="${width}" style="min-width:${Math.round(width * LEAST_SCALE)}px"`;
