@@ -1,4 +1,5 @@
 import type { Row, TableFiles, TableLayout } from "../common/table.ts";
+import type { AuditLog } from "./audit-log.ts";
 import type { BucketHash, BucketRule } from "./bucket-hash.ts";
 import type { QueryFacts } from "./facts.ts";
 import type { MovementRules } from "./movement-rules.ts";
@@ -24,6 +25,8 @@ export interface Engine {
   planner?: PlannerRules;
   /** Absent for an engine that moves no rows between nodes. */
   movement?: MovementRules;
+  /** For an engine whose audit log can be read as a workload. */
+  auditLog?: AuditLog;
   /** What this engine makes of a layout. */
   design(layout: LayoutRequest): LayoutDesign;
   /** Whether it can run as asked. It starts, downloads and changes nothing, but may connect to `request.url`. */

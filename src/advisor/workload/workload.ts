@@ -30,6 +30,21 @@ export interface Pattern {
   days: Map<string, Usage>;
 }
 
+/** `INSERT … VALUES`, `UPDATE`, `DELETE`, `MERGE` or a load. Its `sql` has `?` for literals and is only for show. */
+export interface Writer extends Pattern {
+  kind: "insert" | "update" | "delete" | "merge" | "load";
+  /** The parts of the written table's name, in lower case. */
+  table: string[];
+}
+
+/** A log file, or an export of an audit table. */
+export interface LogSpan {
+  path: string;
+  /** Of its earliest and latest record: `YYYY-MM-DD HH:MM:SS`, by the log's own clock. */
+  first: string;
+  last: string;
+}
+
 /** Statements that took no part in the advice, for one reason. */
 export interface LeftOut {
   reason: string;
@@ -41,6 +56,10 @@ export interface LeftOut {
 export interface Workload {
   /** Queries, and statements that write the result of one. */
   patterns: Pattern[];
+  /** Every other statement or load that writes a table. */
+  writers: Writer[];
+  /** Those with at least one record. */
+  logs: LogSpan[];
   /** Every day on which a log has a record, in order. */
   days: string[];
   /** The names of the engines whose logs were read. */

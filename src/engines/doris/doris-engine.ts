@@ -1,5 +1,6 @@
 import { mppMovement } from "../mpp/movement.ts";
 import { mppEngine } from "../mpp/mpp-engine.ts";
+import { auditLog } from "./audit-log.ts";
 import { bucketHash } from "./bucket-hash.ts";
 import { inspect } from "./evidence/index.ts";
 import { flavor } from "./flavor.ts";
@@ -7,6 +8,7 @@ import { planner } from "./planner.ts";
 
 export const doris = mppEngine(flavor, async () => (await import("./containers.ts")).containers, {
   summary: "Apache Doris in containers, or your own cluster: hash buckets, colocation groups, partitions and sort keys",
+  auditLog,
   inspect,
   planner,
   movement: mppMovement(planner, { by: "cost", maxRows: 30_000_000, penalty: 1 }),

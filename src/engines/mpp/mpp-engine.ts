@@ -9,7 +9,7 @@ import type { MppContainers } from "./servers.ts";
 export function mppEngine(
   flavor: Flavor,
   containers: () => Promise<MppContainers>,
-  own: Pick<Engine, "summary" | "bucketing" | "inspect" | "planner" | "movement" | "onlyWhenNamed">,
+  own: Pick<Engine, "summary" | "auditLog" | "bucketing" | "inspect" | "planner" | "movement" | "onlyWhenNamed">,
 ): Engine {
   const theirs = () => import("./user-cluster.ts");
   return {
