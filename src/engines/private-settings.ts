@@ -9,3 +9,7 @@ export function whyPrivate([setting, value]: [string, unknown]): string | undefi
   if (!LOCAL_PATH.test(String(value))) return undefined;
   return `${setting} is a local path, and a run stores its settings. Remove it; LAYOUTBENCH_CACHE moves the engines' working files.`;
 }
+
+/** Such a value says nothing of the data. Any other may be a name, a path or a secret. */
+export const isSwitchOrNumber = (value: string): boolean =>
+  /^(true|false|on|off|-?(\d+(\.\d*)?|\.\d+) ?[a-z]{0,3})$/i.test(value);

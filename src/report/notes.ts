@@ -169,8 +169,15 @@ export function runNotes({ record, targets }: RunAnalysis): string[] {
   ];
 }
 
-export function targetTitle({ id, engine, version, topology }: TargetRecord): string {
-  const [given = id, ...settings] = id.split(/,(?=[\w.-]+=)/);
+/** A target's id without its settings, as in `spark@4.0.1` or `doris-url2`. */
+export const targetStem = ({ id }: TargetRecord): string => id.replace(/,.*/s, "");
+
+export const settingTexts = ({ settings }: Pick<TargetRecord, "settings">): string[] =>
+  Object.entries(settings).map(([name, value]) => `${name}=${value}`);
+
+export function targetTitle(target: TargetRecord): string {
+  const { engine, version, topology } = target;
+  const [given, settings] = [targetStem(target), settingTexts(target)];
   const named = version ? `${given.startsWith(`${engine}@`) ? engine : given} ${version}` : given;
   const name = settings.length > 0 ? `${named} with ${formatList(settings)}` : named;
   return topology ? `${name}, ${topology}` : name;

@@ -7,6 +7,7 @@ import type { Row } from "../common/table.ts";
 import type { Target } from "../engines/choose-engine.ts";
 import { databaseName, newRunId } from "../engines/database-name.ts";
 import type { Client, Cluster, Evidence, Session } from "../engines/engine.ts";
+import { isSwitchOrNumber } from "../engines/private-settings.ts";
 import type { CellRecord, RunRecord, TargetRecord } from "../record/record.ts";
 import { fileName, type RunStore } from "../record/run-folder.ts";
 import { machineText, type Scrub, scrubber } from "../record/scrub.ts";
@@ -31,8 +32,6 @@ export interface RunContext {
 }
 
 const FLOOR_SAMPLES = 5;
-/** Any other value may be a name, a path or a secret. */
-const SWITCH_OR_NUMBER = /^(true|false|on|off|-?\d[\d.]*[a-z]{0,3})$/i;
 
 /** Not unsupported, and not failed earlier in a run that is being resumed. */
 const isOpen = ({ status }: CellRecord): boolean => status === null || status === "ok";
@@ -153,7 +152,7 @@ export class TargetRun {
       await loadLayout(variant.layout, variant.record, loading);
       this.#sessions.set(variant, session);
       this.record.defaults = Object.fromEntries(
-        Object.entries(session.defaults ?? {}).filter(([, value]) => SWITCH_OR_NUMBER.test(value)),
+        Object.entries(session.defaults ?? {}).filter(([, value]) => isSwitchOrNumber(value)),
       );
     } catch (error) {
       this.#rethrowIfFatal(error);

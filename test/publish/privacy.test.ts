@@ -8,7 +8,7 @@ import { RunFolder } from "../../src/record/run-folder.ts";
 import { resultRows } from "../../src/report/result-rows.ts";
 import { cli, readRecord, readResults } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
-import { readSite, renameLayout, storedRun } from "./stored-runs.ts";
+import { addVersion, readSite, renameLayout, storedRun } from "./stored-runs.ts";
 
 async function publishAll(run, ...more) {
   const out = tempFolder({ "README.md": "<!-- layoutbench:start --><!-- layoutbench:end -->" });
@@ -117,4 +117,20 @@ test("a run on the user's own data is figures only, unless --details is given", 
     ["wrong-answer", ""],
   ]);
   expect((await publishAll(run, "--details")).text).toContain("SELECT 1 -- payroll");
+});
+
+test("figures only withhold the values of --engine, and still tell its targets apart", async () => {
+  const run = storedRun((record) => {
+    record.dataset.synthetic = false;
+    addVersion(record, "1.0");
+    for (const [index, target] of record.targets.entries()) {
+      const id = `duckdb,threads=2,search_path=acme_${index},payroll`;
+      for (const each of [...record.variants, ...record.cells]) if (each.target === target.id) each.target = id;
+      Object.assign(target, { id, settings: { threads: "2", search_path: `acme_${index},payroll` } });
+    }
+  });
+  const { text } = await publishAll(run);
+  expect(text).not.toMatch(/acme|payroll/);
+  for (const number of [1, 2]) expect(text).toContain(`duckdb 1.0 with threads=2 and search_path=(withheld ${number})`);
+  expect((await publishAll(run, "--details")).text).toContain("with threads=2 and search_path=acme_1,payroll");
 });

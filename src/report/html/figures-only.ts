@@ -3,18 +3,29 @@ import { cautions } from "../../analysis/cautions.ts";
 import { plural } from "../../common/format.ts";
 import { findByName } from "../../common/suggest.ts";
 import type { Operator } from "../../engines/facts.ts";
+import { isSwitchOrNumber } from "../../engines/private-settings.ts";
 import type { LoadedTable, RunRecord, TargetRecord } from "../../record/record.ts";
+import { settingTexts, targetStem } from "../notes.ts";
 
 const WITHHELD = "withheld";
 
 /** The reader still learns that there was something to say. */
 const withheld = (texts: string[], what: string): string[] => (texts.length > 0 ? [`${what} is ${WITHHELD}.`] : []);
 
-/** Switches and numbers say nothing of the data; any other value might. */
-function plainSettings(settings: Record<string, unknown>): Record<string, string> {
-  const plain = (value: string) =>
-    /^(true|false|on|off|-?[\d.]+ ?[a-z]{0,3})$/i.test(value) ? value : `(${WITHHELD})`;
+function plainSettings(settings: Record<string, unknown>, instead = `(${WITHHELD})`): Record<string, string> {
+  const plain = (value: string) => (isSwitchOrNumber(value) ? value : instead);
   return Object.fromEntries(Object.entries(settings).map(([name, value]) => [name, plain(String(value))]));
+}
+
+/** An id spells out its settings. Targets that differ only in withheld values are told apart by their place in the run. */
+function bareIdentity(target: TargetRecord, { targets }: RunRecord): Pick<TargetRecord, "id" | "settings"> {
+  const identity = (each: TargetRecord, instead?: string) => {
+    const settings = plainSettings(each.settings, instead);
+    return { id: [targetStem(each), ...settingTexts({ settings })].join(","), settings };
+  };
+  const plain = identity(target);
+  if (targets.filter((each) => identity(each).id === plain.id).length < 2) return plain;
+  return identity(target, `(${WITHHELD} ${targets.findIndex(({ id }) => id === target.id) + 1})`);
 }
 
 function tableAlias({ dataset }: RunRecord, name: string): string {
@@ -57,6 +68,7 @@ function bareLayout(layout: LayoutAnalysis, target: TargetRecord, record: RunRec
     cells: layout.cells.map((cell) => bareCell(cell, readBy(cell).map(bareTable), target)),
     variant: {
       ...variant,
+      target: bareIdentity(target, record).id,
       adaptations: withheld(variant.adaptations, "The engine lacks a feature of the layout. What was done instead"),
       notes: withheld(variant.notes, "A note on the layout"),
       settings: plainSettings(variant.settings),
@@ -71,7 +83,7 @@ function bareTarget({ target, layouts, ranking }: TargetAnalysis, record: RunRec
     layouts: layouts.map((layout) => bareLayout(layout, target, record)),
     target: {
       ...target,
-      settings: plainSettings(target.settings),
+      ...bareIdentity(target, record),
       defaults: plainSettings(target.defaults),
       notes: withheld(target.notes, "A note on the engine"),
       failure: target.failure && `its message is ${WITHHELD}.`,
@@ -116,6 +128,7 @@ export function figuresOnly(analysis: RunAnalysis): RunAnalysis {
   const { record } = analysis;
   const { dataset } = record;
   const targets = analysis.targets.map((target) => bareTarget(target, record));
+  const bareIds = new Map(record.targets.map((target) => [target.id, bareIdentity(target, record).id]));
   return {
     targets,
     record: {
@@ -135,7 +148,13 @@ export function figuresOnly(analysis: RunAnalysis): RunAnalysis {
         answer: null,
         notes: withheld(task.notes, "A note on the answer"),
       })),
-      cells: record.cells.map((cell) => ({ ...cell, reason: null, probeFailure: null, evidence: {} })),
+      cells: record.cells.map((cell) => ({
+        ...cell,
+        target: bareIds.get(cell.target) ?? "",
+        reason: null,
+        probeFailure: null,
+        evidence: {},
+      })),
     },
   };
 }
