@@ -31,6 +31,8 @@ const WIDER_LAST = [
   ["DATE", "TIMESTAMP"],
 ];
 
+export const hasCommonType = (type: string): boolean => Boolean(asColumnType(type) ?? COMMON_TYPES[type]);
+
 interface Source {
   file: string;
   name: string;

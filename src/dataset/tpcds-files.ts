@@ -7,6 +7,15 @@ const CHUNK = /_(\d+)_(\d+)\.dat(\.gz)?$/i;
 
 export const isDat = (file: string): boolean => /\.dat(\.gz)?$/i.test(file);
 
+/** By the generator's own format, which has no header to name the columns. */
+export function holdsTpcdsFiles(folder: string): boolean {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return false;
+  return visibleEntries(folder)
+    .filter((entry) => /^store_sales/i.test(entry))
+    .map((entry) => join(folder, entry))
+    .some((path) => (statSync(path).isDirectory() ? visibleEntries(path) : [path]).some(isDat));
+}
+
 /** `table.ext`, the chunks `table_1_4.dat` in numeric order, or the folder `table`. */
 export async function findTableFiles(folder: string, table: string): Promise<string[]> {
   const entries = visibleEntries(folder).filter((entry) => {

@@ -27,7 +27,7 @@ function holdsTable(path: string): boolean {
 }
 
 /** A table for each data file, and for each folder of nothing else. */
-function findTables(folder: string): { name: string; entry: string }[] {
+export function findTables(folder: string): { name: string; entry: string }[] {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new InputError(`${folder} is not a folder. Name the folder that holds your data files.`);
   }

@@ -1,0 +1,106 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { createWorkFolder } from "../../cluster/work-folder.ts";
+import { Duck, quoteIdentifier, quoteString, readParquet } from "../../common/duckdb.ts";
+import type { Column } from "../../common/table.ts";
+import { groupFiles } from "../skew/key-groups.ts";
+import { measureSkew } from "../skew/measure-skew.ts";
+import { figure, measuredTables, remembered } from "./measured-tables.ts";
+import { arrangedRuns, type CountedFile, storedRuns } from "./row-samples.ts";
+import { Scanner } from "./scanner.ts";
+import type { TablesRequest } from "./table-source.ts";
+import type { KnownTable, Tables } from "./tables.ts";
+
+/** Beyond this DuckDB spills to disk. */
+const MEMORY_LIMIT = "1GB";
+/** A table up to this size has its values counted exactly. */
+const EXACT_ROWS = 1_000_000;
+/** In a larger one, about this many values are picked by their hash and counted, which errs by about 0.3%. */
+const COUNTED_VALUES = 100_000;
+
+export interface TableInFiles extends KnownTable {
+  /** Parquet, in stored order. */
+  files: string[];
+}
+
+const hashOf = (columns: Column[]) => `hash(${columns.map(({ name }) => quoteIdentifier(name)).join(", ")})`;
+
+/** Measures with DuckDB, which can reach only these files and a work folder. */
+export async function fileTables(
+  description: string,
+  tables: TableInFiles[],
+  { cacheFolder, signal }: Pick<TablesRequest, "cacheFolder" | "signal">,
+): Promise<Tables & AsyncDisposable> {
+  const work = await createWorkFolder(cacheFolder, "advice");
+  const duck = await Duck.open(":memory:", { memory_limit: MEMORY_LIMIT, temp_directory: join(work.path, "spill") });
+  await duck.run("SET TimeZone = 'UTC'");
+  await duck.run("SET parquet_metadata_cache = true");
+  await duck.confineTo(
+    tables.flatMap(({ files }) => files),
+    [work.path],
+  );
+
+  const query = (sql: string) =>
+    duck.rows(sql, signal).catch(() => {
+      signal.throwIfAborted();
+      return null;
+    });
+  const scanner = new Scanner(query);
+  const filesOf = (name: string) => tables.find((table) => table.name === name)?.files ?? [];
+  const from = ({ name }: KnownTable) => readParquet(filesOf(name));
+  const measure = async (table: KnownTable, sql: string) => figure((await scanner.measure(from(table), [sql]))?.[0]);
+
+  const counted = remembered(async (name: string): Promise<CountedFile[]> => {
+    const files = filesOf(name);
+    const sql = `SELECT file_index, count(*) FROM ${readParquet(files)} GROUP BY ALL ORDER BY ALL`;
+    const counts = await scanner.inTurn(() => duck.rows(sql, signal));
+    return counts.map(([index, rows]) => ({ path: files[Number(index)] ?? "", rows: Number(rows) }));
+  });
+
+  const bytesPerRow = remembered((select: string) =>
+    scanner.inTurn(async () => {
+      const file = join(work.path, "rows.parquet");
+      const rows = figure((await query(`COPY (${select}) TO ${quoteString(file)} (FORMAT parquet)`))?.[0]?.[0]);
+      return rows ? statSync(file).size / rows : null;
+    }),
+  );
+
+  const list = tables.map(({ files: _, ...table }) => table);
+  return {
+    ...measuredTables(description, list, {
+      scanner,
+      dialect: { identifier: quoteIdentifier, string: quoteString },
+      from,
+      length: "strlen",
+      wholeTables: false,
+      async combinations(table, columns) {
+        const hash = hashOf(columns);
+        // DuckDB's own estimate is often a fifth off, so it only chooses the share to count.
+        const rough = table.rows > EXACT_ROWS ? await measure(table, `approx_count_distinct(${hash})`) : 0;
+        const oneIn = Math.max(1, Math.floor((rough ?? 0) / COUNTED_VALUES));
+        return measure(table, `${oneIn} * count(DISTINCT ${hash}) FILTER (${hash} % ${oneIn} = 0)`);
+      },
+      async changeShare(table, columns) {
+        const hash = hashOf(columns);
+        const changes = storedRuns(await counted(table.name)).map(
+          (run) => `SELECT ${hash} IS DISTINCT FROM lag(${hash}) OVER () AS changed FROM ${run}`,
+        );
+        const sql = `SELECT count_if(changed) / count(*) FROM (${changes.join(" UNION ALL ")})`;
+        return figure((await scanner.inTurn(() => query(sql)))?.[0]?.[0]);
+      },
+      skew: ({ name }, bucketing) =>
+        scanner.inTurn(() => measureSkew(groupFiles(filesOf(name), bucketing.key, { cacheFolder, signal }), bucketing)),
+      async sizeRatio({ name, current }, arrangement) {
+        const files = await counted(name);
+        const before = await bytesPerRow(arrangedRuns(files, current));
+        const after = await bytesPerRow(arrangedRuns(files, arrangement));
+        return before && after && after / before;
+      },
+    }),
+    [Symbol.asyncDispose]: () =>
+      scanner.inTurn(() => {
+        duck[Symbol.dispose]();
+        return work.remove();
+      }),
+  };
+}

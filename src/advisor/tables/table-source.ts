@@ -1,0 +1,59 @@
+import type { RetailSpec } from "../../../datagen/spec.ts";
+import type { Work } from "../../dataset/dataset.ts";
+import type { Server } from "../../dataset/server-dataset.ts";
+import type { DatasetInput } from "../../scenario/dataset-schema.ts";
+import type { Tables } from "./tables.ts";
+
+/** A table that is about to be scanned, with the catalog's estimates. */
+export interface TableToScan {
+  name: string;
+  rows: number | null;
+  bytes: number | null;
+}
+
+/** The user's cluster. The caller closes it. */
+export interface ServerAccess {
+  open(): Promise<Server>;
+  /** Called once, when only the catalog has been read. It throws unless the user agrees. */
+  confirmScan(tables: TableToScan[]): Promise<void>;
+}
+
+export type TableSource =
+  /** `ddl` says how the tables are laid out today. */
+  | { kind: "files"; folder: string; ddl?: string[] }
+  | ({ kind: "generator" } & RetailSpec)
+  /** A file or a shipped name. `data` is a folder of TPC-DS files, and `server` is for `dataset.tables`. */
+  | { kind: "scenario"; scenario: string; scale: number; seed: number; data?: string; server?: ServerAccess }
+  /** `database` is for names that have none. */
+  | { kind: "server"; server: ServerAccess; database?: string }
+  | { kind: "ddl"; ddl: string[]; stats: string };
+
+export interface TablesRequest extends Work {
+  /**
+   * The tables that the workload names, as name parts, with the statement's database before a bare name. Repeats do no
+   * harm. Of two tables with one name in different databases, the earlier is taken.
+   */
+  names: readonly (readonly string[])[];
+  cacheFolder: string;
+}
+
+/** How a scenario names the same data. */
+export interface ScenarioData {
+  /** Its `dataset` section, with absolute paths. */
+  dataset: DatasetInput;
+  /** The options that `run` needs with it. */
+  scale?: number;
+  seed?: number;
+  data?: string;
+}
+
+/** `list` lacks the named tables that the source does not have. */
+export interface OpenTables extends Tables, AsyncDisposable {
+  /** Null for DDL and statistics. */
+  scenarioData: ScenarioData | null;
+  /** Sentences for the report: what was left out or assumed. */
+  notes: string[];
+}
+
+export const isNamed = ({ names }: Pick<TablesRequest, "names">, table: string): boolean =>
+  names.some((parts) => parts.at(-1)?.toLowerCase() === table.toLowerCase());
