@@ -15,7 +15,7 @@ export interface CellAnalysis {
   status: Status;
   reason: string | null;
   isBaseline: boolean;
-  /** Whole rounds only; empty unless the status is `ok`. */
+  /** Whole rounds only; empty unless the status is `ok` and the run was timed. */
   series: Series;
   medianMs: number | null;
   intervalMs: Interval | null;
@@ -49,6 +49,8 @@ export interface LayoutAnalysis {
 
 export interface TargetAnalysis {
   target: TargetRecord;
+  /** False for a run of no rounds, which says nothing about speed. */
+  timed: boolean;
   layouts: LayoutAnalysis[];
   /** Fastest first. A layout with any cell that is not `ok` is left out. */
   ranking: Ranked[];
@@ -83,11 +85,11 @@ function analyseQuery(
   return [...explanations].map(([cell, explanation]) => {
     const series = seriesOf(cell);
     const times = [...series.values()];
-    const untimed = cell.status === null || (cell.status === "ok" && times.length === 0);
+    const untimed = cell.status === null || (cell.status === "ok" && times.length === 0 && record.method.rounds > 0);
     const expected = record.scenario.layouts
       .find(({ name }) => name === cell.variant)
       ?.expect.find(({ query }) => query === cell.task);
-    const checks = times.length > 0 ? checksFor(expected, target.engine) : {};
+    const checks = cell.status === "ok" && !untimed ? checksFor(expected, target.engine) : {};
     return {
       layout: cell.variant,
       query: cell.task,
@@ -119,6 +121,7 @@ function analyseTarget(record: RunRecord, target: TargetRecord, evidenceOf: Evid
       evidenceOf,
     ),
   );
+  const timed = record.method.rounds > 0;
   const variants = record.variants.filter((variant) => variant.target === target.id);
   const layouts = variants.map((variant): LayoutAnalysis => {
     const own = cells.filter(({ layout }) => layout === variant.name);
@@ -133,7 +136,8 @@ function analyseTarget(record: RunRecord, target: TargetRecord, evidenceOf: Evid
       isBaseline: variant.name === record.scenario.baseline,
       cells: own,
       twins: twins.map(({ name }) => name),
-      loadMs: total("loadMs"),
+      // Without rounds the engine is not warmed, so the first load would seem slow.
+      loadMs: timed ? total("loadMs") : null,
       loadShuffleBytes: total("loadShuffleBytes"),
       storedBytes: total("bytes"),
       shuffleBytes: sumKnown(own.map(({ facts }) => facts.shuffleBytes)),
@@ -146,7 +150,7 @@ function analyseTarget(record: RunRecord, target: TargetRecord, evidenceOf: Evid
       series: cells.map(({ series }) => series),
       physical: variant.physical,
     }));
-  return { target, layouts, ranking: rank(entrants, record.scenario.baseline) };
+  return { target, timed, layouts, ranking: rank(entrants, record.scenario.baseline) };
 }
 
 /** Everything that reports say, as a pure function of the stored run. */

@@ -31,7 +31,7 @@ function factsOf(cell: CellRecord, engine: Engine | undefined, evidenceOf: Evide
   }
 }
 
-function storedTable({ name, definition, rows, buckets, groupStable }: LoadedTable): StoredTable[] {
+export function storedTable({ name, definition, rows, buckets, groupStable }: LoadedTable): StoredTable[] {
   const defined = readDefinition(definition ?? "");
   if (!defined) return [];
   const colocation = defined.group === null ? null : { group: defined.group, stable: groupStable };

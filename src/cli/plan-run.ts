@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { InputError } from "../common/errors.ts";
 import { shellCommand } from "../common/shell.ts";
 import type { AnyDataset } from "../dataset/dataset.ts";
 import { engineArgument, type Target } from "../engines/choose-engine.ts";
@@ -65,6 +66,9 @@ export function planRun(
   options: RunOptions,
   cacheFolder: string,
 ): RunPlan {
+  if (options.rounds === 0 && options.concurrency) {
+    throw new InputError("--rounds 0 times nothing, and --concurrency times queries under load. Remove one.");
+  }
   const { layouts } = scenario;
   const interleaved = fitTogether(targets, layouts, dataset);
   const counts = targets.map(({ engine }) => supportedLayouts(engine, layouts).length);
@@ -80,7 +84,7 @@ export function planRun(
     ),
     method: {
       rounds,
-      warmupRounds: WARMUP_ROUNDS,
+      warmupRounds: rounds === 0 ? 0 : WARMUP_ROUNDS,
       concurrency: options.concurrency ?? null,
       interleaved,
       seed: options.seed,

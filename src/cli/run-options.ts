@@ -31,8 +31,8 @@ export function runOptions(): Command {
     .option("--query <NAME>", "only this query; repeatable", repeatable)
     .option(
       "--rounds <N>",
-      "timed rounds (default: a multiple of the layout count, at least 12)",
-      wholeNumber(1, MAX_ROUNDS),
+      "timed rounds (default: a multiple of the layout count, at least 12); 0 gives bytes and plans alone",
+      wholeNumber(0, MAX_ROUNDS),
     )
     .option("--concurrency <N>", "also measure queries a second and tail latency under N clients", wholeNumber(1, 256))
     .addOption(seedOption())

@@ -189,6 +189,8 @@ export interface Session extends Client {
   storage(table: TableLayout, signal: AbortSignal): Promise<Storage>;
   /** A further connection to the loaded layout, with the same settings. It is closed with the session. */
   addClient(signal: AbortSignal): Promise<Client>;
+  /** The plan alone. The query is not run. */
+  explain(sql: string, signal: AbortSignal): Promise<Evidence>;
   /** Runs the query once more, untimed, for its plan and profile. */
   probe(sql: string, signal: AbortSignal): Promise<Evidence>;
   /** Drops the layout's database. */

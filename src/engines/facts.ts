@@ -7,6 +7,8 @@ export interface QueryFacts {
   /** Through shuffle exchanges (see `SHUFFLE_KINDS`), whether or not they left their node. */
   shuffleBytes: number | null;
   shuffleRows: number | null;
+  /** Through broadcast exchanges, once for each node that receives them. */
+  broadcastBytes: number | null;
   /** Crossed between nodes, through exchanges of any kind. */
   networkBytes: number | null;
   rowsScanned: number | null;
@@ -96,6 +98,7 @@ export function unknownFacts(reason: string): QueryFacts {
     stages: [],
     shuffleBytes: null,
     shuffleRows: null,
+    broadcastBytes: null,
     networkBytes: null,
     rowsScanned: null,
     tasks: null,

@@ -45,7 +45,8 @@ function costs(layout: LayoutAnalysis, baseline: LayoutAnalysis): string[] {
 }
 
 /** What one engine's results come to, in a few sentences: the best layout, by how much, and at what cost. */
-export function conclusion({ layouts, ranking }: TargetAnalysis): string[] {
+export function conclusion({ layouts, ranking, timed }: TargetAnalysis): string[] {
+  if (!timed) return ["Not timed: this run has answers, plans and bytes, and says nothing about speed."];
   const [leader] = ranking;
   if (!leader) return ["No layout could be ranked: none was timed with a right answer on every query."];
   const baseline = layouts.find(({ isBaseline }) => isBaseline);

@@ -2,7 +2,7 @@ import { acrossTargets, type CrossCell, type DifferingDefault, differingDefaults
 import type { RunAnalysis } from "../analysis/analyse-run.ts";
 import { RUN_TO_RUN } from "../analysis/unpaired.ts";
 import { formatDuration, formatList, plural } from "../common/format.ts";
-import { ratioText, type Table, tabulate } from "./tables.ts";
+import { ratioText, type Table, tabulate, verdictText } from "./tables.ts";
 
 const several = ({ targets }: RunAnalysis) => targets.length > 1;
 
@@ -30,7 +30,7 @@ export function matrixConclusion(analysis: RunAnalysis): string[] {
 
 function timeText(found: CrossCell | undefined): string {
   if (!found) return "";
-  return found.cell.medianMs === null ? found.cell.status : formatDuration(found.cell.medianMs);
+  return found.cell.medianMs === null ? verdictText(found.cell) : formatDuration(found.cell.medianMs);
 }
 
 /** A layout × engine table per query, then the defaults that differ. */
@@ -67,7 +67,7 @@ export function matrixTables(analysis: RunAnalysis): Table[] {
 }
 
 export function matrixNotes(analysis: RunAnalysis): string[] {
-  if (!several(analysis)) return [];
+  if (!several(analysis) || analysis.record.method.rounds === 0) return [];
   const { method, targets } = analysis.record;
   const listed = targets.filter(({ defaults }) => Object.keys(defaults).length > 0).map(({ engine }) => engine);
   const comparable = new Set(listed).size < listed.length;

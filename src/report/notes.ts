@@ -190,6 +190,7 @@ export function hardwareText({ cpu, cores, memoryBytes, os }: RunRecord["hardwar
 /** The data, the rounds and the machine: what every table must be read with. */
 export function conditions(record: RunRecord, analysis: TargetAnalysis): string {
   const { rounds, warmupRounds } = record.method;
+  if (rounds === 0) return `${record.dataset.description}; not timed; ${hardwareText(record.hardware)}.`;
   const taken = Math.max(0, ...cellsOf(analysis).map(({ series }) => series.size));
   const count = taken === rounds ? plural(rounds, "round") : `${taken} of ${plural(rounds, "round")}`;
   return `${record.dataset.description}; ${count} after ${warmupRounds} to warm up; ${hardwareText(record.hardware)}.`;

@@ -53,6 +53,7 @@ export function resultRows({ record, targets }: RunAnalysis): ResultRow[] {
         p95_ms: rounded(cell.underLoad?.p95Ms),
         p99_ms: rounded(cell.underLoad?.p99Ms),
         same_as: layout.twins.join(" ") || null,
+        broadcast_bytes: cell.facts.broadcastBytes,
       })),
     ),
   );

@@ -2,7 +2,7 @@ import type { CellAnalysis, TargetAnalysis } from "../analysis/analyse-run.ts";
 import { type Comparison, MAX_ROUNDS } from "../analysis/verdict.ts";
 import { formatBytes, formatCount, formatDuration } from "../common/format.ts";
 import { operatorsOf } from "../engines/facts.ts";
-import { formatInterval, formatRatio, NOT_APPLICABLE, orUnknown, UNKNOWN } from "./figures.ts";
+import { formatInterval, formatRatio, NOT_APPLICABLE, NOT_TIMED, orUnknown, UNKNOWN } from "./figures.ts";
 
 /** Plain text, which each format escapes in its own way. */
 export interface Table {
@@ -27,8 +27,9 @@ export function tabulate<Item>(title: string, items: readonly Item[], columns: T
   };
 }
 
-export function verdictOf({ isBaseline, status, comparison }: CellAnalysis): string {
+export function verdictOf({ isBaseline, status, comparison, medianMs }: CellAnalysis): string {
   if (status !== "ok") return "";
+  if (medianMs === null) return NOT_TIMED;
   return isBaseline ? "baseline" : (comparison?.verdict ?? "");
 }
 
@@ -59,7 +60,11 @@ export function queryTable({ target, layouts }: TargetAnalysis, query: string): 
     cell.status === "ok" ? text(cell) : "";
   return tabulate(query, cells, [
     { heading: "Layout", text: ({ layout }) => layout },
-    { heading: "Median", numeric: true, text: ifOk(({ medianMs }) => orUnknown(medianMs, formatDuration)) },
+    {
+      heading: "Median",
+      numeric: true,
+      text: ifOk(({ medianMs }) => (medianMs === null ? "" : formatDuration(medianMs))),
+    },
     { heading: "Ratio (95% interval)", numeric: true, text: ({ comparison }) => ratioText(comparison) },
     { heading: "Verdict", text: verdictText },
     {
@@ -67,13 +72,21 @@ export function queryTable({ target, layouts }: TargetAnalysis, query: string): 
       numeric: true,
       text: ifOk(({ facts }) => (target.shuffles ? orUnknown(facts.shuffleBytes, formatBytes) : NOT_APPLICABLE)),
     },
+    {
+      heading: "Broadcast",
+      numeric: true,
+      // Without times, the bytes are the result.
+      text: ifOk(({ facts, medianMs }) =>
+        target.shuffles && medianMs === null ? orUnknown(facts.broadcastBytes, formatBytes) : "",
+      ),
+    },
     { heading: "Rows scanned", numeric: true, text: ifOk(({ facts }) => orUnknown(facts.rowsScanned, formatCount)) },
     { heading: "Joins", text: ifOk((cell) => (target.shuffles ? joinsText(cell) : "")) },
     { heading: "Expectation", text: ({ expectation }) => expectation.outcome ?? "" },
   ]);
 }
 
-export function layoutTable({ target, layouts, ranking }: TargetAnalysis): Table {
+export function layoutTable({ target, layouts, ranking, timed }: TargetAnalysis): Table {
   const place = (name: string) => ranking.findIndex((ranked) => ranked.name === name);
   const ordered = layouts.toSorted(
     (a, b) => (place(a.name) + 1 || layouts.length + 1) - (place(b.name) + 1 || layouts.length + 1),
@@ -84,6 +97,7 @@ export function layoutTable({ target, layouts, ranking }: TargetAnalysis): Table
       layout.variant.tables ? orUnknown(layout[figure], format) : "";
   const leaders = ranking.filter(({ leads }) => leads).map(({ name }) => name);
   const standing = (name: string) => {
+    if (!timed) return NOT_TIMED;
     if (place(name) < 0) return "unranked";
     return leaders.includes(name) ? (leaders.length > 1 ? "tied best" : "best") : "";
   };
@@ -93,9 +107,10 @@ export function layoutTable({ target, layouts, ranking }: TargetAnalysis): Table
     {
       heading: "Ratio (95% interval)",
       numeric: true,
-      text: ({ name, isBaseline }) => (isBaseline ? "baseline" : ratioText(ranking[place(name)]?.overBaseline)),
+      text: ({ name, isBaseline }) =>
+        isBaseline && timed ? "baseline" : ratioText(ranking[place(name)]?.overBaseline),
     },
-    { heading: "Load (one sample)", numeric: true, text: loaded("loadMs", formatDuration) },
+    { heading: "Load (one sample)", numeric: true, text: timed ? loaded("loadMs", formatDuration) : () => "" },
     {
       heading: "Load shuffle",
       numeric: true,
@@ -110,7 +125,7 @@ export function workTable({ target, layouts }: TargetAnalysis): Table {
   const cells = layouts.flatMap((layout) => layout.cells).filter(({ status }) => status === "ok");
   const fact = (
     heading: string,
-    name: "shuffleRows" | "networkBytes" | "tasks" | "cpuMs" | "peakMemoryBytes" | "spillBytes",
+    name: "shuffleRows" | "broadcastBytes" | "networkBytes" | "tasks" | "cpuMs" | "peakMemoryBytes" | "spillBytes",
     format: (value: number) => string,
   ) => ({
     heading,
@@ -128,7 +143,11 @@ export function workTable({ target, layouts }: TargetAnalysis): Table {
         intervalMs ? `${formatDuration(intervalMs.low)} – ${formatDuration(intervalMs.high)}` : "",
     },
     ...(target.shuffles
-      ? [fact("Shuffled rows", "shuffleRows", formatCount), fact("Network", "networkBytes", formatBytes)]
+      ? [
+          fact("Shuffled rows", "shuffleRows", formatCount),
+          fact("Broadcast", "broadcastBytes", formatBytes),
+          fact("Network", "networkBytes", formatBytes),
+        ]
       : []),
     {
       heading: "Sent by interfaces",

@@ -39,7 +39,7 @@ export function physicalIdentity(engine: Engine, layout: Layout, { queries }: Sc
   ]);
 }
 
-const comment = (text: string): string => text.replace(/^/gm, "-- ");
+export const comment = (text: string): string => text.replace(/^/gm, "-- ");
 
 /** A layout's statements as a script, with what the engine does differently as comments. */
 export function ddlScript(layout: Layout, design: LayoutDesign): string {

@@ -8,6 +8,8 @@ import type { Sources } from "./sources.ts";
 /** The engine took the rows, but what it holds is not what it was given. */
 export class ChangedByLoad extends Error {}
 
+export type Loaded = Pick<VariantRecord, "notes" | "settings" | "tables">;
+
 export interface Loading {
   session: Session;
   sources: Sources;
@@ -18,7 +20,7 @@ export interface Loading {
 }
 
 /** Fills a layout's tables, lets the engine settle, checks them against the source and enters them in `variant`. */
-export async function loadLayout(layout: Layout, variant: VariantRecord, loading: Loading): Promise<void> {
+export async function loadLayout(layout: Layout, variant: Loaded, loading: Loading): Promise<void> {
   const { session, sources, dialect, signal, scrub, update } = loading;
   const filled = [];
   for (const table of layout.tables) {

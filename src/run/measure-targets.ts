@@ -35,10 +35,11 @@ export async function measureTargets(
   try {
     await onEach((target) => target.prepare(sources, references));
     if (live.size === 0) return;
-    await progress.step(`Time ${plural(rounds, "round")}`, async (update) => {
-      await timeRounds(byTask([...live].flatMap((target) => target.trials(references))), timing, update);
-      await onEach(() => {});
-    });
+    if (rounds > 0)
+      await progress.step(`Time ${plural(rounds, "round")}`, async (update) => {
+        await timeRounds(byTask([...live].flatMap((target) => target.trials(references))), timing, update);
+        await onEach(() => {});
+      });
     await onEach((target) => progress.step("Collect plans and profiles", (update) => target.probe(update)));
     if (concurrency && live.size > 0) {
       await progress.step(`Measure under ${plural(concurrency, "client")}`, async (update) => {

@@ -13,7 +13,7 @@ function insert(session: Session, table: TableLayout, select: string, signal: Ab
 }
 
 /** Fills layouts from one copy of the tables on the cluster, and enters what was copied in `record`. */
-export function serverSources(engine: Engine, record: RunRecord): Sources {
+export function serverSources(engine: Engine, record: Pick<RunRecord, "scenario" | "dataset">): Sources {
   const { dialect } = engine;
   const tables = fromServer(record.scenario.layouts[0]?.tables ?? []);
   const summaries = new Map<string, Row>();

@@ -70,9 +70,11 @@ export class TargetRun {
       copying && (await progress.step("Copy the source tables", (update) => copying({ signal: this.#signal, update })));
 
     await progress.step(`Load ${plural(wanted.length, "layout")}`, async (update) => {
-      update("warming the engine");
       const last = wanted.at(-1);
-      if (last) await this.#warm(cluster, last.layout, sources);
+      if (last && record.method.rounds > 0) {
+        update("warming the engine");
+        await this.#warm(cluster, last.layout, sources);
+      }
       const left = new TimeLeft(wanted.length);
       for (const [index, variant] of wanted.entries()) {
         const estimate = String(left);
@@ -241,7 +243,7 @@ export class TargetRun {
 
     const [session] = this.#sessions.values();
     const floor: number[] = [];
-    while (session && floor.length < FLOOR_SAMPLES) {
+    while (session && timing.method.rounds > 0 && floor.length < FLOOR_SAMPLES) {
       floor.push((await limited((signal) => timeOnce(() => session.query("SELECT 1", signal), timing.now))).ms);
       this.record.floorMs = median(floor);
     }

@@ -12,7 +12,7 @@ import { ScenarioFile } from "./scenario-file.ts";
 import { EMPTY_LAYOUT } from "./schema.ts";
 
 const MAX_LAYOUTS = 100;
-const MAX_QUERIES = 500;
+export const MAX_QUERIES = 500;
 
 export interface ScenarioOptions extends DatasetOptions {
   /** Keep only these; the baseline always stays. A sweep's name stands for all its steps. */

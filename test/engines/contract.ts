@@ -188,6 +188,13 @@ export function engineContract(engine, request) {
     expect(await session.query("SELECT count(*) FROM other", signal)).toEqual([["50000"]]);
   });
 
+  test("explain plans a query without running it", async () => {
+    const evidence = await sessions.plain.explain(JOIN, signal);
+    expect(evidence["plan.txt"]).toMatch(/join/i);
+    expect(engine.readEvidence(evidence).rowsScanned).toBeNull();
+    if (engine.planner) expect(engine.readEvidence(evidence).operators.map(({ kind }) => kind)).toContain("join");
+  });
+
   test("evidence that is missing or mangled is unknown", async () => {
     const evidence = await sessions.plain.probe(JOIN, signal);
     for (const mangled of [

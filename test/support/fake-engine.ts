@@ -41,6 +41,11 @@ export function fakeEngine({
             state.calls.push({ kind: "probe", layout });
             return probe(sql, signal);
           };
+          const explain = session.explain.bind(session);
+          session.explain = (sql, signal) => {
+            state.calls.push({ kind: "explain", layout });
+            return explain(sql, signal);
+          };
           const watched = (query) => async (sql, signal) => {
             const kind = sql.includes(" AS c0") ? "summary" : sql === "SELECT 1" ? "floor" : "query";
             const call = { kind, layout, sql, signal, ms: kind === "floor" ? 20 : 100, rows: await query(sql, signal) };

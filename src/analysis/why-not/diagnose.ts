@@ -1,6 +1,6 @@
 import { formatBytes, formatList } from "../../common/format.ts";
 import { findByName } from "../../common/suggest.ts";
-import { type Aggregate, type Join, operatorsOf, type QueryFacts } from "../../engines/facts.ts";
+import { type Aggregate, type Join, operatorsOf, type QueryFacts, type Scan } from "../../engines/facts.ts";
 import type { PlannerRules } from "../../engines/planner-rules.ts";
 import type { Cause, Diagnosis } from "./causes.ts";
 import { type Column, type Key, placeOf, traceKey } from "./keys.ts";
@@ -42,11 +42,12 @@ const places = ({ table, keys }: Hashed) => table.hash.map((column) => placeOf(c
 const covers = (input: Input): input is Hashed => isHashed(input) && !places(input).includes(-1);
 const keyList = (keys: readonly Key[]) => `(${keys.map(({ text }) => text).join(", ")})`;
 
+export const tableOfScan = ({ table }: Scan, tables: readonly StoredTable[]): StoredTable | undefined =>
+  findByName(tables, table ?? "") ?? tables.find(({ storedAs }) => table && storedAs.startsWith(`${table}__`));
+
 function inputOf(side: Side, keyTexts: string[], { tables }: Circumstances): Input {
   const read = side.scans.flatMap((scan) => {
-    const table =
-      findByName(tables, scan.table ?? "") ??
-      tables.find(({ storedAs }) => scan.table && storedAs.startsWith(`${scan.table}__`));
+    const table = tableOfScan(scan, tables);
     return table ? [{ table, partitionsRead: scan.partitions?.[0] ?? null }] : [];
   });
   // A name that two tables have is this side's own.

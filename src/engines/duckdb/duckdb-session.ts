@@ -101,10 +101,17 @@ export class DuckdbSession implements Session {
     return { query: (sql, signal) => limitedRows(client, sql, signal) };
   }
 
+  async #explain(options: string, sql: string, signal: AbortSignal): Promise<string> {
+    return (await this.#duck.rows(`EXPLAIN (${options}) ${sql}`, signal))[0]?.[1] ?? "";
+  }
+
+  async explain(sql: string, signal: AbortSignal): Promise<Evidence> {
+    return { "plan.txt": await this.#explain("FORMAT text", sql, signal) };
+  }
+
   async probe(sql: string, signal: AbortSignal): Promise<Evidence> {
-    const explain = async (options: string) =>
-      (await this.#duck.rows(`EXPLAIN (${options}) ${sql}`, signal))[0]?.[1] ?? "";
-    return { "plan.txt": await explain("FORMAT text"), "profile.json": await explain("ANALYZE, FORMAT json") };
+    const plan = await this.explain(sql, signal);
+    return { ...plan, "profile.json": await this.#explain("ANALYZE, FORMAT json", sql, signal) };
   }
 
   close(): void {

@@ -35,6 +35,11 @@ async function runProfiled({ flavor, site, version, variables }: Probing, sql: s
   }
 }
 
+export async function explain({ flavor, site }: Probing, sql: string, signal: AbortSignal): Promise<Evidence> {
+  const plan = await site.connection.rows(`${flavor.explain} ${sql}`, signal);
+  return { "plan.txt": `${plan.map(([line]) => line ?? "").join("\n")}\n` };
+}
+
 export async function probe(
   probing: Probing,
   sql: string,
@@ -42,8 +47,7 @@ export async function probe(
   timeoutMs = PROFILE_MS,
 ): Promise<Evidence> {
   const { flavor, site } = probing;
-  const plan = await site.connection.rows(`${flavor.explain} ${sql}`, signal);
-  const evidence: Evidence = { "plan.txt": `${plan.map(([line]) => line ?? "").join("\n")}\n` };
+  const evidence = await explain(probing, sql, signal);
   const id = await runProfiled(probing, sql, signal);
 
   // A profile grows as back ends report, so it must be whole and the same twice.

@@ -11,7 +11,7 @@ import { send } from "./http.ts";
 import type { Login } from "./link.ts";
 import { prepareText } from "./load-text.ts";
 import { type Renames, renameInQuery, renamesFor, renameTable, storedName } from "./names.ts";
-import { type Probing, probe } from "./probe.ts";
+import { explain, type Probing, probe } from "./probe.ts";
 import type { applySettings } from "./settings.ts";
 import { countRows, Settling, until } from "./settle.ts";
 import { storageOf } from "./storage.ts";
@@ -161,6 +161,10 @@ export class MppSession implements Session {
   async addClient(signal: AbortSignal): Promise<Client> {
     const connection = await this.#site.connection.twin(signal);
     return { query: (sql, each) => connection.rows(this.#renamed(sql), each) };
+  }
+
+  explain(sql: string, signal: AbortSignal): Promise<Evidence> {
+    return explain(this.#probing, this.#renamed(sql), signal);
   }
 
   probe(sql: string, signal: AbortSignal): Promise<Evidence> {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { messageOf } from "../../common/errors.ts";
 import type { Evidence } from "../engine.ts";
 import { type Operator, operatorsOf, type QueryFacts, SHUFFLE_KINDS, sumKnown, unknownFacts } from "../facts.ts";
+import { broadcastBytes } from "./broadcasts.ts";
 import { countMetric, pairWithGraph, shuffleWriters } from "./metrics.ts";
 import { toOperators } from "./operators.ts";
 import { parsePlan, planNodes } from "./plan-text.ts";
@@ -116,6 +117,7 @@ export function readEvidence(evidence: Evidence): QueryFacts {
     stages,
     shuffleBytes: shuffleKnown ? sumKnown(stages.map((stage) => stage.shuffleBytes)) : null,
     shuffleRows: shuffleKnown ? sumKnown(stages.map((stage) => stage.shuffleRows)) : null,
+    broadcastBytes: gap ? null : broadcastBytes(evidence, operators),
     networkBytes: total(ran, (stage) => stage.shuffleRemoteBytesRead),
     rowsScanned: generated === null ? null : Math.max(0, total(ran, (stage) => stage.inputRecords) - generated),
     tasks: total(ran, tasksOf),

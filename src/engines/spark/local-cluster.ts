@@ -6,6 +6,7 @@ import { freePorts, LOOPBACK } from "../../cluster/ports.ts";
 import { waitFor } from "../../cluster/waiting.ts";
 import { createWorkFolder } from "../../cluster/work-folder.ts";
 import type { Cluster, EngineRequest, StartContext } from "../engine.ts";
+import { BROADCAST_LOGGING, watchBroadcasts } from "./broadcasts.ts";
 import {
   driverRole,
   EXECUTOR_LOST,
@@ -45,7 +46,7 @@ function commandOf({ title, script, env }: Role, cwd: string, java: Java, search
 async function startServers(servers: Servers, launch: Launch, command: (role: Role) => Command, signal: AbortSignal) {
   const { conf, temporary } = launch.folders;
   await Promise.all([mkdir(conf), mkdir(temporary)]);
-  await writeFile(join(conf, "log4j2.properties"), LOG_CONFIGURATION);
+  await writeFile(join(conf, "log4j2.properties"), LOG_CONFIGURATION + BROADCAST_LOGGING);
   if (launch.sizing.standalone) {
     let ready = false;
     const onLine = (line: string) => {
@@ -87,7 +88,12 @@ export async function startLocalCluster(
     };
     await startServers(servers, launch, (role) => commandOf(role, path, java, env.PATH), signal);
     const { rest, size, ...ready } = await untilReady(launch, ports, signal);
-    const server = { thrift, rest, stage: staging({ here: path, there: path }, link) };
+    const server = {
+      thrift,
+      rest,
+      stage: staging({ here: path, there: path }, link),
+      watchBroadcasts: () => watchBroadcasts(path, sizing.nodes),
+    };
     return {
       ...ready,
       topology: sizing.standalone

@@ -13,7 +13,11 @@ export function countMetric(node: ExecutionNode | undefined, name: string): numb
 
 /** Sizes are rounded, and with several tasks come under a heading: `total (…)\n1.2 MiB (…, (stage 3.0: task 9))`. */
 export function sizeMetric(node: ExecutionNode | undefined, name: string): { bytes: number; error: number } | null {
-  const [, number, unit = ""] = /^(\d+(?:\.\d+)?) (\w*B)/m.exec(metric(node, name) ?? "") ?? [];
+  return parseSize(metric(node, name) ?? "");
+}
+
+export function parseSize(text: string): { bytes: number; error: number } | null {
+  const [, number, unit = ""] = /^(\d+(?:\.\d+)?) (\w*B)/m.exec(text) ?? [];
   if (!BYTE_UNITS.includes(unit)) return null;
   const scale = 1024 ** BYTE_UNITS.indexOf(unit);
   return { bytes: Math.round(Number(number) * scale), error: Math.ceil(0.05 * scale) };

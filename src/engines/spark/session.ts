@@ -29,6 +29,8 @@ export interface SparkServer {
   /** Or why there is none, as a sentence. */
   rest: SparkRest | string;
   stage: Stage;
+  /** Where we can read the driver's log: notes the place in it, and gives the evidence of the broadcasts since. */
+  watchBroadcasts?(): Promise<() => Promise<Evidence>>;
   /** What each session runs first. */
   prelude?: string[];
   /** For a server that outlives us, which needs to know what to drop. */
@@ -156,11 +158,17 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
         return { query: (sql, signal) => client.run(sql, signal) };
       },
 
+      async explain(sql, signal) {
+        return { ...(await explain(session, sql, "The query was not run.", signal)), ...renamedTables(design.tables) };
+      },
+
       async probe(sql, signal) {
+        const broadcasts = await server.watchBroadcasts?.();
         const ran = typeof rest === "string" ? {} : await runTagged(sql, signal);
         const why = typeof rest === "string" ? rest : "Spark's REST API did not report on the query.";
         return {
           ...(ran["plan.txt"] ? ran : await explain(session, sql, why, signal)),
+          ...(await broadcasts?.()),
           ...renamedTables(design.tables),
         };
       },

@@ -77,13 +77,13 @@ function partsOf({ analysis, pens, read }: TargetContext, target: TargetAnalysis
     titled(
       query,
       remark(record.scenario.queries.find(({ name }) => name === query)?.description ?? ""),
-      panels(timeFigures(pens, cells)),
+      target.timed && panels(timeFigures(pens, cells)),
       bareTable(queryTable(target, query)),
     );
   const planLegend = `Rows flow upwards. ${shuffles ? "A thick frame is a shuffle, and a dashed one is another exchange. " : ""}Filters, projections, sorts and other operators with one input are left out.`;
 
   return [
-    ["Times", perQuery(timeBlock)],
+    [target.timed ? "Times" : "Queries", perQuery(timeBlock)],
     [
       shuffles ? "Shuffle and scans" : "Scans",
       [

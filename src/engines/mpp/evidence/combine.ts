@@ -37,9 +37,9 @@ function measured(operator: Operator, ran: Operator | undefined, final: boolean)
   return { ...timed, rows, bytes, networkBytes };
 }
 
-function shuffled(exchanges: Exchange[], figure: "bytes" | "rows"): number | null {
+function shuffled(exchanges: Exchange[], figure: "bytes" | "rows", kinds = SHUFFLE_KINDS): number | null {
   if (exchanges.some(({ distribution }) => distribution === "other")) return null;
-  return sumKnown(exchanges.map((each) => (SHUFFLE_KINDS.includes(each.distribution) ? each[figure] : 0)));
+  return sumKnown(exchanges.map((each) => (kinds.includes(each.distribution) ? each[figure] : 0)));
 }
 
 /** The plan gives the graph, as it names keys, phases and pruning. The profile gives the figures, by operator id. */
@@ -78,6 +78,7 @@ export function combine(plan: PlanReading | undefined, profile: ProfileReading |
   const totals = {
     shuffleBytes: shufflesKnown ? shuffled(exchanges, "bytes") : null,
     shuffleRows: shufflesKnown ? shuffled(exchanges, "rows") : null,
+    broadcastBytes: whole || planHolds ? shuffled(exchanges, "bytes", ["broadcast"]) : null,
     networkBytes: total(exchanges.map(({ networkBytes }) => networkBytes)),
     rowsScanned: total(scans.map(({ rows }) => rows)),
     tasks: total(stages.map(({ tasks }) => tasks)),

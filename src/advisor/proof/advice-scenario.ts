@@ -1,0 +1,163 @@
+import { stringify } from "yaml";
+import { formatList, plural } from "../../common/format.ts";
+import { fileName } from "../../record/run-folder.ts";
+import type { DatasetInput } from "../../scenario/dataset-schema.ts";
+import { MAX_QUERIES } from "../../scenario/load-scenario.ts";
+import { MAX_FILE_BYTES } from "../../scenario/scenario-file.ts";
+import { MAX_BUCKETS } from "../../scenario/schema.ts";
+import { whyNotReadOnly } from "../../sql/read-only.ts";
+import { isSymbol, tokenize } from "../../sql/tokens.ts";
+import type { Choice, Proposal, TracedQuery } from "../choice/choice.ts";
+import type { Arrangement, KnownTable } from "../tables/tables.ts";
+
+export const CURRENT = "current";
+export const ADVISED = "advised";
+
+/** Paths in it are absolute, or relative to where the scenario is written. */
+export type DatasetSection = { [Key in keyof DatasetInput]?: unknown };
+
+export interface ScenarioRequest {
+  choice: Choice;
+  queries: readonly TracedQuery[];
+  tables: readonly KnownTable[];
+  dataset: DatasetSection;
+  /** The engine that `choice.settings` are for. */
+  engine: { name: string };
+  /** Whether to add `choice.rivals` as layouts. */
+  rivals?: boolean;
+}
+
+export interface AdviceScenario {
+  yaml: string;
+  /** Each query's text, by its path from the scenario file. */
+  files: Record<string, string>;
+  /** The names of the queries in it. With none, there is nothing to run. */
+  queries: string[];
+  leftOut: { name: string; reason: string }[];
+  notes: string[];
+}
+
+const VOLATILE_CALL =
+  /^(rand|randn|random|uuid\w*|now|sysdate|curtime|utc_time(stamp)?|monotonically_increasing_id|spark_partition_id|input_file_name)$/i;
+const VOLATILE_WORD = /^(current_time(stamp)?|localtime(stamp)?|tablesample)$/i;
+
+/** Why a scenario would refuse the query, or could never find its answer right. */
+function whyUnfit(sql: string): string | undefined {
+  if (Buffer.byteLength(sql) >= MAX_FILE_BYTES) return "Its text is longer than a scenario takes.";
+  const writes = whyNotReadOnly(sql, { requoted: true });
+  if (writes) return `A scenario takes only read-only queries, and ${writes}.`;
+  const tokens = tokenize(sql);
+  if (tokens.some(({ kind }) => kind === "parameter")) return "It holds a {{parameter}} without a value.";
+  const volatile = tokens.find(({ kind, text }, index) => {
+    const called = isSymbol(tokens[index + 1], "(");
+    const readsClock = called && /^unix_timestamp$/i.test(text) && isSymbol(tokens[index + 2], ")");
+    return kind === "word" && (VOLATILE_WORD.test(text) || (called && VOLATILE_CALL.test(text)) || readsClock);
+  });
+  return volatile && `It uses ${volatile.text}, so its answer may change from run to run and cannot be checked.`;
+}
+
+/** Those that move the most, under either layout, come first. */
+function pickQueries({ choice, queries }: ScenarioRequest) {
+  const weights = new Map(
+    choice.forecasts.map(({ name, runs, before, after }) => [
+      name,
+      runs * [...before, ...after].reduce((sum, { bytes }) => sum + bytes, 0),
+    ]),
+  );
+  const weight = ({ pattern }: TracedQuery) => weights.get(pattern.name) ?? 0;
+  const kept = new Map<string, TracedQuery>();
+  const leftOut: AdviceScenario["leftOut"] = [];
+  for (const query of queries.toSorted((a, b) => weight(b) - weight(a))) {
+    const { name } = query.pattern;
+    const reason = [
+      !weights.has(name) && "It did not count towards the advice.",
+      whyUnfit(query.plan.select),
+      kept.has(name.toLowerCase()) && "Another query's name differs from its own only in letter case.",
+      kept.size >= MAX_QUERIES && `A scenario takes ${MAX_QUERIES} queries, and others move more.`,
+    ].find(Boolean);
+    if (reason) leftOut.push({ name, reason });
+    else kept.set(name.toLowerCase(), query);
+  }
+  return { kept: [...kept.values()], leftOut };
+}
+
+export const advisedProposal = ({ recommendations }: Pick<Choice, "recommendations">): Proposal =>
+  Object.fromEntries(recommendations.map(({ table, arrangement }) => [table, arrangement]));
+
+export const arrangementIn = (proposal: Proposal, { name, current }: KnownTable): Arrangement =>
+  (Object.hasOwn(proposal, name) && proposal[name]) || current;
+
+const hasTooManyBuckets = ({ buckets }: Arrangement) => typeof buckets === "number" && buckets > MAX_BUCKETS;
+
+function tableEntry(arrangement: Arrangement) {
+  const { hash, buckets, bucketSize, colocate, partition, sort, primaryKey, replicas } = arrangement;
+  const listed = (columns?: string[]) => (columns?.length ? [...columns] : undefined);
+  return {
+    hash: listed(hash),
+    buckets: hasTooManyBuckets(arrangement) ? MAX_BUCKETS : buckets,
+    bucketSize,
+    colocate,
+    // The same object in every layout, so that its bounds are written once.
+    partition: partition?.bounds.length ? partition : undefined,
+    sort: listed(sort),
+    primaryKey: listed(primaryKey),
+    replicas: replicas === 1 ? undefined : replicas,
+  };
+}
+
+function describeQuery({ pattern: { usage }, plan }: TracedQuery): string {
+  const writer = plan.writes ? " Only the SELECT of a statement that writes." : "";
+  return `${plural(usage.runs, "run")} in the workload.${writer}`;
+}
+
+/** A scenario that sets the advised layout beside today's. It writes nothing itself. */
+export function adviceScenario(request: ScenarioRequest): AdviceScenario {
+  const { choice, dataset, engine } = request;
+  const { kept, leftOut } = pickQueries(request);
+  const tables = request.tables.filter(({ name }) => kept.some(({ movement }) => movement.reads.includes(name)));
+  const proposals = Object.entries<Proposal>({
+    [CURRENT]: {},
+    [ADVISED]: advisedProposal(choice),
+    ...(request.rivals && choice.rivals),
+  });
+  const layoutOf = (name: string, proposal: Proposal) => ({
+    tables: new Map(
+      tables
+        .map((table) => [table.name, tableEntry(arrangementIn(proposal, table))] as const)
+        .filter(([, entry]) => Object.values(entry).some((value) => value !== undefined)),
+    ),
+    ...(name !== CURRENT &&
+      Object.keys(choice.settings).length > 0 && { settings: { [engine.name]: { ...choice.settings } } }),
+  });
+  const pathOf = ({ pattern }: TracedQuery) => `queries/${fileName(pattern.name)}.sql`;
+
+  const capped = tables.filter((table) => proposals.some(([, each]) => hasTooManyBuckets(arrangementIn(each, table))));
+  const notes = [
+    leftOut.length > 0 && `It leaves out ${leftOut.length} of the workload's ${request.queries.length} queries.`,
+    kept.some(({ plan }) => plan.writes) &&
+      "Of a statement that writes, only the SELECT is run, so the cost of writing is not measured.",
+    capped.length > 0 &&
+      `The buckets of ${formatList(capped.map(({ name }) => name))} are cut to ${MAX_BUCKETS}, a scenario's limit.`,
+  ].filter((note) => note !== false);
+
+  const yaml = stringify({
+    description: ["The advised layout beside today's.", ...notes].join(" "),
+    dataset,
+    queries: new Map(
+      kept.map((query) => [
+        query.pattern.name,
+        // The SQL is in the engine's dialect, to which DuckDB might give another meaning.
+        { description: describeQuery(query), file: pathOf(query), reference: "baseline" },
+      ]),
+    ),
+    baseline: CURRENT,
+    layouts: new Map(proposals.map(([name, proposal]) => [name, layoutOf(name, proposal)])),
+  });
+  return {
+    yaml,
+    files: Object.fromEntries(kept.map((query) => [pathOf(query), `${query.plan.select}\n`])),
+    queries: kept.map(({ pattern }) => pattern.name),
+    leftOut,
+    notes,
+  };
+}

@@ -1,0 +1,78 @@
+import { type Circumstances, diagnose } from "../../analysis/why-not/diagnose.ts";
+import { formatList } from "../../common/format.ts";
+import type { QueryFacts } from "../../engines/facts.ts";
+import type { Recommendation, TracedQuery } from "../choice/choice.ts";
+import { type Fate, fateOf } from "./key-use.ts";
+
+export interface PlannedQuery {
+  query: TracedQuery;
+  /** Without operators when there is no readable plan; `gaps` then says why. */
+  facts: QueryFacts;
+}
+
+/** What the optimiser makes of one recommendation. */
+export interface KeyVerdict {
+  table: string;
+  columns: string[];
+  verdict: "used" | "unused" | "unknown";
+  /** The queries whose plans use the key. */
+  usedBy: string[];
+  /** Null when it is used. */
+  reason: string | null;
+}
+
+type Judged = PlannedQuery & { name: string; fate: Fate };
+
+function whyUnused(table: string, judged: Judged[], circumstances: Circumstances): string {
+  const [{ name, fate, facts }] = judged as [Judged];
+  if (fate === "broadcast") return `In ${name}, the optimiser broadcasts ${table}, so its key plays no part.`;
+  const diagnosis = diagnose(facts, circumstances).find(
+    ({ cause, text }) => cause !== "unknown" && text.split(":")[0]?.split(" ").includes(table),
+  );
+  if (diagnosis) return `In ${name}: ${diagnosis.text}`;
+  return fate === "joined-by-broadcast"
+    ? `In ${name}, the optimiser broadcasts the other side of the join, so ${table} needs no key.`
+    : `No plan has a join, aggregate or window that takes the rows of ${table} where they lie.`;
+}
+
+/** A key is unused only when every query that it was meant to help has a readable plan, and no plan uses it. */
+export function judgeKey(
+  { table, key, helps }: Pick<Recommendation, "table" | "key" | "helps">,
+  planned: readonly PlannedQuery[],
+  circumstances: Circumstances,
+): KeyVerdict {
+  const judged = planned
+    .filter(({ query }) => query.movement.reads.includes(table))
+    .map((each) => ({ ...each, name: each.query.pattern.name, fate: fateOf(each.facts, table, circumstances.tables) }));
+  const usedBy = judged.filter(({ fate }) => fate === "in-place").map(({ name }) => name);
+  const verdict = (verdict: KeyVerdict["verdict"], reason: string | null) => ({
+    table,
+    columns: key,
+    verdict,
+    usedBy,
+    reason,
+  });
+  if (usedBy.length > 0) return verdict("used", null);
+
+  const helped = helps.flatMap((name) => judged.filter((each) => each.name === name));
+  const unread = helped.find(({ fate }) => fate === "unknown");
+  if (unread) {
+    const gap = unread.facts.operators.length === 0 ? unread.facts.gaps.slice(0, 1) : [];
+    return verdict("unknown", [`The plan of ${unread.name} does not tell.`, ...gap].join(" "));
+  }
+  if (helped.length === 0 || helped.length < helps.length || helped.some(({ query }) => query.plan.target)) {
+    return verdict("unknown", "It may serve a write, and only queries are planned.");
+  }
+  const empty = circumstances.tables.filter(
+    ({ name, rows }) => rows === 0 && helped.some(({ query }) => query.movement.reads.includes(name)),
+  );
+  if (empty.length > 0) {
+    return verdict(
+      "unknown",
+      `There are no rows in ${formatList(empty.map(({ name }) => name))}, so the plans say nothing.`,
+    );
+  }
+  const reads = helped[0]?.query.movement.reads;
+  const tables = circumstances.tables.filter(({ name }) => reads?.includes(name));
+  return verdict("unused", whyUnused(table, helped, { ...circumstances, tables }));
+}

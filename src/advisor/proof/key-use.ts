@@ -1,0 +1,43 @@
+import { type StoredTable, tableOfScan } from "../../analysis/why-not/diagnose.ts";
+import { type Operator, operatorsOf, type QueryFacts } from "../../engines/facts.ts";
+
+/** What becomes of a table's rows in one plan, the most telling first. */
+const FATES = ["in-place", "unknown", "broadcast", "joined-by-broadcast", "moved"] as const;
+export type Fate = (typeof FATES)[number];
+
+/** Whether `operator` needs its rows together by key. It is given rows that still lie as they are stored. */
+function needsKey(operator: Operator, input: Operator): boolean {
+  if (operator.kind === "join") return operator.strategy === "colocate" || operator.strategy === "bucket-shuffle";
+  if (operator.kind !== "aggregate") return /^(Window|V?ANALYTIC)$/i.test(operator.name);
+  // The middle phase of a DISTINCT aggregate is partial, but merges the phase below it.
+  const merges = input.kind === "aggregate" && input.keys.join() === operator.keys.join();
+  return operator.keys.length > 0 && (operator.phase !== "partial" || merges);
+}
+
+/** Follows each scan of `table` upwards, as far as the first exchange. */
+export function fateOf(facts: Pick<QueryFacts, "operators">, table: string, tables: readonly StoredTable[]): Fate {
+  const scans = operatorsOf(facts, "scan").filter((scan) => tableOfScan(scan, tables)?.name === table);
+  if (scans.length === 0) return "unknown";
+  const fates = new Set<Fate>();
+  const reached = new Set<Operator>(scans);
+  for (const input of reached) {
+    // A subquery that a filter or a scan waits for is listed after the rows' own input.
+    const consumers = facts.operators.filter(
+      ({ kind, inputs }) =>
+        kind !== "scan" && (kind === "join" ? inputs.slice(0, 2) : inputs.slice(0, 1)).includes(input.id),
+    );
+    for (const operator of consumers) {
+      if (operator.kind === "exchange") {
+        if (operator.distribution === "broadcast") fates.add("broadcast");
+        continue;
+      }
+      if (needsKey(operator, input)) fates.add("in-place");
+      if (operator.kind === "join" && operator.keys.length > 0) {
+        if (operator.strategy === "broadcast") fates.add("joined-by-broadcast");
+        if (operator.strategy === "other") fates.add("unknown");
+      }
+      reached.add(operator);
+    }
+  }
+  return FATES.find((fate) => fates.has(fate)) ?? "moved";
+}

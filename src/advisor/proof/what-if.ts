@@ -1,0 +1,187 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { stringify } from "yaml";
+import { storedTable } from "../../analysis/explain-cell.ts";
+import { unlessAborted } from "../../cluster/waiting.ts";
+import { createWorkFolder } from "../../cluster/work-folder.ts";
+import { quoteIdentifier } from "../../common/duckdb.ts";
+import { EngineFailure, InputError, messageOf } from "../../common/errors.ts";
+import type { Progress } from "../../common/progress.ts";
+import { isOnServer } from "../../dataset/dataset.ts";
+import { SourceDatabase } from "../../dataset/source-database.ts";
+import type { Target } from "../../engines/choose-engine.ts";
+import { databaseName, newRunId } from "../../engines/database-name.ts";
+import type { Session } from "../../engines/engine.ts";
+import { type QueryFacts, unknownFacts } from "../../engines/facts.ts";
+import { machineText, scrubber } from "../../record/scrub.ts";
+import { checkCapacity } from "../../run/capacity.ts";
+import { designLayout } from "../../run/layout-design.ts";
+import { type Loaded, loadLayout } from "../../run/load-layout.ts";
+import { serverSources } from "../../run/server-sources.ts";
+import { fileSources, type Sources } from "../../run/sources.ts";
+import { withTimeout } from "../../run/stopwatch.ts";
+import { loadScenario } from "../../scenario/load-scenario.ts";
+import type { DatasetOptions } from "../../scenario/open-dataset.ts";
+import { type Layout, standardSql } from "../../scenario/scenario.ts";
+import { whyNotReadOnly } from "../../sql/read-only.ts";
+import { requote } from "../../sql/requote.ts";
+import type { Choice, TracedQuery, UnusedKey } from "../choice/choice.ts";
+import type { KnownTable } from "../tables/tables.ts";
+import { ADVISED, advisedProposal, arrangementIn, type DatasetSection } from "./advice-scenario.ts";
+import { judgeKey, type KeyVerdict, type PlannedQuery } from "./judge-keys.ts";
+
+const PLANNING_TIMEOUT_MS = 120_000;
+
+export interface WhatIfRequest {
+  /** On the user's own cluster, the caller has asked for leave to create databases. */
+  target: Target;
+  queries: readonly TracedQuery[];
+  tables: readonly KnownTable[];
+  /** With absolute paths. */
+  dataset: DatasetSection;
+  /** As `loadScenario` takes them: the scale, the seed, the cache and, for tables on a cluster, the way to it. */
+  options: DatasetOptions;
+  progress: Progress;
+  signal: AbortSignal;
+}
+
+export interface WhatIfAnswer {
+  /** One for each recommendation, in order. */
+  keys: KeyVerdict[];
+  unused: UnusedKey[];
+}
+
+/** Disposing of it stops the engine and removes all that it made. */
+export interface WhatIf extends AsyncDisposable {
+  /** Loads the advised layout into a database of its own, and plans the affected queries without running them. */
+  ask(choice: Choice): Promise<WhatIfAnswer>;
+}
+
+type Cleanup = () => unknown;
+
+/** Opens the data as a scenario would, with every table that the workload reads. */
+async function openData({ queries, dataset, options }: WhatIfRequest, folder: string) {
+  const names = [...new Set(queries.flatMap(({ movement }) => movement.reads))];
+  const sql = names.map((name) => `SELECT 1 FROM ${quoteIdentifier(name)}`).join(" UNION ALL ");
+  const path = join(folder, "what-if.yaml");
+  await writeFile(path, stringify({ dataset, queries: { all: { sql } }, layouts: { [ADVISED]: null } }));
+  const loaded = await loadScenario(path, options);
+  return { ...loaded, plain: loaded.scenario.layouts[0] as Layout };
+}
+
+async function start(request: WhatIfRequest, cleanups: Cleanup[]) {
+  const { target, progress } = request;
+  const { engine } = target;
+  const scratch = await createWorkFolder(target.request.cacheFolder, "what-if");
+  cleanups.push(scratch.remove);
+  const { scenario, dataset, plain } = await openData(request, scratch.path);
+  checkCapacity([plain], dataset, target);
+
+  let sources: Sources;
+  if (isOnServer(dataset)) sources = serverSources(engine, { scenario, dataset: { ...dataset.identity, tables: [] } });
+  else {
+    const names = plain.tables.map(({ name }) => name);
+    const files = await progress.step("Prepare the data", (update) =>
+      dataset.materialize(names, { signal: request.signal, update }),
+    );
+    const database = await SourceDatabase.open(files, scratch.path);
+    cleanups.push(() => database[Symbol.dispose]());
+    sources = fileSources(database, files);
+  }
+
+  const id = newRunId();
+  const context = { signal: request.signal, id, notice: progress.notice };
+  const cluster = await progress.step(`Start ${target.label}`, (update) =>
+    engine.start({ ...target.request, keep: false }, { ...context, progress: update }),
+  );
+  cleanups.push(() => cluster.stop());
+  const signal = AbortSignal.any([request.signal, cluster.failure]);
+  const copy = databaseName(id, 0);
+  const copying = sources.copy?.bind(sources, cluster, copy);
+  if (copying) await progress.step("Copy the source tables", (update) => copying({ signal, update }));
+
+  let opened = 0;
+  const open = (layout: Layout) => {
+    const design = designLayout(engine, layout, databaseName(id, ++opened), cluster.version, copy);
+    if (design.unsupported)
+      throw new InputError(`${target.label} cannot hold the advised layout: ${design.unsupported}`);
+    return cluster.open(design, signal);
+  };
+  const scrub = scrubber(machineText(target.request.cacheFolder), cluster.privateText);
+  return { plain, open, loading: { sources, dialect: engine.dialect, signal, scrub } };
+}
+
+type Started = Awaited<ReturnType<typeof start>>;
+
+async function plan({ engine }: Target, session: Session, select: string, { loading }: Started): Promise<QueryFacts> {
+  const writes = whyNotReadOnly(select, { requoted: true });
+  if (writes) return unknownFacts(`It was not sent, as ${writes}.`);
+  try {
+    const sql = requote(standardSql(select, {}), engine.dialect);
+    return engine.readEvidence(
+      await withTimeout(PLANNING_TIMEOUT_MS, loading.signal, (signal) => session.explain(sql, signal)),
+    );
+  } catch (error) {
+    loading.signal.throwIfAborted();
+    if (error instanceof EngineFailure) throw error;
+    return unknownFacts(`The engine could not plan it: ${loading.scrub(messageOf(error))}`);
+  }
+}
+
+async function judge(request: WhatIfRequest, started: Started, choice: Choice): Promise<KeyVerdict[]> {
+  const { target, progress } = request;
+  const { planner: rules, name: engine } = target.engine;
+  if (!rules) throw new InputError(`${target.label} has no buckets, so it cannot try the advice. Name another engine.`);
+  const proposal = advisedProposal(choice);
+  const affected = request.queries.filter(({ movement }) =>
+    movement.reads.some((name) => Object.hasOwn(proposal, name)),
+  );
+  const tables = started.plain.tables.flatMap((table) => {
+    const known = request.tables.find(({ name }) => name === table.name);
+    const needed = known && affected.some(({ movement }) => movement.reads.includes(table.name));
+    return needed ? { ...table, ...arrangementIn(proposal, known) } : [];
+  });
+  const layout = { ...started.plain, tables, settings: { [engine]: choice.settings } };
+
+  const session = await started.open(layout);
+  const loaded: Loaded = { notes: [], settings: {}, tables: null };
+  await progress.step("Load the advised layout", (update) =>
+    loadLayout(layout, loaded, { ...started.loading, session, update }),
+  );
+  const planned: PlannedQuery[] = [];
+  await progress.step("Plan the affected queries", async (update) => {
+    for (const query of affected) {
+      update(query.pattern.name);
+      planned.push({ query, facts: await plan(target, session, query.plan.select, started) });
+    }
+  });
+  await unlessAborted(session.drop(), started.loading.signal);
+  const circumstances = { tables: (loaded.tables ?? []).flatMap(storedTable), settings: loaded.settings, rules };
+  return choice.recommendations.map((each) => judgeKey(each, planned, circumstances));
+}
+
+/** The engine starts at the first question that needs it, and stays up for the next. Use it with `await using`. */
+export function whatIf(request: WhatIfRequest): WhatIf {
+  const cleanups: Cleanup[] = [];
+  let started: Promise<Started> | undefined;
+  const cleanUp = async (): Promise<void> => {
+    const last = cleanups.pop();
+    try {
+      await last?.();
+    } finally {
+      if (last) await cleanUp();
+    }
+  };
+  return {
+    async ask(choice) {
+      if (choice.recommendations.length === 0) return { keys: [], unused: [] };
+      started ??= start(request, cleanups);
+      const keys = await judge(request, await started, choice);
+      const unused = keys.flatMap(({ table, columns, verdict, reason }) =>
+        verdict === "unused" && reason ? { table, columns, reason } : [],
+      );
+      return { keys, unused };
+    },
+    [Symbol.asyncDispose]: cleanUp,
+  };
+}
