@@ -1,0 +1,87 @@
+import { Duck, quoteIdentifier, quoteString } from "../../common/duckdb.ts";
+import type { Token } from "../../sql/tokens.ts";
+import { smooth } from "./dialects.ts";
+import { isName, keySet, type Piece, toPieces } from "./pieces.ts";
+import { type Statement, splitStatement } from "./statement.ts";
+import { type Mention, mentions, type QuerySyntax } from "./syntax.ts";
+import { LIMITS, tooLarge, Unreadable } from "./unreadable.ts";
+
+export interface Parsed extends Statement {
+  sql: string;
+  tree: QuerySyntax;
+  mentions: Mention[];
+  /** The statement's token at a location in the tree. */
+  tokenAt(location: number | undefined): Token | undefined;
+}
+
+interface Attempt {
+  pieces: Piece[];
+  /** Each piece's offset, in bytes. */
+  offsets: number[];
+  tree?: QuerySyntax;
+  message: string;
+  /** The index of the piece where parsing failed. */
+  stop: number;
+}
+
+/** Reserved everywhere. Read as an alias, one of these would change what the query means. */
+const STRUCTURE = keySet(`SELECT FROM WHERE GROUP ORDER BY HAVING LIMIT JOIN ON USING AND OR NOT AS IN IS NULL CASE WHEN
+  THEN ELSE UNION EXCEPT INTERSECT LEFT RIGHT INNER OUTER CROSS DISTINCT WITH BETWEEN LIKE LATERAL INTO ALL`);
+const MAX_REPAIRS = 100;
+
+let parser: Promise<Duck> | undefined;
+
+async function attempt(pieces: Piece[]): Promise<Attempt> {
+  const offsets: number[] = [];
+  let text = "";
+  let bytes = 0;
+  pieces.forEach((piece, index) => {
+    const touches = piece.token && piece.token.start === pieces[index - 1]?.token?.end;
+    const gap = touches ? "" : " ";
+    offsets.push(bytes + gap.length);
+    text += gap + piece.text;
+    bytes += gap.length + Buffer.byteLength(piece.text);
+  });
+  parser ??= Duck.open(":memory:", { threads: "1", enable_external_access: "false" });
+  using duck = await (await parser).sibling();
+  const rows = await duck.rows(
+    `SELECT json_serialize_sql(${quoteString(text)}, skip_null := true, skip_empty := true)`,
+  );
+  const reply: { statements?: { node: QuerySyntax }[]; error_message?: string; position?: string } = JSON.parse(
+    rows[0]?.[0] ?? "{}",
+  );
+  const stop = offsets.findLastIndex((offset) => offset <= Number(reply.position));
+  return { pieces, offsets, tree: reply.statements?.[0]?.node, message: reply.error_message ?? "it is empty", stop };
+}
+
+/** Quotes a word at or just before the error, in case only DuckDB reserves it. */
+async function repair({ pieces, stop }: Attempt): Promise<Attempt | undefined> {
+  let best: Attempt | undefined;
+  for (const index of [stop, stop - 1, stop - 2]) {
+    const piece = pieces[index];
+    if (!piece?.key || !isName(piece) || (STRUCTURE.has(piece.key) && pieces[index - 1]?.key !== "AS")) continue;
+    const next = await attempt(pieces.with(index, { ...piece, key: "", text: quoteIdentifier(piece.text) }));
+    if (next.tree) return next;
+    if (next.stop > (best?.stop ?? stop)) best = next;
+  }
+  return best;
+}
+
+export async function parseStatement(sql: string): Promise<Parsed> {
+  const statement = splitStatement(toPieces(sql));
+  if (statement.query.filter(({ key }) => key === "SELECT" || key === "JOIN").length > LIMITS.relations) {
+    throw tooLarge(`it has over ${LIMITS.relations.toLocaleString("en-US")} joins and subqueries`);
+  }
+  let result = await attempt(smooth(statement.query));
+  // Each repair parses the whole text again.
+  for (let left = Math.min(MAX_REPAIRS, LIMITS.characters / sql.length); !result.tree && left >= 1; left--) {
+    const next = await repair(result);
+    if (!next) break;
+    result = next;
+  }
+  const { tree, pieces, offsets, message } = result;
+  if (message.startsWith("Max expression depth")) throw tooLarge("it chains over 1,000 operators");
+  if (!tree) throw new Unreadable(`The SQL cannot be parsed: ${message.slice(0, 200)}. Correct it, or leave it out.`);
+  const tokens = new Map<number | undefined, Token | undefined>(offsets.map((at, index) => [at, pieces[index]?.token]));
+  return { ...statement, sql, tree, mentions: mentions(tree), tokenAt: (location) => tokens.get(location) };
+}

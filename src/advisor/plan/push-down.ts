@@ -1,0 +1,201 @@
+import { shapeOf, toCondition, toScanCondition } from "./conditions.ts";
+import { isNumeric } from "./constants.ts";
+import { Computed, type Draft, type DraftOf, isOver, produced } from "./draft.ts";
+import {
+  argumentsOf,
+  conjuncts,
+  type Expression,
+  fieldsOf,
+  identity,
+  isCall,
+  isVolatile,
+  reference,
+  rejectsNulls,
+  sizeOf,
+  substitute,
+} from "./expression.ts";
+import type { Equality, Field, PlanNode } from "./plan.ts";
+import type { Budget } from "./unreadable.ts";
+
+/** How much a term may grow when computed fields are written out. Each level of subquery could double it. */
+const MAX_GROWTH = 200;
+
+function split<T>(items: T[], test: (item: T) => boolean): [T[], T[]] {
+  const parts: [T[], T[]] = [[], []];
+  for (const item of items) parts[test(item) ? 0 : 1].push(item);
+  return parts;
+}
+
+const filtered = (input: PlanNode, terms: Expression[]): PlanNode =>
+  terms.length > 0 ? { kind: "filter", input, conditions: terms.map(toCondition) } : input;
+
+const computed = (input: PlanNode, values: Map<Field, Expression> | undefined): PlanNode =>
+  values?.size ? { kind: "compute", input, fields: [...values.keys()] } : input;
+
+const canSink = (term: Expression, node: Draft) => isOver(term, node) && !isVolatile(term);
+
+/** The terms as they read beneath a computation, and those that must stay above it. */
+function beneath({ values }: DraftOf<"compute">, terms: Expression[]): [Expression[], Expression[]] {
+  const parts: [Expression[], Expression[]] = [[], []];
+  for (const term of terms) {
+    const written = substitute(term, (field) => values.get(field));
+    if (isVolatile(written) || sizeOf(written) > Math.max(MAX_GROWTH, sizeOf(term))) parts[1].push(term);
+    else parts[0].push(...conjuncts(written));
+  }
+  return parts;
+}
+
+/** Comparisons with constants among `terms`, copied to every field that `links` equate with theirs. */
+function carried(terms: Expression[], links: Expression[], budget: Budget): Expression[] {
+  const neighbours = new Map<Field, Field[]>();
+  for (const link of links) {
+    const [a, b] = isCall(link, "=") ? argumentsOf(link) : [];
+    if (a?.kind !== "field" || b?.kind !== "field") continue;
+    if (a.field.type !== b.field.type && !(isNumeric(a.field.type) && isNumeric(b.field.type))) continue;
+    neighbours.set(a.field, [...(neighbours.get(a.field) ?? []), b.field]);
+    neighbours.set(b.field, [...(neighbours.get(b.field) ?? []), a.field]);
+  }
+  return terms.flatMap((term) => {
+    const { kind } = shapeOf(term);
+    if (kind === "other" || kind === "is-null" || isVolatile(term)) return [];
+    const equal = new Set(fieldsOf(term));
+    for (const field of equal) for (const next of neighbours.get(field) ?? []) equal.add(next);
+    budget.spend("parts", equal.size);
+    return [...equal].slice(1).map((field) => substitute(term, () => reference(field)));
+  });
+}
+
+/** Sorts terms that span inputs into equalities and the rest. `keys` has the expressions to compute on each input. */
+function joinKeys(inputs: Draft[], terms: Expression[]) {
+  const keys = inputs.map(() => new Computed());
+  const equalities: Equality[] = [];
+  const rest = terms.filter((term) => {
+    const sides = (isCall(term, "=", "<=>") ? argumentsOf(term) : [])
+      .filter((side) => fieldsOf(side).length > 0)
+      .map((side) => ({ side, at: inputs.findIndex((input) => isOver(side, input)) }))
+      .sort((a, b) => a.at - b.at);
+    if (sides.some(({ at }) => at < 0) || sides[0]?.at === sides[1]?.at || sides.length !== 2) return true;
+    const [left, right] = sides.map(({ side, at }) => keys[at]?.field(side));
+    if (left && right) equalities.push([left, right]);
+    return false;
+  });
+  return { keys, equalities, conditions: rest.map(toCondition) };
+}
+
+/** An outer join keeps no unmatched rows that the terms above it reject. */
+function tightened(node: DraftOf<"join">, terms: Expression[]): Draft {
+  if (node.type === "semi" || node.type === "anti") return node;
+  const needs = (side: Draft) => terms.some((term) => rejectsNulls(term, produced(side)));
+  const [left, right] = [node.type === "left" || needs(node.left), needs(node.right)];
+  if (left && right)
+    return { kind: "filter", input: { kind: "product", inputs: [node.left, node.right] }, terms: node.terms };
+  if (right) return { ...node, type: "left", left: node.right, right: node.left };
+  return left && node.type === "full" ? { ...node, type: "left" } : node;
+}
+
+function coversProduct(node: Draft): boolean {
+  return node.kind === "filter" || node.kind === "compute" ? coversProduct(node.input) : node.kind === "product";
+}
+
+function pushIntoProduct(node: DraftOf<"product">, given: Expression[], budget: Budget): PlanNode {
+  let { inputs } = node;
+  let terms = given;
+  const hoisted: { values: Map<Field, Expression>; terms: Expression[] }[] = [];
+  const open = (input: Draft): Draft[] => {
+    if (input.kind === "product") return input.inputs.flatMap(open);
+    if (input.kind === "filter" && !input.terms.some(isVolatile)) {
+      terms = [...terms, ...input.terms];
+      return open(input.input);
+    }
+    if (input.kind === "compute" && coversProduct(input)) {
+      const [below, above] = beneath(input, terms);
+      terms = below;
+      hoisted.unshift({ values: input.values, terms: above });
+      return open(input.input);
+    }
+    const tighter = input.kind === "join" ? tightened(input, terms) : input;
+    return tighter === input ? [input] : open(tighter);
+  };
+  // One join's terms may make another an inner join.
+  for (let count = 0; count !== inputs.length; inputs = inputs.flatMap(open)) count = inputs.length;
+
+  let spanning = withoutRepeats([...terms, ...carried(terms, terms, budget)]);
+  const plans = inputs.map((input) => {
+    const [own, others] = split(spanning, (term) => canSink(term, input));
+    spanning = others;
+    return pushDown(input, own, budget);
+  });
+  const { keys, equalities, conditions } = joinKeys(inputs, spanning);
+  const join: PlanNode = {
+    kind: "inner-join",
+    inputs: plans.map((plan, at) => computed(plan, keys[at]?.values)),
+    equalities,
+    conditions,
+  };
+  return hoisted.reduce<PlanNode>((plan, step) => filtered(computed(plan, step.values), step.terms), join);
+}
+
+function pushIntoJoin(
+  { type, left, right, terms: on }: DraftOf<"join">,
+  terms: Expression[],
+  budget: Budget,
+): PlanNode {
+  const [toLeft, above] = split(terms, (term) => type !== "full" && canSink(term, left));
+  const [toRight, rest] = split(on, (term) => type !== "full" && canSink(term, right));
+  const [alsoLeft, spanning] = split(rest, (term) => type === "semi" && canSink(term, left));
+  const implied = type === "full" ? [] : carried([...toLeft, ...on], on, budget);
+  const { keys, equalities, conditions } = joinKeys([left, right], spanning);
+  const side = (input: Draft, own: Expression[], takesImplied: boolean, at: number) =>
+    computed(
+      pushDown(input, [...own, ...implied.filter((term) => takesImplied && isOver(term, input))], budget),
+      keys[at]?.values,
+    );
+  const sides = {
+    left: side(left, [...toLeft, ...alsoLeft], type === "semi", 0),
+    right: side(right, toRight, true, 1),
+  };
+  return filtered({ kind: "join", type, ...sides, equalities, conditions }, above);
+}
+
+function withoutRepeats(terms: Expression[]): Expression[] {
+  return [...new Map(terms.map((term) => [identity(term), term])).values()];
+}
+
+/** The plan of `node` filtered by `given`, with every term as near the scans as it may go. */
+export function pushDown(node: Draft, given: Expression[], budget: Budget): PlanNode {
+  for (const term of given) budget.spend("parts", Math.ceil(sizeOf(term) / 10));
+  const terms = withoutRepeats(given);
+  switch (node.kind) {
+    case "scan":
+      return { ...node, conditions: terms.map(toScanCondition) };
+    case "values":
+      return filtered(node, terms);
+    case "filter":
+      return pushDown(node.input, [...node.terms, ...terms], budget);
+    case "compute": {
+      const [below, above] = beneath(node, terms);
+      return filtered(computed(pushDown(node.input, below, budget), node.values), above);
+    }
+    case "product":
+      return pushIntoProduct(node, terms, budget);
+    case "join": {
+      const tighter = tightened(node, terms);
+      return tighter === node ? pushIntoJoin(node, terms, budget) : pushDown(tighter, terms, budget);
+    }
+    case "union": {
+      const inBranch = (at: number) =>
+        terms.map((term) => substitute(term, (field) => reference(field.from[at] ?? field)));
+      return { ...node, inputs: node.inputs.map((input, at) => pushDown(input, inBranch(at), budget)) };
+    }
+    case "limit":
+      return filtered({ ...node, input: pushDown(node.input, [], budget) }, terms);
+    default: {
+      const sets = (node.kind === "aggregate" && node.groupingSets) || [node.keys];
+      const onKeys = (term: Expression) =>
+        !isVolatile(term) &&
+        sets.every((keys) => keys.length > 0 && fieldsOf(term).every((field) => keys.includes(field)));
+      const [below, above] = split(terms, onKeys);
+      return filtered({ ...node, input: pushDown(node.input, below, budget) }, above);
+    }
+  }
+}

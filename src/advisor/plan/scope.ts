@@ -1,0 +1,81 @@
+import { suggest } from "../../common/suggest.ts";
+import type { KnownTable } from "../tables/tables.ts";
+import type { Draft } from "./draft.ts";
+import type { Field } from "./plan.ts";
+import type { CteSyntax, QuerySyntax, Syntax, TableSyntax } from "./syntax.ts";
+import { type Budget, Unreadable } from "./unreadable.ts";
+
+export interface Named {
+  name: string;
+  field: Field;
+  /** The table's name or alias. */
+  relation?: string;
+  /** Merged by `USING`, so that only `relation.name` means it. */
+  hidden?: boolean;
+}
+
+export interface Relation {
+  node: Draft;
+  columns: Named[];
+}
+
+/** The columns that names may mean, from the innermost query outwards. */
+export interface Scope {
+  columns: Named[];
+  outer?: Scope;
+  /** Set once a name has been found here. */
+  used?: boolean;
+}
+
+export interface Context {
+  tables: Map<TableSyntax, KnownTable>;
+  ctes: ReadonlyMap<string, { syntax: CteSyntax; context: Context }>;
+  outer?: Scope;
+  budget: Budget;
+  bindQuery(syntax: QuerySyntax, context: Context): Relation;
+  /** Takes a name that means no column as a string, if it is in double quotes. */
+  readAsString(syntax: Syntax): boolean;
+}
+
+export const sameName = (a: string | undefined, b: string | undefined): boolean =>
+  a?.toLowerCase() === b?.toLowerCase();
+
+export function findColumn(columns: Named[], name: string, relation?: string): Named | undefined {
+  const found = columns.filter(
+    (column) => sameName(column.name, name) && (relation ? sameName(column.relation, relation) : !column.hidden),
+  );
+  if (found.some(({ field }) => field !== found[0]?.field)) {
+    throw new Unreadable(`The column "${name}" is ambiguous. Put its table's name or a unique alias before it.`);
+  }
+  return found[0];
+}
+
+/** `[[catalog.]database.][table.]column[.member…]`, within one query. */
+export function resolve(scope: Scope, parts: string[]): { field: Field; members: string[] } | undefined {
+  for (const at of [1, 2, 3, 0]) {
+    const name = parts[at];
+    const column = name === undefined ? undefined : findColumn(scope.columns, name, parts[at - 1]);
+    // Only a column of a type that we do not know can have members.
+    if (!column || (at < parts.length - 1 && column.field.type !== null)) continue;
+    scope.used = true;
+    return { field: column.field, members: parts.slice(at + 1) };
+  }
+  return undefined;
+}
+
+export function unknownColumn(parts: string[], columns: { name: string }[]): Unreadable {
+  const hint = suggest(
+    parts.at(-1) ?? "",
+    columns.map(({ name }) => name),
+  );
+  const fix =
+    parts.length === 1 && hint.startsWith("Did") ? hint : "Correct the name, or give the table's current columns.";
+  return new Unreadable(`There is no column "${parts.join(".")}". ${fix}`);
+}
+
+export function renamed({ node, columns }: Relation, relation: string | undefined, names: string[] = []): Relation {
+  if (names.length > columns.length) {
+    throw new Unreadable(`"${relation}" lists ${names.length} names for ${columns.length} columns. Make them agree.`);
+  }
+  return { node, columns: columns.map(({ name, field }, index) => ({ name: names[index] ?? name, field, relation })) };
+}

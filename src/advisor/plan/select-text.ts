@@ -1,0 +1,78 @@
+import { quoteIdentifier, quoteString } from "../../common/duckdb.ts";
+import type { Token } from "../../sql/tokens.ts";
+import { storageClause } from "./dialects.ts";
+import type { Parsed } from "./parse.ts";
+import { after, dottedName, isName } from "./pieces.ts";
+import { unsupported } from "./unreadable.ts";
+
+/** New text, by the index of a piece. */
+type Edits = Map<number, string>;
+
+const lower = (name: string | undefined) => name?.toLowerCase() ?? "";
+
+function remove(edits: Edits, start: number, length: number): void {
+  for (let index = start; index < start + length; index++) edits.set(index, "");
+}
+
+/** Without its database, a table would be taken for a CTE of the same name, so such CTEs get another. */
+function renameCtes({ query, mentions, sql }: Parsed, places: number[], edits: Edits): void {
+  const clashes = mentions.filter(({ shadowed, isCte }) => shadowed && !isCte).map(({ name }) => lower(name.at(-1)));
+  for (const [number, name] of [...new Set(clashes)].entries()) {
+    let fresh = `cte_${number + 1}`;
+    while (lower(sql).includes(fresh)) fresh += "_";
+    query.forEach((piece, index) => {
+      if (lower(piece.token?.text) !== name || !/^(WITH|RECURSIVE|,)$/.test(query[index - 1]?.key ?? "")) return;
+      const as = query[index + 1]?.key === "(" ? after(query, index + 1) : index + 1;
+      if (query[as]?.key === "AS" && /^(\(|MATERIALIZED|NOT)$/.test(query[as + 1]?.key ?? "")) edits.set(index, fresh);
+    });
+    mentions.forEach((mention, index) => {
+      if (!mention.isCte || lower(mention.name[0]) !== name) return;
+      edits.set(places[index] ?? -1, mention.syntax.alias ? fresh : `${fresh} AS ${quoteIdentifier(name)}`);
+    });
+  }
+}
+
+function removeDatabases(parsed: Parsed, databases: ReadonlySet<string>, edits: Edits): void {
+  const { query, mentions } = parsed;
+  const indexes = new Map(query.map(({ token }, index) => [token, index]));
+  const places = mentions.map(({ syntax, name }) => {
+    const place = indexes.get(parsed.tokenAt(syntax.query_location)) ?? -1;
+    if (dottedName(query, place).join(".") !== name.join(".")) throw unsupported(`how ${name.join(".")} is named`);
+    remove(edits, place, 2 * (name.length - 1));
+    return place;
+  });
+  const tables = new Set(mentions.map(({ name }) => lower(name.at(-1))));
+  const relations = new Set([...tables, ...mentions.map(({ syntax }) => lower(syntax.alias))]);
+  query.forEach((piece, index) => {
+    if (!isName(piece) || query[index - 1]?.key === "." || edits.has(index)) return;
+    const parts = dottedName(query, index).map(lower);
+    // In alias.column.member, the column may be named like a table.
+    if (relations.has(parts[0] ?? "") && !databases.has(parts[0] ?? "")) return;
+    const table = [2, 1].find((at) => at < parts.length - 1 && relations.has(parts[at] ?? ""));
+    if (table) remove(edits, index, 2 * table);
+  });
+  renameCtes(parsed, places, edits);
+}
+
+/** The query as it was written, but fit to run on copies of its tables. `strings` are in double quotes. */
+export function selectText(parsed: Parsed, strings: ReadonlySet<Token>, databases: string[]): string {
+  const { query, sql, mentions } = parsed;
+  const edits: Edits = new Map();
+  removeDatabases(
+    parsed,
+    new Set([...databases, ...mentions.flatMap(({ name }) => name.slice(0, -1))].map(lower)),
+    edits,
+  );
+  let text = "";
+  query.forEach(({ token }, index) => {
+    if (!token) return;
+    remove(edits, index, storageClause(query, index));
+    const gap = sql.slice(query[index - 1]?.token?.end ?? token.start, token.start);
+    // A WITH that stood before the INSERT has the INSERT's own words in this gap.
+    text += index === parsed.seam ? " " : gap;
+    const isDate = /^(DATE|TIMESTAMP)$/.test(query[index - 1]?.key ?? "") && /^\d{4}-/.test(token.text);
+    const quote = strings.has(token) || token.text === "" || isDate ? quoteString : quoteIdentifier;
+    text += edits.get(index) ?? (token.kind === "quoted-name" ? quote(token.text) : sql.slice(token.start, token.end));
+  });
+  return text.trim();
+}

@@ -1,0 +1,35 @@
+/** A statement that cannot be planned. The message gives the cause and the fix. */
+export class Unreadable extends Error {}
+
+/** It reads none of the known tables, so no layout of them affects it. */
+export class NoKnownTable extends Unreadable {}
+
+export const LIMITS = {
+  characters: 1_000_000,
+  /** Of brackets and `CASE`. */
+  nesting: 100,
+  /** Mentions of tables and subqueries, with each CTE written out wherever it is used. */
+  relations: 1_000,
+  /** Expressions, columns and pushed conditions, counted likewise. */
+  parts: 300_000,
+};
+
+export function tooLarge(cause: string): Unreadable {
+  return new Unreadable(`The statement is too large: ${cause}. Split it, or leave it out.`);
+}
+
+export function unsupported(what: string): Unreadable {
+  return new Unreadable(`The advisor does not understand ${what}. Rewrite the statement without it, or leave it out.`);
+}
+
+/** Stops the work on a short statement that stands for a vast plan. */
+export class Budget {
+  readonly #spent = { relations: 0, parts: 0 };
+
+  spend(kind: "relations" | "parts", amount = 1): void {
+    this.#spent[kind] += amount;
+    if (this.#spent[kind] <= LIMITS[kind]) return;
+    const what = kind === "relations" ? "tables and subqueries" : "columns and expressions";
+    throw tooLarge(`with its CTEs written out it has over ${LIMITS[kind].toLocaleString("en-US")} ${what}`);
+  }
+}
