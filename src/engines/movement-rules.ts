@@ -12,11 +12,17 @@ export interface RowEncoding {
 }
 
 export type BroadcastRule =
-  /** Planned from file sizes, blind to filters. It wins even over equal buckets. */
+  /** Planned from file sizes, blind to filters. It wins even over equal buckets, and is tried again on real sizes. */
   | { by: "file-size"; maxBytes: number }
-  /** Chosen where the copies, times `penalty`, are fewer bytes than the join would otherwise move. */
-  | { by: "cost"; maxRows: number; penalty: number }
+  /** Chosen where the copies are fewer bytes than the join would otherwise move. */
+  | { by: "cost"; maxRows: number }
   | { by: "never" };
+
+/** Work is cut into a task for each core, within these bounds. */
+interface TaskBytes {
+  minBytes: number;
+  maxBytes: number;
+}
 
 /** What an engine moves between nodes to run a query. `PlannerRules` says when it trusts a table's buckets. */
 export interface MovementRules {
@@ -28,10 +34,10 @@ export interface MovementRules {
   broadcast: BroadcastRule;
   /** Where rows meet when they do not lie together. Rows that have reached a coordinator stay there. */
   meeting: "hash" | "coordinator";
-  /** Which side of a join may stay while the other is sent to it. The `probe` side is the larger or the preserved one. */
-  staying: "either" | "probe" | "neither";
+  /** Which side of a join may stay while the other is sent to it. */
+  staying: "more-buckets" | "larger" | "neither";
   /** Rows are partly aggregated within each node, or within each task, which reads a bucket or a split of the files. */
-  parts: { per: "node" } | { per: "task"; maxSplitBytes: number; minSplitBytes: number; shuffleBytes: number };
+  parts: { per: "node" } | { per: "task"; split: TaskBytes; shuffle: TaskBytes & { partitions: number } };
   /** Whether an inner join's filtered side thins out the other side's scan while the query runs. */
   runtimeFilters: boolean;
   /** Whether the same exchange, needed twice in a query, runs once. */

@@ -11,7 +11,7 @@ export const doris = mppEngine(flavor, async () => (await import("./containers.t
   auditLog,
   inspect,
   planner,
-  movement: mppMovement(planner, { by: "cost", maxRows: 30_000_000, penalty: 1 }),
+  movement: mppMovement(planner, { by: "cost", maxRows: 30_000_000 }),
   bucketing: { hash: bucketHash, rule: "starrocks" },
   onlyWhenNamed: true,
 });

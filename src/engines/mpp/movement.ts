@@ -12,7 +12,7 @@ export function mppMovement(planner: PlannerRules, broadcast: BroadcastRule): Mo
     joinOrder: "cost",
     broadcast,
     meeting: "hash",
-    staying: "probe",
+    staying: "larger",
     parts: { per: "node" },
     runtimeFilters: true,
     reusesExchanges: true,

@@ -11,6 +11,6 @@ export const starrocks = mppEngine(flavor, async () => (await import("./containe
   auditLog,
   inspect,
   planner,
-  movement: mppMovement(planner, { by: "cost", maxRows: 15_000_000, penalty: 1 }),
+  movement: mppMovement(planner, { by: "cost", maxRows: 15_000_000 }),
   bucketing: { hash: bucketHash, rule: "starrocks" },
 });

@@ -1,0 +1,115 @@
+import { quoteIdentifier } from "../../common/duckdb.ts";
+import type { Equality, Field, JoinNode, ScanNode } from "../plan/plan.ts";
+import type { Tables } from "../tables/tables.ts";
+import { drawn, type Size, sizeOf, thinned } from "./size.ts";
+import { scanShare, statisticsOf, storedCombinations, tableNamed } from "./statistics.ts";
+
+export type JoinType = JoinNode["type"] | "inner";
+
+interface Side {
+  size: Size;
+  /** Set when the side is nothing but a scan. */
+  scan?: ScanNode;
+}
+
+export interface JoinSize extends Size {
+  /** For each side, the share of its rows that find a partner. */
+  matched: [left: number, right: number];
+  /** For each side, whether its key tells its rows apart. */
+  keyed: [left: boolean, right: boolean];
+}
+
+/** Counts of distinct values are approximate. */
+const NEARLY_ALL = 0.8;
+const FAR_WIDER = 5;
+
+/**
+ * A calendar spans centuries and the facts a few years, so a filter's share of the calendar says little.
+ * Gives the share of the facts' span that passes, or undefined for any other kind of dimension.
+ */
+async function shareOfSpan(tables: Tables, { scan }: Side, key: Field, factKey: Field): Promise<number | undefined> {
+  if (!scan || !key.stored || scan.conditions.length === 0) return undefined;
+  const [own, fact] = [await statisticsOf(tables, key), await statisticsOf(tables, factKey)];
+  if (!own.distinct || !fact.distinct || own.distinct < FAR_WIDER * fact.distinct) return undefined;
+  if (own.range && fact.range) {
+    const [low, high] = fact.range;
+    if (own.range[1] - own.range[0] < FAR_WIDER * (high - low)) return undefined;
+    const dated = key.type === "DATE" || key.type === "TIMESTAMP";
+    const literal = (value: number) => (dated ? `DATE '${new Date(value * 864e5).toISOString().slice(0, 10)}'` : value);
+    const span = `${quoteIdentifier(key.stored.column)} BETWEEN ${literal(low)} AND ${literal(high)}`;
+    const within = await tables.matchingShare(scan.table, [span]);
+    const passing = await tables.matchingShare(scan.table, [span, ...scan.conditions.flatMap(({ sql }) => sql ?? [])]);
+    if (within && passing) return Math.min(1, passing / within);
+  }
+  // A few rows are a period that the facts cover. Many are something that recurs, such as a month.
+  const share = await scanShare(tables, scan);
+  const rows = share * tableNamed(tables, scan.table).rows;
+  return rows <= fact.distinct ? rows / fact.distinct : share;
+}
+
+export async function joinSize(
+  tables: Tables,
+  type: JoinType,
+  [left, right]: [Side, Side],
+  equalities: readonly Equality[],
+  otherShare: number,
+): Promise<JoinSize> {
+  const [leftKeys, rightKeys] = [equalities.map(([key]) => key), equalities.map(([, key]) => key)];
+  const [leftValues, rightValues] = [await left.size.groups(leftKeys), await right.size.groups(rightKeys)];
+
+  /** How many key values the two sides draw from: the fewer stored ones are taken to be among the more. */
+  async function keyValues(): Promise<number> {
+    const [only] = equalities;
+    if (only && equalities.length === 1) {
+      const ofLeft = await shareOfSpan(tables, right, only[1], only[0]);
+      if (ofLeft) return rightValues / ofLeft;
+      const ofRight = await shareOfSpan(tables, left, only[0], only[1]);
+      if (ofRight) return leftValues / ofRight;
+    }
+    const present = Math.max(leftValues, rightValues);
+    const stored = await Promise.all([leftKeys, rightKeys].map((keys) => storedCombinations(tables, keys)));
+    const all = Math.max(present, ...stored.map((values) => values ?? 1));
+    // Two derived sides were often filtered alike, so they match more than chance would have it.
+    return left.scan || right.scan ? all : Math.sqrt(all * present);
+  }
+
+  const values = await keyValues();
+  const matched: JoinSize["matched"] = [
+    Math.min(1, rightValues / values) * otherShare,
+    Math.min(1, leftValues / values) * otherShare,
+  ];
+  const keyed: JoinSize["keyed"] = [
+    leftValues >= NEARLY_ALL * left.size.rows,
+    rightValues >= NEARLY_ALL * right.size.rows,
+  ];
+  if (type === "semi" || type === "anti") {
+    // A query asks for rows without a partner because there are some.
+    const share = type === "semi" ? matched[0] : Math.max(0.1, 1 - matched[0]);
+    return { ...thinned(tables, left.size, share, leftKeys), matched, keyed };
+  }
+
+  const fanOut = keyed[1] ? 1 : right.size.rows / rightValues;
+  const pairs = left.size.rows * (rightValues / values) * fanOut * otherShare;
+  const rows =
+    pairs +
+    (type === "inner" ? 0 : left.size.rows * (1 - matched[0])) +
+    (type === "full" ? right.size.rows * (1 - matched[1]) : 0);
+  const keptLeft = type === "inner" ? thinned(tables, left.size, matched[0], leftKeys) : left.size;
+  const keptRight = type === "full" ? right.size : thinned(tables, right.size, matched[1], rightKeys);
+
+  const size = sizeOf(rows, [...left.size.fields, ...right.size.fields], async (asked) => {
+    const ofLeft = asked.filter((field) => left.size.fields.has(field));
+    const ofRight = asked.filter((field) => !left.size.fields.has(field));
+    if (ofRight.length === 0) return keptLeft.groups(ofLeft);
+    if (ofLeft.length === 0) return keptRight.groups(ofRight);
+    // A key decides its side's other fields, so they add no groups.
+    const wholeKey = equalities.every((pair) => pair.some((field) => asked.includes(field)));
+    if (keyed[1] && wholeKey) return keptLeft.groups([...ofLeft, ...leftKeys]);
+    if (keyed[0] && wholeKey) return keptRight.groups([...ofRight, ...rightKeys]);
+    const rightGroups = await keptRight.groups(ofRight);
+    if (keyed[1] && rightGroups >= NEARLY_ALL * keptRight.rows) return keptLeft.groups([...ofLeft, ...leftKeys]);
+    const leftGroups = await keptLeft.groups(ofLeft);
+    return Math.max(leftGroups, rightGroups, drawn(leftGroups * rightGroups, rows));
+  });
+  return { ...size, matched, keyed };
+}

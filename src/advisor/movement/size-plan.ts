@@ -1,0 +1,202 @@
+import type { MovementRules } from "../../engines/movement-rules.ts";
+import type {
+  AggregateNode,
+  Condition,
+  Equality,
+  Field,
+  InnerJoinNode,
+  PlanNode,
+  ScanNode,
+  WindowNode,
+} from "../plan/plan.ts";
+import type { Tables } from "../tables/tables.ts";
+import { EqualFields } from "./equal-fields.ts";
+import { type JoinSize, type JoinType, joinSize } from "./join-size.ts";
+import {
+  aggregateSize,
+  branchOf,
+  computedSize,
+  type Size,
+  scanSize,
+  sizeOf,
+  sourcesIn,
+  thinned,
+  unionSize,
+} from "./size.ts";
+import { guessedShare } from "./statistics.ts";
+
+export interface SizedJoin {
+  kind: "join";
+  size: JoinSize;
+  type: JoinType;
+  inputs: [Sized, Sized];
+  equalities: Equality[];
+  uses: Field[];
+}
+
+/** A plan with its joins in the engine's order, and every operator's size. `uses` are the fields that it reads. */
+export type Sized =
+  | SizedJoin
+  | ({ size: Size; inputs: Sized[]; uses: Field[]; scan?: ScanNode } & (
+      | { kind: "scan"; scan: ScanNode }
+      | { kind: "values" | "in-place" | "union" | "limit" }
+      | { kind: "aggregate"; node: AggregateNode }
+      /** `top` is how many rows of each partition a filter on a rank keeps. */
+      | { kind: "window"; node: WindowNode; top?: number }
+    ));
+
+interface Sizing {
+  tables: Tables;
+  rules: MovementRules;
+}
+
+const fieldsOf = (conditions: readonly Condition[]) => conditions.flatMap(({ fields }) => fields);
+const holds = ({ size }: Sized, field: Field) => sourcesIn(size.fields, [field]).length > 0;
+
+/** Those between the two sides, with the left one's field first. */
+function between(left: Sized, right: Sized, equalities: readonly Equality[]): Equality[] {
+  return equalities
+    .flatMap(([a, b]): Equality[] => [
+      [a, b],
+      [b, a],
+    ])
+    .filter(([a, b]) => holds(left, a) && holds(right, b));
+}
+
+async function joined(
+  { tables }: Sizing,
+  type: JoinType,
+  inputs: [Sized, Sized],
+  equalities: Equality[],
+  conditions: readonly Condition[],
+): Promise<SizedJoin> {
+  const size = await joinSize(tables, type, inputs, equalities, await guessedShare(tables, conditions));
+  return { kind: "join", type, inputs, equalities, size, uses: [...equalities.flat(), ...fieldsOf(conditions)] };
+}
+
+/** As written, but putting off cross products; or from the largest input on, always to the fewest rows. */
+async function orderJoins(sizing: Sizing, node: InnerJoinNode, inputs: Sized[]): Promise<Sized> {
+  const byCost = sizing.rules.joinOrder === "cost";
+  const chains = new EqualFields().add(node.equalities);
+  const implied = node.equalities.flat().flatMap((a) => [...chains.of(a)].map((b): Equality => [a, b]));
+  const known = byCost ? [...node.equalities, ...implied] : node.equalities;
+  const inOneChain = (a: Equality, b: Equality) => chains.of(a[0]).has(b[0]) && chains.of(a[1]).has(b[1]);
+
+  const [first, ...rest] = byCost ? inputs.toSorted((a, b) => b.size.rows - a.size.rows) : inputs;
+  if (!first) throw new Error("A join has no inputs.");
+  let tree: Sized = first;
+  let waiting: Sized[] = rest;
+  let open: Condition[] = node.conditions;
+  while (waiting.length > 0) {
+    const left: Sized = tree;
+    const linked = waiting.filter((input) => between(left, input, known).length > 0);
+    const tried = (linked.length > 0 ? linked : waiting).slice(0, byCost ? undefined : 1).map(async (right) => {
+      const links = between(left, right, known).filter(
+        (link, index, all) => all.findIndex((other) => inOneChain(link, other)) === index,
+      );
+      const later = waiting.filter((input) => input !== right);
+      const due = open.filter(({ fields }) => !fields.some((field) => later.some((input) => holds(input, field))));
+      return { join: await joined(sizing, "inner", [left, right], links, due), later, due };
+    });
+    const best = (await Promise.all(tried)).reduce((a, b) => (b.join.size.rows < a.join.size.rows ? b : a));
+    [tree, waiting, open] = [best.join, best.later, open.filter((condition) => !best.due.includes(condition))];
+  }
+  return tree;
+}
+
+/** How many rows of each partition pass, where the condition bounds one of the window's ranks. */
+function rankLimit({ results }: WindowNode, { fields: [field], shape }: Condition): number | undefined {
+  if (!field || !results.includes(field) || !/^(dense_rank|rank|row_number)\b/i.test(field.name)) return undefined;
+  if (shape.kind === "equals") return shape.values;
+  return shape.kind === "range" ? (shape.high ?? undefined) : undefined;
+}
+
+async function filtered({ tables }: Sizing, input: Sized, conditions: readonly Condition[]): Promise<Sized> {
+  let [source, rest, share] = [input, conditions, 1];
+  if (input.kind === "window") {
+    const limits = conditions.map((condition) => rankLimit(input.node, condition));
+    const top = limits.find((limit) => limit !== undefined);
+    if (top !== undefined) {
+      source = { ...input, top };
+      rest = conditions.filter((_, index) => limits[index] === undefined);
+      share = Math.min(1, (top * (await input.size.groups(input.node.keys))) / input.size.rows);
+    }
+  }
+  const uses = fieldsOf(conditions);
+  const size = thinned(tables, input.size, share * (await guessedShare(tables, rest)), uses);
+  return { kind: "in-place", inputs: [source], uses, size };
+}
+
+/** `required` are the fields in which a join above drops NULL. */
+export async function sizePlan(sizing: Sizing, node: PlanNode, required: readonly Field[] = []): Promise<Sized> {
+  const below = (input: PlanNode, more: readonly Field[] = []) => sizePlan(sizing, input, [...required, ...more]);
+  switch (node.kind) {
+    case "scan": {
+      const size = await scanSize(sizing.tables, node, new Set(required));
+      return { kind: "scan", scan: node, inputs: [], uses: [], size };
+    }
+    case "values":
+      return { kind: "values", inputs: [], uses: [], size: sizeOf(node.rows, node.fields, async () => node.rows) };
+    case "filter":
+      return filtered(sizing, await below(node.input), node.conditions);
+    case "compute": {
+      const input = await below(node.input);
+      const scan = "scan" in input ? input.scan : undefined;
+      return { kind: "in-place", inputs: [input], uses: [], scan, size: computedSize(input.size, node.fields) };
+    }
+    case "inner-join":
+      return orderJoins(
+        sizing,
+        node,
+        await Promise.all(node.inputs.map((input) => below(input, node.equalities.flat()))),
+      );
+    case "join": {
+      const keys = node.equalities.flat();
+      const left = await below(node.left, node.type === "semi" ? keys : []);
+      const right = await below(node.right, node.type === "full" ? [] : keys);
+      return joined(sizing, node.type, [left, right], between(left, right, node.equalities), node.conditions);
+    }
+    case "aggregate": {
+      const input = await below(node.input);
+      const uses = [...node.keys, ...node.distinct.flat()];
+      return { kind: "aggregate", node, inputs: [input], uses, size: await aggregateSize(input.size, node) };
+    }
+    case "window": {
+      const input = await sizePlan(
+        sizing,
+        node.input,
+        required.filter((field) => node.keys.includes(field)),
+      );
+      const { rows, fields, groups } = input.size;
+      const size = sizeOf(rows, [...fields, ...node.results], async (asked) =>
+        asked.some((field) => node.results.includes(field)) ? rows : groups(asked),
+      );
+      return { kind: "window", node, inputs: [input], uses: [...node.keys, ...node.order], size };
+    }
+    case "union": {
+      const own = required.filter((field) => node.fields.includes(field));
+      const inputs = await Promise.all(
+        node.inputs.map((input, index) => sizePlan(sizing, input, branchOf(own, index))),
+      );
+      return {
+        kind: "union",
+        inputs,
+        uses: [],
+        size: unionSize(
+          inputs.map(({ size }) => size),
+          node.fields,
+        ),
+      };
+    }
+    case "limit": {
+      const input = await sizePlan(sizing, node.input);
+      const { rows, fields, groups } = input.size;
+      return {
+        kind: "limit",
+        inputs: [input],
+        uses: node.order,
+        size: sizeOf(Math.min(rows, node.rows), fields, groups),
+      };
+    }
+  }
+}

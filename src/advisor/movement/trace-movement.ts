@@ -1,0 +1,173 @@
+import { digest } from "../../common/digest.ts";
+import type { MovementRules } from "../../engines/movement-rules.ts";
+import type { Field, QueryPlan, ScanNode } from "../plan/plan.ts";
+import type { KnownTable, Tables } from "../tables/tables.ts";
+import { EqualFields } from "./equal-fields.ts";
+import {
+  addDemands,
+  addStep,
+  columnsByTable,
+  decidingTables,
+  type Flow,
+  gathered,
+  memoised,
+  namesOf,
+  type Placed,
+  type Spread,
+  type Trace,
+  tableKeys,
+  UNKEYED,
+} from "./flow.ts";
+import { aggregateFlow, windowFlow } from "./group-flow.ts";
+import { joinFlow } from "./join-flow.ts";
+import type { ClusterShape, Move, QueryMovement } from "./movement.ts";
+import { plannedRowBytes, rowBytes } from "./row-bytes.ts";
+import { branchOf, sourcesIn } from "./size.ts";
+import { type Sized, sizePlan } from "./size-plan.ts";
+import { product, scanShare, sum, tableNamed, unique } from "./statistics.ts";
+
+function splitCount({ rules: { parts }, shape }: Trace, { storedBytes }: KnownTable): number {
+  if (parts.per === "node") return shape.nodes;
+  const { minBytes, maxBytes } = parts.split;
+  return Math.max(1, Math.ceil(storedBytes / maxBytes), Math.min(shape.cores, Math.ceil(storedBytes / minBytes)));
+}
+
+async function scanFlow(trace: Trace, scan: ScanNode): Promise<Placed> {
+  const { rules, movement } = trace;
+  const table = tableNamed(trace.tables, scan.table);
+  if (!movement.reads.includes(table.name)) movement.reads.push(table.name);
+  for (const field of scan.fields) {
+    const conditions = scan.conditions.filter(({ fields, shape }) => shape.kind !== "other" && fields[0] === field);
+    if (!field.stored || conditions.length === 0) continue;
+    movement.filters.push({ ...field.stored, share: await scanShare(trace.tables, { ...scan, conditions }) });
+  }
+
+  const splits = splitCount(trace, table);
+  const spread = memoised([table.name], (placements): Spread => {
+    const placement = placements(table.name);
+    if (!placement) return { parts: splits, dealtBy: [], waves: 0 };
+    const { key, buckets, group, rewritten } = placement;
+    const fields = key.flatMap((column) => scan.fields.find(({ stored }) => stored?.column === column) ?? []);
+    const trusted =
+      fields.length === key.length && (!rules.groupAcrossPartitions || table.partitions === 1 || group !== null);
+    return {
+      hashing: trusted ? { fields, buckets, stored: { table: table.name, group } } : undefined,
+      parts: rules.parts.per === "task" ? buckets : Math.min(splits, buckets * table.partitions),
+      splits: rules.parts.per === "task" ? splits : undefined,
+      dealtBy: rewritten ? fields : [],
+      waves: 0,
+    };
+  });
+  return { lead: scan.fields, hashable: new Set(scan.fields), keyable: scan.fields, tables: [table.name], spread };
+}
+
+/** Its inputs' parts side by side, as they are without keys: following the layout here would tie all their tables together. */
+function unionFlow(trace: Trace, inputs: readonly Flow[]): Placed {
+  const spreads = inputs.map((input) => input.spread(UNKEYED));
+  const parts = trace.rules.parts.per === "node" ? trace.shape.nodes : sum(spreads.map((each) => each.parts));
+  const spread = { parts, dealtBy: [], waves: Math.max(...spreads.map(({ waves }) => waves)) };
+  return { ...gathered(trace, 0), spread: () => spread };
+}
+
+async function place(trace: Trace, node: Sized, inputs: Flow[], carried: Field[]): Promise<Placed> {
+  const [first, second] = inputs;
+  if (node.kind === "scan") return scanFlow(trace, node.scan);
+  if (node.kind === "union") return unionFlow(trace, inputs);
+  if (!first) return gathered(trace, 0);
+  if (node.kind === "limit") return gathered(trace, first.spread(UNKEYED).waves + 1);
+  if (node.kind === "join" && second) return joinFlow(trace, node, [first, second]);
+  if (node.kind === "aggregate") return aggregateFlow(trace, node.node, first, carried);
+  if (node.kind === "window") return windowFlow(trace, node.node, first, node.top);
+  return first;
+}
+
+/** As a planner without statistics has it: only dropping columns makes rows fewer bytes, and a join multiplies. */
+function plannedBytes(trace: Trace, node: Sized, inputs: readonly Flow[], carried: readonly Field[]): number {
+  const width = plannedRowBytes(carried);
+  if (node.kind === "scan") {
+    return (tableNamed(trace.tables, node.scan.table).storedBytes * width) / plannedRowBytes(node.scan.fields);
+  }
+  const [first] = inputs;
+  if (!first || node.kind === "limit" || (node.kind === "aggregate" && node.node.keys.length === 0)) {
+    return node.size.rows * width;
+  }
+  const sizes = inputs.map((input) => input.plannedBytes);
+  if (node.kind === "union") return sum(sizes);
+  if (node.kind === "join" && node.type !== "semi" && node.type !== "anti") return product(sizes);
+  return (first.plannedBytes * width) / plannedRowBytes(first.carried);
+}
+
+async function follow(trace: Trace, node: Sized, needed: readonly Field[]): Promise<Flow> {
+  const carried = sourcesIn(node.size.fields, needed);
+  const inputs: Flow[] = [];
+  for (const [index, input] of node.inputs.entries()) {
+    const others = node.inputs.filter((other) => other !== input);
+    const own = [...carried, ...node.uses].filter((field) => !others.some(({ size }) => size.fields.has(field)));
+    inputs.push(await follow(trace, input, node.kind === "union" ? branchOf(carried, index) : own));
+  }
+  const tests = node.kind === "scan" ? [node.scan.table, ...node.scan.conditions.map(({ sql }) => sql)] : [];
+  const identity = [node.kind, node.size.rows, tests, namesOf(node.uses), inputs.map(({ signature }) => signature)];
+  return {
+    ...(await place(trace, node, inputs, carried)),
+    size: node.size,
+    carried,
+    signature: digest(identity),
+    plannedBytes: plannedBytes(trace, node, inputs, carried),
+  };
+}
+
+/** Rows go to the target's buckets, unless they lie just so already. */
+async function addWrite(trace: Trace, flow: Flow, output: Field[], target: NonNullable<QueryPlan["target"]>) {
+  const { tables, rules } = trace;
+  const { table, columns } = target;
+  const known = tableNamed(tables, table).columns;
+  const keys = output.map((field, index) =>
+    known.some(({ name, type }) => name === columns[index] && type === field.type)
+      ? trace.equal.of(field)
+      : new Set<Field>(),
+  );
+  const bytes = flow.size.rows * (await rowBytes(tables, output, rules.shuffled));
+  if (rules.forwardsWrites) {
+    const [sources, targets] = [columnsByTable(keys, flow.keyable), [{ table, columns }]];
+    addDemands(trace, { operator: "write", bytes }, sources, targets);
+    if (sources.length > 0) addDemands(trace, { operator: "write", bytes }, targets, sources);
+  }
+  addStep(trace, [table, ...(rules.forwardsWrites ? decidingTables(flow, keys) : [])], (placements) => {
+    const [spread, placement] = [flow.spread(placements), placements(table)];
+    if (!placement) return { moves: [], spread };
+    const wanted = placement.key.map((column) => keys[columns.indexOf(column)] ?? new Set<Field>());
+    const { hashing } = spread;
+    const inPlace =
+      rules.forwardsWrites &&
+      hashing?.stored &&
+      hashing.buckets === placement.buckets &&
+      hashing.fields.length === wanted.length &&
+      hashing.fields.every((field, index) => wanted[index]?.has(field));
+    const to = [{ table, columns: placement.key }];
+    const move: Move = { operator: "write", kind: "shuffle", bytes, from: tableKeys(wanted), to };
+    return { moves: inPlace ? [] : [move], spread };
+  });
+}
+
+/** Asks `tables` all that it needs now, so that the steps are quick and pure. */
+export async function traceMovement(
+  plan: QueryPlan,
+  tables: Tables,
+  rules: MovementRules,
+  shape: ClusterShape,
+): Promise<QueryMovement> {
+  const writes = plan.target?.table ?? null;
+  const movement: QueryMovement = { reads: [], writes, steps: [], demands: [], casts: [], filters: [] };
+  const trace: Trace = {
+    tables,
+    rules,
+    shape,
+    movement,
+    equal: new EqualFields(),
+    decidedBy: new Map(),
+    exchanges: new Set(),
+  };
+  const flow = await follow(trace, await sizePlan({ tables, rules }, plan.root), unique(plan.output));
+  if (plan.target) await addWrite(trace, flow, plan.output, plan.target);
+  return movement;
+}
