@@ -49,6 +49,10 @@ export function flagsFor(
   return [
     ...(itself ? ["A run is compared with itself."] : []),
     ...(partial ? [`${before.name}: ${partial}`] : []),
+    ...flagIf(
+      [before, after].flatMap(({ name, record }) => (record.method.rounds === 0 ? name : [])),
+      (list) => `Not timed: ${list}. Only answers, plans and bytes are compared, and nothing is shown about speed.`,
+    ),
     ...hardwareDifference(before.record, after.record),
     ...flagIf(redefined, (list) => `The definition of ${list} changed.`),
     ...flagIf(only.old, (list) => `Only in ${before.name}, so not shown safe: ${list}.`),

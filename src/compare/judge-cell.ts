@@ -18,7 +18,7 @@ export interface Placed {
 
 /** The analysis calls a cell that the run never reached an error; only the record tells it from one that failed. */
 export function stateOf({ side, cell }: Placed): "timed" | "wrong" | "failing" | "untimed" {
-  if (cell.status === "ok") return "timed";
+  if (cell.status === "ok") return cell.medianMs === null ? "untimed" : "timed";
   const { status } =
     side.record.cells.find(
       ({ target, variant, task }) => target === side.target.id && variant === cell.layout && task === cell.query,

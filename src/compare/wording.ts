@@ -1,5 +1,5 @@
-import { formatBytes, formatCount, formatDuration, formatList, plural } from "../common/format.ts";
-import { orUnknown, UNKNOWN } from "../report/figures.ts";
+import { formatBytes, formatCount, formatList, plural } from "../common/format.ts";
+import { formatMedian, orUnknown, UNKNOWN } from "../report/figures.ts";
 import { ratioText, type Table, tabulate } from "../report/tables.ts";
 import { allowanceText, percent } from "./calibrate.ts";
 import type { CellComparison, EngineComparison, Measured, RunComparison } from "./compare-runs.ts";
@@ -37,7 +37,7 @@ export function cellTables({ cells, shuffles }: EngineComparison): Table[] {
     text: both((side) => (cells.some(isKnown(name)) ? orUnknown(side[name], format) : "")),
   });
   const isKnown = (name: keyof Measured) => (cell: CellComparison) => (cell.old[name] ?? cell.new[name]) !== null;
-  const median = ({ medianMs, status }: Measured) => (medianMs === null ? status : formatDuration(medianMs));
+  const median = ({ medianMs, status }: Measured) => (status === "ok" ? formatMedian(medianMs) : status);
   return [...new Set(cells.map(({ query }) => query))].map((query) =>
     tabulate(
       query,
@@ -97,9 +97,9 @@ export function setUpChanges({ changes, defaults, layouts }: EngineComparison): 
 
 /** Of the cells that ran on both sides, what could not be compared. */
 export function unknowns({ cells, shuffles }: EngineComparison): string[] {
-  const timed = cells.filter(({ time }) => time);
+  const ran = cells.filter((cell) => cell.old.status === "ok" && cell.new.status === "ok");
   const say = (text: string, unknown: (cell: CellComparison) => boolean) => {
-    const names = timed.filter(unknown).map(cellName);
+    const names = ran.filter(unknown).map(cellName);
     return names.length > 0 ? [`${text}: ${names.length === cells.length ? "every cell" : names.join("; ")}.`] : [];
   };
   return [

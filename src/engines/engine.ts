@@ -191,8 +191,8 @@ export interface Session extends Client {
   addClient(signal: AbortSignal): Promise<Client>;
   /** The plan alone. The query is not run. */
   explain(sql: string, signal: AbortSignal): Promise<Evidence>;
-  /** Runs the query once more, untimed, for its plan and profile. */
-  probe(sql: string, signal: AbortSignal): Promise<Evidence>;
+  /** Runs the query once more, untimed, for its plan and profile. `received` gets the answer, if that run gives one. */
+  probe(sql: string, signal: AbortSignal, received?: (rows: Row[]) => void): Promise<Evidence>;
   /** Drops the layout's database. */
   drop(): Promise<void>;
 }

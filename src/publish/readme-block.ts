@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { escapeMarkdown, markdownTable } from "../report/markdown-text.ts";
 import type { PublicRun } from "./public-run.ts";
-import { conditionsText, LEGEND, runTitle, shortCaveats, shortConclusion, summaryTable } from "./summary.ts";
+import { conditionsText, legendFor, runTitle, shortCaveats, shortConclusion, summaryTable } from "./summary.ts";
 
 function repositoryOf(folder: string): string | undefined {
   if (existsSync(join(folder, ".git"))) return folder;
@@ -29,7 +29,7 @@ export function reportLink(readme: string, runFolder: string, run: PublicRun): {
 /** A run as a conclusion, a table and a line of conditions. */
 export function readmeSection(run: PublicRun, href: string | undefined): string {
   const { analysis } = run;
-  const footnote = escapeMarkdown([LEGEND, conditionsText(analysis), ...shortCaveats(run)].join(" "));
+  const footnote = escapeMarkdown([...legendFor(analysis), conditionsText(analysis), ...shortCaveats(run)].join(" "));
   return [
     `**${escapeMarkdown(runTitle(analysis).trim())}:** ${escapeMarkdown(shortConclusion(analysis))}`,
     markdownTable(summaryTable(analysis)),

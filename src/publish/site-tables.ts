@@ -1,7 +1,7 @@
 import { type CellAnalysis, cellsOf, type TargetAnalysis } from "../analysis/analyse-run.ts";
 import type { Comparison } from "../analysis/verdict.ts";
-import { formatDuration, plural } from "../common/format.ts";
-import { formatInterval, formatRatio, orUnknown } from "../report/figures.ts";
+import { plural } from "../common/format.ts";
+import { formatInterval, formatMedian, formatRatio, NOT_TIMED } from "../report/figures.ts";
 import { type Content, html, type Markup } from "../report/html/markup.ts";
 import { hardwareText } from "../report/notes.ts";
 import { ratioText, type Table } from "../report/tables.ts";
@@ -34,7 +34,7 @@ function figureCell({ tint, lines: [first, ...rest] }: Figure, label = ""): Mark
 function timeFigure({ status, medianMs, comparison, isBaseline }: CellAnalysis): Figure {
   if (status !== "ok") return { tint: status === "unsupported" ? undefined : "failed", lines: [status] };
   const judged = comparison && `${ratioText(comparison)} ${comparison.verdict}`;
-  return { tint: comparison?.verdict, lines: [orUnknown(medianMs, formatDuration), isBaseline ? "baseline" : judged] };
+  return { tint: comparison?.verdict, lines: [formatMedian(medianMs), isBaseline ? "baseline" : judged] };
 }
 
 /** The README's table, with room for intervals. */
@@ -59,11 +59,12 @@ export function versionsTable(trend: Trend): Markup {
   return siteTable(trendTable(trend).columns, rows);
 }
 
-function standing({ layouts, ranking }: TargetAnalysis, name: string): Figure {
+function standing({ layouts, ranking, timed }: TargetAnalysis, name: string): Figure {
   const layout = layouts.find((each) => each.name === name);
   if (!layout) return { lines: ["", "not run"] };
   const failed = layout.cells.find(({ status }) => status !== "ok");
   if (failed) return timeFigure(failed);
+  if (!timed) return { lines: [NOT_TIMED] };
   const { overBaseline, leads } = ranking.find((each) => each.name === name) ?? {};
   const star = leads && ranking.length > 1 && "★ ";
   if (layout.isBaseline) return { lines: [[star, "1×"], "baseline"] };

@@ -8,7 +8,7 @@ import {
   allCaveats,
   compareVersions,
   conditionsText,
-  LEGEND,
+  legendFor,
   runTitle,
   shortCaveats,
   shortConclusion,
@@ -37,7 +37,7 @@ function markdownPage(runs: readonly PublicRun[], trends: readonly Trend[]): str
     escapeMarkdown(shortConclusion(run.analysis)),
     markdownTable(summaryTable(run.analysis)),
     ...matrixTables(run.analysis).flatMap((table) => [`${escapeMarkdown(table.title)}:`, markdownTable(table)]),
-    `${escapeMarkdown(`${LEGEND} ${conditionsText(run.analysis)}`)} [Full report](runs/${run.id}/report.html).`,
+    `${escapeMarkdown([...legendFor(run.analysis), conditionsText(run.analysis)].join(" "))} [Full report](runs/${run.id}/report.html).`,
     markdownList(allCaveats(run)),
   ];
   const trendSection = (trend: Trend) => [

@@ -8,7 +8,7 @@ import {
 import { formatBytes, formatDuration, formatList } from "../common/format.ts";
 import type { TargetRecord } from "../record/record.ts";
 import { conclusion } from "../report/conclusion.ts";
-import { formatRatio, orUnknown } from "../report/figures.ts";
+import { formatMedian, formatRatio, orUnknown } from "../report/figures.ts";
 import { matrixConclusion, matrixNotes } from "../report/matrix.ts";
 import { conditions, problems, runNotes, stateWarning, targetNotes, targetTitle } from "../report/notes.ts";
 import { type Table, tabulate } from "../report/tables.ts";
@@ -54,7 +54,7 @@ export function shortConclusion(analysis: RunAnalysis): string {
 function cellText({ status, medianMs, comparison, isBaseline }: CellAnalysis): string {
   if (status !== "ok") return status;
   const judged = comparison ? ` (${formatRatio(comparison.ratio)}, ${comparison.verdict})` : "";
-  return `${orUnknown(medianMs, formatDuration)}${isBaseline ? " (baseline)" : judged}`;
+  return `${formatMedian(medianMs)}${isBaseline ? " (baseline)" : judged}`;
 }
 
 export interface SummaryRow {
@@ -72,7 +72,7 @@ export function summaryRows(analysis: RunAnalysis): SummaryRow[] {
 }
 
 export function summaryTable(analysis: RunAnalysis): Table {
-  const { targets, tasks } = analysis.record;
+  const { targets, tasks, method } = analysis.record;
   const byVersion =
     new Set(targets.map(({ engine }) => engine)).size === 1 &&
     new Set(targets.flatMap(({ version }) => version ?? [])).size === targets.length;
@@ -99,7 +99,7 @@ export function summaryTable(analysis: RunAnalysis): Table {
       text: ({ target, layout }) =>
         target.shuffles && layout.variant.tables ? orUnknown(layout.shuffleBytes, formatBytes) : "",
     },
-    { heading: "Load", numeric: true, text: loaded("loadMs", formatDuration) },
+    { heading: "Load", numeric: true, text: method.rounds > 0 ? loaded("loadMs", formatDuration) : () => "" },
     { heading: "Stored", numeric: true, text: loaded("storedBytes", formatBytes) },
   ]);
 }
@@ -142,15 +142,19 @@ function shortTargetCaveats(analysis: TargetAnalysis): string[] {
 }
 
 export const LEGEND = "Medians, with the paired ratio to the baseline; load is one sample.";
+export const legendFor = ({ record }: RunAnalysis): string[] => (record.method.rounds > 0 ? [LEGEND] : []);
 const FIGURES_ONLY = "Figures only: SQL, plans and messages are not published.";
 
 /** What would mislead a reader who sees only the table. */
 export function shortCaveats({ analysis, details, tuned }: PublicRun): string[] {
   const { targets, method } = analysis.record;
+  const timed = method.rounds > 0;
   return [
     ...perTarget(analysis, shortTargetCaveats),
-    ...(targets.length > 1 && !method.interleaved ? ["The engines ran in turn, so drift can favour one."] : []),
-    ...(method.interleaved ? ["Each engine was started once, and two starts can differ by chance."] : []),
+    ...(timed && targets.length > 1 && !method.interleaved
+      ? ["The engines ran in turn, so drift can favour one."]
+      : []),
+    ...(timed && method.interleaved ? ["Each engine was started once, and two starts can differ by chance."] : []),
     ...(tuned ? ["Some engine settings are not the defaults."] : []),
     ...runNotes(analysis),
     ...(details ? [] : [FIGURES_ONLY]),

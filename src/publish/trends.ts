@@ -35,7 +35,7 @@ function pointsOf(run: PublicRun): { chart: string; line: string; point: Point }
     measured
       .flatMap(({ cells }) => cells)
       .flatMap((cell) => {
-        if (target.version === null) return [];
+        if (target.version === null || analysis.record.method.rounds === 0) return [];
         const query = identity.queries[queries.findIndex((each) => each.name === cell.query)];
         const layout = identity.layouts[layouts.findIndex((each) => each.name === cell.layout)];
         return {

@@ -70,8 +70,8 @@ function twinNote(group: LayoutAnalysis[], engine: string): string {
   const gaps = compareFamily(pairs).flatMap((comparison) =>
     comparison ? [Math.max(comparison.ratio, 1 / comparison.ratio) - 1] : [],
   );
-  const size = gaps.length > 0 ? `, up to ${(100 * Math.max(...gaps)).toFixed(1)}% here,` : "";
-  return `${formatList(group.map(({ name }) => name))} are physically the same on ${engine}: their gap${size} is the noise.`;
+  const noise = gaps.length > 0 ? `: their gap, up to ${(100 * Math.max(...gaps)).toFixed(1)}% here, is the noise` : "";
+  return `${formatList(group.map(({ name }) => name))} are physically the same on ${engine}${noise}.`;
 }
 
 /** Headers, heartbeats and the profile itself also cross the network, so small gaps mean nothing. */

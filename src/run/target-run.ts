@@ -16,12 +16,13 @@ import type { Crowd } from "./concurrency.ts";
 import { enterTarget, type Variant } from "./enter-target.ts";
 import { designLayout } from "./layout-design.ts";
 import { ChangedByLoad, loadLayout } from "./load-layout.ts";
+import { probingClient } from "./probing-client.ts";
 import type { References } from "./references.ts";
 import { attempt, failCell, type Timing, type Trial } from "./rounds.ts";
 import type { Sources } from "./sources.ts";
 import { timeOnce, withTimeout } from "./stopwatch.ts";
 import { TimeLeft } from "./time-left.ts";
-import { createWitness } from "./witness.ts";
+import { createWitness, type Witness } from "./witness.ts";
 
 export interface RunContext {
   record: RunRecord;
@@ -90,7 +91,8 @@ export class TargetRun {
     await progress.step("Check answers", async (update) => {
       // The baseline first, as its answer may become the reference.
       const isBaseline = ({ cell }: Trial<Row[]>) => Number(cell.variant === record.scenario.baseline);
-      const open = this.trials(references).filter(({ cell }) => isOpen(cell));
+      const witness = record.method.rounds === 0 ? await createWitness(cluster, this.#signal) : undefined;
+      const open = this.trials(references, witness).filter(({ cell }) => isOpen(cell));
       for (const trial of open.sort((a, b) => isBaseline(b) - isBaseline(a))) {
         update(`${trial.cell.variant}: ${trial.cell.task}`);
         if ((await attempt(trial, timing)) !== undefined) trial.cell.status = "ok";
@@ -192,9 +194,13 @@ export class TargetRun {
     };
   }
 
-  trials(references: References): Trial<Row[]>[] {
+  /** With a witness, each trial is also its cell's probe. */
+  trials(references: References, witness?: Witness): Trial<Row[]>[] {
     return [...this.#sessions].flatMap(([variant, session]) =>
-      [...variant.cells].map(([query, cell]) => this.#trial(variant, query, cell, session, references)),
+      [...variant.cells].map(([query, cell]) => {
+        const client = witness ? probingClient(session, (probe) => this.#keepEvidence(cell, witness, probe)) : session;
+        return this.#trial(variant, query, cell, client, references);
+      }),
     );
   }
 
@@ -225,12 +231,11 @@ export class TargetRun {
     for (const [{ layout, cells, record }, session] of this.#sessions) {
       for (const [query, cell] of cells) {
         if (cell.status !== "ok" && cell.status !== "wrong-answer") continue;
+        if (timing.method.rounds === 0 && Object.keys(cell.evidence).length > 0) continue;
         update(`${cell.variant}: ${cell.task}${left}`);
         try {
           const sql = sqlFor(query, this.#target.engine, layout.name);
-          cell.interfaceBytes = await witness(async () =>
-            this.#storeEvidence(cell, await limited((signal) => session.probe(sql, signal))),
-          );
+          await this.#keepEvidence(cell, witness, () => limited((signal) => session.probe(sql, signal)));
         } catch (error) {
           this.#rethrowIfFatal(error);
           cell.probeFailure = this.#scrub(messageOf(error));
@@ -247,6 +252,10 @@ export class TargetRun {
       floor.push((await limited((signal) => timeOnce(() => session.query("SELECT 1", signal), timing.now))).ms);
       this.record.floorMs = median(floor);
     }
+  }
+
+  async #keepEvidence(cell: CellRecord, witness: Witness, probe: () => Promise<Evidence>): Promise<void> {
+    cell.interfaceBytes = await witness(async () => this.#storeEvidence(cell, await probe()));
   }
 
   #storeEvidence(cell: CellRecord, evidence: Evidence): void {

@@ -103,7 +103,7 @@ export async function runOnFake(
     {
       ...loaded,
       targets,
-      method: { rounds, warmupRounds: 3, concurrency, interleaved, seed: 1, timeoutMs },
+      method: { rounds, warmupRounds: rounds && 3, concurrency, interleaved, seed: 1, timeoutMs },
       command: [],
       cacheFolder: testCache,
     },

@@ -143,7 +143,7 @@ export function compareWithRun({ forecasts }: Pick<Choice, "forecasts">, { recor
   };
   const queries = forecasts.map(proofOf);
   const total = totalsOf(queries, "total", target, names);
-  const sampled = record.scenario.layouts[0]?.tables.some(({ origin }) => origin && (origin.sample ?? 1) < 1);
+  const sampled = record.scenario.layouts[0]?.tables.some(({ origin }) => origin?.sample);
   return {
     target: target.target.id,
     timed: record.method.rounds > 0,

@@ -1,5 +1,6 @@
 import { waitFor } from "../../cluster/waiting.ts";
 import { messageOf } from "../../common/errors.ts";
+import type { Row } from "../../common/table.ts";
 import type { Evidence } from "../engine.ts";
 import { setStatement } from "./dialect.ts";
 import type { Flavor, Site } from "./flavor.ts";
@@ -15,15 +16,18 @@ export interface Probing {
   version: string;
   /** As they are while queries are timed. */
   variables: ReadonlyMap<string, string>;
+  /** Gets the query's answer. */
+  received?: (rows: Row[]) => void;
 }
 
 /** Gives the query's id. Profiling is off again afterwards, whatever happens. */
-async function runProfiled({ flavor, site, version, variables }: Probing, sql: string, signal: AbortSignal) {
+async function runProfiled({ flavor, site, version, variables, received }: Probing, sql: string, signal: AbortSignal) {
   const { connection } = site;
   const changes = Object.entries(flavor.profiling(version)).filter(([name]) => variables.has(name));
   try {
     for (const [name, value] of changes) await connection.rows(setStatement(name, value), signal);
-    await connection.rows(sql, signal);
+    const rows = await connection.rows(sql, signal);
+    received?.(rows);
     return (await connection.value("SELECT last_query_id()", signal)) ?? "";
   } finally {
     for (const [name, value] of changes) {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { createWorkFolder } from "../../cluster/work-folder.ts";
 import { Duck } from "../../common/duckdb.ts";
-import type { TableFiles, TableLayout } from "../../common/table.ts";
+import type { Row, TableFiles, TableLayout } from "../../common/table.ts";
 import type { Client, Evidence, LayoutDesign, Load, Session, Storage } from "../engine.ts";
 import type { Connection } from "./connection.ts";
 import { designTable } from "./design.ts";
@@ -167,8 +167,8 @@ export class MppSession implements Session {
     return explain(this.#probing, this.#renamed(sql), signal);
   }
 
-  probe(sql: string, signal: AbortSignal): Promise<Evidence> {
-    return probe(this.#probing, this.#renamed(sql), signal);
+  probe(sql: string, signal: AbortSignal, received?: (rows: Row[]) => void): Promise<Evidence> {
+    return probe({ ...this.#probing, received }, this.#renamed(sql), signal);
   }
 
   #renamed(sql: string): string {

@@ -108,12 +108,14 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
     await (server.createDatabase?.(database, signal) ?? session.run(create, signal));
     await session.run(use, signal);
 
-    const runTagged = async (sql: string, signal: AbortSignal) => {
+    const runTagged = async (sql: string, signal: AbortSignal, received?: (rows: Row[]) => void) => {
       const tag = newTag();
       // Rows that are collected bit by bit come from jobs which Spark does not count as the query's.
       const incremental = settings[INCREMENTAL_SETTING]?.toLowerCase() === "true";
       try {
-        await runAll([...(incremental ? [setStatement(INCREMENTAL_SETTING, false)] : []), tag + sql], signal);
+        if (incremental) await session.run(setStatement(INCREMENTAL_SETTING, false), signal);
+        const rows = await session.run(tag + sql, signal);
+        received?.(rows);
       } finally {
         if (incremental) await session.run(setStatement(INCREMENTAL_SETTING, true));
       }
@@ -162,9 +164,9 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
         return { ...(await explain(session, sql, "The query was not run.", signal)), ...renamedTables(design.tables) };
       },
 
-      async probe(sql, signal) {
+      async probe(sql, signal, received) {
         const broadcasts = await server.watchBroadcasts?.();
-        const ran = typeof rest === "string" ? {} : await runTagged(sql, signal);
+        const ran = typeof rest === "string" ? {} : await runTagged(sql, signal, received);
         const why = typeof rest === "string" ? rest : "Spark's REST API did not report on the query.";
         return {
           ...(ran["plan.txt"] ? ran : await explain(session, sql, why, signal)),

@@ -77,8 +77,9 @@ function bareLayout(layout: LayoutAnalysis, target: TargetRecord, record: RunRec
   };
 }
 
-function bareTarget({ target, layouts, ranking }: TargetAnalysis, record: RunRecord): TargetAnalysis {
+function bareTarget({ target, timed, layouts, ranking }: TargetAnalysis, record: RunRecord): TargetAnalysis {
   return {
+    timed,
     ranking,
     layouts: layouts.map((layout) => bareLayout(layout, target, record)),
     target: {

@@ -20,7 +20,7 @@ describe("a plan with its profile", () => {
   const facts = withProfile(profile);
 
   test("totals count neither the result sink nor the merged section", () => {
-    expect(facts).toMatchObject({ ...TOTALS, gaps: [expect.stringContaining("peak memory")] });
+    expect(facts).toMatchObject({ ...TOTALS, broadcastBytes: 200, gaps: [expect.stringContaining("peak memory")] });
   });
 
   test("joins keep their casts and lose their slot ids", () => {

@@ -22,7 +22,7 @@ describe("a plan with its profile", () => {
   const facts = withProfile(profile);
 
   test("totals leave out broadcasts, gathers and the overcounted CPU time", () => {
-    expect(facts).toMatchObject({ ...TOTALS, gaps: [] });
+    expect(facts).toMatchObject({ ...TOTALS, broadcastBytes: 900, gaps: [] });
   });
 
   test("joins keep their casts and lose their slot ids", () => {

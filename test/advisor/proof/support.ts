@@ -1,0 +1,59 @@
+import { join } from "node:path";
+import { silentProgress } from "../../../src/common/progress.ts";
+import { retailDataset } from "../../../src/dataset/retail-dataset.ts";
+import { testCache } from "../../support/cli.ts";
+import { tempFolder } from "../../support/folders.ts";
+
+export const options = { scale: 0.01, seed: 42, cacheFolder: testCache };
+export const dataset = { generator: "retail" };
+
+export const tables = retailDataset(options, testCache).tables.map(({ name, columns }) => ({
+  name,
+  columns,
+  database: null,
+  otherColumns: [],
+  partitions: 1,
+  current: { replicas: 1 },
+}));
+
+export const traced = (name, select, { runs = 1, writes = false } = {}) => ({
+  pattern: { name, usage: { runs } },
+  plan: { select, writes },
+  movement: { reads: tables.map((table) => table.name).filter((table) => new RegExp(`\\b${table}\\b`).test(select)) },
+});
+
+export const recommend = (table, key, helps, more = {}) => ({
+  table,
+  key,
+  helps,
+  arrangement: { hash: key, buckets: 2, replicas: 1, ...more },
+});
+
+export const shuffle = (bytes, operator = "join") => ({ kind: "shuffle", operator, bytes });
+
+/** Each query is predicted to go from 1,000 bytes to 100. */
+export const choiceOf = (queries, recommendations, more = {}) => ({
+  recommendations,
+  settings: {},
+  rivals: {},
+  forecasts: queries.map(({ pattern }) => ({
+    name: pattern.name,
+    runs: pattern.usage.runs,
+    before: [shuffle(1000)],
+    after: [shuffle(100)],
+    fromLog: false,
+  })),
+  ...more,
+});
+
+export const writeScenario = ({ yaml, files }) => join(tempFolder({ "advice.yaml": yaml, ...files }), "advice.yaml");
+
+export const whatIfRequest = (target, queries) => ({
+  target,
+  queries,
+  tables,
+  dataset,
+  options,
+  progress: silentProgress,
+  signal: new AbortController().signal,
+});
