@@ -14,6 +14,8 @@ export interface TableReader {
   query(sql: string, signal: AbortSignal): Promise<Row[]>;
   /** `name` holds the unquoted parts of `[catalog.]database.table`. It scans nothing. */
   describe(name: readonly string[], signal: AbortSignal): Promise<TableDescription>;
+  /** The engine's `SHOW CREATE TABLE`. It throws the engine's refusal. */
+  definition(name: readonly string[], signal: AbortSignal): Promise<string | null>;
   /** The type of `expression`, which is all that `select` selects. It scans nothing, and throws the engine's refusal. */
   typeOf(expression: string, select: string, signal: AbortSignal): Promise<string>;
   /** As a `CAST` spells it. */

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { formatList } from "../common/format.ts";
 import { suggest } from "../common/suggest.ts";
 import type { KeyPath, ScenarioFile } from "./scenario-file.ts";
@@ -45,15 +45,14 @@ function wanted(issue: z.core.$ZodIssue): string {
 }
 
 /** Where the schema refuses them: a key left empty counts as left out, and a number in quotes as that number. */
-function asMeant(written: unknown): unknown {
-  const issues = scenarioSchema.safeParse(written, { reportInput: true }).error?.issues ?? [];
+function asMeant(written: unknown, schema: z.ZodType, jsonSchema: () => JsonSchema): unknown {
+  const issues = schema.safeParse(written, { reportInput: true }).error?.issues ?? [];
   const value = structuredClone(written);
   for (const { path, input } of issues) {
     const [parentPath, key] = [path.slice(0, -1), path.at(-1)];
     if (key === undefined) continue;
     const parent = parentPath.reduce((node, step) => Reflect.get(node, step), value as object);
-    if (input === null && keysAt(scenarioJsonSchema(), parentPath).includes(String(key)))
-      Reflect.deleteProperty(parent, key);
+    if (input === null && keysAt(jsonSchema(), parentPath).includes(String(key))) Reflect.deleteProperty(parent, key);
     if (typeof input === "string" && input === Reflect.get(parent, key) && /^\d+(\.\d+)?$/.test(input))
       Reflect.set(parent, key, Number(input));
   }
@@ -61,12 +60,17 @@ function asMeant(written: unknown): unknown {
 }
 
 /** Checks the keys and the kinds of value, in words for the person who wrote the file. */
-export function checkShape(file: ScenarioFile): ScenarioInput {
-  const result = scenarioSchema.safeParse(asMeant(file.value), { reportInput: true });
+export function checkAgainst<Schema extends z.ZodType>(
+  file: ScenarioFile,
+  schema: Schema,
+  whole: string,
+  jsonSchema = (): JsonSchema => z.toJSONSchema(schema, { io: "input" }),
+): z.output<Schema> {
+  const result = schema.safeParse(asMeant(file.value, schema, jsonSchema), { reportInput: true });
   for (const issue of result.error?.issues ?? []) {
-    const place = issue.path.length > 0 ? issue.path.join(".") : "the scenario";
+    const place = issue.path.length > 0 ? issue.path.join(".") : whole;
     if (issue.code === "unrecognized_keys") {
-      const known = keysAt(scenarioJsonSchema(), issue.path);
+      const known = keysAt(jsonSchema(), issue.path);
       for (const key of issue.keys) {
         file.report([...issue.path, key], `Unknown key "${key}" in ${place}. ${suggest(key, known)}`);
       }
@@ -80,5 +84,8 @@ export function checkShape(file: ScenarioFile): ScenarioInput {
     }
   }
   file.throwProblems();
-  return result.data as ScenarioInput;
+  return result.data as z.output<Schema>;
 }
+
+export const checkShape = (file: ScenarioFile): ScenarioInput =>
+  checkAgainst(file, scenarioSchema, "the scenario", scenarioJsonSchema);

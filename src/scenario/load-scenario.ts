@@ -18,6 +18,8 @@ export interface ScenarioOptions extends DatasetOptions {
   /** Keep only these; the baseline always stays. A sweep's name stands for all its steps. */
   layouts?: string[];
   queries?: string[];
+  /** Layouts also keep the tables that no query reads. */
+  allTables?: boolean;
 }
 
 /** Names become file names, and some file systems ignore letter case. */
@@ -104,6 +106,7 @@ export async function loadScenario(
       "No query reads a table of the dataset, so no layout could matter. Check the table names.",
     );
   file.throwProblems();
-  layouts = layouts.map((layout) => ({ ...layout, tables: layout.tables.filter(({ name }) => used.has(name)) }));
+  const isKept = ({ name }: { name: string }) => options.allTables || used.has(name);
+  layouts = layouts.map((layout) => ({ ...layout, tables: layout.tables.filter(isKept) }));
   return { scenario: { name: parse(path).name, description: input.description, baseline, queries, layouts }, dataset };
 }

@@ -11,7 +11,7 @@ const MAX_PROBLEMS_SHOWN = 20;
 const SYNTAX_FIXES: Record<string, string> = {
   TAB_AS_INDENT: "Indent with spaces.",
   DUPLICATE_KEY: "Rename or remove one of the two.",
-  MULTIPLE_DOCS: "Keep one scenario in a file.",
+  MULTIPLE_DOCS: "Keep one document in a file.",
 };
 
 /** What copying from a web page leaves, which the parser can only report as something else. */
@@ -60,6 +60,12 @@ export class ScenarioFile {
   /** The entries of a mapping in the order written, which a JavaScript object loses for keys such as `13`. */
   inOrder<T>(path: KeyPath, mapping: Record<string, T>): [string, T][] {
     return Object.entries(mapping).sort(([a], [b]) => this.#offset([...path, a]) - this.#offset([...path, b]));
+  }
+
+  /** A number as it was typed. */
+  sourceAt(path: KeyPath): string | undefined {
+    const node = this.#document.getIn(path, true);
+    return isScalar(node) ? node.source : undefined;
   }
 
   /** `message` gives the cause and the fix. */

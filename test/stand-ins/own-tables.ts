@@ -16,6 +16,17 @@ export async function describeTable({ catalog }, database, table) {
   return columns.map(([Field, type]) => ({ Field, Type: SPELLINGS[type] ?? type.toLowerCase(), Null: "YES" }));
 }
 
+/** The clauses after the columns are the DuckDB table's comment. */
+export async function showOwnTable(context, database, table) {
+  const columns = (await describeTable(context, database, table)).map(
+    ({ Field, Type }) => `  \`${Field}\` ${Type} NULL`,
+  );
+  const where = `schema_name = ${quoteString(unquote(database))} AND table_name = ${quoteString(unquote(table))}`;
+  const [[clauses]] = await context.catalog.duck(`SELECT comment FROM duckdb_tables() WHERE ${where}`);
+  const definition = `CREATE TABLE ${table} (\n${columns.join(",\n")}\n) ENGINE=OLAP\n${clauses ?? "DISTRIBUTED BY RANDOM"};`;
+  return [{ Table: unquote(table), "Create Table": definition }];
+}
+
 export async function tableRows(catalog, database, table) {
   const where = `schema_name = ${quoteString(database)} AND table_name = ${quoteString(table)}`;
   return Number((await catalog.duck(`SELECT estimated_size FROM duckdb_tables() WHERE ${where}`))[0][0]);

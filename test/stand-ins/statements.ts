@@ -3,7 +3,7 @@ import { analyseTable, NAME, refuseIf, unquote } from "./create-table.ts";
 import { insertRows } from "./ingest.ts";
 import { readString } from "./mysql-dialect.ts";
 import { SqlError } from "./mysql-server.ts";
-import { describeTable, insertSelect, tableRows } from "./own-tables.ts";
+import { describeTable, insertSelect, showOwnTable, tableRows } from "./own-tables.ts";
 import { planQuery } from "./planner.ts";
 
 const TEXT = String.raw`'(?:[^'\\]|\\.|'')*'`;
@@ -204,6 +204,7 @@ export const STATEMENTS = [
       return result([{ TABLE_ROWS: rows, DATA_LENGTH: rows * BYTES_PER_ROW }]);
     },
   ],
+  ["both", String.raw`SHOW CREATE TABLE @\.@`, async (...given) => result(await showOwnTable(...given))],
   [
     "both",
     "SHOW CREATE TABLE @",

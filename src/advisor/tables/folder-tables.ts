@@ -12,6 +12,7 @@ import { holdsTpcdsFiles } from "../../dataset/tpcds-files.ts";
 import { findTables } from "../../scenario/starter.ts";
 import type { TableInFiles } from "./file-tables.ts";
 import { isNamed, type ScenarioData, type TablesRequest } from "./table-source.ts";
+import { NO_LAYOUT } from "./tables.ts";
 
 export interface FoundFiles {
   description: string;
@@ -20,8 +21,7 @@ export interface FoundFiles {
 }
 
 function inFiles(name: string, columns: Column[], { files, rows, bytes }: TableFiles): TableInFiles {
-  const plain = { database: null, otherColumns: [], current: { replicas: 1 }, partitions: 1 };
-  return { ...plain, name, columns, rows, storedBytes: bytes, files };
+  return { ...NO_LAYOUT, database: null, otherColumns: [], name, columns, rows, storedBytes: bytes, files };
 }
 
 /** The dataset's tables that the workload names. */

@@ -1,26 +1,58 @@
+import { findByName } from "../../common/suggest.ts";
 import { retailDataset } from "../../dataset/retail-dataset.ts";
+import { ddlTables } from "./ddl-tables.ts";
+import { countUnlistedPartitions, laidOut, namedDeclarations, readDdlFiles } from "./declared-layout.ts";
 import { fileTables } from "./file-tables.ts";
-import { datasetFiles, type FoundFiles, folderFiles } from "./folder-tables.ts";
+import { datasetFiles, folderFiles } from "./folder-tables.ts";
+import { scenarioTables } from "./scenario-tables.ts";
+import { serverTables } from "./server-tables.ts";
 import type { OpenTables, TableSource, TablesRequest } from "./table-source.ts";
 
 export type { OpenTables, ScenarioData, ServerAccess, TableSource, TablesRequest } from "./table-source.ts";
 
-async function measure(found: FoundFiles, request: TablesRequest, notes: string[] = []): Promise<OpenTables> {
-  return { ...(await fileTables(found.description, found.tables, request)), scenarioData: found.scenarioData, notes };
+async function openFolder(folder: string, ddl: string[], request: TablesRequest): Promise<OpenTables> {
+  const notes: string[] = [];
+  // Files belong to no database.
+  const declared = namedDeclarations(
+    readDdlFiles(ddl),
+    { names: request.names.map((parts) => parts.slice(-1)) },
+    notes,
+  );
+  const { description, tables, scenarioData } = await folderFiles(folder, request);
+  const arranged = tables.map((table) => {
+    const declaration = findByName(declared, table.name);
+    if (!declaration && ddl.length > 0) notes.push(`The DDL lacks ${table.name}, so it counts as not hashed.`);
+    return declaration ? laidOut(table, declaration, notes) : table;
+  });
+  const opened = await fileTables(description, arranged, request);
+  await countUnlistedPartitions(opened, declared, notes).catch(async (error) => {
+    await opened[Symbol.asyncDispose]();
+    throw error;
+  });
+  return { ...opened, scenarioData, notes };
 }
 
 /** Opens the tables that the workload names. Questions about their values are answered when asked. */
 export async function openTables(source: TableSource, request: TablesRequest): Promise<OpenTables> {
   switch (source.kind) {
     case "files":
-      return measure(await folderFiles(source.folder, request), request);
+      return openFolder(source.folder, source.ddl ?? [], request);
     case "generator": {
       const { scale, seed, skew } = source;
       const dataset = retailDataset({ scale, seed, skew }, request.cacheFolder);
       const section = { generator: "retail" as const, ...(skew && { skew }) };
-      return measure(await datasetFiles(dataset, { dataset: section, scale, seed }, request), request);
+      const { description, tables, scenarioData } = await datasetFiles(
+        dataset,
+        { dataset: section, scale, seed },
+        request,
+      );
+      return { ...(await fileTables(description, tables, request)), scenarioData, notes: [] };
     }
-    default:
-      throw new Error(`Tables cannot be read from a ${source.kind} source.`);
+    case "scenario":
+      return scenarioTables(source, request);
+    case "server":
+      return serverTables(source.server, source.database, request);
+    case "ddl":
+      return ddlTables(source.ddl, source.stats, request);
   }
 }

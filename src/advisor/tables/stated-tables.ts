@@ -1,5 +1,5 @@
 import { findByName } from "../../common/suggest.ts";
-import type { ColumnStatistics, KnownTable, Tables } from "./tables.ts";
+import { type ColumnStatistics, type KnownTable, NO_LAYOUT, type Tables } from "./tables.ts";
 
 export const UNKNOWN: ColumnStatistics = { distinct: null, nullShare: null, range: null, meanBytes: null };
 
@@ -22,8 +22,7 @@ export function statedTables(stated: readonly StatedTable[], description = "stat
     list: stated.map(({ statistics: _, ...table }) => ({
       database: null,
       otherColumns: [],
-      current: { replicas: 1 },
-      partitions: 1,
+      ...NO_LAYOUT,
       ...table,
     })),
     statistics: async (table, column) => statisticsOf(table, column),

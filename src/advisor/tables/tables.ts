@@ -23,6 +23,8 @@ export interface KnownTable {
   keyMustBeWithin?: string[];
 }
 
+export const NO_LAYOUT: Pick<KnownTable, "current" | "partitions"> = { current: { replicas: 1 }, partitions: 1 };
+
 /** Null is unknown. */
 export interface ColumnStatistics {
   distinct: number | null;
@@ -33,7 +35,10 @@ export interface ColumnStatistics {
   meanBytes: number | null;
 }
 
-/** What the advisor may ask about the tables. Answers are remembered, and null where the source cannot tell. */
+/**
+ * What the advisor may ask about the tables. Answers are remembered, and null where the source cannot tell. Questions
+ * about one table that are asked together, as by `Promise.all`, share a scan.
+ */
 export interface Tables {
   /** A phrase for reports. */
   description: string;

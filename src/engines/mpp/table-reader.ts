@@ -68,6 +68,8 @@ export async function openTableReader(
       const columns = fields.map(({ Field, Type }) => ({ name: Field ?? "", type: Type ?? "" }));
       return { columns, rows: estimate(rows), bytes: estimate(bytes) };
     },
+    definition: async (name, signal) =>
+      (await connection.rows(`SHOW CREATE TABLE ${name.map(identifier).join(".")}`, signal))[0]?.[1] ?? null,
     async typeOf(expression, select, signal) {
       await connection.rows(`${select} LIMIT 0`, signal);
       // The protocol's own types lose a decimal's precision, and do not tell BOOLEAN from TINYINT.

@@ -42,6 +42,8 @@ export async function openTableReader(request: EngineRequest, signal: AbortSigna
       const columns = await columnsOf(select, signal);
       return { columns, ...estimates((await session.run(`EXPLAIN COST ${select}`, signal))[0]?.[0] ?? "") };
     },
+    definition: async (name, signal) =>
+      (await session.run(`SHOW CREATE TABLE ${name.map(dialect.identifier).join(".")}`, signal))[0]?.[0] ?? null,
     typeOf: async (_expression, select, signal) => (await columnsOf(select, signal))[0]?.type ?? "",
     typeName,
     bucketSql: (key, buckets) => `pmod(hash(${key.map(({ name }) => name).join(", ")}), ${buckets})`,

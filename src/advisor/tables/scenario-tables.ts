@@ -1,0 +1,86 @@
+import { realpathSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { findByName } from "../../common/suggest.ts";
+import { type DatasetTable, isOnServer } from "../../dataset/dataset.ts";
+import { checkShape } from "../../scenario/check-shape.ts";
+import type { DatasetInput } from "../../scenario/dataset-schema.ts";
+import { loadScenario } from "../../scenario/load-scenario.ts";
+import type { ScenarioTable } from "../../scenario/scenario.ts";
+import { ScenarioFile } from "../../scenario/scenario-file.ts";
+import { findScenario } from "../../scenario/shipped.ts";
+import { fileTables } from "./file-tables.ts";
+import { datasetFiles } from "./folder-tables.ts";
+import { type ServerTable, scanServerTables } from "./server-tables.ts";
+import { isNamed, type OpenTables, type TableSource, type TablesRequest } from "./table-source.ts";
+import { type KnownTable, NO_LAYOUT } from "./tables.ts";
+
+function datasetSection(path: string): DatasetInput {
+  const { dataset } = checkShape(new ScenarioFile(path));
+  for (const table of Object.values(dataset.files ?? {})) {
+    table.path = [table.path].flat().map((pattern) => resolve(realpathSync(dirname(path)), pattern));
+  }
+  return dataset;
+}
+
+/** The workload runs on the dataset's own columns, so a key on a derived one does not count. */
+function underBaseline<Table extends KnownTable>(table: Table, baseline: ScenarioTable[], notes: string[]): Table {
+  const laidOut = findByName(baseline, table.name);
+  if (!laidOut) return table;
+  const { name, columns: _columns, origin: _origin, derived, ...current } = laidOut;
+  const isDerived = (names: string[] = []) => derived.some(([column]) => names.includes(column));
+  const partitions = (current.partition?.bounds.length ?? 0) + 1;
+  if (derived.length > 0)
+    notes.push(`The baseline derives columns of ${name}. They are left out, with any key on them.`);
+  if (isDerived(current.hash)) current.colocate = undefined;
+  for (const key of ["hash", "sort", "primaryKey"] as const) if (isDerived(current[key])) current[key] = undefined;
+  if (current.partition && isDerived([current.partition.column])) current.partition = undefined;
+  return { ...table, current, partitions, ...(current.primaryKey && { keyMustBeWithin: current.primaryKey }) };
+}
+
+function onServer({ name, columns, origin }: DatasetTable, estimates: ServerTable["estimates"]): ServerTable {
+  const table = { ...NO_LAYOUT, name, database: null, columns, otherColumns: [], rows: 0, storedBytes: 0 };
+  return { table, from: origin?.from ?? [], estimates };
+}
+
+/** A scenario's dataset, laid out as its baseline. */
+export async function scenarioTables(
+  { scenario: given, scale, seed, data, server }: Extract<TableSource, { kind: "scenario" }>,
+  request: TablesRequest,
+): Promise<OpenTables> {
+  const path = findScenario(given);
+  const notes: string[] = [];
+  const { cacheFolder, signal } = request;
+  async function load(mayScan: boolean) {
+    const access = server && { open: () => server.open(), mayScan };
+    const options = { scale, seed, data, cacheFolder, signal, server: access, allTables: true };
+    const { scenario, dataset } = await loadScenario(path, options);
+    return { dataset, baseline: scenario.layouts.find(({ name }) => name === scenario.baseline)?.tables ?? [] };
+  }
+  const { dataset, baseline } = await load(false);
+  const section = datasetSection(path);
+
+  if (!isOnServer(dataset)) {
+    const options = data === undefined ? !section.files && { scale, seed } : { data: resolve(data) };
+    const { description, tables, scenarioData } = await datasetFiles(
+      dataset,
+      { dataset: section, ...options },
+      request,
+    );
+    const laidOut = tables.map((table) => underBaseline(table, baseline, notes));
+    return { ...(await fileTables(description, laidOut, request)), scenarioData, notes };
+  }
+
+  if (section.sample !== undefined)
+    notes.push("Estimates are for the whole tables. Only a run takes the scenario's sample.");
+  const found = dataset.tables
+    .filter(({ name }) => isNamed(request, name))
+    .map((table) => {
+      const whole = (sampled: number | null) => sampled && Math.round(sampled / (table.origin?.sample?.share ?? 1));
+      return onServer(table, { rows: whole(table.rows), bytes: whole(table.bytes) });
+    });
+  const tables = await scanServerTables(server as NonNullable<typeof server>, found, notes);
+  // Partitions by month or year take a scan, to which the user has agreed by now.
+  const settled = dataset.provisional && found.length > 0 ? (await load(true)).baseline : baseline;
+  const list = tables.list.map((table) => underBaseline(table, settled, notes));
+  return { ...tables, list, scenarioData: { dataset: section }, notes, [Symbol.asyncDispose]: async () => {} };
+}

@@ -1,0 +1,40 @@
+import type { ColumnType } from "../../common/table.ts";
+import { isSymbol } from "../../sql/tokens.ts";
+import { heldType } from "../table-reader.ts";
+import { isName, type Part, wordOf } from "./parts.ts";
+
+export interface DeclaredColumn {
+  name: string;
+  /** Undefined for one that no layout holds. */
+  type: ColumnType | undefined;
+}
+
+/** PostgreSQL's and Spark's names. Lengths and precisions after them make no difference. */
+const SYNONYMS: [RegExp, ColumnType][] = [
+  [/^BOOL$/, "BOOLEAN"],
+  [/^BYTE$/, "TINYINT"],
+  [/^(INT2|SMALLSERIAL|SHORT)$/, "SMALLINT"],
+  [/^(INT4|SERIAL)$/, "INTEGER"],
+  [/^(INT8|BIGSERIAL|LONG)$/, "BIGINT"],
+  [/^(REAL|FLOAT4)$/, "FLOAT"],
+  [/^FLOAT8$/, "DOUBLE"],
+  [/^(CHARACTER|BPCHAR|CITEXT|UUID)$/, "VARCHAR"],
+  [/^TIMESTAMP(TZ)?$/, "TIMESTAMP"],
+];
+
+function typeOf([head, ...rest]: Part[]): ColumnType | undefined {
+  if (rest.some((part) => isSymbol(part, "[")) || isSymbol(rest[0], "<")) return undefined;
+  const word = wordOf(head).replace(/^NUMERIC$/, "DECIMAL");
+  const size = rest[0]?.inner ? `(${rest[0].inner.map(({ text }) => text).join("")})` : "";
+  if (word === "DECIMAL" && !size) return wordOf(head) === "NUMERIC" ? "DECIMAL(38,9)" : "DECIMAL(10,0)";
+  return SYNONYMS.find(([pattern]) => pattern.test(word))?.[1] ?? heldType(word + size);
+}
+
+/** Undefined for a constraint or an index. `key` and `index` are also common names of columns. */
+export function readColumn([name, ...rest]: Part[]): DeclaredColumn | undefined {
+  if (!isName(name) || !isName(rest[0])) return undefined;
+  const type = typeOf(rest);
+  const mayBeConstraint = /^(CONSTRAINT|PRIMARY|FOREIGN|UNIQUE|EXCLUDE|INDEX|KEY)$/.test(wordOf(name));
+  if (mayBeConstraint && !type && rest.some((part) => isSymbol(part, "("))) return undefined;
+  return { name: name.text, type };
+}
