@@ -1,0 +1,59 @@
+import type { AuditFields, AuditLog } from "../../engines/audit-log.ts";
+import { ENGINES } from "../../engines/registry.ts";
+import { unread } from "./classify.ts";
+
+export const MAX_RECORD_LENGTH = 1_000_000;
+export const TOO_LONG = unread(`The record is over ${MAX_RECORD_LENGTH.toLocaleString("en")} characters long`);
+
+/** An engine's log, with the names of its fields in lower case. */
+export interface Format extends AuditLog {
+  engine: string;
+}
+
+/** One entry of a log or row of an audit table. */
+export interface AuditRecord {
+  format: Format;
+  names: AuditFields;
+  /** By a name in lower case. */
+  fields: { get(name: string): string | undefined };
+  /** From the start of the line, where there is one. */
+  time: string | undefined;
+  line: number;
+}
+
+function lowered(fields: AuditFields): AuditFields {
+  const copy = { ...fields };
+  for (const key of Object.keys(copy) as (keyof AuditFields)[]) copy[key] = copy[key].map((name) => name.toLowerCase());
+  return copy;
+}
+
+export const FORMATS: readonly Format[] = ENGINES.flatMap(({ name, auditLog }) =>
+  auditLog ? [{ ...auditLog, engine: name, file: lowered(auditLog.file), table: lowered(auditLog.table) }] : [],
+);
+
+/** Empty where the record has none of the names, or NULL. */
+export function field({ fields }: AuditRecord, names: readonly string[]): string {
+  for (const name of names) {
+    const value = fields.get(name)?.trim();
+    if (value !== undefined) return value === "NULL" || value === "null" || value === "\\N" ? "" : value;
+  }
+  return "";
+}
+
+/** A whole number. Null where it was not measured, and NaN where it cannot be read. */
+export function figure(text: string): number | null {
+  if (text === "") return null;
+  const value = Number(/^\d{1,3}([,'\s]\d{3})+$/.test(text) ? text.replace(/\D/g, "") : text);
+  if (!Number.isInteger(value)) return Number.NaN;
+  return value < 0 ? null : value;
+}
+
+/** As `YYYY-MM-DD HH:MM:SS`. A date that does not start with its year is ambiguous, and gives null. */
+export function timeOf(text: string): string | null {
+  if (/^\d{13}$/.test(text)) return timeOf(new Date(Number(text)).toISOString());
+  const match = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T]+(\d\d?):(\d\d)(?::(\d\d))?|$)/.exec(text);
+  if (!match || Number(match[2]) > 12 || Number(match[3]) > 31) return null;
+  const part = (index: number) => (match[index] ?? "").padStart(2, "0");
+  const hour = /[ap]m$/i.test(text) ? String((Number(part(4)) % 12) + (/pm$/i.test(text) ? 12 : 0)) : part(4);
+  return `${part(1)}-${part(2)}-${part(3)} ${hour.padStart(2, "0")}:${part(5)}:${part(6)}`;
+}

@@ -1,0 +1,161 @@
+import { type AuditRecord, field, figure, MAX_RECORD_LENGTH, TOO_LONG, timeOf } from "./audit-record.ts";
+import { classify, type LeftOutVerdict, skipped, unread, type Verdict } from "./classify.ts";
+import type { Groups } from "./groups.ts";
+import { Seen } from "./seen.ts";
+import { type Shape, shapeOf } from "./shape.ts";
+import { addStatement, type Statement, signatureOf } from "./statement.ts";
+import type { LogSpan, Workload } from "./workload.ts";
+
+const REMEMBERED_IDS = 2_000_000;
+const CUT_MARK = /\.\.\.\s*(\/\*[^*]*\*\/)?$/;
+const CUT = unread("The statement is cut short. Raise the engine's limit on the length of logged SQL");
+const FAILED = skipped("Failed");
+const BAD_TIME = unread("Its time is missing or ambiguous. Write times as YYYY-MM-DD HH:MM:SS");
+const BAD_FIGURE = unread("A duration or a byte count is not a whole number. Export them without formatting");
+
+function judgeText(sql: string, { tokens, unbalanced, openComment }: Shape): Verdict {
+  // With its line breaks turned into spaces, nothing says where a comment ended.
+  if (openComment && !/\n|\\n/.test(sql) && /\b(select|from|join|where|group\s+by)\b/i.test(openComment)) {
+    return unread("The log has joined its lines, so a comment hides the rest of the statement");
+  }
+  const verdict = classify(tokens);
+  if (verdict.is === "writer" && verdict.length < tokens.length && !tokens.includes("select")) return verdict;
+  if (tokens.includes(";")) {
+    const parts = tokens.join("\n").split("\n;\n");
+    if (parts.every((part) => classify(part.split("\n")).is === "skipped")) return verdict;
+    return unread("The record holds several statements, and does not say which one its figures are for");
+  }
+  const cut = unbalanced || (!openComment && CUT_MARK.test(sql.slice(-200).trimEnd()));
+  // A query that is cut before its FROM only seems to read no table.
+  return cut && (verdict.is !== "skipped" || /^(select|with|\()$/.test(tokens[0] ?? "")) ? CUT : verdict;
+}
+
+function judge(record: AuditRecord, sql: string, shape: Shape, database: string): Verdict {
+  const { names, format } = record;
+  const { tokens } = shape;
+  if (field(record, names.state).toUpperCase() === "ERR") return FAILED;
+  if (/prepare$/i.test(field(record, names.command))) return skipped("Prepared, not run");
+  const internal = (name: string) => database === name || tokens.includes(name);
+  if (/^(true|1)$/i.test(field(record, names.internal)) || format.internalDatabases.some(internal)) {
+    return skipped("The engine's own work, such as statistics");
+  }
+  return judgeText(sql, shape);
+}
+
+/** Counts the records of all logs, each once. */
+export class AuditTally {
+  readonly #groups: Groups;
+  readonly #engines = new Set<string>();
+  readonly #spans = new Map<string, LogSpan>();
+  readonly #days = new Map<string, string>();
+  #seen: Seen | undefined;
+  records = 0;
+
+  constructor(groups: Groups) {
+    this.#groups = groups;
+  }
+
+  /** For text that is not even a record. What it has in quotes is not shown. */
+  reject(verdict: LeftOutVerdict, place: string, text: string): void {
+    this.records++;
+    const shown = () => text.slice(0, 1000).replace(/(["'])(?:\\.|.)*?(?:\1|$)/gs, "?");
+    this.#groups.leaveOut(verdict, 1, place, shown);
+  }
+
+  add(path: string, record: AuditRecord): void {
+    const loads = loadsOf(record);
+    if (loads.length === 0) this.#add(path, record);
+    for (const load of loads) this.#add(path, record, load);
+  }
+
+  #add(path: string, record: AuditRecord, load?: Load): void {
+    const { names, format } = record;
+    const place = `${path}:${record.line}`;
+    const time = timeOf(record.time ?? field(record, names.time));
+    const day = time === null ? null : this.#note(path, time);
+    this.#engines.add(format.engine);
+
+    // Not trimmed, as a closing line break shows that a comment has ended.
+    const sql = load?.sql ?? names.statement.map((name) => record.fields.get(name) ?? "").join("");
+    if (sql.length > MAX_RECORD_LENGTH) {
+      this.reject(TOO_LONG, place, sql);
+      return;
+    }
+    this.records++;
+    const shape = shapeOf(sql, "log");
+    const database = field(record, names.database).replace(/^default_cluster:/, "");
+    const catalog = field(record, names.catalog);
+    const cpu = figure(field(record, names.cpu));
+    const run = {
+      weight: 1,
+      day,
+      cpuMs: cpu === null ? null : cpu / format.cpuUnitsPerMs,
+      latencyMs: load ? load.ms : figure(field(record, names.latencyMs)),
+      shuffleBytes: figure(field(record, names.shuffleBytes)),
+    };
+    let verdict = load?.failed ? FAILED : judge(record, sql, shape, database);
+    if (verdict.is === "query" || verdict.is === "writer") {
+      if (day === null) verdict = BAD_TIME;
+      else if ([run.cpuMs, run.latencyMs, run.shuffleBytes].some(Number.isNaN)) verdict = BAD_FIGURE;
+    }
+    const statement: Statement = {
+      sql,
+      quoting: "log",
+      tokens: shape.tokens,
+      verdict,
+      place,
+      catalog: catalog === "" || catalog === format.ownCatalog ? null : catalog,
+      database: database || null,
+      name: null,
+    };
+    const signature = signatureOf(statement);
+    if (this.#isRepeat(load?.label ?? field(record, names.id), signature)) {
+      const verdict = skipped("A second record of one run, such as a slow query's");
+      addStatement(this.#groups, { ...statement, verdict }, run, signature);
+    } else addStatement(this.#groups, statement, run, signature);
+  }
+
+  /** With the signature, as a statement that is not planned may carry the id of the one before it. */
+  #isRepeat(id: string, signature: string): boolean {
+    if (/^(NaN|[0-]*)$/.test(id)) return false;
+    this.#seen ??= new Seen(REMEMBERED_IDS);
+    return !this.#seen.add(id + signature);
+  }
+
+  /** Returns the day, as a string that all its users share. */
+  #note(path: string, time: string): string {
+    const span = this.#spans.get(path) ?? { path, first: time, last: time };
+    this.#spans.set(path, span);
+    if (time < span.first) span.first = time;
+    if (time > span.last) span.last = time;
+    const day = time.slice(0, 10);
+    if (!this.#days.has(day)) this.#days.set(day, day);
+    return this.#days.get(day) ?? day;
+  }
+
+  finish(): Pick<Workload, "days" | "engines" | "logs"> {
+    return { days: [...this.#days.keys()].sort(), engines: [...this.#engines], logs: [...this.#spans.values()] };
+  }
+}
+
+interface Load {
+  /** The statement that would have done the same. */
+  sql: string;
+  label: string;
+  ms: number | null;
+  failed: boolean;
+}
+
+/** One for each table that a load's record names. */
+function loadsOf(record: AuditRecord): Load[] {
+  const get = (name: string) => field(record, [name.toLowerCase()]);
+  const load = record.format.loads.find(({ tables }) => get(tables) !== "");
+  if (!load) return [];
+  const instant = (text: string) => (/^\d+$/.test(text) ? Number(text) : Date.parse(`${text.replace(" ", "T")}Z`));
+  const ms = instant(get(load.finish)) - instant(get(load.start));
+  const failed = load.status !== undefined && !load.status.good.includes(get(load.status.field));
+  return get(load.tables)
+    .split(",")
+    .map((table) => `LOAD INTO TABLE \`${table.trim().replaceAll("`", "``")}\``)
+    .map((sql) => ({ sql, label: get(load.label), ms: ms >= 0 ? ms : null, failed }));
+}

@@ -1,0 +1,39 @@
+import { digest } from "../../common/digest.ts";
+import type { Verdict } from "./classify.ts";
+import type { Groups, Run } from "./groups.ts";
+import type { Quoting } from "./scanner.ts";
+import { standardSql } from "./standard-sql.ts";
+
+/** A statement of a file or a log, once it is known what it is. */
+export interface Statement {
+  sql: string;
+  quoting: Quoting;
+  tokens: string[];
+  verdict: Verdict;
+  place: string;
+  /** Null for the engine's own. */
+  catalog: string | null;
+  database: string | null;
+  name: string | null;
+}
+
+export function signatureOf({ verdict, tokens, catalog, database }: Statement): string {
+  if (verdict.is !== "writer") return digest([catalog, database, tokens.join(" ")]);
+  // However many rows it brings, and from whichever files, it is the same job.
+  const structure = verdict.kind === "load" ? verdict.table : tokens.slice(0, verdict.length);
+  return digest([catalog, database, verdict.kind, structure.join(" ")]);
+}
+
+/** What is shown of a statement that is left out has no literals, as `CREATE USER` and its like hold passwords. */
+export function addStatement(groups: Groups, statement: Statement, run: Run, signature = signatureOf(statement)): void {
+  const { verdict, tokens, place, database, name } = statement;
+  const shown = () => tokens.slice(0, 200).join(" ");
+  if (verdict.is === "query") {
+    const sql = () => standardSql(statement.sql, statement.quoting);
+    groups.add(signature, run, () => ({ name: name ?? `query-${signature.slice(0, 8)}`, sql: sql(), place, database }));
+  } else if (verdict.is === "writer") {
+    const { kind, table } = verdict;
+    const named = name ?? `${kind}-${signature.slice(0, 8)}`;
+    groups.add(signature, run, () => ({ name: named, sql: shown(), place, database, kind, table }));
+  } else groups.leaveOut(verdict, run.weight, place, shown);
+}
