@@ -22,6 +22,13 @@ export function fileName(name: string): string {
   return safe === name ? name : `${safe}-${digest(name).slice(0, 6)}`;
 }
 
+/** Whole or not at all, so that a kill or a full disk leaves the last good version. */
+export function writeWhole(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.partial`, text);
+  renameSync(`${path}.partial`, path);
+}
+
 export class RunFolder implements RunStore {
   readonly path: string;
 
@@ -53,12 +60,8 @@ export class RunFolder implements RunStore {
     return new RunFolder(folder);
   }
 
-  /** Whole or not at all, so that a kill or a full disk leaves the last good version. */
   write(file: string, text: string): void {
-    const path = join(this.path, file);
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(`${path}.partial`, text);
-    renameSync(`${path}.partial`, path);
+    writeWhole(join(this.path, file), text);
   }
 
   save(record: RunRecord): void {
