@@ -1,11 +1,12 @@
 import { join } from "node:path";
-import { allWell } from "../analysis/analyse-run.ts";
+import { allWell, type RunAnalysis } from "../analysis/analyse-run.ts";
 import { cacheFolder } from "../common/cache.ts";
 import { InputError } from "../common/errors.ts";
 import { formatBytes, formatList, plural } from "../common/format.ts";
 import type { Progress } from "../common/progress.ts";
 import { isOnServer } from "../dataset/dataset.ts";
 import { chooseTargets, type Target } from "../engines/choose-engine.ts";
+import type { RunRecord } from "../record/record.ts";
 import { fileName, RunFolder } from "../record/run-folder.ts";
 import { runSummary } from "../report/result-rows.ts";
 import { terminalReport } from "../report/terminal.ts";
@@ -57,29 +58,35 @@ async function askForClusters(
   if (theirs.length > 0) await confirm(context, "Load the data and run the queries there?", options.yes);
 }
 
-function folderFor({ scenario }: RunPlan, out: string | undefined, several: boolean): string {
-  if (out !== undefined) return several ? join(out, fileName(scenario.name)) : out;
+/** A new folder under `results/`, which git ignores. */
+export function datedFolder(name: string): string {
   const now = new Date()
     .toISOString()
     .replace(/[:.]|Z/g, "")
     .replace("T", "-");
-  return join("results", `${now}-${fileName(scenario.name)}`);
+  return join("results", `${now}-${fileName(name)}`);
 }
 
-export async function runAction(
+function folderFor({ scenario }: RunPlan, out: string | undefined, several: boolean): string {
+  if (out === undefined) return datedFolder(scenario.name);
+  return several ? join(out, fileName(scenario.name)) : out;
+}
+
+interface Runs {
+  names: string[];
+  options: RunOptions;
+  resumed?: RunFolder;
+  earlier?: RunRecord;
+}
+
+/** Runs each scenario into its folder, hands it to `finished`, and sets the exit code. */
+export async function performRuns(
   context: Context,
-  scenarios: string[],
-  withDefaults: RunOptions,
-  typed: Partial<RunOptions>,
+  { names, options, resumed, earlier }: Runs,
+  finished: (analysis: RunAnalysis, folder: string) => void,
 ): Promise<void> {
   const { env, signal } = context;
   const cache = cacheFolder(env);
-  const resumed = typed.resume === undefined ? undefined : RunFolder.open(typed.resume);
-  await using _resumedLease = resumed && (await leaseRunFolder(resumed.path, cache));
-  const earlier = resumed?.readRecord();
-  const { names, options } = earlier
-    ? resumeOptions(earlier, scenarios, typed)
-    : { names: scenarios, options: withDefaults };
   const {
     scale,
     seed,
@@ -131,7 +138,6 @@ export async function runAction(
   }
   access.close();
 
-  const summaries: object[] = [];
   for (const [index, plan] of plans.entries()) {
     if (signal.aborted) break;
     const folder = resumed ?? RunFolder.create(folderFor(plan, options.out, plans.length > 1));
@@ -143,8 +149,26 @@ export async function runAction(
     const analysis = await writeReports(folder);
     if (error) throw error;
     if (!allWell(analysis)) context.exitCode = EXIT.failed;
-    if (options.json) summaries.push({ folder: folder.path, ...runSummary(analysis) });
-    else context.stdout.write(`\n${terminalReport(analysis)}\nRun folder: ${folder.path}\n`);
+    finished(analysis, folder.path);
   }
-  if (options.json) printResult(context, options, plans.length > 1 ? summaries : summaries[0], String);
+}
+
+export async function runAction(
+  context: Context,
+  scenarios: string[],
+  withDefaults: RunOptions,
+  typed: Partial<RunOptions>,
+): Promise<void> {
+  const resumed = typed.resume === undefined ? undefined : RunFolder.open(typed.resume);
+  await using _lease = resumed && (await leaseRunFolder(resumed.path, cacheFolder(context.env)));
+  const earlier = resumed?.readRecord();
+  const { names, options } = earlier
+    ? resumeOptions(earlier, scenarios, typed)
+    : { names: scenarios, options: withDefaults };
+  const summaries: object[] = [];
+  await performRuns(context, { names, options, resumed, earlier }, (analysis, folder) => {
+    if (options.json) summaries.push({ folder, ...runSummary(analysis) });
+    else context.stdout.write(`\n${terminalReport(analysis)}\nRun folder: ${folder}\n`);
+  });
+  if (options.json) printResult(context, options, names.length > 1 ? summaries : summaries[0], String);
 }
