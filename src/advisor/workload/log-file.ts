@@ -9,7 +9,8 @@ const JSON_START = /^\s*\{.*"(?:QueryId|@timestamp)" ?:/;
 const NOT_A_RECORD = unread("Not a record of an audit log");
 const INCOMPLETE = unread("The record is incomplete");
 
-type Parsed = Pick<AuditRecord, "format" | "fields" | "time"> | LeftOutVerdict;
+/** `stray` is the text of further lines that follow a complete record. */
+type Parsed = (Pick<AuditRecord, "format" | "fields" | "time"> & { stray?: string }) | LeftOutVerdict;
 
 export const looksLikeLog = (lines: string[]): boolean =>
   lines.some((line) => (START.test(line) || JSON_START.test(line)) && /\|(Stmt|Label)=|"Stmt\\?" ?:/.test(line));
@@ -48,8 +49,9 @@ function parseText(body: string, time: string | undefined): Parsed {
   }
   if (!format) return INCOMPLETE;
   fields.set("stmt", body.slice(start, end));
-  addPairs(body.slice(end), fields);
-  return { format, fields, time };
+  const [tail = "", ...further] = body.slice(end).split("\n");
+  addPairs(tail, fields);
+  return { format, fields, time, stray: further.join("\n").trim() };
 }
 
 function parseObject(object: Record<string, unknown>, time: string | undefined): Parsed {
@@ -99,8 +101,12 @@ export async function readLogFile(path: string, chunks: AsyncIterable<string>, t
     const parsed = open.length > MAX_RECORD_LENGTH ? TOO_LONG : parseBody(open.body, open.time);
     if ("is" in parsed) tally.reject(parsed, `${path}:${open.line}`, open.body);
     else {
-      const { format, fields, time } = parsed;
+      const { format, fields, time, stray } = parsed;
       tally.add(path, { format, names: format.file, fields, time, line: open.line });
+      if (stray) {
+        const below = open.body.slice(0, open.body.lastIndexOf(stray)).split("\n").length - 1;
+        tally.reject(NOT_A_RECORD, `${path}:${open.line + below}`, stray);
+      }
     }
     open = undefined;
   }
