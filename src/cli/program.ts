@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import { GeneratorInputError } from "../../datagen/spec.ts";
 import { InputError, messageOf } from "../common/errors.ts";
 import { TOOL_VERSION } from "../common/tool-version.ts";
+import { adviseCommand } from "./advise-command.ts";
 import { bucketsCommand } from "./buckets-command.ts";
 import { cleanCommand } from "./clean-command.ts";
 import { compareCommand } from "./compare-command.ts";
@@ -15,6 +16,7 @@ import { listCommand } from "./list-command.ts";
 import { publishCommand } from "./publish-command.ts";
 import { reportCommand } from "./report-command.ts";
 import { runCommand } from "./run-command.ts";
+import { savingsCommand } from "./savings-command.ts";
 import { skewCommand } from "./skew-command.ts";
 
 /** Each imports what it needs only when it runs, so that help and small commands start fast. */
@@ -26,8 +28,10 @@ const COMMANDS = [
   reportCommand,
   compareCommand,
   publishCommand,
+  savingsCommand,
   skewCommand,
   bucketsCommand,
+  adviseCommand,
   initCommand,
   listCommand,
   doctorCommand,
