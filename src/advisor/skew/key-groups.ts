@@ -17,6 +17,8 @@ export interface KeyGroups {
   /** One array per key column, each as long as `rows`. */
   columns: KeyValue[][];
   rows: number[];
+  /** In a sample of values: how many each stands for. */
+  weight?: number;
 }
 
 /** Beyond this DuckDB spills to disk. */
@@ -50,7 +52,7 @@ function readVector(vector: DuckDBVector): KeyValue[] {
 export async function* groupFiles(
   files: readonly string[],
   key: readonly Column[],
-  { cacheFolder, signal }: { cacheFolder: string; signal: AbortSignal },
+  { cacheFolder, signal, where = "true" }: { cacheFolder: string; signal: AbortSignal; where?: string },
 ): AsyncGenerator<KeyGroups> {
   const spill = await createWorkFolder(cacheFolder, "skew");
   try {
@@ -61,7 +63,7 @@ export async function* groupFiles(
       preserve_insertion_order: "false",
     });
     const columns = key.map(({ name, type }) => `CAST(${quoteIdentifier(name)} AS ${type})`);
-    const sql = `SELECT ${columns.join(", ")}, count(*)::DOUBLE FROM ${readParquet(files)} GROUP BY ALL`;
+    const sql = `SELECT ${columns.join(", ")}, count(*)::DOUBLE FROM ${readParquet(files)} WHERE ${where} GROUP BY ALL`;
     // Counted first, because only a whole statement can be interrupted.
     await duck.run(`CREATE TEMPORARY TABLE groups AS ${sql}`, signal).catch((error) => {
       if (!briefMessage(error).startsWith("Conversion Error")) throw error;

@@ -58,7 +58,7 @@ export async function measureSkew(
   let nullRows = 0;
 
   // Runs for tens of millions of groups, so it allocates nothing.
-  function add({ columns, rows }: KeyGroups): void {
+  function add({ columns, rows, weight = 1 }: KeyGroups): void {
     for (let index = 0; index < rows.length; index++) {
       let hashed = hash.seed;
       let nulls = 0;
@@ -70,9 +70,9 @@ export async function measureSkew(
       }
       group.rows = rows[index] as number;
       group.bucket = hash.bucket(hashed, buckets);
-      bucketRows[group.bucket] = (bucketRows[group.bucket] as number) + group.rows;
-      if (nulls > 0) nullRows += group.rows;
-      if (nulls < steps.length) frequencies.add(group.rows);
+      bucketRows[group.bucket] = (bucketRows[group.bucket] as number) + group.rows * weight;
+      if (nulls > 0) nullRows += group.rows * weight;
+      if (nulls < steps.length) frequencies.add(group.rows, weight);
       top.offer(group);
       bottom.offer(group);
     }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { createWorkFolder } from "../../cluster/work-folder.ts";
 import { Duck, quoteIdentifier, quoteString, readParquet } from "../../common/duckdb.ts";
 import type { Column } from "../../common/table.ts";
-import { groupFiles } from "../skew/key-groups.ts";
+import { groupFiles, type KeyGroups } from "../skew/key-groups.ts";
 import { measureSkew } from "../skew/measure-skew.ts";
 import { figure, measuredTables, remembered } from "./measured-tables.ts";
 import { arrangedRuns, type CountedFile, storedRuns } from "./row-samples.ts";
@@ -17,13 +17,17 @@ const MEMORY_LIMIT = "1GB";
 const EXACT_ROWS = 1_000_000;
 /** In a larger one, about this many values are picked by their hash and counted, which errs by about 0.3%. */
 const COUNTED_VALUES = 100_000;
+/** Of a key with over twice as many values, about this many are put into buckets. */
+const HASHED_VALUES = 500_000;
+/** Common values are found in one row of so many. */
+const ROWS_PER_GLANCE = 32;
 
 export interface TableInFiles extends KnownTable {
   /** Parquet, in stored order. */
   files: string[];
 }
 
-const hashOf = (columns: Column[]) => `hash(${columns.map(({ name }) => quoteIdentifier(name)).join(", ")})`;
+const hashOf = (columns: readonly Column[]) => `hash(${columns.map(({ name }) => quoteIdentifier(name)).join(", ")})`;
 
 /** Measures with DuckDB, which can reach only these files and a work folder. */
 export async function fileTables(
@@ -50,6 +54,33 @@ export async function fileTables(
   const from = ({ name }: KnownTable) => readParquet(filesOf(name));
   const measure = async (table: KnownTable, sql: string) => figure((await scanner.measure(from(table), [sql]))?.[0]);
 
+  // DuckDB's own estimate is often a fifth off, so it only chooses the share of values to look at.
+  const roughCount = remembered(async (table: KnownTable, hash: string) =>
+    table.rows > EXACT_ROWS ? measure(table, `approx_count_distinct(${hash})`) : 0,
+  );
+
+  async function combinations(table: KnownTable, columns: Column[]): Promise<number | null> {
+    const hash = hashOf(columns);
+    const oneIn = Math.max(1, Math.floor(((await roughCount(table, hash)) ?? 0) / COUNTED_VALUES));
+    const sql = `SELECT ${oneIn} * count(DISTINCT ${hash}) FROM ${from(table)} WHERE ${hash} % ${oneIn} = 0`;
+    return figure((await scanner.inTurn(() => query(sql)))?.[0]?.[0]);
+  }
+
+  /** Every common value, and one in `oneIn` of the others, none of which then stands for much over 0.1% of the rows. */
+  async function* keyGroups(table: KnownTable, key: readonly Column[], oneIn: number): AsyncGenerator<KeyGroups> {
+    const groups = (where?: string) => groupFiles(filesOf(table.name), key, { cacheFolder, signal, where });
+    if (oneIn < 2) return yield* groups();
+    const hash = hashOf(key);
+    const common = await duck.rows(
+      `SELECT ${hash} FROM ${from(table)} WHERE hash(file_index, file_row_number) % ${ROWS_PER_GLANCE} = 0
+        GROUP BY ALL HAVING count(*) * ${ROWS_PER_GLANCE} * ${oneIn} > ${table.rows / 1000}`,
+      signal,
+    );
+    const isCommon = common.length > 0 ? `${hash} IN (SELECT unnest([${common.flat()}]::UBIGINT[]))` : "false";
+    if (common.length > 0) yield* groups(isCommon);
+    for await (const batch of groups(`${hash} % ${oneIn} = 0 AND NOT ${isCommon}`)) yield { ...batch, weight: oneIn };
+  }
+
   const counted = remembered(async (name: string): Promise<CountedFile[]> => {
     const files = filesOf(name);
     const sql = `SELECT file_index, count(*) FROM ${readParquet(files)} GROUP BY ALL ORDER BY ALL`;
@@ -73,13 +104,7 @@ export async function fileTables(
       from,
       length: "strlen",
       wholeTables: false,
-      async combinations(table, columns) {
-        const hash = hashOf(columns);
-        // DuckDB's own estimate is often a fifth off, so it only chooses the share to count.
-        const rough = table.rows > EXACT_ROWS ? await measure(table, `approx_count_distinct(${hash})`) : 0;
-        const oneIn = Math.max(1, Math.floor((rough ?? 0) / COUNTED_VALUES));
-        return measure(table, `${oneIn} * count(DISTINCT ${hash}) FILTER (${hash} % ${oneIn} = 0)`);
-      },
+      combinations,
       async changeShare(table, columns) {
         const hash = hashOf(columns);
         const changes = storedRuns(await counted(table.name)).map(
@@ -88,8 +113,10 @@ export async function fileTables(
         const sql = `SELECT count_if(changed) / count(*) FROM (${changes.join(" UNION ALL ")})`;
         return figure((await scanner.inTurn(() => query(sql)))?.[0]?.[0]);
       },
-      skew: ({ name }, bucketing) =>
-        scanner.inTurn(() => measureSkew(groupFiles(filesOf(name), bucketing.key, { cacheFolder, signal }), bucketing)),
+      async skew(table, bucketing) {
+        const oneIn = Math.floor(((await roughCount(table, hashOf(bucketing.key))) ?? 0) / HASHED_VALUES);
+        return scanner.inTurn(() => measureSkew(keyGroups(table, bucketing.key, oneIn), bucketing));
+      },
       async sizeRatio({ name, current }, arrangement) {
         const files = await counted(name);
         const before = await bytesPerRow(arrangedRuns(files, current));

@@ -7,6 +7,7 @@ import type { Dataset } from "../../dataset/dataset.ts";
 import { isParquet, openFileTable } from "../../dataset/file-table.ts";
 import { findFiles } from "../../dataset/find-files.ts";
 import { describeParquet, hasCommonType } from "../../dataset/parquet-rows.ts";
+import { NoRowsError } from "../../dataset/text/text-rows.ts";
 import { tpcdsDataset } from "../../dataset/tpcds-dataset.ts";
 import { holdsTpcdsFiles } from "../../dataset/tpcds-files.ts";
 import { findTables } from "../../scenario/starter.ts";
@@ -65,12 +66,13 @@ export async function folderFiles(folder: string, request: TablesRequest): Promi
     request.update(name);
     const path = join(resolve(folder), entry);
     const otherColumns = await oddColumns(path);
-    // As text they still count in sizes, and a scenario can load them.
-    const options = otherColumns.length > 0 && {
-      types: Object.fromEntries(otherColumns.map((odd) => [odd, "VARCHAR"])),
+    const openWith = async (asText: string[]) => {
+      const options = asText.length > 0 && { types: Object.fromEntries(asText.map((column) => [column, "VARCHAR"])) };
+      return { options, ...(await openFileTable({ name, patterns: [path], cacheFolder, signal, ...options })) };
     };
-    const { columns, files } = await openFileTable({ name, patterns: [path], cacheFolder, signal, ...options }).catch(
-      withScenarioHint,
+    // As text, odd columns still count in sizes, and a scenario can load them.
+    const { columns, files, options } = await openWith(otherColumns).catch((error) =>
+      error instanceof NoRowsError ? openWith(error.columns) : withScenarioHint(error),
     );
     const held = columns.filter((column) => !otherColumns.includes(column.name));
     tables.push({ ...inFiles(name, held, files), otherColumns });

@@ -66,6 +66,15 @@ async function locate(staged: Staged[], field: string, condition: string, readin
   throw new Error(`No value of ${field} meets ${condition}`);
 }
 
+export class NoRowsError extends InputError {
+  readonly columns: string[];
+
+  constructor(file: string, columns: string[]) {
+    super(`${file} has no rows to tell the column types from. Add rows, or give every column under types.`);
+    this.columns = columns;
+  }
+}
+
 /** A query for the typed rows of CSV or TSV files. Every value has a say in its column's type. */
 export async function textRows(files: string[], reading: Reading): Promise<string> {
   const { duck, options, scratchFolder, signal } = reading;
@@ -84,9 +93,7 @@ export async function textRows(files: string[], reading: Reading): Promise<strin
   const source = readParquet(staged.map(({ parquet }) => parquet));
   const stated = statedTypes(names, options);
   if (stated.size < names.length && (await duck.rows(`FROM ${source} LIMIT 1`)).length === 0) {
-    throw new InputError(
-      `${files[0]} has no rows to tell the column types from. Add rows, or give every column under types.`,
-    );
+    throw new NoRowsError(files[0] ?? "", names);
   }
 
   async function typeColumn(name: string, field: string, pointIsUsual: boolean): Promise<TypedColumn> {
