@@ -1,0 +1,50 @@
+import { stringify } from "yaml";
+import { quoteIdentifier } from "../../common/duckdb.ts";
+import { findByName } from "../../common/suggest.ts";
+import { isDecimal, isInteger, type Value } from "../../common/table.ts";
+import type { Tables } from "../tables/tables.ts";
+import { type Keyed, keyTypes } from "./setting.ts";
+
+const SALTS = 256;
+
+/** Bare where it can be, as the engines do not quote alike. */
+const columnSql = (name: string) => (/^[a-z_]\w*$/i.test(name) ? name : quoteIdentifier(name));
+
+/** An entry of a layout's `tables`, on one line. */
+const scenarioText = (table: string, layout: object) =>
+  `\`${stringify({ [table]: layout }, { collectionStyle: "flow", lineWidth: 0 })
+    .trim()
+    .slice(2, -2)}\``;
+
+export function randomBuckets({ table }: Keyed, buckets: number): string {
+  if (table.keyMustBeWithin ?? table.current.primaryKey) return "Hash on more columns of the table's unique key.";
+  return `Random buckets are even, but every join and aggregate then shuffles: ${scenarioText(table.name, { buckets })}.`;
+}
+
+/** A key that spreads one value over many buckets. Empty where the table cannot have one. */
+export async function saltedKey(keyed: Keyed, hot: Value[], buckets: number, tables: Tables): Promise<string> {
+  const { table, key } = keyed;
+  if (table.keyMustBeWithin ?? table.current.primaryKey) return "";
+  const others = table.columns.filter(({ name }) => !key.includes(name));
+  const integers = others.filter(({ type }) => isInteger(type));
+  const sources = await Promise.all(
+    (integers.length > 0 ? integers : others).map(async ({ name }) => ({
+      name,
+      distinct: (await tables.statistics(table.name, name)).distinct ?? 0,
+    })),
+  );
+  const [source] = sources.sort((a, b) => b.distinct - a.distinct);
+  if (!source) return "";
+
+  const isHot = keyTypes(keyed).map((type = "VARCHAR", index) => {
+    const [column, value = null] = [columnSql(key[index] as string), hot[index]];
+    if (value === null) return `${column} IS NULL`;
+    return `${column} = ${isInteger(type) || isDecimal(type) ? value : `'${value.replaceAll("'", "''")}'`}`;
+  });
+  const number = `${integers.length > 0 ? "abs" : "hash"}(${columnSql(source.name)})`;
+  let salt = "salt";
+  while (findByName(table.columns, salt)) salt += "_";
+  const columns = { [salt]: `CASE WHEN ${isHot.join(" AND ")} THEN CAST(${number} % ${SALTS} AS INTEGER) ELSE 0 END` };
+  const text = scenarioText(table.name, { columns, hash: [...key, salt], buckets });
+  return `A salted key spreads that value, but joins shuffle, and so do aggregates unless they group by ${salt} first: ${text}.`;
+}

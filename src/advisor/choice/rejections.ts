@@ -1,0 +1,82 @@
+import { formatBytes } from "../../common/format.ts";
+import { writtenBytes } from "./attribute.ts";
+import { type Candidate, isTodays, type Option, type Picks } from "./candidates.ts";
+import type { Rejection } from "./choice.ts";
+import { movesOf, sumOf } from "./forecast.ts";
+import { CLEAR_LEAD, isSameSet, LARGE_BYTES } from "./key-rules.ts";
+import { type LayoutSearch, MOST_KEYS } from "./search.ts";
+import { keyText, LEAST_GAIN_SHARE, percent, type Setting } from "./setting.ts";
+import type { Veto } from "./vetoes.ts";
+
+/** The advice with one table's key changed, and its partners following where that helps. */
+function switchedTo(candidate: Candidate, picks: Picks, search: LayoutSearch): Picks {
+  const cheapest = (layouts: Picks[]) => layouts.reduce((a, b) => (search.bytes(b) < search.bytes(a) ? b : a));
+  const taking = (layout: Picks, option: Option) => new Map(layout).set(option.candidate.table.name, option);
+  const asToday = new Map([...picks].filter(([table]) => table !== candidate.table.name));
+  const own = search.standing(candidate).map((option) => taking(picks, option));
+  return search.candidates
+    .filter(({ family, table }) => family === candidate.family && table !== candidate.table)
+    .filter(({ table }) => !search.undecided.has(table))
+    .flatMap((partner) => search.standing(partner))
+    .reduce(
+      (layout, option) => cheapest([layout, taking(layout, option)]),
+      cheapest(isTodays(candidate) ? [asToday, ...own] : own),
+    );
+}
+
+function whyLost(candidate: Candidate, picks: Picks, search: LayoutSearch, setting: Setting): Veto {
+  const { table, credit, stake, options } = candidate;
+  const veto = options[0] && search.standing(candidate).length === 0 && search.vetoes.get(options[0]);
+  if (veto) return veto;
+
+  const serves = `It would serve ${formatBytes(credit)} of shuffles`;
+  const tooSmall = `too little for a rewrite, which must save ${formatBytes(setting.leastGain)} (${percent(LEAST_GAIN_SHARE)} of what the workload moves without keys)`;
+  if (stake <= setting.leastGain && !isTodays(candidate)) return { cause: "small", reason: `${serves}, ${tooSmall}.` };
+  const [leader, next] = search.contenders(table);
+  if (search.undecided.has(table) && leader && next) {
+    return {
+      cause: "small",
+      reason: `No key of the table dominates: ${keyText(leader.key)} would serve ${formatBytes(leader.credit)} of shuffles and ${keyText(next.key)} ${formatBytes(next.credit)}. Below ${formatBytes(LARGE_BYTES)}, the leader needs ${CLEAR_LEAD} times the next. Advise again on more data or a longer log.`,
+    };
+  }
+  if (!search.shortlist(table).includes(candidate) && !isTodays(candidate)) {
+    return {
+      cause: "outweighed",
+      reason: `${serves}, and ${MOST_KEYS} other keys of the table serve as much or more.`,
+    };
+  }
+
+  const other = switchedTo(candidate, picks, search);
+  const writers = setting.queries.filter(({ movement }) => movement.writes !== null);
+  const written = (layout: Picks) =>
+    sumOf(writers, (query) => query.runs * writtenBytes(movesOf(query, search.placements(layout))));
+  const [extra, extraWrites] = [search.bytes(other) - search.bytes(picks), written(other) - written(picks)];
+  if (extra >= 0 && extraWrites > extra) {
+    return {
+      cause: "writes",
+      reason: `It would save reads ${formatBytes(extraWrites - extra)}, but add ${formatBytes(extraWrites)} to the workload's writes. Write less often, or from a table that has the same key.`,
+    };
+  }
+  if (extra < 0) return { cause: "small", reason: `It would save a further ${formatBytes(-extra)}, ${tooSmall}.` };
+  const winner = picks.get(table.name)?.candidate.key ?? table.current.hash;
+  const than = winner ? `with ${keyText(winner)}` : "without a key";
+  const outcome = extra > 0 ? `${formatBytes(extra)} more than` : "as much as";
+  return {
+    cause: winner || extra > 0 ? "outweighed" : "small",
+    reason: `${serves}, but the workload would move ${outcome} ${than}.`,
+  };
+}
+
+/** Every key that lost, the most credited first. Another order of a key's columns is not listed again. */
+export function rejections(picks: Picks, search: LayoutSearch, setting: Setting): Rejection[] {
+  const rejected: Rejection[] = [];
+  for (const candidate of search.candidates) {
+    const { table, key } = candidate;
+    const kept = picks.get(table.name)?.candidate.key ?? table.current.hash ?? [];
+    const isListed = rejected.some((other) => other.table === table.name && isSameSet(other.key, key));
+    // A key that only matches a partner's, and at which nothing is at stake, was never in the running.
+    if (isListed || isSameSet(kept, key) || (candidate.stake === 0 && !isTodays(candidate))) continue;
+    rejected.push({ table: table.name, key, ...whyLost(candidate, picks, search, setting) });
+  }
+  return rejected;
+}

@@ -1,0 +1,71 @@
+import { InputError } from "../../common/errors.ts";
+import type { Engine } from "../../engines/engine.ts";
+import type { Demand } from "../movement/movement.ts";
+import type { Arrangement, KnownTable } from "../tables/tables.ts";
+import type { UnusedKey } from "./choice.ts";
+import { type ForecastRequest, NO_KEYS, sumOf, type WeighedQuery, workloadBytes } from "./forecast.ts";
+
+export interface ChoiceRequest extends ForecastRequest {
+  engine: Engine;
+  unused: UnusedKey[];
+  /** For the search alone; measuring the data is not in it. */
+  timeLimitMs: number;
+  signal: AbortSignal;
+  /** The clock, in milliseconds. */
+  now?: () => number;
+}
+
+/** What every part of the choice works from. */
+export interface Setting extends Omit<ChoiceRequest, "queries"> {
+  queries: WeighedQuery[];
+  bucketing: NonNullable<Engine["bucketing"]>;
+  /** The tables that the queries read or write, those with the most demand first. */
+  used: KnownTable[];
+  /** Their bytes are over all runs. */
+  demands: Demand[];
+  /** What the workload would move if no table had a key: a yardstick that no advice changes. */
+  unkeyedBytes: number;
+  /** What a table must save to be worth rewriting. */
+  leastGain: number;
+}
+
+export const LEAST_GAIN_SHARE = 0.0025;
+
+export function settingOf(request: ChoiceRequest, queries: WeighedQuery[]): Setting {
+  const { engine, tables } = request;
+  if (!engine.bucketing) {
+    throw new InputError(`${engine.name} has no buckets, so there is no key to choose. Name another with --engine.`);
+  }
+  const demands = queries.flatMap(({ movement, runs }) =>
+    movement.demands.map((demand) => ({ ...demand, bytes: demand.bytes * runs })),
+  );
+  const demandOn = ({ name }: KnownTable) => sumOf(demands, ({ table, bytes }) => (table === name ? bytes : 0));
+  const used = tables.list
+    .filter(({ name }) => queries.some(({ movement }) => movement.reads.includes(name) || movement.writes === name))
+    .sort((a, b) => demandOn(b) - demandOn(a));
+  const unkeyedBytes = workloadBytes(queries, NO_KEYS);
+  const leastGain = Math.max(1, LEAST_GAIN_SHARE * unkeyedBytes);
+  return { ...request, queries, bucketing: engine.bucketing, used, demands, unkeyedBytes, leastGain };
+}
+
+/** A table and a key for it, whose order matters. */
+export interface Keyed {
+  table: KnownTable;
+  key: string[];
+}
+
+export const idOf = (table: string, key: readonly string[]): string => JSON.stringify([table, ...key]);
+
+export const keyTypes = ({ table, key }: Keyed) =>
+  key.map((column) => table.columns.find(({ name }) => name === column)?.type);
+
+/** Today's arrangement with another hash key. */
+export function rehashed({ table, key }: Keyed, buckets: number, group?: string): Arrangement {
+  const { bucketSize, colocate, ...kept } = table.current;
+  return { ...kept, hash: key, buckets, ...(group !== undefined && { colocate: group }) };
+}
+
+export const keyText = (key: readonly string[]): string => `(${key.join(", ")})`;
+
+export const percent = (share: number): string =>
+  share.toLocaleString("en", { style: "percent", maximumSignificantDigits: 2 });
