@@ -12,6 +12,8 @@ const ENDS_JOIN = keySet("ON USING , JOIN WHERE GROUP HAVING ORDER LIMIT UNION E
 const JOIN_KIND = keySet("INNER LEFT RIGHT FULL OUTER CROSS NATURAL SEMI ANTI POSITIONAL");
 const ENDS_GROUPING = keySet("WITH GROUPING HAVING ORDER LIMIT UNION EXCEPT INTERSECT SELECT");
 
+const hasSubquery = (pieces: (Piece | string)[]) =>
+  pieces.some((piece) => typeof piece !== "string" && piece.key === "SELECT");
 const replace = (length: number, ...by: (Piece | string)[]): Rewrite => ({ length, by });
 const when = (test: boolean, length: number, ...by: (Piece | string)[]) => (test ? { length, by } : undefined);
 
@@ -103,6 +105,14 @@ const pattern: Rule = (_, __, key) => when(key(1) !== "(", 1, "SIMILAR TO");
 const signed: Rule = (_, __, key) => when(key(-1) === "AS" && /^INT(EGER)?$/.test(key(1) ?? ""), 2, "BIGINT");
 const call: Rule = (_, __, key) => when(key(1) === "(", 1, `"${key(0)}"`);
 
+/** The parser drops a named window that nothing uses, and the tables in it would go unseen. */
+const namedWindows: Rule = (pieces, at, key) => {
+  if (key(2) !== "AS") return undefined;
+  const end = seek(pieces, at, (word) => ENDS_GROUPING.has(word) || word === "QUALIFY");
+  if (hasSubquery(pieces.slice(at, end))) throw unsupported("a subquery in a named window");
+  return undefined;
+};
+
 const RULES: Record<string, Rule> = {
   "[": (pieces, at, key) => {
     const isHint = HINT.test(key(1) ?? "") && (key(-1) === "JOIN" || (key(1)?.startsWith("_") ?? false));
@@ -143,6 +153,7 @@ const RULES: Record<string, Rule> = {
   IGNORE: dropStorageClause,
   INTERVAL: interval,
   GROUP: grouping,
+  WINDOW: namedWindows,
   LATERAL: lateralView,
   DATE: typedLiteral,
   TIMESTAMP: typedLiteral,
@@ -171,6 +182,9 @@ export function smooth(pieces: Piece[]): Piece[] {
   const result: Piece[] = [];
   for (let at = 0, piece = pieces[0]; piece; piece = pieces[at]) {
     const rewrite = (RULES[piece.key] ?? otherwise)(pieces, at, (offset) => pieces[at + offset]?.key);
+    if (rewrite && hasSubquery(pieces.slice(at, at + rewrite.length)) && !hasSubquery(rewrite.by)) {
+      throw unsupported(`a subquery after ${piece.text}`);
+    }
     for (const part of rewrite?.by ?? [piece]) result.push(typeof part === "string" ? added(part) : part);
     at += rewrite?.length ?? 1;
   }

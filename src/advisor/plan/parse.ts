@@ -27,6 +27,8 @@ interface Attempt {
 /** Reserved everywhere. Read as an alias, one of these would change what the query means. */
 const STRUCTURE = keySet(`SELECT FROM WHERE GROUP ORDER BY HAVING LIMIT JOIN ON USING AND OR NOT AS IN IS NULL CASE WHEN
   THEN ELSE UNION EXCEPT INTERSECT LEFT RIGHT INNER OUTER CROSS DISTINCT WITH BETWEEN LIKE LATERAL INTO ALL`);
+const CLAUSES = keySet("SELECT FROM WHERE GROUP ORDER VALUES");
+const RELATIONS = keySet("FROM JOIN VALUES UNION EXCEPT INTERSECT");
 const MAX_REPAIRS = 100;
 
 let parser: Promise<Duck> | undefined;
@@ -67,14 +69,31 @@ async function repair({ pieces, stop }: Attempt): Promise<Attempt | undefined> {
   return best;
 }
 
+/** Roughly, and before the parser has to build a tree that deep. */
+function countRelations(pieces: Piece[]): number {
+  const inFrom = [false];
+  let count = 0;
+  for (const { key } of pieces) {
+    if (key === "(" || key === "[") inFrom.push(false);
+    else if (key === ")" || key === "]") inFrom.pop();
+    else if (CLAUSES.has(key)) inFrom.splice(-1, 1, key === "FROM");
+    if (RELATIONS.has(key) || (key === "," && inFrom.at(-1))) count++;
+  }
+  return count;
+}
+
 export async function parseStatement(sql: string): Promise<Parsed> {
   const statement = splitStatement(toPieces(sql));
-  if (statement.query.filter(({ key }) => key === "SELECT" || key === "JOIN").length > LIMITS.relations) {
-    throw tooLarge(`it has over ${LIMITS.relations.toLocaleString("en-US")} joins and subqueries`);
+  if (countRelations(statement.query) > LIMITS.relations) {
+    throw tooLarge(`it has over ${LIMITS.relations.toLocaleString("en-US")} tables and subqueries`);
   }
   let result = await attempt(smooth(statement.query));
   // Each repair parses the whole text again.
-  for (let left = Math.min(MAX_REPAIRS, LIMITS.characters / sql.length); !result.tree && left >= 1; left--) {
+  for (
+    let left = Math.min(MAX_REPAIRS, LIMITS.characters / sql.length, (2 * LIMITS.tokens) / statement.query.length);
+    !result.tree && left >= 1;
+    left--
+  ) {
     const next = await repair(result);
     if (!next) break;
     result = next;

@@ -33,6 +33,8 @@ export function toPieces(sql: string): Piece[] {
     throw tooLarge(`it has over ${LIMITS.characters.toLocaleString("en-US")} characters`);
   if (sql.includes("\0")) throw unsupported("a NUL character");
   const tokens = tokenize(sql);
+  if (tokens.length > LIMITS.tokens)
+    throw tooLarge(`it has over ${LIMITS.tokens.toLocaleString("en-US")} words and symbols`);
   const pieces = tokens.map((token, index): Piece => {
     const { kind, text, start, end } = token;
     if (kind === "nested-comment") throw unsupported("a comment inside a comment");

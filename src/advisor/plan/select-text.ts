@@ -43,11 +43,15 @@ function removeDatabases(parsed: Parsed, databases: ReadonlySet<string>, edits: 
   });
   const tables = new Set(mentions.map(({ name }) => lower(name.at(-1))));
   const relations = new Set([...tables, ...mentions.map(({ syntax }) => lower(syntax.alias))]);
+  const subqueries = query.filter(
+    (_, at) => query[at - (query[at - 1]?.key === "AS" ? 2 : 1)]?.key === ")" && query[at + 1]?.key !== ".",
+  );
+  const aliases = new Set([...relations, ...subqueries.map(({ token }) => lower(token?.text))]);
   query.forEach((piece, index) => {
     if (!isName(piece) || query[index - 1]?.key === "." || edits.has(index)) return;
     const parts = dottedName(query, index).map(lower);
     // In alias.column.member, the column may be named like a table.
-    if (relations.has(parts[0] ?? "") && !databases.has(parts[0] ?? "")) return;
+    if (aliases.has(parts[0] ?? "") && !databases.has(parts[0] ?? "")) return;
     const table = [2, 1].find((at) => at < parts.length - 1 && relations.has(parts[at] ?? ""));
     if (table) remove(edits, index, 2 * table);
   });
@@ -70,9 +74,13 @@ export function selectText(parsed: Parsed, strings: ReadonlySet<Token>, database
     const gap = sql.slice(query[index - 1]?.token?.end ?? token.start, token.start);
     // A WITH that stood before the INSERT has the INSERT's own words in this gap.
     text += index === parsed.seam ? " " : gap;
+    // As in FROM`db`.orders, where only a quote parted two words.
+    const edit = edits.get(index);
+    if (edit !== undefined && gap === "" && query[index - 1]?.token?.kind === "word" && token.kind === "quoted-name")
+      text += " ";
     const isDate = /^(DATE|TIMESTAMP)$/.test(query[index - 1]?.key ?? "") && /^\d{4}-/.test(token.text);
     const quote = strings.has(token) || token.text === "" || isDate ? quoteString : quoteIdentifier;
-    text += edits.get(index) ?? (token.kind === "quoted-name" ? quote(token.text) : sql.slice(token.start, token.end));
+    text += edit ?? (token.kind === "quoted-name" ? quote(token.text) : sql.slice(token.start, token.end));
   });
   return text.trim();
 }

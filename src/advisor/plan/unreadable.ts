@@ -6,6 +6,7 @@ export class NoKnownTable extends Unreadable {}
 
 export const LIMITS = {
   characters: 1_000_000,
+  tokens: 50_000,
   /** Of brackets and `CASE`. */
   nesting: 100,
   /** Mentions of tables and subqueries, with each CTE written out wherever it is used. */
