@@ -1,0 +1,129 @@
+import { InputError, messageOf } from "../common/errors.ts";
+import type { Progress } from "../common/progress.ts";
+import type { Target } from "../engines/choose-engine.ts";
+import type { Engine } from "../engines/engine.ts";
+import type { MovementRules } from "../engines/movement-rules.ts";
+import type { Choice, TracedQuery, UnusedKey } from "./choice/choice.ts";
+import { chooseLayout } from "./choice/choose-layout.ts";
+import type { ClusterShape } from "./movement/movement.ts";
+import type { KeyVerdict } from "./proof/judge-keys.ts";
+import { type WhatIf, whatIf } from "./proof/what-if.ts";
+import { type OpenTables, openTables, type ScenarioData, type TableSource } from "./tables/open-tables.ts";
+import type { KnownTable } from "./tables/tables.ts";
+import { type LeftOutStatements, nameTables, nothingRead, traceWorkload } from "./trace-workload.ts";
+import type { Workload } from "./workload/workload.ts";
+
+/** Each question loads the advised layout once more. */
+const MOST_QUESTIONS = 3;
+
+export type MovingEngine = Engine & { movement: MovementRules };
+
+export interface AdviceRequest {
+  workload: Workload;
+  source: TableSource;
+  engine: MovingEngine;
+  shape: ClusterShape;
+  /**
+   * The engine to plan the advice on, or a sentence on why there is none and how to get one. `confirm` is called before
+   * it starts, and throws unless tables may be created there.
+   */
+  optimiser: { target: Target; confirm(tables: KnownTable[]): Promise<void> } | string;
+  /** For each search. */
+  timeLimitMs: number;
+  cacheFolder: string;
+  progress: Progress;
+  signal: AbortSignal;
+}
+
+/** What came of asking the engine's optimiser. */
+export interface OptimiserCheck {
+  state: "checked" | "unchecked" | "failed";
+  /** Null when it was checked. */
+  reason: string | null;
+  /** Its verdicts on the keys of the final advice. */
+  keys: KeyVerdict[];
+}
+
+export interface Advised extends LeftOutStatements {
+  choice: Choice;
+  queries: TracedQuery[];
+  tables: Pick<OpenTables, "description" | "list" | "notes" | "scenarioData">;
+  check: OptimiserCheck;
+}
+
+type Choose = (unused: UnusedKey[]) => Promise<Choice>;
+
+/** Keys that the optimiser leaves unused are struck out and the choice is made again, until it uses them all. */
+async function settle(first: Choice, choose: Choose, optimiser: WhatIf, adopt: (choice: Choice) => void) {
+  const unused: UnusedKey[] = [];
+  let choice = first;
+  for (let asked = 0; asked < MOST_QUESTIONS; asked++) {
+    const answer = await optimiser.ask(choice);
+    if (answer.unused.length === 0) return answer.keys;
+    unused.push(...answer.unused);
+    choice = await choose(unused);
+    adopt(choice);
+  }
+  const reason = `The optimiser left keys unused in ${MOST_QUESTIONS} layouts, and was not asked about this one.`;
+  return choice.recommendations.map(
+    ({ table, key }): KeyVerdict => ({ table, columns: key, verdict: "unknown", usedBy: [], reason }),
+  );
+}
+
+/** A check that cannot be made costs the check, and never the advice. */
+async function checkedChoice(request: AdviceRequest, tables: OpenTables, queries: TracedQuery[], choose: Choose) {
+  const { optimiser, source, cacheFolder, progress, signal } = request;
+  let choice = await choose([]);
+  const without = (reason: string, state: OptimiserCheck["state"] = "unchecked") => ({
+    choice,
+    check: { state, reason, keys: [] },
+  });
+  if (choice.recommendations.length === 0) return without("There is no key to check.");
+  if (typeof optimiser === "string") return without(optimiser);
+  if (!tables.scenarioData) return without("There is no data to load.");
+
+  const { dataset, scale = 1, seed = 0, data }: ScenarioData = tables.scenarioData;
+  const access = "server" in source ? source.server : undefined;
+  const options = { scale, seed, data, cacheFolder, signal, server: access && { open: access.open, mayScan: true } };
+  try {
+    await optimiser.confirm(tables.list);
+    await using engine = whatIf({ ...optimiser, queries, tables: tables.list, dataset, options, progress, signal });
+    const keys = await settle(choice, choose, engine, (better) => {
+      choice = better;
+    });
+    return { choice, check: { state: "checked" as const, reason: null, keys } };
+  } catch (error) {
+    signal.throwIfAborted();
+    if (error instanceof InputError) return without(error.message);
+    // The engine's own words may name a host, so they are shown and not stored.
+    progress.notice(messageOf(error));
+    return without("The engine failed while it was being asked.", "failed");
+  }
+}
+
+/** From a workload to the layout that moves the fewest bytes. It prints nothing and changes no table of the user's. */
+export async function advise(request: AdviceRequest): Promise<Advised> {
+  const { workload, source, engine, shape, timeLimitMs, cacheFolder, progress, signal } = request;
+  const named = await nameTables(workload, signal);
+  if (named.patterns.length === 0) throw nothingRead(named, source);
+
+  await using tables = await progress.step("Open the tables", (update) =>
+    openTables(source, { names: named.names, cacheFolder, signal, update }),
+  );
+  const { queries, ...leftOut } = await progress.step("Trace what each query moves", (update) =>
+    traceWorkload(named, { tables, rules: engine.movement, shape }, { signal, update }),
+  );
+  if (queries.length === 0) throw nothingRead(leftOut, source, tables.notes);
+
+  const choose: Choose = (unused) =>
+    progress.step(unused.length > 0 ? "Choose again, without the unused keys" : "Choose the keys", () =>
+      chooseLayout({ queries, days: workload.days, tables, engine, shape, unused, timeLimitMs, signal }),
+    );
+  const { description, list, notes, scenarioData } = tables;
+  return {
+    ...(await checkedChoice(request, tables, queries, choose)),
+    ...leftOut,
+    queries,
+    tables: { description, list, notes, scenarioData },
+  };
+}

@@ -1,0 +1,201 @@
+import { formatBytes, plural } from "../../common/format.ts";
+import { formatRatio, orUnknown } from "../../report/figures.ts";
+import { type Table, tabulate } from "../../report/tables.ts";
+import type { Forecast, Recommendation } from "../choice/choice.ts";
+import type { Omission } from "../trace-workload.ts";
+import type { Advice } from "./advice.ts";
+import { type Block, type Clipping, clipping, type Section, section, text } from "./outline.ts";
+import { type GraphEdge, totalBytes } from "./shuffle-graph.ts";
+import { changeText, measuredText, signedBytes, verificationSection } from "./verification-section.ts";
+
+/** Items of a list, on a terminal. */
+const BRIEF_ITEMS = 8;
+/** Tables whose reasons and DDL a terminal shows. */
+const BRIEF_TABLES = 4;
+
+const keyText = (table: string, key: readonly string[]) => `${table} (${key.join(", ")})`;
+const countText = (count: number) => count.toLocaleString("en", { maximumFractionDigits: 2 });
+const runsText = (runs: number) => `${countText(runs)} ${runs === 1 ? "run" : "runs"}`;
+const queriesText = (count: number) => `${countText(count)} ${count === 1 ? "query" : "queries"}`;
+const runsOf = (omissions: Omission[]) => omissions.reduce((sum, { runs }) => sum + runs, 0);
+
+function conclusion({ recommendations, bytesBefore, bytesAfter }: Advice): string {
+  if (recommendations.length === 0) {
+    return `Change nothing. The workload moves an estimated ${formatBytes(bytesBefore)}, and no key is shown to be worth a rewrite.`;
+  }
+  const rewrite = recommendations.reduce((sum, { rewriteBytes }) => sum + rewriteBytes, 0);
+  return `Change ${plural(recommendations.length, "table")}. The bytes that the workload moves go, by estimate, ${changeText(bytesBefore, bytesAfter)}, for a one-off rewrite of ${formatBytes(rewrite)}.`;
+}
+
+function checkText({ whatIf: { state, reason, keys }, recommendations, engine }: Advice): string {
+  if (recommendations.length === 0) return "";
+  if (state !== "checked") return `The advice was not checked against an optimiser. ${reason}`;
+  const used = keys.filter(({ verdict }) => verdict === "used").length;
+  return used === keys.length
+    ? `The optimiser of ${engine} planned the queries on this layout, and uses every key.`
+    : `The optimiser of ${engine} is shown to use ${used} of the ${plural(keys.length, "key")}; of the rest it is unknown.`;
+}
+
+function summary(advice: Advice): Section[] {
+  const { whyEngine, workload, source, cluster, unread, exact, verification } = advice;
+  const warning = (text: string): Block => ({ kind: "warning", text });
+  const days = workload.days > 0 ? ` over ${plural(workload.days, "day")}` : "";
+  return section(
+    "",
+    text(whyEngine),
+    { kind: "conclusion", text: conclusion(advice) },
+    verification && { kind: "conclusion", text: measuredText(verification) },
+    Boolean(verification?.problems.length) &&
+      warning("Verification met a wrong answer or a failure. Do not apply the advice before you know why."),
+    unread.length > 0 &&
+      warning(`Statements with ${runsText(runsOf(unread))} could not be read, and are listed below.`),
+    !exact && warning("The search ran out of time, and this is the best that it had found. Raise --time-limit."),
+    text(
+      `Analysed: ${queriesText(workload.queries)} with ${runsText(workload.runs)}${days}, on ${source}, for ${plural(cluster.nodes, "node")} and ${plural(cluster.cores, "core")}.`,
+      "Bytes are shuffles and broadcasts, times each query's runs.",
+      checkText(advice),
+    ),
+  );
+}
+
+const rankingTable = (recommendations: Recommendation[]): Table =>
+  tabulate("", recommendations, [
+    { heading: "Table", text: ({ table }) => table },
+    { heading: "Key", text: ({ key }) => key.join(", ") || "random" },
+    { heading: "Buckets", numeric: true, text: ({ buckets }) => String(buckets) },
+    { heading: "Saves", numeric: true, text: ({ savedBytes }) => signedBytes(savedBytes) },
+    { heading: "Writes add", numeric: true, text: ({ writeBytes }) => signedBytes(writeBytes) },
+    { heading: "Rewrite", numeric: true, text: ({ rewriteBytes }) => formatBytes(rewriteBytes) },
+    {
+      heading: "Skew (max/mean)",
+      numeric: true,
+      text: ({ maxOverMean }) => (maxOverMean === null ? "unchecked" : formatRatio(maxOverMean)),
+    },
+  ]);
+
+function reasonsOf({ whatIf }: Advice, { table, key, reasons, helps, arrangement }: Recommendation, clip: Clipping) {
+  const doubt = whatIf.keys.find((each) => each.table === table)?.reason;
+  const title = [
+    keyText(table, key),
+    arrangement.sort?.length && `sorted by ${arrangement.sort.join(", ")}`,
+    arrangement.colocate && `in group ${arrangement.colocate}`,
+  ];
+  const items = [
+    ...reasons,
+    helps.length > 0 && `It helps ${clip.names(helps)}.`,
+    doubt && `Whether the optimiser uses it is unknown. ${doubt}`,
+  ];
+  return { kind: "list", title: title.filter(Boolean).join(", "), items: items.filter(Boolean) } as Block;
+}
+
+function sortTable(recommendations: Recommendation[]): Table {
+  const tried = recommendations.flatMap(({ table, sorts, arrangement }) =>
+    sorts.map((each) => ({ ...each, table, advised: each.sort.join() === (arrangement.sort ?? []).join() })),
+  );
+  return tabulate("Sort orders tried", tried, [
+    { heading: "Table", text: ({ table }) => table },
+    { heading: "Sorted by", text: ({ sort }) => sort.join(", ") || "nothing" },
+    { heading: "Size over today's", numeric: true, text: ({ sizeRatio }) => orUnknown(sizeRatio, formatRatio) },
+    { heading: "Choice", text: ({ advised }) => (advised ? "advised" : "") },
+  ]);
+}
+
+function forecastTable(forecasts: Forecast[]): Table {
+  const weighed = forecasts.map((each) => ({
+    ...each,
+    today: each.runs * totalBytes(each.before),
+    advised: each.runs * totalBytes(each.after),
+  }));
+  return tabulate(
+    "",
+    weighed.sort((a, b) => b.today - a.today),
+    [
+      { heading: "Query", text: ({ name }) => name },
+      { heading: "Runs", numeric: true, text: ({ runs }) => countText(runs) },
+      { heading: "Today", numeric: true, text: ({ today }) => formatBytes(today) },
+      { heading: "Advised", numeric: true, text: ({ advised }) => formatBytes(advised) },
+      { heading: "Basis", text: ({ fromLog }) => (fromLog ? "scaled to the log" : "") },
+    ],
+  );
+}
+
+const omissionItems = (omissions: Omission[], { names }: Clipping): string[] =>
+  omissions
+    .toSorted((a, b) => b.runs - a.runs)
+    .map(({ places, reason, runs }) => `${names(places)} (${runsText(runs)}): ${reason}`.trim());
+
+/** Each `CREATE TABLE` of our own script, without its lists of columns and partitions. */
+const ddlOutline = (ddl: string): string[] =>
+  ddl.replace(/\(\n {2}.*?\n\)/gs, "(…)").match(/^CREATE TABLE .*?;$/gms) ?? [];
+
+function ddlSection({ ddl, settings }: Advice, brief: boolean): Section[] {
+  const needed = Object.entries(settings).map(([name, value]) => `${name} = ${value}`);
+  const outline = ddlOutline(ddl);
+  const shown = outline.slice(0, BRIEF_TABLES);
+  return section(
+    "DDL",
+    { kind: "sql", text: brief && outline.length > 0 ? shown.join("\n") : ddl },
+    brief &&
+      outline.length > 0 &&
+      text(`advice.sql has ${outline.length > shown.length ? `all ${outline.length} tables` : "this"} in full.`),
+    ddl && needed.length > 0 && text(`Sessions that query these tables need ${needed.join(" and ")}.`),
+  );
+}
+
+function edgeTable(edges: GraphEdge[]): Table {
+  const end = (key: GraphEdge["from"]) => (key ? keyText(key.table, key.columns) : "computed key");
+  return tabulate("What still moves", edges, [
+    { heading: "From", text: ({ from }) => end(from) },
+    { heading: "Move", text: ({ kind, operator }) => `${kind} for ${operator}` },
+    { heading: "To", text: ({ to }) => (to ? end(to) : "") },
+    { heading: "Bytes", numeric: true, text: ({ bytes }) => formatBytes(bytes) },
+    { heading: "Queries", text: ({ queries }) => clipping(BRIEF_ITEMS).names(queries) },
+  ]);
+}
+
+function graphSection({ graph, recommendations }: Advice): Section[] {
+  const left = graph.after.components.flatMap(({ edges }) => edges).sort((a, b) => b.bytes - a.bytes);
+  return section(
+    "Shuffle graph",
+    { kind: "graph", side: "before" },
+    recommendations.length > 0 && { kind: "graph", side: "after" },
+    { kind: "table", table: edgeTable(left) },
+  );
+}
+
+/** What every format says. `brief` is for a terminal, and keeps the head of each long list. */
+export function adviceSections(advice: Advice, { brief }: { brief: boolean }): Section[] {
+  const { recommendations, rejected, casts, unstable, unread, skipped, forecasts, verification } = advice;
+  const clip = clipping(brief ? BRIEF_ITEMS : Number.POSITIVE_INFINITY);
+  const { list, table, names } = clip;
+  const explained = brief ? recommendations.slice(0, BRIEF_TABLES) : recommendations;
+  return [
+    ...summary(advice),
+    ...section(
+      "Advice, the largest saving first",
+      { kind: "table", table: rankingTable(recommendations) },
+      ...explained.map((each) => reasonsOf(advice, each, clip)),
+      explained.length < recommendations.length && text("The reasons for the others are in advice.md."),
+      !brief && { kind: "table", table: sortTable(recommendations) },
+    ),
+    ...verificationSection(verification, clip),
+    ...(brief ? [] : graphSection(advice)),
+    ...section("Rejected keys", list(rejected.map(({ table, key, reason }) => `${keyText(table, key)}: ${reason}`))),
+    ...section(
+      "Casts on join keys, which no layout can serve",
+      list(
+        casts.map(
+          ({ table, column, comparison, bytes, queries }) =>
+            `${table}.${column} is cast in ${comparison}, which moves ${formatBytes(bytes)} in ${names(queries)}.`,
+        ),
+      ),
+    ),
+    ...section("Left out as unstable across days", list(unstable.map(({ name, reason }) => `${name}: ${reason}`))),
+    ...section(`Could not be read (${runsText(runsOf(unread))})`, list(omissionItems(unread, clip))),
+    ...section(`Skipped (${runsText(runsOf(skipped))})`, list(omissionItems(skipped, clip))),
+    ...(brief && verification ? [] : section("Estimated runs × bytes", ...table(forecastTable(forecasts)))),
+    ...ddlSection(advice, brief),
+    ...section("Notes", { kind: "list", title: "", items: advice.notes }),
+    ...section("Next steps", { kind: "list", title: "", items: advice.nextSteps }),
+  ];
+}

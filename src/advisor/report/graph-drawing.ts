@@ -1,0 +1,123 @@
+import type { Graph } from "@viz-js/viz";
+import { formatBytes, plural } from "../../common/format.ts";
+import { html } from "../../report/html/markup.ts";
+import { labelText } from "../../report/html/plan-drawing.ts";
+import type { TableKey } from "../movement/movement.ts";
+import type { Advice } from "./advice.ts";
+import { type Component, type GraphEdge, type ShuffleGraph, type ShuffleGraphs, totalBytes } from "./shuffle-graph.ts";
+
+const MOST_COLUMNS = 4;
+const WIDEST_PEN = 6;
+const FONT = { fontname: "Helvetica", fontsize: 12 };
+
+/** The colours are for the file on its own. A page gives its own, by `GRAPH_STYLE`. */
+const LOOKS = {
+  join: { style: "solid", color: "#b84f06", arrowhead: "normal" },
+  broadcast: { style: "dashed", color: "#1767b3", arrowhead: "normal" },
+  other: { style: "solid", color: "#59636f", arrowhead: "empty" },
+};
+
+export const GRAPH_STYLE = `
+.plan .cluster :is(path, polygon) { stroke: var(--rule); }
+.plan .edge.join :is(path, polygon) { stroke: var(--warn); }
+.plan .edge.join polygon { fill: var(--warn); }
+.plan .edge.broadcast :is(path, polygon) { stroke: var(--accent); }
+.plan .edge.broadcast polygon { fill: var(--accent); }
+.plan .edge.other polygon { fill: none; }
+.plan .node.advised :is(path, polygon) { fill: var(--accent-tint); stroke: var(--accent); }
+`;
+
+export const GRAPH_TITLES = { before: "Today", after: "As advised" };
+export const graphFile = (side: keyof ShuffleGraphs): string => `graph-${side}.svg`;
+
+export const GRAPH_LEGEND =
+  "A box is a table and a key, and an arrow is rows on the move, as wide as their bytes. A solid head is a shuffle for a join, a dashed line a broadcast, and a hollow head a shuffle for another operator. A double box is an advised key.";
+
+export function hiddenText({ hidden, minEdgeBytes }: ShuffleGraph): string {
+  if (hidden.length === 0) return "";
+  return `Not drawn: ${plural(hidden.length, "edge")} under ${formatBytes(minEdgeBytes)}, with ${formatBytes(totalBytes(hidden))} in all.`;
+}
+
+const label = (text: string) => ({ html: html`${labelText(text)}`.toString() });
+
+function keyLabel({ table, columns }: TableKey) {
+  const fit = columns.length <= MOST_COLUMNS;
+  const lines = fit
+    ? columns
+    : [...columns.slice(0, MOST_COLUMNS - 1), `and ${columns.length - MOST_COLUMNS + 1} more`];
+  return { html: html`<b>${labelText(table)}</b>${lines.map((line) => html`<br/>${labelText(line)}`)}`.toString() };
+}
+
+interface Drawing {
+  /** The bytes that get the widest line. */
+  fullBytes: number;
+  advised: readonly TableKey[];
+}
+
+function subgraphOf({ edges, bytes }: Component, index: number, { fullBytes, advised }: Drawing) {
+  const nodes = new Map<string, NonNullable<Graph["nodes"]>[number]>();
+  // Users' names go into labels alone.
+  const node = (identity: unknown, attributes: Graph["nodeAttributes"]) => {
+    const found = nodes.get(JSON.stringify(identity)) ?? { name: `c${index}n${nodes.size}`, attributes };
+    nodes.set(JSON.stringify(identity), found);
+    return found.name;
+  };
+  const keyNode = (key: TableKey | null, otherEnd: unknown) => {
+    if (!key) return node(["computed", otherEnd], { label: "computed key", style: "rounded,dashed" });
+    const isAdvised = advised.some(
+      ({ table, columns }) =>
+        table === key.table &&
+        columns.length === key.columns.length &&
+        columns.every((column) => key.columns.includes(column)),
+    );
+    return node(key, { label: keyLabel(key), ...(isAdvised && { class: "advised", peripheries: 2 }) });
+  };
+  const drawn = edges.map(({ from, to, operator, kind, bytes }: GraphEdge) => {
+    const look = kind === "broadcast" ? "broadcast" : operator === "join" ? "join" : "other";
+    return {
+      tail: keyNode(from, to),
+      head: to ? keyNode(to, from) : node([operator, from], { label: operator, shape: "ellipse", margin: "0.03" }),
+      attributes: {
+        ...LOOKS[look],
+        class: look,
+        label: ` ${to && operator === "write" ? "write " : ""}${formatBytes(bytes)} `,
+        penwidth: 1 + (WIDEST_PEN - 1) * Math.min(1, bytes / fullBytes),
+      },
+    };
+  });
+  const graphAttributes = { label: label(`Component ${index + 1}: ${formatBytes(bytes)}`), labeljust: "l" };
+  return {
+    name: `cluster${index}`,
+    graphAttributes: { ...graphAttributes, style: "rounded", color: "#939eaa" },
+    nodes: [...nodes.values()],
+    edges: drawn,
+  };
+}
+
+/** One side of the advice, for Graphviz. A drawing that stands alone gets a caption and a background. */
+export function graphvizGraph(
+  { graph, recommendations }: Pick<Advice, "graph" | "recommendations">,
+  side: keyof ShuffleGraphs,
+  { alone = false } = {},
+): Graph {
+  const { components, bytes } = graph[side];
+  const drawing = {
+    // One scale for both sides, so that the eye can compare them.
+    fullBytes: Math.max(1, ...graph.before.components.flatMap(({ edges }) => edges.map((edge) => edge.bytes))),
+    advised: recommendations.map(({ table, key }) => ({ table, columns: key })),
+  };
+  const caption = `${GRAPH_TITLES[side]}: ${formatBytes(bytes)}. ${hiddenText(graph[side])}`;
+  return {
+    graphAttributes: {
+      ...FONT,
+      rankdir: "LR",
+      nodesep: 0.2,
+      ranksep: 0.3,
+      ...(alone ? { label: caption, labelloc: "t", pad: 0.15 } : { bgcolor: "transparent" }),
+    },
+    nodeAttributes: { ...FONT, shape: "box", height: 0.3, margin: "0.1,0.07" },
+    edgeAttributes: { ...FONT, fontsize: 11, arrowsize: 0.6 },
+    // Graphviz stacks them from the bottom.
+    subgraphs: components.map((component, index) => subgraphOf(component, index, drawing)).reverse(),
+  };
+}

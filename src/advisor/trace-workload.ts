@@ -1,0 +1,117 @@
+import { InputError } from "../common/errors.ts";
+import { plural } from "../common/format.ts";
+import type { Work } from "../dataset/dataset.ts";
+import type { MovementRules } from "../engines/movement-rules.ts";
+import type { TracedQuery } from "./choice/choice.ts";
+import type { ClusterShape } from "./movement/movement.ts";
+import { traceMovement } from "./movement/trace-movement.ts";
+import { namedTables } from "./plan/named-tables.ts";
+import { NoKnownTable, planQuery, Unreadable } from "./plan/plan-query.ts";
+import type { TableSource } from "./tables/open-tables.ts";
+import type { Tables } from "./tables/tables.ts";
+import type { LeftOut, Pattern, Workload } from "./workload/workload.ts";
+
+const MOST_REASONS = 10;
+
+export const TABLE_OPTIONS =
+  "Give your own tables with --data DIR, --url URL, --scenario FILE, or --ddl FILE and --stats FILE.";
+
+/** Statements left out for one reason. Their text is not kept, as it may hold a credential. */
+export interface Omission {
+  reason: string;
+  runs: number;
+  /** `FILE:LINE`. Of a log, only the first few. */
+  places: string[];
+}
+
+export interface LeftOutStatements {
+  unread: Omission[];
+  skipped: Omission[];
+}
+
+interface Named extends LeftOutStatements {
+  /** Those that parse. */
+  patterns: Pattern[];
+  /** The tables that they name, the most used first. */
+  names: string[][];
+}
+
+const omissions = (list: LeftOut[]): Omission[] =>
+  list.map(({ reason, runs, examples }) => ({ reason, runs, places: examples.map(({ place }) => place) }));
+
+function leaveOut({ unread, skipped }: LeftOutStatements, { usage, place }: Pattern, error: unknown): void {
+  if (!(error instanceof Unreadable)) throw error;
+  const list = error instanceof NoKnownTable ? skipped : unread;
+  const same = list.find(({ reason }) => reason === error.message);
+  if (!same) list.push({ reason: error.message, runs: usage.runs, places: [place] });
+  else {
+    same.runs += usage.runs;
+    same.places.push(place);
+  }
+}
+
+/** Parsing never waits, so without this an interrupt would go unheard. */
+async function heed(signal: AbortSignal): Promise<void> {
+  await new Promise(setImmediate);
+  signal.throwIfAborted();
+}
+
+export async function nameTables(workload: Workload, signal: AbortSignal): Promise<Named> {
+  const leftOut = { unread: omissions(workload.unread), skipped: omissions(workload.skipped) };
+  const parsed: { pattern: Pattern; names: string[][] }[] = [];
+  for (const pattern of workload.patterns) {
+    await heed(signal);
+    try {
+      const { reads, writes } = await namedTables(pattern.sql);
+      const inDatabase = (parts: string[]) =>
+        parts.length === 1 && pattern.database ? [pattern.database, ...parts] : parts;
+      parsed.push({ pattern, names: [...reads, ...(writes ? [writes] : [])].map(inDatabase) });
+    } catch (error) {
+      leaveOut(leftOut, pattern, error);
+    }
+  }
+  const names = parsed.toSorted((a, b) => b.pattern.usage.runs - a.pattern.usage.runs).flatMap((each) => each.names);
+  return { ...leftOut, patterns: parsed.map(({ pattern }) => pattern), names };
+}
+
+export async function traceWorkload(
+  { patterns, unread, skipped }: Named,
+  { tables, rules, shape }: { tables: Tables; rules: MovementRules; shape: ClusterShape },
+  { signal, update }: Work,
+): Promise<LeftOutStatements & { queries: TracedQuery[] }> {
+  const leftOut = structuredClone({ unread, skipped });
+  const queries: TracedQuery[] = [];
+  for (const [index, pattern] of patterns.entries()) {
+    await heed(signal);
+    update(`${index + 1} of ${patterns.length}`);
+    try {
+      const plan = await planQuery(pattern.sql, tables.list, pattern.database);
+      queries.push({ pattern, plan, movement: await traceMovement(plan, tables, rules, shape) });
+    } catch (error) {
+      leaveOut(leftOut, pattern, error);
+    }
+  }
+  return { ...leftOut, queries };
+}
+
+export function nothingRead(
+  { unread, skipped }: LeftOutStatements,
+  { kind }: TableSource,
+  tableNotes: string[] = [],
+): InputError {
+  const all = [...unread, ...skipped];
+  const lines = all
+    .slice(0, MOST_REASONS)
+    .map(({ reason, runs, places: [place] }) => `  ${place ?? plural(runs, "statement")}: ${reason}`);
+  return new InputError(
+    [
+      all.length > 0 ? "No statement of the workload could be used." : "The workload holds no query. Give it some.",
+      ...lines,
+      ...(all.length > MOST_REASONS ? [`  There are ${all.length - MOST_REASONS} more reasons.`] : []),
+      ...tableNotes.slice(0, MOST_REASONS),
+      ...(kind === "generator" && all.length > 0
+        ? [`The tables were taken to be the generated retail ones. ${TABLE_OPTIONS}`]
+        : []),
+    ].join("\n"),
+  );
+}

@@ -1,0 +1,189 @@
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { type Advised, advise } from "../advisor/advise.ts";
+import { adviceDdl } from "../advisor/proof/advice-ddl.ts";
+import { type AdviceScenario, adviceScenario } from "../advisor/proof/advice-scenario.ts";
+import { compareWithRun } from "../advisor/proof/compare-with-run.ts";
+import { type Advice, adviceOf } from "../advisor/report/advice.ts";
+import {
+  checkAdviceFolder,
+  createAdviceFolder,
+  DDL_FILE,
+  RUN_FOLDER,
+  SCENARIO_FILE,
+  writeAdvice,
+  writeFiles,
+} from "../advisor/report/advice-folder.ts";
+import { terminalAdvice } from "../advisor/report/advice-text.ts";
+import type { KnownTable } from "../advisor/tables/tables.ts";
+import { TABLE_OPTIONS } from "../advisor/trace-workload.ts";
+import { readWorkload } from "../advisor/workload/read-workload.ts";
+import { cacheFolder } from "../common/cache.ts";
+import { quoteIdentifier } from "../common/duckdb.ts";
+import type { Progress } from "../common/progress.ts";
+import { shellCommand } from "../common/shell.ts";
+import type { Engine } from "../engines/engine.ts";
+import { conclusion } from "../report/conclusion.ts";
+import { problems } from "../report/notes.ts";
+import { printable } from "../report/terminal.ts";
+import { clusterShape, defaultRules, engineOptions, namedRules, optimiserFor, wantedFor } from "./advise-engine.ts";
+import type { AdviseOptions } from "./advise-options.ts";
+import { tableSource, usersCluster } from "./advise-source.ts";
+import { type Context, EXIT, printResult } from "./context.ts";
+import { DEFAULT_SEED } from "./options.ts";
+import type { RunOptions } from "./plan-run.ts";
+import { createProgress } from "./progress.ts";
+import { datedFolder, performRuns } from "./run-action.ts";
+
+const QUIET_MS = 2000;
+
+/** The logs may settle the engine, which the first line names. So only a long read is announced before it. */
+async function readQuietly(paths: string[], progress: Progress, signal: AbortSignal) {
+  let report = (_status: string) => {};
+  const reading = readWorkload(paths, { signal, update: (status) => report(status) });
+  const quick = await Promise.race([reading, setTimeout(QUIET_MS, undefined, { ref: false })]);
+  if (quick) return quick;
+  return progress.step("Read the workload", (update) => {
+    report = update;
+    return reading;
+  });
+}
+
+/** Tables that only DDL describes can still be measured where they are. */
+function onCluster(tables: KnownTable[]) {
+  const from = ({ database, name }: KnownTable) => [database ?? "DATABASE", name].map(quoteIdentifier).join(".");
+  return { tables: Object.fromEntries(tables.map((table) => [table.name, { from: from(table) }])) };
+}
+
+function scenarioFor({ choice, queries, tables }: Advised, engine: Engine, { rivals }: AdviseOptions) {
+  if (choice.recommendations.length === 0) return undefined;
+  const dataset = tables.scenarioData?.dataset ?? onCluster(tables.list);
+  return adviceScenario({ choice, queries, tables: tables.list, dataset, engine, rivals });
+}
+
+function notesFor(advised: Advised, scenario: AdviceScenario | undefined, options: AdviseOptions, generated: boolean) {
+  const notes = [
+    generated && advised.unread.length > 0 && `The tables are the generated retail ones. ${TABLE_OPTIONS}`,
+    options.engine?.includes("=") && "The estimates follow the engine's defaults, and not the settings in --engine.",
+    options.verify && !scenario && "With nothing to change, there is nothing to verify.",
+    ...(scenario?.leftOut.map(({ name, reason }) => `${SCENARIO_FILE} leaves out ${name}. ${reason}`) ?? []),
+  ];
+  return notes.filter((note) => typeof note === "string");
+}
+
+/** A URL may hold a secret, so it stands as a placeholder. */
+function measuringStep({ tables }: Advised, engine: Engine, options: AdviseOptions, folder: string): string {
+  const { scale, seed = DEFAULT_SEED } = tables.scenarioData ?? {};
+  const onServer = options.url !== undefined || !tables.scenarioData;
+  const command = shellCommand([
+    ...["layoutbench", "run", join(folder, SCENARIO_FILE)],
+    ...(onServer ? ["--url", "URL"] : ["--engine", options.engine ?? engine.name]),
+    ...(!onServer && options.nodes ? ["--nodes", String(options.nodes)] : []),
+    ...(options.containers ? ["--containers"] : []),
+    ...(scale === undefined ? [] : ["--scale", String(scale)]),
+    ...(seed === DEFAULT_SEED ? [] : ["--seed", String(seed)]),
+  ]);
+  return tables.scenarioData
+    ? `Measure the advice: repeat this command with --verify, or run: ${command}`
+    : `Measure the advice on your cluster: check the tables' names in ${SCENARIO_FILE}, and run: ${command}`;
+}
+
+const APPLYING_STEPS = [
+  `Adapt ${DDL_FILE} and apply it yourself. layoutbench never changes your tables.`,
+  "Some days later, see what it saved: layoutbench savings BEFORE AFTER, with a query log from each side.",
+];
+
+async function verify(context: Context, advice: Advice, scenario: string, options: RunOptions): Promise<Advice> {
+  let verified = advice;
+  await performRuns(context, { names: [scenario], options }, (analysis) => {
+    const verification = {
+      ...compareWithRun(advice, analysis),
+      conclusion: analysis.targets.flatMap(conclusion).join(" "),
+      problems: analysis.targets.flatMap(problems),
+    };
+    const nextSteps = [
+      `Read ${RUN_FOLDER}/report.html for the times, the plans and the stored sizes.`,
+      ...APPLYING_STEPS,
+    ];
+    verified = { ...advice, verification, nextSteps };
+  });
+  return verified;
+}
+
+function runOptionsFor(context: Context, { tables }: Advised, engine: Engine, options: AdviseOptions, folder: string) {
+  const { names, urls } = wantedFor(engine, options);
+  const { scale = options.scale, seed = options.seed, data } = tables.scenarioData ?? {};
+  const { nodes, containers, resourceGroup } = engineOptions(context, options);
+  const { yes, rounds, timeout } = options;
+  const where = { engine: names, url: urls, nodes, containers, resourceGroup, yes };
+  return { ...where, scale, seed, data, rounds, timeout, out: join(folder, RUN_FOLDER) } satisfies RunOptions;
+}
+
+export async function adviseAction(context: Context, paths: string[], options: AdviseOptions): Promise<void> {
+  const { env, signal } = context;
+  const folder = options.out ?? datedFolder("advice");
+  checkAdviceFolder(folder);
+  const progress = createProgress(context);
+  const named = namedRules(options);
+  if (named) progress.notice(named.why);
+  const early = named && (await optimiserFor(context, named.engine, options));
+  const workload = await readQuietly(paths, progress, signal);
+  const { engine, why } = named ?? (await defaultRules(context, options, workload.engines));
+  if (!named) progress.notice(why);
+  const target = early ?? (await optimiserFor(context, engine, options));
+
+  using cluster = usersCluster(context, engine, options, progress);
+  const source = tableSource(options, cluster.server);
+  const shape = clusterShape(engine, options);
+  const advised = await advise({
+    workload,
+    source,
+    engine,
+    shape,
+    optimiser: typeof target === "string" ? target : { target, confirm: cluster.confirmWhatIf },
+    timeLimitMs: options.timeLimit * 1000,
+    cacheFolder: cacheFolder(env),
+    progress,
+    signal,
+  });
+  cluster[Symbol.dispose]();
+  if (advised.check.state === "failed") context.exitCode = EXIT.failed;
+
+  const scenario = scenarioFor(advised, engine, options);
+  const runnable = scenario !== undefined && scenario.queries.length > 0;
+  const { choice, tables } = advised;
+  const byRank = choice.recommendations.flatMap(({ table }) => tables.list.filter(({ name }) => name === table));
+  let advice = adviceOf(advised, {
+    engine: engine.name,
+    whyEngine: why,
+    cluster: shape,
+    days: workload.days.length,
+    minEdgeBytes: options.minEdge,
+    ddl: adviceDdl(choice, [...new Set([...byRank, ...tables.list])], engine),
+    notes: notesFor(advised, scenario, options, source.kind === "generator"),
+    nextSteps: [
+      ...(runnable ? [measuringStep(advised, engine, options, folder)] : []),
+      ...(scenario ? APPLYING_STEPS : []),
+    ],
+  });
+  createAdviceFolder(folder);
+  if (runnable) writeFiles(folder, { [SCENARIO_FILE]: scenario.yaml, ...scenario.files });
+  await writeAdvice(folder, advice);
+
+  try {
+    if (!options.verify || !scenario) return;
+    if (!runnable) throw new Error("No query of the workload can be run in a scenario, so nothing was verified.");
+    progress.notice(`The advice is in ${folder}. Verifying it.`);
+    const runOptions = runOptionsFor(context, advised, engine, options, folder);
+    advice = await verify(context, advice, join(folder, SCENARIO_FILE), runOptions);
+    await writeAdvice(folder, advice);
+  } finally {
+    // A verification that fails does not cost the advice.
+    printResult(
+      context,
+      options,
+      { folder, ...advice },
+      () => `${terminalAdvice(advice)}\nAdvice folder: ${printable(folder)}`,
+    );
+  }
+}

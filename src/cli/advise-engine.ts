@@ -1,0 +1,107 @@
+import { availableParallelism } from "node:os";
+import type { MovingEngine } from "../advisor/advise.ts";
+import type { ClusterShape } from "../advisor/movement/movement.ts";
+import { cacheFolder } from "../common/cache.ts";
+import { InputError } from "../common/errors.ts";
+import { formatList } from "../common/format.ts";
+import {
+  chooseTargets,
+  engineForUrl,
+  parseEngine,
+  requestFor,
+  type Target,
+  type Wanted,
+} from "../engines/choose-engine.ts";
+import type { Engine } from "../engines/engine.ts";
+import { ENGINES } from "../engines/registry.ts";
+import type { AdviseOptions } from "./advise-options.ts";
+import type { Context } from "./context.ts";
+
+/** For a cluster that is not on this machine. */
+const CORES_PER_NODE = 8;
+
+export interface Rules {
+  engine: MovingEngine;
+  why: string;
+}
+
+const moves = (engine: Engine): engine is MovingEngine => engine.movement !== undefined;
+const MOVING = ENGINES.filter(moves);
+const rules = (engine: MovingEngine, why: string): Rules => ({ engine, why: `Advising for ${engine.name}, ${why}.` });
+
+/** Undefined when the options name no engine. */
+export function namedRules({ engine: name, url }: AdviseOptions): Rules | undefined {
+  const named = name === undefined ? undefined : parseEngine(name);
+  const behindUrl = url === undefined ? undefined : engineForUrl(url, name);
+  if (named && behindUrl && named.engine.name !== behindUrl.name) {
+    throw new InputError(`--engine names ${named.engine.name}, and --url leads to ${behindUrl.name}. Remove --engine.`);
+  }
+  if (named?.version !== undefined && behindUrl) {
+    throw new InputError("--engine names a version to start, and --url a cluster that runs. Remove the version.");
+  }
+  const engine = named?.engine ?? behindUrl;
+  if (!engine) return undefined;
+  if (moves(engine)) return rules(engine, named ? "as asked" : "which --url leads to");
+  const others = MOVING.map((each) => each.name);
+  throw new InputError(
+    `${engine.name} moves no rows between nodes, so it has no use for a distribution key. Use --engine ${formatList(others, "disjunction")}; it need not be installed.`,
+  );
+}
+
+/** With `--url`, `--nodes` only describes the cluster. */
+export const engineOptions = ({ env }: Context, { url, nodes, containers, resourceGroup }: AdviseOptions) => ({
+  nodes: url === undefined ? nodes : undefined,
+  containers,
+  resourceGroup,
+  cacheFolder: cacheFolder(env),
+  env,
+});
+
+export async function defaultRules(context: Context, options: AdviseOptions, logged: string[]): Promise<Rules> {
+  const writers = MOVING.filter(({ name }) => logged.includes(name));
+  if (writers.length > 1) {
+    throw new InputError(
+      `The logs are from ${formatList(writers.map(({ name }) => name))}, whose rules differ. Name one with --engine.`,
+    );
+  }
+  if (writers[0]) return rules(writers[0], "which wrote the logs");
+  for (const engine of MOVING.filter(({ onlyWhenNamed }) => !onlyWhenNamed)) {
+    const { available } = await engine.check(requestFor(engine, engineOptions(context, options)));
+    if (available) return rules(engine, "the first engine that shuffles and can run here; --engine names another");
+  }
+  return rules(MOVING[0] as MovingEngine, "as no engine that shuffles can run here; --engine names another");
+}
+
+export const wantedFor = (engine: Engine, { engine: name, url }: AdviseOptions): Wanted => ({
+  names: [name ?? engine.name],
+  urls: url === undefined ? [] : [url],
+});
+
+/** The engine to check the advice on, or why there is none. `--verify` and `--url` insist on one. */
+export async function optimiserFor(context: Context, engine: Engine, options: AdviseOptions): Promise<Target | string> {
+  const { verify, url, whatIf, stats } = options;
+  const insisted = verify || url !== undefined;
+  const turnedOff = "--no-what-if turned that off.";
+  if (stats !== undefined) return "That takes data: give --data DIR or --url in place of --stats.";
+  if (!whatIf && !verify) return turnedOff;
+  if (!insisted && options.engine === undefined) return `To check it, add --engine ${engine.name}.`;
+  try {
+    const { targets } = await chooseTargets(wantedFor(engine, options), {
+      ...engineOptions(context, options),
+      withoutFiles: url !== undefined && options.scenario === undefined,
+    });
+    return whatIf ? (targets[0] as Target) : turnedOff;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    if (!insisted) return error.message;
+    throw verify ? new InputError(`--verify needs a running engine. ${error.message}`) : error;
+  }
+}
+
+export function clusterShape(engine: Engine, { nodes = engine.defaultNodes, ...options }: AdviseOptions): ClusterShape {
+  const elsewhere = options.url !== undefined || options.stats !== undefined;
+  return {
+    nodes,
+    cores: options.cores ?? (elsewhere ? nodes * CORES_PER_NODE : Math.max(nodes, availableParallelism())),
+  };
+}

@@ -1,0 +1,110 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { RetailSpec } from "../../datagen/spec.ts";
+import { parseSize } from "../advisor/buckets/sizes.ts";
+import { MAX_ROUNDS } from "../analysis/verdict.ts";
+import { InputError } from "../common/errors.ts";
+import { formatList } from "../common/format.ts";
+import { skewOption } from "./generate-command.ts";
+import { command, positiveNumber, repeatable, scaleOption, seedOption, wholeNumber } from "./options.ts";
+
+export interface AdviseOptions extends RetailSpec {
+  data?: string;
+  url?: string;
+  database?: string;
+  resourceGroup?: string;
+  yes?: boolean;
+  scenario?: string;
+  ddl?: string[];
+  stats?: string;
+  engine?: string;
+  nodes?: number;
+  cores?: number;
+  containers?: boolean;
+  out?: string;
+  minEdge?: number;
+  timeLimit: number;
+  whatIf: boolean;
+  verify?: boolean;
+  rounds?: number;
+  timeout: number;
+  rivals?: boolean;
+  json?: boolean;
+}
+
+type Name = keyof AdviseOptions;
+
+const ONE_SOURCE = "The tables have one source.";
+
+const CONFLICTS: [Name, Name[], why: string][] = [
+  ["data", ["url", "scenario", "stats", "scale", "seed", "skew"], ONE_SOURCE],
+  ["stats", ["url", "scenario", "scale", "seed", "skew"], ONE_SOURCE],
+  ["ddl", ["url", "scenario", "scale", "seed", "skew"], ONE_SOURCE],
+  ["scenario", ["skew", "database"], "A scenario describes its own data."],
+  ["url", ["containers"], "A cluster is either yours or started here."],
+  ["stats", ["verify", "containers"], "Statistics are no data to run queries on."],
+];
+/** A scenario may send generated data to the user's cluster. Without one, the cluster's tables are the source. */
+const WITHOUT_SCENARIO: typeof CONFLICTS = [["url", ["scale", "seed", "skew"], ONE_SOURCE]];
+
+const NEEDS: [Name, Name[]][] = [
+  ["database", ["url"]],
+  ["resourceGroup", ["url"]],
+  ["stats", ["ddl"]],
+  ["ddl", ["stats", "data"]],
+  ["rounds", ["verify"]],
+  ["timeout", ["verify"]],
+];
+
+const flag = (name: Name) => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+
+export function checkAdviseOptions(advise: Command): void {
+  const given = (name: Name) => advise.getOptionValueSource(name) === "cli";
+  for (const [name, others, why] of [...CONFLICTS, ...(given("scenario") ? [] : WITHOUT_SCENARIO)]) {
+    const other = given(name) && others.find(given);
+    if (other) throw new InputError(`${flag(name)} and ${flag(other)} do not go together. ${why} Remove one.`);
+  }
+  for (const [name, others] of NEEDS) {
+    if (!given(name) || others.some(given)) continue;
+    throw new InputError(`${flag(name)} needs ${formatList(others.map(flag), "disjunction")}. Add that, or remove it.`);
+  }
+}
+
+/** Commander would keep the last of several. */
+function once(text: string, earlier?: string): string {
+  if (earlier === undefined) return text;
+  throw new InvalidArgumentError("It is given twice. Give it once.");
+}
+
+export function adviseOptions(): Command {
+  return command("advise", "choose distribution keys for a workload", "examples/retail-workload --engine starrocks")
+    .argument("<WORKLOAD...>", ".sql files, audit logs, CSV exports of an audit table, or folders of them")
+    .optionsGroup("Tables (default: the generated retail ones):")
+    .option("--data <DIR>", "a file or folder per table", once)
+    .option("--ddl <FILE>", "CREATE TABLE statements, with --stats or --data; repeatable", repeatable)
+    .option("--stats <FILE>", "row counts and distinct values, when the data cannot leave the warehouse", once)
+    .option("--scenario <SCENARIO>", "the dataset of a shipped scenario or a scenario file", once)
+    .option("--url <URL>", "the tables on your own cluster. Its password is LAYOUTBENCH_PASSWORD")
+    .option("--database <NAME>", "with --url: the database of tables that are named without one")
+    .option("--resource-group <NAME>", "with --url: the resource group, workload group or pool to work in")
+    .option("--yes", "do not ask before using your own cluster")
+    .addOption(scaleOption())
+    .addOption(seedOption())
+    .addOption(skewOption())
+    .optionsGroup("Engine:")
+    .option("--engine <NAME[@VERSION]>", "whose rules apply; it need not be installed", once)
+    .option("--nodes <N>", "data nodes in the cluster (default: the engine's own)", wholeNumber(1, 10_000))
+    .option("--cores <N>", "cores in the whole cluster (default: this machine's, or 8 a node)", wholeNumber(1, 1e6))
+    .option("--containers", "run in containers, for an engine that can also run without")
+    .option("--no-what-if", "do not check the advice against the engine's optimiser")
+    .optionsGroup("Proof:")
+    .option("--verify", "run the workload under today's layout and the advised one, and compare with the prediction")
+    .option("--rivals", "add two naive layouts to the scenario: the first column, and the most joined one")
+    .option("--rounds <N>", "with --verify: timed rounds; 0 measures bytes alone", wholeNumber(0, MAX_ROUNDS))
+    .option("--timeout <SECONDS>", "with --verify: cancel a query after this long", positiveNumber, 600)
+    .optionsGroup("Options:")
+    .option("--out <DIR>", "where to write the advice (default: a new folder under results/)")
+    .option("--min-edge <SIZE>", "hide smaller edges of the graph (default: 0.5% of all that moves)", (text) =>
+      text === "0" ? 0 : parseSize(text),
+    )
+    .option("--time-limit <SECONDS>", "after this long, take the best layout found", positiveNumber, 20);
+}
