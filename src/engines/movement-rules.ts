@@ -13,7 +13,7 @@ export interface RowEncoding {
 
 export type BroadcastRule =
   /** Planned from file sizes, blind to filters. It wins even over equal buckets, and is tried again on real sizes. */
-  | { by: "file-size"; maxBytes: number }
+  | { by: "file-size"; maxBytes: number; inMemory: RowEncoding }
   /** Chosen where the copies are fewer bytes than the join would otherwise move. */
   | { by: "cost"; maxRows: number }
   | { by: "never" };
@@ -40,6 +40,8 @@ export interface MovementRules {
   parts: { per: "node" } | { per: "task"; split: TaskBytes; shuffle: TaskBytes & { partitions: number } };
   /** Whether an inner join's filtered side thins out the other side's scan while the query runs. */
   runtimeFilters: boolean;
+  /** Whether `UNION ALL` keeps a distribution that all its inputs share. */
+  unionsKeepHashing: boolean;
   /** Whether the same exchange, needed twice in a query, runs once. */
   reusesExchanges: boolean;
   /** Whether a write leaves rows in place that already have the target's distribution. */

@@ -23,8 +23,8 @@ export interface Spread {
   splits?: number;
   /** The fields by which rows were dealt out since their order was measured. */
   dealtBy: Field[];
-  /** The shuffles that had to run one after another before this. */
-  waves: number;
+  /** Whether they have been through an exchange, which tells an adaptive planner their real size. */
+  exchanged: boolean;
   onCoordinator?: boolean;
 }
 
@@ -45,11 +45,13 @@ export interface Flow {
   keyable: readonly Field[];
   /** The only tables that `spread` depends on. */
   tables: string[];
+  /** Those of `tables` that decide how many parts there are, and which rows share one. */
+  partTables: string[];
   spread(placements: Placements): Spread;
 }
 
 /** What an operator decides about its rows' whereabouts. */
-export type Placed = Pick<Flow, "lead" | "hashable" | "keyable" | "tables" | "spread">;
+export type Placed = Pick<Flow, "lead" | "hashable" | "keyable" | "tables" | "partTables" | "spread">;
 
 /** One query's tracing, from the scans upward. */
 export interface Trace {
@@ -86,11 +88,11 @@ export function addStep(
   trace: Trace,
   named: readonly string[],
   outcome: (placements: Placements) => { moves: Move[]; spread: Spread },
-): Pick<Flow, "tables" | "spread"> {
+): Pick<Flow, "tables" | "partTables" | "spread"> {
   const tables = unique(named).sort();
   const at = memoised(tables, outcome);
   trace.movement.steps.push({ tables, moves: (placements) => at(placements).moves });
-  return { tables, spread: (placements) => at(placements).spread };
+  return { tables, partTables: tables, spread: (placements) => at(placements).spread };
 }
 
 /** For each field of the hashing, the key that it is. Undefined unless it is on some of the keys and nothing else. */
@@ -157,8 +159,8 @@ export function isRepeat({ rules, exchanges }: Trace, flow: Flow, exchange: stri
 }
 
 /** Where rows are after `bytes` of them were sent to meet by `fields`. */
-export function afterShuffle({ rules, shape }: Trace, fields: Field[], bytes: number, waves: number): Spread {
-  const moved = { dealtBy: fields, waves: waves + 1 };
+export function afterShuffle({ rules, shape }: Trace, fields: Field[], bytes: number): Spread {
+  const moved = { dealtBy: fields, exchanged: true };
   if (rules.meeting === "coordinator") return { ...moved, parts: 1, onCoordinator: true };
   if (rules.parts.per === "node") return { ...moved, parts: shape.nodes, hashing: { fields, buckets: shape.nodes } };
   const { partitions, minBytes, maxBytes } = rules.parts.shuffle;
@@ -167,7 +169,7 @@ export function afterShuffle({ rules, shape }: Trace, fields: Field[], bytes: nu
 }
 
 /** For rows that the layout does not place: a few constants, or a result gathered in one place. */
-export function gathered({ rules }: Trace, waves: number): Placed {
-  const spread = { parts: 1, dealtBy: [], waves, onCoordinator: rules.meeting === "coordinator" };
-  return { lead: [], hashable: new Set(), keyable: [], tables: [], spread: () => spread };
+export function gathered({ rules }: Trace): Placed {
+  const spread = { parts: 1, dealtBy: [], exchanged: true, onCoordinator: rules.meeting === "coordinator" };
+  return { lead: [], hashable: new Set(), keyable: [], tables: [], partTables: [], spread: () => spread };
 }

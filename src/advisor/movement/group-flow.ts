@@ -85,7 +85,7 @@ async function meet(
   input: Flow,
   { operator, keys: fields, sent, rows, expanded }: Meeting,
 ): Promise<Flow> {
-  if (fields.length === 0) return { ...input, ...gathered(trace, input.spread(UNKEYED).waves + 1) };
+  if (fields.length === 0) return { ...input, ...gathered(trace) };
   const all = fields.map((field) => trace.equal.of(field));
   const keys = expanded ? [] : all;
   const width = await rowBytes(trace.tables, sent, trace.rules.shuffled);
@@ -94,13 +94,13 @@ async function meet(
   const from = tableKeys(all);
   addDemands(trace, { operator, bytes: bytesAt(input.spread(UNKEYED)) }, columnsByTable(keys, input.keyable));
 
-  const everyTable = rows || trace.rules.meeting === "coordinator";
-  const step = addStep(trace, everyTable ? input.tables : decidingTables(input, keys), (placements) => {
+  const byParts = rows || trace.rules.meeting === "coordinator";
+  const step = addStep(trace, [...(byParts ? input.partTables : []), ...decidingTables(input, keys)], (placements) => {
     const spread = input.spread(placements);
     if (spread.onCoordinator || positionsIn(keys, spread.hashing))
       return { moves: [], spread: { ...spread, splits: undefined } };
     const move: Move = { operator, kind: "shuffle", bytes: bytesAt(spread), from, to: [] };
-    const after = afterShuffle(trace, fields, move.bytes, spread.waves);
+    const after = afterShuffle(trace, fields, move.bytes);
     return { moves: repeat ? [] : [move], spread: expanded ? { ...after, hashing: undefined } : after };
   });
   return { ...input, ...step, hashable: new Set(keys.flatMap((key) => [...key])), keyable: among(keys, input.keyable) };
@@ -125,7 +125,7 @@ export async function aggregateFlow(trace: Trace, node: AggregateNode, input: Fl
   const results = node.results.filter((field) => needed.includes(field));
   if (node.distinct.length === 0) return group(trace, input, sets, results);
   const widened = sets.flatMap((set) => node.distinct.map((args) => unique([...set, ...args])));
-  const plain = results.slice(node.distinct.length);
+  const plain = results.filter(({ from }) => !node.distinct.some((args) => namesOf(args) === namesOf(from)));
   return group(trace, await group(trace, input, widened, plain), sets, results);
 }
 

@@ -1,3 +1,4 @@
+import type { RowEncoding } from "../../engines/movement-rules.ts";
 import type { Equality, Field } from "../plan/plan.ts";
 import { isUncast } from "./equal-fields.ts";
 import {
@@ -17,7 +18,6 @@ import {
   type Spread,
   type Trace,
   tableKeys,
-  UNKEYED,
 } from "./flow.ts";
 import type { Move, Placements } from "./movement.ts";
 import { rowBytes } from "./row-bytes.ts";
@@ -33,8 +33,8 @@ interface Side {
   broadcast: Move;
   /** Whether the join's type lets this side be the one that is copied. */
   copyable: boolean;
-  /** Of one copy. */
-  copyBytes: number;
+  /** As a planner that has seen the rows counts them. */
+  memoryBytes: number;
 }
 
 /** A copy this much smaller than the other side is no reason to lay out either table. */
@@ -55,7 +55,8 @@ async function sideOf(trace: Trace, join: SizedJoin, flows: [Flow, Flow], index:
   const thinned =
     rules.runtimeFilters && dropsUnmatched && flow.size.rows > other.size.rows && matched < RUNTIME_FILTER.most;
   const rows = flow.size.rows * (thinned ? Math.max(RUNTIME_FILTER.least, matched) : 1);
-  const copyBytes = flow.size.rows * (await rowBytes(tables, flow.carried, rules.broadcasted));
+  const bytesAs = async (encoding: RowEncoding) => flow.size.rows * (await rowBytes(tables, flow.carried, encoding));
+  const copyBytes = await bytesAs(rules.broadcasted);
   return {
     flow,
     fields,
@@ -65,7 +66,7 @@ async function sideOf(trace: Trace, join: SizedJoin, flows: [Flow, Flow], index:
     copyable:
       join.type === "inner" ||
       (join.type !== "full" && (index === 1 || (rules.broadcast.by === "cost" && join.type === "semi"))),
-    copyBytes,
+    memoryBytes: rules.broadcast.by === "file-size" ? await bytesAs(rules.broadcast.inMemory) : copyBytes,
   };
 }
 
@@ -127,7 +128,7 @@ function broadcastJoin(trace: Trace, sides: [Side, Side], small: Side, big: Side
 /** The side that the plan copies, whatever the layout. */
 function plannedCopy({ rules: { broadcast } }: Trace, sides: [Side, Side]): Side | undefined {
   if (broadcast.by === "never") return undefined;
-  const weight = (side: Side) => (broadcast.by === "cost" ? side.copyBytes : side.flow.plannedBytes);
+  const weight = (side: Side) => (broadcast.by === "cost" ? side.memoryBytes : side.flow.plannedBytes);
   const [small] = sides
     .filter(({ copyable }) => copyable)
     .toReversed()
@@ -142,11 +143,11 @@ function plannedCopy({ rules: { broadcast } }: Trace, sides: [Side, Side]): Side
   return fits ? small : undefined;
 }
 
-/** The side that turns out small enough to copy once its shuffle is written. */
+/** The side that turns out small enough to copy once both shuffles are written, so the copy saves nothing. */
 function lateCopy({ rules: { broadcast } }: Trace, sides: [Side, Side]): Side | undefined {
   if (broadcast.by !== "file-size") return undefined;
-  const small = sides.filter(({ copyable, copyBytes }) => copyable && copyBytes <= broadcast.maxBytes);
-  return small.sort((a, b) => a.copyBytes - b.copyBytes)[0];
+  const small = sides.filter(({ copyable, memoryBytes }) => copyable && memoryBytes <= broadcast.maxBytes);
+  return small.sort((a, b) => a.memoryBytes - b.memoryBytes)[0];
 }
 
 function shuffleJoin(trace: Trace, { type }: SizedJoin, sides: [Side, Side]): Placed {
@@ -155,26 +156,17 @@ function shuffleJoin(trace: Trace, { type }: SizedJoin, sides: [Side, Side]): Pl
   const shuffles = new Map(sides.map((side) => [side, once(trace, side, side.shuffle)]));
   const late = lateCopy(trace, sides);
   const copy = late ? once(trace, late, late.broadcast) : [];
-  const big = late === left ? right : left;
-  // Only a side that follows a shuffle can still be waiting when the other turns out small.
-  const mayWait = late !== undefined && big.flow.spread(UNKEYED).waves > 0;
-  const everyTable = mayWait || trace.rules.meeting === "coordinator";
+  const everyTable = trace.rules.meeting === "coordinator";
   const tables = sides.flatMap(({ flow, keys }) => (everyTable ? flow.tables : decidingTables(flow, keys)));
 
   const step = addStep(trace, tables, (placements) => {
     const at = ({ flow }: Side) => flow.spread(placements);
     const stay = staying(trace, sides, placements);
     const moving = sides.filter((side) => !stay.includes(side) && !at(side).onCoordinator);
-    const wavesOf = (side: Side) => at(side).waves + Number(moving.includes(side));
-    const shuffled = (movers: Side[]) => movers.flatMap((side) => shuffles.get(side) ?? []);
-    const copied = late !== undefined && wavesOf(late) > 0;
-    if (copied && mayWait && moving.includes(big) && wavesOf(late) <= at(big).waves) {
-      return { moves: [...shuffled(moving.filter((side) => side === late)), ...copy], spread: joinedInPlace(at(big)) };
-    }
-
+    const copied = late && (moving.includes(late) || at(late).exchanged);
+    const exchanged = moving.length > 0 || sides.some((side) => at(side).exchanged);
     const [kept] = stay;
-    const waves = Math.max(...sides.map(wavesOf));
-    const met = kept ? at(kept) : afterShuffle(trace, left.fields, left.shuffle.bytes + right.shuffle.bytes, 0);
+    const met = kept ? at(kept) : afterShuffle(trace, left.fields, left.shuffle.bytes + right.shuffle.bytes);
     // The right side's keys are NULL in a left join's unmatched rows, so only the left side's describe the result.
     const fields = kept
       ? (positionsIn(kept.keys, met.hashing) ?? []).flatMap((index) => left.fields[index] ?? [])
@@ -182,17 +174,16 @@ function shuffleJoin(trace: Trace, { type }: SizedJoin, sides: [Side, Side]): Pl
     const hashing = met.hashing && type !== "full" ? { ...met.hashing, fields } : undefined;
     const dealtBy = kept === left ? met.dealtBy : fields;
     return {
-      moves: [...shuffled(moving), ...(copied ? copy : [])],
-      spread: { ...joinedInPlace(met), hashing, dealtBy, waves },
+      moves: [...moving.flatMap((side) => shuffles.get(side) ?? []), ...(copied ? copy : [])],
+      spread: { ...joinedInPlace(met), hashing, dealtBy, exchanged },
     };
   });
 
   const reaching = type === "full" ? [] : type === "inner" ? sides : [left];
-  const waiting = mayWait ? big.flow : undefined;
   return {
     ...step,
     lead: (type === "inner" && right.flow.size.rows > left.flow.size.rows ? right : left).flow.lead,
-    hashable: new Set([...(type === "full" ? [] : left.fields), ...(waiting?.hashable ?? [])]),
+    hashable: new Set(type === "full" ? [] : left.fields),
     keyable: reaching.flatMap(({ keys, flow }) => among(keys, flow.keyable)),
   };
 }

@@ -2,7 +2,7 @@ import { quoteIdentifier } from "../../common/duckdb.ts";
 import type { Equality, Field, JoinNode, ScanNode } from "../plan/plan.ts";
 import type { Tables } from "../tables/tables.ts";
 import { drawn, type Size, sizeOf, thinned } from "./size.ts";
-import { scanShare, statisticsOf, storedCombinations, tableNamed } from "./statistics.ts";
+import { scanShare, statisticsOf, storedCombinations, storedTogether, tableNamed } from "./statistics.ts";
 
 export type JoinType = JoinNode["type"] | "inner";
 
@@ -109,7 +109,9 @@ export async function joinSize(
     const rightGroups = await keptRight.groups(ofRight);
     if (keyed[1] && rightGroups >= NEARLY_ALL * keptRight.rows) return keptLeft.groups([...ofLeft, ...leftKeys]);
     const leftGroups = await keptLeft.groups(ofLeft);
-    return Math.max(leftGroups, rightGroups, drawn(leftGroups * rightGroups, rows));
+    const independent = Math.max(leftGroups, rightGroups, drawn(leftGroups * rightGroups, rows));
+    const byKey = [...ofLeft, ...leftKeys];
+    return keyed[1] && storedTogether(byKey) ? Math.min(independent, await keptLeft.groups(byKey)) : independent;
   });
   return { ...size, matched, keyed };
 }

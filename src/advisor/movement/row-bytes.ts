@@ -6,8 +6,10 @@ import { ASSUMED, statisticsOf, sum } from "./statistics.ts";
 
 const NARROW: Record<string, number> = { BOOLEAN: 1, TINYINT: 1, SMALLINT: 2, INTEGER: 4, FLOAT: 4, DATE: 4 };
 const COMPUTED_VALUES = 2 ** 16;
+/** A partial count is small, and a partial sum is wider and more varied than its column. */
+const AGGREGATE_VALUES: Record<string, number> = { count: 16, count_star: 16, sum: 2 ** 32, avg: 2 ** 48 };
 /** A text with fewer values repeats within a compressed block. */
-const REPEATING_VALUES = 256;
+const REPEATING_VALUES = 1000;
 const TEXT_COMPRESSION = 0.7;
 
 function typeBytes(type: ColumnType | null): number {
@@ -33,7 +35,9 @@ async function valueBytes(tables: Tables, field: Field, encoding: RowEncoding): 
   const { distinct, meanBytes } = await statisticsOf(tables, likeness(field));
   const length = meanBytes ?? ASSUMED.textBytes;
   if (compressedValueBytes === undefined) return padded(length) + textBytes;
-  const values = Math.max(1, distinct ?? COMPUTED_VALUES);
+  const values =
+    AGGREGATE_VALUES[/^(count|count_star|sum|avg)\(/.exec(field.name)?.[1] ?? ""] ??
+    Math.max(1, distinct ?? COMPUTED_VALUES);
   if (isText && values > REPEATING_VALUES) return compressedValueBytes + textBytes + length * TEXT_COMPRESSION;
   return compressedValueBytes + Math.log2(values) / 8;
 }

@@ -67,7 +67,7 @@ const CASE_LABELS = 5;
 /** An expression that sorts rows into a few classes. Any other may have as many values as its inputs. */
 function classesOf({ type, name }: Field): number | undefined {
   if (type === "BOOLEAN") return 2;
-  return /^CASE\b.*\bTHEN '/is.test(name) ? CASE_LABELS : undefined;
+  return type === "VARCHAR" && /^(case|if)\(.*, '/.test(name) ? CASE_LABELS : undefined;
 }
 
 export function computedSize(input: Size, computed: readonly Field[]): Size {

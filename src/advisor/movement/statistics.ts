@@ -1,4 +1,5 @@
 import type { Condition, Field, ScanNode, Shape } from "../plan/plan.ts";
+import { UNKNOWN } from "../tables/stated-tables.ts";
 import type { ColumnStatistics, KnownTable, Tables } from "../tables/tables.ts";
 
 /** What stands in for a figure that the tables' source cannot give. */
@@ -10,8 +11,6 @@ export const ASSUMED = {
   textBytes: 20,
   rowsPerValue: 10,
 };
-
-const UNKNOWN: ColumnStatistics = { distinct: null, nullShare: null, range: null, meanBytes: null };
 
 export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 export const product = (values: readonly number[]): number => values.reduce((total, value) => total * value, 1);

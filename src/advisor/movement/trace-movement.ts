@@ -16,7 +16,6 @@ import {
   type Spread,
   type Trace,
   tableKeys,
-  UNKEYED,
 } from "./flow.ts";
 import { aggregateFlow, windowFlow } from "./group-flow.ts";
 import { joinFlow } from "./join-flow.ts";
@@ -25,6 +24,7 @@ import { plannedRowBytes, rowBytes } from "./row-bytes.ts";
 import { branchOf, sourcesIn } from "./size.ts";
 import { type Sized, sizePlan } from "./size-plan.ts";
 import { product, scanShare, sum, tableNamed, unique } from "./statistics.ts";
+import { unionFlow } from "./union-flow.ts";
 
 function splitCount({ rules: { parts }, shape }: Trace, { storedBytes }: KnownTable): number {
   if (parts.per === "node") return shape.nodes;
@@ -43,9 +43,10 @@ async function scanFlow(trace: Trace, scan: ScanNode): Promise<Placed> {
   }
 
   const splits = splitCount(trace, table);
-  const spread = memoised([table.name], (placements): Spread => {
+  const tables = [table.name];
+  const spread = memoised(tables, (placements): Spread => {
     const placement = placements(table.name);
-    if (!placement) return { parts: splits, dealtBy: [], waves: 0 };
+    if (!placement) return { parts: splits, dealtBy: [], exchanged: false };
     const { key, buckets, group, rewritten } = placement;
     const fields = key.flatMap((column) => scan.fields.find(({ stored }) => stored?.column === column) ?? []);
     const trusted =
@@ -55,26 +56,24 @@ async function scanFlow(trace: Trace, scan: ScanNode): Promise<Placed> {
       parts: rules.parts.per === "task" ? buckets : Math.min(splits, buckets * table.partitions),
       splits: rules.parts.per === "task" ? splits : undefined,
       dealtBy: rewritten ? fields : [],
-      waves: 0,
+      exchanged: false,
     };
   });
-  return { lead: scan.fields, hashable: new Set(scan.fields), keyable: scan.fields, tables: [table.name], spread };
-}
-
-/** Its inputs' parts side by side, as they are without keys: following the layout here would tie all their tables together. */
-function unionFlow(trace: Trace, inputs: readonly Flow[]): Placed {
-  const spreads = inputs.map((input) => input.spread(UNKEYED));
-  const parts = trace.rules.parts.per === "node" ? trace.shape.nodes : sum(spreads.map((each) => each.parts));
-  const spread = { parts, dealtBy: [], waves: Math.max(...spreads.map(({ waves }) => waves)) };
-  return { ...gathered(trace, 0), spread: () => spread };
+  return {
+    lead: scan.fields,
+    hashable: new Set(scan.fields),
+    keyable: scan.fields,
+    tables,
+    partTables: tables,
+    spread,
+  };
 }
 
 async function place(trace: Trace, node: Sized, inputs: Flow[], carried: Field[]): Promise<Placed> {
   const [first, second] = inputs;
   if (node.kind === "scan") return scanFlow(trace, node.scan);
-  if (node.kind === "union") return unionFlow(trace, inputs);
-  if (!first) return gathered(trace, 0);
-  if (node.kind === "limit") return gathered(trace, first.spread(UNKEYED).waves + 1);
+  if (node.kind === "union") return unionFlow(trace, inputs, carried);
+  if (!first || node.kind === "limit") return gathered(trace);
   if (node.kind === "join" && second) return joinFlow(trace, node, [first, second]);
   if (node.kind === "aggregate") return aggregateFlow(trace, node.node, first, carried);
   if (node.kind === "window") return windowFlow(trace, node.node, first, node.top);

@@ -15,6 +15,7 @@ export function mppMovement(planner: PlannerRules, broadcast: BroadcastRule): Mo
     staying: "larger",
     parts: { per: "node" },
     runtimeFilters: true,
+    unionsKeepHashing: false,
     reusesExchanges: true,
     // The table sink routes every row to its tablet, whatever the key.
     forwardsWrites: false,

@@ -9,7 +9,7 @@ export const movement: MovementRules = {
   groupForJoins: planner.groupForJoins,
   groupAcrossPartitions: planner.groupAcrossPartitions,
   joinOrder: "written",
-  broadcast: { by: "file-size", maxBytes: 10 * MIB },
+  broadcast: { by: "file-size", maxBytes: 10 * MIB, inMemory: { rowBytes: 8, wordBytes: 8, textBytes: 8 } },
   meeting: "hash",
   staying: "more-buckets",
   parts: {
@@ -19,9 +19,11 @@ export const movement: MovementRules = {
   },
   // Its Bloom filters need a scan of over 10 GB, and pruning needs a join on the partition column.
   runtimeFilters: false,
+  // Since 4.1.
+  unionsKeepHashing: true,
   reusesExchanges: true,
   forwardsWrites: true,
-  // UnsafeRow under LZ4.
+  // UnsafeRow under LZ4, alone and in a hash table. The figures are fitted to measured exchanges.
   shuffled: { rowBytes: 1, wordBytes: 1, textBytes: 2, compressedValueBytes: 2.6 },
-  broadcasted: { rowBytes: 16, wordBytes: 8, textBytes: 8 },
+  broadcasted: { rowBytes: 7, wordBytes: 1, textBytes: 2, compressedValueBytes: 2.6 },
 };

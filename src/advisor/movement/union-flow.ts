@@ -1,0 +1,54 @@
+import type { Equality, Field } from "../plan/plan.ts";
+import { isUncast } from "./equal-fields.ts";
+import {
+  among,
+  type Flow,
+  type Keys,
+  memoised,
+  type Placed,
+  positionsIn,
+  type Spread,
+  type Trace,
+  UNKEYED,
+} from "./flow.ts";
+import { sum, unique } from "./statistics.ts";
+
+const linkOf = (column: Field, index: number): Equality => [column, column.from[index] ?? column];
+
+/** The inputs' parts lie side by side. They are counted as without keys, so as not to tie all the inputs' tables together. */
+export function unionFlow(trace: Trace, inputs: readonly Flow[], columns: readonly Field[]): Placed {
+  const { rules, shape, equal } = trace;
+  const keysOf = (fields: readonly Field[], index: number): Keys =>
+    fields.map((column) => linkOf(column, index)).map((link) => (isUncast(link) ? equal.of(link[1]) : new Set()));
+  const shared = columns.filter(
+    (column) =>
+      rules.unionsKeepHashing &&
+      inputs.every((input, index) => among(keysOf([column], index), input.hashable).length > 0),
+  );
+  const branches = inputs.map((input, index) => ({ input, keys: keysOf(shared, index) }));
+  // An input's fields end here, so this only lets a key above be traced to its tables.
+  equal.add(inputs.flatMap((_, index) => columns.map((column) => linkOf(column, index))));
+
+  const unkeyed = inputs.map((input) => input.spread(UNKEYED));
+  const apart: Spread = {
+    parts: rules.parts.per === "node" ? shape.nodes : sum(unkeyed.map(({ parts }) => parts)),
+    dealtBy: [],
+    exchanged: unkeyed.some(({ exchanged }) => exchanged),
+  };
+  const tables = shared.length > 0 ? unique(inputs.flatMap((input) => input.tables)) : [];
+  const spread = memoised(tables, (placements): Spread => {
+    const [first, ...others] = branches.map(({ input, keys }) => {
+      const { hashing } = input.spread(placements);
+      return { hashing, positions: positionsIn(keys, hashing) };
+    });
+    if (!first?.hashing || !first.positions) return apart;
+    const alike = others.every(
+      ({ hashing, positions }) =>
+        hashing?.buckets === first.hashing?.buckets && `${positions}` === `${first.positions}`,
+    );
+    const fields = first.positions.flatMap((index) => shared[index] ?? []);
+    return alike ? { ...apart, hashing: { ...first.hashing, fields } } : apart;
+  });
+  const keyable = branches.flatMap(({ input, keys }) => among(keys, input.keyable));
+  return { lead: [], hashable: new Set(shared), keyable, tables, partTables: [], spread };
+}

@@ -1,0 +1,199 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { traceMovement } from "../../../src/advisor/movement/trace-movement.ts";
+import { planQuery } from "../../../src/advisor/plan/plan-query.ts";
+import { statedTables } from "../../../src/advisor/tables/stated-tables.ts";
+import { doris } from "../../../src/engines/doris/doris-engine.ts";
+import { spark } from "../../../src/engines/spark/spark-engine.ts";
+import { starrocks } from "../../../src/engines/starrocks/starrocks-engine.ts";
+
+const table = (name, rows, distinct, more = {}) => ({
+  name,
+  rows,
+  storedBytes: rows * 20,
+  columns: Object.keys(distinct).map((name) => ({ name, type: name === "code" ? "VARCHAR" : "BIGINT" })),
+  statistics: Object.fromEntries(Object.entries(distinct).map(([name, distinct]) => [name, { distinct }])),
+  ...more,
+});
+const lines = { item: 1e6, ticket: 1e8, buyer: 5e7, day: 2000, store: 100, paid: 1e4 };
+const tables = statedTables([
+  table("sales", 1e9, lines),
+  table("backs", 4e8, lines),
+  table("monthly", 4e8, lines, { partitions: 12 }),
+  table("buyers", 5e7, { buyer: 5e7, code: 5e7, age: 80 }),
+  table("items", 1e6, { item: 1e6, brand: 500 }),
+  table("stores", 100, { store: 100, city: 20 }),
+  table("days", 73_000, { day: 73_000, year: 200 }),
+  table("bare", 1e9, { a: null, code: null }),
+]);
+
+const trace = async (sql, rules = spark.movement, known = tables) =>
+  traceMovement(await planQuery(sql, known.list, null), known, rules, { nodes: 4, cores: 64 });
+const on = (key, more = {}) => ({ key: key.split(","), buckets: 32, group: null, rewritten: true, ...more });
+const movesOf = ({ steps }, layout = {}) => steps.flatMap((step) => step.moves((name) => layout[name]));
+const bytesOf = (movement, layout = {}) => movesOf(movement, layout).reduce((total, { bytes }) => total + bytes, 0);
+const said = (movement, layout = {}) =>
+  movesOf(movement, layout).map(({ operator, kind, from }) => `${operator} ${kind} ${from[0]?.table ?? ""}`.trim());
+
+const LINES = "SELECT s.paid, b.paid FROM sales s JOIN backs b ON s.item = b.item AND s.ticket = b.ticket";
+const [SALES, BACKS] = ["join shuffle sales", "join shuffle backs"];
+const grouped = { group: "g" };
+
+describe("a join", () => {
+  test.each([
+    ["no keys", spark, {}, [SALES, BACKS]],
+    ["part of the key", spark, { sales: on("item"), backs: on("item") }, []],
+    ["one side", spark, { backs: on("ticket") }, [SALES]],
+    ["another order", spark, { sales: on("item,ticket"), backs: on("ticket,item") }, [BACKS]],
+    ["another count", spark, { sales: on("item"), backs: on("item", { buckets: 64 }) }, [SALES]],
+    ["a column too many", spark, { sales: on("item,day") }, [SALES, BACKS]],
+    ["no group", starrocks, { sales: on("item"), backs: on("item") }, [BACKS]],
+    ["one group", starrocks, { sales: on("item", grouped), backs: on("item", grouped) }, []],
+    ["only the smaller side", starrocks, { backs: on("item") }, [SALES, BACKS]],
+  ])("with %s", async (_, engine, layout, expected) => {
+    expect(said(await trace(LINES, engine.movement), layout)).toEqual(expected);
+  });
+
+  test("of a table with itself needs no group", async () => {
+    expect(said(await trace(LINES.replace("backs", "sales"), starrocks.movement), { sales: on("item") })).toEqual([]);
+  });
+
+  test("demands each side's columns in step with the other's", async () => {
+    const columns = ["item", "ticket"];
+    expect((await trace(LINES)).demands).toMatchObject([
+      { table: "sales", columns, partners: [{ table: "backs", columns }] },
+      { table: "backs", columns, partners: [{ table: "sales", columns }] },
+    ]);
+  });
+
+  test.each([spark, starrocks])(
+    "copies a small table, which then takes no part in the choice: $name",
+    async (engine) => {
+      const sql = "SELECT item, city, sum(paid) FROM stores JOIN sales USING (store) GROUP BY item, city";
+      const movement = await trace(sql, engine.movement);
+      expect(said(movement, { sales: on("item") })).toEqual(["join broadcast stores"]);
+      expect(movement.steps.flatMap((step) => step.tables)).toEqual(["sales"]);
+    },
+  );
+
+  test("by cost sends a middling table to the buckets in place of copying it to four nodes", async () => {
+    const movement = await trace("SELECT paid, brand FROM sales JOIN items USING (item) WHERE day = 7", doris.movement);
+    expect(bytesOf(movement, { sales: on("item", grouped), items: on("item", grouped) })).toBe(0);
+    expect(bytesOf(movement, { items: on("item") })).toBeLessThan(bytesOf(movement));
+  });
+
+  test("on Spark is blind to a filter until the shuffle is written", async () => {
+    const filtered = "JOIN buyers u ON u.buyer = s.buyer WHERE code = 'x'";
+    const late = ["join shuffle buyers", "join broadcast buyers"];
+    expect(said(await trace(`SELECT paid FROM sales s ${filtered}`))).toEqual([SALES, ...late]);
+  });
+
+  test.each([
+    ["u.code = s.buyer", "buyers.code (VARCHAR)"],
+    ["CAST(u.code AS BIGINT) = s.buyer", "buyers.code (VARCHAR)"],
+  ])("on %s is listed as a cast, and gains nothing", async (condition, named) => {
+    const movement = await trace(`SELECT paid FROM sales s JOIN buyers u ON ${condition}`);
+    expect(bytesOf(movement, { sales: on("buyer"), buyers: on("code") })).toBe(bytesOf(movement));
+    expect(movement.casts).toMatchObject([
+      { table: "buyers", column: "code", comparison: expect.stringContaining(named) },
+    ]);
+    expect(movement.demands).toEqual([]);
+  });
+
+  test.each([
+    ["JOIN", "b", []],
+    ["LEFT JOIN", "s", []],
+    ["LEFT JOIN", "b", ["aggregate shuffle backs"]],
+    ["FULL JOIN", "s", ["aggregate shuffle sales"]],
+  ])("passes its distribution on as far as it holds: %s, grouped by %s", async (join, side, expected) => {
+    const sql = `SELECT count(*) FROM sales s ${join} backs b ON s.item = b.item GROUP BY ${side}.item`;
+    expect(said(await trace(sql), { sales: on("item"), backs: on("item") })).toEqual(expected);
+  });
+
+  test("through a coordinator pulls both sides or neither, and nothing after", async () => {
+    const rules = { ...starrocks.movement, meeting: "coordinator", staying: "neither", broadcast: { by: "never" } };
+    const movement = await trace("SELECT count(*) FROM sales s JOIN backs USING (item) GROUP BY s.day", rules);
+    expect(said(movement, { sales: on("item") })).toEqual([SALES, BACKS]);
+    const together = { sales: on("item", grouped), backs: on("item", grouped) };
+    expect(said(movement, together)).toEqual(["aggregate shuffle sales"]);
+  });
+});
+
+describe("sizes", () => {
+  test("a year of a wide calendar is a share of the facts' days, not of the calendar's", async () => {
+    const moved = async (where) => {
+      const sql = `SELECT sum(paid) OVER (PARTITION BY item) FROM sales JOIN days USING (day) ${where}`;
+      return movesOf(await trace(sql)).at(-1).bytes;
+    };
+    expect((await moved("WHERE year = 2001")) / (await moved(""))).toBeCloseTo(365 / 2000);
+  });
+
+  test("a key's attributes add no groups", async () => {
+    const moved = async (keys) => {
+      const sql = `SELECT count(*) FROM sales JOIN items i USING (item) GROUP BY ${keys}`;
+      return movesOf(await trace(sql, starrocks.movement)).at(-1).bytes;
+    };
+    expect((await moved("i.item, brand")) / (await moved("i.item"))).toBeCloseTo(24 / 16);
+  });
+
+  test("a key that scatters a ticket's lines is charged for it, and one that keeps them together is not", async () => {
+    const ordered = { ...tables, changeShare: async (_, [column]) => (/ticket|buyer/.test(column) ? 0.1 : 1) };
+    const movement = await trace("SELECT sum(paid) FROM sales GROUP BY ticket", spark.movement, ordered);
+    expect(bytesOf(movement, { sales: on("item") })).toBeGreaterThan(8 * bytesOf(movement));
+    expect(bytesOf(movement, { sales: on("buyer") })).toBeCloseTo(bytesOf(movement), -3);
+  });
+
+  test("unknown statistics give no zero", async () => {
+    expect(bytesOf(await trace("SELECT code FROM bare WHERE a > 5 GROUP BY code"))).toBeGreaterThan(1e9);
+  });
+});
+
+test("Doris trusts a partitioned table's buckets only in a group", async () => {
+  const sql = "SELECT count(*) FROM monthly GROUP BY item";
+  expect(said(await trace(sql, starrocks.movement), { monthly: on("item") })).toEqual([]);
+  expect(said(await trace(sql, doris.movement), { monthly: on("item") })).toHaveLength(1);
+  expect(said(await trace(sql, doris.movement), { monthly: on("item", grouped) })).toEqual([]);
+});
+
+test("a union keeps its inputs' hashing only on Spark, and only when all share it", async () => {
+  const sql = "SELECT count(*) FROM (SELECT item FROM sales UNION ALL SELECT item FROM backs) u GROUP BY item";
+  const [movement, same] = [await trace(sql), { sales: on("item", grouped), backs: on("item", grouped) }];
+  expect(movement.demands.map(({ table }) => table)).toEqual(["sales", "backs"]);
+  expect(said(movement, same)).toEqual([]);
+  expect(said(movement, { ...same, backs: on("item", { buckets: 8 }) })).toHaveLength(1);
+  expect(said(await trace(sql, starrocks.movement), same)).toHaveLength(1);
+});
+
+test("a write moves its rows unless they already lie as the target's do", async () => {
+  const sql = "INSERT INTO backs SELECT * FROM sales";
+  const movement = await trace(sql);
+  const same = { sales: on("item"), backs: on("item") };
+  expect(movement.writes).toBe("backs");
+  expect(said(movement)).toEqual([]);
+  expect(said(movement, same)).toEqual([]);
+  expect(said(movement, { ...same, sales: on("item", { buckets: 8 }) })).toEqual(["write shuffle sales"]);
+  expect(said(await trace(sql, starrocks.movement), same)).toEqual(["write shuffle sales"]);
+});
+
+test("each step depends on its own tables alone, and gives finite bytes", async () => {
+  const sql = `WITH t AS (SELECT s.buyer, s.item, sum(b.paid) AS paid FROM sales s LEFT JOIN backs b USING (item, ticket) GROUP BY 1, 2)
+    SELECT age, brand, rank() OVER (PARTITION BY age ORDER BY sum(paid)) FROM t JOIN buyers USING (buyer) JOIN items USING (item)
+    WHERE paid > (SELECT avg(paid) FROM t) GROUP BY ROLLUP (age, brand)`;
+  const placement = (...keys) => fc.constantFrom(undefined, ...keys.flatMap((key) => [on(key), on(key, grouped)]));
+  const layouts = fc.record({
+    sales: placement("item", "buyer", "ticket,item"),
+    backs: placement("item", "ticket"),
+    buyers: placement("buyer"),
+    items: placement("item"),
+  });
+  for (const engine of [spark, doris]) {
+    const { steps } = await trace(sql, engine.movement);
+    const holds = (layout) =>
+      steps.every(({ tables, moves }) =>
+        moves((name) => (tables.includes(name) ? layout[name] : expect.unreachable())).every(
+          ({ bytes }) => bytes > 0 && bytes < Infinity,
+        ),
+      );
+    fc.assert(fc.property(layouts, holds), { seed: 1 });
+  }
+});
