@@ -21,15 +21,20 @@ export interface AuditRecord {
   line: number;
 }
 
-function lowered(fields: AuditFields): AuditFields {
+/** `cpu_time_ms`, `cpuTimeMs` and `CPU Time Ms` are one column. */
+export const columnKey = (name: string): string => name.toLowerCase().replace(/[\s"_-]/g, "");
+
+function respelled(fields: AuditFields, spell: (name: string) => string): AuditFields {
   const copy = { ...fields };
-  for (const key of Object.keys(copy) as (keyof AuditFields)[]) copy[key] = copy[key].map((name) => name.toLowerCase());
+  for (const key of Object.keys(copy) as (keyof AuditFields)[]) copy[key] = copy[key].map(spell);
   return copy;
 }
 
-export const FORMATS: readonly Format[] = ENGINES.flatMap(({ name, auditLog }) =>
-  auditLog ? [{ ...auditLog, engine: name, file: lowered(auditLog.file), table: lowered(auditLog.table) }] : [],
-);
+export const FORMATS: readonly Format[] = ENGINES.flatMap(({ name, auditLog }) => {
+  if (!auditLog) return [];
+  const file = respelled(auditLog.file, (key) => key.toLowerCase());
+  return [{ ...auditLog, engine: name, file, table: respelled(auditLog.table, columnKey) }];
+});
 
 /** Empty where the record has none of the names, or NULL. */
 export function field({ fields }: AuditRecord, names: readonly string[]): string {
@@ -43,6 +48,8 @@ export function field({ fields }: AuditRecord, names: readonly string[]): string
 /** A whole number. Null where it was not measured, and NaN where it cannot be read. */
 export function figure(text: string): number | null {
   if (text === "") return null;
+  // `3.000` is three or three thousand.
+  if (/^[1-9]\d{0,2}\.\d{3}$/.test(text)) return Number.NaN;
   const value = Number(/^\d{1,3}([,'\s]\d{3})+$/.test(text) ? text.replace(/\D/g, "") : text);
   if (!Number.isInteger(value)) return Number.NaN;
   return value < 0 ? null : value;
@@ -53,7 +60,7 @@ export function timeOf(text: string): string | null {
   if (/^\d{13}$/.test(text)) return timeOf(new Date(Number(text)).toISOString());
   const match = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T]+(\d\d?):(\d\d)(?::(\d\d))?|$)/.exec(text);
   if (!match || Number(match[2]) > 12 || Number(match[3]) > 31) return null;
-  const part = (index: number) => (match[index] ?? "").padStart(2, "0");
-  const hour = /[ap]m$/i.test(text) ? String((Number(part(4)) % 12) + (/pm$/i.test(text) ? 12 : 0)) : part(4);
-  return `${part(1)}-${part(2)}-${part(3)} ${hour.padStart(2, "0")}:${part(5)}:${part(6)}`;
+  const [, year, month = "", day = "", clock = "0", minute = "00", second = "00"] = match;
+  const hour = /[ap]m$/i.test(text) ? String((Number(clock) % 12) + (/pm$/i.test(text) ? 12 : 0)) : clock;
+  return `${year}-${month.padStart(2, "0")}-${day.padStart(2, "0")} ${hour.padStart(2, "0")}:${minute}:${second}`;
 }

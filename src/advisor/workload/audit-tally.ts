@@ -35,8 +35,8 @@ function judge(record: AuditRecord, sql: string, shape: Shape, database: string)
   const { tokens } = shape;
   if (field(record, names.state).toUpperCase() === "ERR") return FAILED;
   if (/prepare$/i.test(field(record, names.command))) return skipped("Prepared, not run");
-  const internal = (name: string) => database === name || tokens.includes(name);
-  if (/^(true|1)$/i.test(field(record, names.internal)) || format.internalDatabases.some(internal)) {
+  const internal = format.internalDatabases.some((name) => database === name || tokens.includes(name));
+  if (internal || /^(true|1)$/i.test(field(record, names.internal))) {
     return skipped("The engine's own work, such as statistics");
   }
   return judgeText(sql, shape);
@@ -148,9 +148,9 @@ interface Load {
 
 /** One for each table that a load's record names. */
 function loadsOf(record: AuditRecord): Load[] {
-  const get = (name: string) => field(record, [name.toLowerCase()]);
-  const load = record.format.loads.find(({ tables }) => get(tables) !== "");
+  const load = record.format.loads.find(({ tables }) => record.fields.get(tables.toLowerCase()));
   if (!load) return [];
+  const get = (name: string) => field(record, [name.toLowerCase()]);
   const instant = (text: string) => (/^\d+$/.test(text) ? Number(text) : Date.parse(`${text.replace(" ", "T")}Z`));
   const ms = instant(get(load.finish)) - instant(get(load.start));
   const failed = load.status !== undefined && !load.status.good.includes(get(load.status.field));

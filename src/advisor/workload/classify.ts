@@ -41,6 +41,14 @@ function findOutside(tokens: string[], test: (token: string, index: number) => b
   });
 }
 
+/** Where the write that follows a `WITH` starts, or 0 for a query. */
+function verbAfterCtes(tokens: string[]): number {
+  const at = findOutside(tokens, (token, index) =>
+    token === "update" ? tokens[index - 1] === ")" : WRITERS.has(token) && BEFORE_TABLE.has(tokens[index + 1] ?? ""),
+  );
+  return Math.max(0, at);
+}
+
 function writer(tokens: string[], verb: number, kind: Writer["kind"]): Verdict {
   let at = kind === "load" ? tokens.indexOf("into") : verb + 1;
   while (BEFORE_TABLE.has(tokens[at] ?? "")) at++;
@@ -56,16 +64,7 @@ function writer(tokens: string[], verb: number, kind: Writer["kind"]): Verdict {
 /** What one statement is, from its tokens alone: a log's own flag for queries is unreliable. */
 export function classify(tokens: string[]): Verdict {
   if (tokens.length === 0) return skipped("No statement");
-  const writes = (token: string, index: number) => WRITERS.has(token) && BEFORE_TABLE.has(tokens[index + 1] ?? "");
-  const updates = (token: string, index: number) =>
-    token === "update" && tokens[index - 1] === ")" && tokens.includes("set");
-  const verb =
-    tokens[0] === "with"
-      ? Math.max(
-          0,
-          findOutside(tokens, (...at) => writes(...at) || updates(...at)),
-        )
-      : 0;
+  const verb = tokens[0] === "with" ? verbAfterCtes(tokens) : 0;
   const first = tokens[verb] as string;
   if (QUERIES.has(first)) return tokens.includes("from") ? { is: "query" } : skipped("Reads no table");
   const selects = tokens.includes("select") && tokens.includes("from");

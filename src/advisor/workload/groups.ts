@@ -1,5 +1,7 @@
 import { formatBytes } from "../../common/format.ts";
 import type { LeftOutVerdict } from "./classify.ts";
+import type { Quoting } from "./scanner.ts";
+import { standardSql } from "./standard-sql.ts";
 import type { LeftOut, Measured, Pattern, Usage, Workload, Writer } from "./workload.ts";
 
 export interface GroupLimits {
@@ -20,8 +22,12 @@ export interface Run {
   shuffleBytes: number | null;
 }
 
-type Group = Pattern | Writer;
-export type NewGroup = Omit<Pattern, "signature" | "usage" | "days"> & Partial<Pick<Writer, "kind" | "table">>;
+/** A pattern's `sql` stays as written until the end, as rewriting one that is then let go would be wasted. */
+type Group = (Pattern & { quoting: Quoting }) | Writer;
+type NewGroup = Omit<Pattern, "signature" | "usage" | "days"> & ({ quoting: Quoting } | Pick<Writer, "kind" | "table">);
+
+/** A slice of a string keeps the whole chunk of the file alive. */
+const copied = (text: string) => Buffer.from(text).toString();
 
 const newUsage = (): Usage => ({
   runs: 0,
@@ -47,10 +53,7 @@ const sizeOf = (group: Group) => 2 * group.sql.length + USAGE_BYTES * (3 + group
 /** A nightly job of an hour must outlast thousands of quick lookups. */
 const importance = ({ usage }: Group) => usage.latencyMs.total + usage.runs;
 
-/**
- * Statements by signature, and those left out, in bounded memory. Whatever it keeps is cloned, as a slice of a
- * string would keep the whole chunk of the file alive.
- */
+/** Statements by signature, and those left out, in bounded memory. */
 export class Groups {
   readonly #limits: GroupLimits;
   readonly #groups = new Map<string, Group>();
@@ -64,7 +67,10 @@ export class Groups {
   add(signature: string, run: Run, describe: () => NewGroup): void {
     let group = this.#groups.get(signature);
     if (!group) {
-      group = { signature, ...structuredClone(describe()), usage: newUsage(), days: new Map() };
+      group = Object.assign(describe(), { signature, usage: newUsage(), days: new Map<string, Usage>() });
+      group.sql = copied(group.sql);
+      group.database &&= copied(group.database);
+      if ("table" in group) group.table = group.table.map(copied);
       this.#groups.set(signature, group);
       this.#bytes += sizeOf(group);
     }
@@ -89,7 +95,7 @@ export class Groups {
     const shown = text()
       .slice(0, MAX_EXAMPLE_LENGTH)
       .replace(/[\s\p{Cc}]+/gu, " ");
-    entry.examples.push(structuredClone({ place, text: shown.trim() }));
+    entry.examples.push({ place, text: copied(shown.trim()) });
   }
 
   #makeRoom(): void {
@@ -114,7 +120,9 @@ export class Groups {
     }
     const listed = (entries: Map<string, LeftOut>) => [...entries.values()].sort((a, b) => b.runs - a.runs);
     return {
-      patterns: groups.filter((group) => !("kind" in group)),
+      patterns: groups
+        .filter((group) => "quoting" in group)
+        .map(({ quoting, ...pattern }) => ({ ...pattern, sql: standardSql(pattern.sql, quoting) })),
       writers: groups.filter((group) => "kind" in group),
       unread: listed(this.#leftOut.unread),
       skipped: listed(this.#leftOut.skipped),

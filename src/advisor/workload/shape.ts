@@ -28,75 +28,88 @@ interface Bracket {
   ordinals: boolean;
 }
 
-export function shapeOf(sql: string, quoting: Quoting): Shape {
-  const scanner = new Scanner(sql, quoting);
-  const tokens: string[] = [];
-  const outer: Bracket[] = [];
-  let bracket: Bracket = { list: null, partitions: false, ordinals: false };
-  let strayBracket = false;
-  let openComment: string | null = null;
-  const back = (steps: number) => (steps > tokens.length ? "" : (tokens[tokens.length - steps] as string));
+const OPERATOR_AHEAD = /\s*(?:[+*%]|-(?!-)|\/(?!\*))/y;
 
-  function literal(): void {
-    if ((back(1) === "-" || back(1) === "+") && BEFORE_SIGN.has(back(2))) tokens.pop();
-    tokens.push("?");
+class Structure {
+  readonly tokens: string[] = [];
+  readonly #outer: Bracket[] = [];
+  #bracket: Bracket = { list: null, partitions: false, ordinals: false };
+  #strayBracket = false;
+
+  get balanced(): boolean {
+    return !this.#strayBracket && this.#outer.length === 0;
   }
 
-  function word(text: string): void {
-    const previous = back(1);
+  back(steps: number): string {
+    return steps > this.tokens.length ? "" : (this.tokens[this.tokens.length - steps] as string);
+  }
+
+  string(): void {
+    if (BEFORE_STRING.has(this.back(1))) this.tokens.pop();
+    this.tokens.push("?");
+  }
+
+  number(scanner: Scanner, sql: string): void {
+    const previous = this.back(1);
+    if ((previous === "-" || previous === "+") && BEFORE_SIGN.has(this.back(2))) this.tokens.pop();
+    OPERATOR_AHEAD.lastIndex = scanner.end;
+    const ordinal = this.#bracket.ordinals && BEFORE_ORDINAL.has(previous) && !OPERATOR_AHEAD.test(sql);
+    this.tokens.push(ordinal ? scanner.text : "?");
+  }
+
+  word(text: string): void {
+    const bracket = this.#bracket;
+    const previous = this.back(1);
     // A load's label and a day's partition change from run to run, as a literal does.
     const dated = (bracket.partitions || previous === "partition") && /\d/.test(text);
+    const label = previous === "label" && this.back(2) === "with" && text !== "as";
     const truth = (text === "true" || text === "false") && previous !== "is" && previous !== "not";
-    if (dated || truth || (previous === "label" && back(2) === "with" && text !== "as")) {
-      tokens.push("?");
-      return;
-    }
     if (text === "by" && (previous === "group" || previous === "order")) bracket.ordinals = true;
     else if (bracket.ordinals && ENDS_ORDINALS.has(text)) bracket.ordinals = false;
     if (text === "select") bracket.list = null;
-    tokens.push(text);
+    this.tokens.push(dated || label || truth ? "?" : text);
   }
 
-  function endItem(list: NonNullable<Bracket["list"]>): void {
-    const item = tokens.slice(list.from).join(" ");
-    if (list.items.has(item)) tokens.length = list.from - 1;
-    else list.items.add(item);
-    list.from = tokens.length + 1;
-  }
-
-  function symbol(text: string): void {
+  symbol(text: string): void {
     if (text === "(" || text === "[") {
-      const from = tokens.length + 1;
-      const partitions = BEFORE_PARTITIONS.has(back(1));
-      const list = partitions || back(1) === "in" || text === "[" ? { items: new Set<string>(), from } : null;
-      outer.push(bracket);
-      bracket = { list, partitions, ordinals: bracket.ordinals && HOLDS_ORDINALS.has(back(1)) };
-    } else if (text === "," || text === ")" || text === "]") {
-      if (bracket.list) endItem(bracket.list);
-      if (text !== ",") {
-        strayBracket ||= outer.length === 0;
-        bracket = outer.pop() ?? bracket;
-      }
+      const previous = this.back(1);
+      const partitions = BEFORE_PARTITIONS.has(previous);
+      const isList = partitions || previous === "in" || text === "[";
+      const list = isList ? { items: new Set<string>(), from: this.tokens.length + 1 } : null;
+      this.#outer.push(this.#bracket);
+      this.#bracket = { list, partitions, ordinals: this.#bracket.ordinals && HOLDS_ORDINALS.has(previous) };
+    } else if (text === ",") this.#endItem();
+    else if (text === ")" || text === "]") {
+      this.#endItem();
+      this.#strayBracket ||= this.#outer.length === 0;
+      this.#bracket = this.#outer.pop() ?? this.#bracket;
     }
-    tokens.push(text);
+    this.tokens.push(text);
   }
 
+  #endItem(): void {
+    const { list } = this.#bracket;
+    if (!list) return;
+    const item = this.tokens.slice(list.from).join(" ");
+    if (list.items.has(item)) this.tokens.length = list.from - 1;
+    else list.items.add(item);
+    list.from = this.tokens.length + 1;
+  }
+}
+
+export function shapeOf(sql: string, quoting: Quoting): Shape {
+  const scanner = new Scanner(sql, quoting);
+  const structure = new Structure();
+  let openComment: string | null = null;
   while (scanner.next()) {
     const { kind } = scanner;
-    if (kind === "word") word(scanner.text.toLowerCase());
-    else if (kind === "symbol") symbol(scanner.text);
-    else if (kind === "name" || (kind === "string" && back(1) === "as")) word(scanner.text.slice(1, -1).toLowerCase());
-    else if (kind === "string") {
-      if (BEFORE_STRING.has(back(1))) tokens.pop();
-      literal();
-    } else if (kind === "number") {
-      const operand = () => /^\s*(?:[+*%]|-(?!-)|\/(?!\*))/.test(sql.slice(scanner.end, scanner.end + 40));
-      if (bracket.ordinals && BEFORE_ORDINAL.has(back(1)) && !operand()) tokens.push(scanner.text);
-      else literal();
-    } else if (kind === "comment" && scanner.end === sql.length && sql[scanner.start] !== "/") {
-      openComment = scanner.text;
-    }
+    if (kind === "word") structure.word(scanner.text.toLowerCase());
+    else if (kind === "symbol") structure.symbol(scanner.text);
+    else if (kind === "number") structure.number(scanner, sql);
+    else if (kind === "string" && structure.back(1) !== "as") structure.string();
+    else if (kind === "string" || kind === "name") structure.word(scanner.text.slice(1, -1).toLowerCase());
+    else if (kind === "comment" && scanner.end === sql.length && sql[scanner.start] !== "/") openComment = scanner.text;
   }
-  while (back(1) === ";") tokens.pop();
-  return { tokens, unbalanced: scanner.unclosed || strayBracket || outer.length > 0, openComment };
+  while (structure.back(1) === ";") structure.tokens.pop();
+  return { tokens: structure.tokens, unbalanced: scanner.unclosed || !structure.balanced, openComment };
 }

@@ -2,7 +2,6 @@ import { digest } from "../../common/digest.ts";
 import type { Verdict } from "./classify.ts";
 import type { Groups, Run } from "./groups.ts";
 import type { Quoting } from "./scanner.ts";
-import { standardSql } from "./standard-sql.ts";
 
 /** A statement of a file or a log, once it is known what it is. */
 export interface Statement {
@@ -24,16 +23,22 @@ export function signatureOf({ verdict, tokens, catalog, database }: Statement): 
   return digest([catalog, database, verdict.kind, structure.join(" ")]);
 }
 
-/** What is shown of a statement that is left out has no literals, as `CREATE USER` and its like hold passwords. */
+/** Without literals, as `CREATE USER` and its like hold passwords. */
+const shown = (tokens: string[]) => tokens.slice(0, 200).join(" ");
+
 export function addStatement(groups: Groups, statement: Statement, run: Run, signature = signatureOf(statement)): void {
-  const { verdict, tokens, place, database, name } = statement;
-  const shown = () => tokens.slice(0, 200).join(" ");
+  const { sql, quoting, verdict, tokens, place, database, name } = statement;
   if (verdict.is === "query") {
-    const sql = () => standardSql(statement.sql, statement.quoting);
-    groups.add(signature, run, () => ({ name: name ?? `query-${signature.slice(0, 8)}`, sql: sql(), place, database }));
+    groups.add(signature, run, () => ({
+      name: name ?? `query-${signature.slice(0, 8)}`,
+      sql,
+      quoting,
+      place,
+      database,
+    }));
   } else if (verdict.is === "writer") {
     const { kind, table } = verdict;
     const named = name ?? `${kind}-${signature.slice(0, 8)}`;
-    groups.add(signature, run, () => ({ name: named, sql: shown(), place, database, kind, table }));
-  } else groups.leaveOut(verdict, run.weight, place, shown);
+    groups.add(signature, run, () => ({ name: named, sql: shown(tokens), place, database, kind, table }));
+  } else groups.leaveOut(verdict, run.weight, place, () => shown(tokens));
 }

@@ -2,7 +2,7 @@ import { pipeline } from "node:stream/promises";
 import { CsvError, parse } from "csv-parse";
 import { InputError } from "../../common/errors.ts";
 import { formatBytes } from "../../common/format.ts";
-import { FORMATS, type Format } from "./audit-record.ts";
+import { columnKey, FORMATS, type Format } from "./audit-record.ts";
 import type { AuditTally } from "./audit-tally.ts";
 import { unread } from "./classify.ts";
 
@@ -22,7 +22,7 @@ export function findHeader(lines: string[]): Header | undefined {
   for (const [index, text] of lines.slice(0, 10).entries()) {
     const delimiter = /[,;\t|]/.exec(text)?.[0];
     if (!delimiter) continue;
-    const columns = text.split(delimiter).map((cell) => cell.replaceAll('"', "").trim().toLowerCase());
+    const columns = text.split(delimiter).map(columnKey);
     const found = (names: string[]) => names.filter((name) => columns.includes(name)).length;
     const score = ({ table }: Format) => found(Object.values(table).flat());
     const [format] = FORMATS.filter(({ table }) => found(table.statement) && found(table.time)).sort(

@@ -23,7 +23,7 @@ export const auditLog: AuditLog = {
     state: ["state"],
     latencyMs: ["query_time"],
     cpu: ["cpu_time_ms"],
-    shuffleBytes: ["shuffle_send_bytes", "shuffleSendBytes"],
+    shuffleBytes: ["shuffle_send_bytes"],
     internal: ["is_internal"],
     command: [],
   },

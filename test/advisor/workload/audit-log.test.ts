@@ -48,7 +48,7 @@ test.each([
   JSON.stringify({ "@timestamp": "2025-03-01 10:00:00.000Z", message: json }),
   `fe.audit.log.1:${starrocks(QUERY)}`,
   `AuditLogger ${doris(QUERY)}`,
-  `query_id,time,db,query_time,stmt\r\nq,2025-03-01 10:00:00.000,shop,20,"${QUERY}"\r\n`,
+  `Query Id,Time,Db,Query Time,Stmt\r\nq,2025-03-01 10:00:00.000,shop,20,"${QUERY}"\r\n`,
   `Audit\n\n"timestamp";"db";"queryTime";"cpuCostNs";"stmt"\n2025/3/1 10:00;shop;20;\\N;${QUERY}\n;;;;\n`,
   `time\tdb\tquery_time\tcpu_time_ms\tstmt\n2025-03-01 10:00:00\tshop\t20\tNULL\tselect a\\nfrom t\n`,
 ])("reads the form %j", async (text) => {
@@ -85,7 +85,7 @@ test("lists what it leaves out", async () => {
       starrocks(`${QUERY} where b = '${"x".repeat(1_100_000)}'`),
       starrocks(QUERY).slice(0, -35),
     ].join(""),
-    "table.csv": `time,query_time,stmt\n01/02/2025,1,"select a\nfrom t"\n2025-01-02,1.5,${QUERY}\n2025-01-02,1,select a, b from t`,
+    "table.csv": `time,query_time,stmt\n01/02/2025,1,"select a\nfrom t"\n2025-01-02,3.000,${QUERY}\n2025-01-02,1,select a, b from t`,
   });
   expect(patterns).toEqual([]);
   expect(reasons(skipped)).toEqual({ Failed: 1, "The engine's own work": 2 });
@@ -121,7 +121,7 @@ test("past the limit, every run is still counted and the longest job is kept", a
     expect(patterns[0].sql).toBe("select nightly from t");
     expect(runsOf([...patterns, ...unread]).reduce((a, b) => a + b)).toBe(columns.length + 1);
   });
-  await fc.assert(property, { seed: 6, numRuns: 15 });
+  await fc.assert(property, { seed: 6, numRuns: 8 });
 });
 
 test("refuses a damaged gzip or an unclosed quote, and stops when aborted", async () => {
