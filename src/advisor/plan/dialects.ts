@@ -10,7 +10,7 @@ export const TIME_UNIT = /^(YEAR|QUARTER|MONTH|WEEK|DAY|HOUR|MINUTE|SECOND|MILLI
 const HINT = /^(SHUFFLE|BROADCAST|BUCKET|COLOCATE|UNREORDER|SKEW|_\w+_)$/;
 const ENDS_JOIN = keySet("ON USING , JOIN WHERE GROUP HAVING ORDER LIMIT UNION EXCEPT INTERSECT MINUS QUALIFY WINDOW");
 const JOIN_KIND = keySet("INNER LEFT RIGHT FULL OUTER CROSS NATURAL SEMI ANTI POSITIONAL");
-const ENDS_GROUPING = keySet("WITH GROUPING HAVING ORDER LIMIT UNION EXCEPT INTERSECT SELECT");
+const ENDS_GROUPING = keySet("WITH GROUP GROUPING WINDOW QUALIFY HAVING ORDER LIMIT UNION EXCEPT INTERSECT SELECT");
 
 const hasSubquery = (pieces: (Piece | string)[]) =>
   pieces.some((piece) => typeof piece !== "string" && piece.key === "SELECT");
@@ -108,7 +108,7 @@ const call: Rule = (_, __, key) => when(key(1) === "(", 1, `"${key(0)}"`);
 /** The parser drops a named window that nothing uses, and the tables in it would go unseen. */
 const namedWindows: Rule = (pieces, at, key) => {
   if (key(2) !== "AS") return undefined;
-  const end = seek(pieces, at, (word) => ENDS_GROUPING.has(word) || word === "QUALIFY");
+  const end = seek(pieces, at + 1, (word) => ENDS_GROUPING.has(word));
   if (hasSubquery(pieces.slice(at, end))) throw unsupported("a subquery in a named window");
   return undefined;
 };
