@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { adviceScenario } from "../../../src/advisor/proof/advice-scenario.ts";
 import { whatIf } from "../../../src/advisor/proof/what-if.ts";
+import { serverAccess } from "../../../src/cli/server-access.ts";
 import { chooseTargets } from "../../../src/engines/choose-engine.ts";
 import { startStandIn } from "../../stand-ins/cluster.ts";
 import { cli, readResults, testCache } from "../../support/cli.ts";
@@ -39,5 +40,31 @@ test.concurrent.each(["starrocks", "doris"])("what-if on %s runs no query, and l
   expect(readResults(out).map((row) => [row.shuffle_bytes > 0, row.broadcast_bytes])).toEqual([
     [true, "0"],
     [false, "0"],
+  ]);
+});
+
+test("tables on the cluster are copied once for all questions, and only read", async () => {
+  using standIn = await startStandIn("starrocks");
+  const { catalog, statements } = standIn.frontEnd;
+  await catalog.createDatabase("big");
+  await catalog.duck("CREATE TABLE big.reason AS SELECT i AS r_reason_sk FROM range(50) t(i)");
+  const { targets } = await chooseTargets({ names: [], urls: [standIn.url] }, { cacheFolder: testCache, env: {} });
+  const asked = [traced("q", "SELECT r_reason_sk, count(*) FROM reason GROUP BY r_reason_sk")];
+  const request = whatIfRequest(targets[0], asked);
+  {
+    using access = serverAccess({ env: {}, signal: request.signal }, { names: [], urls: [standIn.url] });
+    await using trial = whatIf({
+      ...request,
+      tables: [{ name: "reason", current: { replicas: 1 } }],
+      dataset: { tables: { reason: "big.reason" } },
+      options: { ...request.options, server: { open: access.open, mayScan: false } },
+    });
+    const choice = choiceOf(asked, [recommend("reason", ["r_reason_sk"], ["q"])]);
+    await trial.ask(choice);
+    expect((await trial.ask(choice)).keys).toMatchObject([{ verdict: "used", usedBy: ["q"] }]);
+  }
+  expect([...catalog.databases.keys()]).toEqual(["big"]);
+  expect(statements.filter((sql) => /^(INSERT|ALTER|DROP|CREATE).*`big`/s.test(sql))).toEqual([
+    expect.stringMatching(/^INSERT INTO .*FROM `big`.`reason`/s),
   ]);
 });
