@@ -1,7 +1,7 @@
-import { formatDuration } from "../../common/format.ts";
+import { formatBytes, formatDuration } from "../../common/format.ts";
 import { isTodays, type Picks } from "./candidates.ts";
 import type { Choice, Proposal, Recommendation } from "./choice.ts";
-import { forecastProposal, placementsOf, weighQueries } from "./forecast.ts";
+import { forecastProposal, placementsOf, weighQueries, workloadBytes } from "./forecast.ts";
 import { isWithin } from "./key-rules.ts";
 import { closeRival, proposalOf, recommend } from "./recommendations.ts";
 import { rejections } from "./rejections.ts";
@@ -82,6 +82,14 @@ export async function chooseLayout(request: ChoiceRequest): Promise<Choice> {
   const needsSettings = compared.some((proposal) => joinsOnPartOfKey(proposal, setting));
 
   const notes = await faultsOfToday(search, setting);
+  const bytesUnder = (proposal: Proposal) => workloadBytes(weighed, placementsOf(proposal, setting));
+  for (const [name, rival] of Object.entries(rivals)) {
+    const lead = bytesUnder(advice) - bytesUnder(rival);
+    if (lead <= setting.leastGain) continue;
+    notes.push(
+      `The ${name} layout is forecast to move ${formatBytes(lead)} less than the advice. It is not held to the advice's rules on skew, dominance and the least gain of a rewrite.`,
+    );
+  }
   if (!search.exact) {
     notes.push(
       `The search stopped at its limit of ${formatDuration(request.timeLimitMs)}. This is the best layout that it had found, and there may be a better one.`,

@@ -1,6 +1,6 @@
 import { formatBytes, formatList, plural } from "../../common/format.ts";
+import { MAX_BUCKETS } from "../../scenario/schema.ts";
 import { adviseBuckets } from "../buckets/bucket-count.ts";
-import { MAX_BUCKETS } from "../buckets/question.ts";
 import { GB } from "../buckets/sizes.ts";
 import type { KnownTable } from "../tables/tables.ts";
 import { idOf, type Keyed, keyTypes, type Setting } from "./setting.ts";
@@ -16,7 +16,7 @@ export interface Family {
 
 /** Joined tables share the smallest count, but a table this many times smaller than the largest has no say. */
 const SIZE_SPREAD = 15;
-/** Past this, the rules' bucket sizes would take more buckets than an engine allows. */
+/** A partition this large is at a scenario's limit by either rule. */
 const HUGE_PARTITION_BYTES = 4000 * GB;
 
 /** Gives, for a key, the keys that its table's partners in joins and writes need to match it. */
@@ -48,16 +48,22 @@ function countBuckets(tables: KnownTable[], { bucketing: { rule }, shape }: Sett
   const largest = Math.max(...tables.map(partitionBytes));
   const deciding = tables.filter((table) => partitionBytes(table) * SIZE_SPREAD >= largest);
   const { buckets } = adviseBuckets(rule, {
-    tables: deciding.map(({ storedBytes, partitions }) => ({ rawBytes: storedBytes, partitions })),
+    tables: deciding.map((table) => ({
+      rawBytes: Math.min(partitionBytes(table), HUGE_PARTITION_BYTES),
+      partitions: 1,
+    })),
     compression: 1,
     nodes: shape.nodes,
-    targetBytes: largest > HUGE_PARTITION_BYTES ? (2 * largest) / MAX_BUCKETS : undefined,
   });
   const sizes = deciding.map(
     ({ name, storedBytes, partitions }) =>
       `${name} (${formatBytes(storedBytes)}${partitions > 1 ? ` in ${partitions} partitions` : ""})`,
   );
   const byRule = `The ${rule} rule gives ${plural(buckets, "bucket")} for ${formatList(sizes)} on ${plural(shape.nodes, "node")}`;
+  if (Math.max(buckets, rule === "starrocks" ? 0 : shape.cores) > MAX_BUCKETS) {
+    const whyBuckets = `It gets ${MAX_BUCKETS} buckets, the most that a scenario takes. ${formatList(sizes)} on this cluster could use more: see layoutbench buckets.`;
+    return { buckets: MAX_BUCKETS, whyBuckets };
+  }
   // The starrocks rule fills every node itself, and its engines share a tablet among a node's cores.
   if (rule === "starrocks" || buckets >= shape.cores) return { buckets, whyBuckets: `${byRule}.` };
   return {

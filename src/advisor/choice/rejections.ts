@@ -1,4 +1,4 @@
-import { formatBytes } from "../../common/format.ts";
+import { formatBytes, plural } from "../../common/format.ts";
 import { writtenBytes } from "./attribute.ts";
 import { type Candidate, isTodays, type Option, type Picks } from "./candidates.ts";
 import type { Rejection } from "./choice.ts";
@@ -9,8 +9,12 @@ import { keyText, LEAST_GAIN_SHARE, percent, type Setting } from "./setting.ts";
 import type { Veto } from "./vetoes.ts";
 
 /** The advice with one table's key changed, and its partners following where that helps. */
-function switchedTo(candidate: Candidate, picks: Picks, search: LayoutSearch): Picks {
-  const cheapest = (layouts: Picks[]) => layouts.reduce((a, b) => (search.bytes(b) < search.bytes(a) ? b : a));
+function switchedTo(candidate: Candidate, picks: Picks, search: LayoutSearch, { leastGain }: Setting): Picks {
+  const cost = (layout: Picks) =>
+    [...layout.values()].some(({ adopts }) => adopts && layout.has(adopts.name))
+      ? Infinity
+      : search.bytes(layout) + layout.size * leastGain;
+  const cheapest = (layouts: Picks[]) => layouts.reduce((a, b) => (cost(b) < cost(a) ? b : a));
   const taking = (layout: Picks, option: Option) => new Map(layout).set(option.candidate.table.name, option);
   const asToday = new Map([...picks].filter(([table]) => table !== candidate.table.name));
   const own = search.standing(candidate).map((option) => taking(picks, option));
@@ -25,13 +29,11 @@ function switchedTo(candidate: Candidate, picks: Picks, search: LayoutSearch): P
 }
 
 function whyLost(candidate: Candidate, picks: Picks, search: LayoutSearch, setting: Setting): Veto {
-  const { table, credit, stake, options } = candidate;
+  const { table, credit, options } = candidate;
   const veto = options[0] && search.standing(candidate).length === 0 && search.vetoes.get(options[0]);
   if (veto) return veto;
 
   const serves = `It would serve ${formatBytes(credit)} of shuffles`;
-  const tooSmall = `too little for a rewrite, which must save ${formatBytes(setting.leastGain)} (${percent(LEAST_GAIN_SHARE)} of what the workload moves without keys)`;
-  if (stake <= setting.leastGain && !isTodays(candidate)) return { cause: "small", reason: `${serves}, ${tooSmall}.` };
   const [leader, next] = search.contenders(table);
   if (search.undecided.has(table) && leader && next) {
     return {
@@ -46,7 +48,7 @@ function whyLost(candidate: Candidate, picks: Picks, search: LayoutSearch, setti
     };
   }
 
-  const other = switchedTo(candidate, picks, search);
+  const other = switchedTo(candidate, picks, search, setting);
   const writers = setting.queries.filter(({ movement }) => movement.writes !== null);
   const written = (layout: Picks) =>
     sumOf(writers, (query) => query.runs * writtenBytes(movesOf(query, search.placements(layout))));
@@ -57,7 +59,15 @@ function whyLost(candidate: Candidate, picks: Picks, search: LayoutSearch, setti
       reason: `It would save reads ${formatBytes(extraWrites - extra)}, but add ${formatBytes(extraWrites)} to the workload's writes. Write less often, or from a table that has the same key.`,
     };
   }
-  if (extra < 0) return { cause: "small", reason: `It would save a further ${formatBytes(-extra)}, ${tooSmall}.` };
+  if (extra < 0) {
+    const rewrites = other.size - picks.size;
+    const needed = rewrites * setting.leastGain;
+    const why =
+      -extra <= needed
+        ? `too little for ${plural(rewrites, "more rewrite")}: each must save ${formatBytes(setting.leastGain)}, which is ${percent(LEAST_GAIN_SHARE)} of what the workload moves without keys`
+        : "but the search ended without trying it";
+    return { cause: "small", reason: `It would save a further ${formatBytes(-extra)}, ${why}.` };
+  }
   const winner = picks.get(table.name)?.candidate.key ?? table.current.hash;
   const than = winner ? `with ${keyText(winner)}` : "without a key";
   const outcome = extra > 0 ? `${formatBytes(extra)} more than` : "as much as";

@@ -81,9 +81,7 @@ export class LayoutSearch {
   }
 
   #keysOf(table: KnownTable): Candidate[] {
-    return this.candidates.filter(
-      (each) => each.table === table && each.stake > this.#setting.leastGain && !this.#isRefused(each),
-    );
+    return this.candidates.filter((each) => each.table === table && each.stake > 0 && !this.#isRefused(each));
   }
 
   shortlist(table: KnownTable): Candidate[] {
@@ -127,7 +125,11 @@ export class LayoutSearch {
     const veto = skew && (await skewVeto(candidate, skew, this.#setting));
     if (veto) this.vetoes.set(option, veto);
     if (skew) return;
-    for (const other of this.candidates.filter(({ table, shuffledOn }) => table === candidate.table && !shuffledOn)) {
+    // Rows that join have the same values, so a key that a partner is shuffled on speaks for this table too.
+    const proven = new Set(this.candidates.filter(({ shuffledOn }) => shuffledOn).map(({ family }) => family));
+    for (const other of this.candidates.filter(
+      ({ table, family }) => table === candidate.table && !proven.has(family),
+    )) {
       for (const each of this.standing(other)) this.vetoes.set(each, UNPROVEN);
     }
   }

@@ -1,0 +1,203 @@
+import { describe, expect, test } from "vitest";
+import { chooseLayout, forecastProposal } from "../../../src/advisor/choice/choose-layout.ts";
+import { statedTables } from "../../../src/advisor/tables/stated-tables.ts";
+import { doris } from "../../../src/engines/doris/doris-engine.ts";
+import { spark } from "../../../src/engines/spark/spark-engine.ts";
+import { starrocks } from "../../../src/engines/starrocks/starrocks-engine.ts";
+import { reportingQueries, reportingSource } from "../reporting-workload.ts";
+import { asAdvised, keysOf, moved, rejectionOf, requestFor } from "./support.ts";
+
+const DISTINCT = { day: 2000, item: 1e6, ticket: 1e8, buyer: 5e7, store: 100, coupon: 1e6, paid: 1e7 };
+const table = (name, rows, more = {}) => ({
+  name,
+  rows,
+  storedBytes: rows * 20,
+  columns: Object.keys(DISTINCT).map((name) => ({ name, type: name === "paid" ? "DOUBLE" : "BIGINT" })),
+  statistics: Object.fromEntries(
+    Object.entries(DISTINCT).map(([name, distinct]) => [
+      name,
+      { distinct: Math.min(distinct, rows), nullShare: name === "coupon" ? 0.9 : 0, range: [0, distinct] },
+    ]),
+  ),
+  ...more,
+});
+const shop = ({ sales, backs } = {}) =>
+  statedTables([table("sales", 1e9, sales), table("backs", 4e8, backs), table("copy", 1e9), table("tiny", 1e4)]);
+const hashed = (hash, buckets, more = {}) => ({ current: { hash, buckets, replicas: 1, ...more } });
+const choose = async (statements, tables = shop(), more = {}) =>
+  chooseLayout(await requestFor(statements, tables, more));
+
+const LINES = "SELECT s.paid, b.paid FROM sales s JOIN backs b ON s.item = b.item AND s.ticket = b.ticket";
+const by = (key, from = "sales") => `SELECT sum(paid) OVER (PARTITION BY ${key}) FROM ${from}`;
+const often = (sql, runs) => ({ sql, runs });
+
+describe.each([spark, starrocks, doris])("on $name", (engine) => {
+  test("joined tables share a key and a count, and the advice then stands", async () => {
+    const statements = [LINES, by("item")];
+    const choice = await choose(statements, shop(), { engine });
+    expect(keysOf(choice)).toEqual({ sales: "item", backs: "item" });
+    const [sales, backs] = choice.recommendations.map(({ arrangement }) => arrangement);
+    expect(backs).toEqual(sales);
+    expect(sales.colocate).toBe(engine.planner.groupForJoins ? "by_item" : undefined);
+    expect(choice.settings).toEqual(engine.movement.subsetSettings);
+    expect(moved(choice.forecasts, "after")).toBe(0);
+    expect(choice.recommendations[0]).toMatchObject({ helps: ["q0", "q1"], rewriteBytes: 2e10, maxOverMean: null });
+    expect(choice.recommendations[0].reasons.join()).toContain("Skew is unchecked");
+    expect(keysOf(await choose(statements, asAdvised(shop(), choice), { engine }))).toEqual({});
+  });
+
+  test("a table adopts the column order, count and group of a partner that stays", async () => {
+    const colocate = engine.planner.groupForJoins ? "old" : undefined;
+    const choice = await choose([LINES], shop({ sales: hashed(["ticket", "item"], 40, { colocate }) }), { engine });
+    expect(keysOf(choice)).toEqual({ backs: "ticket,item" });
+    expect(choice.recommendations[0].arrangement).toEqual(expect.objectContaining({ buckets: 40 }));
+    expect(choice.recommendations[0].arrangement.colocate).toBe(colocate);
+  });
+});
+
+test("a hundred queries: the parts add up, and no rule of thumb does better", async () => {
+  const request = await requestFor(reportingQueries, reportingSource);
+  const { exact, forecasts, recommendations, rivals } = await chooseLayout(request);
+  const parts = recommendations.reduce((sum, each) => sum + each.savedBytes - each.writeBytes, 0);
+  expect(exact).toBe(true);
+  expect(parts / (moved(forecasts, "before") - moved(forecasts, "after"))).toBeCloseTo(1, 9);
+  for (const rival of Object.values(rivals)) {
+    expect(moved(forecasts, "after")).toBeLessThan(moved(forecastProposal(request, rival), "after"));
+  }
+}, 30_000);
+
+test("past the time limit it gives the best found, and says so", async () => {
+  let time = 0;
+  const now = () => (time += 9);
+  const { exact, forecasts, notes } = await choose(reportingQueries.slice(0, 20), reportingSource, {
+    timeLimitMs: 5,
+    now,
+  });
+  expect(exact).toBe(false);
+  expect(moved(forecasts, "after")).toBeLessThan(moved(forecasts, "before"));
+  expect(notes.join()).toContain("there may be a better one");
+});
+
+describe("dominance", () => {
+  test("a narrow lead at a large volume is a close call, with a runner-up", async () => {
+    const choice = await choose([often(by("item"), 2), by("buyer")]);
+    expect(keysOf(choice)).toEqual({ sales: "item" });
+    expect(choice.recommendations[0].reasons.join()).toContain("close call: (buyer)");
+    expect(choice.rivals["runner-up"].sales.hash).toEqual(["buyer"]);
+    expect(rejectionOf(choice, "sales", "buyer").cause).toBe("outweighed");
+  });
+
+  test("at a small volume it takes three times the next", async () => {
+    const narrow = await choose([often(by("item", "tiny"), 2), by("buyer", "tiny")]);
+    expect(keysOf(narrow)).toEqual({});
+    expect(rejectionOf(narrow, "tiny", "item").reason).toContain("the leader needs 3 times the next");
+    const wide = await choose([often(by("item", "tiny"), 4), by("buyer", "tiny")]);
+    expect([keysOf(wide), Object.keys(wide.rivals)]).toEqual([{ tiny: "item" }, ["first-column", "most-joined"]]);
+  });
+
+  test("a tie, and a gain too small to matter, keep today's layout", async () => {
+    const choice = await choose([by("item"), by("buyer"), by("item", "tiny")], shop({ sales: hashed(["buyer"], 9) }));
+    expect(keysOf(choice)).toEqual({});
+    expect(rejectionOf(choice, "tiny", "item").reason).toContain("too little for 1 more rewrite");
+  });
+});
+
+test.each([
+  ["store", "few-values", "It has 100 distinct values", [by("store")]],
+  ["coupon", "nulls", "NULL in 90% of the rows", [by("coupon")]],
+  ["paid", "engine", "paid is DOUBLE", [by("paid")]],
+  ["buyer", "engine", "only on columns of its key", [by("buyer")], { keyMustBeWithin: ["item", "ticket"] }],
+  ["item", "unproven", "could not be measured", [by("item, day"), by("item, buyer")]],
+])("%s is refused as %s", async (key, cause, words, statements, sales = {}) => {
+  const choice = await choose(statements, shop({ sales }));
+  expect(keysOf(choice).sales).not.toBe(key);
+  expect(rejectionOf(choice, "sales", key)).toMatchObject({ cause, reason: expect.stringContaining(words) });
+});
+
+test("a fault in today's key gets a note", async () => {
+  const { notes } = await choose([by("item")], shop({ sales: hashed(["store"], 16) }));
+  expect(notes).toEqual([expect.stringContaining("Today's key of sales, (store), would not be advised")]);
+});
+
+test("a key that the optimiser left unused is refused, and the rest is solved again", async () => {
+  const unused = [{ table: "sales", columns: ["item"], reason: "Not used." }];
+  const choice = await choose([often(by("item"), 9), by("buyer")], shop(), { unused });
+  expect(keysOf(choice)).toEqual({ sales: "buyer" });
+  expect(choice.rejected).toEqual([{ table: "sales", key: ["item"], cause: "unused", reason: "Not used." }]);
+});
+
+describe("writes", () => {
+  const COMPUTED = "INSERT INTO copy SELECT day, item + 1, ticket, buyer, store, coupon, paid FROM sales";
+
+  test("are set against the saving", async () => {
+    const rare = await choose([COMPUTED, often(by("item", "copy"), 20)]);
+    const [{ savedBytes, writeBytes }] = rare.recommendations;
+    expect(writeBytes).toBe(moved(rare.forecasts, "after"));
+    expect([writeBytes > 0, savedBytes]).toEqual([true, moved(rare.forecasts, "before")]);
+    const frequent = await choose([often(COMPUTED, 20), by("item", "copy")]);
+    expect([keysOf(frequent), rejectionOf(frequent, "copy", "item").cause]).toEqual([{}, "writes"]);
+  });
+
+  test("cost nothing along a chain of tables with one key", async () => {
+    const engine = { ...spark, movement: { ...spark.movement, forwardsWrites: true } };
+    const chain = ["INSERT INTO backs SELECT * FROM sales", "INSERT INTO copy SELECT * FROM backs"];
+    const statements = [...chain.map((sql) => often(sql, 20)), ...["sales", "backs", "copy"].map((t) => by("item", t))];
+    const choice = await choose(statements, shop(), { engine });
+    expect(keysOf(choice)).toEqual({ sales: "item", backs: "item", copy: "item" });
+    expect(moved(choice.forecasts, "after")).toBe(0);
+  });
+});
+
+describe("a log", () => {
+  const logged = (key, measured, runs = 1) => ({ sql: by(key), measured, runs });
+
+  test("has its measured bytes outweigh the estimate", async () => {
+    const choice = await choose([logged("item", 3e6, 5), logged("buyer", 3e9)]);
+    expect(keysOf(choice)).toEqual({ sales: "buyer" });
+    // A quarter of the rows stay on their node, and the log does not count them.
+    expect(choice.forecasts[1]).toMatchObject({ fromLog: true, before: [{ bytes: expect.closeTo(4e9, 0) }] });
+  });
+
+  test("with a measured 0 promises no saving, and still guards the key that earned it", async () => {
+    const statements = [logged("item", 0, 9), logged("buyer", 3e9)];
+    expect(keysOf(await choose(statements))).toEqual({ sales: "buyer" });
+    expect(keysOf(await choose(statements, shop({ sales: hashed(["item"], 16) })))).toEqual({});
+    expect(keysOf(await choose([logged("item", 0)]))).toEqual({ sales: "item" });
+  });
+
+  test("has a one-off left out", async () => {
+    const days = ["2025-01-06", "2025-01-07", "2025-01-08"];
+    const once = { sql: by("buyer"), runs: 99, days: new Map([[days[1], { runs: 99 }]]) };
+    const choice = await choose([once, by("item")], shop(), { days });
+    expect([keysOf(choice), choice.unstable.map(({ name }) => name)]).toEqual([{ sales: "item" }, ["q0"]]);
+  });
+});
+
+test("partitions, replicas and the primary key are kept, and every core has a bucket", async () => {
+  const current = { replicas: 3, partition: { column: "day", bounds: [9] }, primaryKey: ["item", "day"] };
+  const tables = shop({ sales: { current, partitions: 500 } });
+  const [{ arrangement, reasons }] = (await choose([by("item")], tables)).recommendations;
+  expect(arrangement).toEqual({ ...current, hash: ["item"], buckets: 16, sort: ["item"] });
+  expect(reasons.join()).toContain("raised to 16");
+});
+
+test.each([
+  [{ day: 1.05, item: 1, "": 1 }, ["day"], "filters on it leave out"],
+  [{ day: 1.5, item: 1.2, "": 1.2 }, ["item"], /grows by 20%.*filters on it may skip less/],
+  [{ day: 1.5, item: 1.5, "": 1 }, undefined, "Not sorted"],
+])("with sizes of %j the sort key is %j", async (sizes, sort, words) => {
+  const sizeRatio = async (_, { sort = [] }) => sizes[sort.join()];
+  const tables = { ...shop(), sizeRatio, changeShare: async () => 0.01 };
+  const [advice] = (await choose([`${by("item")} WHERE day < 200`], tables)).recommendations;
+  expect(advice.arrangement.sort).toEqual(sort);
+  expect(Object.fromEntries(advice.sorts.map((each) => [each.sort, each.sizeRatio]))).toEqual(sizes);
+  expect(advice.reasons.join()).toMatch(words);
+});
+
+test("the rivals are weighted by runs, and colocated where they can be", async () => {
+  const onBuyer = "SELECT s.paid FROM sales s JOIN backs b ON s.buyer = b.buyer";
+  const { rivals } = await choose([LINES, LINES, often(onBuyer, 3)], shop(), { engine: starrocks });
+  expect(rivals["first-column"]).toMatchObject({ sales: { hash: ["day"] }, backs: { hash: ["day"] } });
+  expect(rivals["most-joined"].sales).toMatchObject({ hash: ["buyer"], colocate: "by_buyer" });
+  expect(rivals["most-joined"].backs).toEqual(rivals["most-joined"].sales);
+});
