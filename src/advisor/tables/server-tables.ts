@@ -13,7 +13,7 @@ import type { OpenTables, ServerAccess, TablesRequest } from "./table-source.ts"
 import { type KnownTable, NO_LAYOUT, type Tables } from "./tables.ts";
 
 /** For a table whose size the catalog does not tell: about what a compressed value of the retail tables takes. */
-const ASSUMED_BYTES_PER_VALUE = 3;
+const ASSUMED_BYTES_PER_VALUE = 2;
 
 export interface ServerTable {
   /** Its `rows` and `storedBytes` are not set yet. */

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { InputError } from "../../common/errors.ts";
 import { isSymbol, type Token, tokenize } from "../../sql/tokens.ts";
 import { type DeclaredColumn, readColumn } from "./columns.ts";
@@ -26,7 +27,7 @@ const MODIFIER = /^(OR|REPLACE|EXTERNAL|FOREIGN|UNLOGGED)$/;
 
 /** Without what clients print around a statement, and without the bodies of functions. Lines keep their numbers. */
 function bareStatements(text: string): string {
-  return text
+  return stripVTControlCharacters(text)
     .split("\n")
     .map((line) => (/CREATE \w* ?TABLE/i.test(line) && line.includes("(\\n") ? line.replaceAll("\\n", " ") : line))
     .map((line) => line.trim().replace(/^(```\w*$|\+[-+]+$|#.*|\||->)|\|$/g, ""))

@@ -76,6 +76,7 @@ test.each([
   ["batch output", (sql) => `Table\tCreate Table\nt\t${sql.replaceAll("\n", "\\n")}`],
   ["Beeline's box", (sql) => `+----+\n| createtab_stmt |\n+----+\n${sql.replace(/.+/g, "| $&   |")}\n+----+`],
   ["a typed statement", (sql) => `mysql> ${sql.replaceAll("\n", "\n    -> ")}`],
+  ["coloured text", (sql) => sql.replace(/\b[A-Z]{4,}\b/g, "\x1b[32m$&\x1b[0m")],
   ["Markdown", (sql) => `# Today's tables\n\`\`\`sql\n${sql}\n\`\`\``],
 ])("pasted as %s", (_, paste) => {
   const statements = [SPARK, STARROCKS, DORIS];

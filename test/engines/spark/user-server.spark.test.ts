@@ -7,6 +7,7 @@ import { databaseName, newRunId } from "../../../src/engines/database-name.ts";
 import { operatorsOf } from "../../../src/engines/facts.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
 import { scrubber } from "../../../src/record/scrub.ts";
+import { open } from "../../advisor/tables/support.ts";
 import { filesUnder, tempFolder } from "../../support/folders.ts";
 import { expectSameSkew, expectSampledJoin, scenarioFile, TABLES } from "../server-tables.ts";
 import * as harness from "./harness.ts";
@@ -196,6 +197,28 @@ test("tables on the server are sampled, laid out and counted there, and only rea
     await expectSameSkew("spark", url, options, ["id", "customer --type customer=BIGINT", "note,day,price,moment"]);
     expect(files()).toEqual(before);
   } finally {
+    await server.run("DROP DATABASE big CASCADE");
+  }
+});
+
+test("the advisor reads a table's layout and figures", async () => {
+  await server.run("CREATE DATABASE big");
+  const reader = await spark.readTables(request(secure()), never);
+  try {
+    const layout = "PARTITIONED BY (size) CLUSTERED BY (customer) SORTED BY (day) INTO 2 BUCKETS";
+    await server.run(`CREATE TABLE big.orders USING parquet ${layout} AS ${TABLES.orders}`);
+    const access = { open: async () => ({ reader, dialect: spark.dialect, signal: never }), async confirmScan() {} };
+    const tables = await open({ kind: "server", server: access }, ["big.orders"]);
+    expect(tables.list).toMatchObject([
+      { rows: 5000, partitions: 7, current: { hash: ["customer"], buckets: 2, sort: ["day"] } },
+    ]);
+    expect(await tables.statistics("orders", "customer")).toMatchObject({ nullShare: 0.2, range: [0, 399] });
+    expect((await tables.statistics("orders", "day")).range).toEqual([19737, 19796]);
+    const shares = ['"id" < 500', "no_such(id)"].map((sql) => tables.matchingShare("orders", [sql]));
+    expect(await Promise.all(shares)).toEqual([0.1, null]);
+    expect((await tables.distinct("orders", ["size", "day"])) / 420).toBeCloseTo(1, 0.5);
+  } finally {
+    reader.close();
     await server.run("DROP DATABASE big CASCADE");
   }
 });
