@@ -41,7 +41,8 @@ describe.each([spark, starrocks, doris])("on $name", (engine) => {
     expect(sales.colocate).toBe(engine.planner.groupForJoins ? "by_item" : undefined);
     expect(choice.settings).toEqual(engine.movement.subsetSettings);
     expect(moved(choice.forecasts, "after")).toBe(0);
-    expect(choice.recommendations[0]).toMatchObject({ helps: ["q0", "q1"], rewriteBytes: 2e10, maxOverMean: null });
+    expect(choice.recommendations[0]).toMatchObject({ rewriteBytes: 2e10, maxOverMean: null });
+    expect(choice.recommendations.map(({ helps }) => helps.toSorted())).toEqual([["q0", "q1"], ["q0"]]);
     expect(choice.recommendations[0].reasons.join()).toContain("Skew is unchecked");
     expect(keysOf(await choose(statements, asAdvised(shop(), choice), { engine }))).toEqual({});
   });
