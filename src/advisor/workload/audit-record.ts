@@ -58,7 +58,7 @@ export function figure(text: string): number | null {
 /** As `YYYY-MM-DD HH:MM:SS`. A date that does not start with its year is ambiguous, and gives null. */
 export function timeOf(text: string): string | null {
   if (/^\d{13}$/.test(text)) return timeOf(new Date(Number(text)).toISOString());
-  const match = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T]+(\d\d?):(\d\d)(?::(\d\d))?|$)/.exec(text);
+  const match = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[\sT]+(\d\d?):(\d\d)(?::(\d\d))?|$)/.exec(text);
   if (!match || Number(match[2]) > 12 || Number(match[3]) > 31) return null;
   const [, year, month = "", day = "", clock = "0", minute = "00", second = "00"] = match;
   const hour = /[ap]m$/i.test(text) ? String((Number(clock) % 12) + (/pm$/i.test(text) ? 12 : 0)) : clock;

@@ -4,9 +4,10 @@ import { type LeftOutVerdict, skipped, unread } from "./classify.ts";
 
 /** A logger's or grep's label, the time, and then a tag or the console's level, thread and method. */
 const START =
-  /^(?:[\w./][^\s|]{0,200}[ :])??(\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d)\S{0,16} +(?:\[[\w.]+\] *(?=[|{])|[A-Z]{4,5} +\(.{0,200}?\) \[[^\]]{0,200}\] *)/;
+  /^(?:[\w./][^\s|]{0,200}[ :])??(\d{4}-\d\d-\d\d(?:T|\s+)\d\d:\d\d:\d\d)\S{0,16}\s+(?:\[[\w.]+\]\s*(?=[|{])|[A-Z]{4,5} +\(.{0,200}?\) \[[^\]]{0,200}\] *)/;
 const JSON_START = /^\s*\{.*"(?:QueryId|@timestamp)" ?:/;
 const NOT_A_RECORD = unread("Not a record of an audit log");
+const RUN_TOGETHER = unread("Several records run together. Each must start a line with its time");
 const INCOMPLETE = unread("The record is incomplete");
 
 /** `stray` is the text of further lines that follow a complete record. */
@@ -48,7 +49,9 @@ function parseText(body: string, time: string | undefined): Parsed {
     if (at > end) [format, end] = [candidate, at];
   }
   if (!format) return INCOMPLETE;
-  fields.set("stmt", body.slice(start, end));
+  const statement = body.slice(start, end);
+  if (statement.includes("|QueryId=") && statement.includes("|Stmt=")) return RUN_TOGETHER;
+  fields.set("stmt", statement);
   const [tail = "", ...further] = body.slice(end).split("\n");
   addPairs(tail, fields);
   return { format, fields, time, stray: further.join("\n").trim() };

@@ -47,6 +47,7 @@ test.each([
   `2025-03-01 10:00:00.000Z INFO (AuditEventProcessor|7) [AuditLog.log():68] ${json}`,
   JSON.stringify({ "@timestamp": "2025-03-01 10:00:00.000Z", message: json }),
   `fe.audit.log.1:${starrocks(QUERY)}`,
+  starrocks(QUERY).replaceAll(" ", "\u00a0"),
   `AuditLogger ${doris(QUERY)}`,
   `Query Id,Time,Db,Query Time,Stmt\r\nq,2025-03-01 10:00:00.000,shop,20,"${QUERY}"\r\n`,
   `Audit\n\n"timestamp";"db";"queryTime";"cpuCostNs";"stmt"\n2025/3/1 10:00;shop;20;\\N;${QUERY}\n;;;;\n`,
@@ -98,6 +99,11 @@ test("lists what it leaves out", async () => {
     ].sort(),
   );
   expect(reasons(unread)).toMatchObject({ "The statement is cut short": 3, "The record is incomplete": 1 });
+});
+
+test("records that run together are not taken for one statement", async () => {
+  const { patterns, unread } = await read({ log: starrocks(QUERY).trim() + starrocks(QUERY) });
+  expect([patterns, reasons(unread)]).toEqual([[], { "Several records run together": 1 }]);
 });
 
 test("counts loads and cut INSERTs as writers", async () => {
