@@ -10,7 +10,7 @@ import type {
   WindowNode,
 } from "../plan/plan.ts";
 import type { Tables } from "../tables/tables.ts";
-import { EqualFields } from "./equal-fields.ts";
+import { EqualFields, isUncast } from "./equal-fields.ts";
 import { type JoinSize, type JoinType, joinSize } from "./join-size.ts";
 import {
   aggregateSize,
@@ -23,7 +23,7 @@ import {
   thinned,
   unionSize,
 } from "./size.ts";
-import { guessedShare } from "./statistics.ts";
+import { guessedShare, unique } from "./statistics.ts";
 
 export interface SizedJoin {
   kind: "join";
@@ -49,6 +49,9 @@ interface Sizing {
   tables: Tables;
   rules: MovementRules;
 }
+
+/** Candidates weighed for each next join, which keeps a query of hundreds of joins quick. */
+const MOST_TRIED = 16;
 
 const fieldsOf = (conditions: readonly Condition[]) => conditions.flatMap(({ fields }) => fields);
 const holds = ({ size }: Sized, field: Field) => sourcesIn(size.fields, [field]).length > 0;
@@ -78,9 +81,16 @@ async function joined(
 async function orderJoins(sizing: Sizing, node: InnerJoinNode, inputs: Sized[]): Promise<Sized> {
   const byCost = sizing.rules.joinOrder === "cost";
   const chains = new EqualFields().add(node.equalities);
-  const implied = node.equalities.flat().flatMap((a) => [...chains.of(a)].map((b): Equality => [a, b]));
-  const known = byCost ? [...node.equalities, ...implied] : node.equalities;
-  const inOneChain = (a: Equality, b: Equality) => chains.of(a[0]).has(b[0]) && chains.of(a[1]).has(b[1]);
+  const classes = unique(node.equalities.filter(isUncast).map(([field]) => chains.of(field)));
+  const cast = node.equalities.filter((pair) => !isUncast(pair));
+  /** One equality for each chain that reaches both sides. */
+  function links(left: Sized, right: Sized): Equality[] {
+    const chained = classes.flatMap((chain): Equality[] => {
+      const [a, b] = [left, right].map((side) => [...chain].find((field) => holds(side, field)));
+      return a && b ? [[a, b]] : [];
+    });
+    return [...chained, ...between(left, right, cast)];
+  }
 
   const [first, ...rest] = byCost ? inputs.toSorted((a, b) => b.size.rows - a.size.rows) : inputs;
   if (!first) throw new Error("A join has no inputs.");
@@ -89,14 +99,13 @@ async function orderJoins(sizing: Sizing, node: InnerJoinNode, inputs: Sized[]):
   let open: Condition[] = node.conditions;
   while (waiting.length > 0) {
     const left: Sized = tree;
-    const linked = waiting.filter((input) => between(left, input, known).length > 0);
-    const tried = (linked.length > 0 ? linked : waiting).slice(0, byCost ? undefined : 1).map(async (right) => {
-      const links = between(left, right, known).filter(
-        (link, index, all) => all.findIndex((other) => inOneChain(link, other)) === index,
-      );
+    const linked = waiting.filter(
+      (input) => (byCost ? links(left, input) : between(left, input, node.equalities)).length > 0,
+    );
+    const tried = (linked.length > 0 ? linked : waiting).slice(0, byCost ? MOST_TRIED : 1).map(async (right) => {
       const later = waiting.filter((input) => input !== right);
       const due = open.filter(({ fields }) => !fields.some((field) => later.some((input) => holds(input, field))));
-      return { join: await joined(sizing, "inner", [left, right], links, due), later, due };
+      return { join: await joined(sizing, "inner", [left, right], links(left, right), due), later, due };
     });
     const best = (await Promise.all(tried)).reduce((a, b) => (b.join.size.rows < a.join.size.rows ? b : a));
     [tree, waiting, open] = [best.join, best.later, open.filter((condition) => !best.due.includes(condition))];
