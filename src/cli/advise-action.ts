@@ -24,7 +24,7 @@ import type { Progress } from "../common/progress.ts";
 import { shellCommand } from "../common/shell.ts";
 import type { Engine } from "../engines/engine.ts";
 import { conclusion } from "../report/conclusion.ts";
-import { problems } from "../report/notes.ts";
+import { problems, stateWarning } from "../report/notes.ts";
 import { printable } from "../report/terminal.ts";
 import { clusterShape, defaultRules, engineOptions, namedRules, optimiserFor, wantedFor } from "./advise-engine.ts";
 import type { AdviseOptions } from "./advise-options.ts";
@@ -99,11 +99,11 @@ async function verify(context: Context, advice: Advice, scenario: string, option
     const verification = {
       ...compareWithRun(advice, analysis),
       conclusion: analysis.targets.flatMap(conclusion).join(" "),
-      problems: analysis.targets.flatMap(problems),
+      problems: [stateWarning(analysis.record) ?? [], ...analysis.targets.map(problems)].flat(),
     };
     const nextSteps = [
       `Read ${RUN_FOLDER}/report.html for the times, the plans and the stored sizes.`,
-      ...APPLYING_STEPS,
+      ...(verification.problems.length === 0 ? APPLYING_STEPS : []),
     ];
     verified = { ...advice, verification, nextSteps };
   });

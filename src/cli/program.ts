@@ -60,7 +60,8 @@ export async function runCli(args: string[], surroundings: Surroundings): Promis
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.badInput;
     const badInput = error instanceof InputError || error instanceof GeneratorInputError;
     const text = context.env.LAYOUTBENCH_DEBUG && error instanceof Error ? error.stack : messageOf(error);
-    if (!context.signal.aborted) context.stderr.write(`${text}\n`);
+    const { printable } = await import("../report/terminal.ts");
+    if (!context.signal.aborted) context.stderr.write(`${printable(text ?? "")}\n`);
     context.exitCode = badInput ? EXIT.badInput : EXIT.failed;
   }
   return context.signal.aborted ? EXIT.interrupted : context.exitCode;

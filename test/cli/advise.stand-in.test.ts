@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startStandIn } from "../stand-ins/cluster.ts";
@@ -30,4 +30,9 @@ test("on the user's cluster: asks first, then checks, verifies, and leaves only 
   expect(readRecord(join(out, "run")).state).toBe("complete");
   expect([...catalog.databases.keys()]).toEqual(["shop"]);
   expect(filesUnder(out).filter((file) => readFileSync(file, "utf8").includes(new URL(standIn.url).host))).toEqual([]);
+
+  writeFileSync(join(workload, "failing.sql"), "SELECT no_such_function(id) FROM orders");
+  const failed = await cli([...args.with(-1, tempFolder()), "--yes", "--no-what-if", "--verify", "--rounds", "0"]);
+  expect(failed.code, failed.stderr).toBe(1);
+  expect(failed.stdout).toMatch(/Verification met a wrong answer or a failure.*no_such_function/s);
 });

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { parseHTML } from "linkedom";
 import { expect, test } from "vitest";
 import { reportingFiles } from "../advisor/reporting-files.ts";
@@ -77,7 +77,12 @@ test("a key that is advised on even data is refused once it is hot", async () =>
 test("an audit log with DDL and statistics: its engine's rules, skew unchecked, and no password kept", async () => {
   const line = (day, sql) =>
     `2025-03-0${day} 10:00:00.000+08:00 [query] |Timestamp=${Date.UTC(2025, 2, day, 2)}|User=bi|Catalog=default_catalog|Db=shop|State=EOF|Time=900|CpuCostNs=5000000|IsQuery=true|Stmt=${sql}|Digest=\n`;
-  const log = [1, 2, 3].map((day) => line(day, byUser(day))).join("") + line(3, "SET PASSWORD = PASSWORD('hunter2')");
+  const secrets = [
+    "SET PASSWORD = PASSWORD('hunter2')",
+    'SELECT * FROM FILES("path" = "s3://b/f", "aws.s3.secret_key" = "hunter2")',
+    'INSERT INTO FILES("aws.s3.secret_key" = "hunter2") SELECT * FROM elsewhere',
+  ];
+  const log = [...[1, 2, 3].map((day) => line(day, byUser(day))), ...secrets.map((sql) => line(3, sql))].join("");
   const { code, stdout, stderr, advice, out } = await advise(...warehouse({ "fe.audit.log": log }));
   expect(code, stderr).toBe(0);
   expect(stderr).toMatch(/^Advising for starrocks, which wrote the logs\.\n/);
@@ -85,7 +90,8 @@ test("an audit log with DDL and statistics: its engine's rules, skew unchecked, 
   expect(keysOf(advice.recommendations)).toEqual({ orders: ["user_id"], visits: ["user_id"] });
   expect(advice.recommendations.map(({ maxOverMean }) => maxOverMean)).toEqual([null, null]);
   expect(stdout).toMatch(/visits +user_id .* unchecked/);
-  expect(advice.skipped).toMatchObject([{ runs: 1, places: [expect.stringMatching(/fe\.audit\.log:4$/)] }]);
+  const places = [...advice.unread, ...advice.skipped].flatMap((each) => each.places.map((place) => basename(place)));
+  expect(places.sort()).toEqual(["fe.audit.log:4", "fe.audit.log:5", "fe.audit.log:6"]);
   expect([stdout, stderr, ...filesUnder(out).map((file) => readFileSync(file))].join()).not.toContain("hunter2");
 });
 
@@ -112,12 +118,12 @@ test("unreadable statements and casts are listed, and the rest is used", async (
 });
 
 test("names stay text in the drawings, the page, the Markdown and the terminal", async () => {
-  const orders = '<b>a&"\\N|[x](y)\u001b[2J';
+  const orders = '<b>a&"\\N|[x](y)\u0008z';
   const sql = byUser().replace("orders", `\`${orders}\``);
   const { stdout, stderr, read } = await advise(...warehouse({ "q.sql": sql }, { orders }), "--engine", "starrocks");
-  const shown = orders.replace("\u001b", " ");
+  const shown = orders.replace("\u0008", " ");
   expect(stdout, stderr).toContain(shown);
-  expect(stdout).not.toContain("\u001b");
+  expect(stdout).not.toContain("\u0008");
   for (const file of ["graph-before.svg", "advice.html"]) {
     const labels = [...parseHTML(read(file)).document.querySelectorAll("svg text")];
     expect(labels.map((label) => label.textContent)).toContain(shown);

@@ -1,6 +1,6 @@
 import type { Viz } from "@viz-js/viz";
 import { formatBytes } from "../../common/format.ts";
-import { code, figure, remark } from "../../report/html/blocks.ts";
+import { code, figure, panels, remark } from "../../report/html/blocks.ts";
 import { type Content, html, htmlList, htmlTable, Markup, page } from "../../report/html/markup.ts";
 import { inlineDrawing } from "../../report/html/plan-drawing.ts";
 import type { Advice } from "./advice.ts";
@@ -18,16 +18,15 @@ function htmlBlock(advice: Advice, graphviz: Viz, block: Block): Content {
     case "sql":
       return code(block.text);
     case "graph": {
-      const { side } = block;
-      const graph = advice.graph[side];
-      return [
-        side === "before" && remark(GRAPH_LEGEND),
-        figure(
+      const figures = block.sides.map((side) => {
+        const graph = advice.graph[side];
+        return figure(
           `${GRAPH_TITLES[side]}: ${formatBytes(graph.bytes)}`,
           hiddenText(graph),
           () => graph.components.length > 0 && inlineDrawing(graphviz, graphvizGraph(advice, side)),
-        ),
-      ];
+        );
+      });
+      return [remark(GRAPH_LEGEND), panels(figures)];
     }
     case "text":
       return html`<p>${block.text}</p>\n`;

@@ -145,9 +145,8 @@ function ddlSection({ ddl, settings }: Advice, brief: boolean): Section[] {
 function edgeTable(edges: GraphEdge[]): Table {
   const end = (key: GraphEdge["from"]) => (key ? keyText(key.table, key.columns) : "computed key");
   return tabulate("What still moves", edges, [
-    { heading: "From", text: ({ from }) => end(from) },
+    { heading: "Rows", text: ({ from, to }) => (to ? `${end(from)} → ${end(to)}` : end(from)) },
     { heading: "Move", text: ({ kind, operator }) => `${kind} for ${operator}` },
-    { heading: "To", text: ({ to }) => (to ? end(to) : "") },
     { heading: "Bytes", numeric: true, text: ({ bytes }) => formatBytes(bytes) },
     { heading: "Queries", text: ({ queries }) => clipping(BRIEF_ITEMS).names(queries) },
   ]);
@@ -157,8 +156,7 @@ function graphSection({ graph, recommendations }: Advice): Section[] {
   const left = graph.after.components.flatMap(({ edges }) => edges).sort((a, b) => b.bytes - a.bytes);
   return section(
     "Shuffle graph",
-    { kind: "graph", side: "before" },
-    recommendations.length > 0 && { kind: "graph", side: "after" },
+    { kind: "graph", sides: recommendations.length > 0 ? ["before", "after"] : ["before"] },
     { kind: "table", table: edgeTable(left) },
   );
 }

@@ -40,15 +40,15 @@ function markdownBlock({ graph }: Advice, block: Block): string[] {
       return [heading(block.table.title), markdownTable(block.table)];
     case "sql":
       return [codeBlock(block.text, "sql")];
-    case "graph": {
-      const { side } = block;
+    case "graph":
       return [
-        side === "before" ? GRAPH_LEGEND : "",
-        heading(`${GRAPH_TITLES[side]}: ${formatBytes(graph[side].bytes)}`),
-        `![${GRAPH_TITLES[side]}](${graphFile(side)})`,
-        hiddenText(graph[side]),
+        GRAPH_LEGEND,
+        ...block.sides.flatMap((side) => [
+          heading(`${GRAPH_TITLES[side]}: ${formatBytes(graph[side].bytes)}`),
+          `![${GRAPH_TITLES[side]}](${graphFile(side)})`,
+          hiddenText(graph[side]),
+        ]),
       ];
-    }
     case "text":
       return [escapeMarkdown(block.text)];
     default:

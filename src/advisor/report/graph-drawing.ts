@@ -4,7 +4,7 @@ import { html } from "../../report/html/markup.ts";
 import { labelText } from "../../report/html/plan-drawing.ts";
 import type { TableKey } from "../movement/movement.ts";
 import type { Advice } from "./advice.ts";
-import { type Component, type GraphEdge, type ShuffleGraph, type ShuffleGraphs, totalBytes } from "./shuffle-graph.ts";
+import { type Component, type ShuffleGraph, type ShuffleGraphs, totalBytes } from "./shuffle-graph.ts";
 
 const MOST_COLUMNS = 4;
 const WIDEST_PEN = 6;
@@ -31,7 +31,7 @@ export const GRAPH_TITLES = { before: "Today", after: "As advised" };
 export const graphFile = (side: keyof ShuffleGraphs): string => `graph-${side}.svg`;
 
 export const GRAPH_LEGEND =
-  "A box is a table and a key, and an arrow is rows on the move, as wide as their bytes. A solid head is a shuffle for a join, a dashed line a broadcast, and a hollow head a shuffle for another operator. A double box is an advised key.";
+  "A box is a table and a key, and an arrow is rows on the move, as wide as their bytes. A solid line between boxes is a shuffle for a join, and a dashed one a broadcast; other shuffles name their operator. A heavy border marks an advised key.";
 
 export function hiddenText({ hidden, minEdgeBytes }: ShuffleGraph): string {
   if (hidden.length === 0) return "";
@@ -70,13 +70,14 @@ function subgraphOf({ edges, bytes }: Component, index: number, { fullBytes, adv
         columns.length === key.columns.length &&
         columns.every((column) => key.columns.includes(column)),
     );
-    return node(key, { label: keyLabel(key), ...(isAdvised && { class: "advised", peripheries: 2 }) });
+    return node(key, { label: keyLabel(key), ...(isAdvised && { class: "advised", penwidth: 3 }) });
   };
-  const drawn = edges.map(({ from, to, operator, kind, bytes }: GraphEdge) => {
+  // Graphviz stacks edges and components from the bottom, and the heaviest belong on top.
+  const drawn = edges.toReversed().map(({ from, to, operator, kind, bytes }) => {
     const look = kind === "broadcast" ? "broadcast" : operator === "join" ? "join" : "other";
     return {
       tail: keyNode(from, to),
-      head: to ? keyNode(to, from) : node([operator, from], { label: operator, shape: "ellipse", margin: "0.03" }),
+      head: to ? keyNode(to, from) : node([operator, from], { label: operator, shape: "plain" }),
       attributes: {
         ...LOOKS[look],
         class: look,
@@ -116,8 +117,8 @@ export function graphvizGraph(
       ...(alone ? { label: caption, labelloc: "t", pad: 0.15 } : { bgcolor: "transparent" }),
     },
     nodeAttributes: { ...FONT, shape: "box", height: 0.3, margin: "0.1,0.07" },
-    edgeAttributes: { ...FONT, fontsize: 11, arrowsize: 0.6 },
-    // Graphviz stacks them from the bottom.
+    // With less weight, Graphviz bends the edges into a bundle to keep a component's box small.
+    edgeAttributes: { ...FONT, fontsize: 11, arrowsize: 0.6, weight: 200 },
     subgraphs: components.map((component, index) => subgraphOf(component, index, drawing)).reverse(),
   };
 }

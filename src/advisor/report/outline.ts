@@ -7,7 +7,7 @@ export type Block =
   | { kind: "list"; title: string; items: string[] }
   | { kind: "table"; table: Table }
   | { kind: "sql"; text: string }
-  | { kind: "graph"; side: keyof ShuffleGraphs };
+  | { kind: "graph"; sides: (keyof ShuffleGraphs)[] };
 
 export interface Section {
   title: string;

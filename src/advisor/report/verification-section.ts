@@ -10,7 +10,8 @@ export const signedBytes = (bytes: number): string => `${bytes < 0 ? "-" : ""}${
 
 /** As in "from 10.0 GB to 1.00 GB (10.0× less)". */
 export function changeText(before: number, after: number): string {
-  const factor = after < before ? `${(before / after).toFixed(1)}× less` : `${(after / before).toFixed(1)}× as much`;
+  const times = (ratio: number) => `${ratio.toFixed(ratio < 100 ? 1 : 0)}×`;
+  const factor = after < before ? `${times(before / after)} less` : `${times(after / before)} as much`;
   return `from ${formatBytes(before)} to ${formatBytes(after)}${before > 0 && after > 0 ? ` (${factor})` : ""}`;
 }
 

@@ -1,0 +1,72 @@
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
+import { advise } from "../../src/advisor/advise.ts";
+import { whatIf } from "../../src/advisor/proof/what-if.ts";
+import { readWorkload } from "../../src/advisor/workload/read-workload.ts";
+import { silentProgress } from "../../src/common/progress.ts";
+import { starrocks } from "../../src/engines/starrocks/starrocks-engine.ts";
+import { tempFolder } from "../support/folders.ts";
+
+vi.mock("../../src/advisor/proof/what-if.ts");
+
+const KEYS = ["a", "b", "c", "d"];
+const ranking = (key, index) =>
+  `-- weight: ${10 ** (7 - index)}\nSELECT n, rank() OVER (PARTITION BY ${key} ORDER BY n) FROM t;\n`;
+const folder = tempFolder({
+  "q.sql": KEYS.map(ranking).join(""),
+  "data/t.csv": ["a,b,c,d,n", ...Array.from({ length: 3000 }, (_, row) => Array(5).fill(row).join())].join("\n"),
+});
+
+/** `uses` stands for the optimiser. */
+async function advised(uses) {
+  const asked = [];
+  const stop = vi.fn();
+  vi.mocked(whatIf).mockReturnValue({
+    async ask({ recommendations: [{ table, key: columns }] }) {
+      asked.push(...columns);
+      const key = { table, columns, reason: "It is broadcast." };
+      return uses(columns[0]) ? { keys: [{ ...key, verdict: "used" }], unused: [] } : { keys: [], unused: [key] };
+    },
+    [Symbol.asyncDispose]: stop,
+  });
+  const work = { signal: new AbortController().signal, update() {} };
+  const { choice, check } = await advise({
+    ...work,
+    workload: await readWorkload([join(folder, "q.sql")], work),
+    source: { kind: "files", folder: join(folder, "data") },
+    engine: starrocks,
+    shape: { nodes: 3, cores: 3 },
+    optimiser: { target: {}, async confirm() {} },
+    timeLimitMs: 10_000,
+    cacheFolder: join(folder, "cache"),
+    progress: silentProgress,
+  });
+  expect(stop).toHaveBeenCalledOnce();
+  return { asked, check, key: choice.recommendations[0].key, rejected: choice.rejected };
+}
+
+test("a key that the optimiser leaves unused gives way to the next, which is checked in turn", async () => {
+  const { rejected, ...rest } = await advised((key) => key === "b");
+  expect(rest).toMatchObject({
+    asked: ["a", "b"],
+    key: ["b"],
+    check: { state: "checked", keys: [{ verdict: "used" }] },
+  });
+  expect(rejected).toContainEqual(expect.objectContaining({ key: ["a"], cause: "unused" }));
+});
+
+test("after three questions, the advice is given as unconfirmed", async () => {
+  expect(await advised(() => false)).toMatchObject({
+    asked: ["a", "b", "c"],
+    key: ["d"],
+    check: { keys: [{ verdict: "unknown" }] },
+  });
+});
+
+test("an engine that fails costs the check, and not what was learnt", async () => {
+  const failing = (key) => {
+    if (key === "b") throw new Error("gone");
+    return false;
+  };
+  expect(await advised(failing)).toMatchObject({ key: ["b"], check: { state: "failed" } });
+});
