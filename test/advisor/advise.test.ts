@@ -11,7 +11,7 @@ vi.mock("../../src/advisor/proof/what-if.ts");
 
 const KEYS = ["a", "b", "c", "d"];
 const ranking = (key, index) =>
-  `-- weight: ${10 ** (7 - index)}\nSELECT n, rank() OVER (PARTITION BY ${key} ORDER BY n) FROM t;\n`;
+  `-- weight: ${100_000 * (KEYS.length - index)}\nSELECT n, rank() OVER (PARTITION BY ${key} ORDER BY n) FROM t;\n`;
 const folder = tempFolder({
   "q.sql": KEYS.map(ranking).join(""),
   "data/t.csv": ["a,b,c,d,n", ...Array.from({ length: 3000 }, (_, row) => Array(5).fill(row).join())].join("\n"),

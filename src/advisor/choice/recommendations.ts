@@ -45,7 +45,7 @@ function whyThisKey({ candidate, buckets, adopts }: Option, picks: Picks, search
   const rival = closeRival(candidate, search);
   return [
     credit > 0 &&
-      `Joins, aggregates and windows that need its rows together by ${keyText(key)} move ${formatBytes(credit)} without a key.`,
+      `Joins, aggregates and windows that need its rows together by ${keyText(key)} would shuffle ${formatBytes(credit)} with no key and no broadcast.`,
     isTodays(candidate) && `${table.name} has this key already; its bucket count or group changes.`,
     partners.length > 0 && `Its buckets match those of ${formatList(partners)}, so their rows meet in place.`,
     rival &&
