@@ -36,8 +36,7 @@ interface Named extends LeftOutStatements {
   names: string[][];
 }
 
-const omissions = (list: LeftOut[]): Omission[] =>
-  list.map(({ reason, runs, examples }) => ({ reason, runs, places: examples.map(({ place }) => place) }));
+const omissions = (list: LeftOut[]): Omission[] => structuredClone(list);
 
 function leaveOut({ unread, skipped }: LeftOutStatements, { usage, place }: Pattern, error: unknown): void {
   if (!(error instanceof Unreadable)) throw error;

@@ -104,7 +104,7 @@ export function adviseOptions(): Command {
     .optionsGroup("Options:")
     .option("--out <DIR>", "where to write the advice (default: a new folder under results/)")
     .option("--min-edge <SIZE>", "hide smaller edges of the graph (default: 0.5% of all that moves)", (text) =>
-      text === "0" ? 0 : parseSize(text),
+      text === "0" ? 0 : parseSize(text, 1000),
     )
     .option("--time-limit <SECONDS>", "after this long, take the best layout found", positiveNumber, 20);
 }

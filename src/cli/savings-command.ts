@@ -57,7 +57,7 @@ export function savingsCommand(context: Context): Command {
       "a changed table, with its new and old keys; repeatable (default: count everything)",
       repeatable,
     )
-    .option("--advice <FILE>", "take the tables and keys from an advice.json")
+    .option("--advice <FILE>", "take the tables, with their old and new keys, from an advice.json")
     .option("--csv <FILE>", "write every signature and day to this new file")
     .action((before, after, options) => savingsAction(context, before, after, options));
 }

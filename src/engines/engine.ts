@@ -29,6 +29,8 @@ export interface Engine {
   auditLog?: AuditLog;
   /** What this engine makes of a layout. */
   design(layout: LayoutRequest): LayoutDesign;
+  /** Tables for a user to keep, for an engine whose `design` holds things that only a run needs. */
+  plainDesign?(database: string, tables: PlainTable[]): PlainDesign;
   /** Whether it can run as asked. It starts, downloads and changes nothing, but may connect to `request.url`. */
   check(request: EngineRequest): Promise<Availability>;
   /** On failure or abort it leaves nothing running. */
@@ -91,6 +93,15 @@ export interface LayoutDesign extends LayoutRequest {
   /** Set when the layout's point cannot be made on this engine. It is then not loaded. */
   unsupported?: string;
 }
+
+export interface PlainTable extends Omit<TableLayout, "replicas"> {
+  /** Null leaves it to the cluster. */
+  replicas: number | null;
+  /** The query that gives its rows. */
+  select: string;
+}
+
+export type PlainDesign = Pick<LayoutDesign, "statements" | "adaptations">;
 
 export interface EngineRequest {
   /** What followed the `@`. */

@@ -72,3 +72,7 @@ test.each([
   ["3 rows", "unknown unit"],
   ["0GB", "out of range"],
 ])("refuses the size %s", (text, cause) => expect(() => parseSize(text)).toThrow(cause));
+
+test("in powers of 1000, only a unit with an i stays binary", () => {
+  expect(["500MB", "2k", "1 MiB"].map((text) => parseSize(text, 1000))).toEqual([5e8, 2000, MB]);
+});

@@ -6,8 +6,8 @@ export const GB = 1024 ** 3;
 
 const PREFIXES = ["", "k", "m", "g", "t", "p"];
 
-/** Reads `38.1GB`, `38.1 GiB` or `38.1g`, which all mean the same. */
-export function parseSize(text: string): number {
+/** Reads `38.1GB`, `38.1 GiB` or `38.1g`, which all mean the same unless `base` is 1000: `GiB` is always binary. */
+export function parseSize(text: string, base: 1000 | 1024 = 1024): number {
   const refuse = (cause: string) => new InputError(`The size "${text}" ${cause}.`);
   const [, digits, unit] = text.trim().match(/^([\d.,]+)\s*([a-z]*)$/i) ?? [];
   if (digits?.includes(",")) {
@@ -17,7 +17,7 @@ export function parseSize(text: string): number {
   if (unit === "") throw refuse(`has no unit. Add one, as in ${digits}GB or ${digits}MB`);
   const [known, prefix = ""] = unit.toLowerCase().match(/^(?:([kmgtp])(?:i?b|i)?|b|bytes?)$/) ?? [];
   if (!known) throw refuse("has an unknown unit. Use B, KB, MB, GB, TB or PB");
-  const bytes = Number(digits) * 1024 ** PREFIXES.indexOf(prefix);
+  const bytes = Number(digits) * (/i/i.test(unit) ? 1024 : base) ** PREFIXES.indexOf(prefix);
   if (bytes < 1 || bytes > 1024 ** 6) throw refuse("is out of range. Give one from 1 B to 1024 PB");
   return bytes;
 }

@@ -15,6 +15,8 @@ export interface Recommendation {
   table: string;
   key: string[];
   buckets: number;
+  /** The hash and sort columns that it has now. Reads that rely on them may come to cost more. */
+  today: { key: string[]; sort: string[] };
   /** The table as advised, with what it keeps of today's layout. */
   arrangement: Arrangement;
   /** This table's part of the saving in reads. The parts add up to the whole. */
@@ -35,7 +37,19 @@ export interface Recommendation {
 export interface Rejection {
   table: string;
   key: string[];
-  cause: "skewed" | "nulls" | "few-values" | "engine" | "unproven" | "outweighed" | "writes" | "small" | "unused";
+  cause:
+    | "skewed"
+    | "nulls"
+    | "few-values"
+    | "engine"
+    | "unproven"
+    | "outweighed"
+    | "writes"
+    | "small"
+    | "unused"
+    | "broadcast"
+    | "cast"
+    | "computed";
   /** With what to do instead, where there is something. */
   reason: string;
 }

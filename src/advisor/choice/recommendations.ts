@@ -81,10 +81,12 @@ export async function recommend(picks: Picks, search: LayoutSearch, setting: Set
     const skew = search.skews.get(option) ?? null;
     const sorted = await chooseSort(candidate.table, proposal[name] ?? option.arrangement, setting);
     const saved = (query: string) => part.byQuery.get(query) ?? 0;
+    const { current, declared } = candidate.table;
     recommendations.push({
       table: name,
       key: candidate.key,
       buckets,
+      today: { key: declared?.hash ?? current.hash ?? current.primaryKey ?? [], sort: current.sort ?? [] },
       arrangement: sorted.arrangement,
       savedBytes: part.savedBytes,
       writeBytes: part.writeBytes,

@@ -1,13 +1,53 @@
 import { formatList } from "../../common/format.ts";
-import type { Engine } from "../../engines/engine.ts";
+import type { Engine, PlainDesign } from "../../engines/engine.ts";
 import { comment } from "../../run/layout-design.ts";
 import type { Choice } from "../choice/choice.ts";
 import type { KnownTable } from "../tables/tables.ts";
 import { advisedProposal, arrangementIn } from "./advice-scenario.ts";
 
 const NEW_DATABASE = "advised";
+const PLACEHOLDER = "YOUR_DATABASE";
 
-/** A script that creates the advised tables in a database of their own. Empty when nothing is to change. */
+/** What the new table lacks of today's. */
+function losses({ name, otherColumns, partitions, current, keyMustBeWithin, declared }: KnownTable): string[] {
+  const partitioned = partitions > 1 || declared?.partitioning;
+  return [
+    otherColumns.length > 0 && `the columns ${formatList(otherColumns)}, whose types no layout holds, and their data`,
+    partitioned && !current.partition && "its partitions, which a layout cannot express",
+    declared && current.partition && "the names of its partitions, and the outer bounds of the first and the last",
+    keyMustBeWithin && !current.primaryKey && "its unique or aggregate key, so rows with equal keys are not merged",
+    ...(declared?.details ?? []),
+  ].flatMap((loss) => (loss ? `${name} loses ${loss}.` : []));
+}
+
+function designOf(choice: Choice, changed: KnownTable[], database: string, engine: Engine): PlainDesign {
+  const proposal = advisedProposal(choice);
+  const quote = engine.dialect.identifier;
+  const tables = changed.map((table) => {
+    const { name, columns } = table;
+    const from = `${quote(table.database ?? PLACEHOLDER)}.${quote(name)}`;
+    const select = `SELECT ${columns.map((each) => quote(each.name)).join(", ")}\nFROM ${from}`;
+    return { ...arrangementIn(proposal, table), name, columns, select };
+  });
+  if (engine.plainDesign) {
+    // One replica is also what stands for "not stated", and must not replace the cluster's default.
+    const stated = (index: number, replicas: number) => replicas > 1 || changed[index]?.declared?.statesReplicas;
+    return engine.plainDesign(
+      database,
+      tables.map((table, index) => ({ ...table, replicas: stated(index, table.replicas) ? table.replicas : null })),
+    );
+  }
+  const fills = tables.map(({ select }) => select);
+  const { statements, adaptations, unsupported } = engine.design({
+    database,
+    tables,
+    settings: choice.settings,
+    fills,
+  });
+  return { statements, adaptations: unsupported ? [`Unsupported: ${unsupported}`] : adaptations };
+}
+
+/** A script that creates and fills the advised tables in a database of their own. Empty when nothing is to change. */
 export function adviceDdl(choice: Choice, known: readonly KnownTable[], engine: Engine): string {
   const proposal = advisedProposal(choice);
   const changed = known.filter(({ name }) => Object.hasOwn(proposal, name));
@@ -15,31 +55,20 @@ export function adviceDdl(choice: Choice, known: readonly KnownTable[], engine: 
   let database = NEW_DATABASE;
   while (known.some((table) => table.database?.toLowerCase() === database)) database += "_new";
 
-  const quote = engine.dialect.identifier;
-  const fills = changed.flatMap(({ name, columns, database: theirs }) =>
-    theirs ? `SELECT ${columns.map((each) => quote(each.name)).join(", ")}\nFROM ${quote(theirs)}.${quote(name)}` : [],
-  );
-  const design = engine.design({
-    database,
-    tables: changed.map((table) => ({ ...arrangementIn(proposal, table), name: table.name, columns: table.columns })),
-    settings: choice.settings,
-    ...(fills.length === changed.length && { fills }),
-  });
+  const { statements, adaptations } = designOf(choice, changed, database, engine);
+  const groups = changed.flatMap((table) => arrangementIn(proposal, table).colocate ?? []);
+  const partners = known.filter((table) => !changed.includes(table) && groups.includes(table.current.colocate ?? ""));
   const remarks = [
-    `Creates the advised tables in a new database, ${database}. It alters and drops none of yours.`,
-    "Adapt it first: column types are the nearest that all engines share, and defaults, indexes, comments and grants are not carried over.",
+    `Creates the advised tables in a new database, ${database}, and copies your rows. It alters and drops none of your tables.`,
+    "Adapt it first: column types are the nearest that all engines share, and grants are not carried over.",
+    ...(changed.some((table) => !table.database) ? [`Replace ${PLACEHOLDER} with the database that holds them.`] : []),
     ...Object.entries(choice.settings).map(([name, value]) => `Sessions that query them need ${name} = ${value}.`),
-    ...changed.flatMap(({ name, otherColumns }) =>
-      otherColumns.length > 0 ? `Add ${formatList(otherColumns)} to ${name}: no layout holds such a type.` : [],
+    ...partners.map(
+      ({ name, current }) =>
+        `${name} stays as it is, in the group ${current.colocate}. Check that the new tables join that group: one in another database may be a separate group.`,
     ),
-    ...changed.flatMap(({ name, partitions, current }) =>
-      partitions > 1 && !current.partition ? `Add the partitions of ${name}: a layout cannot express them.` : [],
-    ),
-    ...changed.flatMap(({ name, keyMustBeWithin, current }) =>
-      keyMustBeWithin && !current.primaryKey ? `Add the unique or aggregate keys of ${name}.` : [],
-    ),
-    ...design.adaptations,
-    ...(design.unsupported ? [`Unsupported: ${design.unsupported}`] : []),
+    ...changed.flatMap(losses),
+    ...adaptations,
   ];
-  return `${[...remarks.map(comment), ...design.statements.map((sql) => `${sql};`)].join("\n")}\n`;
+  return `${[...remarks.map(comment), ...statements.map((sql) => `${sql};`)].join("\n")}\n`;
 }

@@ -37,7 +37,21 @@ export function parseChangedTable(text: string): ChangedTable {
   return table;
 }
 
-const adviceFile = z.object({ recommendations: z.array(z.object({ table: z.string(), key: z.array(z.string()) })) });
+const columns = z.array(z.string());
+const recommendation = z.object({
+  table: z.string(),
+  key: columns,
+  today: z.object({ key: columns, sort: columns }),
+  arrangement: z.object({ sort: columns.default([]) }),
+});
+const adviceFile = z.object({ recommendations: z.array(recommendation) });
+
+/** The old columns count with the new, or the reads that lost them would be missing from the total. */
+function advisedTable({ table, key, today, arrangement }: z.output<typeof recommendation>): ChangedTable {
+  const sorts = String(today.sort) === String(arrangement.sort) ? [] : [...arrangement.sort, ...today.sort];
+  // The name is one table's, even with a dot in it.
+  return { ...changedTable(table, [...key, ...today.key, ...sorts]), name: table.toLowerCase(), database: null };
+}
 
 export function advisedTables(path: string): ChangedTable[] {
   const text = readTextFile(path, MAX_ADVICE_BYTES);
@@ -50,5 +64,5 @@ export function advisedTables(path: string): ChangedTable[] {
   if (advice.recommendations.length === 0) {
     throw new InputError(`${path} advises no change. Name the tables that you changed with --table.`);
   }
-  return advice.recommendations.map(({ table, key }) => changedTable(table, key));
+  return advice.recommendations.map(advisedTable);
 }

@@ -1,10 +1,12 @@
 import { InputError } from "../../common/errors.ts";
+import { shapeOf } from "../workload/shape.ts";
 import type { LeftOut, Pattern, Usage, Workload } from "../workload/workload.ts";
 import { type ChangedTable, tableLabel } from "./changed-tables.ts";
 import { type Period, periodsOf, statementsOf } from "./periods.ts";
 import { counts, involvementOf, type Role } from "./roles.ts";
 import { byDay, type DaySaved, type Figure, meanOf, perFigure, type Saved, savedAgainst, sumSaved } from "./saved.ts";
 
+/** Its `sql` has `?` for each literal, as savings get shared and a literal may be private. */
 export interface Statement extends Pick<Pattern, "signature" | "name" | "database" | "place" | "sql"> {
   role: Role;
   counted: boolean;
@@ -64,7 +66,8 @@ export async function countSavings(
     signal?.throwIfAborted();
     const { role, tables: named } = await involvementOf(pattern, tables);
     for (const table of named) seen.add(table);
-    const { signature, name, database, place, sql } = pattern;
+    const { signature, name, database, place } = pattern;
+    const sql = shapeOf(pattern.sql, "standard").tokens.join(" ");
     return { signature, name, database, place, sql, role, counted: counts(role) };
   }
   async function side(period: Period, { unread, skipped }: Workload, alone: Iterable<Pattern>): Promise<Side> {

@@ -133,8 +133,8 @@ function unmatchedText(list: Unmatched[]): string {
   return `${plural(list.length, "signature")} (${plural(runs, "run")}, ${cpu} CPU)`;
 }
 
-const leftOutText = ({ reason, runs, examples: [first] }: LeftOut): string =>
-  `${count(runs)} × ${reason}${first ? ` (${first.place})` : ""}.`;
+const leftOutText = ({ reason, runs, places: [first] }: LeftOut): string =>
+  `${count(runs)} × ${reason}${first ? ` (${first})` : ""}.`;
 
 function gaps(name: string, { unmatched, unread, skipped }: Side): string[] {
   const [wanted, others] = [unmatched.filter(({ counted }) => counted), unmatched.filter(({ counted }) => !counted)];

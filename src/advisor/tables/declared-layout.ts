@@ -101,6 +101,7 @@ export function laidOut<Table extends KnownTable>(table: Table, declared: Declar
       ...(primaryKey && { primaryKey }),
       replicas,
     },
+    declared,
     partitions: partitioning?.count ?? 1,
     ...(mergeKey && { keyMustBeWithin: held(mergeKey.columns) }),
   };

@@ -1,7 +1,8 @@
 import { join, resolve } from "node:path";
 import { Duck } from "../../common/duckdb.ts";
 import { InputError } from "../../common/errors.ts";
-import { plural } from "../../common/format.ts";
+import { formatList, plural } from "../../common/format.ts";
+import { findByName } from "../../common/suggest.ts";
 import type { Column, TableFiles } from "../../common/table.ts";
 import type { Dataset } from "../../dataset/dataset.ts";
 import { isParquet, openFileTable } from "../../dataset/file-table.ts";
@@ -54,10 +55,19 @@ function withScenarioHint(error: unknown): never {
 }
 
 /** A file or a folder for each table, or the official TPC-DS files. */
-export async function folderFiles(folder: string, request: TablesRequest): Promise<FoundFiles> {
+export async function folderFiles(folder: string, request: TablesRequest, notes: string[]): Promise<FoundFiles> {
   const { cacheFolder, signal } = request;
   if (holdsTpcdsFiles(folder)) {
     const dataset = await tpcdsDataset(folder, cacheFolder, signal);
+    const others = new Set(
+      request.names.flatMap((parts) => parts.slice(-1)).filter((name) => !findByName(dataset.tables, name)),
+    );
+    if (others.size > 0) {
+      const known = formatList(dataset.tables.map(({ name }) => name));
+      notes.push(
+        `Of TPC-DS files, only ${known} are read, and not ${formatList([...others])}. For other tables, give a folder of Parquet or CSV files.`,
+      );
+    }
     return datasetFiles(dataset, { dataset: {}, data: resolve(folder) }, request);
   }
   const tables: TableInFiles[] = [];

@@ -18,7 +18,7 @@ async function openFolder(folder: string, ddl: string[], request: TablesRequest)
     { names: request.names.map((parts) => parts.slice(-1)) },
     notes,
   );
-  const { description, tables, scenarioData } = await folderFiles(folder, request);
+  const { description, tables, scenarioData } = await folderFiles(folder, request, notes);
   const arranged = tables.map((table) => {
     const declaration = findByName(declared, table.name);
     if (!declaration && ddl.length > 0) notes.push(`The DDL lacks ${table.name}, so it counts as not hashed.`);

@@ -1,5 +1,6 @@
 import type { Column, TableLayout } from "../../common/table.ts";
 import type { BucketHash } from "../../engines/bucket-hash.ts";
+import type { DeclaredTable } from "../../engines/ddl/read-ddl.ts";
 import type { Skew } from "../skew/measure-skew.ts";
 
 /** How a table is laid out, apart from its name and columns. */
@@ -21,6 +22,8 @@ export interface KnownTable {
   partitions: number;
   /** A table whose model has unique or aggregate keys may only be hashed on these. */
   keyMustBeWithin?: string[];
+  /** Its `CREATE TABLE`, where the source has one. */
+  declared?: DeclaredTable;
 }
 
 export const NO_LAYOUT: Pick<KnownTable, "current" | "partitions"> = { current: { replicas: 1 }, partitions: 1 };

@@ -55,11 +55,10 @@ export class AuditTally {
     this.#groups = groups;
   }
 
-  /** For text that is not even a record. What it has in quotes is not shown. */
-  reject(verdict: LeftOutVerdict, place: string, text: string): void {
+  /** For text that is not even a record. */
+  reject(verdict: LeftOutVerdict, place: string): void {
     this.records++;
-    const shown = () => text.slice(0, 1000).replace(/(["'])(?:\\.|.)*?(?:\1|$)/gs, "?");
-    this.#groups.leaveOut(verdict, 1, place, shown);
+    this.#groups.leaveOut(verdict, 1, place);
   }
 
   add(path: string, record: AuditRecord): void {
@@ -78,7 +77,7 @@ export class AuditTally {
     // Not trimmed, as a closing line break shows that a comment has ended.
     const sql = load?.sql ?? names.statement.map((name) => record.fields.get(name) ?? "").join("");
     if (sql.length > MAX_RECORD_LENGTH) {
-      this.reject(TOO_LONG, place, sql);
+      this.reject(TOO_LONG, place);
       return;
     }
     this.records++;

@@ -11,8 +11,7 @@ export interface GroupLimits {
 export const GROUP_LIMITS: GroupLimits = { signatures: 20_000, bytes: 64 * 2 ** 20 };
 
 const USAGE_BYTES = 350;
-const MAX_EXAMPLES = 5;
-const MAX_EXAMPLE_LENGTH = 200;
+const MAX_PLACES = 5;
 
 export interface Run {
   weight: number;
@@ -87,15 +86,11 @@ export class Groups {
     if (this.#groups.size > this.#limits.signatures || this.#bytes > this.#limits.bytes) this.#makeRoom();
   }
 
-  leaveOut({ is, reason }: LeftOutVerdict, runs: number, place: string, text: () => string): void {
-    const entry = this.#leftOut[is].get(reason) ?? { reason, runs: 0, examples: [] };
+  leaveOut({ is, reason }: LeftOutVerdict, runs: number, place: string): void {
+    const entry = this.#leftOut[is].get(reason) ?? { reason, runs: 0, places: [] };
     this.#leftOut[is].set(reason, entry);
     entry.runs += runs;
-    if (entry.examples.length === MAX_EXAMPLES) return;
-    const shown = text()
-      .slice(0, MAX_EXAMPLE_LENGTH)
-      .replace(/[\s\p{Cc}]+/gu, " ");
-    entry.examples.push({ place, text: copied(shown.trim()) });
+    if (entry.places.length < MAX_PLACES) entry.places.push(place);
   }
 
   #makeRoom(): void {
@@ -105,7 +100,7 @@ export class Groups {
       if (this.#groups.size <= 0.75 * signatures && this.#bytes <= 0.75 * bytes) return;
       this.#groups.delete(group.signature);
       this.#bytes -= sizeOf(group);
-      this.leaveOut({ is: "unread", reason }, group.usage.runs, group.place, () => group.sql);
+      this.leaveOut({ is: "unread", reason }, group.usage.runs, group.place);
     }
   }
 

@@ -102,13 +102,13 @@ export async function readLogFile(path: string, chunks: AsyncIterable<string>, t
   function close(): void {
     if (!open) return;
     const parsed = open.length > MAX_RECORD_LENGTH ? TOO_LONG : parseBody(open.body, open.time);
-    if ("is" in parsed) tally.reject(parsed, `${path}:${open.line}`, open.body);
+    if ("is" in parsed) tally.reject(parsed, `${path}:${open.line}`);
     else {
       const { format, fields, time, stray } = parsed;
       tally.add(path, { format, names: format.file, fields, time, line: open.line });
       if (stray) {
         const below = open.body.slice(0, open.body.lastIndexOf(stray)).split("\n").length - 1;
-        tally.reject(NOT_A_RECORD, `${path}:${open.line + below}`, stray);
+        tally.reject(NOT_A_RECORD, `${path}:${open.line + below}`);
       }
     }
     open = undefined;
@@ -124,7 +124,7 @@ export async function readLogFile(path: string, chunks: AsyncIterable<string>, t
     } else if (open) {
       open.length += text.length + 1;
       if (open.length <= MAX_RECORD_LENGTH) open.body += `\n${text}`;
-    } else if (text.trim() !== "") tally.reject(NOT_A_RECORD, `${path}:${line}`, text);
+    } else if (text.trim() !== "") tally.reject(NOT_A_RECORD, `${path}:${line}`);
   });
   close();
 }

@@ -54,14 +54,14 @@ export async function readWorkload(paths: readonly string[], options: ReadOption
     if (kind === "sql") readSqlFile(path, groups);
     else if (kind === "log") logs.push({ path });
     else if (typeof kind === "object") logs.push({ path, header: kind });
-    else if (kind === "empty") groups.leaveOut(skipped("An empty file"), 1, `${path}:1`, () => "");
+    else if (kind === "empty") groups.leaveOut(skipped("An empty file"), 1, `${path}:1`);
     else if (named) {
       const fix =
         kind === "binary" ? "is not UTF-8 text. Unpack it, or save it as UTF-8" : `is not a workload. Give ${KINDS}`;
       throw new InputError(`${path} ${fix}.`);
     } else {
       const verdict = /audit|\.sql$/i.test(path) ? unread : skipped;
-      groups.leaveOut(verdict(`A file that is not ${KINDS}, in UTF-8`), 1, `${path}:1`, () => "");
+      groups.leaveOut(verdict(`A file that is not ${KINDS}, in UTF-8`), 1, `${path}:1`);
     }
   }
   // After the `.sql` files, so that a statement in both keeps the name that it was given.

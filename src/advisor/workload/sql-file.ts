@@ -1,7 +1,7 @@
 import { parse } from "node:path";
 import { InputError } from "../../common/errors.ts";
 import { readTextFile } from "../../common/text-file.ts";
-import { classify, skipped, unread } from "./classify.ts";
+import { classify, skipped, startsStatement, unread } from "./classify.ts";
 import type { Groups } from "./groups.ts";
 import { type Quoting, Scanner } from "./scanner.ts";
 import { shapeOf } from "./shape.ts";
@@ -124,6 +124,9 @@ export function readSqlFile(path: string, groups: Groups): void {
   let position = 0;
   for (const { sql, line, directives, tokens, verdict } of statements) {
     if (tokens[0] === "use" && !(tokens[1] === "catalog" && tokens.length > 2)) {
+      if (tokens.slice(2, -1).some(startsStatement)) {
+        throw new InputError(`${path}:${line}: USE runs into the next statement. End it with a semicolon.`);
+      }
       database = lastName(sql, quoting);
       continue;
     }

@@ -23,7 +23,7 @@ export function signatureOf({ verdict, tokens, catalog, database }: Statement): 
   return digest([catalog, database, verdict.kind, structure.join(" ")]);
 }
 
-/** Without literals, as `CREATE USER` and its like hold passwords. */
+/** Without literals, as a load may hold credentials. */
 const shown = (tokens: string[]) => tokens.slice(0, 200).join(" ");
 
 export function addStatement(groups: Groups, statement: Statement, run: Run, signature = signatureOf(statement)): void {
@@ -40,5 +40,5 @@ export function addStatement(groups: Groups, statement: Statement, run: Run, sig
     const { kind, table } = verdict;
     const named = name ?? `${kind}-${signature.slice(0, 8)}`;
     groups.add(signature, run, () => ({ name: named, sql: shown(tokens), place, database, kind, table }));
-  } else groups.leaveOut(verdict, run.weight, place, () => shown(tokens));
+  } else groups.leaveOut(verdict, run.weight, place);
 }

@@ -57,7 +57,7 @@ export async function readTableExport(
       cells.length < columns.findLastIndex(Boolean) + 1 ||
       cells.slice(columns.length).some(Boolean)
     ) {
-      tally.reject(RAGGED, `${path}:${line}`, cells.join(delimiter));
+      tally.reject(RAGGED, `${path}:${line}`);
       return;
     }
     // Tabs are what `mysql -B` writes, with these escapes.

@@ -49,8 +49,8 @@ export interface LogSpan {
 export interface LeftOut {
   reason: string;
   runs: number;
-  /** The first few. */
-  examples: { place: string; text: string }[];
+  /** Of the first few, as `FILE:LINE`. Their text is not kept, as it may hold a password. */
+  places: string[];
 }
 
 export interface Workload {

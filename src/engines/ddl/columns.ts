@@ -26,7 +26,8 @@ function typeOf([head, ...rest]: Part[]): ColumnType | undefined {
   if (rest.some((part) => isSymbol(part, "[")) || isSymbol(rest[0], "<")) return undefined;
   const word = wordOf(head).replace(/^NUMERIC$/, "DECIMAL");
   const size = rest[0]?.inner ? `(${rest[0].inner.map(({ text }) => text).join("")})` : "";
-  if (word === "DECIMAL" && !size) return wordOf(head) === "NUMERIC" ? "DECIMAL(38,9)" : "DECIMAL(10,0)";
+  // Engines give a bare DECIMAL anything from (10,0) to this, which holds the values of each.
+  if (/^DECIMAL(V[23])?$/.test(word) && !size) return "DECIMAL(38,9)";
   return SYNONYMS.find(([pattern]) => pattern.test(word))?.[1] ?? heldType(word + size);
 }
 

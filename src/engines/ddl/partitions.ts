@@ -30,8 +30,9 @@ function readTerm([head, bracket]: Part[]): PartitionTerm | undefined {
       ? given.find((token) => UNIT_DAYS.has(stringOf(token).toLowerCase()) && token.kind !== "word")
       : head;
   const days = unit && UNIT_DAYS.get(stringOf(unit).toLowerCase().replace(/s$/, ""));
-  const column = given.find((token) => token !== unit);
-  return days && column ? { column: column.text, days } : undefined;
+  // Of `date_trunc('day', str2date(…))`, the column's own range says nothing.
+  const [column, ...more] = given.filter((token) => token !== unit);
+  return days && column && more.length === 0 ? { column: column.text, days } : undefined;
 }
 
 /** Of `LESS THAN ("x")` or `[("w"), ("x"))`. */

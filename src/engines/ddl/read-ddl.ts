@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import { InputError } from "../../common/errors.ts";
 import { isSymbol, type Token, tokenize } from "../../sql/tokens.ts";
 import { type DeclaredColumn, readColumn } from "./columns.ts";
+import { detailsOf } from "./details.ts";
 import { type Partitioning, readPartitioning } from "./partitions.ts";
 import { after, isName, itemsOf, type Part, partsOf, stringOf, wordOf } from "./parts.ts";
 
@@ -20,6 +21,10 @@ export interface DeclaredTable {
   sort?: string[];
   partitioning?: Partitioning;
   replicas: number;
+  /** False where `replicas` is only assumed. */
+  statesReplicas: boolean;
+  /** Phrases for what else it declares: lengths, NOT NULL, defaults and the like. */
+  details: string[];
 }
 
 const MAX_COLUMNS = 10_000;
@@ -56,7 +61,7 @@ function takeName(parts: Part[]): Pick<DeclaredTable, "name" | "database"> {
   return { name: names.at(-1) ?? "", database: names.at(-2) ?? null };
 }
 
-function readClauses(clauses: Part[]): Omit<DeclaredTable, "name" | "database" | "place" | "columns"> {
+function readClauses(clauses: Part[]): Omit<DeclaredTable, "name" | "database" | "place" | "columns" | "details"> {
   const listAfter = (phrase: string) => {
     const names = itemsOf(after(clauses, phrase)?.[0]).map(([name]) => name?.text ?? "");
     return names.length > 0 ? names : undefined;
@@ -71,6 +76,7 @@ function readClauses(clauses: Part[]): Omit<DeclaredTable, "name" | "database" |
   const buckets = Number((after(clauses, "INTO") ?? after(clauses, "BUCKETS"))?.[0]?.text);
   const replication = properties.get("replication_allocation") ?? properties.get("replication_num") ?? "";
   const replicas = replication.split(",").reduce((sum, entry) => sum + Number(entry.split(":").at(-1)), 0);
+  const statesReplicas = Number.isSafeInteger(replicas) && replicas > 0;
   return {
     mergeKey: merged && { columns: merged, aggregates: !unique },
     hash: listAfter("DISTRIBUTED BY HASH") ?? listAfter("CLUSTERED BY") ?? listAfter("DISTRIBUTED BY"),
@@ -83,7 +89,8 @@ function readClauses(clauses: Part[]): Omit<DeclaredTable, "name" | "database" |
       listAfter("DUPLICATE KEY") ??
       merged,
     partitioning: readPartitioning(clauses),
-    replicas: Number.isSafeInteger(replicas) && replicas > 0 ? replicas : 1,
+    replicas: statesReplicas ? replicas : 1,
+    statesReplicas,
   };
 }
 
@@ -139,7 +146,13 @@ export function readDdl(text: string, source: string): DeclaredTable[] {
       throw new InputError(`${place}: ${name.name} has over ${MAX_COLUMNS} columns. Keep those that queries use.`);
     }
     const columns = items.flatMap((item) => readColumn(item) ?? []);
-    if (columns.length > 0) tables.push({ ...name, place, columns, ...readClauses(clauses) });
+    if (columns.length === 0) continue;
+    // A bare name in Hive's list of partitions is no constraint.
+    const details = detailsOf(
+      items.filter((item) => item.length > 1),
+      clauses,
+    );
+    tables.push({ ...name, place, columns, details, ...readClauses(clauses) });
   }
   for (const { name, database, partitioning } of tables) {
     if (partitioning) partitioning.count ??= children.get(JSON.stringify({ name, database })) ?? null;

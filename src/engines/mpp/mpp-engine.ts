@@ -3,6 +3,7 @@ import { design } from "./design.ts";
 import { dialect } from "./dialect.ts";
 import type { Flavor } from "./flavor.ts";
 import { withViewNames } from "./names.ts";
+import { plainDesign } from "./plain-design.ts";
 import type { MppContainers } from "./servers.ts";
 
 /** Clients are imported on use, so that designing layouts and reading evidence do not load them. */
@@ -21,6 +22,7 @@ export function mppEngine(
     dialect,
     ...own,
     design: (layout) => design(flavor, layout),
+    plainDesign: (database, tables) => plainDesign(flavor, database, tables),
     readEvidence: (evidence) => withViewNames(flavor.readEvidence(evidence)),
 
     async check(request) {

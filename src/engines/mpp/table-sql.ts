@@ -20,16 +20,13 @@ function partitionClause({ column, bounds }: RangePartition, columns: Column[]):
 
 export const hashKey = (table: TableLayout): string[] | undefined => table.hash ?? table.primaryKey;
 
-/**
- * Every table gets a view, also where its columns are already in source order: a view takes a little time to plan,
- * which must not set one layout apart from another.
- */
-export function tableStatements(
+/** `name` is quoted. With null for `replicas`, the cluster's default applies. */
+export function createTable(
   flavor: Flavor,
-  layout: LayoutRequest,
   table: TableLayout,
   shape: TableShape,
-): string[] {
+  { name: quotedName, replicas, group }: { name: string; replicas: number | null; group: string | undefined },
+): string {
   const hash = hashKey(table);
   const all: Column[] = [...table.columns, { name: ROW_COLUMN, type: "BIGINT" }];
   const columns = [
@@ -40,24 +37,38 @@ export function tableStatements(
     return `  ${identifier(name)} ${flavor.columnType(type, keyed)} ${shape.notNull?.includes(name) ? "NOT NULL" : "NULL"}`;
   });
   const properties = Object.entries({
-    replication_num: table.replicas,
-    ...(table.colocate && { colocate_with: groupName(layout, table.colocate) }),
+    ...(replicas !== null && { replication_num: replicas }),
+    ...(group && { colocate_with: group }),
     ...shape.properties,
-  }).map(([name, value]) => `"${name}" = "${value}"`);
+  }).map(([name, value]) => `"${name}" = ${JSON.stringify(String(value))}`);
   const count = shape.buckets ?? table.buckets;
   const buckets = typeof count === "number" ? ` BUCKETS ${count}` : "";
-  const stored = identifier(storedName(table));
   const create = [
-    `CREATE TABLE ${stored} (\n${columns.join(",\n")}\n)`,
+    `CREATE TABLE ${quotedName} (\n${columns.join(",\n")}\n)`,
     shape.keyClause,
     table.partition && partitionClause(table.partition, table.columns),
     `DISTRIBUTED BY ${hash ? `HASH ${columnList(hash)}` : "RANDOM"}${buckets}`,
     shape.orderClause,
-    `PROPERTIES (${properties.join(", ")})`,
+    properties.length > 0 && `PROPERTIES (${properties.join(", ")})`,
   ];
+  return create.filter(Boolean).join("\n");
+}
+
+/**
+ * Every table gets a view, also where its columns are already in source order: a view takes a little time to plan,
+ * which must not set one layout apart from another.
+ */
+export function tableStatements(
+  flavor: Flavor,
+  layout: LayoutRequest,
+  table: TableLayout,
+  shape: TableShape,
+): string[] {
+  const stored = identifier(storedName(table));
+  const group = table.colocate && groupName(layout, table.colocate);
   const visible = table.columns.map(({ name }) => identifier(name)).join(", ");
   return [
-    create.filter(Boolean).join("\n"),
+    createTable(flavor, table, shape, { name: stored, replicas: table.replicas, group }),
     `CREATE VIEW ${identifier(table.name)} AS SELECT ${visible} FROM ${stored}`,
   ];
 }

@@ -3,6 +3,8 @@ import { adviceDdl } from "../../../src/advisor/proof/advice-ddl.ts";
 import { adviceScenario } from "../../../src/advisor/proof/advice-scenario.ts";
 import { compareWithRun } from "../../../src/advisor/proof/compare-with-run.ts";
 import { whatIf } from "../../../src/advisor/proof/what-if.ts";
+import { laidOut, splitColumns } from "../../../src/advisor/tables/declared-layout.ts";
+import { readDdl } from "../../../src/engines/ddl/read-ddl.ts";
 import { ENGINES } from "../../../src/engines/registry.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
 import { loadScenario } from "../../../src/scenario/load-scenario.ts";
@@ -68,6 +70,38 @@ test.each(ENGINES.filter(({ shuffles }) => shuffles))("the DDL for $name only re
   expect(statements).toMatch(/(CLUSTERED BY |HASH ?)\(`r_reason_sk`\)/);
   expect(statements.match(/\S+ `advised`\S*/g)).toEqual([expect.stringMatching(/^FROM `advised`.`reason`/)]);
   expect(statements).not.toMatch(/\b(DROP|ALTER|TRUNCATE)\b/);
+});
+
+describe.each(ENGINES.filter(({ plainDesign }) => plainDesign))("the plain DDL for $name", (engine) => {
+  function scriptFor(ddl) {
+    const [declared] = readDdl(ddl, "t.sql");
+    const table = laidOut({ name: "t", database: declared.database, ...splitColumns(declared.columns) }, declared, []);
+    return adviceDdl(choiceOf([], [recommend("t", ["b"], [], { ...table.current, hash: ["b"] })]), [table], engine);
+  }
+
+  test("has no trace of the harness, and leaves unstated replicas to the cluster", () => {
+    expect(
+      scriptFor("CREATE TABLE t (a INT, b BIGINT)")
+        .replace(/^--.*\n/gm, "")
+        .replace(/\s+/g, " "),
+    ).toBe(
+      "CREATE DATABASE `advised`; CREATE TABLE `advised`.`t` ( `a` INT NULL, `b` BIGINT NULL ) DUPLICATE KEY (`a`) " +
+        "DISTRIBUTED BY HASH (`b`) BUCKETS 2; INSERT INTO `advised`.`t` (`a`, `b`) SELECT `a`, `b` FROM `YOUR_DATABASE`.`t`; ",
+    );
+  });
+
+  test.each([1, 3])("keeps %d replicas, and says what is lost", (replicas) => {
+    const script = scriptFor(`CREATE TABLE shop.t (a DATE NOT NULL, b VARCHAR(20) DEFAULT 'secret', n INT SUM, j JSON,
+      INDEX i (b) USING BITMAP) AGGREGATE KEY(a, b) PARTITION BY date_trunc('day', a) DISTRIBUTED BY HASH(a)
+      PROPERTIES ("replication_num" = "${replicas}", "storage_volume" = "secret")`);
+    expect(script).toContain(`"replication_num" = "${replicas}"`);
+    expect(script).not.toContain("secret");
+    expect(script.match(/(?<=^-- t loses ).*?(?=[,.])/gm)).toEqual([
+      ...["the columns j", "its partitions", "its unique or aggregate key", "the exact types of b VARCHAR(20)"],
+      ...["NOT NULL on a", "the defaults of b", "the aggregate functions of n", "its indexes and constraints"],
+      "the properties storage_volume",
+    ]);
+  });
 });
 
 describe("whatIf", () => {

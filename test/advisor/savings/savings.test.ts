@@ -95,7 +95,7 @@ test.each([
 });
 
 test("advice names the tables and keys", async () => {
-  const recommendations = [{ table: "orders", key: ["user_id"], buckets: 8 }];
+  const recommendations = [{ table: "orders", key: ["user_id"], today: { key: [], sort: [] }, arrangement: {} }];
   const folder = tempFolder({
     "a.json": JSON.stringify({ recommendations }),
     "none.json": '{"recommendations":[]}',
@@ -105,6 +105,36 @@ test("advice names the tables and keys", async () => {
   expect((await json(advice("a.json"))).total.cpuMs.saved).toBe(200);
   expect((await savings(advice("none.json"))).stderr).toContain("advises no change");
   expect((await savings(advice("b.json"))).stderr).toContain("is not advice");
+});
+
+test("real advice counts the reads that lost today's key", async () => {
+  const folder = tempFolder({
+    "q.sql": "SELECT total, rank() OVER (PARTITION BY user_id ORDER BY total) FROM orders",
+    ddl: "CREATE TABLE orders (day INT, shop_id INT, user_id INT, total INT) DISTRIBUTED BY HASH(shop_id) BUCKETS 8",
+    stats: "tables: { orders: { rows: 400M, size: 20GB, columns: { user_id: { distinct: 50M } } } }",
+  });
+  const [sql, ddl, stats, out] = ["q.sql", "ddl", "stats", "out"].map((name) => join(folder, name));
+  await cli(["advise", sql, "--ddl", ddl, "--stats", stats, "--engine", "doris", "--no-what-if", "--out", out]);
+  const { tables, total } = await json(["--advice", join(out, "advice.json")]);
+  expect(tables[0].keys).toEqual(["user_id", "shop_id"]);
+  // The count by shop costs 50 ms more.
+  expect(total.cpuMs.saved).toBe(150);
+});
+
+test("no literal or stray text reaches the JSON or the CSV", async () => {
+  const log = (day) =>
+    [
+      run(day, `SELECT * FROM orders WHERE mail = 'private' AND pin = 987654 AND k = "private" /* private */`),
+      run(day, `INSERT INTO FILES("aws.s3.secret_key" = "private") SELECT a${day} FROM orders`),
+      run(day, "CREATE USER a IDENTIFIED BY 'private'"),
+      "password=private\n",
+    ].join("");
+  const csv = join(tempFolder(), "s.csv");
+  const output = JSON.stringify(await json(["--csv", csv], { before: log(1), after: log(2) }));
+  for (const text of [output, readFileSync(csv, "utf8")]) {
+    expect(text).toContain("where mail = ? and pin = ?");
+    expect(text).not.toMatch(/private(?!\/)|987654/);
+  }
 });
 
 test("the text says what the totals cover and what they miss", async () => {

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
+import { RETAIL_TABLES } from "../../../datagen/index.ts";
 import { arrangedRuns, RUN_ROWS, SAMPLE_ROWS, storedRuns } from "../../../src/advisor/tables/row-samples.ts";
 import { Duck, quoteString } from "../../../src/common/duckdb.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
@@ -117,4 +118,19 @@ test("the generator says how a scenario gets the same data", async () => {
   await using tables = await open({ kind: "generator", scale: 0.01, seed: 3, skew: { item: 0.05 } }, ["store"]);
   expect(tables.list.map(({ name }) => name)).toEqual(["store"]);
   expect(tables.scenarioData).toEqual({ dataset: { generator: "retail", skew: { item: 0.05 } }, scale: 0.01, seed: 3 });
+});
+
+test("the TPC-DS generator's files are read, and its other tables are named as left out", async () => {
+  const sale = (n) =>
+    `${RETAIL_TABLES.store_sales.map(({ name }) => (name === "ss_item_sk" ? `${n % 3}|` : "|")).join("")}\n`;
+  const dat = tempFolder({
+    "store_sales_1_2.dat": [1, 2, 3].map(sale).join(""),
+    "store_sales_2_2.dat": sale(4),
+    "web_sales_1_2.dat": "1|\n",
+  });
+  await using tables = await open({ kind: "files", folder: dat }, ["store_sales", "web_sales"]);
+  expect(tables.list).toMatchObject([{ name: "store_sales", rows: 4 }]);
+  expect(await tables.statistics("store_sales", "ss_item_sk")).toMatchObject({ distinct: 3, range: [0, 2] });
+  expect(tables.scenarioData.data).toBe(dat);
+  expect(tables.notes).toEqual([expect.stringMatching(/only .*store_sales.* are read, and not web_sales/)]);
 });

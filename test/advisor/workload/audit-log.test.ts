@@ -90,7 +90,7 @@ test("lists what it leaves out", async () => {
   });
   expect(patterns).toEqual([]);
   expect(reasons(skipped)).toEqual({ Failed: 1, "The engine's own work": 2 });
-  expect(unread.flatMap(({ examples }) => examples.map(({ place }) => place.replace(/.*[/\\]/, ""))).sort()).toEqual(
+  expect(unread.flatMap(({ places }) => places.map((place) => place.replace(/.*[/\\]/, ""))).sort()).toEqual(
     [
       ...[1, 3, 6, 7, 8, 9, 10, 11, 12].map((line) => `log:${line}`),
       "table.csv:2",

@@ -34,6 +34,6 @@ test("StarRocks's JSON line, whose statement its reporter removed", async () => 
   expect(await read("starrocks/audit/fe.audit.json-format.txt")).toMatchObject({
     engines: ["starrocks"],
     days: ["2024-12-02"],
-    unread: [{ runs: 1, examples: [{ text: "< select query >" }] }],
+    unread: [{ runs: 1 }],
   });
 });

@@ -92,3 +92,7 @@ test("a named file must be a workload, and counts once", async () => {
   await expect(named("none")).rejects.toThrow("no such file");
   expect(runsOf((await named("q", "q")).patterns)).toEqual([1]);
 });
+
+test("a USE without its semicolon does not swallow the next statement", async () => {
+  await expect(read({ "q.sql": "USE shop\nSELECT a FROM t;" })).rejects.toThrow("q.sql:1: USE runs into");
+});

@@ -116,3 +116,10 @@ test("a damaged statement is read or refused, and never crashes", () => {
     { seed: 1, numRuns: 300 },
   );
 });
+
+test("a partition on a nested expression is not understood, and a bare DECIMAL keeps its fractions", () => {
+  const ddl = "CREATE TABLE t (d STRING, a DECIMAL, b DECIMALV3) PARTITION BY date_trunc('day', str2date(d, '%Y%m%d'))";
+  expect(read(ddl)).toMatchObject([
+    { columns: ["d VARCHAR", "a DECIMAL(38,9)", "b DECIMAL(38,9)"], partitioning: { terms: null } },
+  ]);
+});
