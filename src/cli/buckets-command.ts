@@ -34,7 +34,7 @@ const sizesIn = (words?: string[]) => (words ? splitSizes(words) : []);
 
 /** Counts pair with sizes in order. Sizes typed after the last count are of tables without partitions. */
 function tablesOf({ rawSize, partitions = [] }: BucketsOptions): TableSize[] {
-  const sizes = sizesIn(rawSize).map(parseSize);
+  const sizes = sizesIn(rawSize).map((size) => parseSize(size));
   if (partitions.length !== sizes.length && partitions.length !== (partitions.at(-1)?.after ?? 0)) {
     throw new InputError(
       `Cannot pair ${plural(partitions.length, "partition count")} with ${plural(sizes.length, "size")}. Give one for each, as in --raw-size 38.1GB 3.2GB --partitions 20 1.`,

@@ -124,9 +124,11 @@ test("real advice counts the reads that lost today's key", async () => {
 test("no literal or stray text reaches the JSON or the CSV", async () => {
   const log = (day) =>
     [
-      run(day, `SELECT * FROM orders WHERE mail = 'private' AND pin = 987654 AND k = "private" /* private */`),
-      run(day, `INSERT INTO FILES("aws.s3.secret_key" = "private") SELECT a${day} FROM orders`),
-      run(day, "CREATE USER a IDENTIFIED BY 'private'"),
+      run(day, `SELECT * FROM orders WHERE mail = 'private' AND pin = 987654 AND k = "private" /* private */`, {
+        cpu: 1,
+      }),
+      run(day, `INSERT INTO FILES("aws.s3.secret_key" = "private") SELECT a${day} FROM orders`, { cpu: 1 }),
+      run(day, "CREATE USER a IDENTIFIED BY 'private'", { cpu: 1 }),
       "password=private\n",
     ].join("");
   const csv = join(tempFolder(), "s.csv");
