@@ -1,27 +1,17 @@
 import { type QueryFacts, sumKnown } from "../engines/facts.ts";
-import type { CellRecord, RunRecord, Status, TargetRecord, VariantRecord } from "../record/record.ts";
+import type { CellRecord, RunRecord, TargetRecord, VariantRecord } from "../record/record.ts";
 import { type Caution, cautions } from "./cautions.ts";
 import { checksFor, type ExpectationResult, judgeExpectation } from "./expectation.ts";
 import { type EvidenceOf, explainCell } from "./explain-cell.ts";
 import { type Ranked, rank } from "./ranking.ts";
-import { type Interval, median, medianInterval, outliers } from "./statistics.ts";
+import { type CellTimes, judgeTimes } from "./timed-cells.ts";
 import { type UnderLoad, underLoad } from "./under-load.ts";
-import { type Comparison, compareFamily, type Series } from "./verdict.ts";
 import type { Diagnosis } from "./why-not/causes.ts";
 
-export interface CellAnalysis {
+export interface CellAnalysis extends CellTimes {
   layout: string;
   query: string;
-  status: Status;
-  reason: string | null;
   isBaseline: boolean;
-  /** Whole rounds only; empty unless the status is `ok` and the run was timed. */
-  series: Series;
-  medianMs: number | null;
-  intervalMs: Interval | null;
-  outliersMs: number[];
-  /** With the baseline; undefined for the baseline itself and when either has no times. */
-  comparison: Comparison | undefined;
   facts: QueryFacts;
   /** The network interfaces' own count, to set beside `facts.networkBytes`. */
   interfaceBytes: number | null;
@@ -69,43 +59,27 @@ function analyseQuery(
   evidenceOf: EvidenceOf,
 ): CellAnalysis[] {
   const isBaseline = (cell: CellRecord) => cell.variant === record.scenario.baseline;
-  const checked = cells.filter(({ status }) => status === "ok");
-  // A round that was cut short is left out: it ran for the layouts that came early in it only.
-  const wholeRounds = Math.min(...checked.map(({ samples }) => samples.length));
-  const timed = wholeRounds > 0 ? checked : [];
-  const seriesOf = (cell: CellRecord): Series =>
-    new Map(timed.includes(cell) ? cell.samples.slice(0, wholeRounds).map(({ round, ms }) => [round, ms]) : []);
-
   const baseline = cells.find(isBaseline);
-  const rivals = timed.filter((cell) => cell !== baseline);
-  const comparisons = baseline ? compareFamily(rivals.map((cell) => [seriesOf(cell), seriesOf(baseline)])) : [];
+  const timesOf = judgeTimes(cells, baseline, record, target);
   const explanations = new Map(cells.map((cell) => [cell, explainCell(record, target, cell, evidenceOf)]));
   const baselineRowsScanned = (baseline && explanations.get(baseline)?.facts.rowsScanned) ?? null;
 
   return [...explanations].map(([cell, explanation]) => {
-    const series = seriesOf(cell);
-    const times = [...series.values()];
-    const untimed = cell.status === null || (cell.status === "ok" && times.length === 0 && record.method.rounds > 0);
+    const times = timesOf(cell);
     const expected = record.scenario.layouts
       .find(({ name }) => name === cell.variant)
       ?.expect.find(({ query }) => query === cell.task);
-    const checks = cell.status === "ok" && !untimed ? checksFor(expected, target.engine) : {};
+    const checks = times.status === "ok" ? checksFor(expected, target.engine) : {};
     return {
       layout: cell.variant,
       query: cell.task,
-      status: untimed ? "error" : (cell.status ?? "error"),
-      reason: untimed ? `Not timed: ${target.failure ? "the engine failed" : "the run ended"} first.` : cell.reason,
+      ...times,
       isBaseline: isBaseline(cell),
-      series,
-      medianMs: times.length > 0 ? median(times) : null,
-      intervalMs: medianInterval(times),
-      outliersMs: outliers(times),
-      comparison: comparisons[rivals.indexOf(cell)],
       facts: explanation.facts,
       interfaceBytes: cell.interfaceBytes,
       expectation: judgeExpectation(checks, { ...explanation, baselineRowsScanned, engineShuffles: target.shuffles }),
       diagnoses: explanation.diagnoses,
-      cautions: times.length > 0 ? cautions(median(times), explanation, target) : [],
+      cautions: times.medianMs === null ? [] : cautions(times.medianMs, explanation, target),
       maxOverMean: explanation.maxOverMean,
       underLoad: cell.status === "ok" ? underLoad(cell.bursts) : undefined,
     };

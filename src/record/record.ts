@@ -1,36 +1,17 @@
 import { z } from "zod";
 import type { Scenario } from "../scenario/scenario.ts";
+import { figure, measuredTarget, measurement, notes, runFile, timedCell } from "./measurement.ts";
 
-export const FORMAT_VERSION = 1;
-
-const notes = z.array(z.string());
-const figure = z.number().nullable();
-/** Relative to the run folder, and never outside it. */
-const runFile = z.string().regex(/^([\w-][\w.-]*\/)*[\w-][\w.-]*$/);
-
-const target = z.object({
-  /** Unique in the run, and its name in reports. */
-  id: z.string(),
-  engine: z.string(),
-  /** Null when it never started. */
-  version: z.string().nullable(),
-  topology: z.string().nullable(),
+const target = measuredTarget.extend({
   nodes: z.number(),
   sharedHost: z.boolean(),
-  memoryBytes: figure.default(null),
   /** How many of a table's buckets it can work on at once. */
   bucketSlots: figure.default(null),
   /** What `SELECT 1` takes. */
   floorMs: figure.default(null),
   shuffles: z.boolean(),
-  /** Given with `--engine`, for every layout. */
-  settings: z.record(z.string(), z.string()).default({}),
   /** Its switches and numbers as it ships them. */
   defaults: z.record(z.string(), z.string()).default({}),
-  notes,
-  failure: z.string().nullable(),
-  /** Nothing is left for a resume to do. */
-  done: z.boolean().default(false),
 });
 
 const loadedTable = z.object({
@@ -69,14 +50,7 @@ const task = z.object({
   notes,
 });
 
-const cell = z.object({
-  target: z.string(),
-  variant: z.string(),
-  task: z.string(),
-  /** Null until its answer has been checked. */
-  status: z.enum(["ok", "wrong-answer", "error", "timeout", "unsupported"]).nullable(),
-  reason: z.string().nullable(),
-  samples: z.array(z.object({ round: z.number(), ms: z.number().positive() })),
+const cell = timedCell.extend({
   /** Under several clients at once: how long each burst lasted, and each of its queries. */
   bursts: z.array(z.object({ ms: z.number(), latenciesMs: z.array(z.number()) })).default([]),
   /** Files by the name that the engine's adapter gave them. */
@@ -94,17 +68,7 @@ const scenario = z.looseObject({
   layouts: z.array(z.looseObject({ name: z.string(), expect: z.array(z.unknown()) })),
 });
 
-export const recordSchema = z.object({
-  formatVersion: z.literal(FORMAT_VERSION),
-  toolVersion: z.string(),
-  /** The arguments of `layoutbench` that repeat the run. */
-  command: z.array(z.string()),
-  /** A run that was killed outright stays `running`. */
-  state: z.enum(["running", "complete", "interrupted", "failed"]),
-  failure: z.string().nullable(),
-  startedAt: z.string(),
-  finishedAt: z.string().nullable(),
-  resumes: z.number().default(0),
+export const recordSchema = measurement.extend({
   scenario: z.custom<Scenario>((value) => scenario.safeParse(value).success),
   dataset: z.object({
     description: z.string(),
@@ -113,29 +77,13 @@ export const recordSchema = z.object({
     scale: figure,
     tables: z.array(z.object({ name: z.string(), rows: z.number(), bytes: figure })),
   }),
-  hardware: z.object({
-    cpu: z.string().nullable(),
-    cores: z.number(),
-    memoryBytes: z.number(),
-    os: z.string(),
-    node: z.string(),
-  }),
-  method: z.object({
-    rounds: z.number(),
-    warmupRounds: z.number(),
-    concurrency: figure.default(null),
-    /** Whether all targets were up together, and shared their rounds. */
-    interleaved: z.boolean().default(false),
-    seed: z.number(),
-    timeoutMs: z.number(),
-  }),
   targets: z.array(target),
   variants: z.array(variant),
   tasks: z.array(task),
   cells: z.array(cell),
 });
 
-/** Everything a run measured. Reports are functions of this and of the evidence files that it names. */
+/** Everything a run of layouts measured. Reports are functions of this and of the evidence files that it names. */
 export type RunRecord = z.output<typeof recordSchema>;
 export type TargetRecord = z.output<typeof target>;
 export type VariantRecord = z.output<typeof variant>;

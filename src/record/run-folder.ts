@@ -4,7 +4,8 @@ import { digest } from "../common/digest.ts";
 import { InputError, messageOf } from "../common/errors.ts";
 import { readTextFile } from "../common/text-file.ts";
 import type { Evidence } from "../engines/engine.ts";
-import { type CellRecord, FORMAT_VERSION, type RunRecord, recordSchema } from "./record.ts";
+import { FORMAT_VERSION, type Measurement } from "./measurement.ts";
+import { type CellRecord, type RunRecord, recordSchema } from "./record.ts";
 
 const RECORD_FILE = "run.json";
 const MAX_RECORD_BYTES = 500_000_000;
@@ -12,7 +13,7 @@ const MAX_RECORD_BYTES = 500_000_000;
 /** Where a run keeps what it learns, as it learns it. */
 export interface RunStore {
   write(file: string, text: string): void;
-  save(record: RunRecord): void;
+  save(record: Measurement): void;
   read(file: string): string | undefined;
 }
 
@@ -64,7 +65,7 @@ export class RunFolder implements RunStore {
     writeWhole(join(this.path, file), text);
   }
 
-  save(record: RunRecord): void {
+  save(record: Measurement): void {
     this.write(RECORD_FILE, `${JSON.stringify(record, null, 1)}\n`);
   }
 

@@ -1,5 +1,5 @@
 import { plural } from "../common/format.ts";
-import type { CellRecord } from "../record/record.ts";
+import type { TimedCell } from "../record/measurement.ts";
 import { measureUnderLoad } from "./concurrency.ts";
 import type { References } from "./references.ts";
 import { timeRounds } from "./rounds.ts";
@@ -29,7 +29,7 @@ export async function measureTargets(
       }
     }
   };
-  const byTask = <T extends { cell: CellRecord }>(items: T[]) =>
+  const byTask = <T extends { cell: TimedCell }>(items: T[]) =>
     record.tasks.map(({ name }) => items.filter(({ cell }) => cell.task === name));
 
   try {

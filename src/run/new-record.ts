@@ -1,7 +1,8 @@
 import { arch, availableParallelism, cpus, type } from "node:os";
 import { usableMemoryBytes } from "../cluster/machine.ts";
 import { TOOL_VERSION } from "../common/tool-version.ts";
-import { FORMAT_VERSION, type RunRecord } from "../record/record.ts";
+import { FORMAT_VERSION, type Measurement } from "../record/measurement.ts";
+import type { RunRecord } from "../record/record.ts";
 
 export function describeHardware(): RunRecord["hardware"] {
   const cpu = cpus()[0]?.model.trim();
@@ -14,7 +15,8 @@ export function describeHardware(): RunRecord["hardware"] {
   };
 }
 
-export function newRecord(start: Pick<RunRecord, "command" | "scenario" | "dataset" | "method">): RunRecord {
+/** How the record of any run begins. */
+export function newMeasurement(): Omit<Measurement, "command" | "method" | "targets" | "cells"> {
   return {
     formatVersion: FORMAT_VERSION,
     toolVersion: TOOL_VERSION,
@@ -24,6 +26,12 @@ export function newRecord(start: Pick<RunRecord, "command" | "scenario" | "datas
     finishedAt: null,
     resumes: 0,
     hardware: describeHardware(),
+  };
+}
+
+export function newRecord(start: Pick<RunRecord, "command" | "scenario" | "dataset" | "method">): RunRecord {
+  return {
+    ...newMeasurement(),
     ...start,
     targets: [],
     variants: [],

@@ -1,12 +1,13 @@
 import { messageOf } from "../common/errors.ts";
-import type { CellRecord, RunRecord, Status } from "../record/record.ts";
+import type { Measurement, TimedCell } from "../record/measurement.ts";
+import type { Status } from "../record/record.ts";
 import { schedule } from "./schedule.ts";
 import { type Clock, Timeout, timeOnce, withTimeout } from "./stopwatch.ts";
 import { TimeLeft } from "./time-left.ts";
 
 /** One cell, ready to be run again and again. */
 export interface Trial<Result = unknown> {
-  cell: CellRecord;
+  cell: TimedCell;
   /** Aborts when the run is interrupted or this cell's engine dies. */
   signal: AbortSignal;
   /** The work that is timed. */
@@ -18,7 +19,7 @@ export interface Trial<Result = unknown> {
 }
 
 export interface Timing {
-  method: RunRecord["method"];
+  method: Measurement["method"];
   /** Called when a cell has changed. */
   save(): void;
   now?: Clock;
@@ -26,7 +27,7 @@ export interface Timing {
 
 const MAX_REASON_LENGTH = 1000;
 
-export function failCell(cell: CellRecord, status: Status, reason: string): void {
+export function failCell(cell: TimedCell, status: Status, reason: string): void {
   cell.status = status;
   cell.reason = reason.replace(/\s+/g, " ").slice(0, MAX_REASON_LENGTH).trim();
 }

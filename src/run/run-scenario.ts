@@ -1,5 +1,4 @@
 import { createWorkFolder } from "../cluster/work-folder.ts";
-import { messageOf } from "../common/errors.ts";
 import type { Progress } from "../common/progress.ts";
 import { type AnyDataset, isOnServer } from "../dataset/dataset.ts";
 import { SourceDatabase } from "../dataset/source-database.ts";
@@ -13,6 +12,7 @@ import { measureTargets } from "./measure-targets.ts";
 import { newRecord } from "./new-record.ts";
 import { References } from "./references.ts";
 import { reopen } from "./resume.ts";
+import { seeThrough } from "./see-through.ts";
 import { serverSources } from "./server-sources.ts";
 import { fileSources } from "./sources.ts";
 import type { Clock } from "./stopwatch.ts";
@@ -87,22 +87,8 @@ export async function runScenario(
   const record = earlier
     ? reopen(earlier, method)
     : newRecord({ command, scenario, method, dataset: { ...plan.dataset.identity, tables: [] } });
-  let error: unknown;
-  try {
-    await measureAll(plan, {
-      ...surroundings,
-      record,
-      timing: { method: record.method, now, save: () => store.save(record) },
-    });
-    record.state = record.targets.some(({ failure }) => failure) ? "failed" : "complete";
-  } catch (cause) {
-    record.state = signal.aborted ? "interrupted" : "failed";
-    if (!signal.aborted) {
-      error = cause;
-      record.failure = scrubber(machineText(plan.cacheFolder))(messageOf(cause));
-    }
-  }
-  record.finishedAt = new Date().toISOString();
-  store.save(record);
-  return { record, error };
+  const timing = { method: record.method, now, save: () => store.save(record) };
+  return await seeThrough(record, { store, signal, cacheFolder: plan.cacheFolder }, () =>
+    measureAll(plan, { ...surroundings, record, timing }),
+  );
 }

@@ -1,0 +1,49 @@
+import type { MeasuredTarget, Measurement, TimedCell } from "../record/measurement.ts";
+import type { Status } from "../record/record.ts";
+import { type Interval, median, medianInterval, outliers } from "./statistics.ts";
+import { type Comparison, compareFamily, type Series } from "./verdict.ts";
+
+/** What a cell's samples come to, in any kind of run. */
+export interface CellTimes {
+  status: Status;
+  reason: string | null;
+  /** Whole rounds only; empty unless the status is `ok` and the run was timed. */
+  series: Series;
+  medianMs: number | null;
+  intervalMs: Interval | null;
+  outliersMs: number[];
+  /** With the reference cell; undefined for that cell itself and when either has no times. */
+  comparison: Comparison | undefined;
+}
+
+/** Judges the cells of one task on one target as one family, and gives the means to look each up. */
+export function judgeTimes(
+  cells: readonly TimedCell[],
+  reference: TimedCell | undefined,
+  { method }: Measurement,
+  target: MeasuredTarget,
+): (cell: TimedCell) => CellTimes {
+  const checked = cells.filter(({ status }) => status === "ok");
+  // A round that was cut short is left out: it ran for the variants that came early in it only.
+  const wholeRounds = Math.min(...checked.map(({ samples }) => samples.length));
+  const timed = wholeRounds > 0 ? checked : [];
+  const seriesOf = (cell: TimedCell): Series =>
+    new Map(timed.includes(cell) ? cell.samples.slice(0, wholeRounds).map(({ round, ms }) => [round, ms]) : []);
+  const rivals = timed.filter((cell) => cell !== reference);
+  const comparisons = reference ? compareFamily(rivals.map((cell) => [seriesOf(cell), seriesOf(reference)])) : [];
+
+  return (cell) => {
+    const series = seriesOf(cell);
+    const times = [...series.values()];
+    const untimed = cell.status === null || (cell.status === "ok" && times.length === 0 && method.rounds > 0);
+    return {
+      status: untimed ? "error" : (cell.status ?? "error"),
+      reason: untimed ? `Not timed: ${target.failure ? "the engine failed" : "the run ended"} first.` : cell.reason,
+      series,
+      medianMs: times.length > 0 ? median(times) : null,
+      intervalMs: medianInterval(times),
+      outliersMs: outliers(times),
+      comparison: comparisons[rivals.indexOf(cell)],
+    };
+  };
+}
