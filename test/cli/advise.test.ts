@@ -2,8 +2,11 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parseHTML } from "linkedom";
 import { expect, test } from "vitest";
+import { planQuery } from "../../src/advisor/plan/plan-query.ts";
+import { readWorkload } from "../../src/advisor/workload/read-workload.ts";
+import { retailDataset } from "../../src/dataset/retail-dataset.ts";
 import { reportingFiles } from "../advisor/reporting-files.ts";
-import { cli } from "../support/cli.ts";
+import { cli, testCache } from "../support/cli.ts";
 import { filesUnder, tempFolder } from "../support/folders.ts";
 
 /** No engine is found with this, whatever the machine has. */
@@ -38,9 +41,15 @@ function warehouse(files, { hashed = "id", orders = "orders" } = {}) {
 const byUser = (seconds = 5) =>
   `SELECT o.user_id, sum(total) FROM orders o JOIN visits v ON v.user_id = o.user_id WHERE seconds > ${seconds} GROUP BY o.user_id`;
 
-test("the retail example gets advice, files that agree, and a scenario that loads", async () => {
+const RETURNS = `SELECT ss_store_sk, sum(sr_return_amt) FROM store_sales
+  JOIN store_returns ON ss_item_sk = sr_item_sk AND ss_ticket_number = sr_ticket_number GROUP BY 1`;
+
+test("generated tables get advice, files that agree, and a scenario that loads", async () => {
   const { code, stdout, stderr, advice, out, read } = await advise(
-    "examples/retail-workload",
+    tempFolder({
+      "q.sql": RETURNS,
+      "r.sql": "SELECT ss_sold_date_sk, ss_store_sk, count(*) FROM store_sales GROUP BY 1, 2",
+    }),
     ...GENERATED,
     "--rivals",
   );
@@ -61,6 +70,37 @@ test("the retail example gets advice, files that agree, and a scenario that load
   expect(JSON.parse(ddl.stdout).layouts.map(({ name }) => name)).toEqual(
     expect.arrayContaining(["current", "advised", "first-column", "most-joined"]),
   );
+});
+
+test("every statement of the retail example is planned", async () => {
+  const { tables } = retailDataset({ scale: 0.01, seed: 1 }, testCache);
+  const known = tables.map((table) => ({ ...table, database: null, otherColumns: [] }));
+  const { patterns } = await readWorkload(["examples/retail-workload"]);
+  const plans = await Promise.all(patterns.map(({ sql }) => planQuery(sql, known, null)));
+  expect(plans.length).toBeGreaterThanOrEqual(15);
+});
+
+test("on small data it says that the engine broadcasts, and what to do", async () => {
+  const { stdout, advice } = await advise(
+    tempFolder({ "q.sql": RETURNS }),
+    "--scale",
+    "0.01",
+    "--engine",
+    "spark",
+    "--no-what-if",
+  );
+  expect(advice.rejected.at(-1)).toMatchObject({ key: ["ss_item_sk", "ss_ticket_number"], cause: "broadcast" });
+  expect(stdout).toMatch(/Change nothing.*At this size spark broadcasts.*--stats.*Analysed/s);
+});
+
+test.each([
+  [["id", "user_id"], /Change nothing.*Keys compete for orders.*weight/s],
+  [["user_id"], /Change 1 table.*small beside the rewrite/s],
+])("with few bytes at stake on %j, the conclusion has its caveat", async (keys, words) => {
+  const sql = keys.map((key) => `SELECT rank() OVER (PARTITION BY ${key} ORDER BY total) FROM orders WHERE total = 1;`);
+  const stats = "tables:\n  orders: { rows: 400M, size: 20GB, columns: { total: { distinct: 1M } } }";
+  const files = warehouse({ "q.sql": sql.join("\n"), "stats.yaml": stats }, { hashed: "total" });
+  expect((await advise(...files, "--engine", "starrocks")).stdout).toMatch(words);
 });
 
 test("a key that is advised on even data is refused once it is hot", async () => {

@@ -46,6 +46,7 @@ export interface Rejection {
     | "outweighed"
     | "writes"
     | "small"
+    | "undecided"
     | "unused"
     | "broadcast"
     | "cast"

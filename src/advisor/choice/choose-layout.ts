@@ -70,7 +70,7 @@ function gatherCasts({ queries }: Setting): Choice["casts"] {
 
 /** The keys, counts and sort orders with which the workload moves least, and why the others lost. */
 export async function chooseLayout(request: ChoiceRequest): Promise<Choice> {
-  const { weighed, unstable } = weighQueries(request);
+  const { weighed, unstable, notes } = weighQueries(request);
   const setting = settingOf(request, weighed);
   const search = new LayoutSearch(setting);
   const picks = (await search.best()) as Picks;
@@ -81,13 +81,13 @@ export async function chooseLayout(request: ChoiceRequest): Promise<Choice> {
   const compared = picks.size > 0 ? [advice, ...Object.values(rivals)] : [advice];
   const needsSettings = compared.some((proposal) => joinsOnPartOfKey(proposal, setting));
 
-  const notes = await faultsOfToday(search, setting);
+  notes.push(...(await faultsOfToday(search, setting)));
   const bytesUnder = (proposal: Proposal) => workloadBytes(weighed, placementsOf(proposal, setting));
   for (const [name, rival] of Object.entries(rivals)) {
     const lead = bytesUnder(advice) - bytesUnder(rival);
     if (lead <= setting.leastGain) continue;
     notes.push(
-      `The ${name} layout is forecast to move ${formatBytes(lead)} less than the advice. It is not held to the advice's rules on skew, dominance and the least gain of a rewrite.`,
+      `The ${name} layout is forecast to move ${formatBytes(lead)} less than the advice. It is not held to the advice's rules: the vetoes, dominance, and a least gain from shuffles removed.`,
     );
   }
   if (!search.exact) {

@@ -1,7 +1,7 @@
 import type { ClusterShape, Move, Placement, Placements, QueryMovement, Step } from "../movement/movement.ts";
 import type { Arrangement, Tables } from "../tables/tables.ts";
 import type { Choice, Forecast, Proposal, TracedQuery } from "./choice.ts";
-import { whyUnstable } from "./stability.ts";
+import { spikesOf, whyUnstable } from "./stability.ts";
 
 /** A query that counts. Its `movement` is of one run, scaled to the log where `fromLog`. */
 export interface WeighedQuery extends TracedQuery {
@@ -56,6 +56,7 @@ function scaled(movement: QueryMovement, factor: number): QueryMovement {
     steps: movement.steps.map((step) => ({ ...step, moves: (placements) => scale(step.moves(placements)) })),
     demands: scale(movement.demands),
     casts: scale(movement.casts),
+    idleKeys: scale(movement.idleKeys),
   };
 }
 
@@ -73,7 +74,7 @@ function onlyLosing(movement: QueryMovement, today: Placements): QueryMovement {
 }
 
 /** The queries that are stable across days, each scaled to what the log measured under today's layout. */
-export function weighQueries(request: ForecastRequest): { weighed: WeighedQuery[]; unstable: Choice["unstable"] } {
+export function weighQueries(request: ForecastRequest) {
   const { queries, days, shape } = request;
   const today = placementsOf({}, request);
   // Rows that stay on their node are in our estimates, and not in a log's figure.
@@ -94,14 +95,17 @@ export function weighQueries(request: ForecastRequest): { weighed: WeighedQuery[
   // A log of nothing but zeros comes from one node, or from a version that does not fill the field.
   const logMeasures = figures.some(({ measured }) => measured);
 
+  const notes: string[] = [];
   const weighed = figures.map(({ query, measured, factor }): WeighedQuery => {
-    const { runs } = query.pattern.usage;
+    const spikes = spikesOf(query.pattern, days);
+    if (spikes) notes.push(spikes.note);
+    const runs = query.pattern.usage.runs - (spikes?.extraRuns ?? 0);
     if (measured === null || !logMeasures) return { ...query, runs, fromLog: false };
     const movement = scaled(query.movement, factor ?? usualFactor);
     if (measured === 0) return { ...query, runs, fromLog: true, movement: onlyLosing(movement, today) };
     return { ...query, runs, fromLog: factor !== null, movement };
   });
-  return { weighed, unstable };
+  return { weighed, unstable, notes };
 }
 
 /** What each query that counts moves today, and under any proposal. */

@@ -1,11 +1,12 @@
-import { formatBytes, plural } from "../../common/format.ts";
+import { formatBytes, formatList, plural } from "../../common/format.ts";
 import { writtenBytes } from "./attribute.ts";
 import { type Candidate, isTodays, type Option, type Picks } from "./candidates.ts";
 import type { Rejection } from "./choice.ts";
 import { movesOf, sumOf } from "./forecast.ts";
+import { idleKeys } from "./idle-keys.ts";
 import { CLEAR_LEAD, isSameSet, LARGE_BYTES } from "./key-rules.ts";
 import { type LayoutSearch, MOST_KEYS } from "./search.ts";
-import { keyText, LEAST_GAIN_SHARE, percent, type Setting } from "./setting.ts";
+import { type Keyed, keyText, LEAST_GAIN_SHARE, percent, type Setting } from "./setting.ts";
 import type { Veto } from "./vetoes.ts";
 
 /** The advice with one table's key changed, and its partners following where that helps. */
@@ -28,17 +29,20 @@ function switchedTo(candidate: Candidate, picks: Picks, search: LayoutSearch, { 
     );
 }
 
+const isKept = ({ table, key }: Keyed, picks: Picks): boolean =>
+  isSameSet(picks.get(table.name)?.candidate.key ?? table.current.hash ?? [], key);
+
 function whyLost(candidate: Candidate, picks: Picks, search: LayoutSearch, setting: Setting): Veto {
   const { table, credit, options } = candidate;
   const veto = options[0] && search.standing(candidate).length === 0 && search.vetoes.get(options[0]);
   if (veto) return veto;
 
-  const serves = `It would serve ${formatBytes(credit)} of shuffles`;
+  const serves = credit > 0 ? `It would serve ${formatBytes(credit)} of shuffles` : "It would match a partner's key";
   const [leader, next] = search.contenders(table);
   if (search.undecided.has(table) && leader && next) {
     return {
-      cause: "small",
-      reason: `No key of the table dominates: ${keyText(leader.key)} would serve ${formatBytes(leader.credit)} of shuffles and ${keyText(next.key)} ${formatBytes(next.credit)}. Below ${formatBytes(LARGE_BYTES)}, the leader needs ${CLEAR_LEAD} times the next. Advise again on more data or a longer log.`,
+      cause: "undecided",
+      reason: `No key of the table dominates: ${keyText(leader.key)} would serve ${formatBytes(leader.credit)} of shuffles and ${keyText(next.key)} ${formatBytes(next.credit)}. Below ${formatBytes(LARGE_BYTES)}, the leader needs ${CLEAR_LEAD} times the next.`,
     };
   }
   if (!search.shortlist(table).includes(candidate) && !isTodays(candidate)) {
@@ -69,6 +73,11 @@ function whyLost(candidate: Candidate, picks: Picks, search: LayoutSearch, setti
     return { cause: "small", reason: `It would save a further ${formatBytes(-extra)}, ${why}.` };
   }
   const winner = picks.get(table.name)?.candidate.key ?? table.current.hash;
+  const partners = candidate.family.members.filter((member) => member.table !== table);
+  if (extra === 0 && !winner && partners.length > 0 && !partners.some((partner) => isKept(partner, picks))) {
+    const keys = partners.map((partner) => `${partner.table.name} ${keyText(partner.key)}`);
+    return { cause: "small", reason: `It saves nothing without ${formatList(keys)}, which the advice does not take.` };
+  }
   const than = winner ? `with ${keyText(winner)}` : "without a key";
   const outcome = extra > 0 ? `${formatBytes(extra)} more than` : "as much as";
   return {
@@ -77,16 +86,20 @@ function whyLost(candidate: Candidate, picks: Picks, search: LayoutSearch, setti
   };
 }
 
-/** Every key that lost, the most credited first. Another order of a key's columns is not listed again. */
+/** Every key that lost, the most credited first, and then the idle ones. A key is listed once, in any column order. */
 export function rejections(picks: Picks, search: LayoutSearch, setting: Setting): Rejection[] {
   const rejected: Rejection[] = [];
-  for (const candidate of search.candidates) {
-    const { table, key } = candidate;
-    const kept = picks.get(table.name)?.candidate.key ?? table.current.hash ?? [];
+  const list = (keyed: Keyed, why: () => Veto) => {
+    const { table, key } = keyed;
     const isListed = rejected.some((other) => other.table === table.name && isSameSet(other.key, key));
-    // A key that only matches a partner's, and at which nothing is at stake, was never in the running.
-    if (isListed || isSameSet(kept, key) || (candidate.stake === 0 && !isTodays(candidate))) continue;
-    rejected.push({ table: table.name, key, ...whyLost(candidate, picks, search, setting) });
-  }
+    if (!isListed && !isKept(keyed, picks)) rejected.push({ table: table.name, key, ...why() });
+  };
+  const listLost = (candidates: Candidate[]) => {
+    for (const candidate of candidates) list(candidate, () => whyLost(candidate, picks, search, setting));
+  };
+  listLost(search.candidates.filter(({ credit }) => credit > 0));
+  for (const idle of idleKeys(setting)) list(idle, () => idle.why);
+  // A key that only matches a partner's, and at which nothing is at stake, was never in the running.
+  listLost(search.candidates.filter((candidate) => candidate.stake > 0 || isTodays(candidate)));
   return rejected;
 }

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import type { Placements } from "../movement/movement.ts";
+import type { Placements, Step } from "../movement/movement.ts";
 import type { Skew } from "../skew/measure-skew.ts";
 import type { KnownTable } from "../tables/tables.ts";
 import { type Candidate, findCandidates, isTodays, type Option, type Picks } from "./candidates.ts";
@@ -20,6 +20,19 @@ const UNPROVEN: Veto = {
   reason:
     "No query shuffles on exactly these columns, and their skew could not be measured. Give the data, or check the key with layoutbench skew.",
 };
+
+/**
+ * A step's bytes, as the search counts them. A partial aggregate that still shuffles may send less from fewer tasks.
+ * That comes of a bucket count and not of a key, so it earns nothing.
+ */
+export function countedBytes({ moves }: Step, today: Placements): (placements: Placements) => number {
+  const todays = bytesOf(moves(today));
+  return (placements) => {
+    const moved = moves(placements);
+    const stillGroups = moved.some(({ operator }) => operator === "aggregate" || operator === "window");
+    return Math.max(bytesOf(moved), stillGroups ? todays : 0);
+  };
+}
 
 /** Solves, checks the keys that came out, and solves again without those that failed. */
 export class LayoutSearch {
@@ -47,7 +60,8 @@ export class LayoutSearch {
       for (const step of movement.steps) {
         const tables = open.filter((name) => step.tables.includes(name));
         const scope = scopes.get(JSON.stringify(tables)) ?? { tables, steps: [] };
-        scope.steps.push((placements) => runs * bytesOf(step.moves(placements)));
+        const bytes = countedBytes(step, this.#today);
+        scope.steps.push((placements) => runs * bytes(placements));
         scopes.set(JSON.stringify(tables), scope);
       }
     }

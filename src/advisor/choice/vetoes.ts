@@ -60,9 +60,13 @@ function fewValuesVeto(keyed: Keyed, distinct: number, buckets: number, { shape 
   const byNodes = Math.min(VALUES_PER_NODE * shape.nodes, Math.sqrt(keyed.table.rows));
   const needed = Math.ceil(Math.max(VALUES_PER_BUCKET * buckets, byNodes));
   if (distinct >= needed) return undefined;
+  const remedy =
+    keyed.table.rows < VALUES_PER_NODE
+      ? "Advise on more rows."
+      : `Add a column to the key. ${randomBuckets(keyed, buckets)}`;
   return {
     cause: "few-values",
-    reason: `It has ${count(distinct)} distinct values, and ${count(keyed.table.rows)} rows in ${plural(buckets, "bucket")} on ${plural(shape.nodes, "node")} need ${count(needed)} to spread evenly. Add a column to the key. ${randomBuckets(keyed, buckets)}`,
+    reason: `It has ${count(distinct)} distinct values, and ${count(keyed.table.rows)} rows in ${plural(buckets, "bucket")} on ${plural(shape.nodes, "node")} need ${count(needed)} to spread evenly. ${remedy}`,
   };
 }
 

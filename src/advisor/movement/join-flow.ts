@@ -116,6 +116,9 @@ function broadcastJoin(trace: Trace, sides: [Side, Side], small: Side, big: Side
     small.broadcast.bytes > NEGLIGIBLE * big.shuffle.bytes &&
     among(big.keys, big.flow.hashable).length > 0;
   if (mayStay) demand(trace, sides);
+  for (const key of mayStay ? [] : tableKeys(big.keys, big.flow.keyable)) {
+    trace.movement.idleKeys.push({ ...key, cause: "broadcast", bytes: small.broadcast.bytes });
+  }
   const tables = mayStay ? sides.flatMap(({ flow, keys }) => decidingTables(flow, keys)) : [];
   addStep(trace, tables, (placements) => {
     const stay = mayStay ? staying(trace, sides, placements) : [];
@@ -203,6 +206,11 @@ function noteCast(trace: Trace, pair: Equality, bytes: number): void {
   }
 }
 
+function noteComputed(trace: Trace, { stored, cast, from }: Field, bytes: number): void {
+  const source = !stored && !cast && from.length === 1 && from[0]?.stored;
+  if (source) trace.movement.idleKeys.push({ table: source.table, columns: [source.column], cause: "computed", bytes });
+}
+
 export async function joinFlow(trace: Trace, join: SizedJoin, flows: [Flow, Flow]): Promise<Placed> {
   const sides: [Side, Side] = [await sideOf(trace, join, flows, 0), await sideOf(trace, join, flows, 1)];
   const [left, right] = sides;
@@ -213,6 +221,7 @@ export async function joinFlow(trace: Trace, join: SizedJoin, flows: [Flow, Flow
 
   const bytes = small?.broadcast.bytes ?? left.shuffle.bytes + right.shuffle.bytes;
   for (const pair of join.equalities) if (!isUncast(pair)) noteCast(trace, pair, bytes);
+  for (const field of join.equalities.flat()) noteComputed(trace, field, bytes);
   if (join.type === "inner") trace.equal.add(join.equalities);
   const [dimension, fact] = placed.lead === left.flow.lead ? [right, left] : [left, right];
   if (join.size.keyed[dimension === left ? 0 : 1]) {

@@ -48,6 +48,13 @@ export interface CastKey {
   bytes: number;
 }
 
+/** A join key that makes no demand: the other side is broadcast under every layout, or the join computes on it. */
+export interface IdleKey extends TableKey {
+  cause: "broadcast" | "computed";
+  /** What the join moves. */
+  bytes: number;
+}
+
 /** One operator of a query. */
 export interface Step {
   /** The only tables whose placements `moves` depends on. */
@@ -62,6 +69,7 @@ export interface QueryMovement {
   steps: Step[];
   demands: Demand[];
   casts: CastKey[];
+  idleKeys: IdleKey[];
   /** Stored columns that it filters on, the candidates for a sort key. `share` of the rows pass. */
   filters: { table: string; column: string; share: number }[];
 }

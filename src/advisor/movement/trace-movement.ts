@@ -156,7 +156,7 @@ export async function traceMovement(
   shape: ClusterShape,
 ): Promise<QueryMovement> {
   const writes = plan.target?.table ?? null;
-  const movement: QueryMovement = { reads: [], writes, steps: [], demands: [], casts: [], filters: [] };
+  const movement: QueryMovement = { reads: [], writes, steps: [], demands: [], casts: [], idleKeys: [], filters: [] };
   const trace: Trace = {
     tables,
     rules,

@@ -4,6 +4,7 @@ import { type Table, tabulate } from "../../report/tables.ts";
 import type { Forecast, Recommendation } from "../choice/choice.ts";
 import type { Omission } from "../trace-workload.ts";
 import type { Advice } from "./advice.ts";
+import { caveats, rewriteBytes } from "./caveats.ts";
 import { type Block, type Clipping, clipping, type Section, section, text } from "./outline.ts";
 import { type GraphEdge, totalBytes } from "./shuffle-graph.ts";
 import { changeText, measuredText, signedBytes, verificationSection } from "./verification-section.ts";
@@ -23,8 +24,7 @@ function conclusion({ recommendations, bytesBefore, bytesAfter }: Advice): strin
   if (recommendations.length === 0) {
     return `Change nothing. The workload moves an estimated ${formatBytes(bytesBefore)}, and no key is shown to be worth a rewrite.`;
   }
-  const rewrite = recommendations.reduce((sum, { rewriteBytes }) => sum + rewriteBytes, 0);
-  return `Change ${plural(recommendations.length, "table")}. The bytes that the workload moves go, by estimate, ${changeText(bytesBefore, bytesAfter)}, for a one-off rewrite of ${formatBytes(rewrite)}.`;
+  return `Change ${plural(recommendations.length, "table")}. The bytes that the workload moves go, by estimate, ${changeText(bytesBefore, bytesAfter)}, for a one-off rewrite of ${formatBytes(rewriteBytes(recommendations))}.`;
 }
 
 function checkText({ whatIf: { state, reason, keys }, recommendations, engine }: Advice): string {
@@ -44,6 +44,7 @@ function summary(advice: Advice): Section[] {
     "",
     text(whyEngine),
     { kind: "conclusion", text: conclusion(advice) },
+    ...caveats(advice).map((sentence) => text(sentence)),
     verification && { kind: "conclusion", text: measuredText(verification) },
     Boolean(verification?.problems.length) &&
       warning("Verification met a wrong answer or a failure. Do not apply the advice before you know why."),

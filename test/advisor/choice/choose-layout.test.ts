@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { chooseLayout, forecastProposal } from "../../../src/advisor/choice/choose-layout.ts";
+import { placementsOf, sumOf } from "../../../src/advisor/choice/forecast.ts";
+import { countedBytes } from "../../../src/advisor/choice/search.ts";
 import { statedTables } from "../../../src/advisor/tables/stated-tables.ts";
 import { doris } from "../../../src/engines/doris/doris-engine.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
@@ -56,15 +58,19 @@ describe.each([spark, starrocks, doris])("on $name", (engine) => {
   });
 });
 
-test("a hundred queries: the parts add up, and no rule of thumb does better", async () => {
+test("a hundred queries: the parts add up, and no rule of thumb removes more", async () => {
   const request = await requestFor(reportingQueries, reportingSource);
   const { exact, forecasts, recommendations, rivals } = await chooseLayout(request);
   const parts = recommendations.reduce((sum, each) => sum + each.savedBytes - each.writeBytes, 0);
   expect(exact).toBe(true);
   expect(parts / (moved(forecasts, "before") - moved(forecasts, "after"))).toBeCloseTo(1, 9);
-  for (const rival of Object.values(rivals)) {
-    expect(moved(forecasts, "after")).toBeLessThan(moved(forecastProposal(request, rival), "after"));
-  }
+  // A rule of thumb may come out ahead by leaving a partial aggregate fewer tasks, which the choice does not count.
+  const steps = request.queries.flatMap(({ movement }) => movement.steps);
+  const counted = (layout) =>
+    sumOf(steps, (step) => countedBytes(step, placementsOf({}, request))(placementsOf(layout, request)));
+  const advised = counted(Object.fromEntries(recommendations.map(({ table, arrangement }) => [table, arrangement])));
+  for (const rival of Object.values(rivals)) expect(advised).toBeLessThan(counted(rival));
+  expect(keysOf({ recommendations }).addresses).toBeUndefined();
 }, 30_000);
 
 test("past the time limit it gives the best found, and says so", async () => {
@@ -113,6 +119,42 @@ test.each([
   const choice = await choose(statements, shop({ sales }));
   expect(keysOf(choice).sales).not.toBe(key);
   expect(rejectionOf(choice, "sales", key)).toMatchObject({ cause, reason: expect.stringContaining(words) });
+});
+
+test.each([
+  ["item", "broadcast", "spark broadcasts the other side", "tiny t ON s.item = t.item"],
+  [
+    "item",
+    "cast",
+    "Store both sides' columns as one type",
+    "backs b ON CAST(s.item AS VARCHAR) = CAST(b.item AS VARCHAR)",
+  ],
+  ["item", "computed", "Store that value as a column", "backs b ON coalesce(s.item, 0) = b.item"],
+])("the join key %s is listed as %s", async (key, cause, words, join) => {
+  const choice = await choose([`SELECT s.paid FROM sales s JOIN ${join}`]);
+  expect(keysOf(choice).sales).toBeUndefined();
+  expect(rejectionOf(choice, "sales", key)).toMatchObject({ cause, reason: expect.stringContaining(words) });
+});
+
+test("a key that is of use only with a partner's says so", async () => {
+  const join = "SELECT b.paid FROM sales s JOIN backs b ON s.buyer = b.buyer";
+  const choice = await choose([join, often(by("item"), 9)], shop(), { engine: starrocks });
+  expect(rejectionOf(choice, "backs", "buyer").reason).toContain("nothing without sales (buyer)");
+});
+
+test("fewer tasks for a partial aggregate are no ground for a key", async () => {
+  const grouped = "SELECT s.item, sum(s.paid) FROM sales s JOIN tiny t ON s.day = t.day GROUP BY s.item";
+  const tables = shop({ sales: { keyMustBeWithin: ["buyer"] }, backs: hashed(["buyer"], 16) });
+  const rare = "SELECT s.paid FROM sales s JOIN backs b ON s.buyer = b.buyer WHERE s.ticket = 1 AND b.ticket = 1";
+  const request = await requestFor([often(grouped, 1000), rare], tables);
+  const adopting = forecastProposal(request, { sales: { hash: ["buyer"], buckets: 16 } });
+  expect(moved(adopting, "after")).toBeLessThan(moved(adopting, "before") / 2);
+  expect(keysOf(await chooseLayout(request))).toEqual({});
+});
+
+test("a table of a few rows is not told to widen its key", async () => {
+  const { reason } = rejectionOf(await choose([by("item", "toy")], statedTables([table("toy", 9)])), "toy", "item");
+  expect(reason).toMatch(/Advise on more rows\.$/);
 });
 
 test("a fault in today's key gets a note", async () => {
@@ -164,6 +206,20 @@ describe("a log", () => {
     expect(keysOf(await choose(statements))).toEqual({ sales: "buyer" });
     expect(keysOf(await choose(statements, shop({ sales: hashed(["item"], 16) })))).toEqual({});
     expect(keysOf(await choose([logged("item", 0)]))).toEqual({ sales: "item" });
+  });
+
+  test("has a daily query count at its usual rate, spike or no spike", async () => {
+    const days = [6, 7, 8, 9, 10].map((day) => `2025-01-${String(day).padStart(2, "0")}`);
+    const daily = (key, counts) => ({
+      sql: by(key),
+      runs: counts.reduce((sum, runs) => sum + runs),
+      days: new Map(counts.map((runs, at) => [days[at], { runs }])),
+    });
+    const steady = daily("item", [9, 9, 9, 9, 9]);
+    const light = await choose([daily("buyer", [1, 1, 900, 1, 1]), steady], shop(), { days });
+    const heavy = await choose([daily("buyer", [50, 50, 900, 50, 50]), steady], shop(), { days });
+    expect([keysOf(light), keysOf(heavy)]).toEqual([{ sales: "item" }, { sales: "buyer" }]);
+    expect([heavy.forecasts[0].runs, heavy.notes[0]]).toEqual([250, expect.stringContaining("900 times")]);
   });
 
   test("has a one-off left out", async () => {
