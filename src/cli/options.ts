@@ -30,6 +30,27 @@ export const seedOption = () =>
 export const layoutOption = () =>
   new Option("--layout <NAME>", "only this layout and the baseline; repeatable").argParser(repeatable);
 
+export const imageOption = (example: string) =>
+  new Option("--image <[ROLE=]IMAGE>", `in place of an official image, such as ${example}; repeatable`).argParser(
+    repeatable,
+  );
+export const timeoutOption = (what: string) =>
+  new Option("--timeout <SECONDS>", `cancel ${what} after this long`).argParser(positiveNumber).default(600);
+export const outOption = () => new Option("--out <DIR>", "the run folder (default: a new one under results/)");
+
+/** A timer set for longer fires at once. */
+export const timeoutMs = (seconds: number): number => Math.min(seconds * 1000, 2 ** 31 - 1);
+
+/** Options as arguments. URLs and image names may hold a host, so they stand as placeholders. */
+export function storedFlags(values: Record<string, string | number | boolean | string[] | undefined>): string[] {
+  const placeholder = (name: string, value: string) =>
+    name === "url" ? "URL" : name === "image" ? value.replace(/^(\w+=)?.*/s, "$1IMAGE") : value;
+  return Object.entries(values).flatMap(([name, given]) => {
+    if (typeof given === "boolean") return given ? `--${name}` : [];
+    return [given ?? []].flat().flatMap((value) => [`--${name}`, placeholder(name, String(value))]);
+  });
+}
+
 /** A command with what all have: an example in its help, and `--json`. */
 export function command(name: string, description: string, example: string): Command {
   return new Command(name)

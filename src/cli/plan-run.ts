@@ -9,7 +9,7 @@ import type { RunPlan } from "../run/run-scenario.ts";
 import { defaultRounds, WARMUP_ROUNDS } from "../run/schedule.ts";
 import { fitTogether } from "../run/together.ts";
 import type { Scenario } from "../scenario/scenario.ts";
-import { DEFAULT_SEED } from "./options.ts";
+import { DEFAULT_SEED, storedFlags, timeoutMs } from "./options.ts";
 
 export interface RunOptions {
   scale: number;
@@ -33,10 +33,6 @@ export interface RunOptions {
   json?: boolean;
 }
 
-/** A timer set for longer fires at once. */
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
-
-/** URLs and image names may hold a host, so they stand as placeholders. */
 function runArguments(scenario: string, options: RunOptions, targets: Target[]): string[] {
   const engines = targets.map(engineArgument);
   const values = {
@@ -44,19 +40,17 @@ function runArguments(scenario: string, options: RunOptions, targets: Target[]):
     data: options.data && "DIR",
     engine: [...new Set(engines)],
     nodes: options.nodes,
-    url: options.url?.map(() => "URL"),
+    url: options.url,
     "resource-group": options.resourceGroup && "GROUP",
-    image: options.image?.map((image) => image.replace(/^(\w+=)?.*/s, "$1IMAGE")),
+    image: options.image,
     layout: options.layout,
     query: options.query,
     rounds: options.rounds,
     concurrency: options.concurrency,
     seed: options.seed === DEFAULT_SEED ? undefined : options.seed,
+    containers: options.containers,
   };
-  const flags = Object.entries(values).flatMap(([name, given]) =>
-    [given ?? []].flat().flatMap((value) => [`--${name}`, String(value)]),
-  );
-  return ["run", scenario, ...flags, ...(options.containers ? ["--containers"] : [])];
+  return ["run", scenario, ...storedFlags(values)];
 }
 
 /** Turns the options into a plan for one scenario, or refuses one that will not fit. */
@@ -88,7 +82,7 @@ export function planRun(
       concurrency: options.concurrency ?? null,
       interleaved,
       seed: options.seed,
-      timeoutMs: Math.min(options.timeout * 1000, MAX_TIMEOUT_MS),
+      timeoutMs: timeoutMs(options.timeout),
     },
     // The record holds no local path.
     command: runArguments(basename(name), options, targets),

@@ -1,6 +1,16 @@
 import type { Command } from "commander";
 import { MAX_ROUNDS } from "../analysis/verdict.ts";
-import { command, layoutOption, positiveNumber, repeatable, scaleOption, seedOption, wholeNumber } from "./options.ts";
+import {
+  command,
+  imageOption,
+  layoutOption,
+  outOption,
+  repeatable,
+  scaleOption,
+  seedOption,
+  timeoutOption,
+  wholeNumber,
+} from "./options.ts";
 
 export function runOptions(): Command {
   return command(
@@ -18,7 +28,7 @@ export function runOptions(): Command {
     )
     .option("--nodes <N>", "data nodes to start (default: the engine's own)", wholeNumber(1, 64))
     .option("--containers", "run in containers, for an engine that can also run without")
-    .option("--image <[ROLE=]IMAGE>", "in place of an official image, such as be=my/be:1; repeatable", repeatable)
+    .addOption(imageOption("be=my/be:1"))
     .option(
       "--url <URL>",
       "your own cluster, such as starrocks://user@host:9030; repeatable. Its password is LAYOUTBENCH_PASSWORD",
@@ -36,7 +46,7 @@ export function runOptions(): Command {
     )
     .option("--concurrency <N>", "also measure queries a second and tail latency under N clients", wholeNumber(1, 256))
     .addOption(seedOption())
-    .option("--timeout <SECONDS>", "cancel a query after this long", positiveNumber, 600)
-    .option("--out <DIR>", "the run folder (default: a new one under results/)")
+    .addOption(timeoutOption("a query"))
+    .addOption(outOption())
     .option("--resume <RUN>", "continue a run that was interrupted or killed");
 }

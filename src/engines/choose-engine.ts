@@ -4,11 +4,21 @@ import type { Availability, Engine, EngineRequest } from "./engine.ts";
 import { whyPrivate } from "./private-settings.ts";
 import { ENGINE_NAMES, ENGINES } from "./registry.ts";
 
+/** What choosing needs of an engine or a row store. */
+type Choice = Pick<Engine, "name" | "check" | "onlyWhenNamed"> & { defaultNodes?: number };
+
+/** All that a command can run on, and how `--engine` and `--url` name one. */
+export interface Catalog<Kind extends Choice> {
+  all: readonly Kind[];
+  parse(text: string): { engine: Kind; version?: string; settings: Record<string, string> };
+  forUrl(url: string, engineName?: string): Kind;
+}
+
 /** An engine that a run will use, and how. */
-export interface Target {
+export interface Target<Kind extends Choice = Engine> {
   /** Its name in reports; unique in a run. */
   label: string;
-  engine: Engine;
+  engine: Kind;
   request: EngineRequest;
   /** Given with `--engine`. `engine` already applies them to every layout. */
   settings: Record<string, string>;
@@ -45,12 +55,16 @@ const settingsSuffix = (settings: Target["settings"]): string =>
     .join("");
 
 /** The `--engine` value that asks for this target. */
-export function engineArgument({ engine, request: { version }, settings }: Omit<Target, "room" | "label">): string {
+export function engineArgument({
+  engine,
+  request: { version },
+  settings,
+}: Omit<Target<Choice>, "room" | "label">): string {
   return `${engine.name}${version ? `@${version}` : ""}${settingsSuffix(settings)}`;
 }
 
-export function requestFor(engine: Engine, options: EngineOptions, version?: string): EngineRequest {
-  return { ...options, version, nodes: options.nodes ?? engine.defaultNodes };
+export function requestFor(engine: Choice, options: EngineOptions, version?: string): EngineRequest {
+  return { ...options, version, nodes: options.nodes ?? engine.defaultNodes ?? 1 };
 }
 
 /** The engine that a URL's scheme names, or else the one named. No message repeats the URL, which may hold a secret. */
@@ -69,10 +83,22 @@ export interface Wanted {
   urls: string[];
 }
 
-export function requestsFor({ names, urls }: Wanted, options: EngineOptions): Omit<Target, "room">[] {
-  const named = names.map(parseEngine);
+const ENGINE_CATALOG: Catalog<Engine> = { all: ENGINES, parse: parseEngine, forUrl: engineForUrl };
+
+export const requestsFor = (wanted: Wanted, options: EngineOptions) => requestsAmong(ENGINE_CATALOG, wanted, options);
+export const chooseTargets = (wanted: Wanted, options: EngineOptions) => chooseAmong(ENGINE_CATALOG, wanted, options);
+
+function requestsAmong<Kind extends Choice>(
+  catalog: Catalog<Kind>,
+  { names, urls }: Wanted,
+  options: EngineOptions,
+): Omit<Target<Kind>, "room">[] {
+  const named = names.map(catalog.parse);
   const theirs = urls.flatMap((url, index) => {
-    const engine = engineForUrl(url, new Set(named.map((each) => each.engine.name)).size === 1 ? names[0] : undefined);
+    const engine = catalog.forUrl(
+      url,
+      new Set(named.map((each) => each.engine.name)).size === 1 ? names[0] : undefined,
+    );
     const asNamed = named.filter((each) => each.engine.name === engine.name && each.version === undefined);
     return (asNamed.length > 0 ? asNamed : [{ engine, settings: {} }]).map((each) => ({
       ...each,
@@ -113,21 +139,22 @@ export function whyUnavailable({ reason, fix }: { reason: string; fix: string })
   return `${reason.replace(/\.$/, "")}. ${fix}`;
 }
 
-async function checked(target: Omit<Target, "room">): Promise<Target> {
+async function checked<Kind extends Choice>(target: Omit<Target<Kind>, "room">): Promise<Target<Kind>> {
   const room = await target.engine.check(target.request);
   if (!room.available) throw new InputError(`${target.label} cannot run here: ${whyUnavailable(room)}`);
   return { ...target, room };
 }
 
 /** The engines named, which are never replaced, or else the first that can run. `why` says which and why. */
-export async function chooseTargets(
+export async function chooseAmong<Kind extends Choice>(
+  catalog: Catalog<Kind>,
   wanted: Wanted,
   options: EngineOptions,
-): Promise<{ targets: Target[]; why: string }> {
+): Promise<{ targets: Target<Kind>[]; why: string }> {
   if (options.resourceGroup !== undefined && wanted.urls.length === 0) {
     throw new InputError("--resource-group applies to your own cluster. Add --url, or remove it.");
   }
-  const requests = requestsFor(wanted, options);
+  const requests = requestsAmong(catalog, wanted, options);
   if (requests.length > 0) {
     const twice = requests.find(({ label }, index) => requests.findIndex((other) => other.label === label) < index);
     if (twice) throw new InputError(`--engine ${twice.label} is given twice. Remove one.`);
@@ -138,7 +165,7 @@ export async function chooseTargets(
     };
   }
   const passedOver: string[] = [];
-  for (const engine of ENGINES.filter(({ onlyWhenNamed }) => !onlyWhenNamed)) {
+  for (const engine of catalog.all.filter(({ onlyWhenNamed }) => !onlyWhenNamed)) {
     const request = requestFor(engine, options);
     const room = await engine.check(request);
     if (room.available) {
