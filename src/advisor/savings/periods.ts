@@ -24,7 +24,9 @@ function periodOf(workload: Workload, side: string): Period {
   const times = workload.logs.flatMap(({ first, last }) => [first, last]).sort();
   const [first, last] = [times[0], times.at(-1)];
   if (first === undefined || last === undefined) {
-    throw new InputError(`${side} holds no record of an audit log. Give fe.audit.log or an export of an audit table.`);
+    const [unread] = workload.unread;
+    const fix = unread ? `${unread.places[0]}: ${unread.reason}.` : "Give fe.audit.log or an export of an audit table.";
+    throw new InputError(`${side} holds no record of an audit log that can be read. ${fix}`);
   }
   return { first, last, days: workload.days.length, engines: workload.engines };
 }

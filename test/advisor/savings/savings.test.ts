@@ -139,6 +139,12 @@ test("no literal or stray text reaches the JSON or the CSV", async () => {
   }
 });
 
+test("an export with no readable record is refused with the cause", async () => {
+  const { code, stderr } = await savings([], { before: "time,stmt\n01/02/2026 10:00,SELECT a FROM t\n", after: AFTER });
+  expect(code).toBe(2);
+  expect(stderr).toContain("before:2: Its time is missing or ambiguous");
+});
+
 test("the text says what the totals cover and what they miss", async () => {
   const { text } = await savings([...KEYED, "--table", "ordrs"]);
   for (const part of [
