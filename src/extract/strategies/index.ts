@@ -1,0 +1,11 @@
+import { dimensionReduction } from "./dimension-reduction.ts";
+import { horizontalSlicing, verticalSlicing } from "./fixed-slicing.ts";
+import { fullScan } from "./full-scan.ts";
+import type { Strategy } from "./strategy.ts";
+
+export { Connections } from "./connections.ts";
+export { plainSelect } from "./plain-select.ts";
+export { type Counters, DEFAULT_TUNING, type FetchContext, type Strategy, type Tuning } from "./strategy.ts";
+
+/** The three baselines, then dimension reduction. `plainSelect` is the yardstick for all four. */
+export const STRATEGIES: readonly Strategy[] = [fullScan, horizontalSlicing, verticalSlicing, dimensionReduction];

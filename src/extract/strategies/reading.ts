@@ -1,0 +1,51 @@
+import type { Value } from "../../common/table.ts";
+import type { GroupKey } from "../data/groups.ts";
+import { ENROLMENT_COLUMNS } from "../data/schema.ts";
+import type { IdRange } from "./cutting.ts";
+import type { Job } from "./jobs.ts";
+import type { Worker } from "./worker.ts";
+
+const COLUMNS = ENROLMENT_COLUMNS.map(({ name }) => name).join(", ");
+
+/** Some rows of one table. */
+export interface Selection {
+  table: string;
+  where: string;
+}
+
+export const selectRows = ({ table, where }: Selection): string => `SELECT ${COLUMNS} FROM ${table} WHERE ${where}`;
+
+/** Values reach a statement only through this, so they are exact and can be nothing but digits. */
+export const toId = (value: Value | undefined): bigint => BigInt(String(value));
+
+/** A group as the enrolments know it: they name their activity and seller, but not their promotion. */
+export interface Members {
+  column: "activity_id" | "seller_id";
+  ids: bigint[];
+}
+
+export async function membersOf({ kind, id }: GroupKey, worker: Worker): Promise<Members> {
+  if (kind !== "promotion") return { column: `${kind}_id`, ids: [toId(id)] };
+  const activities = await worker.query(`SELECT id FROM activities WHERE promotion_id = ${toId(id)} ORDER BY id`);
+  return { column: "activity_id", ids: activities.map(([activity]) => toId(activity)) };
+}
+
+export const anyOf = ({ column, ids }: Members): string => `${column} IN (${ids.join(", ")})`;
+
+/** A task that reads its pieces in turn, each in bounded batches with the id as cursor. */
+export const cursorTask =
+  (pieces: readonly (Selection & Partial<IdRange>)[], batchSize: number): Job =>
+  (worker) =>
+    worker.task(async (deliver) => {
+      for (const piece of pieces) {
+        const upTo = piece.last === undefined ? "" : ` AND id <= ${piece.last}`;
+        let cursor = piece.first;
+        do {
+          const from = cursor === undefined ? "" : ` AND id >= ${cursor}`;
+          const rows = await worker.query(`${selectRows(piece)}${from}${upTo} ORDER BY id LIMIT ${batchSize}`);
+          deliver(rows);
+          if (rows.length < batchSize) break;
+          cursor = toId(rows.at(-1)?.[0]) + 1n;
+        } while (piece.last === undefined || cursor <= piece.last);
+      }
+    });
