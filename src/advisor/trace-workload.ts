@@ -16,17 +16,9 @@ const MOST_REASONS = 10;
 export const TABLE_OPTIONS =
   "Give your own tables with --data DIR, --url URL, --scenario FILE, or --ddl FILE and --stats FILE.";
 
-/** Statements left out for one reason. Their text is not kept, as it may hold a credential. */
-export interface Omission {
-  reason: string;
-  runs: number;
-  /** `FILE:LINE`. Of a log, only the first few. */
-  places: string[];
-}
-
 export interface LeftOutStatements {
-  unread: Omission[];
-  skipped: Omission[];
+  unread: LeftOut[];
+  skipped: LeftOut[];
 }
 
 interface Named extends LeftOutStatements {
@@ -35,8 +27,6 @@ interface Named extends LeftOutStatements {
   /** The tables that they name, the most used first. */
   names: string[][];
 }
-
-const omissions = (list: LeftOut[]): Omission[] => structuredClone(list);
 
 function leaveOut({ unread, skipped }: LeftOutStatements, { usage, place }: Pattern, error: unknown): void {
   if (!(error instanceof Unreadable)) throw error;
@@ -56,7 +46,7 @@ async function heed(signal: AbortSignal): Promise<void> {
 }
 
 export async function nameTables(workload: Workload, signal: AbortSignal): Promise<Named> {
-  const leftOut = { unread: omissions(workload.unread), skipped: omissions(workload.skipped) };
+  const leftOut = { unread: structuredClone(workload.unread), skipped: structuredClone(workload.skipped) };
   const parsed: { pattern: Pattern; names: string[][] }[] = [];
   for (const pattern of workload.patterns) {
     await heed(signal);

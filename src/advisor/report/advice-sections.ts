@@ -2,7 +2,7 @@ import { formatBytes, plural } from "../../common/format.ts";
 import { formatRatio, orUnknown } from "../../report/figures.ts";
 import { type Table, tabulate } from "../../report/tables.ts";
 import type { Forecast, Recommendation } from "../choice/choice.ts";
-import type { Omission } from "../trace-workload.ts";
+import type { LeftOut } from "../workload/workload.ts";
 import type { Advice } from "./advice.ts";
 import { caveats, rewriteBytes } from "./caveats.ts";
 import { type Block, type Clipping, clipping, type Section, section, text } from "./outline.ts";
@@ -18,7 +18,7 @@ const keyText = (table: string, key: readonly string[]) => `${table} (${key.join
 const countText = (count: number) => count.toLocaleString("en", { maximumFractionDigits: 2 });
 const runsText = (runs: number) => `${countText(runs)} ${runs === 1 ? "run" : "runs"}`;
 const queriesText = (count: number) => `${countText(count)} ${count === 1 ? "query" : "queries"}`;
-const runsOf = (omissions: Omission[]) => omissions.reduce((sum, { runs }) => sum + runs, 0);
+const runsOf = (omissions: LeftOut[]) => omissions.reduce((sum, { runs }) => sum + runs, 0);
 
 function conclusion({ recommendations, bytesBefore, bytesAfter }: Advice): string {
   if (recommendations.length === 0) {
@@ -120,7 +120,7 @@ function forecastTable(forecasts: Forecast[]): Table {
   );
 }
 
-const omissionItems = (omissions: Omission[], { names }: Clipping): string[] =>
+const omissionItems = (omissions: LeftOut[], { names }: Clipping): string[] =>
   omissions
     .toSorted((a, b) => b.runs - a.runs)
     .map(({ places, reason, runs }) => `${names(places)} (${runsText(runs)}): ${reason}`.trim());
