@@ -1,13 +1,22 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { EngineFailure } from "../common/errors.ts";
 import { LogTail } from "./log-tail.ts";
+
+const GRACE_SECONDS = 10;
 
 /**
  * Becomes the program, after leaving behind a watcher that reads a pipe from us. However we end, even by SIGKILL,
  * the pipe closes and the watcher kills the whole process group.
  */
-const SUPERVISOR = '(read -r _ <&3; kill -s KILL 0) & exec "$@" 3<&-';
+function supervisor(quit?: Command["quit"]): string {
+  const ask = `kill -s ${quit} $$; n=0; while [ $((n += 1)) -le ${GRACE_SECONDS} ] && kill -0 $$; do sleep 1; done;`;
+  return `(read -r _ <&3; ${quit ? ask : ""} kill -s KILL 0) 2>/dev/null & exec "$@" 3<&-`;
+}
+
+/** On Linux, a program's path to `Command.openFolder`. It needs no right to the folders above that one. */
+export const OPEN_FOLDER = "/proc/self/fd/4";
 
 export interface Command {
   /** As it should start a sentence: "The Spark master". */
@@ -17,23 +26,34 @@ export interface Command {
   cwd: string;
   env: NodeJS.ProcessEnv;
   onLine?(line: string): void;
+  /** The signal that it gets some seconds before it is killed, to clear up after itself. `CONT` lets it finish. */
+  quit?: "QUIT" | "CONT";
+  /** Only root can give this. */
+  user?: { uid: number; gid: number };
+  /** The descriptor of a folder that it inherits. */
+  openFolder?: number;
 }
 
 /** A program and all that it starts, none of which outlives this process. */
 export class OwnedProcess {
   /** Its exit code, or the signal or error that ended it. By then its children have been killed. */
   readonly ended: Promise<number | string>;
+  /** The same, without waiting for children that have left its process group. */
+  readonly exited: Promise<number | string>;
   readonly #child: ChildProcess;
+  readonly #quit: Command["quit"];
   readonly #log = new LogTail();
 
-  constructor({ program, args, cwd, env, onLine }: Command) {
+  constructor({ program, args, cwd, env, onLine, quit, user, openFolder }: Command) {
     // Detached, so that it has a process group of its own and Ctrl-C reaches only us.
-    const child = spawn("/bin/sh", ["-c", SUPERVISOR, "sh", program, ...args], {
+    const child = spawn("/bin/sh", ["-c", supervisor(quit), "sh", program, ...args], {
       cwd,
       env,
       detached: true,
-      stdio: ["ignore", "pipe", "pipe", "pipe"],
+      ...user,
+      stdio: ["ignore", "pipe", "pipe", "pipe", openFolder ?? "ignore"],
     });
+    this.#quit = quit;
     this.#child = child;
     for (const input of [child.stdout, child.stderr]) {
       if (!input) continue;
@@ -47,6 +67,11 @@ export class OwnedProcess {
       child.once("error", (error) => resolve(error.message));
       child.once("close", (code, signal) => resolve(code ?? String(signal)));
     });
+    this.exited = new Promise((resolve) => {
+      this.ended.then(resolve);
+      // The delay lets its last words arrive.
+      child.once("exit", (code, signal) => setTimeout(resolve, 500, code ?? String(signal)).unref());
+    });
   }
 
   /** The end of its output, without stack frames. */
@@ -55,9 +80,13 @@ export class OwnedProcess {
   }
 
   async kill(): Promise<void> {
+    if (this.#quit) {
+      this.#child.kill(`SIG${this.#quit}`);
+      await Promise.race([this.ended, sleep(GRACE_SECONDS * 1000, undefined, { ref: false })]);
+    }
     // Once it has ended, its id may be someone else's.
     if (this.#child.exitCode === null && this.#child.signalCode === null) this.#killGroup();
-    await this.ended;
+    await (this.#quit ? this.exited : this.ended);
   }
 
   #killGroup(): void {
@@ -88,10 +117,10 @@ export class Servers {
     };
     const server = new OwnedProcess({ ...command, onLine });
     this.#processes.push(server);
-    server.ended.then((end) => fail(typeof end === "number" ? `exited with code ${end}` : `was ended by ${end}`));
+    server.exited.then((end) => fail(typeof end === "number" ? `exited with code ${end}` : `was ended by ${end}`));
   }
 
-  /** Kills without warning: these servers hold nothing that is kept. */
+  /** Saves nothing: these servers hold nothing that is kept. */
   async stop(): Promise<void> {
     this.#stopping = true;
     await Promise.all(this.#processes.map((server) => server.kill()));

@@ -59,14 +59,14 @@ export interface RowConnection {
   id: number;
   /** True once it is closed or lost. It never reconnects: ask the database for another. */
   readonly closed: boolean;
-  /** One round trip. Parameters are bound, never part of the SQL that the caller writes. */
+  /** One round trip. Parameters stay values: PostgreSQL binds them, and the MySQL driver escapes them. */
   query(sql: string, parameters: readonly Parameter[], signal: AbortSignal): Promise<Row[]>;
   /**
    * One statement, whose rows come in batches. The server waits while the reader does, so memory stays flat.
    * Leaving the loop early, or an abort, closes the connection.
    */
   stream(sql: string, parameters: readonly Parameter[], signal: AbortSignal): AsyncIterable<Row[]>;
-  /** Streams rows in by `COPY` or `LOAD DATA`, and returns how many were stored. A value that does not fit fails it. */
+  /** Streams rows in, all or none, and returns how many were stored. A value that does not fit fails it. */
   load(
     table: string,
     columns: readonly string[],

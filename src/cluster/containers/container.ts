@@ -21,6 +21,8 @@ export interface ContainerSpec {
   ports?: number[];
   /** A hard limit, with no swap. */
   memoryBytes?: number;
+  /** The size of /dev/shm, where Docker's 64 MB is too little. */
+  sharedMemoryBytes?: number;
   /** Copied in before it starts. */
   files?: FileCopy[];
   /** Absolute paths whose last lines are shown, after its output, when it dies. */
@@ -70,6 +72,7 @@ class Blueprint extends GenericContainer {
       Mounts: volumes.map(({ name, path }) => ({ Type: "volume", Source: name, Target: path })),
       Memory: memoryBytes,
       MemorySwap: memoryBytes,
+      ShmSize: spec.sharedMemoryBytes,
     });
   }
 }

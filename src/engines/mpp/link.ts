@@ -4,7 +4,7 @@ import { unlessAborted } from "../../cluster/waiting.ts";
 import type { Row } from "../../common/table.ts";
 import { MAX_RESULT_ROWS } from "../engine.ts";
 
-const CONNECT_MS = 15_000;
+export const CONNECT_MS = 15_000;
 
 export interface Login {
   host: string;
@@ -22,6 +22,22 @@ export interface Result {
   written?: number;
 }
 
+/** A client that has begun to connect, and its socket. */
+export function mysqlClient({ tls, ...login }: Login, options: mysql.ConnectionOptions) {
+  const { host, port } = login;
+  const socket = connect({ host, port, noDelay: true, keepAlive: true, keepAliveInitialDelay: 30_000 });
+  const client = mysql.createConnection({
+    ...login,
+    // mysql2 gives TLS no name when the host is an IP address, and Node would check the certificate against "localhost".
+    stream: Object.assign(socket, { _host: host }),
+    ssl: tls && { ...tls, verifyIdentity: tls.rejectUnauthorized },
+    connectTimeout: CONNECT_MS,
+    charset: "UTF8MB4_GENERAL_CI",
+    ...options,
+  });
+  return { socket, client };
+}
+
 /** One MySQL connection, which remembers whether it has broken. */
 export class Link {
   readonly #socket: Socket;
@@ -29,27 +45,16 @@ export class Link {
   readonly #broken = new AbortController();
   readonly broken = this.#broken.signal;
 
-  private constructor({ tls, ...login }: Login) {
-    this.#socket = connect({
-      host: login.host,
-      port: login.port,
-      noDelay: true,
-      keepAlive: true,
-      keepAliveInitialDelay: 30_000,
-    });
-    this.#client = mysql.createConnection({
-      ...login,
-      // mysql2 gives TLS no name when the host is an IP address, and Node would check the certificate against "localhost".
-      stream: Object.assign(this.#socket, { _host: login.host }),
-      ssl: tls && { ...tls, verifyIdentity: tls.rejectUnauthorized },
-      connectTimeout: CONNECT_MS,
-      charset: "UTF8MB4_GENERAL_CI",
+  private constructor(login: Login) {
+    const { socket, client } = mysqlClient(login, {
       // Older Doris front ends drop a client that sends attributes, and no server may ask for our files.
       flags: ["-CONNECT_ATTRS", "-LOCAL_FILES"],
       rowsAsArray: true,
       // Text is labelled as MySQL's three-byte utf8, whose decoder would spoil emoji.
       typeCast: (field) => field.string("utf8"),
     });
+    this.#socket = socket;
+    this.#client = client;
     this.#client.on("error", (error) => this.#broken.abort(error));
   }
 

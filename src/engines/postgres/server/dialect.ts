@@ -1,6 +1,8 @@
 import { quoteIdentifier, quoteString } from "../../../common/duckdb.ts";
 import type { RowDialect } from "../../row-store.ts";
 
+export const POSTGRES_SCHEMES = ["postgres", "postgresql"];
+
 const TYPES: Record<string, string> = {
   TINYINT: "SMALLINT",
   FLOAT: "REAL",

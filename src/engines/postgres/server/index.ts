@@ -1,22 +1,35 @@
 import type { Availability, EngineRequest, Leftovers, StartContext } from "../../engine.ts";
+import { rowStoreOf } from "../../row-servers/row-store-of.ts";
+import { dialect, POSTGRES_SCHEMES } from "./dialect.ts";
 import type { PgServers } from "./types.ts";
 
 // The client is imported on use, so that designing layouts and reading evidence do not load it.
-const servers = () => import("./servers.ts");
+const servers = () => import("../../row-servers/server-set.ts");
+const product = async () => (await import("./product.ts")).product;
 
-export const POSTGRES_SCHEMES = ["postgres", "postgresql"];
+export { POSTGRES_SCHEMES };
+
+export const postgresRowStore = rowStoreOf(
+  {
+    name: "postgres",
+    summary: "PostgreSQL in a container, as installed or on your server",
+    schemes: POSTGRES_SCHEMES,
+    dialect,
+  },
+  product,
+);
 
 /** As `Engine.check`. */
 export async function checkPostgres(request: EngineRequest): Promise<Availability> {
-  return (await servers()).check(request);
+  return (await servers()).checkServers(await product(), request);
 }
 
 /** One server for one node or a `--url`, and otherwise a coordinator and `request.nodes` shards. */
 export async function startPostgres(request: EngineRequest, context: StartContext): Promise<PgServers> {
-  return (await servers()).start(request, context);
+  return (await servers()).startServers(await product(), request, context);
 }
 
 /** As `Engine.leftovers`. */
 export async function postgresLeftovers(request: EngineRequest, signal: AbortSignal): Promise<Leftovers> {
-  return (await servers()).leftovers(request, signal);
+  return (await servers()).findLeftovers(await product(), request, signal);
 }

@@ -1,0 +1,131 @@
+import pg from "pg";
+import { from as copyFrom } from "pg-copy-streams";
+import { unlessAborted } from "../../../cluster/waiting.ts";
+import { messageOf } from "../../../common/errors.ts";
+import type { Row } from "../../../common/table.ts";
+import { CONNECT_MS, type Login } from "../../mpp/link.ts";
+import type { Refusal } from "../../mpp/sign-in.ts";
+import type { Outcome, Wire } from "../../row-servers/product.ts";
+import { tabText } from "../../row-servers/tab-text.ts";
+import type { Parameter } from "../../row-store.ts";
+import { dialect } from "./dialect.ts";
+
+const SESSION = [
+  "TimeZone=UTC",
+  "DateStyle=ISO,YMD",
+  "extra_float_digits=1",
+  "standard_conforming_strings=on",
+  "client_encoding=UTF8",
+];
+const asText = (text: string) => text;
+
+/** Class 57P is a server that is stopping or starting. */
+export const isAnswer = (error: unknown): boolean =>
+  error instanceof pg.DatabaseError && !error.code?.startsWith("57P");
+
+export function refusalOf(error: unknown): Refusal | undefined {
+  const { code = "" } = error as { code?: string };
+  if (messageOf(error) === "The server does not support SSL connections") return "no TLS";
+  if (code === "28P01" || messageOf(error).includes("client password must be")) return "bad login";
+  return /CERT|^ERR_(TLS|SSL)_|^UNABLE_TO_/.test(code) ? "bad TLS" : undefined;
+}
+
+export class PgWire implements Wire {
+  id = 0;
+  readonly #client: pg.Client;
+  readonly #broken = new AbortController();
+  readonly broken = this.#broken.signal;
+
+  private constructor({ tls, password, ...login }: Login, database: string) {
+    // Whatever is left out or empty here, `pg` takes from the PG… variables and ~/.pgpass.
+    const unset = { replication: "false", sslnegotiation: "postgres", client_encoding: "utf8" } as const;
+    this.#client = new pg.Client({
+      ...login,
+      ...unset,
+      database,
+      password: () => password,
+      ssl: tls ?? false,
+      options: SESSION.map((setting) => `-c ${setting}`).join(" "),
+      application_name: "layoutbench",
+      connectionTimeoutMillis: CONNECT_MS,
+      keepAlive: true,
+      keepAliveInitialDelayMillis: 30_000,
+      types: { getTypeParser: () => asText } as pg.CustomTypesConfig,
+    });
+    this.#client.on("error", (error) => this.close(error));
+  }
+
+  static async open(login: Login, database = "postgres", signal: AbortSignal): Promise<Wire> {
+    signal.throwIfAborted();
+    const wire = new PgWire(login, database);
+    const enter = async () => {
+      await wire.#client.connect();
+      await wire.send("SELECT pg_backend_pid()", [], ([id]) => (wire.id = Number(id)));
+    };
+    await unlessAborted(enter(), signal).catch((error) => {
+      wire.close();
+      throw error;
+    });
+    return wire;
+  }
+
+  send(text: string, parameters: readonly Parameter[], onRow: (row: Row) => void): Promise<Outcome> {
+    const sent = new Promise<Outcome>((resolve, reject) => {
+      // With a listener for rows and no callback, `pg` keeps none of them.
+      const query = new pg.Query({ text, values: [...parameters], rowMode: "array" } as pg.QueryArrayConfig);
+      query.on("row", onRow);
+      query.on("error", (error) => reject(this.#noted(error)));
+      query.on("end", (results) => {
+        const last = [results].flat().at(-1);
+        resolve({ names: last?.fields.map(({ name }) => name) ?? [], count: last?.rowCount ?? null });
+      });
+      this.#client.query(query);
+    });
+    return unlessAborted(sent, this.broken);
+  }
+
+  flow(reading: boolean): void {
+    this.#client.connection.stream[reading ? "resume" : "pause"]();
+  }
+
+  /** One chunk at a time and none after an error, as the stream then throws from its own callbacks. */
+  async feed(sql: string, data: AsyncIterable<string | Uint8Array>): Promise<number> {
+    const sink = this.#client.query(copyFrom(sql));
+    const failed = new AbortController();
+    sink.on("error", (error) => failed.abort(this.#noted(error)));
+    const step = (act: (done: () => void) => void) => {
+      failed.signal.throwIfAborted();
+      this.broken.throwIfAborted();
+      return unlessAborted(unlessAborted(new Promise<void>(act), failed.signal), this.broken);
+    };
+    try {
+      for await (const chunk of data) await step((done) => sink.write(chunk, () => done()));
+      await step((done) => sink.end().once("finish", done));
+      return sink.rowCount;
+    } catch (error) {
+      // Has the server undo the statement.
+      if (!failed.signal.aborted && !this.broken.aborted) await step(() => sink.destroy()).catch(() => {});
+      throw error;
+    }
+  }
+
+  load(table: string, columns: readonly string[], batches: AsyncIterable<Row[]>): Promise<number> {
+    const { identifier } = dialect;
+    return this.feed(`COPY ${identifier(table)} (${columns.map(identifier).join(", ")}) FROM STDIN`, tabText(batches));
+  }
+
+  close(reason = new Error("The connection was closed.")): void {
+    if (this.broken.aborted) return;
+    this.#broken.abort(reason);
+    // Says goodbye where it can, so that the server logs no error, but waits for no answer.
+    this.#client.end().catch(() => {});
+    this.#client.connection.stream.destroy();
+  }
+
+  /** The server's last message comes before its socket closes. Its severity may be translated, and its code is not. */
+  #noted(error: Error): Error {
+    const { severity, code = "" } = error as pg.DatabaseError;
+    if (severity === "FATAL" || severity === "PANIC" || code === "57P01") this.close(error);
+    return error;
+  }
+}

@@ -1,0 +1,52 @@
+import { sentBytesOf } from "../../cluster/containers/container.ts";
+import { ContainerSet } from "../../cluster/containers/container-set.ts";
+import { type Runtime, runtimeText } from "../../cluster/containers/runtime.ts";
+import { LOOPBACK } from "../../cluster/ports.ts";
+import type { StartContext } from "../engine.ts";
+import type { Launch, Launched, Product } from "./product.ts";
+
+/** A file, as anyone who may inspect a container can read its environment. */
+const PASSWORD_FILE = "/etc/layoutbench/password";
+
+/** Through the image's own entry point, which opens the server's port only once its set-up is done. */
+export async function launchContainers(
+  product: Product,
+  { runtime, image }: { runtime: Runtime; image: string },
+  { titles, password, settings }: Launch,
+  keep: boolean | undefined,
+  context: StartContext,
+): Promise<Launched> {
+  const { port, user } = product.url;
+  const containers = titles.map((title, index) => ({
+    ...product.container.spec(settings, PASSWORD_FILE),
+    name: index === 0 ? "server" : `shard-${index}`,
+    title,
+    image,
+    ports: [port],
+    files: [{ target: PASSWORD_FILE, content: password }],
+  }));
+  const set = await ContainerSet.start({ runtime, engine: product.name, containers, keep }, context);
+  const first = set.get("server");
+  const shards = set.containers.slice(1);
+  const kept = [
+    `Connect with: ${product.client(first.port(port))}`,
+    `Read its password with: docker exec ${first.hostName} cat ${PASSWORD_FILE}`,
+    set.removalHint,
+  ];
+  let ready = false;
+  return {
+    nodes: set.containers.map((container) => ({
+      login: { host: LOOPBACK, port: container.port(port), user, password },
+      peer: { host: container.hostName, port },
+    })),
+    where: `in ${shards.length > 0 ? "containers" : "a container"}, on ${runtimeText(runtime)}`,
+    privateText: set.privateText,
+    failure: set.failure,
+    kept: keep ? kept : undefined,
+    sentBytes: shards.length > 0 ? () => sentBytesOf(shards) : undefined,
+    async ready() {
+      ready = true;
+    },
+    stop: () => (ready ? set.stop() : set.remove()),
+  };
+}

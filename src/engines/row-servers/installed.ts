@@ -1,0 +1,52 @@
+import { execFile } from "node:child_process";
+import { readdir, realpath } from "node:fs/promises";
+import { delimiter, join } from "node:path";
+import { promisify } from "node:util";
+import { findProgram } from "../../cluster/machine.ts";
+import type { Command } from "../../cluster/owned-process.ts";
+import type { Installation, Product } from "./product.ts";
+
+const run = promisify(execFile);
+
+export const compareVersions = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
+
+/** Whom its programs run as, where that cannot be this user. */
+export async function standInUser({ local }: Product): Promise<Command["user"]> {
+  if (!local.refusesRoot || process.getuid?.() !== 0) return undefined;
+  const id = async (flag: string) => Number((await run("id", [flag, "nobody"])).stdout);
+  return { uid: await id("-u"), gid: await id("-g") };
+}
+
+async function expand(pattern: string): Promise<string[]> {
+  const [, parent, start = "", rest = ""] = pattern.match(/^(.*)\/([^/]*)\*(.*)$/) ?? [];
+  if (!parent) return [pattern];
+  const names = await readdir(parent).catch(() => []);
+  return names.filter((name) => name.startsWith(start)).map((name) => join(parent, name, rest));
+}
+
+/** Those that run: first the ones on the PATH and in the conda environment, in order, then the others, newest first. */
+export async function findInstallations(product: Product, env: NodeJS.ProcessEnv): Promise<Installation[]> {
+  const { program: name, folders, version } = product.local;
+  const user = await standInUser(product);
+  const seen = new Set<string>();
+  const within = async (places: string[]) => {
+    const found: Installation[] = [];
+    for (const place of places) {
+      const link = await findProgram(name, place);
+      const program = link && (await realpath(link));
+      if (!program || seen.has(program)) continue;
+      seen.add(program);
+      const args = product.local.versionArgs;
+      const output = await run(program, args, { ...user, cwd: "/", env: {}, timeout: 20_000 }).catch(() => undefined);
+      const number = output?.stdout.match(version)?.[1];
+      if (number) found.push({ program, version: number });
+    }
+    return found;
+  };
+  const chosen = await within([
+    ...(env.PATH ?? "").split(delimiter),
+    ...(env.CONDA_PREFIX ? [join(env.CONDA_PREFIX, "bin")] : []),
+  ]);
+  const others = await within((await Promise.all(folders.map(expand))).flat());
+  return [...chosen, ...others.sort((a, b) => compareVersions(b.version, a.version))];
+}

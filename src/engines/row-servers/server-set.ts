@@ -1,0 +1,182 @@
+import { randomBytes } from "node:crypto";
+import { runtimeText, unavailable } from "../../cluster/containers/runtime.ts";
+import { freeDiskBytes, usableMemoryBytes } from "../../cluster/machine.ts";
+import { waitFor } from "../../cluster/waiting.ts";
+import { EngineFailure, InputError, messageOf } from "../../common/errors.ts";
+import { formatList, plural } from "../../common/format.ts";
+import { scrubber } from "../../record/scrub.ts";
+import { parseDatabaseName } from "../database-name.ts";
+import type { Availability, EngineRequest, Leftovers, StartContext } from "../engine.ts";
+import type { ServerFacts } from "../row-store.ts";
+import { versionMatches } from "../spark/install.ts";
+import { launchLocal } from "./local.ts";
+import { plan, tooOld } from "./plan.ts";
+import type { Product } from "./product.ts";
+import { Server } from "./server.ts";
+import { privateTextOf, protectionOf, reachUserServer } from "./user-server.ts";
+
+const CHECK_MS = 30_000;
+const READY_MS = 300_000;
+
+export interface ServerSet extends ServerFacts {
+  /** As the server tells it. */
+  product: string;
+  coordinator: Server;
+  shards: Server[];
+  stop(): Promise<void>;
+}
+
+const refusal = ({ reason, fix }: { reason: string; fix: string }) => new InputError(`${reason} ${fix}`);
+
+async function identify(product: Product, server: Server, wanted: string | undefined, signal: AbortSignal) {
+  const [row = []] = await server.ask(product.protocol.sql.identify, signal);
+  const title = row[0] ?? product.title;
+  const version = row[1]?.match(/^\d+(\.\d+)*/)?.[0] ?? "0";
+  const old = tooOld(product, title, version);
+  if (old) throw refusal(old);
+  if (wanted !== undefined && !versionMatches(version, wanted)) {
+    throw new InputError(`The server is ${title} ${version}, not ${wanted}. Leave out @${wanted}.`);
+  }
+  if (row[2] !== "1") {
+    throw new InputError("This user may not create databases there. Allow it, or name another user or server.");
+  }
+  return { product: title, version };
+}
+
+async function surveyTheirs(product: Product, request: EngineRequest, signal: AbortSignal) {
+  const address = await reachUserServer(product, request, signal);
+  const failure = new AbortController();
+  const server = new Server(product.protocol, address, failure);
+  return { address, failure, server, identity: await identify(product, server, request.version, signal) };
+}
+
+export async function checkServers(product: Product, request: EngineRequest): Promise<Availability> {
+  if (request.url !== undefined) {
+    try {
+      const { address, identity } = await surveyTheirs(product, request, AbortSignal.timeout(CHECK_MS));
+      const how = `${identity.product} ${identity.version}; ${protectionOf(address)}`;
+      return { available: true, how, freeDiskBytes: null, memoryBytes: null };
+    } catch (error) {
+      const message = messageOf(error);
+      if (!(error instanceof InputError)) return unavailable(message, "Check that the server is up.");
+      const fixAt = message.lastIndexOf(". ") + 1;
+      return unavailable(message.slice(0, fixAt), message.slice(fixAt).trim());
+    }
+  }
+  const planned = await plan(product, request);
+  if ("reason" in planned) return planned;
+  const fits = { available: true, footprintBytes: planned.shareBytes * planned.titles.length } as const;
+  if ("runtime" in planned) {
+    const { runtime, image } = planned;
+    const how = `${image} on ${runtimeText(runtime)}`;
+    return { ...fits, how, freeDiskBytes: runtime.freeDiskBytes, memoryBytes: runtime.memoryBytes };
+  }
+  return {
+    ...fits,
+    how: `${product.title} ${planned.installation.version} is installed`,
+    freeDiskBytes: await freeDiskBytes(request.cacheFolder),
+    memoryBytes: usableMemoryBytes(),
+  };
+}
+
+async function startTheirs(product: Product, request: EngineRequest, context: StartContext): Promise<ServerSet> {
+  context.progress("connecting");
+  const { address, failure, server, identity } = await surveyTheirs(product, request, context.signal).catch((error) => {
+    context.signal.throwIfAborted();
+    // Shown and not stored: it may name the host and the user, which nothing can scrub yet.
+    context.notice(messageOf(error));
+    throw new EngineFailure("The server could not be reached, or refused the run.");
+  });
+  const removal = "layoutbench clean --url URL removes them.";
+  let stopped: Promise<void> | undefined;
+  const dropAll = async () => {
+    server.close();
+    if (request.keep) return;
+    for (const database of [...server.made]) await server.dropDatabase(database).catch(() => {});
+    if (server.made.size > 0) context.notice(`Could not drop ${formatList([...server.made])}. ${removal}`);
+  };
+  return {
+    ...identity,
+    topology: "your own server",
+    nodes: 1,
+    sharedHost: false,
+    notes: ["The server's settings were left as they are, and other work on it may have disturbed the timings."],
+    privateText: privateTextOf(address),
+    failure: failure.signal,
+    kept: request.keep ? [`The databases layoutbench_${context.id}_… stay on the server. ${removal}`] : undefined,
+    coordinator: server,
+    shards: [],
+    stop: () => (stopped ??= dropAll()),
+  };
+}
+
+async function startOurs(product: Product, request: EngineRequest, context: StartContext): Promise<ServerSet> {
+  const planned = await plan(product, request);
+  if ("reason" in planned) throw refusal(planned);
+  const { titles, shareBytes } = planned;
+  const launch = { titles, password: randomBytes(16).toString("hex"), settings: product.settings(shareBytes) };
+  context.progress(`starting ${product.title}`);
+  const launched =
+    "runtime" in planned
+      ? await (await import("./containers.ts")).launchContainers(product, planned, launch, request.keep, context)
+      : await launchLocal(product, planned.installation, launch, request, context.signal);
+
+  const privateText = launched.privateText.set(launch.password, "<password>");
+  const failure = new AbortController();
+  // Scrubbed here, because the error of a failed start is stored before anyone has `privateText`.
+  const fail = () => failure.abort(new EngineFailure(scrubber(privateText)(messageOf(launched.failure.reason))));
+  if (launched.failure.aborted) fail();
+  launched.failure.addEventListener("abort", fail);
+  const servers = launched.nodes.map((node) => new Server(product.protocol, node, failure));
+  const [coordinator, ...shards] = servers as [Server, ...Server[]];
+  const stop = () => {
+    for (const server of servers) server.close();
+    return launched.stop();
+  };
+  try {
+    const signal = AbortSignal.any([context.signal, failure.signal]);
+    for (const { login } of launched.nodes) {
+      const answers = (until: AbortSignal) => product.protocol.open(login, undefined, until);
+      (await waitFor(`${product.title} to answer`, answers, { timeoutMs: READY_MS, signal })).close();
+    }
+    const identity = await identify(product, coordinator, request.version, signal);
+    await launched.ready();
+    const changes = Object.entries(launch.settings).map(([name, value]) => `${name}=${value}`);
+    return {
+      ...identity,
+      topology: `${shards.length > 0 ? `1 coordinator and ${plural(shards.length, "shard")}` : "one server"} ${launched.where}`,
+      nodes: shards.length || 1,
+      sharedHost: shards.length > 0,
+      notes: [`${identity.product} ran with its default configuration, except for ${changes.join(", ")}.`],
+      privateText,
+      failure: failure.signal,
+      kept: launched.kept,
+      sentBytes: launched.sentBytes,
+      coordinator,
+      shards,
+      stop,
+    };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+export async function startServers(
+  product: Product,
+  request: EngineRequest,
+  context: StartContext,
+): Promise<ServerSet> {
+  context.signal.throwIfAborted();
+  return (request.url === undefined ? startOurs : startTheirs)(product, request, context);
+}
+
+export async function findLeftovers(product: Product, request: EngineRequest, signal: AbortSignal): Promise<Leftovers> {
+  const server = new Server(product.protocol, await reachUserServer(product, request, signal), new AbortController());
+  const rows = await server.ask(product.protocol.sql.databases, signal);
+  return {
+    databases: rows.flatMap(([name]) => (name && parseDatabaseName(name) ? [name] : [])),
+    drop: (database) => server.dropLeftover(database),
+    close: async () => server.close(),
+  };
+}

@@ -1,0 +1,43 @@
+import { InputError, messageOf } from "../../common/errors.ts";
+import type { EngineRequest } from "../engine.ts";
+import { type Door, signInBy } from "../mpp/sign-in.ts";
+import { parseUrl } from "../mpp/url.ts";
+import type { Product, Wire } from "./product.ts";
+import type { Address } from "./server.ts";
+
+/** These give nothing away, and plans and messages use them as ordinary words. */
+const GENERIC = /^(root|admin|default|user|password|test|public|localhost|postgres|postgresql|mysql|mariadb)$/i;
+
+/** Proves that the server at `request.url` lets us in. Its errors may name the host and the user. */
+export async function reachUserServer(product: Product, request: EngineRequest, signal: AbortSignal): Promise<Address> {
+  const { protocol, title } = product;
+  if (request.resourceGroup !== undefined) {
+    throw new InputError(`layoutbench sets no resource group on ${title}. Remove --resource-group.`);
+  }
+  const url = parseUrl(request.url ?? "", product.url);
+  const door: Door<Wire> = {
+    open: (login) => protocol.open(login, url.database, signal),
+    refusalOf: protocol.refusalOf,
+    otherwise: (cause, error) =>
+      protocol.isAnswer(error)
+        ? `The server refused the connection: ${messageOf(error)}. Check the URL, and what its user is allowed.`
+        : `No ${title} answers on port ${url.port}: ${cause}. Check the host and the port, usually ${product.url.port}.`,
+  };
+  const { login, connection } = await signInBy(door, url, request.env.LAYOUTBENCH_PASSWORD ?? "", signal);
+  connection.close();
+  return { login, peer: { host: url.host, port: url.port }, entry: url.database };
+}
+
+export function protectionOf({ login: { tls } }: Address): string {
+  return tls ? `${tls.rejectUnauthorized ? "" : "unverified "}TLS` : "no TLS";
+}
+
+export function privateTextOf({ login, entry = "" }: Address): Map<string, string> {
+  const entries: [string, string][] = [
+    [login.host, "192.0.2.1"],
+    [entry, "<database>"],
+    [login.user, "<user>"],
+    [login.password, "<password>"],
+  ];
+  return new Map(entries.filter(([text]) => text && !GENERIC.test(text)));
+}
