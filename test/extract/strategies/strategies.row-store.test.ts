@@ -1,0 +1,167 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { databaseName, newRunId } from "../../../src/engines/database-name.ts";
+import { ROW_STORES } from "../../../src/engines/registry.ts";
+import { ConnectionLost } from "../../../src/engines/row-store.ts";
+import { ChecksumSink, GROUPS, generateSource, loadSource } from "../../../src/extract/data/index.ts";
+import { Connections, plainSelect, STRATEGIES } from "../../../src/extract/strategies/index.ts";
+
+const { signal } = new AbortController();
+const source = await generateSource({ rows: 20_000, seed: 1 }, signal);
+afterAll(() => source[Symbol.dispose]());
+const group = (name) => source.facts.groups.find((candidate) => candidate.name === name);
+const [, horizontal, vertical, dimensionReduction] = STRATEGIES;
+
+// Small enough for tasks to take several batches, and for an activity's sellers to take several look-ups.
+const SMALL = { batchSize: 5, taskSize: 30 };
+const USUAL = { batchSize: 50, taskSize: 120 };
+const WORKERS = 3;
+const fetchesRows = (sql) => sql.includes("price");
+
+describe.each(ROW_STORES)("on $name", (store) => {
+  let server;
+  let database;
+  let connections;
+  /** Stands between a strategy and each of its statements. */
+  let intercept;
+
+  beforeAll(async () => {
+    const id = newRunId();
+    const request = { nodes: 1, cacheFolder: "", env: process.env };
+    server = await store.start(request, { signal, id, progress() {}, notice() {} });
+    database = await server.open(databaseName(id, 0), signal);
+    await loadSource(source, database, store.dialect, signal);
+    async function connect() {
+      const connection = await database.connect(signal);
+      const query = connection.query.bind(connection);
+      connection.query = (sql, ...rest) => intercept(sql, () => query(sql, ...rest), connection);
+      return connection;
+    }
+    connections = await Connections.open({ connect }, WORKERS, signal);
+  });
+  afterAll(() => server?.stop());
+
+  async function fetch(strategy, key, { through = (_sql, run) => run(), sink = new ChecksumSink(), ...options } = {}) {
+    intercept = through;
+    const context = { connections, superSellers: source.facts.superSellers, signal, ...USUAL, ...options };
+    const counters = await strategy.fetch(key, sink, context);
+    return { ...counters, tally: sink.tally };
+  }
+
+  describe.each([...STRATEGIES, plainSelect])("$name", (strategy) => {
+    test.each(GROUPS.map(({ name }) => name))("returns each row of %s once", async (name) => {
+      const tuning = { "sparse-example": { taskSize: 99_990 }, "huge-ids": SMALL, activity: SMALL }[name];
+      const { rows, expected } = group(name);
+      expect(await fetch(strategy, group(name), tuning)).toMatchObject({ rows, tally: expected[strategy.copy] });
+    });
+
+    test.each(["promotion", "activity", "seller"])("finds nothing for an unknown %s", async (kind) => {
+      expect((await fetch(strategy, { kind, id: "9007199254740993" })).rows).toBe(0);
+    });
+  });
+
+  describe.each(STRATEGIES)("$name", (strategy) => {
+    test("goes on when the server ends its connections between statements", async () => {
+      let reads = 0;
+      const killed = [];
+      async function through(sql, run, connection) {
+        const rows = await run();
+        // The rows are on their way to the sink, and this worker's next statement meets a dead connection.
+        if (fetchesRows(sql) && rows.length === SMALL.batchSize && [2, 9].includes(++reads)) {
+          killed.push(connection.id);
+          await database.kill(connection, signal);
+        }
+        return rows;
+      }
+      const { tally } = await fetch(strategy, group("activity"), { ...SMALL, through });
+      expect(tally).toEqual(group("activity").expected[strategy.copy]);
+      expect(new Set(killed).size).toBe(2);
+    });
+
+    test("repeats only the statement that a lost connection took with it", async () => {
+      let struck = false;
+      async function through(sql, run, connection) {
+        const midTask = connection.lastBatchWasFull && fetchesRows(sql);
+        if (midTask && !struck) {
+          struck = true;
+          await database.kill(connection, signal);
+        }
+        const rows = await run();
+        connection.lastBatchWasFull = rows.length === 20;
+        return rows;
+      }
+      const undisturbed = await fetch(strategy, group("super-seller"), { batchSize: 20 });
+      expect(await fetch(strategy, group("super-seller"), { batchSize: 20, through })).toMatchObject({
+        tally: group("super-seller").expected[strategy.copy],
+        tasks: undisturbed.tasks,
+        statements: undisturbed.statements + 1,
+        retries: 1,
+      });
+    });
+
+    test.each(["activity", "super-seller"])("holds at most a batch for each worker, fetching %s", async (name) => {
+      let held = 0;
+      let most = 0;
+      let statements = 0;
+      async function through(sql, run) {
+        statements++;
+        const rows = await run();
+        expect(rows.length).toBeLessThanOrEqual(20);
+        if (fetchesRows(sql)) held += rows.length;
+        most = Math.max(most, held);
+        return rows;
+      }
+      const sink = { add: (rows) => (held -= rows.length) };
+      const counters = await fetch(strategy, group(name), { batchSize: 20, through, sink });
+      expect(counters).toMatchObject({ rows: group(name).rows, statements });
+      expect(most).toBeLessThanOrEqual(WORKERS * 20);
+    });
+
+    test("stops at an abort, and the next fetch is whole", async () => {
+      const controller = new AbortController();
+      let batches = 0;
+      const sink = { add: () => ++batches === 3 && controller.abort(new Error("enough")) };
+      await expect(fetch(strategy, group("super-seller"), { sink, signal: controller.signal })).rejects.toThrow(
+        "enough",
+      );
+      expect((await fetch(strategy, group("seller"))).tally).toEqual(group("seller").expected[strategy.copy]);
+      expect(batches).toBe(3);
+    });
+  });
+
+  test("the published example takes 19,999 fixed tasks, or one dynamic task", async () => {
+    const published = { taskSize: 500, batchSize: 1_000 };
+    expect(await fetch(horizontal, group("sparse-example"), published)).toMatchObject({
+      rows: 200,
+      tasks: 19_999,
+      emptyTasks: 19_799,
+      largestTaskRows: 1,
+    });
+    expect(await fetch(dimensionReduction, group("sparse-example"), published)).toMatchObject({ rows: 200, tasks: 1 });
+  });
+
+  test("a group with ids on both sides of 2^53 is refused at a fixed size, and fetched at a dynamic one", async () => {
+    const connection = await database.connect(signal);
+    const seller = { kind: "seller", id: "1600" };
+    for (const id of ["20000001", "20000002", "9007199254749999"]) {
+      const values = `${id}, 999, 1600, 0, 1, 1, 1, '2025-01-01', '2025-01-01'`;
+      await connection.query(`INSERT INTO enrolments_item_00 VALUES (${values})`, [], signal);
+      await connection.query(`INSERT INTO enrolments_custom_00 VALUES (${values}, '1600')`, [], signal);
+    }
+    for (const strategy of [horizontal, vertical])
+      await expect(fetch(strategy, seller)).rejects.toThrow(/larger task size/);
+    expect(await fetch(dimensionReduction, seller, { taskSize: 1 })).toMatchObject({ rows: 3, tasks: 4 * WORKERS });
+  });
+
+  test("a statement that the server refuses is not retried", async () => {
+    const failed = [];
+    function through(sql, run, connection) {
+      if (sql === "SELECT missing") return run();
+      failed.push(sql);
+      return connection.query("SELECT missing", [], signal);
+    }
+    const error = await fetch(dimensionReduction, group("seller"), { through }).catch((thrown) => thrown);
+    expect(error.message).toMatch(/missing/);
+    expect(error).not.toBeInstanceOf(ConnectionLost);
+    expect(failed).toHaveLength(1);
+  });
+});
