@@ -6,6 +6,7 @@ import { InputError, messageOf } from "../common/errors.ts";
 import { formatList, plural } from "../common/format.ts";
 import { engineForUrl, requestFor } from "../engines/choose-engine.ts";
 import { parseDatabaseName } from "../engines/database-name.ts";
+import { ROW_STORES, rowStoreForUrl } from "../engines/registry.ts";
 import { bullets } from "../report/terminal.ts";
 import { confirm } from "./confirm.ts";
 import { type Context, EXIT, printResult } from "./context.ts";
@@ -93,10 +94,16 @@ async function cleanMachine(context: Context, options: CleanOptions): Promise<vo
   );
 }
 
+/** StarRocks and Doris also answer to `mysql://`, so a named engine comes before a row store's scheme. */
+function ownerOf(url: string, engineName?: string) {
+  const store = engineName ? ROW_STORES.find(({ name }) => name === engineName.toLowerCase()) : rowStoreForUrl(url);
+  return store ?? engineForUrl(url, engineName);
+}
+
 async function cleanCluster(context: Context, options: CleanOptions, url: string): Promise<void> {
   const { env, signal } = context;
   const { olderThan = LIVE_RUN_HOURS } = options;
-  const engine = engineForUrl(url, options.engine);
+  const engine = ownerOf(url, options.engine);
   if (!engine.leftovers) throw new InputError(`${engine.name} has no cluster to clean. Remove --url.`);
   const cluster = await engine.leftovers(requestFor(engine, { url, env, cacheFolder: cacheFolder(env) }), signal);
   try {

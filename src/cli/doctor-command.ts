@@ -8,7 +8,7 @@ import { command, wholeNumber } from "./options.ts";
 
 async function doctorAction(context: Context, options: { nodes?: number; json?: boolean }): Promise<void> {
   const { requestFor, whyUnavailable } = await import("../engines/choose-engine.ts");
-  const { ENGINES } = await import("../engines/registry.ts");
+  const { ENGINES, ROW_STORES } = await import("../engines/registry.ts");
   const { hardwareText } = await import("../report/notes.ts");
   const { bullets } = await import("../report/terminal.ts");
   const { describeHardware } = await import("../run/new-record.ts");
@@ -21,17 +21,26 @@ async function doctorAction(context: Context, options: { nodes?: number; json?: 
       return { name: engine.name, nodes: request.nodes, ...(await engine.check(request)) };
     }),
   );
-  const defaultEngine = engines.find(({ available }) => available)?.name ?? null;
+  const rowStores = await Promise.all(
+    ROW_STORES.map(async (store) => ({
+      name: store.name,
+      nodes: 1,
+      ...(await store.check(requestFor(store, { cacheFolder: cache.folder, env }))),
+    })),
+  );
+  const defaultEngine =
+    engines.find(({ available }, index) => available && !ENGINES[index]?.onlyWhenNamed)?.name ?? null;
   const line = (engine: (typeof engines)[number]) =>
     engine.available
       ? `${engine.name} can run on ${plural(engine.nodes, "node")}: ${engine.how}.`
       : `${engine.name} cannot run: ${whyUnavailable(engine)}`;
-  printResult(context, options, { hardware, cache, engines, defaultEngine }, () =>
+  printResult(context, options, { hardware, cache, engines, rowStores, defaultEngine }, () =>
     [
       `Machine: ${hardwareText(hardware)}, Node ${hardware.node}`,
       `Cache: ${cache.folder} (${orUnknown(cache.freeBytes, formatBytes)} free)`,
       ...bullets("Engines", engines.map(line)),
       defaultEngine ? `Without --engine, a run uses ${defaultEngine}.` : "No engine can run as asked.",
+      ...bullets("Row stores, for extract", rowStores.map(line)),
     ].join("\n"),
   );
 }

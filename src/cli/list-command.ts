@@ -3,7 +3,7 @@ import { type Context, printResult } from "./context.ts";
 import { command } from "./options.ts";
 
 async function listAction(context: Context, options: { json?: boolean }): Promise<void> {
-  const { ENGINES } = await import("../engines/registry.ts");
+  const { ENGINES, ROW_STORES } = await import("../engines/registry.ts");
   const { tabulate } = await import("../report/tables.ts");
   const { terminalTable } = await import("../report/terminal.ts");
   const { checkShape } = await import("../scenario/check-shape.ts");
@@ -13,7 +13,8 @@ async function listAction(context: Context, options: { json?: boolean }): Promis
     name,
     description: checkShape(new ScenarioFile(path)).description,
   }));
-  const engines = ENGINES.map(({ name, summary }) => ({ name, description: summary }));
+  const described = ({ name, summary }: { name: string; summary: string }) => ({ name, description: summary });
+  const [engines, rowStores] = [ENGINES.map(described), ROW_STORES.map(described)];
   const table = (title: string, items: typeof engines) =>
     terminalTable(
       tabulate(title, items, [
@@ -21,11 +22,10 @@ async function listAction(context: Context, options: { json?: boolean }): Promis
         { heading: "Description", text: ({ description }) => description },
       ]),
     );
-  printResult(
-    context,
-    options,
-    { scenarios, engines },
-    () => `${table("Scenarios", scenarios)}\n\n${table("Engines", engines)}`,
+  printResult(context, options, { scenarios, engines, rowStores }, () =>
+    [table("Scenarios", scenarios), table("Engines", engines), table("Row stores, for extract", rowStores)].join(
+      "\n\n",
+    ),
   );
 }
 

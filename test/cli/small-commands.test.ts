@@ -40,7 +40,8 @@ test("generate writes a folder per table, and reuses it", async () => {
 });
 
 test("list names the scenarios and the engines", async () => {
-  const { scenarios, engines } = await json(["list"]);
+  const { scenarios, engines, rowStores } = await json(["list"]);
+  expect(rowStores.map(({ name }) => name)).toEqual(["mariadb", "postgres"]);
   expect(scenarios.map(({ name }) => name)).toContain("return-rate");
   expect(engines.map(({ name }) => name)).toEqual(expect.arrayContaining(["spark", "duckdb"]));
 });
@@ -50,6 +51,7 @@ test("doctor says what is missing and what a run would use", async () => {
     env: { PATH: tempFolder(), JAVA_HOME: "", DOCKER_HOST: `unix://${tempFolder()}/none.sock` },
   });
   expect(report.defaultEngine).toBe("duckdb");
+  expect(report.rowStores.map(({ name }) => name)).toEqual(["mariadb", "postgres"]);
   expect(report.engines.find(({ name }) => name === "spark")).toMatchObject({
     available: false,
     fix: expect.stringContaining("Java"),

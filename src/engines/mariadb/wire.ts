@@ -144,7 +144,10 @@ export class MariaWire implements Wire {
   }
 
   close(reason = new Error("The connection was closed.")): void {
+    if (this.broken.aborted) return;
     this.#broken.abort(reason);
+    // Says goodbye where it can, so that the server logs no warning, but waits for no answer.
+    this.#client.end(() => {});
     this.#client.destroy();
     this.#socket.destroy();
   }

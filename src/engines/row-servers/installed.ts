@@ -13,7 +13,8 @@ export const compareVersions = (a: string, b: string): number => a.localeCompare
 /** Whom its programs run as, where that cannot be this user. */
 export async function standInUser({ local }: Product): Promise<Command["user"]> {
   if (!local.refusesRoot || process.getuid?.() !== 0) return undefined;
-  const id = async (flag: string) => Number((await run("id", [flag, "nobody"])).stdout);
+  const id = async (flag: string) =>
+    Number((await run("id", [flag, "nobody"], { env: { PATH: "/usr/bin:/bin" } })).stdout);
   return { uid: await id("-u"), gid: await id("-g") };
 }
 

@@ -8,6 +8,8 @@ import type { Parameter } from "../row-store.ts";
 
 export interface Outcome {
   names: string[];
+  /** From PostgreSQL: each column's type. */
+  types?: [oid: number, modifier: number][];
   /** The rows that it returned or changed, where the server says. */
   count: number | null;
 }
