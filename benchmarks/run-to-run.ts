@@ -7,7 +7,7 @@ import { numbered, openRuns } from "../src/compare/open-runs.ts";
 import { conditions, targetTitle } from "../src/report/notes.ts";
 
 try {
-  const runs = openRuns(numbered(process.argv.slice(2)));
+  const runs = openRuns(numbered(process.argv.slice(2))).layouts;
   const { runToRun, measured, parts, cells } = calibrate(runs);
   for (const { record, targets } of runs.slice(0, 1)) {
     for (const each of targets) {

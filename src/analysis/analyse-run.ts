@@ -35,6 +35,7 @@ export interface LayoutAnalysis {
   storedBytes: number | null;
   /** Over all queries. */
   shuffleBytes: number | null;
+  coordinatorRows: number | null;
 }
 
 export interface TargetAnalysis {
@@ -60,7 +61,7 @@ function analyseQuery(
 ): CellAnalysis[] {
   const isBaseline = (cell: CellRecord) => cell.variant === record.scenario.baseline;
   const baseline = cells.find(isBaseline);
-  const timesOf = judgeTimes(cells, baseline, record, target);
+  const timesOf = judgeTimes(cells, baseline, record.method.rounds, target);
   const explanations = new Map(cells.map((cell) => [cell, explainCell(record, target, cell, evidenceOf)]));
   const baselineRowsScanned = (baseline && explanations.get(baseline)?.facts.rowsScanned) ?? null;
 
@@ -115,6 +116,7 @@ function analyseTarget(record: RunRecord, target: TargetRecord, evidenceOf: Evid
       loadShuffleBytes: total("loadShuffleBytes"),
       storedBytes: total("bytes"),
       shuffleBytes: sumKnown(own.map(({ facts }) => facts.shuffleBytes)),
+      coordinatorRows: sumKnown(own.map(({ facts }) => facts.coordinatorRows ?? null)),
     };
   });
   const entrants = layouts
@@ -133,6 +135,10 @@ export function analyseRun(record: RunRecord, evidenceOf: EvidenceOf): RunAnalys
 }
 
 export const cellsOf = ({ layouts }: TargetAnalysis): CellAnalysis[] => layouts.flatMap(({ cells }) => cells);
+
+/** Whether these cells ran on shards behind a coordinator, whose rows then stand where shuffle bytes would. */
+export const hasCoordinator = (cells: readonly Pick<CellAnalysis, "facts">[]): boolean =>
+  cells.some(({ facts }) => facts.coordinatorRows !== undefined);
 
 /** False after a wrong answer, a failed query, a missed expectation or an engine failure. */
 export function allWell({ record, targets }: RunAnalysis): boolean {

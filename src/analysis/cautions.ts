@@ -5,7 +5,7 @@ import type { Explanation } from "./explain-cell.ts";
 /** Under this many times the engine's cheapest query, overhead is much of what is timed. */
 const FLOOR_MULTIPLE = 3;
 /** Under this, the scheduler's jitter is as large as the 5% that a verdict turns on. */
-const LEAST_MS = 5;
+export const LEAST_MS = 5;
 
 export interface Caution {
   /** A few words, for a table's footnote. */

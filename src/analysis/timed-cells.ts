@@ -1,4 +1,4 @@
-import type { MeasuredTarget, Measurement, TimedCell } from "../record/measurement.ts";
+import type { MeasuredTarget, TimedCell } from "../record/measurement.ts";
 import type { Status } from "../record/record.ts";
 import { type Interval, median, medianInterval, outliers } from "./statistics.ts";
 import { type Comparison, compareFamily, type Series } from "./verdict.ts";
@@ -20,7 +20,7 @@ export interface CellTimes {
 export function judgeTimes(
   cells: readonly TimedCell[],
   reference: TimedCell | undefined,
-  { method }: Measurement,
+  rounds: number,
   target: MeasuredTarget,
 ): (cell: TimedCell) => CellTimes {
   const checked = cells.filter(({ status }) => status === "ok");
@@ -35,7 +35,7 @@ export function judgeTimes(
   return (cell) => {
     const series = seriesOf(cell);
     const times = [...series.values()];
-    const untimed = cell.status === null || (cell.status === "ok" && times.length === 0 && method.rounds > 0);
+    const untimed = cell.status === null || (cell.status === "ok" && times.length === 0 && rounds > 0);
     return {
       status: untimed ? "error" : (cell.status ?? "error"),
       reason: untimed ? `Not timed: ${target.failure ? "the engine failed" : "the run ended"} first.` : cell.reason,

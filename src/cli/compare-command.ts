@@ -1,5 +1,4 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { NamedRun } from "../compare/comparable.ts";
 import { type Context, EXIT, printResult } from "./context.ts";
 import { command } from "./options.ts";
 
@@ -19,17 +18,33 @@ function percentAsShare(text: string): number {
 }
 
 async function compareAction(context: Context, oldPath: string, newPath: string, options: Options): Promise<void> {
-  const { compareRuns } = await import("../compare/compare-runs.ts");
   const { numbered, openRuns } = await import("../compare/open-runs.ts");
-  const { MARKDOWN, renderComparison, TERMINAL } = await import("../compare/render.ts");
-  const [before, after, ...calibration] = openRuns([
+  const { MARKDOWN, TERMINAL } = await import("../report/text-format.ts");
+  const { layouts, extractions } = openRuns([
     { path: oldPath, role: "old" },
     { path: newPath, role: "new" },
     ...numbered(options.calibrate ?? []),
-  ]) as [NamedRun, NamedRun, ...NamedRun[]];
-  const comparison = compareRuns(before, after, { ...options, calibration: options.calibrate && calibration });
-  printResult(context, options, comparison, () => renderComparison(comparison, options.markdown ? MARKDOWN : TERMINAL));
-  if (options.failOnRegression && !comparison.passesGate) context.exitCode = EXIT.failed;
+  ]);
+
+  function judge<Run, Comparison extends { passesGate: boolean }>(
+    runs: Run[],
+    compare: (before: Run, after: Run, options: Options & { calibration?: Run[] }) => Comparison,
+    render: (comparison: Comparison, format: typeof TERMINAL) => string,
+  ): void {
+    const [before, after, ...calibration] = runs as [Run, Run, ...Run[]];
+    const comparison = compare(before, after, { ...options, calibration: options.calibrate && calibration });
+    printResult(context, options, comparison, () => render(comparison, options.markdown ? MARKDOWN : TERMINAL));
+    if (options.failOnRegression && !comparison.passesGate) context.exitCode = EXIT.failed;
+  }
+
+  if (extractions.length > 0) {
+    const { compareExtractions } = await import("../compare/compare-extractions.ts");
+    const { renderExtractionComparison } = await import("../compare/render-extractions.ts");
+    return judge(extractions, compareExtractions, renderExtractionComparison);
+  }
+  const { compareRuns } = await import("../compare/compare-runs.ts");
+  const { renderComparison } = await import("../compare/render.ts");
+  judge(layouts, compareRuns, renderComparison);
 }
 
 export function compareCommand(context: Context): Command {

@@ -23,8 +23,8 @@ export const DEFAULT_SEED = 42;
 
 export const scaleOption = () =>
   new Option("--scale <S>", "data size; 1 is 2.9 million sales rows").argParser(positiveNumber).default(1);
-export const seedOption = () =>
-  new Option("--seed <N>", "seeds the data and the order of layouts")
+export const seedOption = (variants = "layouts") =>
+  new Option("--seed <N>", `seeds the data and the order of ${variants}`)
     .argParser(wholeNumber(0, 2 ** 31 - 1))
     .default(DEFAULT_SEED);
 export const layoutOption = () =>

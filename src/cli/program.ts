@@ -9,6 +9,7 @@ import { compareCommand } from "./compare-command.ts";
 import { type Context, EXIT, type Surroundings } from "./context.ts";
 import { ddlCommand } from "./ddl-command.ts";
 import { doctorCommand } from "./doctor-command.ts";
+import { extractCommand } from "./extract-command.ts";
 import { generateCommand } from "./generate-command.ts";
 import { initCommand } from "./init-command.ts";
 import { inspectCommand } from "./inspect-command.ts";
@@ -22,6 +23,7 @@ import { skewCommand } from "./skew-command.ts";
 /** Each imports what it needs only when it runs, so that help and small commands start fast. */
 const COMMANDS = [
   runCommand,
+  extractCommand,
   generateCommand,
   ddlCommand,
   inspectCommand,

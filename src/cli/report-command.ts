@@ -3,11 +3,20 @@ import { type Context, printResult } from "./context.ts";
 import { command } from "./options.ts";
 
 async function reportAction(context: Context, path: string, options: { json?: boolean }): Promise<void> {
-  const { RunFolder } = await import("../record/run-folder.ts");
+  const { isExtraction, RunFolder } = await import("../record/run-folder.ts");
+  const folder = RunFolder.open(path);
+  const record = folder.readAnyRecord();
+  if (isExtraction(record)) {
+    const { extractionSummary } = await import("../extract/report/rows.ts");
+    const { terminalExtraction } = await import("../extract/report/text.ts");
+    const { writeExtractionReports } = await import("../extract/report/write.ts");
+    const analysis = await writeExtractionReports(folder, record);
+    return printResult(context, options, extractionSummary(analysis), () => terminalExtraction(analysis));
+  }
   const { runSummary } = await import("../report/result-rows.ts");
   const { terminalReport } = await import("../report/terminal.ts");
   const { writeReports } = await import("../report/write-reports.ts");
-  const analysis = await writeReports(RunFolder.open(path));
+  const analysis = await writeReports(folder);
   printResult(context, options, runSummary(analysis), () => terminalReport(analysis));
 }
 

@@ -4,10 +4,11 @@ import { cacheFolder } from "../common/cache.ts";
 import { InputError } from "../common/errors.ts";
 import { formatBytes, formatList, plural } from "../common/format.ts";
 import type { Progress } from "../common/progress.ts";
+import { shellCommand } from "../common/shell.ts";
 import { isOnServer } from "../dataset/dataset.ts";
 import { chooseTargets, type Target } from "../engines/choose-engine.ts";
 import type { RunRecord } from "../record/record.ts";
-import { fileName, RunFolder } from "../record/run-folder.ts";
+import { fileName, isExtraction, RunFolder } from "../record/run-folder.ts";
 import { runSummary } from "../report/result-rows.ts";
 import { terminalReport } from "../report/terminal.ts";
 import { writeReports } from "../report/write-reports.ts";
@@ -23,6 +24,11 @@ import { planRun, type RunOptions } from "./plan-run.ts";
 import { createProgress } from "./progress.ts";
 import { resumeAdvice, resumeOptions } from "./resume-options.ts";
 import { serverAccess } from "./server-access.ts";
+
+export const freeSpace = ({ freeDiskBytes }: Target["room"]): string =>
+  freeDiskBytes === null ? "its free space is unknown" : `${formatBytes(freeDiskBytes)} is free`;
+
+export const afterwards = (keep = false): string => `They are ${keep ? "kept" : "dropped"} afterwards.`;
 
 /** The user's cluster may be production, so nothing is created on it unasked. */
 async function askForClusters(
@@ -41,13 +47,8 @@ async function askForClusters(
           ? `up to about ${formatBytes(stored)}`
           : `an unknown amount of space, as the server has no size for ${formatList(unsized)}`;
       const copy = isOnServer(dataset) ? 1 : 0;
-      const free =
-        target.room.freeDiskBytes === null
-          ? "its free space is unknown"
-          : `${formatBytes(target.room.freeDiskBytes)} is free`;
-      const afterwards = options.keep ? "They are kept afterwards." : "They are dropped afterwards.";
       progress.notice(
-        `On ${target.label}, ${scenario.name} will create ${plural(scenario.layouts.length + copy, "database")} named layoutbench_… that take ${size} (${free}), and a small one to warm up. ${afterwards}`,
+        `On ${target.label}, ${scenario.name} will create ${plural(scenario.layouts.length + copy, "database")} named layoutbench_… that take ${size} (${freeSpace(target.room)}), and a small one to warm up. ${afterwards(options.keep)}`,
       );
       if (copy)
         progress.notice(
@@ -161,7 +162,12 @@ export async function runAction(
 ): Promise<void> {
   const resumed = typed.resume === undefined ? undefined : RunFolder.open(typed.resume);
   await using _lease = resumed && (await leaseRunFolder(resumed.path, cacheFolder(context.env)));
-  const earlier = resumed?.readRecord();
+  const earlier = resumed?.readAnyRecord();
+  if (earlier && isExtraction(earlier)) {
+    throw new InputError(
+      `This is a run of extract, which cannot be resumed. \`layoutbench report\` shows the rounds that it has. To start again: ${shellCommand(["layoutbench", ...earlier.command])}`,
+    );
+  }
   const { names, options } = earlier
     ? resumeOptions(earlier, scenarios, typed)
     : { names: scenarios, options: withDefaults };

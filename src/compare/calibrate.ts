@@ -1,9 +1,11 @@
 import jStat from "jstat";
 import { type CellAnalysis, cellsOf } from "../analysis/analyse-run.ts";
 import { ALPHA, hodgesLehmann, mean } from "../analysis/statistics.ts";
+import type { CellTimes } from "../analysis/timed-cells.ts";
 import { normalQuantile, RUN_TO_RUN } from "../analysis/unpaired.ts";
 import { InputError } from "../common/errors.ts";
 import { formatList, plural } from "../common/format.ts";
+import type { Measurement } from "../record/measurement.ts";
 import { isSameRun, type NamedRun, namesakes, refuseIfAny, workDifferences } from "./comparable.ts";
 import {
   changeText,
@@ -54,7 +56,18 @@ export function setUpDifferences(first: NamedRun, other: NamedRun): string[] {
   ];
 }
 
-function checkIdentical(first: NamedRun, runs: readonly NamedRun[]): void {
+interface Named {
+  name: string;
+  record: Measurement;
+}
+
+/** Refuses all but whole, separate runs without `differences`, and returns the first. */
+export function checkRepeats<Run extends Named>(
+  runs: readonly Run[],
+  differences: (first: Run, other: Run) => string[],
+): Run {
+  const [first] = runs;
+  if (!first || runs.length < 2) throw new InputError("Calibration needs two or more identical runs. Give more.");
   for (const [index, run] of runs.entries()) {
     if (run.record.state !== "complete") {
       throw new InputError(`${run.name} is partial, so it cannot calibrate. Resume it or leave it out.`);
@@ -63,10 +76,11 @@ function checkIdentical(first: NamedRun, runs: readonly NamedRun[]): void {
     if (twin) throw new InputError(`${twin.name} and ${run.name} are one run. Calibrate on separate runs.`);
     refuseIfAny(
       `${first.name} and ${run.name} are not identical runs, so their gap is more than noise:`,
-      [...workDifferences(first.record, run.record), ...setUpDifferences(first, run)],
+      differences(first, run),
       "Calibrate on repeats of one command on one machine.",
     );
   }
+  return first;
 }
 
 /** For each cell that every run timed, that cell in every run. */
@@ -85,7 +99,7 @@ function repeats(first: NamedRun, runs: readonly NamedRun[]): CellAnalysis[][] {
 const tQuantile = (degreesOfFreedom: number): number => jStat.studentt.inv(1 - ALPHA / 2, degreesOfFreedom);
 
 /** A cell's log time, and the variance that its samples show of it: none, when they are too few for an interval. */
-function locate({ series }: CellAnalysis): { at: number; variance: number } {
+function locate({ series }: CellTimes): { at: number; variance: number } {
   const { estimate, interval } = hodgesLehmann([...series.values()].map(Math.log));
   const error = interval ? (interval.high - interval.low) / 2 / tQuantile(series.size - 1) : 0;
   return { at: estimate, variance: error ** 2 };
@@ -95,12 +109,9 @@ function locate({ series }: CellAnalysis): { at: number; variance: number } {
  * A two-way analysis of variance of cells by runs. What moves a whole run is seen only once a run, however many cells
  * there are, so each part is widened by Student's t for its own degrees of freedom (Banerjee's method).
  */
-export function calibrate(runs: readonly NamedRun[]): Calibration {
-  const [first] = runs;
-  if (!first || runs.length < 2) throw new InputError("Calibration needs two or more identical runs. Give more.");
-  checkIdentical(first, runs);
-  const cells = repeats(first, runs).map((cell) => cell.map(locate));
-  if (cells.length === 0) throw new InputError("No query was timed in all the runs. Calibrate on runs that went well.");
+export function measureNoise(repeated: CellTimes[][], runs: readonly Named[]): Calibration {
+  const cells = repeated.map((cell) => cell.map(locate));
+  if (cells.length === 0) throw new InputError("Nothing was timed in all the runs. Calibrate on runs that went well.");
 
   const deviations = cells.map((cell) => cell.map(({ at }) => at - mean(cell.map(({ at }) => at))));
   const shifts = runs.map((_, run) => mean(deviations.map((cell) => cell[run] ?? 0)));
@@ -121,6 +132,23 @@ export function calibrate(runs: readonly NamedRun[]): Calibration {
     runs: runs.map(({ name }) => name),
     cells: cells.length,
   };
+}
+
+export function calibrate(runs: readonly NamedRun[]): Calibration {
+  const first = checkRepeats(runs, (a, b) => [...workDifferences(a.record, b.record), ...setUpDifferences(a, b)]);
+  return measureNoise(repeats(first, runs), runs);
+}
+
+/** The allowance for judging `after`: the default, or what `measure` finds in the calibration runs. */
+export function allowanceFor<Run extends Named>(
+  after: Run,
+  calibration: Run[] | undefined,
+  measure: (runs: Run[]) => Allowance,
+): Allowance {
+  if (calibration?.some(({ record }) => isSameRun(record, after.record))) {
+    throw new InputError(`${after.name} is being judged, so its slowdown would count as noise. Calibrate without it.`);
+  }
+  return calibration ? measure(calibration) : DEFAULT_ALLOWANCE;
 }
 
 export const percent = (share: number): string => `${+(100 * share).toFixed(1)}%`;

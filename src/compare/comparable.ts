@@ -1,6 +1,7 @@
 import type { RunAnalysis } from "../analysis/analyse-run.ts";
 import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
+import type { Measurement } from "../record/measurement.ts";
 import type { RunRecord } from "../record/record.ts";
 import type { Query } from "../scenario/scenario.ts";
 import { changedKeys } from "./changed-keys.ts";
@@ -16,7 +17,7 @@ export function namesakes<T extends { name: string }>(before: readonly T[], afte
 }
 
 /** Also true for a copy of the folder. */
-export const isSameRun = (a: RunRecord, b: RunRecord): boolean =>
+export const isSameRun = (a: Measurement, b: Measurement): boolean =>
   a.startedAt === b.startedAt && a.finishedAt === b.finishedAt;
 
 function dataDifferences({ dataset: before }: RunRecord, { dataset: after }: RunRecord): string[] {

@@ -5,8 +5,8 @@ import { InputError } from "../common/errors.ts";
 import { type JoinStrategy, operatorsOf } from "../engines/facts.ts";
 import type { Status } from "../record/record.ts";
 import { stateWarning, targetTitle } from "../report/notes.ts";
-import { type Allowance, calibrate, DEFAULT_ALLOWANCE } from "./calibrate.ts";
-import { isSameRun, type NamedRun, namesakes, refuseIfAny, workDifferences } from "./comparable.ts";
+import { type Allowance, allowanceFor, calibrate } from "./calibrate.ts";
+import { type NamedRun, namesakes, refuseIfAny, workDifferences } from "./comparable.ts";
 import { type Change, defaultChanges, engineChanges, layoutChanges, settingChanges } from "./conditions.ts";
 import { flagsFor, leftOut } from "./flags.ts";
 import { judgeCell, type Outcome, type Placed, type Regression, SHUFFLE_TOLERANCE, stateOf } from "./judge-cell.ts";
@@ -21,6 +21,7 @@ export interface Measured {
   medianMs: number | null;
   joins: JoinStrategy[] | null;
   shuffleBytes: number | null;
+  coordinatorRows: number | null;
   rowsScanned: number | null;
   tasks: number | null;
 }
@@ -75,9 +76,9 @@ export interface CompareOptions extends EnginePicks {
 }
 
 function measured({ cell: { status, reason, series, medianMs, facts } }: Placed): Measured {
-  const { shuffleBytes, rowsScanned, tasks } = facts;
+  const { shuffleBytes, coordinatorRows = null, rowsScanned, tasks } = facts;
   const joins = facts.operators.length > 0 ? operatorsOf(facts, "join").map(({ strategy }) => strategy) : null;
-  return { status, reason, rounds: series.size, medianMs, joins, shuffleBytes, rowsScanned, tasks };
+  return { status, reason, rounds: series.size, medianMs, joins, shuffleBytes, coordinatorRows, rowsScanned, tasks };
 }
 
 const placedCells = (side: Side) =>
@@ -101,13 +102,6 @@ function failuresOf(after: NamedRun, pairs: [Side, Side][]): string[] {
       ({ cell }) => `${cell.layout} on ${cell.query} is new, and is ${cell.status}. ${cell.reason}`,
     ),
   ];
-}
-
-function allowanceFor(after: NamedRun, calibration: NamedRun[] | undefined): Allowance {
-  if (calibration?.some(({ record }) => isSameRun(record, after.record))) {
-    throw new InputError(`${after.name} is being judged, so its slowdown would count as noise. Calibrate without it.`);
-  }
-  return calibration ? calibrate(calibration) : DEFAULT_ALLOWANCE;
 }
 
 function compareEngine([before, after]: [Side, Side], cells: CellComparison[]): EngineComparison {
@@ -139,7 +133,7 @@ export function compareRuns(before: NamedRun, after: NamedRun, options: CompareO
     );
   }
 
-  const allowance = allowanceFor(after, calibration);
+  const allowance = allowanceFor(after, calibration, calibrate);
   const timesOf = ({ cell }: Placed) => [...cell.series.values()];
   const times = compareUnpaired(
     family.map(([a, b]) => [timesOf(b), timesOf(a)]),

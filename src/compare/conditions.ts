@@ -1,5 +1,6 @@
 import type { LayoutAnalysis } from "../analysis/analyse-run.ts";
 import { formatBytes } from "../common/format.ts";
+import type { Measurement } from "../record/measurement.ts";
 import type { RunRecord } from "../record/record.ts";
 import { hardwareText } from "../report/notes.ts";
 import type { ScenarioTable } from "../scenario/scenario.ts";
@@ -16,7 +17,7 @@ export interface Change {
 
 type Figures = Record<string, string | number | null>;
 
-function changes(before: Figures, after: Figures): Change[] {
+export function changes(before: Figures, after: Figures): Change[] {
   return changedKeys(before, after).map(({ name, ...value }) => ({
     name,
     old: value.old?.toString() ?? null,
@@ -29,7 +30,7 @@ const isOnBothSides = (change: Change) => change.old !== null && change.new !== 
 export const changeText = (change: Change): string =>
   `${change.name}: ${change.old ?? "not recorded"} → ${change.new ?? "not recorded"}`;
 
-export function hardwareDifference(before: RunRecord, after: RunRecord): string[] {
+export function hardwareDifference(before: Measurement, after: Measurement): string[] {
   const [a, b] = [hardwareText(before.hardware), hardwareText(after.hardware)];
   return a === b ? [] : [`The hardware differs, which alone can change the times: ${a} → ${b}.`];
 }

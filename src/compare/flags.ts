@@ -18,8 +18,17 @@ export function leftOut(before: NamedRun, after: NamedRun, pairs: [Side, Side][]
   return { old: own(before, after, 0), new: own(after, before, 1) };
 }
 
-const flagIf = (items: readonly string[], text: (list: string) => string): string[] =>
+export const flagIf = (items: readonly string[], text: (list: string) => string): string[] =>
   items.length > 0 ? [text(formatList([...new Set(items)]))] : [];
+
+type Timed = readonly { old: { rounds: number }; new: { rounds: number } }[];
+
+export function tooFewRoundsFlag(timed: Timed): string[] {
+  const { length } = timed.filter((cell) => !permitsVerdict(cell.old.rounds, cell.new.rounds, timed.length));
+  return length > 0
+    ? [`${length} of ${timed.length} cells have too few rounds to show any slowdown. Use more --rounds.`]
+    : [];
+}
 
 function foreignCalibration(before: NamedRun, calibration: NamedRun | undefined): string[] {
   if (!calibration) return [];
@@ -35,7 +44,7 @@ export function flagsFor(
   before: NamedRun,
   after: NamedRun,
   pairs: [Side, Side][],
-  timed: readonly { old: { rounds: number }; new: { rounds: number } }[],
+  timed: Timed,
   options: EnginePicks & { calibration?: NamedRun[] },
 ): string[] {
   const partial = stateWarning(before.record);
@@ -43,7 +52,6 @@ export function flagsFor(
   const redefined = pairs.flatMap(([a, b]) =>
     namesakes(a.layouts, b.layouts).flatMap(([{ name }]) => (layoutChanges(a, b, name).length > 0 ? name : [])),
   );
-  const tooFewRounds = timed.filter((cell) => !permitsVerdict(cell.old.rounds, cell.new.rounds, timed.length));
   const selfChecked = after.record.tasks.filter(({ reference }) => reference === "baseline").map(({ name }) => name);
   const itself = isSameRun(before.record, after.record) && pairs.every(([a, b]) => a.target.id === b.target.id);
   return [
@@ -57,9 +65,7 @@ export function flagsFor(
     ...flagIf(redefined, (list) => `The definition of ${list} changed.`),
     ...flagIf(only.old, (list) => `Only in ${before.name}, so not shown safe: ${list}.`),
     ...flagIf(only.new, (list) => `Only in ${after.name}, so not compared: ${list}.`),
-    ...(tooFewRounds.length > 0
-      ? [`${tooFewRounds.length} of ${timed.length} cells have too few rounds to show any slowdown. Use more --rounds.`]
-      : []),
+    ...tooFewRoundsFlag(timed),
     ...flagIf(
       selfChecked,
       (list) =>

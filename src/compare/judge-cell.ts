@@ -1,7 +1,9 @@
 import type { CellAnalysis } from "../analysis/analyse-run.ts";
 import { shuffled } from "../analysis/expectation.ts";
 import { ALPHA } from "../analysis/statistics.ts";
+import type { CellTimes } from "../analysis/timed-cells.ts";
 import type { Comparison } from "../analysis/verdict.ts";
+import type { Measurement, TimedCell } from "../record/measurement.ts";
 import type { Side } from "./pair-engines.ts";
 
 /** Shuffle is counted after compression, so its size moves with the order in which rows arrive. */
@@ -16,27 +18,32 @@ export interface Placed {
   cell: CellAnalysis;
 }
 
+type State = "timed" | "wrong" | "failing" | "untimed";
+
 /** The analysis calls a cell that the run never reached an error; only the record tells it from one that failed. */
-export function stateOf({ side, cell }: Placed): "timed" | "wrong" | "failing" | "untimed" {
+export function stateFrom(cell: CellTimes, { status }: Pick<TimedCell, "status">): State {
   if (cell.status === "ok") return cell.medianMs === null ? "untimed" : "timed";
-  const { status } =
-    side.record.cells.find(
-      ({ target, variant, task }) => target === side.target.id && variant === cell.layout && task === cell.query,
-    ) ?? cell;
   if (status === "wrong-answer") return "wrong";
   return status === "error" || status === "timeout" ? "failing" : "untimed";
 }
 
-function breakage(before: Placed, after: Placed): Regression[] {
-  const [was, is] = [stateOf(before), stateOf(after)];
+export function stateOf({ side, cell }: Placed): State {
+  const stored = side.record.cells.find(
+    ({ target, variant, task }) => target === side.target.id && variant === cell.layout && task === cell.query,
+  );
+  return stateFrom(cell, stored ?? cell);
+}
+
+export function breakage(was: State, is: State): Regression[] {
   if (is === was || is === "timed") return [];
   if (is === "untimed") return was === "timed" ? ["no longer timed"] : [];
   return [is === "wrong" ? "newly wrong" : "newly failing"];
 }
 
 function shuffleGrew({ cell: { facts: before } }: Placed, { cell: { facts: after } }: Placed): boolean {
-  if (before.shuffleBytes !== null && after.shuffleBytes !== null) {
-    return after.shuffleBytes > before.shuffleBytes * (1 + SHUFFLE_TOLERANCE);
+  for (const figure of ["shuffleBytes", "coordinatorRows"] as const) {
+    const [was, is] = [before[figure], after[figure]];
+    if (typeof was === "number" && typeof is === "number") return is > was * (1 + SHUFFLE_TOLERANCE);
   }
   // Without both sizes, the plans may still show that there was none and now is some.
   const [had, has] = [before, after].map((facts) =>
@@ -45,19 +52,24 @@ function shuffleGrew({ cell: { facts: before } }: Placed, { cell: { facts: after
   return had === false && has === true;
 }
 
-/** `threshold` is the share by which a query may slow down. */
-export function judgeCell(
-  before: Placed,
-  after: Placed,
+/** Adds a slowdown to the regressions `found`. `threshold` is the share by which a cell may slow down. */
+export function outcomeOf(
+  found: Regression[],
   time: Comparison | undefined,
   threshold: number,
+  after: Measurement,
 ): { outcome: Outcome; regressions: Regression[] } {
-  const regressions = breakage(before, after);
-  if (time && time.p <= ALPHA && time.ratio > 1 + threshold) regressions.push("slower");
-  if (before.side.target.shuffles && after.side.target.shuffles && shuffleGrew(before, after)) {
-    regressions.push("more shuffle");
-  }
+  const slower = time && time.p <= ALPHA && time.ratio > 1 + threshold;
+  const regressions: Regression[] = slower ? ["slower", ...found] : found;
   if (regressions.length > 0) return { outcome: "regression", regressions };
-  const safe = after.side.record.state === "complete" && time?.interval && time.interval.high < 1 + threshold;
+  const safe = after.state === "complete" && time?.interval && time.interval.high < 1 + threshold;
   return { outcome: safe ? "safe" : "not shown safe", regressions };
+}
+
+export function judgeCell(before: Placed, after: Placed, time: Comparison | undefined, threshold: number) {
+  const found = breakage(stateOf(before), stateOf(after));
+  if (before.side.target.shuffles && after.side.target.shuffles && shuffleGrew(before, after)) {
+    found.push("more shuffle");
+  }
+  return outcomeOf(found, time, threshold, after.side.record);
 }

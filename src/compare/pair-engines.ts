@@ -3,7 +3,6 @@ import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
 import { suggest } from "../common/suggest.ts";
 import type { RunRecord } from "../record/record.ts";
-import type { NamedRun } from "./comparable.ts";
 
 /** One engine of one run. */
 export interface Side extends TargetAnalysis {
@@ -15,9 +14,18 @@ export interface EnginePicks {
   newEngine?: string;
 }
 
-export const engineIds = ({ targets }: NamedRun): string[] => targets.map(({ target }) => target.id);
+/** A run of any kind, under the name by which the user gave it. */
+interface Run<Target extends AnyTarget, Record> {
+  name: string;
+  record: Record;
+  targets: Target[];
+}
 
-function sidesOf(run: NamedRun, pick: string | undefined): Side[] {
+type AnyTarget = { target: { id: string } };
+
+export const engineIds = ({ targets }: Run<AnyTarget, unknown>): string[] => targets.map(({ target }) => target.id);
+
+function sidesOf<Target extends AnyTarget, Record>(run: Run<Target, Record>, pick: string | undefined) {
   if (run.targets.length === 0) throw new InputError(`${run.name} ended before it reached an engine. Run it again.`);
   if (pick !== undefined && !engineIds(run).includes(pick)) {
     throw new InputError(`${run.name} has no engine "${pick}". ${suggest(pick, engineIds(run))}`);
@@ -28,11 +36,15 @@ function sidesOf(run: NamedRun, pick: string | undefined): Side[] {
 }
 
 /** One engine on each side is a pair whatever their names. Several are paired by id. */
-export function pairEngines(before: NamedRun, after: NamedRun, picks: EnginePicks = {}): [Side, Side][] {
+export function pairEngines<Target extends AnyTarget, Record>(
+  before: Run<Target, Record>,
+  after: Run<Target, Record>,
+  picks: EnginePicks = {},
+) {
   const [olds, news] = [sidesOf(before, picks.oldEngine), sidesOf(after, picks.newEngine)];
   const alone = olds.length === 1 && news.length === 1;
   const pairs = olds.flatMap((a) =>
-    news.filter((b) => alone || a.target.id === b.target.id).map((b): [Side, Side] => [a, b]),
+    news.filter((b) => alone || a.target.id === b.target.id).map((b): [typeof a, typeof b] => [a, b]),
   );
   if (pairs.length > 0) return pairs;
   throw new InputError(

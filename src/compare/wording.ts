@@ -10,18 +10,28 @@ const MOST_DEFAULTS = 20;
 
 export const cellName = ({ layout, query }: CellComparison): string => `${layout} on ${query}`;
 export const engineTitle = (engine: EngineComparison): string => fromTo(engine.old, engine.new);
-const fromTo = (before: string, after: string): string => (before === after ? before : `${before} → ${after}`);
+export const fromTo = (before: string, after: string): string => (before === after ? before : `${before} → ${after}`);
 
-export function headline({ engines, outcome, failures, threshold }: RunComparison): string {
+type Judged = Pick<CellComparison, "outcome" | "regressions" | "time">;
+
+export function headline(
+  {
+    engines,
+    outcome,
+    failures,
+    threshold,
+  }: Pick<RunComparison, "outcome" | "failures" | "threshold"> & { engines: { cells: Judged[] }[] },
+  nouns = { cell: "a layout on a query", call: "query" },
+): string {
   const cells = engines.flatMap(({ cells }) => cells);
   const count = (wanted: CellComparison["outcome"]) => cells.filter((cell) => cell.outcome === wanted).length;
-  const tally = `Of ${plural(cells.length, "cell")} (a layout on a query): ${count("regression")} regressed, ${count("not shown safe")} not shown safe, ${count("safe")} safe.`;
+  const tally = `Of ${plural(cells.length, "cell")} (${nouns.cell}): ${count("regression")} regressed, ${count("not shown safe")} not shown safe, ${count("safe")} safe.`;
   if (outcome === "regression") return `Regression. ${tally}`;
-  if (outcome === "safe") return `Safe: no query is ${percent(threshold)} slower. ${tally}`;
+  if (outcome === "safe") return `Safe: no ${nouns.call} is ${percent(threshold)} slower. ${tally}`;
   return `${failures.length > 0 ? "Not shown safe: the new run has failures." : "No regression found, but not shown safe."} ${tally}`;
 }
 
-function verdictText({ outcome, regressions, time }: CellComparison): string {
+export function verdictText({ outcome, regressions, time }: Judged): string {
   const details = outcome === "regression" ? regressions : time?.verdict === "inconclusive" ? [] : [time?.verdict];
   return details[0] ? `${outcome} (${details.join(", ")})` : outcome;
 }
@@ -31,7 +41,11 @@ const joinsOf = ({ joins }: Measured): string => (joins ? joins.toSorted().join(
 /** One table per query, as in a run's own report. A figure that is the same in both runs stands once. */
 export function cellTables({ cells, shuffles }: EngineComparison): Table[] {
   const both = (text: (side: Measured) => string) => (cell: CellComparison) => fromTo(text(cell.old), text(cell.new));
-  const figure = (heading: string, name: "shuffleBytes" | "rowsScanned" | "tasks", format: typeof formatCount) => ({
+  const figure = (
+    heading: string,
+    name: "shuffleBytes" | "coordinatorRows" | "rowsScanned" | "tasks",
+    format: typeof formatCount,
+  ) => ({
     heading,
     numeric: true,
     text: both((side) => (cells.some(isKnown(name)) ? orUnknown(side[name], format) : "")),
@@ -39,7 +53,7 @@ export function cellTables({ cells, shuffles }: EngineComparison): Table[] {
   const isKnown = (name: keyof Measured) => (cell: CellComparison) => (cell.old[name] ?? cell.new[name]) !== null;
   const median = ({ medianMs, status }: Measured) => (status === "ok" ? formatMedian(medianMs) : status);
   return [...new Set(cells.map(({ query }) => query))].map((query) =>
-    tabulate(
+    tabulate<CellComparison>(
       query,
       cells.filter((cell) => cell.query === query),
       [
@@ -49,6 +63,7 @@ export function cellTables({ cells, shuffles }: EngineComparison): Table[] {
         { heading: "Ratio (95% interval)", numeric: true, text: ({ time }) => ratioText(time ?? undefined) },
         { heading: "Verdict", text: verdictText },
         ...(shuffles ? [figure("Shuffle", "shuffleBytes", formatBytes)] : []),
+        figure("Rows to coordinator", "coordinatorRows", formatCount),
         figure("Rows scanned", "rowsScanned", formatCount),
         figure("Tasks", "tasks", formatCount),
       ],
@@ -105,7 +120,11 @@ export function unknowns({ cells, shuffles }: EngineComparison): string[] {
   return [
     ...say(
       "Shuffle bytes are unknown on one side or both, so growth may go unseen",
-      (cell) => shuffles && (cell.old.shuffleBytes === null || cell.new.shuffleBytes === null),
+      (cell) =>
+        shuffles &&
+        (["shuffleBytes", "coordinatorRows"] as const).every(
+          (name) => cell.old[name] === null || cell.new[name] === null,
+        ),
     ),
     ...say("The plan is unknown on one side or both", ({ plan }) => !plan),
   ];
@@ -119,6 +138,6 @@ export function method({ allowance, leastSlowdownShown, threshold, shuffleTolera
           `With that allowance, a query that alone slows by under ${percent(leastSlowdownShown)} cannot be told from noise.`,
         ]
       : []),
-    `Ratios are new time over old. A regression is a slowdown beyond noise and ${percent(threshold)}, over ${percent(shuffleTolerance)} more shuffle bytes, or a query that is newly wrong, failing or untimed. Safe needs the whole interval under ${+(1 + threshold).toFixed(3)}.`,
+    `Ratios are new time over old. A regression is a slowdown beyond noise and ${percent(threshold)}, over ${percent(shuffleTolerance)} more shuffle bytes or rows to a coordinator, or a query that is newly wrong, failing or untimed. Safe needs the whole interval under ${+(1 + threshold).toFixed(3)}.`,
   ];
 }

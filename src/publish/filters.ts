@@ -19,8 +19,7 @@ export const runFacets = (run: PublicRun): Facets[] =>
 export const shownFor = (facets: readonly Facets[]): Markup => html`data-facets="${JSON.stringify(facets)}"`;
 
 /** Hidden until the script shows it, as it would do nothing without. */
-export function filterForm(runs: readonly PublicRun[]): Markup {
-  const all = runs.flatMap(runFacets);
+export function filterForm(all: readonly Facets[]): Markup {
   const selects = Object.entries(LABELS).map(([name, label]) => {
     const values = [...new Set(all.map((facets) => facets[name as keyof Facets]))].sort(
       (a, b) => (name === "scale" && Number(a) - Number(b)) || compareVersions(a, b),

@@ -1,6 +1,7 @@
 import { plural } from "../common/format.ts";
 import { remark } from "../report/html/blocks.ts";
 import { type Content, html, htmlList, Markup, page } from "../report/html/markup.ts";
+import { extractionFacets, extractionSection, type PublicExtraction } from "./extractions.ts";
 import { FILTER_SCRIPT, facetsOf, filterForm, runFacets, shownFor } from "./filters.ts";
 import type { PublicRun } from "./public-run.ts";
 import { matrixTable, runTable, versionsTable } from "./site-tables.ts";
@@ -85,21 +86,37 @@ ${notes.length > 0 && html`<details class="muted"><summary>${plural(notes.length
 <nav><a href="runs/${id}/report.html">Full report</a><a href="runs/${id}/results.csv">CSV</a></nav></section>\n`;
 }
 
-/** Everything is in the page itself; the script only hides what the filters leave out. */
-export function indexPage(runs: readonly PublicRun[], trends: readonly Trend[]): string {
+function layoutSections(runs: readonly PublicRun[], trends: readonly Trend[]): Markup {
   const all = shownFor(runs.flatMap(runFacets));
   const scenarios = groups(runs, ({ analysis }) => analysis.record.scenario.name);
-  const body = html`${STYLE}<header><h1>${TITLE}</h1>
-<p>The same data and queries under several table layouts, in ${plural(runs.length, "run")} of layoutbench.</p>
-<nav><a href="#matrix">Matrix</a>${trends.length > 0 && html`<a href="#trends">Trends</a>`}<a href="#runs">Runs</a>
-<a href="results.md">Markdown</a><a href="results.csv">CSV</a></nav>
-${filterForm(runs)}</header>
-<section id="matrix" ${all}><h2>Time against the baseline</h2>
+  return html`<section id="matrix" ${all}><h2>Time against the baseline</h2>
 ${remark("The geometric mean over a run's queries, with its 95% interval; lower is better. ★ marks the fastest layout and those that no other beats. Faster and slower mean a significant gap of over 5%. Each row has its own baseline, so rows do not compare engines.")}
 ${scenarios.map(scenarioSection)}</section>
 ${trends.length > 0 && html`<section id="trends" ${shownFor(trends.flatMap(trendFacets))}><h2>Trends over versions</h2>\n${trends.map(trendSection)}</section>`}
 <section id="runs" ${all}><h2>Runs</h2>
 ${remark(`${LEGEND} Brackets hold 95% intervals.`)}
 ${runs.map(runSection)}</section>`;
+}
+
+/** Everything is in the page itself; the script only hides what the filters leave out. */
+export function indexPage(
+  runs: readonly PublicRun[],
+  trends: readonly Trend[],
+  extractions: readonly PublicExtraction[],
+): string {
+  const links = [
+    runs.length > 0 && ["#matrix", "Matrix"],
+    trends.length > 0 && ["#trends", "Trends"],
+    runs.length > 0 && ["#runs", "Runs"],
+    extractions.length > 0 && ["#extraction", "Extraction"],
+    ["results.md", "Markdown"],
+    runs.length > 0 && ["results.csv", "CSV"],
+    extractions.length > 0 && ["extraction.csv", "Extraction CSV"],
+  ];
+  const body = html`${STYLE}<header><h1>${TITLE}</h1>
+<p>The same data and queries under several table layouts, in ${plural(runs.length + extractions.length, "run")} of layoutbench.</p>
+<nav>${links.map((link) => link && html`<a href="${link[0]}">${link[1]}</a>`)}</nav>
+${filterForm([...runs.flatMap(runFacets), ...extractions.flatMap(extractionFacets)])}</header>
+${runs.length > 0 && layoutSections(runs, trends)}${extractionSection(extractions)}`;
   return page({ title: `${TITLE} · layoutbench`, body, script: FILTER_SCRIPT });
 }

@@ -1,5 +1,5 @@
 import { userInfo } from "node:os";
-import type { RunRecord } from "../record/record.ts";
+import { type AnyRecord, isExtraction } from "../record/run-folder.ts";
 import { machineText, type Scrub, scrubber } from "../record/scrub.ts";
 
 const SECRET_NAME = /passw(?:or)?d|pwd|secret|token|credential|(?:access|account|api|private)[._-]?key/.source;
@@ -36,13 +36,18 @@ export function publisherText(cacheFolder: string): Map<string, string> {
   return new Map([[userName(), "<user>"], ...machineText(cacheFolder)]);
 }
 
+function settingsOf(record: AnyRecord): Record<string, unknown>[] {
+  if (isExtraction(record)) return record.targets.map(({ serverSettings }) => serverSettings);
+  return [
+    ...record.scenario.layouts.flatMap((layout) => Object.values(layout.settings)),
+    ...record.targets.flatMap((target) => [target.settings, target.defaults]),
+    ...record.variants.map((variant) => variant.settings),
+  ];
+}
+
 /** Reports print a setting's value apart from its name, where no shape would find it. */
-function secretSettings({ scenario, targets, variants }: RunRecord): Map<string, string> {
-  const settings = [
-    ...scenario.layouts.flatMap((layout) => Object.values(layout.settings)),
-    ...targets.flatMap((target) => [target.settings, target.defaults]),
-    ...variants.map((variant) => variant.settings),
-  ].flatMap((each) => Object.entries(each));
+function secretSettings(record: AnyRecord): Map<string, string> {
+  const settings = settingsOf(record).flatMap((each) => Object.entries(each));
   const secret = new RegExp(SECRET_NAME, "i");
   return new Map(
     settings
@@ -52,7 +57,7 @@ function secretSettings({ scenario, targets, variants }: RunRecord): Map<string,
 }
 
 /** Takes out the names in `known`, the run's secret settings, and whatever has the shape of a path or a credential. */
-export function publicText(record: RunRecord, known: ReadonlyMap<string, string>): Scrub {
+export function publicText(record: AnyRecord, known: ReadonlyMap<string, string>): Scrub {
   // An account that is named after its engine is no secret, and a version may look like an address.
   const open = new Set(record.targets.flatMap(({ engine, version }) => [engine, version]));
   // These go first, as a shape ends at a space. Other names go last, or they would break up a shape.

@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import type { RunAnalysis } from "../analysis/analyse-run.ts";
 import { digest } from "../common/digest.ts";
+import type { Measurement } from "../record/measurement.ts";
 import type { RunRecord } from "../record/record.ts";
-import type { RunFolder } from "../record/run-folder.ts";
+import type { AnyRecord, RunFolder } from "../record/run-folder.ts";
 import type { Scrub } from "../record/scrub.ts";
 import { figuresOnly } from "../report/html/figures-only.ts";
 import { htmlReport } from "../report/html/html-report.ts";
@@ -31,7 +32,7 @@ const CODES = new Set(
 /** Objects whose keys are the user's or the engine's words. */
 const OPEN_KEYS = new Set(["settings", "defaults", "parameters"]);
 
-function scrubAll(value: unknown, scrub: Scrub, openKeys = false): unknown {
+export function scrubAll(value: unknown, scrub: Scrub, openKeys = false): unknown {
   if (typeof value === "string") return scrub(value);
   if (Array.isArray(value)) return value.map((each) => scrubAll(each, scrub));
   if (typeof value !== "object" || value === null || value instanceof Map) return value;
@@ -74,6 +75,15 @@ function isTuned({ scenario, targets }: RunRecord): boolean {
     .some((settings) => Object.keys(settings).length > 0);
 }
 
+export const scrubberFor = (folder: RunFolder, record: AnyRecord, privateText: ReadonlyMap<string, string>): Scrub =>
+  publicText(record, new Map([...privateText, [resolve(folder.path), "<run>"]]));
+
+export const publicReader = (folder: RunFolder, scrub: Scrub) => (file: string) =>
+  scrub(folder.read(file) ?? "-- The run no longer holds this file.");
+
+export const measuredDigest = ({ startedAt, targets, cells }: Measurement): string =>
+  digest([startedAt, targets.map(({ version }) => version), cells.map(({ status, samples }) => [status, samples])]);
+
 /** The run is judged first and cleaned after, so that cleaning can change no figure. */
 export function publicRun(
   folder: RunFolder,
@@ -82,17 +92,12 @@ export function publicRun(
   const stored = analyseFolder(folder);
   const { record } = stored;
   const details = record.dataset.synthetic || options.details === true;
-  const scrub = publicText(record, new Map([...options.privateText, [resolve(folder.path), "<run>"]]));
+  const scrub = scrubberFor(folder, record, options.privateText);
   const clean = scrubAll(stored, keepingNamesApart(record, scrub)) as RunAnalysis;
   const words = clean.record.scenario.name.toLowerCase().match(/[a-z\d]+/g) ?? ["run"];
-  const measured = digest([
-    record.startedAt,
-    record.targets.map(({ version }) => version),
-    record.cells.map(({ status, samples }) => [status, samples]),
-  ]);
-  const read = (file: string) => scrub(folder.read(file) ?? "-- The run no longer holds this file.");
+  const read = publicReader(folder, scrub);
   return {
-    id: `${words.join("-").slice(0, 40)}-${measured}`,
+    id: `${words.join("-").slice(0, 40)}-${measuredDigest(record)}`,
     analysis: details ? clean : figuresOnly(clean),
     details,
     report: () => htmlReport(clean, { read, details }),

@@ -1,8 +1,9 @@
-import { RunFolder } from "../record/run-folder.ts";
+import { isExtraction, RunFolder } from "../record/run-folder.ts";
+import { extractionMarkdown, type PublicExtraction, publicExtraction } from "./extractions.ts";
 import { blockChange } from "./marked-block.ts";
 import { type Change, siteChange } from "./own-files.ts";
 import { publisherText } from "./private-text.ts";
-import { publicRun } from "./public-run.ts";
+import { type PublicRun, publicRun } from "./public-run.ts";
 import { readmeSection, reportLink } from "./readme-block.ts";
 import { siteFiles } from "./site.ts";
 
@@ -22,13 +23,21 @@ export interface Published {
   notices: string[];
 }
 
+const isLayoutRun = (run: PublicRun | PublicExtraction): run is PublicRun => !isExtraction(run.analysis.record);
+
 /** Every refusal comes before the first write. */
 export async function publish(paths: readonly string[], request: PublishRequest): Promise<Published> {
   const { out, readme, details } = request;
   const privateText = publisherText(request.cacheFolder);
   const sources = paths
     .map((path) => RunFolder.open(path))
-    .map((folder) => ({ path: folder.path, run: publicRun(folder, { details, privateText }) }))
+    .map((folder) => {
+      const record = folder.readAnyRecord();
+      const run = isExtraction(record)
+        ? publicExtraction(folder, record, privateText)
+        : publicRun(folder, { details, privateText });
+      return { path: folder.path, run };
+    })
     .filter(({ run }, index, all) => all.findIndex((other) => other.run.id === run.id) === index);
   const runs = sources.map(({ run }) => run);
   const notices = sources
@@ -36,13 +45,15 @@ export async function publish(paths: readonly string[], request: PublishRequest)
     .map(({ path }) => `${path} ran on your own data, so only its figures are published. --details adds the rest.`);
 
   const changes: [path: string, change: Change][] = [];
-  if (out) changes.push([out, siteChange(out, await siteFiles(runs))]);
+  const extractions = runs.flatMap((run) => (isLayoutRun(run) ? [] : run));
+  if (out) changes.push([out, siteChange(out, await siteFiles(runs.filter(isLayoutRun), extractions))]);
   if (readme) {
     const block = () =>
       sources.map(({ path, run }) => {
         const link = reportLink(readme, path, run);
         if ("whyNot" in link) notices.push(`The report of ${path} is not linked, as ${link.whyNot}.`);
-        return readmeSection(run, "href" in link ? link.href : undefined);
+        const href = "href" in link ? link.href : undefined;
+        return isLayoutRun(run) ? readmeSection(run, href) : extractionMarkdown(run, href);
       });
     changes.push([readme, blockChange(readme, () => block().join("\n\n"))]);
   }
@@ -51,7 +62,7 @@ export async function publish(paths: readonly string[], request: PublishRequest)
   return {
     runs: runs.map(({ id, details, analysis: { record } }) => ({
       id,
-      scenario: record.scenario.name,
+      scenario: isExtraction(record) ? "extract" : record.scenario.name,
       state: record.state,
       details,
     })),

@@ -10,7 +10,11 @@ function repositoryOf(folder: string): string | undefined {
 }
 
 /** A link must work for the README's readers, and must tell them nothing of this machine. */
-export function reportLink(readme: string, runFolder: string, run: PublicRun): { href: string } | { whyNot: string } {
+export function reportLink(
+  readme: string,
+  runFolder: string,
+  run: Pick<PublicRun, "details" | "scrub">,
+): { href: string } | { whyNot: string } {
   if (!run.details) return { whyNot: "it shows SQL on your own data. --details links it" };
   const from = dirname(realpathSync(readme));
   const report = join(realpathSync(runFolder), "report.md");

@@ -2,6 +2,7 @@ import { escapeMarkdown, markdownList, markdownTable } from "../report/markdown-
 import { matrixTables } from "../report/matrix.ts";
 import { hardwareText } from "../report/notes.ts";
 import { type ResultRow, resultRows, rowsToCsv } from "../report/result-rows.ts";
+import { extractionCsvRows, extractionMarkdown, type PublicExtraction } from "./extractions.ts";
 import { indexPage } from "./index-page.ts";
 import type { PublicRun } from "./public-run.ts";
 import {
@@ -31,7 +32,11 @@ function csvRows(run: PublicRun): ResultRow[] {
   }));
 }
 
-function markdownPage(runs: readonly PublicRun[], trends: readonly Trend[]): string {
+function markdownPage(
+  runs: readonly PublicRun[],
+  trends: readonly Trend[],
+  extractions: readonly PublicExtraction[],
+): string {
   const runSection = (run: PublicRun) => [
     `## ${escapeMarkdown(runTitle(run.analysis))}`,
     escapeMarkdown(shortConclusion(run.analysis)),
@@ -45,12 +50,21 @@ function markdownPage(runs: readonly PublicRun[], trends: readonly Trend[]): str
     markdownTable(trendTable(trend)),
     escapeMarkdown(trendConditions(trend)),
   ];
-  const blocks = ["# Table layouts compared", ...runs.flatMap(runSection), ...trends.flatMap(trendSection)];
+  const blocks = [
+    "# Table layouts compared",
+    ...runs.flatMap(runSection),
+    ...trends.flatMap(trendSection),
+    extractions.length > 0 && "## Extraction",
+    ...extractions.map((run) => extractionMarkdown(run, `runs/${run.id}/report.html`)),
+  ];
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }
 
 /** Every file of the site by its path. The order in which the runs were named makes no difference. */
-export async function siteFiles(given: readonly PublicRun[]): Promise<Map<string, string>> {
+export async function siteFiles(
+  given: readonly PublicRun[],
+  extracted: readonly PublicExtraction[],
+): Promise<Map<string, string>> {
   const runs = given.toSorted(({ analysis: { record: a }, id: first }, { analysis: { record: b }, id: second }) => {
     return (
       compareVersions(a.scenario.name, b.scenario.name) ||
@@ -58,17 +72,26 @@ export async function siteFiles(given: readonly PublicRun[]): Promise<Map<string
       compareVersions(`${a.startedAt} ${first}`, `${b.startedAt} ${second}`)
     );
   });
+  const order = ({ id, analysis: { record } }: PublicExtraction) => `${record.data.rows} ${record.startedAt} ${id}`;
+  const extractions = extracted.toSorted((a, b) => compareVersions(order(a), order(b)));
   const trends = trendsOf(runs);
   const files = new Map([
     // GitHub Pages would otherwise read the Markdown as Jekyll templates.
     [".nojekyll", ""],
-    ["index.html", indexPage(runs, trends)],
-    ["results.md", markdownPage(runs, trends)],
-    ["results.csv", rowsToCsv(runs.flatMap(csvRows))],
+    ["index.html", indexPage(runs, trends, extractions)],
+    ["results.md", markdownPage(runs, trends, extractions)],
   ]);
-  for (const run of runs) {
-    files.set(`runs/${run.id}/report.html`, await run.report());
-    files.set(`runs/${run.id}/results.csv`, rowsToCsv(csvRows(run)));
+  // The two kinds of run have other columns, so each has a file of its own.
+  const kinds = {
+    "results.csv": runs.map((run) => ({ run, rows: csvRows(run) })),
+    "extraction.csv": extractions.map((run) => ({ run, rows: extractionCsvRows(run) })),
+  };
+  for (const [file, tables] of Object.entries(kinds)) {
+    if (tables.length > 0) files.set(file, rowsToCsv(tables.flatMap(({ rows }) => rows)));
+    for (const { run, rows } of tables) {
+      files.set(`runs/${run.id}/report.html`, await run.report());
+      files.set(`runs/${run.id}/results.csv`, rowsToCsv(rows));
+    }
   }
   return files;
 }

@@ -1,11 +1,12 @@
 import {
   type CellAnalysis,
   cellsOf,
+  hasCoordinator,
   type LayoutAnalysis,
   type RunAnalysis,
   type TargetAnalysis,
 } from "../analysis/analyse-run.ts";
-import { formatBytes, formatDuration, formatList } from "../common/format.ts";
+import { formatBytes, formatCount, formatDuration, formatList } from "../common/format.ts";
 import type { TargetRecord } from "../record/record.ts";
 import { conclusion } from "../report/conclusion.ts";
 import { formatMedian, formatRatio, orUnknown } from "../report/figures.ts";
@@ -97,8 +98,18 @@ export function summaryTable(analysis: RunAnalysis): Table {
       heading: tasks.length > 1 ? "Shuffle, all queries" : "Shuffle",
       numeric: true,
       text: ({ target, layout }) =>
-        target.shuffles && layout.variant.tables ? orUnknown(layout.shuffleBytes, formatBytes) : "",
+        target.shuffles && layout.variant.tables && !hasCoordinator(layout.cells)
+          ? orUnknown(layout.shuffleBytes, formatBytes)
+          : "",
     },
+    ...tasks.map(({ name }) => ({
+      heading: tasks.length > 1 ? `Rows to coordinator, ${name}` : "Rows to coordinator",
+      numeric: true,
+      text: ({ layout }: SummaryRow) =>
+        hasCoordinator(layout.cells)
+          ? orUnknown(layout.cells.find(({ query }) => query === name)?.facts.coordinatorRows ?? null, formatCount)
+          : "",
+    })),
     { heading: "Load", numeric: true, text: method.rounds > 0 ? loaded("loadMs", formatDuration) : () => "" },
     { heading: "Stored", numeric: true, text: loaded("storedBytes", formatBytes) },
   ]);

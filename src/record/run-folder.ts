@@ -4,11 +4,16 @@ import { digest } from "../common/digest.ts";
 import { InputError, messageOf } from "../common/errors.ts";
 import { readTextFile } from "../common/text-file.ts";
 import type { Evidence } from "../engines/engine.ts";
+import { type ExtractionRecord, extractionSchema } from "./extraction.ts";
 import { FORMAT_VERSION, type Measurement } from "./measurement.ts";
 import { type CellRecord, type RunRecord, recordSchema } from "./record.ts";
 
 const RECORD_FILE = "run.json";
 const MAX_RECORD_BYTES = 500_000_000;
+
+export type AnyRecord = RunRecord | ExtractionRecord;
+
+export const isExtraction = (record: AnyRecord): record is ExtractionRecord => "kind" in record;
 
 /** Where a run keeps what it learns, as it learns it. */
 export interface RunStore {
@@ -69,12 +74,19 @@ export class RunFolder implements RunStore {
     this.write(RECORD_FILE, `${JSON.stringify(record, null, 1)}\n`);
   }
 
+  /** The record of a run of layouts. */
   readRecord(): RunRecord {
+    const record = this.readAnyRecord();
+    if (isExtraction(record)) throw new InputError(`${this.path} is a run of extract. Give a run of layouts.`);
+    return record;
+  }
+
+  readAnyRecord(): AnyRecord {
     const path = join(this.path, RECORD_FILE);
     const text = readTextFile(path, MAX_RECORD_BYTES);
     const damaged = (cause: string) =>
       new InputError(`${path} is damaged or is no run record (${cause}). Restore it from a copy.`);
-    let value: { formatVersion?: unknown } | null;
+    let value: { formatVersion?: unknown; kind?: unknown } | null;
     try {
       value = JSON.parse(text);
     } catch (error) {
@@ -85,7 +97,7 @@ export class RunFolder implements RunStore {
         `${path} has format ${value?.formatVersion}, and this layoutbench reads up to ${FORMAT_VERSION}. Upgrade layoutbench.`,
       );
     }
-    const { data, error } = recordSchema.safeParse(value);
+    const { data, error } = (value?.kind === "extraction" ? extractionSchema : recordSchema).safeParse(value);
     if (!data) throw damaged(`at ${error.issues[0]?.path.join(".") || "the top"}`);
     return data;
   }

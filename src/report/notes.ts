@@ -7,10 +7,14 @@ import {
 } from "../analysis/analyse-run.ts";
 import { compareFamily, fewestRounds } from "../analysis/verdict.ts";
 import { formatBytes, formatDuration, formatList, plural } from "../common/format.ts";
-import type { RunRecord, TargetRecord } from "../record/record.ts";
+import { ENGINES } from "../engines/registry.ts";
+import type { MeasuredTarget, Measurement } from "../record/measurement.ts";
+import type { RunRecord } from "../record/record.ts";
+
+export const INCONCLUSIVE_NOTE = "Beside an inconclusive verdict stands about how many rounds would settle it.";
 
 /** Says each thing once, after all the subjects that it is said of. */
-function grouped(statements: [subject: string, text: string][], subjectCount: number): string[] {
+export function grouped(statements: [subject: string, text: string][], subjectCount: number): string[] {
   const subjects = new Map<string, string[]>();
   for (const [subject, text] of statements) subjects.set(text, [...(subjects.get(text) ?? []), subject]);
   return [...subjects].map(([text, names]) =>
@@ -113,9 +117,13 @@ export function targetNotes(analysis: TargetAnalysis, record: RunRecord): string
   return [
     ...(target.shuffles
       ? []
-      : [
-          `${target.engine} runs in one process, which has no shuffle: these times say nothing about buckets or colocation, and expectations on shuffle do not apply.`,
-        ]),
+      : ENGINES.some(({ name, oneNodeIsLocal }) => oneNodeIsLocal && name === target.engine)
+        ? [
+            `${target.engine} ran as one server, so no rows moved and expectations on shuffle do not apply. --nodes gives it shards.`,
+          ]
+        : [
+            `${target.engine} runs in one process, which has no shuffle: these times say nothing about buckets or colocation, and expectations on shuffle do not apply.`,
+          ]),
     ...settingNotes(analysis, record),
     ...cellNotes(analysis, ({ cautions }) => cautions.map(({ text }) => text)),
     ...cellNotes(analysis, witnessNote),
@@ -124,9 +132,7 @@ export function targetNotes(analysis: TargetAnalysis, record: RunRecord): string
     ...perLayout(({ variant }) => [...variant.adaptations, ...variant.notes]),
     ...cellNotes(analysis, ({ status, facts }) => (status === "ok" ? facts.gaps : [])),
     ...cellNotes(analysis, ({ expectation }) => (expectation.outcome === null ? expectation.details : [])),
-    ...(cellsOf(analysis).some(({ comparison }) => comparison?.verdict === "inconclusive")
-      ? ["Beside an inconclusive verdict stands about how many rounds would settle it."]
-      : []),
+    ...(cellsOf(analysis).some(({ comparison }) => comparison?.verdict === "inconclusive") ? [INCONCLUSIVE_NOTE] : []),
     ...(outlierList.length > 0 ? [`Outliers, which are kept: ${outlierList.join("; ")}.`] : []),
     ...memoryNote(analysis),
     ...target.notes,
@@ -135,7 +141,7 @@ export function targetNotes(analysis: TargetAnalysis, record: RunRecord): string
 }
 
 /** Said first, as it qualifies everything after it. */
-export function stateWarning({ state, failure }: RunRecord): string | undefined {
+export function stateWarning({ state, failure }: Measurement): string | undefined {
   if (state === "complete") return undefined;
   const how = {
     running: "is still running or was killed",
@@ -170,12 +176,12 @@ export function runNotes({ record, targets }: RunAnalysis): string[] {
 }
 
 /** A target's id without its settings, as in `spark@4.0.1` or `doris-url2`. */
-export const targetStem = ({ id }: TargetRecord): string => id.replace(/,.*/s, "");
+export const targetStem = ({ id }: MeasuredTarget): string => id.replace(/,.*/s, "");
 
-export const settingTexts = ({ settings }: Pick<TargetRecord, "settings">): string[] =>
+export const settingTexts = ({ settings }: Pick<MeasuredTarget, "settings">): string[] =>
   Object.entries(settings).map(([name, value]) => `${name}=${value}`);
 
-export function targetTitle(target: TargetRecord): string {
+export function targetTitle(target: MeasuredTarget): string {
   const { engine, version, topology } = target;
   const [given, settings] = [targetStem(target), settingTexts(target)];
   const named = version ? `${given.startsWith(`${engine}@`) ? engine : given} ${version}` : given;
@@ -187,11 +193,15 @@ export function hardwareText({ cpu, cores, memoryBytes, os }: RunRecord["hardwar
   return `${plural(cores, "core")}${cpu ? ` of ${cpu}` : ""}, ${formatBytes(memoryBytes)} of memory, ${os}`;
 }
 
+export function roundsAndHardware({ method: { rounds, warmupRounds }, hardware }: Measurement, taken: number): string {
+  if (rounds === 0) return `not timed; ${hardwareText(hardware)}`;
+  const count = taken === rounds ? plural(rounds, "round") : `${taken} of ${plural(rounds, "round")}`;
+  const before = warmupRounds > 0 ? `${warmupRounds} to warm up` : "1 to check the answers";
+  return `${count} after ${before}; ${hardwareText(hardware)}`;
+}
+
 /** The data, the rounds and the machine: what every table must be read with. */
 export function conditions(record: RunRecord, analysis: TargetAnalysis): string {
-  const { rounds, warmupRounds } = record.method;
-  if (rounds === 0) return `${record.dataset.description}; not timed; ${hardwareText(record.hardware)}.`;
   const taken = Math.max(0, ...cellsOf(analysis).map(({ series }) => series.size));
-  const count = taken === rounds ? plural(rounds, "round") : `${taken} of ${plural(rounds, "round")}`;
-  return `${record.dataset.description}; ${count} after ${warmupRounds} to warm up; ${hardwareText(record.hardware)}.`;
+  return `${record.dataset.description}; ${roundsAndHardware(record, taken)}.`;
 }

@@ -7,7 +7,7 @@ import { joinsText, verdictOf } from "./tables.ts";
 
 export type ResultRow = Record<string, string | number | null>;
 
-const rounded = (value: number | null | undefined): number | null =>
+export const rounded = (value: number | null | undefined): number | null =>
   value == null ? null : Number(value.toPrecision(6));
 
 /** One per engine, layout and query. Unknown is null. */
@@ -54,6 +54,7 @@ export function resultRows({ record, targets }: RunAnalysis): ResultRow[] {
         p99_ms: rounded(cell.underLoad?.p99Ms),
         same_as: layout.twins.join(" ") || null,
         broadcast_bytes: cell.facts.broadcastBytes,
+        coordinator_rows: cell.facts.coordinatorRows ?? null,
       })),
     ),
   );

@@ -1,4 +1,4 @@
-import type { CellAnalysis, TargetAnalysis } from "../analysis/analyse-run.ts";
+import { type CellAnalysis, cellsOf, hasCoordinator, type TargetAnalysis } from "../analysis/analyse-run.ts";
 import { type Comparison, MAX_ROUNDS } from "../analysis/verdict.ts";
 import { formatBytes, formatCount, formatDuration } from "../common/format.ts";
 import { operatorsOf } from "../engines/facts.ts";
@@ -33,10 +33,15 @@ export function verdictOf({ isBaseline, status, comparison, medianMs }: CellAnal
   return isBaseline ? "baseline" : (comparison?.verdict ?? "");
 }
 
+/** The verdict, with the rounds that would settle an inconclusive one. */
+export function comparisonText(comparison: Comparison | undefined): string {
+  if (comparison?.verdict !== "inconclusive") return comparison?.verdict ?? "";
+  return `inconclusive (${comparison.roundsNeeded ?? `>${MAX_ROUNDS}`})`;
+}
+
 export function verdictText(cell: CellAnalysis): string {
   if (cell.status !== "ok") return cell.status;
-  if (cell.comparison?.verdict !== "inconclusive") return verdictOf(cell);
-  return `inconclusive (${cell.comparison.roundsNeeded ?? `>${MAX_ROUNDS}`})`;
+  return comparisonText(cell.comparison) || verdictOf(cell);
 }
 
 export function ratioText(comparison: Pick<Comparison, "ratio" | "interval"> | undefined): string {
@@ -58,6 +63,7 @@ export function queryTable({ target, layouts }: TargetAnalysis, query: string): 
   const cells = layouts.flatMap((layout) => layout.cells.filter((cell) => cell.query === query));
   const ifOk = (text: (cell: CellAnalysis) => string) => (cell: CellAnalysis) =>
     cell.status === "ok" ? text(cell) : "";
+  const pulls = hasCoordinator(cells);
   return tabulate(query, cells, [
     { heading: "Layout", text: ({ layout }) => layout },
     {
@@ -67,17 +73,23 @@ export function queryTable({ target, layouts }: TargetAnalysis, query: string): 
     },
     { heading: "Ratio (95% interval)", numeric: true, text: ({ comparison }) => ratioText(comparison) },
     { heading: "Verdict", text: verdictText },
-    {
-      heading: "Shuffle",
-      numeric: true,
-      text: ifOk(({ facts }) => (target.shuffles ? orUnknown(facts.shuffleBytes, formatBytes) : NOT_APPLICABLE)),
-    },
+    pulls
+      ? {
+          heading: "Rows to coordinator",
+          numeric: true,
+          text: ifOk(({ facts }) => orUnknown(facts.coordinatorRows ?? null, formatCount)),
+        }
+      : {
+          heading: "Shuffle",
+          numeric: true,
+          text: ifOk(({ facts }) => (target.shuffles ? orUnknown(facts.shuffleBytes, formatBytes) : NOT_APPLICABLE)),
+        },
     {
       heading: "Broadcast",
       numeric: true,
       // Without times, the bytes are the result.
       text: ifOk(({ facts, medianMs }) =>
-        target.shuffles && medianMs === null ? orUnknown(facts.broadcastBytes, formatBytes) : "",
+        target.shuffles && !pulls && medianMs === null ? orUnknown(facts.broadcastBytes, formatBytes) : "",
       ),
     },
     { heading: "Rows scanned", numeric: true, text: ifOk(({ facts }) => orUnknown(facts.rowsScanned, formatCount)) },
@@ -86,7 +98,8 @@ export function queryTable({ target, layouts }: TargetAnalysis, query: string): 
   ]);
 }
 
-export function layoutTable({ target, layouts, ranking, timed }: TargetAnalysis): Table {
+export function layoutTable(analysis: TargetAnalysis): Table {
+  const { target, layouts, ranking, timed } = analysis;
   const place = (name: string) => ranking.findIndex((ranked) => ranked.name === name);
   const ordered = layouts.toSorted(
     (a, b) => (place(a.name) + 1 || layouts.length + 1) - (place(b.name) + 1 || layouts.length + 1),
@@ -114,7 +127,7 @@ export function layoutTable({ target, layouts, ranking, timed }: TargetAnalysis)
     {
       heading: "Load shuffle",
       numeric: true,
-      text: target.shuffles ? loaded("loadShuffleBytes", formatBytes) : () => "",
+      text: target.shuffles && !hasCoordinator(cellsOf(analysis)) ? loaded("loadShuffleBytes", formatBytes) : () => "",
     },
     { heading: "Stored", numeric: true, text: loaded("storedBytes", formatBytes) },
   ]);

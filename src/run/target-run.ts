@@ -35,7 +35,7 @@ export interface RunContext {
 const FLOOR_SAMPLES = 5;
 
 /** Not unsupported, and not failed earlier in a run that is being resumed. */
-const isOpen = ({ status }: CellRecord): boolean => status === null || status === "ok";
+const isOpen = ({ status }: Pick<CellRecord, "status">): boolean => status === null || status === "ok";
 
 /** One engine's part in a run: every layout loaded, checked and probed on it. The caller does the timing. */
 export class TargetRun {

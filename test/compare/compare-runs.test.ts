@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { InputError } from "../../src/common/errors.ts";
 import { compareRuns } from "../../src/compare/compare-runs.ts";
-import { MARKDOWN, renderComparison, TERMINAL } from "../../src/compare/render.ts";
+import { renderComparison } from "../../src/compare/render.ts";
+import { MARKDOWN, TERMINAL } from "../../src/report/text-format.ts";
 import { COLOCATED, madeUpRun, planOf, SHUFFLED } from "./made-up.ts";
 
 const compare = (before, after, options) => compareRuns(madeUpRun(before), madeUpRun(after), options);

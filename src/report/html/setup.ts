@@ -1,6 +1,7 @@
 import type { TargetAnalysis } from "../../analysis/analyse-run.ts";
 import { formatBytes, formatCount } from "../../common/format.ts";
 import { shellCommand } from "../../common/shell.ts";
+import type { Measurement } from "../../record/measurement.ts";
 import type { RunRecord } from "../../record/record.ts";
 import type { Query } from "../../scenario/scenario.ts";
 import { orUnknown } from "../figures.ts";
@@ -12,7 +13,7 @@ import { type Content, html, htmlList, htmlTable } from "./markup.ts";
 /** Gives a file of the run folder, or undefined if it is gone. */
 export type ReadFile = (file: string) => string | undefined;
 
-function settingsTable(title: string, settings: [name: string, value: string][]): Content {
+export function settingsTable(title: string, settings: [name: string, value: string][]): Content {
   return htmlTable(
     tabulate(title, settings, [
       { heading: "Setting", text: ([name]) => name },
@@ -53,8 +54,15 @@ function queryBlock({ name, description, sql, parameters, variants }: Query): Co
   );
 }
 
+/** Where and when a run was made, and with `details` how to repeat it. */
+export function provenance({ hardware, command, startedAt, toolVersion }: Measurement, details: boolean): Content {
+  return html`${titled("Hardware", html`<p>layoutbench ran on ${hardwareText(hardware)}.</p>`)}
+${details && titled("Repeat this run", code(shellCommand(["layoutbench", ...command])))}
+${remark(`Run on ${startedAt.slice(0, 10)} with layoutbench ${toolVersion}.`)}`;
+}
+
 export function runSetup(record: RunRecord, details: boolean): Content {
-  const { scenario, dataset, hardware, command, startedAt, toolVersion } = record;
+  const { scenario, dataset } = record;
   const tables = tabulate("", dataset.tables, [
     { heading: "Table", text: ({ name }) => name },
     { heading: "Rows", numeric: true, text: ({ rows }) => formatCount(rows) },
@@ -63,7 +71,5 @@ export function runSetup(record: RunRecord, details: boolean): Content {
   return html`<section id="run"><h2>About this run</h2>
 ${details && titled("SQL", scenario.queries.map(queryBlock))}
 ${titled("Data", html`<p>${dataset.description}.</p>`, htmlTable(tables))}
-${titled("Hardware", html`<p>layoutbench ran on ${hardwareText(hardware)}.</p>`)}
-${details && titled("Repeat this run", code(shellCommand(["layoutbench", ...command])))}
-${remark(`Run on ${startedAt.slice(0, 10)} with layoutbench ${toolVersion}.`)}</section>`;
+${provenance(record, details)}</section>`;
 }

@@ -20,11 +20,14 @@ import {
 } from "./volume-figures.ts";
 
 /** For a table that stands under a heading of its own. */
-const bareTable = (table: Table): Markup => htmlTable({ ...table, title: "" });
+export const bareTable = (table: Table): Markup => htmlTable({ ...table, title: "" });
 
 export function conclusionBox([headline, ...rest]: string[]): Content {
   return headline && html`<p class="conclusion"><strong>${headline}</strong> ${rest.join(" ")}</p>\n`;
 }
+
+export const problemsBox = (faults: string[]): Content =>
+  faults.length > 0 && html`<div class="warning"><strong>Problems</strong>${htmlList(faults)}</div>`;
 
 function paybackTable(target: TargetAnalysis): Table {
   const found = paybacks(target);
@@ -121,10 +124,9 @@ export function targetSection(context: TargetContext, target: TargetAnalysis, id
   const parts = partsOf(context, target)
     .filter(([, body]) => !isEmpty(body))
     .map(([title, body]) => ({ title, body, anchor: `${id}-${title.toLowerCase().replaceAll(" ", "-")}` }));
-  const faults = problems(target);
   return html`<section id="${id}"><h2>${targetTitle(target.target)}</h2>
 ${conclusionBox(conclusion(target))}
-${faults.length > 0 && html`<div class="warning"><strong>Problems</strong>${htmlList(faults)}</div>`}
+${problemsBox(problems(target))}
 ${panels(rankingFigure(pens, target), savedWorkFigure(pens, target))}
 ${bareTable(layoutTable(target))}
 ${remark(conditions(analysis.record, target))}

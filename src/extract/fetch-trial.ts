@@ -1,0 +1,47 @@
+import type { FetchRecord } from "../record/extraction.ts";
+import type { Scrub } from "../record/scrub.ts";
+import type { Trial } from "../run/rounds.ts";
+import { ChecksumSink, type Group, type Tally } from "./data/index.ts";
+import type { Counters, FetchContext, Strategy } from "./strategies/index.ts";
+
+export interface Bench extends FetchContext {
+  scrub: Scrub;
+  /** Called when the server takes no more connections. It aborts `signal`. */
+  lose(cause: unknown): void;
+}
+
+function difference(found: Tally, expected: Tally): string | undefined {
+  if (found.rows !== expected.rows) return `It gave ${found.rows} rows, and the group has ${expected.rows}.`;
+  if (found.checksum === expected.checksum) return undefined;
+  return `It gave ${found.rows} rows, but not the group's: their checksum is ${found.checksum}, not ${expected.checksum}.`;
+}
+
+/** One strategy fetching one group. Every call's rows are counted and summed. */
+export function fetchTrial(
+  cell: FetchRecord,
+  strategy: Strategy,
+  group: Group,
+  { scrub, lose, ...context }: Bench,
+): Trial<{ tally: Tally; counters: Counters }> {
+  return {
+    cell,
+    scrub,
+    signal: context.signal,
+    async call(signal) {
+      const sink = new ChecksumSink();
+      try {
+        const counters = await strategy.fetch(group, sink, { ...context, signal });
+        return { counters, tally: sink.tally };
+      } catch (error) {
+        // Now, or the next trial's time would include connecting.
+        if (!context.signal.aborted) await context.connections.restore(context.signal).catch(lose);
+        throw error;
+      }
+    },
+    check({ tally, counters: { rows: _rows, ...work } }) {
+      const wrong = difference(tally, group.expected[strategy.copy]);
+      if (!wrong) cell.calls.push({ ...work, slowestStatementMs: Number(work.slowestStatementMs.toPrecision(5)) });
+      return wrong;
+    },
+  };
+}

@@ -1,0 +1,71 @@
+import { type ResultRow, rounded } from "../../report/result-rows.ts";
+import type { ExtractionAnalysis, Fetch } from "../analyse-extraction.ts";
+import { standingOf, verdictText } from "./tables.ts";
+import { conclusion, notes, problems } from "./wording.ts";
+
+const verdictOf = (fetch: Fetch): string | null =>
+  fetch.status === "ok" ? (fetch.comparison?.verdict ?? (verdictText(fetch) || null)) : null;
+
+/** One per server, group and strategy. Unknown is null. */
+export function extractionRows({ record, targets }: ExtractionAnalysis): ResultRow[] {
+  return targets.flatMap(({ target, groups }) =>
+    groups.flatMap((analysis) =>
+      analysis.fetches.map((fetch) => ({
+        engine: target.engine,
+        product: target.product,
+        version: target.version,
+        target: target.id,
+        enrolments: record.data.rows,
+        group: fetch.group.name,
+        rows: fetch.group.rows,
+        strategy: fetch.strategy.name,
+        shard_key: fetch.strategy.shardKey,
+        status: fetch.status,
+        rounds: fetch.series.size,
+        rows_per_second: rounded(fetch.rowsPerSecond),
+        median_ms: rounded(fetch.medianMs),
+        ci_low_ms: rounded(fetch.intervalMs?.low),
+        ci_high_ms: rounded(fetch.intervalMs?.high),
+        rate_ratio: verdictOf(fetch) === "yardstick" ? 1 : rounded(fetch.rate?.ratio),
+        rate_ratio_low: rounded(fetch.rate?.interval?.low),
+        rate_ratio_high: rounded(fetch.rate?.interval?.high),
+        p_value: rounded(fetch.comparison?.p),
+        verdict: verdictOf(fetch),
+        standing: standingOf(fetch, analysis) || null,
+        statements: fetch.work?.statements ?? null,
+        tasks: fetch.work?.tasks ?? null,
+        empty_tasks: fetch.work?.emptyTasks ?? null,
+        largest_task_rows: fetch.work?.largestTaskRows ?? null,
+        slowest_statement_ms: rounded(fetch.work?.slowestStatementMs),
+        retries: fetch.work?.retries ?? null,
+        workers: record.tuning.workers,
+        batch: record.tuning.batchSize,
+        task_size: record.tuning.taskSize,
+        load_ms: rounded(target.loadMs),
+        reason: fetch.reason,
+      })),
+    ),
+  );
+}
+
+/** What `--json` prints of a run. */
+export function extractionSummary(analysis: ExtractionAnalysis): object {
+  const { record } = analysis;
+  const { superSellers, shardKeys, indexes } = record.data;
+  return {
+    kind: record.kind,
+    state: record.state,
+    engines: analysis.targets.map((server) => ({
+      target: server.target.id,
+      engine: server.target.engine,
+      version: server.target.version,
+      conclusion: conclusion(server, record).join(" "),
+      problems: problems(server),
+      notes: notes(server, record),
+    })),
+    superSellers,
+    shardKeys,
+    indexes,
+    results: extractionRows(analysis),
+  };
+}

@@ -1,0 +1,127 @@
+import { spreadOf } from "../../analysis/spread.ts";
+import { formatCount, formatDuration } from "../../common/format.ts";
+import type { ExtractionRecord } from "../../record/extraction.ts";
+import { formatRatio, NOT_TIMED } from "../../report/figures.ts";
+import { comparisonText, ratioText, type Table, type TableColumn, tabulate } from "../../report/tables.ts";
+import type { Fetch, GroupAnalysis, ServerAnalysis } from "../analyse-extraction.ts";
+
+export const exact = (count: number): string => count.toLocaleString("en");
+
+export const rowsText = (rows: number): string => `${exact(rows)} ${rows === 1 ? "row" : "rows"}`;
+
+export const isTimed = ({ fetches }: GroupAnalysis): boolean => fetches.some(({ medianMs }) => medianMs !== null);
+
+const numeric = <Item>(heading: string, text: (item: Item) => string): TableColumn<Item> => ({
+  heading,
+  numeric: true,
+  text,
+});
+
+/** Empty for a strategy that another beats, and where none was beaten. */
+export function standingOf(fetch: Fetch, { ranking, leaders }: GroupAnalysis): string {
+  if (leaders.length === ranking.length || !leaders.includes(fetch)) return "";
+  return leaders.length > 1 ? "tied best" : "best";
+}
+
+export const groupTitle = ({ group: { name, description, rows } }: GroupAnalysis): string =>
+  `${name}: ${description}${rows === null ? "" : ` (${rowsText(rows)})`}`;
+
+export function verdictText({ status, medianMs, strategy, comparison }: Fetch): string {
+  if (status !== "ok") return status;
+  if (medianMs === null) return NOT_TIMED;
+  return strategy.yardstick ? "yardstick" : comparisonText(comparison);
+}
+
+export function speedTable(analysis: GroupAnalysis): Table {
+  return tabulate(groupTitle(analysis), analysis.fetches, [
+    { heading: "Strategy", text: ({ strategy }) => strategy.name },
+    { heading: "Standing", text: (fetch) => standingOf(fetch, analysis) },
+    numeric("Rows/s", ({ rowsPerSecond }) => (rowsPerSecond === null ? "" : formatCount(rowsPerSecond))),
+    numeric("Median", ({ medianMs }) => (medianMs === null ? "" : formatDuration(medianMs))),
+    numeric("Rate ÷ plain SELECT's (95%)", ({ rate }) => ratioText(rate)),
+    { heading: "Verdict", text: verdictText },
+  ]);
+}
+
+export function workTable({ groups }: ServerAnalysis): Table {
+  const done = groups
+    .filter(({ group }) => group.timed)
+    .flatMap(({ fetches }) => fetches.flatMap((fetch) => (fetch.work ? { ...fetch, work: fetch.work } : [])));
+  return tabulate("Work per fetch", done, [
+    { heading: "Group", text: ({ group }) => group.name },
+    { heading: "Strategy", text: ({ strategy }) => strategy.name },
+    numeric("Statements", ({ work }) => exact(work.statements)),
+    numeric("Tasks", ({ work }) => exact(work.tasks)),
+    numeric("Empty tasks", ({ work }) => exact(work.emptyTasks)),
+    numeric("Largest task", ({ work }) => rowsText(work.largestTaskRows)),
+    numeric("Slowest statement", ({ work }) => formatDuration(work.slowestStatementMs)),
+  ]);
+}
+
+export const OVERVIEW_LEGEND =
+  "Rows a second at the median time, with the paired ratio to the plain SELECT's rate. ★ marks the fastest strategy and those that no other beats.";
+
+/** A fetch that failed shows why, and never a rate. */
+function rateText(fetch: Fetch, analysis: GroupAnalysis): string {
+  const { rowsPerSecond, rate } = fetch;
+  if (rowsPerSecond === null) return verdictText(fetch);
+  const star = standingOf(fetch, analysis) && "★ ";
+  return `${star}${formatCount(rowsPerSecond)}${rate ? ` (${formatRatio(rate.ratio)})` : ""}`;
+}
+
+export function overviewTable({ groups }: ServerAnalysis, { variants }: ExtractionRecord): Table {
+  return tabulate<GroupAnalysis>("Rows a second", groups.filter(isTimed), [
+    { heading: "Group", text: ({ group }) => group.name },
+    numeric("Rows", ({ group }) => (group.rows === null ? "" : exact(group.rows))),
+    ...variants.map((variant) =>
+      numeric<GroupAnalysis>(variant.name, (analysis) => {
+        const fetch = analysis.fetches.find(({ strategy }) => strategy === variant);
+        return fetch ? rateText(fetch, analysis) : "";
+      }),
+    ),
+  ]);
+}
+
+export function shardKeyTables({ data: { shardKeys, tables }, tasks }: ExtractionRecord): Table[] {
+  const spreads = shardKeys.flatMap(({ key, rowsPerTable }) => {
+    const spread = spreadOf(rowsPerTable);
+    return spread ? { key, ...spread } : [];
+  });
+  type Key = (typeof shardKeys)[number];
+  const touched = [
+    ...tasks
+      .filter(({ timed }) => timed)
+      .map(({ name }) => ({ name, text: (key: Key) => String(key.tablesTouched[name] ?? "") })),
+    ...Object.keys(shardKeys[0]?.meanTablesTouched ?? {}).map((kind) => ({
+      name: `any ${kind}, on average`,
+      text: (key: Key) => key.meanTablesTouched[kind]?.toFixed(1) ?? "",
+    })),
+  ];
+  return [
+    tabulate("Rows per table", spreads, [
+      { heading: "Shard key", text: ({ key }) => key },
+      numeric("Fewest", ({ least }) => exact(least)),
+      numeric("Most", ({ most }) => exact(most)),
+      numeric("Most ÷ mean", ({ maxOverMean }) => formatRatio(maxOverMean)),
+    ]),
+    tabulate(`Tables touched, of ${tables}`, shardKeys.length > 0 ? touched : [], [
+      { heading: "Group", text: ({ name }) => name },
+      ...shardKeys.map((key) => numeric<(typeof touched)[number]>(`By ${key.key}`, ({ text }) => text(key))),
+    ]),
+  ];
+}
+
+export function strategyTable({ variants }: ExtractionRecord): Table {
+  return tabulate("Strategies", variants, [
+    { heading: "Strategy", text: ({ name }) => name },
+    { heading: "Shard key", text: ({ shardKey }) => shardKey },
+    { heading: "What it does", text: ({ description }) => description },
+  ]);
+}
+
+export function indexTable({ data: { indexes } }: ExtractionRecord): Table {
+  return tabulate("Indexes beside the primary key", indexes, [
+    { heading: "Shard key", text: ({ shardKey }) => shardKey },
+    { heading: "Columns", text: ({ columns }) => columns.join(", ") },
+  ]);
+}

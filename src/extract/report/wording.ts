@@ -1,0 +1,152 @@
+import { LEAST_MS } from "../../analysis/cautions.ts";
+import { fewestRounds } from "../../analysis/verdict.ts";
+import { formatCount, formatDuration, formatList, plural } from "../../common/format.ts";
+import type { ExtractionRecord, ServerRecord } from "../../record/extraction.ts";
+import { formatRatio } from "../../report/figures.ts";
+import { grouped, INCONCLUSIVE_NOTE, roundsAndHardware } from "../../report/notes.ts";
+import { type Fetch, fetchesOf, type GroupAnalysis, type ServerAnalysis } from "../analyse-extraction.ts";
+import { exact, isTimed, rowsText } from "./tables.ts";
+
+export const extractionTitle = ({ data }: ExtractionRecord): string => `Extraction from ${rowsText(data.rows)}`;
+
+/** What the server says it is, with its name in the run where it is one of several URLs. */
+export function serverName({ id, product, version }: ServerRecord): string {
+  return product === null ? id : `${product} ${version}${/-url\d+$/.test(id) ? ` (${id})` : ""}`;
+}
+
+export const serverTitle = (target: ServerRecord): string =>
+  [serverName(target), target.topology].filter(Boolean).join(", ");
+
+export const DESCRIPTION = "Ways to fetch every row of one promotion, activity or seller from a sharded table.";
+
+const strategyNames = (fetches: Fetch[]): string[] => fetches.map(({ strategy }) => strategy.name);
+const fetchName = ({ strategy, group }: Fetch): string => `${strategy.name} on ${group.name}`;
+
+function winners(contested: GroupAnalysis[]): string[] {
+  const keyOf = ({ leaders }: GroupAnalysis) => strategyNames(leaders).sort().join();
+  const outcomes = [...new Set(contested.map(keyOf))].map((key) => contested.filter((each) => keyOf(each) === key));
+  // Outright wins first, and of those the strategy with the most.
+  const isTie = ([first]: GroupAnalysis[]) => Number(first?.leaders.length !== 1);
+  return outcomes
+    .sort((a, b) => isTie(a) - isTie(b) || b.length - a.length)
+    .map((groups) => {
+      const { leaders, ranking } = groups[0] as GroupAnalysis;
+      const names = formatList(strategyNames(leaders));
+      if (leaders.length === 1) {
+        const leads = groups.map(
+          ({ group, lead }, index) =>
+            `${group.name} (${formatRatio(lead ?? 1)}${index === 0 ? " the rate of the next" : ""})`,
+        );
+        return `${names} is fastest on ${formatList(leads)}.`;
+      }
+      const on = formatList(groups.map(({ group }) => group.name));
+      return leaders.length === ranking.length
+        ? `No strategy was shown to be faster than another on ${on}.`
+        : `${names} are tied for fastest on ${on}.`;
+    });
+}
+
+/** Which strategy is fastest on which groups. */
+export function conclusion(server: ServerAnalysis, { method }: ExtractionRecord): string[] {
+  if (method.rounds === 0) return ["Not timed: this run has answers and counts, and says nothing about speed."];
+  const contested = server.groups.filter(({ ranking }) => ranking.length > 1);
+  const failed = fetchesOf(server).filter(({ stored }) => stored.status !== "ok" && stored.status !== null);
+  const unranked = [...new Set(failed.map(({ strategy, status }) => `${strategy.name} (${status})`))];
+  return [
+    ...(contested.length > 0 ? winners(contested) : ["No two strategies were timed on one group, so none is ranked."]),
+    ...(unranked.length > 0 ? [`Failed on some group: ${formatList(unranked)}.`] : []),
+  ];
+}
+
+/** What makes the run's exit code 1. */
+export function problems(server: ServerAnalysis): string[] {
+  const { failure } = server.target;
+  const fetches = fetchesOf(server);
+  const faults = fetches.flatMap((fetch): [string, string][] =>
+    fetch.status === "ok" ? [] : [[fetchName(fetch), `${fetch.status}. ${fetch.reason}`]],
+  );
+  const timed = fetches.filter(({ group }) => group.timed).length;
+  // What stopped every timed fetch is said once, without their names.
+  const whole = faults.length === timed ? timed : fetches.length;
+  return [...(failure ? [`The engine failed: ${failure}`] : []), ...grouped(faults, whole)];
+}
+
+export function tuningText({ tuning: { workers, batchSize, taskSize } }: ExtractionRecord): string {
+  return `${plural(workers, "worker")}, batches of ${rowsText(batchSize)}, task size ${exact(taskSize)}`;
+}
+
+/** The data, the workers, the rounds and the machine: what every table must be read with. */
+export function conditions(server: ServerAnalysis, record: ExtractionRecord): string {
+  const { rows, tables } = record.data;
+  const taken = Math.max(0, ...fetchesOf(server).map(({ series }) => series.size));
+  return `${formatCount(rows)} generated enrolments in ${tables} tables; ${tuningText(record)}; ${roundsAndHardware(record, taken)}.`;
+}
+
+const noteOn = (names: string[], text: (list: string) => string): string[] =>
+  names.length > 0 ? [text(formatList(names))] : [];
+
+/** What would mislead a reader who sees only the rates. */
+export function caveats(server: ServerAnalysis, { method, variants, targets }: ExtractionRecord): string[] {
+  const timed = server.groups.filter(isTimed);
+  if (timed.length === 0) return [];
+  const least = fewestRounds(variants.length - 1);
+  const short = timed.filter(({ fetches }) => fetches.some(({ medianMs }) => medianMs !== null && medianMs < LEAST_MS));
+  return [
+    "The tables are on one server, and one client process receives and checksums every row, which is part of the time.",
+    ...(method.rounds < least
+      ? [
+          `With ${plural(method.rounds, "round")} no difference from the plain SELECT can be shown: that takes ${least}.`,
+        ]
+      : []),
+    ...noteOn(
+      short.map(({ group }) => group.name),
+      (list) => `Some fetches of ${list} take under ${LEAST_MS} ms, so small gaps there say little.`,
+    ),
+    ...(targets.length > 1 ? ["The servers ran in turn, so drift can favour one."] : []),
+  ];
+}
+
+export function notes(server: ServerAnalysis, record: ExtractionRecord): string[] {
+  const { target, groups } = server;
+  const fetches = fetchesOf(server);
+  const checked = groups.filter((each) => !each.group.timed && each.fetches.every(({ status }) => status === "ok"));
+  return [
+    ...caveats(server, record),
+    ...(groups.some(isTimed)
+      ? [
+          "A verdict is against the plain SELECT, which is a yardstick and is not ranked. A standing is among the strategies.",
+          "The slowest statement is the median, over the rounds, of each fetch's slowest.",
+        ]
+      : []),
+    ...(fetches.some(({ comparison }) => comparison?.verdict === "inconclusive") ? [INCONCLUSIVE_NOTE] : []),
+    ...noteOn(
+      checked.map(({ group }) => group.name),
+      (list) => `Checked but not timed, and right with every strategy: ${list}.`,
+    ),
+    ...noteOn(
+      fetches.filter(({ work }) => work?.retries).map(fetchName),
+      (list) => `Statements were repeated after a lost connection, inside the time, for ${list}.`,
+    ),
+    ...noteOn(
+      fetches.flatMap((fetch) =>
+        fetch.outliersMs.length > 0 ? `${fetchName(fetch)} (${fetch.outliersMs.map(formatDuration).join(", ")})` : [],
+      ),
+      (list) => `Outliers, which are kept: ${list}.`,
+    ),
+    ...(target.loadMs === null
+      ? []
+      : [`Loading, indexing and analysing both copies took ${formatDuration(target.loadMs)} (one sample).`]),
+    ...target.notes,
+  ];
+}
+
+/** Empty until the data is generated. */
+export function superSellerText({
+  data: { superSellers, superSellerRule, shardKeys, rows },
+}: ExtractionRecord): string {
+  if (shardKeys.length === 0) return "";
+  const found = superSellers.map(
+    (seller) => `seller ${seller.id} with ${rowsText(seller.rows)} (${((100 * seller.rows) / rows).toFixed(1)}%)`,
+  );
+  return `A super seller is ${superSellerRule}. Found in the data: ${formatList(found) || "none"}. The custom key is the seller, except that it spreads a super seller's rows by item.`;
+}
