@@ -26,4 +26,5 @@ layouts:
       store_returns: { hash: [sr_item_sk], buckets: *counts, colocate: items }
       item: { hash: [i_item_sk], buckets: *counts, colocate: items }
     expect:
-      return-rate: { shuffle: false }
+      # PostgreSQL counts on the shards, but cannot join two grouped subqueries there.
+      return-rate: { shuffle: false, postgres: { shuffle: true, cause: grouped-first } }

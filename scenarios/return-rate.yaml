@@ -50,8 +50,9 @@ layouts:
       store_returns: { hash: [sr_item_sk], buckets: 13, colocate: items }
       item: { hash: [i_item_sk], buckets: 13, colocate: items }
     expect:
-      return-rate: { shuffle: false }
-      return-rate-year: { shuffle: false }
+      # PostgreSQL counts on the shards, but cannot join two grouped subqueries there.
+      return-rate: { shuffle: false, postgres: &joined-later { shuffle: true, cause: grouped-first } }
+      return-rate-year: { shuffle: false, postgres: *joined-later }
 
   colocated-partitioned:
     description: Colocated, and sales partitioned by quarter.
@@ -64,5 +65,5 @@ layouts:
       store_returns: { hash: [sr_item_sk], buckets: 13, colocate: items }
       item: { hash: [i_item_sk], buckets: 13, colocate: items }
     expect:
-      return-rate: { shuffle: false }
-      return-rate-year: { shuffle: false, maxScanned: 0.5 }
+      return-rate: { shuffle: false, postgres: *joined-later }
+      return-rate-year: { shuffle: false, maxScanned: 0.5, postgres: *joined-later }

@@ -20,7 +20,7 @@ export interface Observed {
   engineShuffles: boolean;
 }
 
-/** Whether the plan has a hash or bucket shuffle; null when the evidence does not tell. */
+/** Whether the plan moves rows to join or group them; null when the evidence does not tell. */
 export function shuffled(facts: QueryFacts): boolean | null {
   const kinds = operatorsOf(facts, "exchange").map(({ distribution }) => distribution);
   if (kinds.some((kind) => SHUFFLE_KINDS.includes(kind))) return true;

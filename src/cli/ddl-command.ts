@@ -1,23 +1,25 @@
 import type { Command } from "commander";
 import { cacheFolder } from "../common/cache.ts";
 import { type Context, printResult } from "./context.ts";
-import { command, DEFAULT_SEED, layoutOption, scaleOption } from "./options.ts";
+import { command, DEFAULT_SEED, layoutOption, scaleOption, wholeNumber } from "./options.ts";
 
 interface DdlOptions {
   engine: string;
   scale: number;
   layout?: string[];
   url?: string;
+  nodes?: number;
   json?: boolean;
 }
 
 async function ddlAction(context: Context, name: string, options: DdlOptions): Promise<void> {
-  const { parseEngine } = await import("../engines/choose-engine.ts");
+  const { onNodes, parseEngine } = await import("../engines/choose-engine.ts");
   const { copyScript, copyStatements, ddlScript, designLayout } = await import("../run/layout-design.ts");
   const { loadScenario } = await import("../scenario/load-scenario.ts");
   const { findScenario } = await import("../scenario/shipped.ts");
   const { serverAccess } = await import("./server-access.ts");
-  const { engine } = parseEngine(options.engine);
+  const named = parseEngine(options.engine).engine;
+  const engine = onNodes(named, options.nodes ?? named.defaultNodes);
   using access = serverAccess(context, { names: [engine.name], urls: options.url ? [options.url] : [] });
   const { scenario } = await loadScenario(findScenario(name), {
     scale: options.scale,
@@ -46,6 +48,7 @@ export function ddlCommand(context: Context): Command {
     .argument("<SCENARIO>", "a shipped scenario's name or a path")
     .requiredOption("--engine <NAME>", "whose SQL to print")
     .option("--url <URL>", "for dataset.tables: the cluster that has them, which is only read")
+    .option("--nodes <N>", "data nodes, for an engine whose statements depend on them", wholeNumber(1, 64))
     .addOption(layoutOption())
     .addOption(scaleOption())
     .action((name, options) => ddlAction(context, name, options));

@@ -21,7 +21,11 @@ async function connect({ env, signal }: Context, wanted: Wanted, resourceGroup?:
       `${engine.name} cannot read tables on a server. Use a --url of ${formatList(able, "disjunction")}, or export the tables to files.`,
     );
   }
-  return { reader: await engine.readTables(request, signal), dialect: engine.dialect, signal };
+  return {
+    reader: await engine.readTables(request, signal),
+    dialect: engine.dialect.catalog ?? engine.dialect,
+    signal,
+  };
 }
 
 /** The one cluster that `--url` names. It connects when first opened. */

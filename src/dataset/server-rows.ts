@@ -48,9 +48,10 @@ function sampleFilter({ columns, sample }: Origin, { identifier }: Dialect): str
 
 /** The only SQL that reads the source's rows. `rename` gives a column another name. */
 export function originSql(origin: Origin, dialect: Dialect, rename?: (name: string, index: number) => string): string {
-  const { identifier } = dialect;
+  const source = dialect.catalog ?? dialect;
+  const { identifier } = source;
   const columns = origin.columns.map(({ name }, index) =>
     rename ? `${identifier(name)} AS ${identifier(rename(name, index))}` : identifier(name),
   );
-  return `SELECT ${columns.join(", ")}\nFROM ${origin.from.map(identifier).join(".")}${sampleFilter(origin, dialect)}`;
+  return `SELECT ${columns.join(", ")}\nFROM ${origin.from.map(identifier).join(".")}${sampleFilter(origin, source)}`;
 }

@@ -9,17 +9,23 @@ import type { ColumnType } from "../common/table.ts";
  */
 export type KeyValue = number | bigint | string | null;
 
-/** Takes the hash of the key's earlier columns, and gives it with one more value mixed in. */
-export type HashStep = (hash: number, value: KeyValue) => number;
+/** A hash of up to 32 bits is a number, and a wider one a bigint. */
+type Hash = number | bigint;
+
+/**
+ * Takes the hash of the key's earlier columns, and gives it with one more value mixed in. It has a method's type, so
+ * that code which only hands a hash on can take either kind.
+ */
+export type HashStep<State extends Hash = Hash> = { step(hash: State, value: KeyValue): State }["step"];
 
 /** How an engine chooses the bucket in which it stores a row. Its shuffles may use another hash. */
-export interface BucketHash {
+export interface BucketHash<State extends Hash = Hash> {
   /** For reports: "CRC-32". */
   name: string;
-  seed: number;
+  seed: State;
   /** Undefined for a type that the engine refuses in a bucket key. */
-  step(type: ColumnType): HashStep | undefined;
-  bucket(hash: number, buckets: number): number;
+  step(type: ColumnType): HashStep<State> | undefined;
+  bucket(hash: State, buckets: number): number;
 }
 
 /** The published methods for choosing a bucket count. */

@@ -69,7 +69,9 @@ export function requestFor(engine: Choice, options: EngineOptions, version?: str
 
 /** The engine that a URL's scheme names, or else the one named. No message repeats the URL, which may hold a secret. */
 export function engineForUrl(url: string, engineName?: string): Engine {
-  const engine = ENGINES.find(({ name }) => url.toLowerCase().startsWith(`${name}://`));
+  const engine = ENGINES.find(({ name, schemes = [name] }) =>
+    schemes.some((scheme) => url.toLowerCase().startsWith(`${scheme}://`)),
+  );
   if (engine) return engine;
   if (engineName) return parseEngine(engineName).engine;
   throw new InputError(
@@ -85,8 +87,24 @@ export interface Wanted {
 
 const ENGINE_CATALOG: Catalog<Engine> = { all: ENGINES, parse: parseEngine, forUrl: engineForUrl };
 
-export const requestsFor = (wanted: Wanted, options: EngineOptions) => requestsAmong(ENGINE_CATALOG, wanted, options);
-export const chooseTargets = (wanted: Wanted, options: EngineOptions) => chooseAmong(ENGINE_CATALOG, wanted, options);
+/** The engine as it is on this many nodes. */
+export function onNodes(engine: Engine, nodes: number): Engine {
+  if (!engine.oneNodeIsLocal) return engine;
+  return { ...engine, shuffles: nodes > 1, design: (layout) => engine.design({ ...layout, nodes }) };
+}
+
+const sized = <Each extends Omit<Target, "room">>(target: Each): Each => ({
+  ...target,
+  engine: onNodes(target.engine, target.request.nodes),
+});
+
+export const requestsFor = (wanted: Wanted, options: EngineOptions) =>
+  requestsAmong(ENGINE_CATALOG, wanted, options).map(sized);
+
+export async function chooseTargets(wanted: Wanted, options: EngineOptions) {
+  const { targets, why } = await chooseAmong(ENGINE_CATALOG, wanted, options);
+  return { targets: targets.map(sized), why };
+}
 
 function requestsAmong<Kind extends Choice>(
   catalog: Catalog<Kind>,

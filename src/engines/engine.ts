@@ -9,10 +9,14 @@ import type { TableReader } from "./table-reader.ts";
 /** The one seam between the harness and an engine. Only `check` and `start` touch the machine. */
 export interface Engine {
   name: string;
+  /** What a `--url` that leads to it may begin with, where that is more than its name. */
+  schemes?: string[];
   /** One line for `layoutbench list`. */
   summary: string;
   /** False for an engine of one process, where shuffle does not apply. */
   shuffles: boolean;
+  /** True when one node is a single server, between whose parts no row moves. `design` then needs `nodes`. */
+  oneNodeIsLocal?: boolean;
   /** True for an engine that a run without `--engine` never picks. */
   onlyWhenNamed?: boolean;
   defaultNodes: number;
@@ -63,6 +67,10 @@ export interface Leftovers {
 export interface Dialect {
   identifier(name: string): string;
   string(text: string): string;
+  /** For an engine that would refuse standard SQL, or answer it otherwise than the reference does. */
+  translate?(sql: string): string;
+  /** For the user's own tables, where `identifier` changes a name's case to suit the tables that we create. */
+  catalog?: Dialect;
 }
 
 export type Settings = Record<string, string | number | boolean>;
@@ -75,6 +83,8 @@ export interface LayoutRequest {
   settings: Settings;
   /** The engine's version, where it is known. */
   version?: string;
+  /** For an engine with `oneNodeIsLocal`. Absent is one. */
+  nodes?: number;
   /** For tables that are filled on the server: the query that gives each one's rows, in the order of `tables`. */
   fills?: string[];
   /** Only a source for other layouts, so it is never settled and gets no statistics. */

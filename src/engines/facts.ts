@@ -11,6 +11,8 @@ export interface QueryFacts {
   broadcastBytes: number | null;
   /** Crossed between nodes, through exchanges of any kind. */
   networkBytes: number | null;
+  /** Sent by the shards to a coordinator that finishes the query, shuffled or not. Absent where there is none. */
+  coordinatorRows?: number | null;
   rowsScanned: number | null;
   tasks: number | null;
   cpuMs: number | null;
@@ -41,8 +43,11 @@ interface OperatorBase {
   timeMs?: number;
 }
 
-/** `colocate` moves neither side, `bucket-shuffle` one side to the other's stored buckets, `shuffle` both. */
-export type JoinStrategy = "colocate" | "bucket-shuffle" | "shuffle" | "broadcast" | "other";
+/**
+ * `colocate` moves neither side, `bucket-shuffle` one side to the other's stored buckets, `shuffle` both, and
+ * `coordinator` both to the one node that finishes the query.
+ */
+export type JoinStrategy = "colocate" | "bucket-shuffle" | "shuffle" | "broadcast" | "coordinator" | "other";
 
 export interface Join extends OperatorBase {
   kind: "join";
@@ -60,11 +65,14 @@ export interface Aggregate extends OperatorBase {
   keys: string[];
 }
 
-/** `hash` redistributes by key, `bucket` to a stored table's buckets, `range` for a sort, `random` to even out. */
-export type ExchangeKind = "hash" | "bucket" | "range" | "random" | "broadcast" | "gather" | "other";
+/**
+ * `hash` redistributes by key, `bucket` to a stored table's buckets, `range` for a sort, `random` to even out.
+ * `coordinator` pulls rows to one node to be joined or grouped there, and `gather` for any other end.
+ */
+export type ExchangeKind = "hash" | "bucket" | "coordinator" | "range" | "random" | "broadcast" | "gather" | "other";
 
 /** The exchanges that count as a shuffle: those that a layout can remove. */
-export const SHUFFLE_KINDS: readonly ExchangeKind[] = ["hash", "bucket"];
+export const SHUFFLE_KINDS: readonly ExchangeKind[] = ["hash", "bucket", "coordinator"];
 
 export interface Exchange extends OperatorBase {
   kind: "exchange";

@@ -4,6 +4,10 @@ export interface PlannerRules {
   groupForJoins: boolean;
   /** Outside a group, buckets count only when a single partition is read. */
   groupAcrossPartitions: boolean;
+  /** Bucket keys pair up only when their types are the same, although the plan shows no cast. */
+  equalKeyTypes?: boolean;
+  /** Only tables join bucket by bucket: a subquery that groups its rows has lost its buckets. */
+  joinsOnlyTables?: boolean;
   /** Each completes "NAME is VALUE, …". */
   settings: {
     name: string;

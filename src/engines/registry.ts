@@ -2,13 +2,14 @@ import { doris } from "./doris/doris-engine.ts";
 import { duckdb } from "./duckdb/duckdb-engine.ts";
 import type { Engine } from "./engine.ts";
 import { mariadb } from "./mariadb/mariadb-store.ts";
+import { postgres } from "./postgres/postgres-engine.ts";
 import { postgresRowStore } from "./postgres/server/index.ts";
 import type { RowStore } from "./row-store.ts";
 import { spark } from "./spark/spark-engine.ts";
 import { starrocks } from "./starrocks/starrocks-engine.ts";
 
 /** Every engine. With no `--engine`, the first that can run here is used, bar those that must be named. */
-export const ENGINES: readonly Engine[] = [starrocks, doris, spark, duckdb];
+export const ENGINES: readonly Engine[] = [starrocks, doris, spark, duckdb, postgres];
 
 export const ENGINE_NAMES = ENGINES.map((engine) => engine.name);
 

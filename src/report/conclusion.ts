@@ -1,6 +1,6 @@
 import type { LayoutAnalysis, TargetAnalysis } from "../analysis/analyse-run.ts";
 import type { Ranked } from "../analysis/ranking.ts";
-import { formatBytes, formatDuration, formatList } from "../common/format.ts";
+import { formatBytes, formatCount, formatDuration, formatList } from "../common/format.ts";
 import { formatInterval, formatRatio } from "./figures.ts";
 
 function headline(leaders: Ranked[], ranked: number, baseline: LayoutAnalysis | undefined): string {
@@ -28,7 +28,7 @@ function margin({ name, overBaseline }: Ranked, baseline: string, queries: numbe
 function costs(layout: LayoutAnalysis, baseline: LayoutAnalysis): string[] {
   const against = (
     verb: string,
-    figure: "shuffleBytes" | "loadMs" | "storedBytes",
+    figure: "shuffleBytes" | "coordinatorRows" | "loadMs" | "storedBytes",
     format: (value: number) => string,
   ) => {
     const [ours, theirs] = [layout[figure], baseline[figure]];
@@ -38,6 +38,7 @@ function costs(layout: LayoutAnalysis, baseline: LayoutAnalysis): string[] {
   };
   const parts = [
     ...against("shuffles", "shuffleBytes", formatBytes),
+    ...against("sends the coordinator", "coordinatorRows", (rows) => `${formatCount(rows)} rows`),
     ...against("loads in", "loadMs", formatDuration),
     ...against("stores", "storedBytes", formatBytes),
   ];

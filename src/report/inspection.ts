@@ -88,6 +88,9 @@ function tablesOf({ kind, facts }: Inspection): Table[] {
   const allMs = timed.reduce((sum, { ms }) => sum + ms, 0);
   const totals = [
     ["Sent between nodes", facts.networkBytes, formatBytes],
+    ...(facts.coordinatorRows === undefined
+      ? []
+      : [["Rows to coordinator", facts.coordinatorRows, formatCount] as const]),
     ["Rows scanned", facts.rowsScanned, formatCount],
     ["CPU", facts.cpuMs, formatDuration],
     ["Peak memory on a node", facts.peakMemoryBytes, formatBytes],

@@ -17,7 +17,8 @@ function summand({ type }: Column, name: string): string {
   if (type === "VARCHAR") return `char_length(${name})`;
   if (type === "BOOLEAN") return `CASE WHEN ${name} THEN 1 ELSE 0 END`;
   if (type === "BIGINT") return `CAST(${name} AS DECIMAL(38,0))`;
-  // Without signs nothing cancels, so a relative tolerance holds.
+  // Without signs nothing cancels, so a relative tolerance holds. The factor keeps an engine from summing in 32 bits.
+  if (type === "FLOAT") return `abs(${name}) * 1.0`;
   return isFloat(type) ? `abs(${name})` : name;
 }
 

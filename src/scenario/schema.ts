@@ -62,10 +62,10 @@ const scalar = z.union([z.string(), z.number(), z.boolean()], "a text, a number,
 const settings = z.strictObject(perEngine(z.record(name, scalar)));
 
 const checks = {
-  shuffle: z.boolean().nullable().optional().describe("Whether the plan has a hash or bucket shuffle"),
+  shuffle: z.boolean().nullable().optional().describe("Whether rows move to be joined or grouped"),
   maxScanned: z.number().min(0).nullable().optional().describe("Rows scanned, as a share of the baseline's"),
   join: z
-    .enum(["colocate", "bucket-shuffle", "shuffle", "broadcast"])
+    .enum(["colocate", "bucket-shuffle", "shuffle", "broadcast", "coordinator"])
     .nullable()
     .optional()
     .describe("The strategy of every join"),

@@ -3,6 +3,7 @@ import { tokenize } from "./tokens.ts";
 interface Quoting {
   identifier(name: string): string;
   string(text: string): string;
+  translate?(sql: string): string;
 }
 
 /**
@@ -21,5 +22,6 @@ export function requote(sql: string, dialect: Quoting): string {
     written += kind === "string" ? dialect.string(text.slice(1, -1).replaceAll("''", "'")) : dialect.identifier(text);
     position = end;
   }
-  return written + sql.slice(position);
+  written += sql.slice(position);
+  return dialect.translate?.(written) ?? written;
 }

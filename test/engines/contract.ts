@@ -41,6 +41,8 @@ const TABLES = {
 const JOIN = `SELECT count(*), sum(a.n * b.n) FROM (SELECT k, count(*) AS n FROM facts GROUP BY k) a
   JOIN (SELECT k, count(*) AS n FROM other GROUP BY k) b ON a.k = b.k`;
 
+const TABLE_JOIN = "SELECT count(*) FROM facts a JOIN other b ON a.k = b.k AND a.id = b.id";
+
 /** What the runner relies on, as tests that every engine must pass. `request` may be a function, called once. */
 export function engineContract(engine, request) {
   const signal = new AbortController().signal;
@@ -163,13 +165,15 @@ export function engineContract(engine, request) {
   test(
     engine.shuffles ? "colocation removes the shuffle, and the buckets add up" : "shuffle is unknown, not zero",
     async () => {
-      const [plain, colocated] = [await factsOf("plain", JOIN), await factsOf("colocated", JOIN)];
+      const join = engine.planner?.joinsOnlyTables ? TABLE_JOIN : JOIN;
+      const [plain, colocated] = [await factsOf("plain", join), await factsOf("colocated", join)];
       const storage = await sessions.colocated.storage(tableOf("colocated", "facts"), signal);
       expect(await sessions.colocated.query(JOIN, signal)).toEqual([["1000", "10000000"]]);
       expect(storage.bytes).toBeGreaterThan(0);
       if (!engine.shuffles) return expect([plain.shuffleBytes, colocated.shuffleBytes]).toEqual([null, null]);
-      expect([shuffled(plain), shuffled(colocated), colocated.shuffleBytes]).toEqual([true, false, 0]);
-      expect(plain.shuffleBytes).toBeGreaterThan(0);
+      const moved = plain.coordinatorRows === undefined ? "shuffleBytes" : "shuffleRows";
+      expect([shuffled(plain), shuffled(colocated), colocated[moved]]).toEqual([true, false, 0]);
+      expect(plain[moved]).toBeGreaterThan(0);
       expect(readDefinition(storage.definition).hash).toEqual(["k"]);
       expect([storage.buckets, storage.bucketRows.length, storage.bucketRows.reduce((a, b) => a + b)]).toEqual([
         6, 6, 200_000,

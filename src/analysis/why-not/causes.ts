@@ -8,6 +8,7 @@ export const CAUSES = [
   "no-group",
   "unstable-group",
   "partitions-without-group",
+  "grouped-first",
   "setting",
   "broadcast",
   "empty-table",

@@ -28,6 +28,7 @@ export interface Circumstances {
 
 interface Input {
   moved: boolean;
+  grouped: boolean;
   keys: Key[];
   /** Of the tables read here, the one whose buckets come nearest to serving the keys. */
   table: StoredTable | undefined;
@@ -52,7 +53,11 @@ function inputOf(side: Side, keyTexts: string[], { tables }: Circumstances): Inp
   });
   // A name that two tables have is this side's own.
   const columns = [...read.map(({ table }) => table), ...tables].flatMap((table) => table.columns);
-  const base = { moved: side.shuffle !== undefined, keys: keyTexts.map((text) => traceKey(text, columns)) };
+  const base = {
+    moved: side.shuffle !== undefined,
+    grouped: side.grouped,
+    keys: keyTexts.map((text) => traceKey(text, columns)),
+  };
   const served = (input: Hashed) => places(input).filter((place) => place >= 0).length;
   const candidates = read
     .map((each) => ({ ...base, ...each }))
@@ -130,6 +135,13 @@ function pairObstacle(left: Hashed, right: Hashed, circumstances: Circumstances)
       `${a.name} is hashed on (${a.hash.join(", ")}) and ${b.name} on (${b.hash.join(", ")}), which the join does not pair up. Hash both on matching columns in the same order.`,
     ];
   }
+  const types = (input: Hashed) => places(input).map((place) => input.keys[place]?.column?.type);
+  if (circumstances.rules.equalKeyTypes && types(left).join() !== types(right).join()) {
+    return [
+      "cast",
+      `the bucket key of ${a.name} is (${types(left).join(", ")}) and that of ${b.name} is (${types(right).join(", ")}). Store the key in one type everywhere.`,
+    ];
+  }
   if (a.buckets !== null && b.buckets !== null && a.buckets !== b.buckets) {
     return [
       "unequal-buckets",
@@ -140,6 +152,13 @@ function pairObstacle(left: Hashed, right: Hashed, circumstances: Circumstances)
     return [
       "no-group",
       `${a.name} and ${b.name} are not in one colocation group, so equal buckets may lie on different nodes. Give both the same colocate group.`,
+    ];
+  }
+  const grouped = circumstances.rules.joinsOnlyTables && [left, right].find((input) => input.grouped);
+  if (grouped) {
+    return [
+      "grouped-first",
+      `${grouped.table.name} is grouped before the join, and this engine joins only tables bucket by bucket. The grouping does run in the buckets, so only its results move. To move less, join first and group afterwards.`,
     ];
   }
   return settingInTheWay("colocated-joins", circumstances);
@@ -175,6 +194,8 @@ function diagnoseJoin(join: Join, graph: PlanGraph, circumstances: Circumstances
   if (left.moved || right.moved) {
     // Rows that an earlier shuffle has already spread owe nothing to any layout.
     if (![left, right].some(({ moved, table }) => moved && table)) return undefined;
+    // What has reached the coordinator is joined there, and the step that brought it there has the cause.
+    if (join.strategy === "coordinator" && !(left.table && right.table)) return undefined;
     const [cause, text] = joinObstacle(left, right, circumstances) ?? UNKNOWN;
     return { cause, text: `${subject} still shuffles: ${text}` };
   }

@@ -6,6 +6,8 @@ export interface Side {
   shuffle: Exchange | undefined;
   /** The scans whose stored distribution the rows still had before that: those not behind a further exchange. */
   scans: Scan[];
+  /** Whether those rows were aggregated on their way from the scans. */
+  grouped: boolean;
 }
 
 export class PlanGraph {
@@ -19,12 +21,16 @@ export class PlanGraph {
     return inputs.flatMap((id) => this.#byId.get(id) ?? []);
   }
 
-  /** The scans under `start`, as far as `passes` lets the walk go. A set visits each once, whatever the evidence holds. */
-  scansUnder(start: Operator, passes: (operator: Operator) => boolean = () => true): Scan[] {
+  /** The operators under `start`, as far as `passes` lets the walk go. A set visits each once, whatever the evidence holds. */
+  #under(start: Operator, passes: (operator: Operator) => boolean): Operator[] {
     const reached = new Set([start]);
     for (const operator of reached)
       if (passes(operator)) for (const input of this.#inputs(operator)) reached.add(input);
-    return [...reached].filter((operator) => operator.kind === "scan");
+    return [...reached];
+  }
+
+  scansUnder(start: Operator, passes: (operator: Operator) => boolean = () => true): Scan[] {
+    return this.#under(start, passes).filter((operator) => operator.kind === "scan");
   }
 
   sides(operator: Operator): Side[] {
@@ -38,7 +44,9 @@ export class PlanGraph {
         const [next] = this.#inputs(carrier);
         if (!shuffle && next && (carrier.kind === "other" || carrier.kind === "exchange")) carriers.add(next);
       }
-      return { shuffle, scans: this.scansUnder(root, (each) => each === root || each.kind !== "exchange") };
+      const below = this.#under(root, (each) => each === root || each.kind !== "exchange");
+      const scans = below.filter((each) => each.kind === "scan");
+      return { shuffle, scans, grouped: below.some(({ kind }) => kind === "aggregate") };
     });
   }
 }

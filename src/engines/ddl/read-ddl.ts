@@ -77,9 +77,12 @@ function readClauses(clauses: Part[]): Omit<DeclaredTable, "name" | "database" |
   const replication = properties.get("replication_allocation") ?? properties.get("replication_num") ?? "";
   const replicas = replication.split(",").reduce((sum, entry) => sum + Number(entry.split(":").at(-1)), 0);
   const statesReplicas = Number.isSafeInteger(replicas) && replicas > 0;
+  // PostgreSQL's hash partitions are its buckets.
+  const hashPartitions = listAfter("PARTITION BY HASH");
   return {
     mergeKey: merged && { columns: merged, aggregates: !unique },
-    hash: listAfter("DISTRIBUTED BY HASH") ?? listAfter("CLUSTERED BY") ?? listAfter("DISTRIBUTED BY"),
+    hash:
+      listAfter("DISTRIBUTED BY HASH") ?? listAfter("CLUSTERED BY") ?? listAfter("DISTRIBUTED BY") ?? hashPartitions,
     buckets: Number.isSafeInteger(buckets) && buckets > 0 ? buckets : undefined,
     colocate: properties.get("colocate_with") || undefined,
     sort:
@@ -88,7 +91,7 @@ function readClauses(clauses: Part[]): Omit<DeclaredTable, "name" | "database" |
       listAfter("CLUSTER BY") ??
       listAfter("DUPLICATE KEY") ??
       merged,
-    partitioning: readPartitioning(clauses),
+    partitioning: hashPartitions ? undefined : readPartitioning(clauses),
     replicas: statesReplicas ? replicas : 1,
     statesReplicas,
   };
@@ -154,8 +157,10 @@ export function readDdl(text: string, source: string): DeclaredTable[] {
     );
     tables.push({ ...name, place, columns, details, ...readClauses(clauses) });
   }
-  for (const { name, database, partitioning } of tables) {
-    if (partitioning) partitioning.count ??= children.get(JSON.stringify({ name, database })) ?? null;
+  for (const table of tables) {
+    const count = children.get(JSON.stringify({ name: table.name, database: table.database }));
+    if (table.partitioning) table.partitioning.count ??= count ?? null;
+    else if (table.hash) table.buckets ??= count;
   }
   return tables;
 }

@@ -46,7 +46,7 @@ export function crcHash(own: {
   date: Encoder;
   timestamp: Encoder;
   decimal(digits: { precision: number; scale: number }): Encoder;
-}): BucketHash {
+}): BucketHash<number> {
   const encoders: Partial<Record<ColumnType, Encoder>> = {
     BOOLEAN: integerBytes(1),
     TINYINT: integerBytes(1),
@@ -60,7 +60,7 @@ export function crcHash(own: {
   return {
     name: "CRC-32",
     seed: 0,
-    step(type): HashStep | undefined {
+    step(type): HashStep<number> | undefined {
       const encode = isDecimal(type) ? own.decimal(decimalDigits(type)) : encoders[type];
       return encode && ((hash, value) => crc32(value === null ? NULL_BYTES : encode(value), hash));
     },

@@ -26,20 +26,20 @@ const [words, float, double] = [
 ];
 const hashWords = (hash: number) => finish(mix(mix(hash, words[0] as number), words[1] as number), 8);
 
-const hashInt: HashStep = (hash, value) => finish(mix(hash, value as number), 4);
+const hashInt: HashStep<number> = (hash, value) => finish(mix(hash, value as number), 4);
 
-const hashLong: HashStep = (hash, value) => {
+const hashLong: HashStep<number> = (hash, value) => {
   long[0] = value as bigint;
   return hashWords(hash);
 };
 
 // Adding 0 turns -0 into 0. Java has one pattern for every NaN.
-const hashFloat: HashStep = (hash, value) => {
+const hashFloat: HashStep<number> = (hash, value) => {
   float[0] = (value as number) + 0;
   return hashInt(hash, Number.isNaN(value) ? 0x7fc00000 : (words[0] as number));
 };
 
-const hashDouble: HashStep = (hash, value) => {
+const hashDouble: HashStep<number> = (hash, value) => {
   double[0] = (value as number) + 0;
   return Number.isNaN(value) ? hashLong(hash, 0x7ff8000000000000n) : hashWords(hash);
 };
@@ -60,7 +60,7 @@ function shortestBytes(value: bigint): Buffer {
   return Buffer.from(digits.padStart(2 * length, "0"), "hex");
 }
 
-const STEPS: Partial<Record<ColumnType, HashStep>> = {
+const STEPS: Partial<Record<ColumnType, HashStep<number>>> = {
   BOOLEAN: hashInt,
   TINYINT: hashInt,
   SMALLINT: hashInt,
@@ -73,11 +73,11 @@ const STEPS: Partial<Record<ColumnType, HashStep>> = {
   VARCHAR: (hash, value) => hashBytes(hash, Buffer.from(value as string)),
 };
 
-const decimalStep = (type: ColumnType): HashStep =>
+const decimalStep = (type: ColumnType): HashStep<number> =>
   decimalDigits(type).precision <= 18 ? hashLong : (hash, value) => hashBytes(hash, shortestBytes(value as bigint));
 
 /** `pmod(hash(columns), buckets)`, in which NULL leaves the hash as it is. */
-export const bucketHash: BucketHash = {
+export const bucketHash: BucketHash<number> = {
   name: "Murmur3",
   seed: 42,
   step(type) {

@@ -1,6 +1,6 @@
 import type { CellAnalysis } from "../../analysis/analyse-run.ts";
 import type { Ranked } from "../../analysis/ranking.ts";
-import { formatBytes } from "../../common/format.ts";
+import { formatBytes, formatCount } from "../../common/format.ts";
 import { figure, type Pens, remark } from "./blocks.ts";
 import { type Content, html } from "./markup.ts";
 import { drawPlan, type Step, stepsOf } from "./plan-drawing.ts";
@@ -18,7 +18,11 @@ export function planFigures(pens: Pens, cells: CellAnalysis[], ranking: Ranked[]
     const steps = stepsOf(facts.operators);
     if (steps.length === 0) continue;
     const shuffled = facts.shuffleBytes === null ? "shuffle unknown" : `shuffles ${formatBytes(facts.shuffleBytes)}`;
-    const legend = [shuffles && shuffled, !facts.complete && "evidence incomplete"].filter(Boolean).join("; ");
+    const pulled =
+      typeof facts.coordinatorRows === "number" && `${formatCount(facts.coordinatorRows)} rows to coordinator`;
+    const legend = [shuffles && (pulled || shuffled), !facts.complete && "evidence incomplete"]
+      .filter(Boolean)
+      .join("; ");
     const key = JSON.stringify([steps, legend]);
     plans.set(key, { steps, legend, layouts: [...(plans.get(key)?.layouts ?? []), layout] });
   }

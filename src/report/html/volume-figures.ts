@@ -1,4 +1,9 @@
-import type { CellAnalysis, LayoutAnalysis, TargetAnalysis } from "../../analysis/analyse-run.ts";
+import {
+  type CellAnalysis,
+  hasCoordinator,
+  type LayoutAnalysis,
+  type TargetAnalysis,
+} from "../../analysis/analyse-run.ts";
 import { spreadOf } from "../../analysis/spread.ts";
 import { formatBytes, formatCount, formatDuration, plural } from "../../common/format.ts";
 import { sumKnown } from "../../engines/facts.ts";
@@ -28,6 +33,12 @@ function barFigure(pens: Pens, title: string, legend: string, rows: BarRow[]): C
 /** In the order of the ranking, to stand beside it: the work that a layout is there to save. */
 export function savedWorkFigure(pens: Pens, { target, layouts, ranking }: TargetAnalysis): Content {
   const ranked = ranking.flatMap(({ name }) => layouts.filter((layout) => layout.name === name));
+  if (hasCoordinator(ranked.flatMap(({ cells }) => cells))) {
+    const pulled = ranked.map(({ name, isBaseline, coordinatorRows }) =>
+      bar(name, isBaseline, coordinatorRows, formatCount),
+    );
+    return barFigure(pens, "Rows to coordinator", "by one run of every query", pulled);
+  }
   const rows = ranked.map(({ name, isBaseline, shuffleBytes, cells }) =>
     target.shuffles
       ? bar(name, isBaseline, shuffleBytes, formatBytes)
@@ -37,10 +48,11 @@ export function savedWorkFigure(pens: Pens, { target, layouts, ranking }: Target
 }
 
 export function volumeFigures(pens: Pens, cells: CellAnalysis[], shuffles: boolean): Content {
-  const bars = (fact: "shuffleBytes" | "rowsScanned", format: Format) =>
-    cells.map((cell) => cellBar(cell, cell.facts[fact], format));
+  const bars = (fact: "shuffleBytes" | "coordinatorRows" | "rowsScanned", format: Format) =>
+    cells.map((cell) => cellBar(cell, cell.facts[fact] ?? null, format));
   return [
     shuffles && barFigure(pens, "Shuffled", "", bars("shuffleBytes", formatBytes)),
+    barFigure(pens, "Rows to coordinator", "", bars("coordinatorRows", formatCount)),
     barFigure(pens, "Rows scanned", "", bars("rowsScanned", formatCount)),
   ];
 }

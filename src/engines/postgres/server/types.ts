@@ -3,6 +3,8 @@ import type { Parameter, RowConnection, ServerFacts } from "../../row-store.ts";
 
 export interface PgResult {
   names: string[];
+  /** From PostgreSQL: each column's type. */
+  types?: [oid: number, modifier: number][];
   /** As PostgreSQL writes them: `t` and `f`, ISO dates, UTC, floats that read back exactly. */
   rows: Row[];
   /** The rows that it returned or changed. */

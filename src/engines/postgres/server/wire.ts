@@ -77,7 +77,11 @@ export class PgWire implements Wire {
       query.on("error", (error) => reject(this.#noted(error)));
       query.on("end", (results) => {
         const last = [results].flat().at(-1);
-        resolve({ names: last?.fields.map(({ name }) => name) ?? [], count: last?.rowCount ?? null });
+        const types = last?.fields.map(({ dataTypeID, dataTypeModifier }): [number, number] => [
+          dataTypeID,
+          dataTypeModifier,
+        ]);
+        resolve({ names: last?.fields.map(({ name }) => name) ?? [], types, count: last?.rowCount ?? null });
       });
       this.#client.query(query);
     });

@@ -1,0 +1,92 @@
+import type { TableLayout } from "../../common/table.ts";
+import type { LayoutDesign, LayoutRequest } from "../engine.ts";
+import { childName, fold, parseChildName } from "./names.ts";
+import { setStatements, unknownForeignSetting } from "./settings.ts";
+import * as sql from "./sql.ts";
+
+const MAX_NAME_BYTES = 63;
+const SYSTEM_COLUMNS = ["tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"];
+
+function obstacle(table: TableLayout, site: sql.Site): string | undefined {
+  if (table.bucketSize !== undefined) {
+    return `PostgreSQL has no buckets that grow in number, which bucketSize asks for on ${table.name}.`;
+  }
+  const last = sql.piecesOf(table, site).at(-1)?.name ?? "";
+  const bounds = sql.rangesOf(table)?.bounds.length;
+  const excess = Buffer.byteLength(bounds ? childName(last, "r", [bounds, bounds + 1]) : last) - MAX_NAME_BYTES;
+  if (excess > 0) {
+    return `PostgreSQL's names end at ${MAX_NAME_BYTES} bytes, too few for the partitions of ${table.name}. Shorten its name by ${excess}.`;
+  }
+  if (parseChildName(fold(table.name))) return `The name ${table.name} would be taken for a partition's. Rename it.`;
+  const reserved = table.columns.find(({ name }) => SYSTEM_COLUMNS.includes(fold(name)));
+  return reserved && `The column name ${reserved.name} is reserved on PostgreSQL. Rename it in ${table.name}.`;
+}
+
+const ADAPTATIONS: [applies: (table: TableLayout, site: sql.Site) => unknown, text: string][] = [
+  [
+    (table) => table.colocate,
+    "PostgreSQL has no colocation groups. Tables with equal hash partitions already join bucket by bucket, so colocate changes nothing.",
+  ],
+  [
+    (table) => sql.isHashed(table) && typeof table.buckets !== "number",
+    `PostgreSQL cannot choose a bucket count, so ${sql.AUTO_BUCKETS_PER_NODE} for each node are used.`,
+  ],
+  [
+    (table, { shards }) => !sql.isHashed(table) && shards > 0,
+    "A table with no hash key is dealt out row by row, to its random buckets or else to one part on each shard.",
+  ],
+  [
+    (table, { shards }) => !sql.isHashed(table) && table.buckets && shards === 0,
+    "Random buckets are not applied on one server: the table is stored whole.",
+  ],
+  [
+    (table) => table.sort?.length,
+    "PostgreSQL has no sort keys. Rows are loaded in that order, and a BRIN index lets filters skip blocks.",
+  ],
+  [(table) => table.primaryKey?.length, "The primary key is a B-tree index in each bucket. It is not enforced."],
+  [(table) => table.replicas > 1, "One copy is stored, as the shards have no standbys."],
+];
+
+function statementsOf(layout: LayoutRequest): string[] {
+  const site = sql.siteOf(layout);
+  const { tables, fills, transient, settings } = layout;
+  const stored = (shard: number) => [
+    sql.createSchema(site),
+    ...tables.flatMap((table, index) => {
+      const select = fills?.[index];
+      const targets = site.shards === 0 ? [table] : sql.piecesOn(table, site, shard);
+      return [
+        ...sql.createStored(table, site, shard),
+        ...(select ? [sql.insertInto(table, site, select)] : targets.map(({ name }) => sql.copyInto(site, name))),
+        ...sql.createIndexes(table, site, shard),
+      ];
+    }),
+    ...(transient ? [] : tables.flatMap((table) => sql.vacuumStored(table, site, shard))),
+  ];
+  if (site.shards === 0) return [...setStatements(settings), ...stored(0), sql.useSchema(site)];
+
+  const on = (server: string, [first, ...rest]: string[]) => [`-- On ${server}\n${first}`, ...rest];
+  const shards = Array.from({ length: site.shards }, (_, shard) => shard);
+  const shown = { host: "<host>", port: "<port>", dbname: "<database>", user: "<user>", password: "<password>" };
+  return [
+    ...on("every server", setStatements(settings)),
+    ...shards.flatMap((shard) => on(`shard ${shard}`, stored(shard))),
+    ...on("the coordinator", [
+      sql.createSchema(site),
+      sql.CREATE_EXTENSION,
+      ...shards.flatMap((shard) => sql.createServer(layout, shard, shown)),
+      ...tables.flatMap((table) => sql.createForeign(table, site)),
+      ...tables.map((table) => sql.analyzeForeign(table, site)),
+      sql.useSchema(site),
+    ]),
+  ];
+}
+
+export function design(layout: LayoutRequest): LayoutDesign {
+  const site = sql.siteOf(layout);
+  const unsupported =
+    unknownForeignSetting(layout.settings) ?? layout.tables.map((table) => obstacle(table, site)).find(Boolean);
+  if (unsupported) return { ...layout, statements: [], adaptations: [], unsupported };
+  const adaptations = ADAPTATIONS.filter(([applies]) => layout.tables.some((table) => applies(table, site)));
+  return { ...layout, statements: statementsOf(layout), adaptations: adaptations.map(([, text]) => text) };
+}

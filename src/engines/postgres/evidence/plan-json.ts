@@ -1,0 +1,96 @@
+import { z } from "zod";
+import { isSymbol, type Token, tokenize } from "../../../sql/tokens.ts";
+
+const text = z.string().optional();
+const count = z.number().optional();
+
+const planNode = z.object({
+  "Node Type": z.string(),
+  "Parent Relationship": text,
+  "Subplan Name": text,
+  "CTE Name": text,
+  "Relation Name": text,
+  Alias: text,
+  Relations: text,
+  "Remote SQL": text,
+  "Join Type": text,
+  "Hash Cond": text,
+  "Merge Cond": text,
+  "Partial Mode": text,
+  "Group Key": z.array(z.string()).optional(),
+  Strategy: text,
+  "Actual Rows": count,
+  "Actual Loops": count,
+  "Actual Total Time": count,
+  "Rows Removed by Filter": count,
+  "Rows Removed by Index Recheck": count,
+  get Plans() {
+    return z.array(planNode).default([]);
+  },
+});
+export type PlanNode = z.output<typeof planNode>;
+
+const statement = z.object({ Plan: planNode, "Execution Time": count });
+/** What `EXPLAIN (FORMAT JSON)` gives; `auto_explain` leaves out the list around it. */
+export const explained = z.union([z.tuple([statement]).transform(([only]) => only), statement]);
+
+/** The shards' plans by the statement that the coordinator sends. */
+export const shardPlans = z.object({ fetchSize: z.number().positive(), plans: z.record(z.string(), explained) });
+export type ShardPlans = z.output<typeof shardPlans>;
+
+export function parseJson<Schema extends z.ZodType>(schema: Schema, json = ""): z.output<Schema> | undefined {
+  try {
+    return schema.parse(JSON.parse(json));
+  } catch {
+    return undefined;
+  }
+}
+
+export const nodesUnder = (node: PlanNode): PlanNode[] => [node, ...node.Plans.flatMap(nodesUnder)];
+
+/** What a node took in, before its own filter. PostgreSQL gives the mean of its loops. */
+export function rowsRead(node: PlanNode): number | null {
+  const { "Actual Rows": rows, "Actual Loops": loops } = node;
+  if (rows === undefined || loops === undefined) return null;
+  return Math.round(
+    (rows + (node["Rows Removed by Filter"] ?? 0) + (node["Rows Removed by Index Recheck"] ?? 0)) * loops,
+  );
+}
+
+/** What a foreign scan has its shard do, from text such as `Aggregate on ((s.a a_1) LEFT JOIN (s.b b_1))`. */
+export type Pushed =
+  | { kind: "scan"; relation: string; alias?: string }
+  | { kind: "join"; type: string; sides: Pushed[] }
+  | { kind: "aggregate"; input: Pushed };
+
+export function pushedWork({ Relations: relations, "Relation Name": relation = "", Alias: alias }: PlanNode): Pushed {
+  if (relations === undefined) return { kind: "scan", relation, alias };
+  const tokens = tokenize(relations);
+  const untilBracket = (): Token[] => {
+    const end = tokens.findIndex((token) => isSymbol(token, "(") || isSymbol(token, ")"));
+    return tokens.splice(0, end < 0 ? tokens.length : end);
+  };
+  function bracketed(): Pushed {
+    tokens.shift();
+    const inner = read();
+    tokens.shift();
+    return inner;
+  }
+  function read(): Pushed {
+    const words = untilBracket();
+    if (!isSymbol(tokens[0], "(")) {
+      const [name, as] = words.slice(isSymbol(words[1], ".") ? 2 : 0);
+      return { kind: "scan", relation: name?.text ?? "", alias: as?.text };
+    }
+    const first = bracketed();
+    if (words.length > 0) return { kind: "aggregate", input: first };
+    const type = untilBracket()[0]?.text ?? "";
+    return { kind: "join", type, sides: [first, bracketed()] };
+  }
+  return read();
+}
+
+export function firstRelation(work: Pushed): string {
+  if (work.kind === "scan") return work.relation;
+  return firstRelation(work.kind === "join" ? (work.sides[0] as Pushed) : work.input);
+}

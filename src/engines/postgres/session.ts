@@ -1,0 +1,223 @@
+import type { Row, TableFiles, TableLayout } from "../../common/table.ts";
+import {
+  type Client,
+  type Evidence,
+  type LayoutDesign,
+  type Load,
+  MAX_RESULT_ROWS,
+  type Session,
+  type Storage,
+} from "../engine.ts";
+import { definitionOf, readRows, TREE } from "./catalog.ts";
+import { copyBatches } from "./copy-text.ts";
+import { identifier, qualified } from "./names.ts";
+import { collectEvidence } from "./probe.ts";
+import type { PgConnection, PgServer, PgServers } from "./server/types.ts";
+import { foreignSettings, sessionSettings, setStatements, shownForeignSettings } from "./settings.ts";
+import * as sql from "./sql.ts";
+
+/** What a user may set and bears on plans or speed. The others include paths and hosts. */
+const TUNING = `context = 'user' AND vartype <> 'string' AND category ~ '^(Query Tuning|Resource Usage)'`;
+
+async function runAll(connection: PgConnection, statements: string[], signal: AbortSignal): Promise<void> {
+  for (const statement of statements) await connection.run(statement, signal);
+}
+
+/** Waits for all, so that nothing is still at work when the first failure is thrown. */
+async function together(work: Promise<unknown>[]): Promise<void> {
+  await Promise.allSettled(work);
+  await Promise.all(work);
+}
+
+async function timed(work: () => Promise<unknown>): Promise<Load> {
+  const started = performance.now();
+  await work();
+  return { ms: performance.now() - started, shuffleBytes: null };
+}
+
+/**
+ * A layout is a schema in a database of the same name, on every server. One that is filled on the server is a schema
+ * in the database that holds its source, since no statement can read two databases.
+ */
+export class PostgresSession implements Session {
+  settings: Record<string, string> = {};
+  defaults: Record<string, string> = {};
+  readonly notes = [];
+  readonly #design: LayoutDesign;
+  readonly #servers: PgServers;
+  readonly #site: sql.Site;
+  readonly #connections: PgConnection[] = [];
+  readonly #loaded: TableLayout[] = [];
+  #admin!: PgConnection;
+  #reader!: PgConnection;
+  #shards: PgConnection[] = [];
+  #ownsSchema = false;
+
+  constructor(design: LayoutDesign, servers: PgServers) {
+    this.#design = { ...design, nodes: servers.nodes };
+    this.#servers = servers;
+    this.#site = sql.siteOf(this.#design);
+  }
+
+  /** The connections to where the rows are, by shard. */
+  get #stores(): PgConnection[] {
+    return this.#shards.length > 0 ? this.#shards : [this.#admin];
+  }
+
+  async #connect(server: PgServer, signal: AbortSignal): Promise<PgConnection> {
+    const { fills, database, settings } = this.#design;
+    const connection = await server.connect(fills ? undefined : database, signal);
+    this.#connections.push(connection);
+    await runAll(connection, setStatements(settings), signal);
+    return connection;
+  }
+
+  async #connectReader(signal: AbortSignal): Promise<PgConnection> {
+    const connection = await this.#connect(this.#servers.coordinator, signal);
+    await runAll(connection, [sql.useSchema(this.#site), "SET default_transaction_read_only = on"], signal);
+    return connection;
+  }
+
+  async open(signal: AbortSignal): Promise<void> {
+    const { database, fills, settings } = this.#design;
+    const { coordinator, shards } = this.#servers;
+    if (!fills) await together([coordinator, ...shards].map((server) => server.createDatabase(database, signal)));
+    this.#admin = await this.#connect(coordinator, signal);
+    for (const shard of shards) this.#shards.push(await this.#connect(shard, signal));
+    this.#ownsSchema = Boolean(fills);
+    for (const each of [this.#admin, ...this.#shards]) await each.run(sql.createSchema(this.#site), signal);
+    const links = shards.flatMap(({ peer }, shard) =>
+      sql.createServer(this.#design, shard, { ...peer, dbname: database }),
+    );
+    if (links.length > 0) await runAll(this.#admin, [sql.CREATE_EXTENSION, ...links], signal);
+
+    this.#reader = await this.#connectReader(signal);
+    const read = async (select: string, ...parameters: string[]) =>
+      Object.fromEntries(await this.#reader.query(select, parameters, signal));
+    this.defaults = await read(`SELECT name, reset_val || coalesce(' ' || unit, '') FROM pg_settings WHERE ${TUNING}`);
+    this.settings = {
+      ...(await read(
+        `SELECT name, current_setting(name) FROM pg_settings
+        WHERE (${TUNING} AND setting <> boot_val) OR lower(name) IN (SELECT lower(json_array_elements_text($1)))`,
+        JSON.stringify(sessionSettings(settings).map(([name]) => name)),
+      )),
+      ...Object.fromEntries(shards.length > 0 ? shownForeignSettings(settings) : []),
+    };
+  }
+
+  #onStores(statements: (shard: number) => string[], signal: AbortSignal): Promise<void> {
+    return together(this.#stores.map((connection, shard) => runAll(connection, statements(shard), signal)));
+  }
+
+  #build(table: TableLayout, addRows: () => Promise<unknown>, signal: AbortSignal): Promise<Load> {
+    return timed(async () => {
+      await this.#onStores((shard) => sql.createStored(table, this.#site, shard), signal);
+      if (this.#site.shards > 0) await runAll(this.#admin, sql.createForeign(table, this.#site), signal);
+      await addRows();
+      await this.#onStores((shard) => sql.createIndexes(table, this.#site, shard), signal);
+      this.#loaded.push(table);
+    });
+  }
+
+  /** Straight to the shards: through the coordinator, PostgreSQL 15 would send an INSERT for each row. */
+  load(table: TableLayout, { files }: TableFiles, signal: AbortSignal): Promise<Load> {
+    const site = this.#site;
+    const targets = site.shards > 0 ? sql.piecesOf(table, site) : [{ name: table.name, index: 0, shard: 0 }];
+    const send = async ({ name, shard }: sql.Piece, text = "") => {
+      async function* once() {
+        yield text;
+      }
+      if (text) await this.#stores[shard]?.copy(sql.copyInto(site, name), once(), signal);
+    };
+    const copy = async () => {
+      // The next batch is made while the servers take this one.
+      let sending = Promise.resolve();
+      try {
+        for await (const texts of copyBatches(table, files, targets.length, signal)) {
+          await sending;
+          sending = together(targets.map((target) => send(target, texts[target.index])));
+          sending.catch(() => {});
+        }
+      } finally {
+        await sending;
+      }
+    };
+    return this.#build(table, copy, signal);
+  }
+
+  fill(table: TableLayout, select: string, signal: AbortSignal): Promise<Load> {
+    return this.#build(table, () => this.#admin.run(sql.insertInto(table, this.#site, select), signal), signal);
+  }
+
+  async settle(signal: AbortSignal): Promise<string[]> {
+    const site = this.#site;
+    await this.#onStores((shard) => this.#loaded.flatMap((table) => sql.vacuumStored(table, site, shard)), signal);
+    if (site.shards === 0) return [];
+    for (const table of this.#loaded) await this.#admin.run(sql.analyzeForeign(table, site), signal);
+    return [];
+  }
+
+  async storage(table: TableLayout, signal: AbortSignal): Promise<Storage> {
+    const site = this.#site;
+    const tablets = [];
+    for (const { name, shard } of sql.piecesOf(table, site)) {
+      const piece = qualified(site.schema, name);
+      const figures = `${TREE} SELECT (SELECT count(*) FROM ${piece}), sum(pg_total_relation_size(oid)) FROM tree`;
+      const [[rows, bytes] = []] = await (this.#stores[shard] as PgConnection).query(figures, [piece], signal);
+      tablets.push({ node: shard, rows: Number(rows), bytes: Number(bytes) });
+    }
+    const buckets = sql.bucketCount(table, site);
+    return {
+      bytes: tablets.reduce((sum, { bytes }) => sum + bytes, 0),
+      definition: await definitionOf(this.#reader, identifier(table.name), signal),
+      buckets,
+      bucketRows: buckets ? tablets.map(({ rows }) => rows) : null,
+      tablets,
+    };
+  }
+
+  query(statement: string, signal: AbortSignal): Promise<Row[]> {
+    return readRows(this.#reader, statement, signal, MAX_RESULT_ROWS);
+  }
+
+  async addClient(signal: AbortSignal): Promise<Client> {
+    const connection = await this.#connectReader(signal);
+    return { query: (statement, each) => readRows(connection, statement, each, MAX_RESULT_ROWS) };
+  }
+
+  #evidence(statement: string, run: boolean, signal: AbortSignal): Promise<Evidence> {
+    const fetchSize = Number(new Map(foreignSettings(this.#design.settings)).get("fetch_size"));
+    return collectEvidence({ coordinator: this.#reader, shards: this.#shards, fetchSize }, statement, run, signal);
+  }
+
+  explain(statement: string, signal: AbortSignal): Promise<Evidence> {
+    return this.#evidence(statement, false, signal);
+  }
+
+  probe(statement: string, signal: AbortSignal): Promise<Evidence> {
+    return this.#evidence(statement, true, signal);
+  }
+
+  /** True while it has a schema in a database that is not ours, which stopping the servers would leave behind. */
+  get ownsSchema(): boolean {
+    return this.#ownsSchema;
+  }
+
+  async drop(): Promise<void> {
+    const { database, fills } = this.#design;
+    const { coordinator, shards } = this.#servers;
+    for (const connection of this.#connections.splice(0)) connection.close();
+    if (!fills) return together([coordinator, ...shards].map((server) => server.dropDatabase(database)));
+    if (this.#ownsSchema) await dropSchema(coordinator, database);
+    this.#ownsSchema = false;
+  }
+}
+
+const DROP_MS = 60_000;
+
+/** On a connection of its own, so that it works after an abort. */
+export async function dropSchema(server: PgServer, schema: string): Promise<void> {
+  const signal = AbortSignal.timeout(DROP_MS);
+  const connection = await server.connect(undefined, signal);
+  await connection.run(sql.dropSchema(schema), signal).finally(() => connection.close());
+}

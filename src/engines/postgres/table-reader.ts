@@ -1,0 +1,84 @@
+import { quoteIdentifier } from "../../common/duckdb.ts";
+import { type Column, isDecimal } from "../../common/table.ts";
+import { type EngineRequest, MAX_RESULT_ROWS } from "../engine.ts";
+import type { TableReader } from "../table-reader.ts";
+import { COMBINE_CONSTANT, PARTITION_SEED } from "./bucket-hash.ts";
+import { columnsOf, definitionOf, readRows, TREE } from "./catalog.ts";
+import { reachServer } from "./cluster.ts";
+import { typeName } from "./names.ts";
+import type { PgConnection } from "./server/types.ts";
+import { respell } from "./translate.ts";
+
+const SPELLINGS: [RegExp, string][] = [
+  [/^double precision$/, "DOUBLE"],
+  [/^real$/, "FLOAT"],
+  [/^numeric(?=\()/, "DECIMAL"],
+  [/^character( varying)?(\(\d+\))?$/, "VARCHAR"],
+  [/^timestamp(\(\d\))? with(out)? time zone$/, "TIMESTAMP"],
+];
+const commonSpelling = (type: string) => SPELLINGS.reduce((text, [own, common]) => text.replace(own, common), type);
+
+function valueHashSql({ name, type }: Column): string {
+  const call = (hash: string, value: string) => `${hash}(${value}, ${PARTITION_SEED})`;
+  if (isDecimal(type)) return call("hash_numeric_extended", name);
+  if (type === "VARCHAR") return call("hashtextextended", `${name}::text COLLATE "C"`);
+  if (type === "BOOLEAN") return call("hashint4extended", `${name}::integer`);
+  if (type === "DATE") return call("hashint4extended", `${name} - DATE '2000-01-01'`);
+  if (type === "TIMESTAMP") return call("timestamp_hash_extended", `${name}::timestamp`);
+  return call(type === "FLOAT" || type === "DOUBLE" ? "hashfloat8extended" : "hashint8extended", name);
+}
+
+/** `hash_combine64`. Sums go through NUMERIC, since a BIGINT would refuse to wrap. */
+export function bucketSql(key: readonly Column[], buckets: number): string {
+  const [half, whole] = [2n ** 63n, 2n ** 64n];
+  const hash = key.reduce((earlier, column) => {
+    const sum = `${valueHashSql(column)}::numeric + ${COMBINE_CONSTANT} + (h << 54) + ((h >> 7) & ${2n ** 57n - 1n})`;
+    const wrapped = `((${sum} + ${half + 2n * whole}) % ${whole} - ${half})::bigint`;
+    return `(SELECT coalesce(h # ${wrapped}, h) FROM (SELECT ${earlier} AS h OFFSET 0) earlier)`;
+  }, "0::bigint");
+  return `((${hash}::numeric + ${whole}) % ${whole} % ${buckets})::integer`;
+}
+
+export function readerOn(connection: PgConnection, close: () => void): TableReader {
+  const quoted = (name: readonly string[]) => name.map(quoteIdentifier).join(".");
+  return {
+    query: (sql, signal) => readRows(connection, respell(sql), signal, MAX_RESULT_ROWS),
+    async describe(name, signal) {
+      // The catalog would also describe a table that this user may not read.
+      await connection.run(`SELECT FROM ${quoted(name)} LIMIT 0`, signal);
+      const columns = await columnsOf(connection, quoted(name), signal);
+      const [[rows, bytes] = []] = await connection.query(
+        `${TREE} SELECT CASE WHEN bool_and(reltuples >= 0) THEN sum(reltuples::numeric) END,
+          CASE WHEN bool_and(relkind IN ('r', 'm')) THEN sum(pg_table_size(oid)) END
+        FROM tree JOIN pg_class USING (oid) WHERE relkind <> 'p'`,
+        [quoted(name)],
+        signal,
+      );
+      return {
+        columns: columns.map(([column, type]) => ({ name: column ?? "", type: commonSpelling(type ?? "") })),
+        rows: rows ? Math.round(Number(rows)) : null,
+        bytes: bytes ? Number(bytes) : null,
+      };
+    },
+    definition: (name, signal) => definitionOf(connection, quoted(name), signal),
+    async typeOf(_expression, select, signal) {
+      const { types: [type = []] = [] } = await connection.run(`${respell(select)}\nLIMIT 0`, signal);
+      return commonSpelling((await connection.query("SELECT format_type($1, $2)", type, signal))[0]?.[0] ?? "");
+    },
+    typeName,
+    bucketSql,
+    close,
+  };
+}
+
+export async function openTableReader(request: EngineRequest, signal: AbortSignal): Promise<TableReader> {
+  const servers = await reachServer(request, signal);
+  try {
+    const connection = await servers.coordinator.connect(undefined, signal);
+    await connection.run("SET default_transaction_read_only = on", signal);
+    return readerOn(connection, () => void servers.stop());
+  } catch (error) {
+    await servers.stop();
+    throw error;
+  }
+}

@@ -1,0 +1,106 @@
+import { isSymbol, type Token, tokenize } from "../../sql/tokens.ts";
+
+/** Types that other engines spell otherwise. PostgreSQL's own FLOAT is a DOUBLE. */
+const TYPES = new Map([
+  ["DOUBLE", "DOUBLE PRECISION"],
+  ["FLOAT", "REAL"],
+  ["TINYINT", "SMALLINT"],
+  ["HUGEINT", "NUMERIC"],
+  ["STRING", "TEXT"],
+  ["DATETIME", "TIMESTAMP"],
+]);
+const ENDS_ORDER = /^(LIMIT|OFFSET|FETCH|FOR)$/;
+const FRAME = /^(ROWS|RANGE|GROUPS)$/;
+const FRAME_GOES_ON = /^(BETWEEN|UNBOUNDED|CURRENT|INTERVAL|\d+)$/;
+const IS_NO_ALIAS =
+  /^(WHERE|GROUP|HAVING|WINDOW|ORDER|LIMIT|OFFSET|FETCH|UNION|INTERSECT|EXCEPT|JOIN|INNER|LEFT|RIGHT|FULL|CROSS|NATURAL|ON|USING)$/;
+
+/** What is known of the text between a pair of brackets, or outside all. */
+interface Level {
+  /** The word before the opening bracket. */
+  callee: string;
+  opening: number;
+  clause: "" | "select" | "from" | "order";
+  isFromSubquery: boolean;
+}
+
+const wordOf = (token: Token | undefined) => (token?.kind === "word" ? token.text.toUpperCase() : "");
+
+/** Calls `visit` for each token and once past the last. A bracket belongs to the level inside it only when it closes. */
+function rewrite(sql: string, visit: (at: Place) => void): string {
+  const tokens = tokenize(sql);
+  const texts = tokens.map(({ start, end }) => sql.slice(start, end));
+  const levels: Level[] = [{ callee: "", opening: -1, clause: "", isFromSubquery: false }];
+  for (let index = 0; index <= tokens.length; index++) {
+    const level = levels.at(-1) as Level;
+    const word = (offset = 0) => (isSymbol(tokens[index + offset - 1], ".") ? "" : wordOf(tokens[index + offset]));
+    const is = (symbol: string, offset = 0) => isSymbol(tokens[index + offset], symbol);
+    visit({ level, index, texts, word, is, isEnd: (offset = 0) => index + offset >= tokens.length });
+    if (word() === "SELECT") level.clause = "select";
+    else if (word() === "FROM" && level.clause === "select" && word(-1) !== "DISTINCT") level.clause = "from";
+    else if (word() === "BY" && word(-1) === "ORDER") level.clause = "order";
+    else if (/^(WHERE|GROUP|HAVING|WINDOW)$/.test(word()) && word(-1) !== "WITHIN") level.clause = "";
+    if (is(")") && levels.length > 1) levels.pop();
+    if (!is("(")) continue;
+    const beginsTable = word(-1) === "JOIN" || (level.clause === "from" && (word(-1) === "FROM" || is(",", -1)));
+    const isFromSubquery = beginsTable && /^(SELECT|WITH|VALUES)$/.test(word(1));
+    levels.push({ callee: word(-1), opening: index, clause: "", isFromSubquery });
+  }
+  const gapBefore = (index: number) => sql.slice(tokens[index - 1]?.end ?? 0, tokens[index]?.start);
+  return texts.map((text, index) => gapBefore(index) + text).join("") + gapBefore(tokens.length);
+}
+
+interface Place {
+  level: Level;
+  index: number;
+  /** By token, to be changed in place. */
+  texts: string[];
+  word(offset?: number): string;
+  is(symbol: string, offset?: number): boolean;
+  isEnd(offset?: number): boolean;
+}
+
+function spellNames({ level, index, texts, word, is }: Place): void {
+  const isType = (is(":", -1) && is(":", -2)) || (level.callee === "CAST" && word(-1) === "AS");
+  const type = isType && word(1) !== "PRECISION" && !is("(", 1) && TYPES.get(word());
+  if (type) texts[index] = type;
+  if (word() === "APPROX_COUNT_DISTINCT" && is("(", 1)) texts.splice(index, 2, "count", "(DISTINCT ");
+}
+
+function sortNullsLowest({ level, index, texts, word, is, isEnd }: Place): void {
+  if (level.clause !== "order") return;
+  const ends =
+    isEnd() || is(")") || is(";") || ENDS_ORDER.test(word()) || (FRAME.test(word()) && FRAME_GOES_ON.test(word(1)));
+  if (!ends && !is(",")) return;
+  // An ordered-set aggregate skips NULLs or places its own argument, and reads as it stands.
+  if (word(-2) !== "NULLS" && level.callee !== "GROUP")
+    texts[index - 1] += word(-1) === "DESC" ? " NULLS LAST" : " NULLS FIRST";
+  if (ends) level.clause = "";
+}
+
+/** `*` and `/` bind alike and from the left, so the factor applies to the dividend whatever that is. */
+function divideExactly({ index, texts, is }: Place): void {
+  if (is("/")) texts[index] = is("/", -1) ? "" : is("/", 1) ? "/" : "* 1.0 /";
+}
+
+/** PostgreSQL rounds only a NUMERIC to a number of places. */
+function roundAnyNumber({ level, index, texts, is }: Place): void {
+  if (level.callee !== "ROUND" || !is(",")) return;
+  texts[level.opening] += "CAST(";
+  texts[index - 1] += " AS NUMERIC)";
+}
+
+function nameSubquery({ level, index, texts, word, is, isEnd }: Place): void {
+  if (!level.isFromSubquery || !is(")")) return;
+  if (isEnd(1) || is(")", 1) || is(",", 1) || is(";", 1) || IS_NO_ALIAS.test(word(1)))
+    texts[index] += ` AS unnamed_${index}`;
+}
+
+/** Respells types and functions that PostgreSQL would refuse. What it would accept, bar `FLOAT`, keeps its meaning. */
+export const respell = (sql: string): string => rewrite(sql, spellNames);
+
+/** Standard SQL, made to mean here what it means to the reference: NULL sorts lowest, and `/` keeps the fraction. */
+export const translate = (sql: string): string =>
+  rewrite(sql, (place) => {
+    for (const rule of [spellNames, sortNullsLowest, divideExactly, roundAnyNumber, nameSubquery]) rule(place);
+  });
