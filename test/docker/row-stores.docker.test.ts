@@ -1,0 +1,64 @@
+import { expect, onTestFinished, test } from "vitest";
+import { EngineFailure } from "../../src/common/errors.ts";
+import { databaseName } from "../../src/engines/database-name.ts";
+import { mariadb } from "../../src/engines/mariadb/mariadb-store.ts";
+import { checkPostgres, startPostgres } from "../../src/engines/postgres/server/index.ts";
+import { settingOfShard } from "../engines/row-servers/support.ts";
+import { tempFolder } from "../support/folders.ts";
+import { importMariadb, importPostgres } from "./row-store-images.ts";
+import { docker, imageName, namesOf, startContext } from "./support.ts";
+
+const requestFor = (image, more) => ({
+  nodes: 1,
+  cacheFolder: tempFolder(),
+  env: process.env,
+  images: [image],
+  ...more,
+});
+
+test.each([
+  [undefined, "postgres:17"],
+  ["16.4", "postgres:16.4"],
+])("where a runtime answers, version %s means %s", async (version, image) => {
+  expect((await checkPostgres(requestFor("", { images: undefined, version }))).how).toContain(`${image} on `);
+});
+
+test("PostgreSQL's coordinator reaches its shards, and a dead shard fails them all", async () => {
+  const image = imageName("postgres");
+  onTestFinished(await importPostgres(image));
+  const context = startContext();
+  const set = await startPostgres(requestFor(image, { nodes: 2 }), context);
+  expect(set.topology).toMatch(/^1 coordinator and 2 shards in containers, on /);
+  const before = await set.sentBytes();
+  expect(await settingOfShard(set, 1, "restart_after_crash")).toBe("off");
+  expect(await set.sentBytes()).toBeGreaterThan(before);
+
+  const { host, password } = set.shards[1].peer;
+  const container = docker.getContainer(host);
+  const details = await container.inspect();
+  expect(JSON.stringify(details)).not.toContain(password);
+  expect(details.NetworkSettings.Ports["5432/tcp"]).toMatchObject([{ HostIp: "127.0.0.1" }]);
+  const connection = await set.shards[1].connect(undefined, context.signal);
+  const waiting = connection.run("SELECT pg_sleep(600)", context.signal).catch((error) => error);
+  await container.kill();
+  expect(await waiting).toBeInstanceOf(EngineFailure);
+  expect(set.failure.reason.message).toMatch(/^PostgreSQL shard 2 exited with code 137.*ready to accept connections/s);
+  await set.stop();
+  expect(await namesOf(context.id)).toEqual([]);
+});
+
+test("MariaDB loads and reads in a container, and can be kept", async () => {
+  const image = imageName("mariadb");
+  onTestFinished(await importMariadb(image));
+  const context = startContext();
+  const { signal, id } = context;
+  const server = await mariadb.start(requestFor(image, { keep: true }), context);
+  expect(server).toMatchObject({ product: "MariaDB", settings: { max_connections: "300", local_infile: "ON" } });
+  const connection = await (await server.open(databaseName(id, 0), signal)).connect(signal);
+  await connection.query("CREATE TABLE t (id BIGINT)", [], signal);
+  await connection.load("t", ["id"], [[["9007199254740993"]]], signal);
+  expect(await connection.query("SELECT id FROM t", [], signal)).toEqual([["9007199254740993"]]);
+  await server.stop();
+  expect(server.kept[1]).toContain(`docker exec layoutbench-${id}-server cat `);
+  expect(await namesOf(id)).toEqual(["layoutbench-ID", "layoutbench-ID-server"]);
+});
