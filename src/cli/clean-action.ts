@@ -6,7 +6,7 @@ import { InputError, messageOf } from "../common/errors.ts";
 import { formatList, plural } from "../common/format.ts";
 import { engineForUrl, requestFor } from "../engines/choose-engine.ts";
 import { parseDatabaseName } from "../engines/database-name.ts";
-import { ROW_STORES, rowStoreForUrl } from "../engines/registry.ts";
+import { ENGINES, ROW_STORES, rowStoreForUrl } from "../engines/registry.ts";
 import { bullets } from "../report/terminal.ts";
 import { confirm } from "./confirm.ts";
 import { type Context, EXIT, printResult } from "./context.ts";
@@ -96,8 +96,11 @@ async function cleanMachine(context: Context, options: CleanOptions): Promise<vo
 
 /** StarRocks and Doris also answer to `mysql://`, so a named engine comes before a row store's scheme. */
 function ownerOf(url: string, engineName?: string) {
-  const store = engineName ? ROW_STORES.find(({ name }) => name === engineName.toLowerCase()) : rowStoreForUrl(url);
-  return store ?? engineForUrl(url, engineName);
+  const store = engineName
+    ? ROW_STORES.find(({ schemes }) => schemes.includes(engineName.toLowerCase()))
+    : rowStoreForUrl(url);
+  // An engine of the same name finds what its runs left as well.
+  return ENGINES.find(({ name }) => name === store?.name) ?? store ?? engineForUrl(url, engineName);
 }
 
 async function cleanCluster(context: Context, options: CleanOptions, url: string): Promise<void> {

@@ -56,6 +56,8 @@ export const product: Product = {
     client_connection_check_interval: "1s",
     // A failed statement may hold the password by which the servers reach each other.
     log_min_error_statement: "panic",
+    // Some packages turn it on, which would hide the log from us.
+    logging_collector: "off",
   }),
 
   container: {
