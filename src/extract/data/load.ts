@@ -1,5 +1,5 @@
 import type { RowDatabase, RowDialect } from "../../engines/row-store.ts";
-import { STORED_TABLES, type StoredTable } from "./schema.ts";
+import { indexName, STORED_TABLES, type StoredTable } from "./schema.ts";
 import { type Source, sourceRows } from "./source.ts";
 
 function createTable({ name, columns }: StoredTable, dialect: RowDialect): string {
@@ -8,7 +8,7 @@ function createTable({ name, columns }: StoredTable, dialect: RowDialect): strin
 }
 
 const createIndexes = ({ name, indexes }: StoredTable): string[] =>
-  indexes.map((columns) => `CREATE INDEX ${name}_by_${columns[0]} ON ${name} (${columns.join(", ")})`);
+  indexes.map((columns) => `CREATE INDEX ${indexName(name, columns[0])} ON ${name} (${columns.join(", ")})`);
 
 /** The DDL that `loadSource` runs, for the record. */
 export const schemaStatements = (dialect: RowDialect): string[] =>

@@ -10,6 +10,9 @@ export type Copy = (typeof COPIES)[number];
 export const enrolmentTable = (copy: Copy, table: number): string =>
   `enrolments_${copy}_${String(table).padStart(2, "0")}`;
 
+/** No two indexes of a table begin with the same column. */
+export const indexName = (table: string, firstColumn: string): string => `${table}_by_${firstColumn}`;
+
 const ID: Column = { name: "id", type: "BIGINT" };
 const NAME: Column = { name: "name", type: "VARCHAR" };
 
@@ -30,7 +33,7 @@ export const ENROLMENT_COLUMNS: Column[] = [
 export interface StoredTable {
   name: string;
   columns: Column[];
-  indexes: string[][];
+  indexes: [string, ...string[]][];
   /** Where its rows are in the source: what follows `FROM`. */
   source: string;
 }

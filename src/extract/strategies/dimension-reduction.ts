@@ -2,13 +2,13 @@ import { enrolmentTable, TABLE_NUMBERS } from "../data/schema.ts";
 import { customKeys } from "../data/shard-keys.ts";
 import { cutRange, dynamicTaskSize, pack } from "./cutting.ts";
 import { type Job, jobsFor, runJobs } from "./jobs.ts";
-import { anyOf, cursorTask, membersOf, type Selection, selectRows, toId } from "./reading.ts";
+import { anyOf, cursorTask, fromWhere, membersOf, type Selection, selectRows, toId } from "./reading.ts";
 import type { FetchContext, Strategy } from "./strategy.ts";
 
 /** Finds one shard key's id range by ordered `LIMIT 1` reads, and cuts it into tasks of a size that suits it. */
 function sliceKey(key: Selection, { taskSize, batchSize, connections }: FetchContext): Job {
   const oneId = (order: string, skip: number) =>
-    `(SELECT id FROM ${key.table} WHERE ${key.where} ORDER BY id ${order} LIMIT 1 OFFSET ${skip})`;
+    `(SELECT id ${fromWhere(key)} ORDER BY id ${order} LIMIT 1 OFFSET ${skip})`;
   return async (worker) => {
     const [ids = []] = await worker.query(`SELECT ${oneId("ASC", 0)}, ${oneId("DESC", 0)}, ${oneId("ASC", taskSize)}`);
     const [first, last, probe] = ids.map((id) => (id === null ? undefined : toId(id)));
@@ -22,6 +22,7 @@ function sliceKey(key: Selection, { taskSize, batchSize, connections }: FetchCon
 const keysOf = (seller: bigint, { superSellers }: FetchContext): Selection[] =>
   customKeys(seller, superSellers).map(({ key, table }) => ({
     table: enrolmentTable("custom", table),
+    index: "seller_id",
     where: `seller_id = ${seller} AND shard_key = '${key}'`,
   }));
 
@@ -33,7 +34,11 @@ const keysOf = (seller: bigint, { superSellers }: FetchContext): Selection[] =>
  */
 function reduceActivity(activity: bigint, table: string, context: FetchContext, after?: bigint): Job {
   const { batchSize } = context;
-  const within = (where: string) => ({ table, where: `activity_id = ${activity} AND ${where}` });
+  const within = (...conditions: string[]): Selection => ({
+    table,
+    index: "activity_id",
+    where: [`activity_id = ${activity}`, ...conditions].join(" AND "),
+  });
 
   function* jobs(sellers: { id: bigint; rows: number }[]): Generator<Job> {
     for (const seller of sellers.filter(({ rows }) => rows > batchSize)) {
@@ -48,10 +53,9 @@ function reduceActivity(activity: bigint, table: string, context: FetchContext, 
   }
 
   return async (worker) => {
-    const rest = after === undefined ? "" : ` AND seller_id > ${after}`;
+    const rest = after === undefined ? within() : within(`seller_id > ${after}`);
     const sellers = await worker.query(
-      `SELECT seller_id, COUNT(*) FROM ${table} WHERE activity_id = ${activity}${rest} ` +
-        `GROUP BY seller_id ORDER BY seller_id LIMIT ${batchSize}`,
+      `SELECT seller_id, COUNT(*) ${fromWhere(rest)} GROUP BY seller_id ORDER BY seller_id LIMIT ${batchSize}`,
     );
     return jobs(sellers.map(([id, rows]) => ({ id: toId(id), rows: Number(rows) })));
   };

@@ -22,7 +22,9 @@ async function rangeIn(table: string, members: Members, worker: Worker): Promise
   const ends = members.ids.map((id) => `SELECT MIN(id), MAX(id) FROM ${table} WHERE ${members.column} = ${id}`);
   const found = (await worker.query(ends.join(" UNION ALL "))).filter(([first]) => first !== null);
   const range = enclose(found.map(([first, last]) => ({ first: toId(first), last: toId(last) })));
-  return range && { table, where: anyOf(members), ...range };
+  // For several activities, a dense range is best read by primary key and a sparse one by index: the server chooses.
+  const index = members.ids.length === 1 ? members.column : undefined;
+  return range && { table, index, where: anyOf(members), ...range };
 }
 
 /** Each table's range is asked for once, where the published baseline asks again and again. */

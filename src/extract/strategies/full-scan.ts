@@ -7,7 +7,10 @@ import type { Strategy } from "./strategy.ts";
 function* scans({ column, ids }: Members, batchSize: number): Generator<Job> {
   for (const table of TABLE_NUMBERS) {
     for (const id of ids)
-      yield cursorTask([{ table: enrolmentTable("item", table), where: `${column} = ${id}` }], batchSize);
+      yield cursorTask(
+        [{ table: enrolmentTable("item", table), index: column, where: `${column} = ${id}` }],
+        batchSize,
+      );
   }
 }
 

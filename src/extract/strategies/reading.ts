@@ -1,6 +1,6 @@
 import type { Value } from "../../common/table.ts";
 import type { GroupKey } from "../data/groups.ts";
-import { ENROLMENT_COLUMNS } from "../data/schema.ts";
+import { ENROLMENT_COLUMNS, indexName } from "../data/schema.ts";
 import type { IdRange } from "./cutting.ts";
 import type { Job } from "./jobs.ts";
 import type { Worker } from "./worker.ts";
@@ -10,10 +10,19 @@ const COLUMNS = ENROLMENT_COLUMNS.map(({ name }) => name).join(", ");
 /** Some rows of one table. */
 export interface Selection {
   table: string;
+  /** The first column of the index to read through. Without it, the server chooses. */
+  index?: Members["column"];
   where: string;
 }
 
-export const selectRows = ({ table, where }: Selection): string => `SELECT ${COLUMNS} FROM ${table} WHERE ${where}`;
+/**
+ * Left to choose, MariaDB often enters an index by its equal columns alone and walks from there to the cursor, so
+ * each batch is slower than the last. Told the index, it seeks. To other servers the hint is a comment.
+ */
+export const fromWhere = ({ table, index, where }: Selection): string =>
+  `FROM ${table}${index ? ` /*! FORCE INDEX (${indexName(table, index)}) */` : ""} WHERE ${where}`;
+
+export const selectRows = (selection: Selection): string => `SELECT ${COLUMNS} ${fromWhere(selection)}`;
 
 /** Values reach a statement only through this, so they are exact and can be nothing but digits. */
 export const toId = (value: Value | undefined): bigint => BigInt(String(value));
