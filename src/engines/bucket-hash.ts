@@ -10,7 +10,7 @@ import type { ColumnType } from "../common/table.ts";
 export type KeyValue = number | bigint | string | null;
 
 /** A hash of up to 32 bits is a number, and a wider one a bigint. */
-type Hash = number | bigint;
+export type Hash = number | bigint;
 
 /**
  * Takes the hash of the key's earlier columns, and gives it with one more value mixed in. It has a method's type, so
@@ -22,7 +22,7 @@ export type HashStep<State extends Hash = Hash> = { step(hash: State, value: Key
 export interface BucketHash<State extends Hash = Hash> {
   /** For reports: "CRC-32". */
   name: string;
-  seed: State;
+  seed: number;
   /** Undefined for a type that the engine refuses in a bucket key. */
   step(type: ColumnType): HashStep<State> | undefined;
   bucket(hash: State, buckets: number): number;

@@ -38,6 +38,8 @@ export interface MovementRules {
   staying: "more-buckets" | "larger" | "neither";
   /** Rows are partly aggregated within each node, or within each task, which reads a bucket or a split of the files. */
   parts: { per: "node" } | { per: "task"; split: TaskBytes; shuffle: TaskBytes & { partitions: number } };
+  /** True where a node never aggregates in part: it finishes a group, or sends every row. */
+  onlyWholeAggregates?: boolean;
   /** Whether an inner join's filtered side thins out the other side's scan while the query runs. */
   runtimeFilters: boolean;
   /** Whether `UNION ALL` keeps a distribution that all its inputs share. */

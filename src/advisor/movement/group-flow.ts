@@ -59,6 +59,7 @@ async function runShare(trace: Trace, flow: Flow, keys: readonly Field[]): Promi
 
 /** The rows left when each part has reduced its own to one a group. */
 async function partialRows(trace: Trace, flow: Flow, keys: readonly Field[]): Promise<(spread: Spread) => number> {
+  if (trace.rules.onlyWholeAggregates) return () => flow.size.rows;
   const groups = await flow.size.groups(keys);
   const share = flow.size.rows > 1.5 * groups && keys.length > 0 ? await runShare(trace, flow, keys) : () => 1;
   return (spread) => {

@@ -1,6 +1,7 @@
 import type { CellAnalysis, RunAnalysis, TargetAnalysis } from "../../analysis/analyse-run.ts";
 import type { Comparison } from "../../analysis/verdict.ts";
 import { InputError } from "../../common/errors.ts";
+import { formatCount } from "../../common/format.ts";
 import { sumKnown } from "../../engines/facts.ts";
 import type { Choice, Forecast } from "../choice/choice.ts";
 import type { Move } from "../movement/movement.ts";
@@ -120,6 +121,23 @@ function totalsOf(
   };
 }
 
+/** For an engine that counts rows and no bytes. */
+function coordinatorNote(queries: QueryProof[], cellsOf: (query: string) => CellAnalysis[]): string[] {
+  const [current, advised] = [CURRENT, ADVISED].map((layout) =>
+    sumKnown(
+      queries.map(({ name, runs }) => {
+        const rows = cellsOf(name).find((cell) => cell.layout === layout && cell.status === "ok")?.facts
+          .coordinatorRows;
+        return typeof rows === "number" ? runs * rows : null;
+      }),
+    ),
+  );
+  if (!current || typeof advised !== "number") return [];
+  return [
+    `The predicted bytes cannot be checked on this engine. Measured instead, the rows that reach the coordinator, times each query's runs, go from ${formatCount(current)} to ${formatCount(advised)}.`,
+  ];
+}
+
 /** Predicted beside measured, on the run's first engine. Both arguments may come from stored files. */
 export function compareWithRun({ forecasts }: Pick<Choice, "forecasts">, { record, targets }: RunAnalysis): Proof {
   const [target] = targets;
@@ -154,6 +172,7 @@ export function compareWithRun({ forecasts }: Pick<Choice, "forecasts">, { recor
       .map(({ name }) => ({ name, reason: whyUnmeasured(cellsOf(name)) })),
     shuffleOnly: totalsOf(queries, "shuffle", target, names),
     notes: [
+      ...coordinatorNote(queries, cellsOf),
       ...target.layouts.flatMap(({ name }) =>
         names.includes(name) ? [] : `${name} was not loaded, so it has no total.`,
       ),

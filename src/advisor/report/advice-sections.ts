@@ -127,7 +127,7 @@ const omissionItems = (omissions: LeftOut[], { names }: Clipping): string[] =>
 
 /** Each `CREATE TABLE` of our own script, without its lists of columns and partitions. */
 const ddlOutline = (ddl: string): string[] =>
-  ddl.replace(/\(\n {2}.*?\n\)/gs, "(…)").match(/^CREATE TABLE .*?;$/gms) ?? [];
+  ddl.replace(/\(\n {2}.*?\n\)/gs, "(…)").match(/^CREATE TABLE (?![^(\n]* PARTITION OF ).*?;$/gms) ?? [];
 
 function ddlSection({ ddl, settings }: Advice, brief: boolean): Section[] {
   const needed = Object.entries(settings).map(([name, value]) => `${name} = ${value}`);

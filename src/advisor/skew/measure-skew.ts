@@ -1,6 +1,6 @@
 import { InputError } from "../../common/errors.ts";
 import type { Column, Value } from "../../common/table.ts";
-import type { BucketHash, HashStep, KeyValue } from "../../engines/bucket-hash.ts";
+import type { BucketHash, Hash, HashStep, KeyValue } from "../../engines/bucket-hash.ts";
 import { Extremes, type PlacedGroup } from "./extremes.ts";
 import { Frequencies, type HistogramBin, type Spread } from "./frequencies.ts";
 import { type KeyGroups, keyText } from "./key-groups.ts";
@@ -60,7 +60,7 @@ export async function measureSkew(
   // Runs for tens of millions of groups, so it allocates nothing.
   function add({ columns, rows, weight = 1 }: KeyGroups): void {
     for (let index = 0; index < rows.length; index++) {
-      let hashed = hash.seed;
+      let hashed: Hash = hash.seed;
       let nulls = 0;
       for (let column = 0; column < steps.length; column++) {
         const value = (columns[column] as KeyValue[])[index] as KeyValue;

@@ -3,7 +3,7 @@ import { type Column, type ColumnType, decimalDigits, isDecimal, type Row, type 
 import { describeTable, heldColumns, refusal, type Server } from "../../dataset/server-dataset.ts";
 import { parseTableName } from "../../dataset/server-rows.ts";
 import { statedTypes } from "../../dataset/table-options.ts";
-import type { KeyValue } from "../../engines/bucket-hash.ts";
+import type { Hash, KeyValue } from "../../engines/bucket-hash.ts";
 import { MAX_RESULT_ROWS, TooManyRows } from "../../engines/engine.ts";
 import { Extremes, KEPT } from "./extremes.ts";
 import { Frequencies } from "./frequencies.ts";
@@ -54,7 +54,7 @@ function readTotals(totals: Row[], { key, buckets, hash }: Bucketing): Skew {
       nullRows += nulls;
     } else {
       const values = key.map(({ type }, index) => keyValue(fields[3 + index] ?? null, type));
-      const hashed = steps.reduce((sofar, step, index) => step(sofar, values[index] ?? null), hash.seed);
+      const hashed = steps.reduce<Hash>((sofar, step, index) => step(sofar, values[index] ?? null), hash.seed);
       if (hash.bucket(hashed, buckets) !== first) {
         throw new Error(
           `The server's functions do not give the ${hash.name} by which it stores this key. Export the key to a file, and run skew on that.`,

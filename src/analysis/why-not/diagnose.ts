@@ -154,14 +154,17 @@ function pairObstacle(left: Hashed, right: Hashed, circumstances: Circumstances)
       `${a.name} and ${b.name} are not in one colocation group, so equal buckets may lie on different nodes. Give both the same colocate group.`,
     ];
   }
-  const grouped = circumstances.rules.joinsOnlyTables && [left, right].find((input) => input.grouped);
-  if (grouped) {
-    return [
-      "grouped-first",
-      `${grouped.table.name} is grouped before the join, and this engine joins only tables bucket by bucket. The grouping does run in the buckets, so only its results move. To move less, join first and group afterwards.`,
-    ];
-  }
   return settingInTheWay("colocated-joins", circumstances);
+}
+
+/** It holds whatever the keys are, which a subquery may have renamed. */
+function groupedFirst(inputs: Input[], { rules }: Circumstances): Finding | undefined {
+  const table = rules.joinsOnlyTables && inputs.find(({ grouped }) => grouped)?.table;
+  if (!table) return undefined;
+  return [
+    "grouped-first",
+    `${table.name} is grouped before the join, and this engine joins only tables bucket by bucket. The grouping runs in the buckets, so only its results move. To move less, join first and group afterwards.`,
+  ];
 }
 
 const UNKNOWN: Finding = ["unknown", "the cause is not known. See the stored plan."];
@@ -196,7 +199,8 @@ function diagnoseJoin(join: Join, graph: PlanGraph, circumstances: Circumstances
     if (![left, right].some(({ moved, table }) => moved && table)) return undefined;
     // What has reached the coordinator is joined there, and the step that brought it there has the cause.
     if (join.strategy === "coordinator" && !(left.table && right.table)) return undefined;
-    const [cause, text] = joinObstacle(left, right, circumstances) ?? UNKNOWN;
+    const [cause, text] =
+      joinObstacle(left, right, circumstances) ?? groupedFirst([left, right], circumstances) ?? UNKNOWN;
     return { cause, text: `${subject} still shuffles: ${text}` };
   }
   if (join.strategy !== "broadcast" || !covers(left) || !covers(right)) return undefined;

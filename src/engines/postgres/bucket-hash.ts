@@ -88,15 +88,16 @@ function valueHash(type: ColumnType): (value: NonNullable<KeyValue>) => bigint {
 }
 
 /** `compute_partition_hash_value`. A NULL leaves the hash as it is. */
-export const bucketHash: BucketHash<bigint> = {
+export const bucketHash: BucketHash = {
   name: "partition hash",
-  seed: 0n,
+  seed: 0,
   step(type) {
     const hashOf = valueHash(type);
-    return (hash, value) =>
-      value === null
-        ? hash
-        : BigInt.asUintN(64, hash ^ (hashOf(value) + COMBINE_CONSTANT + (hash << 54n) + (hash >> 7n)));
+    return (earlier, value) => {
+      if (value === null) return earlier;
+      const hash = BigInt(earlier);
+      return BigInt.asUintN(64, hash ^ (hashOf(value) + COMBINE_CONSTANT + (hash << 54n) + (hash >> 7n)));
+    };
   },
-  bucket: (hash, buckets) => Number(hash % BigInt(buckets)),
+  bucket: (hash, buckets) => Number(BigInt(hash) % BigInt(buckets)),
 };

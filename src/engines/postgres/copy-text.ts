@@ -1,6 +1,6 @@
 import { Duck, quoteIdentifier, readParquet } from "../../common/duckdb.ts";
 import { type Column, isDecimal, type TableLayout } from "../../common/table.ts";
-import type { HashStep, KeyValue } from "../bucket-hash.ts";
+import type { Hash, HashStep, KeyValue } from "../bucket-hash.ts";
 import { bucketHash } from "./bucket-hash.ts";
 
 /** Characters held for all pieces together before they are handed on. */
@@ -13,7 +13,7 @@ function field({ name, type }: Column): string {
 }
 
 /** SQL that gives the column as a `KeyValue`. */
-export function keyValueSql({ name, type }: Column): string {
+function keyValueSql({ name, type }: Column): string {
   const column = quoteIdentifier(name);
   if (type === "BOOLEAN") return `${column}::INTEGER`;
   if (type === "DATE") return `(${column} - DATE '1970-01-01')::INTEGER`;
@@ -32,7 +32,7 @@ export async function* copyBatches(
   signal: AbortSignal,
 ): AsyncGenerator<string[]> {
   const key = pieces > 1 ? hash.flatMap((name) => columns.filter((column) => column.name === name)) : [];
-  const steps = key.map(({ type }) => bucketHash.step(type) as HashStep<bigint>);
+  const steps = key.map(({ type }) => bucketHash.step(type) as HashStep);
   const line = `concat_ws(chr(9), ${columns.map(field).join(", ")}) || chr(10)`;
   using duck = await Duck.open();
   let source = readParquet(files);
@@ -49,7 +49,10 @@ export async function* copyBatches(
       signal.throwIfAborted();
       const values = key.map((_, index) => chunk.getColumnValues(index + 1) as KeyValue[]);
       for (const [row, text] of (chunk.getColumnValues(0) as string[]).entries()) {
-        const hashed = steps.reduce((sofar, step, index) => step(sofar, values[index]?.[row] ?? null), bucketHash.seed);
+        const hashed = steps.reduce<Hash>(
+          (sofar, step, index) => step(sofar, values[index]?.[row] ?? null),
+          bucketHash.seed,
+        );
         texts[key.length > 0 ? bucketHash.bucket(hashed, pieces) : dealt++ % pieces] += text;
         length += text.length;
       }

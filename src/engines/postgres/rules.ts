@@ -30,6 +30,7 @@ export const movement: MovementRules = {
   meeting: "coordinator",
   staying: "neither",
   parts: { per: "node" },
+  onlyWholeAggregates: true,
   runtimeFilters: false,
   unionsKeepHashing: false,
   reusesExchanges: false,

@@ -66,9 +66,11 @@ describe("adviceScenario", () => {
 test.each(ENGINES.filter(({ shuffles }) => shuffles))("the DDL for $name only reads the user's tables", (engine) => {
   const known = tables.map((table) => ({ ...table, database: "advised", otherColumns: ["x\nDROP TABLE y"] }));
   const statements = adviceDdl(choiceOf([], [byReason]), known, engine).replace(/^--.*\n/gm, "");
-  expect(statements).toMatch(/CREATE DATABASE .*advised_new/);
-  expect(statements).toMatch(/(CLUSTERED BY |HASH ?)\(`r_reason_sk`\)/);
-  expect(statements.match(/\S+ `advised`\S*/g)).toEqual([expect.stringMatching(/^FROM `advised`.`reason`/)]);
+  expect(statements).toMatch(/CREATE (DATABASE|SCHEMA) .*advised_new/);
+  expect(statements).toMatch(/(CLUSTERED BY |HASH ?)\([`"]r_reason_sk[`"]\)/);
+  expect(statements.match(/\S+ [`"]advised[`"]\S*/g)).toEqual([
+    expect.stringMatching(/^FROM [`"]advised[`"].[`"]reason[`"]/),
+  ]);
   expect(statements).not.toMatch(/\b(DROP|ALTER|TRUNCATE)\b/);
 });
 

@@ -1,0 +1,123 @@
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { Duck, quoteString } from "../../../src/common/duckdb.ts";
+import { onNodes } from "../../../src/engines/choose-engine.ts";
+import { databaseName, newRunId } from "../../../src/engines/database-name.ts";
+import { readDdl } from "../../../src/engines/ddl/read-ddl.ts";
+import { copyBatches } from "../../../src/engines/postgres/copy-text.ts";
+import { postgres } from "../../../src/engines/postgres/postgres-engine.ts";
+import { startPostgres } from "../../../src/engines/postgres/server/index.ts";
+import { copyInto, createStored, piecesOf } from "../../../src/engines/postgres/sql.ts";
+import { bucketSql } from "../../../src/engines/postgres/table-reader.ts";
+import { cli } from "../../support/cli.ts";
+import { tempFolder } from "../../support/folders.ts";
+import { engineContract } from "../contract.ts";
+import { localRequest, newContext, signal } from "../row-servers/support.ts";
+import { expectSameSkew, expectSampledJoin, scenarioFile, TABLES } from "../server-tables.ts";
+
+let servers;
+let admin;
+let url;
+let env;
+const ask = async (sql) => (await admin.run(sql, signal)).rows;
+
+beforeAll(async () => {
+  servers = await startPostgres(localRequest(), newContext());
+  admin = await servers.coordinator.connect(undefined, signal);
+  const { host, port, user, password } = servers.coordinator.peer;
+  url = `postgresql://${user}@${host}:${port}/postgres`;
+  env = { LAYOUTBENCH_PASSWORD: password };
+  const rows = (select) =>
+    postgres.dialect
+      .translate(select)
+      .replace(/range\((\d+)\) t/, "generate_series(0, $1 - 1) t")
+      .replace(/^SELECT id/, "SELECT id::bigint");
+  await ask(`CREATE SCHEMA big; CREATE TABLE big.orders AS ${rows(TABLES.orders)};
+    CREATE TABLE big."the-users" AS ${rows(TABLES["the-users"])}; ALTER TABLE big."the-users" RENAME name TO "Name"`);
+});
+afterAll(() => servers?.stop());
+
+describe("the contract", () => engineContract(onNodes(postgres, 1), () => localRequest({ url, env })));
+
+describe("the partition hash", () => {
+  const VALUES = {
+    BOOLEAN: "n % 2 = 0",
+    TINYINT: "n % 128",
+    SMALLINT: "n * 300",
+    INTEGER: "n * 21474836",
+    BIGINT: "n * n * n * n * n * n * n * n * n",
+    FLOAT: "CASE n WHEN 1 THEN 'nan' WHEN 2 THEN '-0' WHEN 3 THEN 'inf' ELSE n / 7 END",
+    DOUBLE: "CASE n WHEN 1 THEN 'nan' WHEN 2 THEN '-0' WHEN 3 THEN '-inf' ELSE n / 7 END",
+    "DECIMAL(7,2)": "n * n * n / 100",
+    "DECIMAL(38,9)": "n * power(10, n % 11)",
+    VARCHAR: "left('größe 販売 and a few more letters' || n, (abs(n) % 35)::INTEGER)",
+    DATE: "DATE '2000-01-01' + (n * 400)::INTEGER",
+    TIMESTAMP: "TIMESTAMP '2000-01-01' + to_microseconds(n * 30000000000007)",
+  };
+  const columns = Object.keys(VALUES).map((type, index) => ({ name: `c${index}`, type }));
+  const file = join(tempFolder(), "keys.parquet");
+  beforeAll(async () => {
+    using duck = await Duck.open();
+    const values = columns.map(
+      ({ name, type }, index) => `CAST(if(n = ${index + 9}, NULL, ${VALUES[type]}) AS ${type}) AS ${name}`,
+    );
+    await duck.run(`COPY (SELECT ${values} FROM range(-99, 100) t(n)) TO ${quoteString(file)}`);
+    await ask("CREATE SCHEMA hashed");
+  });
+
+  test.each([...columns.map((column) => [column.type, [column]]), ["all together", columns]])(
+    "of %s is the server's, here and in SQL",
+    async (_, key) => {
+      const site = { schema: "hashed", shards: 0 };
+      const table = { name: `t${key.length}_${key[0].name}`, columns, hash: key.map(({ name }) => name), buckets: 7 };
+      await ask(createStored(table, site, 0).join(";"));
+      let stored = 0;
+      for await (const texts of copyBatches(table, [file], 7, signal)) {
+        for (const { name, index } of piecesOf(table, site)) {
+          // A partition refuses a row of another.
+          stored += await admin.copy(copyInto(site, name), [texts[index]], signal);
+          expect(await ask(`SELECT 1 FROM hashed.${name} WHERE ${bucketSql(key, 7)} <> ${index}`)).toEqual([]);
+        }
+      }
+      expect(stored).toBe(199);
+    },
+  );
+});
+
+describe("the user's tables", () => {
+  const ours = async () =>
+    await ask(`SELECT nspname FROM pg_namespace WHERE nspname ~ '^layoutbench'
+      UNION ALL SELECT datname FROM pg_database WHERE datname ~ '^layoutbench'`);
+
+  test("are sampled and laid out on the server, which is left as it was", async () => {
+    const { everything } = await expectSampledJoin(url, { env }, scenarioFile({ bonus: "CAST(id % 4 AS SMALLINT)" }));
+    expect(everything).not.toContain(env.LAYOUTBENCH_PASSWORD);
+    expect(await ours()).toEqual([]);
+  });
+
+  test("have the skew of the same rows in a file", () =>
+    expectSameSkew("postgres", url, { env }, ["customer", "price,day,note,moment"]));
+
+  test("are described with their hash partitions as buckets", async () => {
+    await ask(`CREATE TABLE big."Split" ("Id" bigint, tag varchar(9), at timestamptz, blob bytea) PARTITION BY HASH ("Id");
+      CREATE TABLE big.even PARTITION OF big."Split" FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+      CREATE TABLE big.odd PARTITION OF big."Split" FOR VALUES WITH (MODULUS 2, REMAINDER 1)`);
+    const reader = await postgres.readTables(localRequest({ url, env }), signal);
+    const { columns, rows } = await reader.describe(["big", "Split"], signal);
+    expect([columns.map(({ type }) => type), rows]).toEqual([["bigint", "VARCHAR", "TIMESTAMP", "bytea"], null]);
+    const [declared] = readDdl(await reader.definition(["big", "Split"], signal), "definition");
+    expect(declared).toMatchObject({ hash: ["Id"], buckets: 2, partitioning: undefined });
+    await expect(reader.query("DELETE FROM big.orders", signal)).rejects.toThrow(/read-only/);
+    reader.close();
+  });
+
+  test("outlive clean, which drops a killed run's schemas and databases", async () => {
+    const id = newRunId();
+    await ask(`CREATE SCHEMA ${databaseName(id, 1)}; CREATE SCHEMA layoutbench_mine`);
+    await ask(`CREATE DATABASE ${databaseName(id, 2)}`);
+    const { code, stderr } = await cli(["clean", "--url", url, "--older-than", "0", "--yes"], { env });
+    expect(code, stderr).toBe(0);
+    expect(await ours()).toEqual([["layoutbench_mine"]]);
+    expect(await ask("SELECT count(*) FROM big.orders")).toEqual([["5000"]]);
+  });
+});
