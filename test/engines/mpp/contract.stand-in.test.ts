@@ -42,7 +42,8 @@ describe.each([starrocksFlavor, dorisFlavor])("$name, on servers of our own", (f
     expect(calls).toEqual(["ready with 3 back ends"]);
     expect(seen).toMatchObject({ repeatedLabels: 1, redirects: 0, cachedQueries: 0 });
     expect(standIn.backEnds.every(({ loads }) => loads > 0)).toBe(true);
-    expect(seen.profiledQueries).toBe(statements.filter((sql) => sql.startsWith("EXPLAIN")).length);
+    // The contract plans one query without running it.
+    expect(seen.profiledQueries).toBe(statements.filter((sql) => sql.startsWith("EXPLAIN")).length - 1);
     const tables = [...catalog.databases.values()].flatMap((database) => [...database.tables.values()]);
     expect(tables.map(({ analyzedRows }) => analyzedRows)).toEqual([200_000, 50_000, 200_000, 13]);
   });
