@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 /** A suite that needs an engine, a browser or outside files is named `*.<suite>.test.ts` and has a script of its own. */
-const engineSuites = ["spark", "row-store", "stand-in", "reference", "docker", "live", "browser"];
+const engineSuites = ["process", "spark", "row-store", "stand-in", "reference", "docker", "live", "browser"];
 
 export default defineConfig({
   test: {
