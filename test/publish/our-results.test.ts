@@ -4,6 +4,8 @@ import { cli } from "../support/cli.ts";
 test.each([
   ["README.md", ["return-rate-scale-10", "return-rate-two-versions"]],
   ["docs/choosing-a-layout.md", ["line-join", "hash-vs-random", "skew", "bucket-count", "sort-order"]],
+  ["docs/engines/postgres.md", ["line-join-postgres", "return-rate-postgres"]],
+  ["docs/extraction.md", ["extraction"]],
 ])("the tables in %s are those of the stored runs (npm run results)", async (file, runs) => {
   const { code, stdout, stderr } = await cli([
     "publish",

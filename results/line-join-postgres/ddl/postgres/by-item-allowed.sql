@@ -1,0 +1,2 @@
+-- Layout: by-item-allowed
+-- Unsupported: Only spark can show this.
