@@ -1,14 +1,15 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, statSync } from "node:fs";
 import { addAbortSignal } from "node:stream";
 import { gunzipSync } from "node:zlib";
 import type { Command } from "commander";
 import { InputError, messageOf } from "../common/errors.ts";
 import { formatBytes, formatList } from "../common/format.ts";
 import type { Engine } from "../engines/engine.ts";
+import { EVIDENCE_LIMITS } from "../engines/evidence-limits.ts";
 import { type Context, printResult } from "./context.ts";
 import { command } from "./options.ts";
 
-const MAX_BYTES = 100e6;
+const MAX_BYTES = EVIDENCE_LIMITS.bytes;
 const TOO_BIG = `it is over the limit of ${formatBytes(MAX_BYTES)}, packed or unpacked. Give one query's plan or profile`;
 const CAUSES: Record<string, string> = {
   ENOENT: "there is no such file. Check the path",
@@ -20,6 +21,10 @@ const CAUSES: Record<string, string> = {
 
 async function readSaved(path: string, label: string, signal: AbortSignal): Promise<string> {
   try {
+    const stats = path === "-" ? undefined : statSync(path);
+    if (stats && !stats.isFile() && !stats.isDirectory()) {
+      throw new Error("it is a pipe or a device. Give - and send the text to standard input");
+    }
     const chunks: Buffer[] = [];
     let size = 0;
     for await (const chunk of addAbortSignal(signal, path === "-" ? process.stdin : createReadStream(path))) {

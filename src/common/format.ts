@@ -17,6 +17,9 @@ export function formatCount(count: number): string {
   return scaled(count, ["", " k", " M", " G", " T"]);
 }
 
+/** Every digit, with commas between thousands. */
+export const formatWhole = (count: number): string => count.toLocaleString("en");
+
 export function formatDuration(ms: number): string {
   if (ms < 999.5) return `${rounded(ms)} ms`;
   return ms < 600_000 ? `${rounded(ms / 1000)} s` : `${Math.round(ms / 60_000)} min`;

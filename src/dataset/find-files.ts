@@ -49,7 +49,10 @@ export async function findFiles(patterns: readonly string[], relativeTo = "."): 
       throw new InputError(`There is no file at ${resolve(relativeTo, pattern)}. Check the path.`);
     }
   }
-  return [...new Set(files.flat())];
+  const found = [...new Set(files.flat())];
+  const endless = found.find((file) => statSync(file, { throwIfNoEntry: false })?.isFile() === false);
+  if (endless) throw new InputError(`${endless} is a pipe or a device. Save its data in a file.`);
+  return found;
 }
 
 /** The columns that Hive and Spark keep in folder names, as in `day=2024-01-31/part-0.parquet`. */

@@ -5,7 +5,7 @@ import { type Change, replaceFile } from "./own-files.ts";
 
 const START = "<!-- layoutbench:start -->";
 const END = "<!-- layoutbench:end -->";
-const MAX_BYTES = 20_000_000;
+export const MAX_README_BYTES = 20_000_000;
 
 function findMarker(text: string, marker: string, path: string): number {
   // One in backticks is prose about the marker.
@@ -26,7 +26,7 @@ function findMarker(text: string, marker: string, path: string): number {
 /** Puts a block between the file's markers, with the file's own line ends. It is made once the file is found sound. */
 export function blockChange(path: string, block: () => string): Change {
   // This refuses what is not UTF-8. Its result has lost the byte order mark and line ends, which must stay.
-  readTextFile(path, MAX_BYTES);
+  readTextFile(path, MAX_README_BYTES);
   const text = readFileSync(path, "utf8");
   const from = findMarker(text, START, path) + START.length;
   const to = findMarker(text, END, path);

@@ -1,15 +1,16 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { digest } from "../common/digest.ts";
 import { InputError, messageOf } from "../common/errors.ts";
-import { readTextFile } from "../common/text-file.ts";
+import { parseBoundedJson } from "../common/json.ts";
+import { readBytes, readTextFile } from "../common/text-file.ts";
 import type { Evidence } from "../engines/engine.ts";
 import { type ExtractionRecord, extractionSchema } from "./extraction.ts";
 import { FORMAT_VERSION, type Measurement } from "./measurement.ts";
 import { type CellRecord, type RunRecord, recordSchema } from "./record.ts";
 
 const RECORD_FILE = "run.json";
-const MAX_RECORD_BYTES = 500_000_000;
+export const MAX_RECORD_BYTES = 500_000_000;
 
 export type AnyRecord = RunRecord | ExtractionRecord;
 
@@ -88,7 +89,7 @@ export class RunFolder implements RunStore {
       new InputError(`${path} is damaged or is no run record (${cause}). Restore it from a copy.`);
     let value: { formatVersion?: unknown; kind?: unknown } | null;
     try {
-      value = JSON.parse(text);
+      value = parseBoundedJson(text) as typeof value;
     } catch (error) {
       throw damaged(messageOf(error));
     }
@@ -104,7 +105,9 @@ export class RunFolder implements RunStore {
 
   /** Undefined for a file that the record names and that is gone. */
   read(file: string): string | undefined {
-    return existsSync(join(this.path, file)) ? readFileSync(join(this.path, file), "utf8") : undefined;
+    return existsSync(join(this.path, file))
+      ? readBytes(join(this.path, file), MAX_RECORD_BYTES).toString()
+      : undefined;
   }
 
   readEvidence(cell: CellRecord): Evidence {

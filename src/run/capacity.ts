@@ -6,7 +6,7 @@ import type { Target } from "../engines/choose-engine.ts";
 import type { Layout, ScenarioTable } from "../scenario/scenario.ts";
 
 /** Past this many files or tablets in a table, a run measures their bookkeeping and little else. */
-const MAX_TABLETS = 50_000;
+export const MAX_TABLETS = 50_000;
 /** A load spills or shuffles its table uncompressed before it writes it. */
 const LOAD_SCRATCH_FACTOR = 2;
 

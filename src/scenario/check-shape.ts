@@ -64,8 +64,10 @@ export function checkAgainst<Schema extends z.ZodType>(
   file: ScenarioFile,
   schema: Schema,
   whole: string,
-  jsonSchema = (): JsonSchema => z.toJSONSchema(schema, { io: "input" }),
+  toJsonSchema = (): JsonSchema => z.toJSONSchema(schema, { io: "input" }),
 ): z.output<Schema> {
+  let made: JsonSchema;
+  const jsonSchema = () => (made ??= toJsonSchema());
   const result = schema.safeParse(asMeant(file.value, schema, jsonSchema), { reportInput: true });
   for (const issue of result.error?.issues ?? []) {
     const place = issue.path.length > 0 ? issue.path.join(".") : whole;

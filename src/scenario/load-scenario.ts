@@ -6,12 +6,12 @@ import { checkShape } from "./check-shape.ts";
 import { openEmptyTables } from "./empty-tables.ts";
 import { type DatasetOptions, openDataset } from "./open-dataset.ts";
 import { resolveLayouts, sweepNames } from "./resolve-layout.ts";
-import { resolveQuery } from "./resolve-query.ts";
+import { checkQueryFiles, resolveQuery } from "./resolve-query.ts";
 import type { Layout, Query, Scenario } from "./scenario.ts";
 import { ScenarioFile } from "./scenario-file.ts";
 import { EMPTY_LAYOUT } from "./schema.ts";
 
-const MAX_LAYOUTS = 100;
+export const MAX_LAYOUTS = 100;
 export const MAX_QUERIES = 500;
 
 export interface ScenarioOptions extends DatasetOptions {
@@ -63,6 +63,7 @@ export async function loadScenario(
     MAX_QUERIES,
   );
   checkNames(file, "layouts", steps, MAX_LAYOUTS);
+  checkQueryFiles(file, Object.values(input.queries));
   file.throwProblems();
 
   const layoutNames = steps.map(([, name]) => name);

@@ -1,16 +1,21 @@
+import { existsSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { briefMessage, type Duck } from "../common/duckdb.ts";
 import { messageOf } from "../common/errors.ts";
+import { formatBytes, formatWhole } from "../common/format.ts";
 import { findByName, suggest } from "../common/suggest.ts";
 import { readTextFile } from "../common/text-file.ts";
 import { type AnyDataset, isOnServer } from "../dataset/dataset.ts";
 import { whyNotReadOnly } from "../sql/read-only.ts";
+import { SQL_LIMITS, whyTooLarge } from "../sql/size.ts";
 import { parseQuery, tableNames } from "../sql/syntax-tree.ts";
 import { tokenize, trimStatement } from "../sql/tokens.ts";
 import { readsSource } from "./reads-source.ts";
 import { type Query, standardSql } from "./scenario.ts";
 import { type KeyPath, MAX_FILE_BYTES, type ScenarioFile } from "./scenario-file.ts";
 import type { QueryInput } from "./schema.ts";
+
+export const MAX_QUERY_FILES_BYTES = 50_000_000;
 
 export interface Resolving {
   file: ScenarioFile;
@@ -41,6 +46,28 @@ function resolveParameters({ file, dataset }: Resolving, path: KeyPath, input: Q
   );
 }
 
+function whyTooLongFilled(sql: string, parameters: Query["parameters"]): string | undefined {
+  const length = tokenize(sql)
+    .filter(({ kind, text }) => kind === "parameter" && Object.hasOwn(parameters, text))
+    .reduce((sum, { text }) => sum + String(parameters[text]).length, sql.length);
+  if (length <= SQL_LIMITS.characters) return undefined;
+  return `with its parameters it has over ${formatWhole(SQL_LIMITS.characters)} characters`;
+}
+
+const besideScenario = (file: ScenarioFile, path: string) => (isAbsolute(path) ? path : join(dirname(file.path), path));
+
+/** Before any is read, as one file may be named many times. */
+export function checkQueryFiles(file: ScenarioFile, queries: readonly QueryInput[]): void {
+  const paths = queries.flatMap((query) => [query, ...query.variants]).flatMap((source) => source.file ?? []);
+  const sizes = paths
+    .map((path) => besideScenario(file, path))
+    .map((path) => (existsSync(path) ? statSync(path).size : 0));
+  // A file that is too large by itself gets its own message.
+  if (sizes.reduce((sum, size) => sum + Math.min(size, MAX_FILE_BYTES), 0) <= MAX_QUERY_FILES_BYTES) return;
+  const limit = formatBytes(MAX_QUERY_FILES_BYTES);
+  file.report(["queries"], `The query files together are over the limit of ${limit}. Split the scenario.`);
+}
+
 function readSql(
   file: ScenarioFile,
   path: KeyPath,
@@ -54,19 +81,25 @@ function readSql(
   let sql = source.sql ?? "";
   try {
     if (source.file !== undefined) {
-      sql = readTextFile(isAbsolute(source.file) ? source.file : join(dirname(file.path), source.file), MAX_FILE_BYTES);
+      sql = readTextFile(besideScenario(file, source.file), MAX_FILE_BYTES);
     }
   } catch (error) {
     file.report([...path, "file"], messageOf(error));
     return undefined;
   }
+  const excess = whyTooLarge(sql) ?? whyTooLongFilled(sql, parameters);
+  if (excess) {
+    file.report(path, `The query is too large: ${excess}. Simplify it, or put long lists in a table.`);
+    return undefined;
+  }
   sql = trimStatement(sql);
-  const problems = tokenize(sql)
+  const tokens = tokenize(sql);
+  const problems = tokens
     .filter(({ kind, text }) => kind === "parameter" && !Object.hasOwn(parameters, text))
     .map(({ text }) => `The query uses {{${text}}}, which has no value. Add it under parameters.`);
-  for (const { kind, text } of tokenize(sql)) {
-    const quoted =
-      kind === "string" && Object.keys(parameters).find((name) => text.replaceAll(" ", "").includes(`{{${name}}}`));
+  for (const { kind, text } of tokens) {
+    const mentions = kind === "string" ? text.replaceAll(" ", "").match(/(?<=\{\{)[^{}]+(?=\}\})/g) : null;
+    const quoted = mentions?.find((name) => Object.hasOwn(parameters, name));
     if (quoted)
       problems.push(
         `{{${quoted}}} is inside a string, where it is not filled in. Remove the quotes: a text value gets its own.`,

@@ -3,13 +3,14 @@ import { findByName, suggest } from "../common/suggest.ts";
 import { asColumnType, type Column, isFloat, isInteger, type RangePartition } from "../common/table.ts";
 import { type DatasetTable, isOnServer } from "../dataset/dataset.ts";
 import { whyNotReadOnly } from "../sql/read-only.ts";
+import { whyTooLarge } from "../sql/size.ts";
 import { calendarBounds, dateOfJulianDay } from "./calendar-bounds.ts";
 import type { Resolving } from "./resolve-query.ts";
 import type { ScenarioTable } from "./scenario.ts";
 import type { KeyPath } from "./scenario-file.ts";
 import type { TableInput } from "./schema.ts";
 
-const MAX_PARTITIONS = 4096;
+export const MAX_PARTITIONS = 4096;
 /** The years 1858 to 2132. Integers outside are not taken for days: 20240131 is another spelling. */
 const JULIAN_DAYS = { from: 2_400_000, to: 2_500_000 };
 
@@ -29,8 +30,8 @@ async function deriveColumns(
     if (!replaced) shape.columns.push(column);
     shape.derived.push([column.name, expression]);
     try {
-      const writes = whyNotReadOnly(sql);
-      if (writes) throw new Error(writes);
+      const refusal = whyTooLarge(sql) ?? whyNotReadOnly(sql);
+      if (refusal) throw new Error(refusal);
       // The WHERE clause refuses aggregates and windows, which are no function of one row.
       const given = isOnServer(dataset)
         ? await dataset.typeOf(source.name, expression)

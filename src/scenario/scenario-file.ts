@@ -1,16 +1,17 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { type Document, isAlias, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import { InputError, messageOf } from "../common/errors.ts";
 import { readTextFile } from "../common/text-file.ts";
+import { checkYamlText, YamlIndex } from "./yaml-index.ts";
 
 export type KeyPath = readonly PropertyKey[];
 
 export const MAX_FILE_BYTES = 1_000_000;
-const MAX_ALIASES = 1000;
 const MAX_PROBLEMS_SHOWN = 20;
+/** Past this many, nothing more is checked. */
+const MAX_PROBLEMS = 200;
 
 const SYNTAX_FIXES: Record<string, string> = {
   TAB_AS_INDENT: "Indent with spaces.",
-  DUPLICATE_KEY: "Rename or remove one of the two.",
   MULTIPLE_DOCS: "Keep one document in a file.",
 };
 
@@ -25,17 +26,23 @@ export class ScenarioFile {
   readonly path: string;
   readonly value: unknown;
   readonly #document: Document;
+  readonly #index: YamlIndex;
   readonly #lines = new LineCounter();
   readonly #problems = new Map<string, number>();
 
   constructor(path: string) {
     this.path = path;
     const text = readTextFile(path, MAX_FILE_BYTES);
+    const refuse = (offset: number, message: string): never => {
+      throw new InputError(`${path}:${text.slice(0, offset).split("\n").length}: ${message}`);
+    };
+    checkYamlText(text, refuse);
     this.#document = parseDocument(text, {
       lineCounter: this.#lines,
       merge: true,
       prettyErrors: false,
       stringKeys: true,
+      uniqueKeys: false,
       logLevel: "error",
     });
     // Later syntax errors mostly follow from the first.
@@ -45,15 +52,13 @@ export class ScenarioFile {
         PASTING_FIXES.find(([trace]) => trace.test(text))?.[1] ??
         SYNTAX_FIXES[error.code] ??
         "Check the indentation and brackets, and put text that holds : or # in quotes.";
-      this.#add(error.pos[0], `${error.message.split(";")[0]}. ${fix}`);
-      this.throwProblems();
+      refuse(error.pos[0], `${error.message.split(";")[0]}. ${fix}`);
     }
+    this.#index = new YamlIndex(this.#document.contents, refuse);
     try {
-      this.value = this.#document.toJS({ maxAliasCount: MAX_ALIASES });
+      this.value = this.#document.toJS({ maxAliasCount: -1 });
     } catch (cause) {
-      throw new InputError(
-        `${path}:1: ${messageOf(cause)}. Define each anchor before its alias, and use at most ${MAX_ALIASES}.`,
-      );
+      refuse(0, `${messageOf(cause)}. Check the aliases and what follows each <<.`);
     }
   }
 
@@ -70,18 +75,17 @@ export class ScenarioFile {
 
   /** `message` gives the cause and the fix. */
   report(path: KeyPath, message: string): void {
-    this.#add(this.#offset(path), message);
+    const offset = this.#offset(path);
+    this.#problems.set(`${this.path}:${Math.max(1, this.#lines.linePos(offset).line)}: ${message}`, offset);
+    if (this.#problems.size >= MAX_PROBLEMS) this.throwProblems();
   }
 
   throwProblems(): void {
     if (this.#problems.size === 0) return;
     const problems = [...this.#problems].sort(([, a], [, b]) => a - b).map(([problem]) => problem);
     const hidden = problems.splice(MAX_PROBLEMS_SHOWN).length;
-    throw new InputError([...problems, ...(hidden ? [`… and ${hidden} more.`] : [])].join("\n"));
-  }
-
-  #add(offset: number, message: string): void {
-    this.#problems.set(`${this.path}:${Math.max(1, this.#lines.linePos(offset).line)}: ${message}`, offset);
+    const more = `… and ${this.#problems.size >= MAX_PROBLEMS ? "at least " : ""}${hidden} more.`;
+    throw new InputError([...problems, ...(hidden ? [more] : [])].join("\n"));
   }
 
   /** Of the deepest part of `path` that is in the file. */
@@ -89,8 +93,8 @@ export class ScenarioFile {
     let node: unknown = this.#document.contents;
     let offset = 0;
     for (const step of path) {
-      if (isAlias(node)) node = node.resolve(this.#document);
-      const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === step) : undefined;
+      if (isAlias(node)) node = this.#index.targets.get(node);
+      const pair = this.#index.pairs.get(node)?.get(step);
       const marker = isSeq(node) ? node.items[Number(step)] : pair?.key;
       if (!isNode(marker)) break;
       offset = marker.range?.[0] ?? offset;

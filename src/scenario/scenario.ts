@@ -68,13 +68,16 @@ export interface Expectation {
 
 export function fillParameters(sql: string, parameters: Query["parameters"], dialect: Pick<Dialect, "string">): string {
   const backslashEscapes = dialect.string("\\") !== "'\\'";
-  return tokenize(sql, { backslashEscapes }).reduceRight((filled, { kind, text, start, end }) => {
-    if (kind !== "parameter" || !Object.hasOwn(parameters, text)) return filled;
+  let [filled, position] = ["", 0];
+  for (const { kind, text, start, end } of tokenize(sql, { backslashEscapes })) {
+    if (kind !== "parameter" || !Object.hasOwn(parameters, text)) continue;
     const value = parameters[text];
     // In brackets, a negative number after a minus sign cannot open a comment.
     const literal = typeof value === "string" ? dialect.string(value) : String(value).replace(/^-.*/, "($&)");
-    return filled.slice(0, start) + literal + filled.slice(end);
-  }, sql);
+    filled += sql.slice(position, start) + literal;
+    position = end;
+  }
+  return filled + sql.slice(position);
 }
 
 /** The text that an engine is sent for this query under this layout. */

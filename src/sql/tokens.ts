@@ -23,8 +23,8 @@ function pattern(backslashEscapes: boolean): RegExp {
 const STANDARD = pattern(false);
 const WITH_BACKSLASH_ESCAPES = pattern(true);
 
-/** Splits SQL of any dialect into words, literals and symbols, leaving out comments. It parses nothing. */
-export function tokenize(sql: string, { backslashEscapes = false } = {}): Token[] {
+/** Splits SQL of any dialect into words, literals and symbols, leaving out comments. It stops one token past `limit`. */
+export function tokenize(sql: string, { backslashEscapes = false, limit = Number.POSITIVE_INFINITY } = {}): Token[] {
   const tokens: Token[] = [];
   for (const match of sql.matchAll(backslashEscapes ? WITH_BACKSLASH_ESCAPES : STANDARD)) {
     const { comment, string, name, parameter, word, symbol } = match.groups ?? {};
@@ -37,6 +37,7 @@ export function tokenize(sql: string, { backslashEscapes = false } = {}): Token[
     else if (parameter) push("parameter", parameter);
     else if (word) push("word", word);
     else if (symbol) push("symbol", symbol);
+    if (tokens.length > limit) break;
   }
   return tokens;
 }

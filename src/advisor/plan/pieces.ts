@@ -1,4 +1,5 @@
 import { quoteIdentifier } from "../../common/duckdb.ts";
+import { whyTooLarge } from "../../sql/size.ts";
 import { type Token, tokenize } from "../../sql/tokens.ts";
 import { LIMITS, tooLarge, Unreadable, unsupported } from "./unreadable.ts";
 
@@ -18,23 +19,12 @@ export const isName = (piece: Piece | undefined): boolean =>
 
 export const keySet = (words: string): ReadonlySet<string | undefined> => new Set(words.trim().split(/\s+/));
 
-function checkNesting(pieces: Piece[]): void {
-  const open: string[] = [];
-  for (const { key } of pieces) {
-    if (key === "(" || key === "[" || key === "{" || key === "CASE") open.push(key);
-    else if (key === ")" || key === "]" || key === "}" || (key === "END" && open.at(-1) === "CASE")) open.pop();
-    if (open.length > LIMITS.nesting) throw tooLarge(`it nests more than ${LIMITS.nesting} levels deep`);
-  }
-}
-
 /** One statement, without its closing semicolons. */
 export function toPieces(sql: string): Piece[] {
-  if (sql.length > LIMITS.characters)
-    throw tooLarge(`it has over ${LIMITS.characters.toLocaleString("en-US")} characters`);
+  const excess = whyTooLarge(sql, LIMITS);
+  if (excess) throw tooLarge(excess);
   if (sql.includes("\0")) throw unsupported("a NUL character");
   const tokens = tokenize(sql);
-  if (tokens.length > LIMITS.tokens)
-    throw tooLarge(`it has over ${LIMITS.tokens.toLocaleString("en-US")} words and symbols`);
   const pieces = tokens.map((token, index): Piece => {
     const { kind, text, start, end } = token;
     if (kind === "nested-comment") throw unsupported("a comment inside a comment");
@@ -55,7 +45,6 @@ export function toPieces(sql: string): Piece[] {
   });
   while (pieces.at(-1)?.key === ";") pieces.pop();
   if (pieces.some(({ key }) => key === ";")) throw new Unreadable("This is several statements. Give one at a time.");
-  checkNesting(pieces);
   return pieces;
 }
 

@@ -1,3 +1,5 @@
+import { SQL_LIMITS } from "../../sql/size.ts";
+
 /** A statement that cannot be planned. The message gives the cause and the fix. */
 export class Unreadable extends Error {}
 
@@ -5,10 +7,8 @@ export class Unreadable extends Error {}
 export class NoKnownTable extends Unreadable {}
 
 export const LIMITS = {
-  characters: 1_000_000,
+  ...SQL_LIMITS,
   tokens: 50_000,
-  /** Of brackets and `CASE`. */
-  nesting: 100,
   /** Mentions of tables and subqueries, with each CTE written out wherever it is used. */
   relations: 1_000,
   /** Expressions, columns and pushed conditions, counted likewise. */

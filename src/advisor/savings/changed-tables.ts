@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { InputError } from "../../common/errors.ts";
+import { parseBoundedJson } from "../../common/json.ts";
 import { readTextFile } from "../../common/text-file.ts";
 
 /** Names are in lower case. */
@@ -10,7 +11,7 @@ export interface ChangedTable {
   keys: string[];
 }
 
-const MAX_ADVICE_BYTES = 200_000_000;
+export const MAX_ADVICE_BYTES = 200_000_000;
 
 const bare = (name: string) =>
   name
@@ -57,7 +58,7 @@ export function advisedTables(path: string): ChangedTable[] {
   const text = readTextFile(path, MAX_ADVICE_BYTES);
   let advice: z.output<typeof adviceFile>;
   try {
-    advice = adviceFile.parse(JSON.parse(text));
+    advice = adviceFile.parse(parseBoundedJson(text));
   } catch {
     throw new InputError(`${path} is not advice. Give the advice.json that layoutbench advise wrote.`);
   }

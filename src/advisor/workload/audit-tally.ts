@@ -6,7 +6,7 @@ import { type Shape, shapeOf } from "./shape.ts";
 import { addStatement, type Statement, signatureOf } from "./statement.ts";
 import type { LogSpan, Workload } from "./workload.ts";
 
-const REMEMBERED_IDS = 2_000_000;
+export const REMEMBERED_IDS = 2_000_000;
 const CUT_MARK = /\.\.\.\s*(\/\*[^*]*\*\/)?$/;
 const CUT = unread("The statement is cut short. Raise the engine's limit on the length of logged SQL");
 const FAILED = skipped("Failed");

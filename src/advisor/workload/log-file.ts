@@ -17,8 +17,8 @@ export const looksLikeLog = (lines: string[]): boolean =>
   lines.some((line) => (START.test(line) || JSON_START.test(line)) && /\|(Stmt|Label)=|"Stmt\\?" ?:/.test(line));
 
 function addPairs(text: string, fields: Map<string, string>): void {
-  for (let at = text.indexOf("|"); at >= 0; ) {
-    const equals = text.indexOf("=", at);
+  for (let at = text.indexOf("|"), equals = -1; at >= 0; ) {
+    if (equals < at) equals = text.indexOf("=", at);
     if (equals < 0) return;
     const next = text.indexOf("|", at + 1);
     if (next < 0 || equals < next) {
@@ -61,11 +61,16 @@ function parseObject(object: Record<string, unknown>, time: string | undefined):
   // With JSON logging for the whole server, the record is the message of an envelope.
   const { message, "@timestamp": stamp } = object;
   if (typeof stamp === "string" && message) {
-    return parseBody(typeof message === "string" ? message : JSON.stringify(message), stamp);
+    return typeof message === "string" ? parseBody(message, stamp) : parseFields(message, stamp);
   }
+  return parseFields(object, time);
+}
+
+function parseFields(object: object, time: string | undefined): Parsed {
   const fields = new Map<string, string>();
   for (const key in object) {
-    if (typeof object[key] !== "object") fields.set(key.toLowerCase(), String(object[key]));
+    const value: unknown = Reflect.get(object, key);
+    if (typeof value !== "object") fields.set(key.toLowerCase(), String(value));
   }
   const format = markedBy(fields);
   return format ? { format, fields, time } : INCOMPLETE;

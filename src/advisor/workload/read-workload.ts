@@ -14,6 +14,8 @@ import { findHeader, type Header, readTableExport } from "./table-export.ts";
 import type { Workload } from "./workload.ts";
 
 const HEAD_LENGTH = 256 * 1024;
+/** Logs pack to a twentieth or so. A small file may pack as well as it likes. */
+export const GZIP_LIMITS = { ratio: 500, fromBytes: 16 * 2 ** 20 };
 const KINDS = "SQL, an audit log, or an export of an audit table whose header names the statement and time columns";
 
 export interface ReadOptions {
@@ -107,11 +109,21 @@ async function* textOf(path: string): AsyncGenerator<string> {
   try {
     const gzip = await isGzip(path);
     const file = createReadStream(path);
-    const bytes: Readable = gzip ? pipeline(file, createGunzip({ chunkSize: 64 * 1024 }), () => {}) : file;
+    const gunzip = gzip ? pipeline(file, createGunzip({ chunkSize: 64 * 1024 }), () => {}) : undefined;
+    const bytes: Readable = gunzip ?? file;
     const decoder = new TextDecoder();
-    for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
+    let size = 0;
+    for await (const chunk of bytes) {
+      size += chunk.length;
+      if (gunzip && size > Math.max(GZIP_LIMITS.fromBytes, GZIP_LIMITS.ratio * gunzip.bytesWritten)) {
+        throw new InputError(
+          `${path} unpacks to over ${GZIP_LIMITS.ratio} times its size, which no log does. Unpack it yourself, or leave it out.`,
+        );
+      }
+      yield decoder.decode(chunk, { stream: true });
+    }
   } catch (error) {
-    throw cannotRead(path, error);
+    throw error instanceof InputError ? error : cannotRead(path, error);
   }
 }
 

@@ -3,7 +3,7 @@ export type Quoting = "log" | "standard" | "backslashes";
 
 export type TokenKind = "word" | "number" | "string" | "name" | "comment" | "symbol" | "escaped-space";
 
-const NUMBER = /(?:0x[\da-f]+|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)(?![\w$\u00c0-\uffff])/iy;
+const NUMBER = /(?:0x[\da-f]+|(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)(?![\w$\u00c0-\uffff])/iy;
 const LINE_END = /[\r\n]/g;
 const ESCAPED_LINE_END = /\\[rn]/g;
 

@@ -1,5 +1,6 @@
 import { parse } from "node:path";
 import { InputError } from "../../common/errors.ts";
+import { formatWhole } from "../../common/format.ts";
 import { readTextFile } from "../../common/text-file.ts";
 import { classify, skipped, startsStatement, unread } from "./classify.ts";
 import type { Groups } from "./groups.ts";
@@ -7,7 +8,8 @@ import { type Quoting, Scanner } from "./scanner.ts";
 import { shapeOf } from "./shape.ts";
 import { addStatement } from "./statement.ts";
 
-const MAX_SQL_FILE_BYTES = 16 * 2 ** 20;
+export const MAX_SQL_FILE_BYTES = 16 * 2 ** 20;
+export const MAX_STATEMENTS = 100_000;
 const MAX_WEIGHT = 1e12;
 const DIRECTIVE = /^@?(name|weight)(?:\s*[:=]\s*|\s+(?=-?[\d.,]+$))(.*)$/i;
 const NEXT_DIRECTIVE = /[,;|]?\s(?=@?(?:name|weight)\s*[:=])/i;
@@ -48,7 +50,7 @@ function quotingOf(text: string, path: string): Quoting {
 
 function directivesIn(comment: string, firstLine: number): Directive[] {
   return comment
-    .replace(/\*+\/$/, "")
+    .replace(/(?<!\*)\*+\/$/, "")
     .split("\n")
     .flatMap((text, index) =>
       text
@@ -102,7 +104,7 @@ function* statementsOf(text: string, quoting: Quoting, path: string): Generator<
 
 function weightOf(directive: Directive | undefined, path: string): number {
   if (!directive) return 1;
-  const weight = Number(/^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?(?=;?$|\s+(\(|--|#))/i.exec(directive.value)?.[0]);
+  const weight = Number(/^(\d+(?:\.\d*)?|\.\d+)(e[+-]?\d+)?(?=;?$|\s+(\(|--|#))/i.exec(directive.value)?.[0]);
   if (weight <= MAX_WEIGHT) return weight;
   throw new InputError(
     `${path}:${directive.line}: "${directive.value}" is not a weight. Write how often the statement runs, as a number from 0 to 1e12 such as 3, 0.5 or 1200.`,
@@ -115,7 +117,12 @@ export function readSqlFile(path: string, groups: Groups): void {
   const text = readTextFile(path, MAX_SQL_FILE_BYTES);
   const quoting = quotingOf(text, path);
   const stem = fitName(parse(path).name) || "query";
-  const statements = [...statementsOf(text, quoting, path)].map((written) => {
+  const statements = Array.from(statementsOf(text, quoting, path), (written, index) => {
+    if (index === MAX_STATEMENTS) {
+      throw new InputError(
+        `${path} has more statements than the limit of ${formatWhole(MAX_STATEMENTS)}. Split the file.`,
+      );
+    }
     const { tokens, unbalanced } = shapeOf(written.sql, quoting);
     return { ...written, tokens, verdict: unbalanced ? unread("Its brackets do not match") : classify(tokens) };
   });

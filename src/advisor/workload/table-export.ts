@@ -6,7 +6,8 @@ import { columnKey, FORMATS, type Format } from "./audit-record.ts";
 import type { AuditTally } from "./audit-tally.ts";
 import { unread } from "./classify.ts";
 
-const MAX_ROW_BYTES = 16 * 2 ** 20;
+export const MAX_ROW_BYTES = 16 * 2 ** 20;
+const SPARE_FIELDS = 1000;
 const BATCH_ESCAPES: Record<string, string> = { n: "\n", t: "\t", 0: "\0", "\\": "\\" };
 const RAGGED = unread("The row has more or fewer fields than the header. Export with quotes around text");
 
@@ -72,6 +73,8 @@ export async function readTableExport(
     relax_quotes: true,
     relax_column_count: true,
     max_record_size: MAX_ROW_BYTES,
+    // Empty fields add nothing to a record's size, so past the header's width the delimiters count as text.
+    ignore_last_delimiters: columns.length + SPARE_FIELDS,
   });
   try {
     await pipeline(chunks, parser.on("data", take));

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { InputError } from "../../common/errors.ts";
+import { formatWhole } from "../../common/format.ts";
 import { isSymbol, type Token, tokenize } from "../../sql/tokens.ts";
 import { type DeclaredColumn, readColumn } from "./columns.ts";
 import { detailsOf } from "./details.ts";
@@ -27,7 +28,8 @@ export interface DeclaredTable {
   details: string[];
 }
 
-const MAX_COLUMNS = 10_000;
+export const MAX_COLUMNS = 10_000;
+export const MAX_DDL_TOKENS = 2_000_000;
 const MODIFIER = /^(OR|REPLACE|EXTERNAL|FOREIGN|UNLOGGED)$/;
 
 /** Without what clients print around a statement, and without the bodies of functions. Lines keep their numbers. */
@@ -103,7 +105,11 @@ export function readDdl(text: string, source: string): DeclaredTable[] {
   // Only PostgreSQL takes a backslash literally, and it has no backquotes.
   const tokens = tokenize(sql, {
     backslashEscapes: /`|\\['"][^\s,):;]|\sUSING (parquet|orc|delta|iceberg)\b/i.test(sql),
+    limit: MAX_DDL_TOKENS,
   });
+  if (tokens.length > MAX_DDL_TOKENS) {
+    throw new InputError(`${source} has over ${formatWhole(MAX_DDL_TOKENS)} words and symbols. Split the file.`);
+  }
   let [line, lineEnd] = [1, sql.indexOf("\n")];
   /** Asked in the order of the text. */
   function placeOf({ start }: Token): string {

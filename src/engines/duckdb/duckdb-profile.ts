@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseBoundedJson } from "../../common/json.ts";
 import type { Evidence } from "../engine.ts";
 import { type Operator, operatorsOf, type QueryFacts, sumKnown, unknownFacts } from "../facts.ts";
 
@@ -51,7 +52,7 @@ function collect(each: z.output<typeof node>, operators: Operator[]): string[] {
 export function readEvidence(evidence: Evidence): QueryFacts {
   let parsed: z.output<typeof profile>;
   try {
-    parsed = profile.parse(JSON.parse(evidence["profile.json"] ?? ""));
+    parsed = profile.parse(parseBoundedJson(evidence["profile.json"] ?? ""));
   } catch {
     return unknownFacts("The DuckDB profile is missing or unreadable.");
   }

@@ -1,5 +1,5 @@
 import { InputError } from "../../common/errors.ts";
-import { readTextFile } from "../../common/text-file.ts";
+import { MAX_CERTIFICATE_BYTES, readTextFile } from "../../common/text-file.ts";
 
 const TLS_MODES = ["auto", "required", "unverified", "off"] as const;
 
@@ -69,7 +69,7 @@ export function parseUrl(text: string, form: UrlForm): ClusterUrl {
     user: decoded(url.username, "user") ?? form.user,
     database: decoded(url.pathname.slice(1), "database"),
     tls,
-    ca: caFile === null ? undefined : readTextFile(caFile, 1_000_000),
+    ca: caFile === null ? undefined : readTextFile(caFile, MAX_CERTIFICATE_BYTES),
     httpPort: httpPort === null ? undefined : Number(httpPort),
   };
 }

@@ -1,6 +1,6 @@
-import { readFile } from "node:fs/promises";
 import { connect, isIP, type Socket } from "node:net";
 import { connect as connectTls, type TLSSocket } from "node:tls";
+import { MAX_CERTIFICATE_BYTES, readBytes } from "../../common/text-file.ts";
 import type { ServerUrl } from "./server-url.ts";
 import { Unmet } from "./unmet.ts";
 
@@ -113,10 +113,17 @@ export function requirePrivacy(url: ServerUrl, { tls, sasl, password }: Endpoint
   );
 }
 
+function readCertificates(path: string): Buffer {
+  try {
+    return readBytes(path, MAX_CERTIFICATE_BYTES);
+  } catch {
+    throw new Unmet("the file that ca names cannot be read", "Correct it in --url.");
+  }
+}
+
 /** Finds out what the URL leaves open: whether the server has TLS, and whether SASL. */
 export async function negotiate(url: ServerUrl, password?: string): Promise<{ endpoint: Endpoint; local: boolean }> {
-  const unreadable = () => Promise.reject(new Unmet("the file that ca names cannot be read", "Correct it in --url."));
-  const ca = url.ca ? await readFile(url.ca).catch(unreadable) : undefined;
+  const ca = url.ca ? readCertificates(url.ca) : undefined;
   const tls = url.tls === "off" ? undefined : { ca, rejectUnauthorized: url.tls !== "unverified" };
   const endpoint = { host: url.host, port: url.port, user: url.user, password, tls, sasl: url.sasl ?? true };
   for (;;) {

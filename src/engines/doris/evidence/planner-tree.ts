@@ -1,6 +1,6 @@
+import { checkOperatorCount } from "../../evidence-limits.ts";
 import type { ExchangeKind } from "../../facts.ts";
 import { equalities, splitOutside } from "../../mpp/evidence/expressions.ts";
-import { checkOperatorCount } from "../../mpp/evidence/reading.ts";
 
 /** A node of the planner's own tree, which EXPLAIN SHAPE PLAN prints and a profile embeds. */
 export interface PlannerNode {

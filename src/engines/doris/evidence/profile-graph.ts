@@ -1,3 +1,4 @@
+import { checkOperatorCount } from "../../evidence-limits.ts";
 import type { Exchange, ExchangeKind, Operator } from "../../facts.ts";
 import {
   byId,
@@ -9,7 +10,6 @@ import {
   pairAggregates,
 } from "../../mpp/evidence/graph.ts";
 import type { ProfileFragment, ProfileOperator } from "../../mpp/evidence/profile-text.ts";
-import { checkOperatorCount } from "../../mpp/evidence/reading.ts";
 import { instancesOf } from "./completeness.ts";
 import { type PlannerNode, plannedDistribution, plannedKeys, withoutSlots } from "./planner-tree.ts";
 import { isSender, nodeIdOf, type Sections } from "./sections.ts";

@@ -1,7 +1,8 @@
+import { checkOperatorCount } from "../../evidence-limits.ts";
 import type { Aggregate, ExchangeKind, Operator } from "../../facts.ts";
 import { splitOutside } from "./expressions.ts";
 import { broadcastSides, byId, describe, distributionOf, namedOperator } from "./graph.ts";
-import { checkOperatorCount, type PlanReading, refuseSeveral } from "./reading.ts";
+import { type PlanReading, refuseSeveral } from "./reading.ts";
 
 interface PlanNode {
   id: string;

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { boundedLines, checkEvidence } from "../../evidence-limits.ts";
 
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "" };
 const ROW_HEADING = /^\*{3,} \d+\. row \*{3,}$/;
@@ -10,9 +11,23 @@ const QUOTED = new RegExp(`^"${FIRST_ROW}`, "m");
 /** A whole profile on one line: the mysql client's batch mode, or a JSON reply, even one that is cut short. */
 function unescaped(line: string): string {
   if (!/(Query:|Summary:|^\{)(\\r)?\\n/.test(line)) return line;
-  return line.replace(/\\(?:u([\da-fA-F]{4})|(.))/g, (_, code: string | undefined, character: string) =>
-    code ? String.fromCharCode(Number.parseInt(code, 16)) : (ESCAPES[character] ?? character),
-  );
+  // Piece by piece, as one replacement would hold all its matches at once.
+  return boundedLines(line, /(?<=\\n)/)
+    .map((piece) => {
+      checkEvidence("lineLength", piece.length);
+      return piece.replace(/\\(?:u([\da-fA-F]{4})|(.))/g, (_, code: string | undefined, character: string) =>
+        code ? String.fromCharCode(Number.parseInt(code, 16)) : (ESCAPES[character] ?? character),
+      );
+    })
+    .join("");
+}
+
+/** The web UI doubles spaces. Only the tree that a Doris profile embeds needs its columns. */
+function singleSpaced(line: string): string {
+  checkEvidence("lineLength", line.length);
+  const plain = line.replace(/&nbsp;|[\u00a0\t]/g, " ");
+  const branch = /^[| ]*[+|]--(?=Physical)/.exec(plain)?.[0] ?? "";
+  return branch + plain.slice(branch.length).replace(/ {2,}/g, " ");
 }
 
 /** `\G` puts a heading before each row, and the column's name before its value. */
@@ -30,15 +45,10 @@ function unframed(line: string): string {
 
 /** An engine's own text, from what a client, a browser or an HTTP reply made of it, with single spaces. */
 export function unwrapPasted(saved: string): string {
-  const plain = stripVTControlCharacters(saved.replace(/^\uFEFF/, ""))
-    .split(/\r\n?|\n/)
-    .map(unescaped)
-    .join("\n")
-    .replace(/<\/?br ?\/?>/g, "\n")
-    .replace(/&nbsp;|[\u00a0\t]/g, " ")
-    // The web UI doubles spaces. Only the tree that a Doris profile embeds needs its columns.
-    .replace(/^([| ]*[+|]--(?=Physical))| +/gm, (_, branch?: string) => branch ?? " ");
-  let lines = withoutRowHeadings(plain.split("\n")).filter((line) => !CLIENT_LINE.test(line.trim()));
+  const unpacked = boundedLines(stripVTControlCharacters(saved.replace(/^\uFEFF/, ""))).map(unescaped);
+  const rows = boundedLines(unpacked.join("\n"), /\n|<\/?br ?\/?>/).map(singleSpaced);
+  const plain = rows.join("\n");
+  let lines = withoutRowHeadings(rows).filter((line) => !CLIENT_LINE.test(line.trim()));
   if (FRAMED.test(plain)) lines = lines.map(unframed);
   else if (QUOTED.test(plain)) lines = lines.map((line) => line.replace(/^"|"$/g, "").replaceAll('""', '"'));
   return lines.join("\n");

@@ -1,5 +1,5 @@
+import { checkOperatorCount } from "../../evidence-limits.ts";
 import { sumKnown } from "../../facts.ts";
-import { checkOperatorCount } from "./reading.ts";
 
 /** The `- Key: value` lines below a heading and its sub-headings. Of a repeated key, the first is kept. */
 export type Counters = Map<string, string>;

@@ -32,14 +32,6 @@ export interface ProfileReading extends PlanReading {
 
 export type Figure = "shuffleBytes" | "networkBytes" | "rowsScanned" | "cpuMs" | "peakMemoryBytes" | "spillBytes";
 
-export const MAX_OPERATORS = 5000;
-
-export function checkOperatorCount(count: number): void {
-  if (count > MAX_OPERATORS) {
-    throw new InputError(`It has more operators than the limit of ${MAX_OPERATORS}. Inspect a part of the query.`);
-  }
-}
-
 export function refuseSeveral(noun: "plan" | "profile"): never {
   throw new InputError(`It holds more than one ${noun}. Save each in a file of its own.`);
 }

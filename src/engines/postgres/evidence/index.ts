@@ -1,8 +1,17 @@
 import { stripVTControlCharacters } from "node:util";
 import { InputError } from "../../../common/errors.ts";
 import type { Evidence, Inspection } from "../../engine.ts";
+import { checkOperatorCount } from "../../evidence-limits.ts";
 import { operatorsOf, type QueryFacts, SHUFFLE_KINDS, sumKnown, unknownFacts } from "../../facts.ts";
-import { explained, type PlanNode, parseJson, type ShardPlans, shardPlans } from "./plan-json.ts";
+import {
+  explained,
+  fetchedRowsDoubt,
+  nodesUnder,
+  type PlanNode,
+  parseJson,
+  type ShardPlans,
+  shardPlans,
+} from "./plan-json.ts";
 import { readPlan } from "./read-plan.ts";
 import { operatorsIn } from "./steps.ts";
 
@@ -10,15 +19,28 @@ const NO_BYTES = "PostgreSQL counts the rows that reach the coordinator, not the
 const NOT_SCANNED =
   "The rows scanned on the shards are unknown: the coordinator repeated a shard's statement, gave it parameters or left it unfinished.";
 const NO_SHARD_PLANS = "The rows scanned and the ranges pruned on the shards are not in the coordinator's plan.";
+const REPEATED =
+  "The rows that reached the coordinator are unknown: it repeated a foreign scan, and the plan gives only a rounded mean.";
+/** The share by which a count of rows may be off and still be given. */
+const MOST_DOUBT = 0.02;
 
 function factsOf(root: PlanNode, shards: ShardPlans | undefined): QueryFacts {
   const operators = operatorsIn(readPlan(root, shards));
+  checkOperatorCount(operators.length);
   const ran = root["Actual Rows"] !== undefined;
   const exchanges = operatorsOf({ operators }, "exchange");
   const shuffles = exchanges.filter(({ distribution }) => SHUFFLE_KINDS.includes(distribution));
   const rowsScanned = ran ? sumKnown(operatorsOf({ operators }, "scan").map(({ rows }) => rows)) : null;
+  const pulled = sumKnown(exchanges.map(({ rows }) => rows));
+  const doubt = nodesUnder(root).reduce((sum, node) => sum + fetchedRowsDoubt(node), 0);
+  const blurred = doubt > MOST_DOUBT * (pulled ?? 0);
+  if (blurred) for (const exchange of exchanges) exchange.rows = null;
   const gaps = ran
-    ? [exchanges.length > 0 && NO_BYTES, rowsScanned === null && (shards ? NOT_SCANNED : NO_SHARD_PLANS)]
+    ? [
+        exchanges.length > 0 && NO_BYTES,
+        blurred && REPEATED,
+        rowsScanned === null && (shards ? NOT_SCANNED : NO_SHARD_PLANS),
+      ]
     : ["The query was not run, so no rows were counted."];
   return {
     ...unknownFacts(""),
@@ -26,7 +48,7 @@ function factsOf(root: PlanNode, shards: ShardPlans | undefined): QueryFacts {
     rowsScanned,
     shuffleRows: sumKnown(shuffles.map(({ rows }) => rows)),
     ...((shards || exchanges.length > 0) && {
-      coordinatorRows: ran ? sumKnown(exchanges.map(({ rows }) => rows)) : null,
+      coordinatorRows: ran && !blurred ? pulled : null,
     }),
     complete: true,
     gaps: gaps.filter((gap) => typeof gap === "string"),
@@ -34,9 +56,14 @@ function factsOf(root: PlanNode, shards: ShardPlans | undefined): QueryFacts {
 }
 
 export function readEvidence(evidence: Evidence): QueryFacts {
-  const plan = parseJson(explained, evidence["profile.json"] ?? evidence["plan.json"]);
-  if (!plan) return unknownFacts("PostgreSQL's plan is missing or unreadable.");
-  return factsOf(plan.Plan, parseJson(shardPlans, evidence["shards.json"]));
+  try {
+    const plan = parseJson(explained, evidence["profile.json"] ?? evidence["plan.json"]);
+    if (!plan) return unknownFacts("PostgreSQL's plan is missing or unreadable.");
+    return factsOf(plan.Plan, parseJson(shardPlans, evidence["shards.json"]));
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return unknownFacts(`PostgreSQL's plan could not be read. ${error.message}`);
+  }
 }
 
 /** The JSON within what psql prints: a heading, a `+` at each line's end and a count of rows, or a CSV field. */

@@ -1,8 +1,19 @@
 import { z } from "zod";
+import { InputError } from "../../../common/errors.ts";
+import { parseBoundedJson } from "../../../common/json.ts";
+import { whyTooLarge } from "../../../sql/size.ts";
 import { isSymbol, type Token, tokenize } from "../../../sql/tokens.ts";
+import { EVIDENCE_LIMITS } from "../../evidence-limits.ts";
 
 const text = z.string().optional();
 const count = z.number().optional();
+
+/** Text that is parsed further. */
+const expression = z.string().transform((sql) => {
+  const excess = whyTooLarge(sql);
+  if (excess) throw new InputError(`One of its keys or lists of tables is too large: ${excess}.`);
+  return sql;
+});
 
 const planNode = z.object({
   "Node Type": z.string(),
@@ -11,13 +22,13 @@ const planNode = z.object({
   "CTE Name": text,
   "Relation Name": text,
   Alias: text,
-  Relations: text,
+  Relations: expression.optional(),
   "Remote SQL": text,
   "Join Type": text,
-  "Hash Cond": text,
-  "Merge Cond": text,
+  "Hash Cond": expression.optional(),
+  "Merge Cond": expression.optional(),
   "Partial Mode": text,
-  "Group Key": z.array(z.string()).optional(),
+  "Group Key": z.array(expression).optional(),
   Strategy: text,
   "Actual Rows": count,
   "Actual Loops": count,
@@ -38,10 +49,12 @@ export const explained = z.union([z.tuple([statement]).transform(([only]) => onl
 export const shardPlans = z.object({ fetchSize: z.number().positive(), plans: z.record(z.string(), explained) });
 export type ShardPlans = z.output<typeof shardPlans>;
 
+/** Undefined for text that is no such plan. Past a limit it throws an `InputError`. */
 export function parseJson<Schema extends z.ZodType>(schema: Schema, json = ""): z.output<Schema> | undefined {
   try {
-    return schema.parse(JSON.parse(json));
-  } catch {
+    return schema.parse(parseBoundedJson(json, EVIDENCE_LIMITS.jsonValues));
+  } catch (error) {
+    if (error instanceof InputError) throw error;
     return undefined;
   }
 }
@@ -56,6 +69,20 @@ export function rowsRead(node: PlanNode): number | null {
     (rows + (node["Rows Removed by Filter"] ?? 0) + (node["Rows Removed by Index Recheck"] ?? 0)) * loops,
   );
 }
+
+/**
+ * How far `rowsRead` may be from the rows that a foreign scan fetched. The mean of its loops is rounded, and a
+ * statement without parameters may have been answered again from memory.
+ */
+export function fetchedRowsDoubt(node: PlanNode): number {
+  const { "Actual Rows": mean = 0, "Actual Loops": loops = 0, "Remote SQL": sql } = node;
+  if (node["Node Type"] !== "Foreign Scan" || loops < 2) return 0;
+  if (sql !== undefined && !hasParameters(sql)) return (rowsRead(node) ?? 0) * (1 - 1 / loops);
+  return Number.isInteger(mean) ? loops / 2 : loops / 200;
+}
+
+export const hasParameters = (sql: string): boolean =>
+  tokenize(sql).some(({ kind, text }) => kind === "word" && text.startsWith("$"));
 
 /** What a foreign scan has its shard do, from text such as `Aggregate on ((s.a a_1) LEFT JOIN (s.b b_1))`. */
 export type Pushed =

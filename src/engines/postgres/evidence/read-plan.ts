@@ -89,8 +89,8 @@ function foreignStep(node: PlanNode, at: Context): Step {
 
 function appendStep(node: PlanNode, inputs: Step[]): Step {
   // The parent of a table that is spread by inheritance holds no rows.
-  const spread = node.Plans.flatMap((each) => parseChildName(each["Relation Name"] ?? "")?.table ?? []);
-  const filled = inputs.filter((_, index) => !spread.includes(node.Plans[index]?.["Relation Name"] ?? ""));
+  const spread = new Set(node.Plans.flatMap((each) => parseChildName(each["Relation Name"] ?? "")?.table ?? []));
+  const filled = inputs.filter((_, index) => !spread.has(node.Plans[index]?.["Relation Name"] ?? ""));
   const folded = foldAlike(filled.flatMap((each) => (each.operator.name === "Append" ? each.inputs : each)));
   return folded.length === 1 ? (folded[0] as Step) : { operator: { kind: "other", name: "Append" }, inputs: folded };
 }

@@ -32,7 +32,7 @@ function merge(alike: Step[]): Step {
     operator.keys = keyed.find((keys) => keys.length > 0) ?? [];
   }
   const times = alike.flatMap((each) => each.operator.timeMs ?? []);
-  if (times.length > 0) operator.timeMs = Math.max(...times);
+  if (times.length > 0) operator.timeMs = times.reduce((a, b) => Math.max(a, b));
   const all = (unit: "buckets" | "ranges") =>
     alike.every((each) => each[unit]) ? alike.flatMap((each) => each[unit] ?? []) : undefined;
   return {
@@ -48,7 +48,7 @@ export function foldAlike(members: Step[]): Step[] {
   const groups = new Map<string, Step[]>();
   for (const member of members) {
     const key = signature(member);
-    groups.set(key, [...(groups.get(key) ?? []), member]);
+    if (!groups.get(key)?.push(member)) groups.set(key, [member]);
   }
   return [...groups.values()].map(merge);
 }

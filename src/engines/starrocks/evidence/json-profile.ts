@@ -1,17 +1,15 @@
 import { InputError } from "../../../common/errors.ts";
+import { parseBoundedJson } from "../../../common/json.ts";
+import { EVIDENCE_LIMITS } from "../../evidence-limits.ts";
 
-export const MAX_JSON_DEPTH = 32;
-
-function* linesOf(section: object, depth: number): Generator<string> {
-  if (depth > MAX_JSON_DEPTH) {
-    throw new InputError(`Its JSON nests deeper than the limit of ${MAX_JSON_DEPTH} levels, which no profile does.`);
-  }
+function addLines(section: object, lines: string[]): string[] {
   for (const [key, value] of Object.entries(section)) {
     if (typeof value === "object" && value !== null) {
-      yield `${key}:`;
-      yield* linesOf(value, depth + 1);
-    } else yield `- ${key}: ${String(value).replace(/\s+/g, " ")}`;
+      lines.push(`${key}:`);
+      addLines(value, lines);
+    } else lines.push(`- ${key}: ${String(value).replace(/\s+/g, " ")}`);
   }
+  return lines;
 }
 
 export const isJsonProfile = (text: string): boolean => /"Query ID" *:/.test(text) && /"Query" *: *\{/.test(text);
@@ -20,9 +18,13 @@ export const isJsonProfile = (text: string): boolean => /"Query ID" *:/.test(tex
 export function jsonProfileText(text: string): string {
   let profile: object;
   try {
-    profile = JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
-  } catch {
+    profile = parseBoundedJson(
+      text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1),
+      EVIDENCE_LIMITS.jsonValues,
+    ) as object;
+  } catch (error) {
+    if (error instanceof InputError) throw error;
     throw new InputError("It is a profile in JSON that is cut short or malformed. Save the whole of it again.");
   }
-  return `${[...linesOf(profile, 1)].join("\n")}\n`;
+  return `${addLines(profile, []).join("\n")}\n`;
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { checkOperatorCount } from "../../evidence-limits.ts";
 import { type Exchange, type Operator, sumKnown } from "../../facts.ts";
 import { equalities, splitOutside } from "../../mpp/evidence/expressions.ts";
 import {
@@ -11,7 +12,6 @@ import {
   strategyOf,
 } from "../../mpp/evidence/graph.ts";
 import { sumOver } from "../../mpp/evidence/profile-text.ts";
-import { checkOperatorCount } from "../../mpp/evidence/reading.ts";
 import { type NodeReport, rowsRead, timeOf, traffic } from "./counters.ts";
 import { slotResolver } from "./slots.ts";
 

@@ -59,8 +59,8 @@ describe.each([
 
 test("limits are refused by name", () => {
   const deep = `{"Query": {"Query ID": "1", "a": ${"[".repeat(100_000)}${"]".repeat(100_000)}}}`;
-  expect(() => starrocks.inspect(deep)).toThrow("limit of 32 levels");
+  expect(() => starrocks.inspect(deep)).toThrow("limit of 500 levels");
   const long = `PLAN FRAGMENT 0\nRESULT SINK\n${"1:Project\n".repeat(5001)}`;
-  expect(() => starrocks.inspect(long)).toThrow("limit of 5000");
-  expect(starrocks.readEvidence({ "plan.txt": long }).gaps[0]).toContain("limit of 5000");
+  expect(() => starrocks.inspect(long)).toThrow("limit of 5,000");
+  expect(starrocks.readEvidence({ "plan.txt": long }).gaps[0]).toContain("limit of 5,000");
 });
