@@ -11,7 +11,7 @@ const GRACE_SECONDS = 10;
  * the pipe closes and the watcher kills the whole process group.
  */
 function supervisor(quit?: Command["quit"]): string {
-  const ask = `kill -s ${quit} $$; n=0; while [ $((n += 1)) -le ${GRACE_SECONDS} ] && kill -0 $$; do sleep 1; done;`;
+  const ask = `kill -s ${quit} $$; kill -s CONT $$; n=0; while [ $((n += 1)) -le ${GRACE_SECONDS} ] && kill -0 $$; do sleep 1; done;`;
   return `(read -r _ <&3; ${quit ? ask : ""} kill -s KILL 0) 2>/dev/null & exec "$@" 3<&-`;
 }
 
@@ -82,6 +82,8 @@ export class OwnedProcess {
   async kill(): Promise<void> {
     if (this.#quit) {
       this.#child.kill(`SIG${this.#quit}`);
+      // A frozen server must wake to end its children, which are in groups of their own.
+      this.#child.kill("SIGCONT");
       await Promise.race([this.ended, sleep(GRACE_SECONDS * 1000, undefined, { ref: false })]);
     }
     // Once it has ended, its id may be someone else's.

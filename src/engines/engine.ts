@@ -174,6 +174,13 @@ export interface Cluster {
   privateText: Map<string, string>;
   /** Aborted with an `EngineFailure` once the engine or one of its nodes has died. */
   failure: AbortSignal;
+  /**
+   * Resolves once every server has given a sign of life, even a refusal, and rejects with an `EngineFailure` when one
+   * is known to be gone. Any other error counts as silence. Absent for an engine in this process.
+   */
+  ping?(signal: AbortSignal): Promise<void>;
+  /** How long after a node's death `ping` may still find all well. */
+  noticeMs?: number;
   /** With `keep`: how to connect afterwards and how to remove it. Shown to the user and never stored. */
   kept?: string[];
   /** Bytes that the data nodes' network interfaces have sent so far, where we can read them. */

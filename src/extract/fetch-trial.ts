@@ -8,6 +8,7 @@ export interface Bench extends FetchContext {
   scrub: Scrub;
   /** Called when the server takes no more connections. It aborts `signal`. */
   lose(cause: unknown): void;
+  examine?: Trial["examine"];
 }
 
 function difference(found: Tally, expected: Tally): string | undefined {
@@ -21,11 +22,12 @@ export function fetchTrial(
   cell: FetchRecord,
   strategy: Strategy,
   group: Group,
-  { scrub, lose, ...context }: Bench,
+  { scrub, lose, examine, ...context }: Bench,
 ): Trial<{ tally: Tally; counters: Counters }> {
   return {
     cell,
     scrub,
+    examine,
     signal: context.signal,
     async call(signal) {
       const sink = new ChecksumSink();

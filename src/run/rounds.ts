@@ -14,6 +14,8 @@ export interface Trial<Result = unknown> {
   call(signal: AbortSignal): Promise<Result>;
   /** Outside the clock: how a result is wrong, if it is. */
   check(result: Result): string | undefined | Promise<string | undefined>;
+  /** After a failed call: aborts `signal` if the engine is to blame, and not this cell. */
+  examine?(): Promise<void>;
   /** Makes a message fit to store. */
   scrub(text: string): string;
 }
@@ -42,6 +44,7 @@ export async function attempt<Result>(trial: Trial<Result>, { method, now }: Tim
     if (difference === undefined) return ms;
     failCell(trial.cell, "wrong-answer", difference);
   } catch (error) {
+    await trial.examine?.();
     if (!trial.signal.aborted)
       failCell(trial.cell, error instanceof Timeout ? "timeout" : "error", trial.scrub(messageOf(error)));
   }

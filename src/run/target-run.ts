@@ -22,6 +22,7 @@ import { attempt, failCell, type Timing, type Trial } from "./rounds.ts";
 import type { Sources } from "./sources.ts";
 import { timeOnce, withTimeout } from "./stopwatch.ts";
 import { TimeLeft } from "./time-left.ts";
+import { Watchdog } from "./watchdog.ts";
 import { createWitness, type Witness } from "./witness.ts";
 
 export interface RunContext {
@@ -47,18 +48,20 @@ export class TargetRun {
   readonly #variants: Variant[];
   /** The variants that are loaded and checked. */
   readonly #sessions = new Map<Variant, Session>();
-  /** For a failure that only a query shows, such as a lost connection to the user's cluster. */
-  readonly #lost = new AbortController();
   #cluster: Cluster | undefined;
-  #signal: AbortSignal;
+  #watchdog: Watchdog;
   #scrub: Scrub;
 
   constructor(target: Target, run: RunContext) {
     ({ record: this.record, variants: this.#variants } = enterTarget(target, run.record, run.store));
     this.#target = target;
     this.#run = run;
-    this.#signal = run.signal;
+    this.#watchdog = new Watchdog({ failure: run.signal }, run.signal);
     this.#scrub = scrubber(machineText(target.request.cacheFolder));
+  }
+
+  get #signal(): AbortSignal {
+    return this.#watchdog.signal;
   }
 
   /** Starts the engine, loads every layout that it supports, and checks each answer once. */
@@ -68,13 +71,16 @@ export class TargetRun {
     const wanted = this.#variants.filter(({ cells }) => [...cells.values()].some(isOpen));
     const copying = wanted.length > 0 && sources.copy?.bind(sources, cluster, this.#copyDatabase);
     const copy =
-      copying && (await progress.step("Copy the source tables", (update) => copying({ signal: this.#signal, update })));
+      copying &&
+      (await progress.step("Copy the source tables", (update) =>
+        this.#watchdog.during(() => copying({ signal: this.#signal, update })),
+      ));
 
     await progress.step(`Load ${plural(wanted.length, "layout")}`, async (update) => {
       const last = wanted.at(-1);
       if (last && record.method.rounds > 0) {
         update("warming the engine");
-        await this.#warm(cluster, last.layout, sources);
+        await this.#watchdog.during(() => this.#warm(cluster, last.layout, sources));
       }
       const left = new TimeLeft(wanted.length);
       for (const [index, variant] of wanted.entries()) {
@@ -85,7 +91,7 @@ export class TargetRun {
         left.advance();
         timing.save();
       }
-      if (copy) await unlessAborted(copy.drop(), this.#signal);
+      if (copy) await this.#watchdog.during(() => unlessAborted(copy.drop(), this.#signal));
     });
 
     await progress.step("Check answers", async (update) => {
@@ -109,7 +115,7 @@ export class TargetRun {
       engine.start(request, { signal, id: this.#id, progress: update, notice: progress.notice }),
     );
     this.#cluster = cluster;
-    this.#signal = AbortSignal.any([signal, cluster.failure, this.#lost.signal]);
+    this.#watchdog = new Watchdog(cluster, signal, this.#run.timing.method.timeoutMs);
     this.#scrub = scrubber(machineText(request.cacheFolder), cluster.privateText);
     const { version, topology, nodes, sharedHost, bucketSlots = nodes } = cluster;
     if ((this.record.version ?? version) !== version) {
@@ -150,10 +156,10 @@ export class TargetRun {
     update: (status: string) => void,
   ): Promise<void> {
     try {
-      const session = await this.#open(cluster, variant.layout, suffix);
+      const session = await this.#watchdog.during(() => this.#open(cluster, variant.layout, suffix));
       const { dialect } = this.#target.engine;
       const loading = { session, sources, dialect, signal: this.#signal, scrub: this.#scrub, update };
-      await loadLayout(variant.layout, variant.record, loading);
+      await this.#watchdog.during(() => loadLayout(variant.layout, variant.record, loading));
       this.#sessions.set(variant, session);
       this.record.defaults = Object.fromEntries(
         Object.entries(session.defaults ?? {}).filter(([, value]) => isSwitchOrNumber(value)),
@@ -186,10 +192,11 @@ export class TargetRun {
       signal: this.#signal,
       call: (signal) =>
         client.query(sql, signal).catch((error) => {
-          if (error instanceof EngineFailure) this.#lost.abort(error);
+          if (error instanceof EngineFailure) this.#watchdog.lose(error);
           throw error;
         }),
       check: (rows) => references.check(query, cell, rows),
+      examine: () => this.#watchdog.examine(cell.status === "ok"),
       scrub: this.#scrub,
     };
   }
@@ -209,7 +216,7 @@ export class TargetRun {
     const crowds: Crowd[] = [];
     for (const [variant, session] of this.#sessions) {
       const clients: Client[] = [];
-      while (clients.length < count) clients.push(await session.addClient(this.#signal));
+      while (clients.length < count) clients.push(await this.#watchdog.during(() => session.addClient(this.#signal)));
       for (const [query, cell] of variant.cells) {
         crowds.push({
           cell,
@@ -237,12 +244,14 @@ export class TargetRun {
           const sql = sqlFor(query, this.#target.engine, layout.name);
           await this.#keepEvidence(cell, witness, () => limited((signal) => session.probe(sql, signal)));
         } catch (error) {
+          if (!(error instanceof EngineFailure)) await this.#watchdog.examine();
           this.#rethrowIfFatal(error);
           cell.probeFailure = this.#scrub(messageOf(error));
         }
         timing.save();
       }
-      record.notes.push(...((await session.recheck?.(this.#signal)) ?? []).map(this.#scrub));
+      const doubts = await this.#watchdog.during(async () => session.recheck?.(this.#signal));
+      record.notes.push(...(doubts ?? []).map(this.#scrub));
       left.advance();
     }
 

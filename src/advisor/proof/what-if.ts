@@ -20,6 +20,7 @@ import { type Loaded, loadLayout } from "../../run/load-layout.ts";
 import { serverSources } from "../../run/server-sources.ts";
 import { fileSources, type Sources } from "../../run/sources.ts";
 import { withTimeout } from "../../run/stopwatch.ts";
+import { Watchdog } from "../../run/watchdog.ts";
 import { loadScenario } from "../../scenario/load-scenario.ts";
 import type { DatasetOptions } from "../../scenario/open-dataset.ts";
 import { type Layout, standardSql } from "../../scenario/scenario.ts";
@@ -95,10 +96,12 @@ async function start(request: WhatIfRequest, cleanups: Cleanup[]) {
     engine.start({ ...target.request, keep: false }, { ...context, progress: update }),
   );
   cleanups.push(() => cluster.stop());
-  const signal = AbortSignal.any([request.signal, cluster.failure]);
+  const watchdog = new Watchdog(cluster, request.signal);
+  const { signal } = watchdog;
   const copy = databaseName(id, 0);
   const copying = sources.copy?.bind(sources, cluster, copy);
-  if (copying) await progress.step("Copy the source tables", (update) => copying({ signal, update }));
+  if (copying)
+    await progress.step("Copy the source tables", (update) => watchdog.during(() => copying({ signal, update })));
 
   let opened = 0;
   const open = (layout: Layout) => {
@@ -108,12 +111,17 @@ async function start(request: WhatIfRequest, cleanups: Cleanup[]) {
     return cluster.open(design, signal);
   };
   const scrub = scrubber(machineText(target.request.cacheFolder), cluster.privateText);
-  return { plain, open, loading: { sources, dialect: engine.dialect, signal, scrub } };
+  return { plain, open, watchdog, loading: { sources, dialect: engine.dialect, signal, scrub } };
 }
 
 type Started = Awaited<ReturnType<typeof start>>;
 
-async function plan({ engine }: Target, session: Session, select: string, { loading }: Started): Promise<QueryFacts> {
+async function plan(
+  { engine }: Target,
+  session: Session,
+  select: string,
+  { loading, watchdog }: Started,
+): Promise<QueryFacts> {
   const writes = whyNotReadOnly(select, { requoted: true });
   if (writes) return unknownFacts(`It was not sent, as ${writes}.`);
   try {
@@ -122,6 +130,7 @@ async function plan({ engine }: Target, session: Session, select: string, { load
       await withTimeout(PLANNING_TIMEOUT_MS, loading.signal, (signal) => session.explain(sql, signal)),
     );
   } catch (error) {
+    if (!(error instanceof EngineFailure)) await watchdog.examine();
     loading.signal.throwIfAborted();
     if (error instanceof EngineFailure) throw error;
     return unknownFacts(`The engine could not plan it: ${loading.scrub(messageOf(error))}`);
@@ -176,7 +185,8 @@ export function whatIf(request: WhatIfRequest): WhatIf {
     async ask(choice) {
       if (choice.recommendations.length === 0) return { keys: [], unused: [] };
       started ??= start(request, cleanups);
-      const keys = await judge(request, await started, choice);
+      const engine = await started;
+      const keys = await engine.watchdog.during(() => judge(request, engine, choice));
       const unused = keys.flatMap(({ table, columns, verdict, reason }) =>
         verdict === "unused" && reason ? { table, columns, reason } : [],
       );

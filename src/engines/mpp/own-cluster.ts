@@ -9,6 +9,7 @@ import type { Flavor, Site } from "./flavor.ts";
 import { send } from "./http.ts";
 import { identify } from "./identify.ts";
 import type { Login } from "./link.ts";
+import { pinging } from "./ping.ts";
 import type { MppContainers, MppServers } from "./servers.ts";
 import { endpoint, parseBackEnd } from "./show.ts";
 import type { LoadRoute } from "./stream-load.ts";
@@ -139,6 +140,7 @@ export async function startOwnCluster(
       notes: [...servers.notes, ...notes, ...(flavor.caveats?.(version) ?? [])],
       privateText: servers.privateText,
       failure: servers.failure,
+      ...pinging(login, backEnds.length),
       get kept() {
         return servers.kept;
       },

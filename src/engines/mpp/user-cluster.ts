@@ -6,6 +6,7 @@ import { sumKnown } from "../facts.ts";
 import { spareSchemaNames } from "../private-user.ts";
 import { Databases, dropOurDatabase } from "./databases.ts";
 import type { Flavor } from "./flavor.ts";
+import { pinging } from "./ping.ts";
 import { privateTextOf } from "./private-text.ts";
 import { redirectRoute } from "./redirect-route.ts";
 import { type Survey, signInTo, survey } from "./survey.ts";
@@ -88,8 +89,9 @@ export async function start(flavor: Flavor, request: EngineRequest, context: Sta
         "Queries ran in the resource group that was named. Loads from files and statistics did not.",
     ].filter((note) => typeof note === "string"),
     privateText,
-    // Nothing watches these servers. A front end that is gone shows as an EngineFailure of the next statement.
+    // Their processes are not ours to watch: a death shows in the next statement or ping.
     failure: new AbortController().signal,
+    ...pinging(login, nodes.length, sharedData ? flavor.showComputeNodes : undefined),
     get kept() {
       return keep && databases.names.length > 0
         ? [`Kept on the cluster: ${formatList(databases.names)}. ${removal}`]

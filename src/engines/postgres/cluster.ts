@@ -13,7 +13,7 @@ const KEPT =
 
 export async function startCluster(request: EngineRequest, context: StartContext): Promise<Cluster> {
   const servers = await startPostgres(request, context);
-  const { version, topology, nodes, sharedHost, notes, privateText, failure, kept, sentBytes, shards } = servers;
+  const { version, topology, nodes, sharedHost, notes, privateText, failure, ping, kept, sentBytes, shards } = servers;
   const sessions = new Map<string, PostgresSession>();
   let stopped: Promise<void> | undefined;
   async function stop() {
@@ -26,7 +26,7 @@ export async function startCluster(request: EngineRequest, context: StartContext
     await servers.stop();
   }
   return {
-    ...{ version, topology, nodes, sharedHost, privateText, failure, sentBytes },
+    ...{ version, topology, nodes, sharedHost, privateText, failure, ping, sentBytes },
     notes: [...notes, changedSettings(shards.length > 0), ...(shards.length > 0 ? [ON_SHARDS] : [])],
     kept: kept && [...kept, KEPT],
     async open(design, signal) {

@@ -60,6 +60,15 @@ export class Server {
     return connection.query(sql, [], signal).finally(() => connection.close());
   }
 
+  /** As `Cluster.ping`. */
+  async ping(signal: AbortSignal): Promise<void> {
+    try {
+      (await this.#open(undefined, signal)).close();
+    } catch (error) {
+      if (!this.#protocol.isAnswer(error)) throw error;
+    }
+  }
+
   async createDatabase(database: string, signal: AbortSignal): Promise<void> {
     requireOurs(database);
     const known = this.made.has(database);

@@ -15,6 +15,7 @@ import {
   type Role,
   workerRoles,
 } from "./launch.ts";
+import { pinger } from "./ping.ts";
 import { ownEndpoint, untilReady } from "./readiness.ts";
 import { openSession } from "./session.ts";
 import { staging } from "./staging.ts";
@@ -110,6 +111,7 @@ export async function startContainerCluster(
       topology: `${plural(sizing.nodes, "worker")} in containers on ${runtime.name}, each with ${size}`,
       privateText: set.privateText,
       failure: set.failure,
+      ping: pinger(thrift),
       kept: keep ? kept : undefined,
       sentBytes: () => sentBytesOf(workers),
       open: (design, signal) => openSession({ thrift, rest, stage }, design, signal),

@@ -17,6 +17,7 @@ import {
   type Role,
   workerRoles,
 } from "./launch.ts";
+import { pinger } from "./ping.ts";
 import type { Java } from "./prerequisites.ts";
 import { privatePaths } from "./private-text.ts";
 import { ownEndpoint, START_TIMEOUT_MS, untilReady } from "./readiness.ts";
@@ -104,6 +105,7 @@ export async function startLocalCluster(
         [hostname(), "<host>"],
       ]),
       failure: servers.failure,
+      ping: pinger(thrift),
       open: (design, signal) => openSession(server, design, signal),
       stop,
     };

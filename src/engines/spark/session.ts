@@ -3,6 +3,7 @@ import { unlessAborted } from "../../cluster/waiting.ts";
 import type { Row, TableLayout } from "../../common/table.ts";
 import type { Evidence, LayoutDesign, Session, Storage } from "../engine.ts";
 import { writtenShuffleBytes } from "./evidence.ts";
+import { closeSession, type OpenSessions } from "./open-sessions.ts";
 import type { SparkRest } from "./rest.ts";
 import { applySettings, INCREMENTAL_SETTING } from "./settings.ts";
 import {
@@ -10,7 +11,6 @@ import {
   bucketCount,
   databaseStatements,
   dropStatement,
-  dropViewStatement,
   filesQuery,
   type LoadSource,
   loadStatements,
@@ -35,6 +35,8 @@ export interface SparkServer {
   prelude?: string[];
   /** For a server that outlives us, which needs to know what to drop. */
   createDatabase?(database: string, signal: AbortSignal): Promise<void>;
+  /** For such a server too, which needs to know what to close. */
+  sessions?: OpenSessions;
 }
 
 /** A comment by which a statement's execution is found again. */
@@ -93,6 +95,7 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
   const views: string[] = [];
   const masked: TableLayout[] = [];
   const sessions = [session];
+  server.sessions?.set(session, masked);
   const runAll = async (statements: string[], signal: AbortSignal) => {
     for (const statement of statements) await session.run(statement, signal);
   };
@@ -124,12 +127,12 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
     const load = async (table: TableLayout, source: LoadSource, signal: AbortSignal) => {
       const { prepare, insert, finish } = loadStatements(database, table, source);
       const tag = newTag();
+      if (finish.length > 0) masked.push(table);
       const start = performance.now();
       await runAll([...prepare, tag + insert, ...finish], signal);
       const ms = performance.now() - start;
       loaded.push(table);
       views.push(...finish);
-      if (finish.length > 0) masked.push(table);
       return { ms, shuffleBytes: writtenShuffleBytes(await evidenceOf(tag, signal)) };
     };
     return {
@@ -152,8 +155,10 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
       query: (sql, signal) => session.run(sql, signal),
 
       async addClient(signal) {
-        const client = await unlessAborted(ThriftSession.open(server.thrift), signal);
+        // A socket takes one of the server's threads, and there may be hundreds of clients for each layout.
+        const client = await unlessAborted(ThriftSession.open(server.thrift, { ownSocket: false }), signal);
         sessions.push(client);
+        server.sessions?.set(client, masked);
         for (const statement of [...(server.prelude ?? []), ...settingStatements(design), use, ...views]) {
           await client.run(statement, signal);
         }
@@ -178,9 +183,8 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
       drop() {
         dropped ??= session.run(dropStatement(database)).then(async () => {
           for (const each of sessions) {
-            // Closing a session fails on a temporary view whose name needs quotes.
-            for (const table of masked) await each.run(dropViewStatement(table));
-            await each.close();
+            await closeSession(each, masked);
+            server.sessions?.delete(each);
           }
         });
         return dropped;

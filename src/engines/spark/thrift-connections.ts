@@ -55,14 +55,18 @@ export class ThriftConnections {
     return true;
   }
 
-  /** The driver's own promises never settle when a socket closes. This one rejects. */
-  async call<T>(request: (driver: hive.HiveDriver) => Promise<T>): Promise<T> {
+  /**
+   * The driver's own promises never settle when a socket closes. This one rejects. With `ownSocket`, the call's socket
+   * stays open and serves no other.
+   */
+  async call<T>(request: (driver: hive.HiveDriver) => Promise<T>, { ownSocket = false } = {}): Promise<T> {
     this.broken.throwIfAborted();
-    const driver = this.#idle.pop() ?? (await this.#open().catch((error) => this.#lose(error)));
+    const driver =
+      (ownSocket ? undefined : this.#idle.pop()) ?? (await this.#open().catch((error) => this.#lose(error)));
     try {
       return await unlessAborted(request(driver), this.broken);
     } finally {
-      this.#idle.push(driver);
+      if (!ownSocket) this.#idle.push(driver);
     }
   }
 

@@ -7,7 +7,13 @@ import { MAX_RESULT_ROWS, TooManyRows } from "../engine.ts";
 import type { ThriftConnections } from "./thrift-connections.ts";
 import { decodeRows, type ThriftColumn } from "./thrift-values.ts";
 
-const { TOperationState: State, TProtocolVersion, TStatusCode, TFetchOrientation } = hive.thrift.TCLIService_types;
+const {
+  TOperationState: State,
+  TProtocolVersion,
+  TStatusCode,
+  TFetchOrientation,
+  TGetInfoType,
+} = hive.thrift.TCLIService_types;
 const UNFINISHED = [State.INITIALIZED_STATE, State.PENDING_STATE, State.RUNNING_STATE];
 /** The client parses a reply again each time more of it arrives, so large replies are slow. */
 const FETCH_ROWS = 2000;
@@ -32,9 +38,10 @@ export class ThriftSession {
     this.#sessionHandle = sessionHandle;
   }
 
-  static async open(connections: ThriftConnections): Promise<ThriftSession> {
+  /** When a socket closes, the server ends only the last session opened on it. One of its own outlives no killed run. */
+  static async open(connections: ThriftConnections, { ownSocket = true } = {}): Promise<ThriftSession> {
     const request = { client_protocol: TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V10, username: connections.user };
-    const { sessionHandle } = checked(await connections.call((driver) => driver.openSession(request)));
+    const { sessionHandle } = checked(await connections.call((driver) => driver.openSession(request), { ownSocket }));
     return new ThriftSession(connections, sessionHandle);
   }
 
@@ -58,6 +65,17 @@ export class ThriftSession {
       // After the caller has had the last row, and so has stopped its clock.
       setImmediate(end, "closeOperation");
     }
+  }
+
+  /** The cheapest call that the server answers. */
+  async askName(): Promise<void> {
+    const request = { sessionHandle: this.#sessionHandle, infoType: TGetInfoType.CLI_SERVER_NAME };
+    await this.#call((driver) => driver.getInfo(request));
+  }
+
+  /** The same session, for when the sockets that it was opened on are lost. */
+  over(connections: ThriftConnections): ThriftSession {
+    return new ThriftSession(connections, this.#sessionHandle);
   }
 
   async close(): Promise<void> {

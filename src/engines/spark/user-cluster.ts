@@ -6,7 +6,9 @@ import { formatList, plural } from "../../common/format.ts";
 import { databaseName } from "../database-name.ts";
 import type { Cluster, EngineRequest, StartContext } from "../engine.ts";
 import { spareSchemaNames } from "../private-user.ts";
+import { closeAll, type OpenSessions } from "./open-sessions.ts";
 import { OwnDatabases } from "./own-databases.ts";
+import { pinger } from "./ping.ts";
 import { privateLocation, privatePaths } from "./private-text.ts";
 import { type Executor, SEVERAL_NODES_NOTE } from "./rest.ts";
 import { BUILT_IN_CATALOG, inBuiltInCatalog, openLink } from "./server-link.ts";
@@ -105,6 +107,7 @@ export async function startUserCluster(request: EngineRequest, context: StartCon
   context.progress("Connecting to Spark");
   const { url, endpoint, thrift, session, survey, rest } = await reach(request, signal);
   const databases = new OwnDatabases();
+  const sessions: OpenSessions = new Map();
   const failure = new AbortController();
   let folder: Awaited<ReturnType<typeof makeSourceFolder>> | undefined;
   let stopped: Promise<void> | undefined;
@@ -112,7 +115,8 @@ export async function startUserCluster(request: EngineRequest, context: StartCon
 
   const release = async () => {
     await databases.settle();
-    // The server then closes our sessions, and cancels what they still run.
+    // This also cancels what they still run.
+    await closeAll(sessions, endpoint);
     thrift.close();
     if (!request.keep) await databases.dropAll(endpoint);
     if (!request.keep && databases.names.size > 0) {
@@ -149,6 +153,7 @@ export async function startUserCluster(request: EngineRequest, context: StartCon
       rest,
       stage: staging(folder, folder.place),
       prelude: prelude(request),
+      sessions,
       async createDatabase(database, signal) {
         await databases.create(session, database, signal);
         // A metastore may put it elsewhere than Spark's own setting says.
@@ -174,6 +179,7 @@ export async function startUserCluster(request: EngineRequest, context: StartCon
       notes,
       privateText,
       failure: failure.signal,
+      ping: pinger(thrift),
       kept: request.keep ? kept : undefined,
       open(design, signal) {
         spareSchemaNames(privateText, endpoint.user ?? "", design.tables);
