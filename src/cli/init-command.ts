@@ -4,6 +4,7 @@ import { plural } from "../common/format.ts";
 import { shellCommand } from "../common/shell.ts";
 import type { TableOptions } from "../dataset/table-options.ts";
 import { type Context, printResult } from "./context.ts";
+import { orShippedExample } from "./examples.ts";
 import { command, repeatable } from "./options.ts";
 
 interface InitOptions extends Pick<TableOptions, "dateFormat" | "decimal" | "nulls" | "encoding"> {
@@ -34,12 +35,12 @@ async function initAction(context: Context, folder: string, { out, json, ...opti
 }
 
 export function initCommand(context: Context): Command {
-  return command("init", "write a starter scenario from a folder of data files", "my-data --out shop.yaml")
+  return command("init", "write a starter scenario from a folder of data files", "examples/shop --out shop.yaml")
     .argument("<DIR>", "holds a Parquet, CSV or TSV file, or a folder of them, for each table")
     .option("--out <FILE>", "the scenario to write; never replaced", "scenario.yaml")
     .option("--date-format <FORMAT>", "how the text files write dates, such as %d/%m/%Y")
     .addOption(new Option("--decimal <MARK>", "the decimal mark of the text files").choices([".", ","]))
     .option("--nulls <TEXT>", "a spelling of NULL beside the empty field; repeatable", repeatable)
     .addOption(new Option("--encoding <NAME>", "of the text files").choices(["utf-8", "utf-16", "latin-1"]))
-    .action((folder, options) => initAction(context, folder, options));
+    .action((folder, options) => initAction(context, orShippedExample(folder), options));
 }

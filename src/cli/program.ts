@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { GeneratorInputError } from "../../datagen/spec.ts";
 import { InputError, messageOf } from "../common/errors.ts";
+import { shippedPath } from "../common/shipped.ts";
 import { TOOL_VERSION } from "../common/tool-version.ts";
 import { adviseCommand } from "./advise-command.ts";
 import { bucketsCommand } from "./buckets-command.ts";
@@ -40,17 +41,28 @@ const COMMANDS = [
   cleanCommand,
 ];
 
+const ADVICE = `
+Example:
+  layoutbench run --scale 0.1
+
+\`layoutbench COMMAND --help\` lists a command's options. The manual starts at
+${shippedPath("README.md")}`;
+
 export function createProgram(context: Context): Command {
   const program = new Command("layoutbench")
     .description("Benchmark table layouts on real SQL engines")
     .version(TOOL_VERSION)
+    .addHelpText("after", ADVICE)
     .exitOverride()
     .configureOutput({
       writeOut: (text) => context.stdout.write(text),
       writeErr: (text) => context.stderr.write(text),
     });
-  for (const define of COMMANDS) program.addCommand(define(context).copyInheritedSettings(program));
-  return program;
+  for (const define of COMMANDS) {
+    const command = define(context).copyInheritedSettings(program);
+    program.addCommand(command.showHelpAfterError(`See layoutbench ${command.name()} --help.`));
+  }
+  return program.showHelpAfterError("See layoutbench --help.");
 }
 
 /** The command line as a function of its arguments. Returns the exit code. */
@@ -60,10 +72,11 @@ export async function runCli(args: string[], surroundings: Surroundings): Promis
     await createProgram(context).parseAsync(args, { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.badInput;
+    if (context.signal.aborted) return EXIT.interrupted;
     const badInput = error instanceof InputError || error instanceof GeneratorInputError;
     const text = context.env.LAYOUTBENCH_DEBUG && error instanceof Error ? error.stack : messageOf(error);
     const { printable } = await import("../report/terminal.ts");
-    if (!context.signal.aborted) context.stderr.write(`${printable(text ?? "")}\n`);
+    context.stderr.write(`${printable(text ?? "")}\n`);
     context.exitCode = badInput ? EXIT.badInput : EXIT.failed;
   }
   return context.signal.aborted ? EXIT.interrupted : context.exitCode;

@@ -1,4 +1,3 @@
-import { Listr, ListrLogger, ProcessOutput } from "listr2";
 import { formatDuration } from "../common/format.ts";
 import type { Progress } from "../common/progress.ts";
 import { printable } from "../report/terminal.ts";
@@ -32,6 +31,7 @@ function liveProgress(): Progress {
   return {
     notice: (message) => notice(message),
     async step<T>(title: string, work: (update: (status: string) => void) => Promise<T>) {
+      const { Listr, ListrLogger, ProcessOutput } = await import("listr2");
       const [started, plainNotice] = [performance.now(), notice];
       const logger = new ListrLogger({
         useIcons: true,

@@ -7,6 +7,7 @@ import { InputError } from "../common/errors.ts";
 import { suggest } from "../common/suggest.ts";
 import { bucketingOf } from "./bucketing.ts";
 import { type Context, printResult } from "./context.ts";
+import { orShippedExample } from "./examples.ts";
 import { skewOption } from "./generate-command.ts";
 import { command, repeatable, scaleOption, seedOption, wholeNumber } from "./options.ts";
 
@@ -88,7 +89,7 @@ export function skewCommand(context: Context): Command {
   return command(
     "skew",
     "show how a key would spread over buckets, by the engine's own hash",
-    "orders.parquet --key customer_id --buckets 12 --engine starrocks",
+    "examples/shop/orders.csv --key customer_id --buckets 12 --engine starrocks",
   )
     .argument("[FILE...]", "Parquet, CSV or TSV files of one table, or a glob")
     .requiredOption("--key <A,B>", "the bucket columns, in order", repeatable)
@@ -103,6 +104,6 @@ export function skewCommand(context: Context): Command {
     .addOption(skewOption())
     .action((patterns, options, skew) => {
       checkSource(patterns, skew);
-      return skewAction(context, patterns, options);
+      return skewAction(context, patterns.map(orShippedExample), options);
     });
 }

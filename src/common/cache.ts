@@ -1,7 +1,1 @@
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
-
-/** Where datasets, installed engines and engines' working files live. */
-export function cacheFolder(env: NodeJS.ProcessEnv = process.env): string {
-  return resolve(env.LAYOUTBENCH_CACHE || join(env.XDG_CACHE_HOME || join(homedir(), ".cache"), "layoutbench"));
-}
+export { cacheFolder } from "./cache-folder.js";

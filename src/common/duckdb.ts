@@ -1,4 +1,4 @@
-import { type DuckDBConnection, DuckDBInstance, DuckDBResultReader, type DuckDBValue } from "@duckdb/node-api";
+import type { DuckDBConnection, DuckDBInstance, DuckDBValue } from "@duckdb/node-api";
 import { messageOf } from "./errors.ts";
 import type { Row, Value } from "./table.ts";
 
@@ -14,6 +14,9 @@ export function readParquet(files: readonly string[]): string {
 
 const toValue = (value: DuckDBValue): Value => (value === null ? null : String(value));
 
+/** Loaded by the first `open`, so that writing SQL costs no native library. */
+let library: typeof import("@duckdb/node-api");
+
 /** One DuckDB database with one connection, whose statements an `AbortSignal` can interrupt. */
 export class Duck {
   readonly connection: DuckDBConnection;
@@ -27,7 +30,8 @@ export class Duck {
   }
 
   static async open(path = ":memory:", options: Record<string, string> = {}): Promise<Duck> {
-    const instance = await DuckDBInstance.create(path, { autoinstall_known_extensions: "false", ...options });
+    library ??= await import("@duckdb/node-api");
+    const instance = await library.DuckDBInstance.create(path, { autoinstall_known_extensions: "false", ...options });
     return Duck.#connect(instance, true);
   }
 
@@ -60,21 +64,30 @@ export class Duck {
     return (await this.read(sql, Number.POSITIVE_INFINITY, signal)).rows;
   }
 
-  /** Stops reading once it has more than `maxRows` rows. */
+  /** Stops reading once it has more than `maxRows` rows, or when `check` throws. */
   read(
     sql: string,
     maxRows: number,
     signal?: AbortSignal,
+    check?: (row: Row) => void,
   ): Promise<{ columns: { name: string; type: string }[]; rows: Row[] }> {
     return this.#interruptible(signal, async () => {
       const result = await this.connection.stream(sql);
-      const reader = new DuckDBResultReader(result);
-      // A stream that is left open blocks the connection.
-      await reader.readUntil(maxRows + 1).finally(() => result.closeSync());
-      return {
-        columns: reader.columnNames().map((name, index) => ({ name, type: String(reader.columnType(index)) })),
-        rows: reader.getRows().map((row) => row.map(toValue)),
-      };
+      try {
+        const columns = result.columnNames().map((name, index) => ({ name, type: String(result.columnType(index)) }));
+        const rows: Row[] = [];
+        for await (const chunk of result) {
+          for (let index = 0, count = chunk.rowCount; index < count; index++) {
+            const row = chunk.getRowValues(index).map(toValue);
+            check?.(row);
+            if (rows.push(row) > maxRows) return { columns, rows };
+          }
+        }
+        return { columns, rows };
+      } finally {
+        // A stream that is left open blocks the connection.
+        result.closeSync();
+      }
     });
   }
 
@@ -104,6 +117,6 @@ export class Duck {
 /** DuckDB's message on one line, without the excerpt of the statement that it appends. */
 export function briefMessage(error: unknown): string {
   return messageOf(error)
-    .replace(/\s*LINE \d+:.*/s, "")
-    .replace(/\s*\n\s*/g, " ");
+    .replace(/(?<!\s)\s*LINE \d+:.*/s, "")
+    .replace(/\s+/g, (space) => (space.includes("\n") ? " " : space));
 }

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, parse } from "node:path";
-import { fileURLToPath } from "node:url";
 import { InputError } from "../common/errors.ts";
+import { shippedPath } from "../common/shipped.ts";
 import { suggest } from "../common/suggest.ts";
 
-const FOLDER = fileURLToPath(new URL("../../scenarios", import.meta.url));
+const FOLDER = shippedPath("scenarios");
 
 export const DEFAULT_SCENARIO = "return-rate";
 

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { InputError, messageOf } from "../common/errors.ts";
+import { shippedPath } from "../common/shipped.ts";
 import { findByName } from "../common/suggest.ts";
 import { openFileTable } from "../dataset/file-table.ts";
 import { DATA_EXTENSION, filesInFolder, visibleEntries } from "../dataset/find-files.ts";
@@ -57,7 +58,7 @@ export async function writeStarter(request: StarterRequest): Promise<{ tables: S
       (error) => {
         if (!(error instanceof InputError)) throw error;
         const ways = "init takes --date-format, --decimal, --nulls and --encoding. The rest goes under dataset.files";
-        throw new InputError(`${error.message}\n${ways}: see docs/own-data.md.`);
+        throw new InputError(`${error.message}\n${ways}: see ${shippedPath("docs/own-data.md")}`);
       },
     );
     tables.push({ name, ...table });

@@ -2,6 +2,7 @@ import { join, resolve } from "node:path";
 import { Duck } from "../../common/duckdb.ts";
 import { InputError } from "../../common/errors.ts";
 import { formatList, plural } from "../../common/format.ts";
+import { shippedPath } from "../../common/shipped.ts";
 import { findByName } from "../../common/suggest.ts";
 import type { Column, TableFiles } from "../../common/table.ts";
 import type { Dataset } from "../../dataset/dataset.ts";
@@ -50,7 +51,7 @@ async function oddColumns(path: string): Promise<string[]> {
 function withScenarioHint(error: unknown): never {
   if (!(error instanceof InputError)) throw error;
   throw new InputError(
-    `${error.message}\nTo say how files are read, list them under dataset.files of a scenario and give --scenario: see docs/own-data.md.`,
+    `${error.message}\nTo say how files are read, list them under dataset.files of a scenario and give --scenario: see ${shippedPath("docs/own-data.md")}`,
   );
 }
 

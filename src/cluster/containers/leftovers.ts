@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
-import { createRequire } from "node:module";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type Docker from "dockerode";
+import { shippedPath } from "../../common/shipped.ts";
 import { type OwnerState, ownerRecord, ownerState } from "../owner.ts";
 import type { Runtime } from "./runtime.ts";
 
@@ -78,7 +78,7 @@ export async function removeCluster(docker: Docker, run: string): Promise<void> 
 /** If this process exits first, as on a second Ctrl-C, one that outlives it removes the cluster. Returns the undo. */
 export function removeAtExit({ variables }: Runtime, run: string): () => void {
   const handOver = () => {
-    const loader = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
+    const loader = pathToFileURL(shippedPath("bin/typescript.js")).href;
     const script = fileURLToPath(new URL("remove-main.ts", import.meta.url));
     const env = { ...process.env, ...variables };
     spawn(process.execPath, ["--import", loader, script, run], { env, detached: true, stdio: "ignore" });

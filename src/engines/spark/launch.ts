@@ -45,8 +45,11 @@ const masterUrl = ({ hostOf, ports }: Launch) => `spark://${hostOf("master")}:${
 const flags = (flag: string, values: Record<string, string | number | boolean>) =>
   Object.entries(values).flatMap(([key, value]) => [flag, `${key}=${value}`]);
 
+/** Otherwise every JVM writes to /tmp/hsperfdata_USER, whatever its temporary folder is. */
+export const NO_PERF_FILE = "-XX:-UsePerfData";
+
 function javaOptions({ folders }: Launch): string {
-  return `-Duser.timezone=UTC "-Djava.io.tmpdir=${folders.temporary.replace(/["\\]/g, "\\$&")}"`;
+  return `${NO_PERF_FILE} -Duser.timezone=UTC "-Djava.io.tmpdir=${folders.temporary.replace(/["\\]/g, "\\$&")}"`;
 }
 
 function role(launch: Launch, name: string, title: string, args: (string | number)[], heapMiB = DAEMON_HEAP_MIB): Role {
@@ -58,6 +61,7 @@ function role(launch: Launch, name: string, title: string, args: (string | numbe
     SPARK_LOCAL_HOSTNAME: launch.hostOf(name),
     SPARK_LOCAL_DIRS: launch.folders.temporary,
     SPARK_SCALA_VERSION: "2.13",
+    SPARK_LAUNCHER_OPTS: NO_PERF_FILE,
     SPARK_DAEMON_MEMORY: `${heapMiB}m`,
     SPARK_DAEMON_JAVA_OPTS: `${javaOptions(launch)} -Dspark.master.rest.enabled=false -Dspark.ui.killEnabled=false`,
   };

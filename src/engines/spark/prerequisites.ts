@@ -6,6 +6,7 @@ import { findProgram, usableMemoryBytes } from "../../cluster/machine.ts";
 import { formatBytes, plural } from "../../common/format.ts";
 import type { EngineRequest } from "../engine.ts";
 import { findInstalled, type Installation, installationAt, versionMatches } from "./install.ts";
+import { NO_PERF_FILE } from "./launch.ts";
 import { memoryNeeded, type Sizing, sizeCluster } from "./sizing.ts";
 import { DEFAULT_VERSION, requireRecent, requireVersionSyntax, Unmet } from "./unmet.ts";
 
@@ -28,7 +29,7 @@ export interface Prerequisites {
 }
 
 async function describeJava(program: string, env: NodeJS.ProcessEnv): Promise<Java | undefined> {
-  const { stderr } = await promisify(execFile)(program, ["-XshowSettings:properties", "-version"], {
+  const { stderr } = await promisify(execFile)(program, [NO_PERF_FILE, "-XshowSettings:properties", "-version"], {
     env,
     timeout: 30_000,
   }).catch(() => ({ stderr: "" }));
