@@ -30,7 +30,7 @@ const MOVING = ENGINES.filter(moves);
 const rules = (engine: MovingEngine, why: string): Rules => ({ engine, why: `Advising for ${engine.name}, ${why}.` });
 
 /** Undefined when the options name no engine. */
-export function namedRules({ engine: name, url }: AdviseOptions): Rules | undefined {
+export function namedRules({ engine: name, url, nodes }: AdviseOptions): Rules | undefined {
   const named = name === undefined ? undefined : parseEngine(name);
   const behindUrl = url === undefined ? undefined : engineForUrl(url, name);
   if (named && behindUrl && named.engine.name !== behindUrl.name) {
@@ -41,6 +41,11 @@ export function namedRules({ engine: name, url }: AdviseOptions): Rules | undefi
   }
   const engine = named?.engine ?? behindUrl;
   if (!engine) return undefined;
+  if (engine.oneNodeIsLocal && (nodes ?? engine.defaultNodes) === 1) {
+    throw new InputError(
+      `One ${engine.name} server moves no rows, so no key can save any. Give the number of shards, as in --nodes 3.`,
+    );
+  }
   if (moves(engine)) return rules(engine, named ? "as asked" : "which --url leads to");
   const others = MOVING.map((each) => each.name);
   throw new InputError(

@@ -40,6 +40,8 @@ export interface MovementRules {
   parts: { per: "node" } | { per: "task"; split: TaskBytes; shuffle: TaskBytes & { partitions: number } };
   /** True where a node never aggregates in part: it finishes a group, or sends every row. */
   onlyWholeAggregates?: boolean;
+  /** True where a node only joins tables and groups once: no window, no anti join, and no work on grouped rows. */
+  onlyPlainSelects?: boolean;
   /** Whether an inner join's filtered side thins out the other side's scan while the query runs. */
   runtimeFilters: boolean;
   /** Whether `UNION ALL` keeps a distribution that all its inputs share. */

@@ -88,7 +88,7 @@ async function meet(
 ): Promise<Flow> {
   if (fields.length === 0) return { ...input, ...gathered(trace) };
   const all = fields.map((field) => trace.equal.of(field));
-  const keys = expanded ? [] : all;
+  const keys = expanded || (operator === "window" && trace.rules.onlyPlainSelects) ? [] : all;
   const width = await rowBytes(trace.tables, sent, trace.rules.shuffled);
   const bytesAt = (spread: Spread) => width * (rows?.(spread) ?? input.size.rows);
   const repeat = isRepeat(trace, input, `${operator} ${namesOf(fields)} ${namesOf(sent)}`);
@@ -121,13 +121,20 @@ async function group(trace: Trace, input: Flow, sets: Field[][], results: Field[
 }
 
 /** A `DISTINCT` aggregate first groups by its arguments as well. */
-export async function aggregateFlow(trace: Trace, node: AggregateNode, input: Flow, needed: Field[]): Promise<Flow> {
+async function groupAll(trace: Trace, node: AggregateNode, input: Flow, needed: Field[]): Promise<Flow> {
   const sets = node.groupingSets ?? [node.keys];
   const results = node.results.filter((field) => needed.includes(field));
   if (node.distinct.length === 0) return group(trace, input, sets, results);
   const widened = sets.flatMap((set) => node.distinct.map((args) => unique([...set, ...args])));
   const plain = results.filter(({ from }) => !node.distinct.some((args) => namesOf(args) === namesOf(from)));
   return group(trace, await group(trace, input, widened, plain), sets, results);
+}
+
+export async function aggregateFlow(trace: Trace, node: AggregateNode, input: Flow, needed: Field[]): Promise<Flow> {
+  const flow = await groupAll(trace, node, input, needed);
+  if (!trace.rules.onlyPlainSelects) return flow;
+  const spread: Flow["spread"] = (placements) => ({ ...flow.spread(placements), hashing: undefined });
+  return { ...flow, hashable: new Set(), keyable: [], spread };
 }
 
 /** With `top`, each part sends only its own first rows of each partition. */

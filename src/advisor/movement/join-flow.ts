@@ -27,7 +27,7 @@ import { sum } from "./statistics.ts";
 interface Side {
   flow: Flow;
   fields: Field[];
-  /** Empty where a key is cast. */
+  /** Empty where a key is cast, or no layout can serve the join. */
   keys: Keys;
   shuffle: Move;
   broadcast: Move;
@@ -57,10 +57,11 @@ async function sideOf(trace: Trace, join: SizedJoin, flows: [Flow, Flow], index:
   const rows = flow.size.rows * (thinned ? Math.max(RUNTIME_FILTER.least, matched) : 1);
   const bytesAs = async (encoding: RowEncoding) => flow.size.rows * (await rowBytes(tables, flow.carried, encoding));
   const copyBytes = await bytesAs(rules.broadcasted);
+  const mayStay = !(rules.onlyPlainSelects && join.type === "anti");
   return {
     flow,
     fields,
-    keys: join.equalities.map((pair) => (isUncast(pair) ? equal.of(pair[index]) : new Set())),
+    keys: join.equalities.map((pair) => (mayStay && isUncast(pair) ? equal.of(pair[index]) : new Set())),
     shuffle: { ...move, kind: "shuffle", bytes: rows * (await rowBytes(tables, flow.carried, rules.shuffled)) },
     broadcast: { ...move, kind: "broadcast", bytes: copyBytes * shape.nodes },
     copyable:

@@ -31,6 +31,7 @@ export const movement: MovementRules = {
   staying: "neither",
   parts: { per: "node" },
   onlyWholeAggregates: true,
+  onlyPlainSelects: true,
   runtimeFilters: false,
   unionsKeepHashing: false,
   reusesExchanges: false,

@@ -4,6 +4,7 @@ import { traceMovement } from "../../../src/advisor/movement/trace-movement.ts";
 import { planQuery } from "../../../src/advisor/plan/plan-query.ts";
 import { statedTables } from "../../../src/advisor/tables/stated-tables.ts";
 import { doris } from "../../../src/engines/doris/doris-engine.ts";
+import { postgres } from "../../../src/engines/postgres/postgres-engine.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
 import { starrocks } from "../../../src/engines/starrocks/starrocks-engine.ts";
 
@@ -117,6 +118,17 @@ describe("a join", () => {
     const together = { sales: on("item", grouped), backs: on("item", grouped) };
     expect(said(movement, together)).toEqual(["aggregate shuffle sales"]);
   });
+});
+
+const counted = (name) => `(SELECT item, count(*) AS n FROM ${name} GROUP BY item)`;
+test.each([
+  ["SELECT item, count(DISTINCT s.day) FROM sales s JOIN backs USING (item) GROUP BY item", []],
+  [`SELECT s.n, b.n FROM ${counted("sales")} s JOIN ${counted("backs")} b USING (item)`, [SALES, BACKS]],
+  [`SELECT paid, n FROM sales JOIN ${counted("backs")} b USING (item)`, [SALES, BACKS]],
+  ["SELECT paid FROM sales s WHERE NOT EXISTS (SELECT 1 FROM backs b WHERE b.item = s.item)", [SALES, BACKS]],
+  ["SELECT sum(paid) OVER (PARTITION BY item) FROM sales", ["window shuffle sales"]],
+])("PostgreSQL's shards only join tables and group once: %s", async (sql, expected) => {
+  expect(said(await trace(sql, postgres.movement), { sales: on("item"), backs: on("item") })).toEqual(expected);
 });
 
 describe("sizes", () => {
