@@ -34,6 +34,7 @@ export function canonical(value: Value, kind: ValueKind): Value {
   if (kind === "boolean") return value.replace(/^(1|t|true)$/i, "true").replace(/^(0|f|false)$/i, "false");
   if (kind === "time")
     return value
+      .replace(/\+00$/, "")
       .replace(/(\.\d*?)0+$/, "$1")
       .replace(/\.$/, "")
       .replace(/ 00:00:00$/, "");

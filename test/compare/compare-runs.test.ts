@@ -76,6 +76,16 @@ test.each([
   expect(text(comparison).includes("Shuffle bytes are unknown")).toBe(before === null || after === null);
 });
 
+test.each([
+  [1100, []],
+  [1101, ["more shuffle"]],
+])("from 1000 to %s rows to the coordinator gives %j", (after, regressions) => {
+  const pulling = (coordinatorRows) => ({ facts: { shuffleBytes: null, coordinatorRows } });
+  const comparison = compare(pulling(1000), pulling(after));
+  expect([first(comparison).regressions, comparison.passesGate]).toEqual([regressions, regressions.length === 0]);
+  expect(text(comparison)).not.toContain("Shuffle bytes are unknown");
+});
+
 test("a shuffle that appears in the plan counts without its bytes, and is named", () => {
   const comparison = compare({ facts: planOf(COLOCATED) }, { facts: planOf(SHUFFLED) });
   expect(first(comparison).regressions).toEqual(["more shuffle"]);

@@ -1,7 +1,7 @@
 import type { TableLayout } from "../../common/table.ts";
 import type { LayoutDesign, LayoutRequest } from "../engine.ts";
 import { childName, fold, parseChildName } from "./names.ts";
-import { setStatements, unknownForeignSetting } from "./settings.ts";
+import { refusedSetting, setStatements } from "./settings.ts";
 import * as sql from "./sql.ts";
 
 const MAX_NAME_BYTES = 63;
@@ -18,6 +18,11 @@ function obstacle(table: TableLayout, site: sql.Site): string | undefined {
     return `PostgreSQL's names end at ${MAX_NAME_BYTES} bytes, too few for the partitions of ${table.name}. Shorten its name by ${excess}.`;
   }
   if (parseChildName(fold(table.name))) return `The name ${table.name} would be taken for a partition's. Rename it.`;
+  const stored = table.columns.map(({ name }) => Buffer.from(fold(name)).toString("utf8", 0, MAX_NAME_BYTES));
+  const twin = table.columns.find((_, index) => stored.indexOf(stored[index] ?? "") < index);
+  if (twin) {
+    return `PostgreSQL's names end at ${MAX_NAME_BYTES} bytes, which makes ${twin.name} the same as another column of ${table.name}. Rename it.`;
+  }
   const reserved = table.columns.find(({ name }) => SYSTEM_COLUMNS.includes(fold(name)));
   return reserved && `The column name ${reserved.name} is reserved on PostgreSQL. Rename it in ${table.name}.`;
 }
@@ -41,7 +46,7 @@ const ADAPTATIONS: [applies: (table: TableLayout, site: sql.Site) => unknown, te
   ],
   [
     (table) => table.sort?.length,
-    "PostgreSQL has no sort keys. Rows are loaded in that order, and a BRIN index lets filters skip blocks.",
+    "PostgreSQL has no sort keys. CLUSTER puts the rows in that order once, and a BRIN index lets filters skip blocks.",
   ],
   [(table) => table.primaryKey?.length, "The primary key is a B-tree index in each bucket. It is not enforced."],
   [(table) => table.replicas > 1, "One copy is stored, as the shards have no standbys."],
@@ -85,7 +90,7 @@ function statementsOf(layout: LayoutRequest): string[] {
 export function design(layout: LayoutRequest): LayoutDesign {
   const site = sql.siteOf(layout);
   const unsupported =
-    unknownForeignSetting(layout.settings) ?? layout.tables.map((table) => obstacle(table, site)).find(Boolean);
+    refusedSetting(layout.settings) ?? layout.tables.map((table) => obstacle(table, site)).find(Boolean);
   if (unsupported) return { ...layout, statements: [], adaptations: [], unsupported };
   const adaptations = ADAPTATIONS.filter(([applies]) => layout.tables.some((table) => applies(table, site)));
   return { ...layout, statements: statementsOf(layout), adaptations: adaptations.map(([, text]) => text) };

@@ -1,6 +1,5 @@
-import { tokenize } from "../../sql/tokens.ts";
 import type { Evidence } from "../engine.ts";
-import { explained, firstRelation, nodesUnder, pushedWork } from "./evidence/plan-json.ts";
+import { explained, firstRelation, hasParameters, nodesUnder, pushedWork } from "./evidence/plan-json.ts";
 import { parseChildName } from "./names.ts";
 import type { PgConnection } from "./server/types.ts";
 
@@ -20,8 +19,7 @@ async function shardPlans({ shards, fetchSize }: Probed, plan: string, run: bool
   const plans = new Map<string, unknown>();
   for (const node of nodesUnder(explained.parse(JSON.parse(plan)).Plan)) {
     const sql = node["Remote SQL"];
-    if (!sql || plans.has(sql) || tokenize(sql).some(({ kind, text }) => kind === "word" && text.startsWith("$")))
-      continue;
+    if (!sql || plans.has(sql) || hasParameters(sql)) continue;
     const [piece] = parseChildName(firstRelation(pushedWork(node)))?.piece ?? [];
     const shard = piece === undefined ? undefined : shards[piece % shards.length];
     if (!shard) continue;

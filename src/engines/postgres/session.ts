@@ -1,3 +1,4 @@
+import { EngineFailure } from "../../common/errors.ts";
 import type { Row, TableFiles, TableLayout } from "../../common/table.ts";
 import {
   type Client,
@@ -8,6 +9,7 @@ import {
   type Session,
   type Storage,
 } from "../engine.ts";
+import { ConnectionLost } from "../row-store.ts";
 import { definitionOf, readRows, TREE } from "./catalog.ts";
 import { copyBatches } from "./copy-text.ts";
 import { identifier, qualified } from "./names.ts";
@@ -177,7 +179,10 @@ export class PostgresSession implements Session {
   }
 
   query(statement: string, signal: AbortSignal): Promise<Row[]> {
-    return readRows(this.#reader, statement, signal, MAX_RESULT_ROWS);
+    return readRows(this.#reader, statement, signal, MAX_RESULT_ROWS).catch((error) => {
+      // A restart of the server says nothing against this layout, and a resume connects again.
+      throw error instanceof ConnectionLost ? new EngineFailure(error.message) : error;
+    });
   }
 
   async addClient(signal: AbortSignal): Promise<Client> {
@@ -215,9 +220,22 @@ export class PostgresSession implements Session {
 
 const DROP_MS = 60_000;
 
-/** On a connection of its own, so that it works after an abort. */
+/**
+ * On a connection of its own, so that it works after an abort. Never with CASCADE, which would take along a view that
+ * the user has built on a kept table.
+ */
 export async function dropSchema(server: PgServer, schema: string): Promise<void> {
   const signal = AbortSignal.timeout(DROP_MS);
   const connection = await server.connect(undefined, signal);
-  await connection.run(sql.dropSchema(schema), signal).finally(() => connection.close());
+  try {
+    const tables = await connection.query(
+      "SELECT oid::regclass FROM pg_class WHERE relnamespace = to_regnamespace($1) AND relkind IN ('r', 'p')",
+      [identifier(schema)],
+      signal,
+    );
+    const dropTables = tables.length > 0 ? `DROP TABLE ${tables.join(", ")}; ` : "";
+    await connection.run(dropTables + sql.dropSchema(schema), signal);
+  } finally {
+    connection.close();
+  }
 }

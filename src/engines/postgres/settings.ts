@@ -28,8 +28,14 @@ export function foreignSettings(own: Settings): Pairs {
 export const shownForeignSettings = (own: Settings): Pairs =>
   foreignSettings(own).map(([name, value]) => [FDW + name, value]);
 
-/** Only planning and batching may be tuned: other options would send the coordinator elsewhere. */
-export function unknownForeignSetting(own: Settings): string | undefined {
+/** The first three decide where a quoted value ends, and so whether it stays text. */
+const FIXED =
+  /^(standard_conforming_strings|backslash_quote|client_encoding|search_path|(default_)?transaction_read_only|datestyle)$/i;
+
+/** Of a foreign server, only planning and batching may be tuned: other options would send the coordinator elsewhere. */
+export function refusedSetting(own: Settings): string | undefined {
+  const fixed = Object.keys(own).find((name) => FIXED.test(name));
+  if (fixed) return `layoutbench relies on its own value of ${fixed}. Remove that setting.`;
   const known = [...Object.keys(FOREIGN), "fdw_startup_cost"];
   const [name] = foreignSettings(own).find(([each]) => !known.includes(each)) ?? [];
   return name && `${FDW}${name} is no setting. Use one of ${known.map((each) => FDW + each).join(", ")}.`;

@@ -1,3 +1,4 @@
+import { digest } from "../../common/digest.ts";
 import { quoteString } from "../../common/duckdb.ts";
 import type { TableLayout } from "../../common/table.ts";
 import type { LayoutRequest } from "../engine.ts";
@@ -90,14 +91,28 @@ export const createStored = (table: TableLayout, site: Site, shard: number): str
   ...piecesOn(table, site, shard).flatMap((piece) => createPiece(table, piece, site)),
 ];
 
+/** As `translate` has every query sort, or an index could not serve an `ORDER BY`. */
+const ascending = (names: readonly string[]) => names.map((name) => `${identifier(name)} NULLS FIRST`).join(", ");
+
+/** Loading in order is not enough: a short row goes into the gap of an earlier page, and widens that block range. */
+function putInOrder(name: string, sort: readonly string[], { schema }: Site): string[] {
+  const index = `order_${digest(name)}`;
+  return [
+    `CREATE INDEX ${identifier(index)} ON ${qualified(schema, name)} (${ascending(sort)})`,
+    `CLUSTER ${qualified(schema, name)} USING ${identifier(index)}`,
+    `DROP INDEX ${qualified(schema, index)}`,
+  ];
+}
+
 export function createIndexes(table: TableLayout, site: Site, shard: number): string[] {
   // BRIN has no operators for BOOLEAN.
   const sort = table.sort?.filter((name) => table.columns.find((each) => each.name === name)?.type !== "BOOLEAN");
   return piecesOn(table, site, shard).flatMap(({ name }) => {
     const create = `CREATE INDEX ON ${qualified(site.schema, name)}`;
     return [
+      ...(table.sort?.length ? putInOrder(name, table.sort, site) : []),
       ...(sort?.length ? [`${create} USING brin (${nameList(sort)}) WITH (pages_per_range = ${BRIN_PAGES})`] : []),
-      ...(table.primaryKey?.length ? [`${create} (${nameList(table.primaryKey)})`] : []),
+      ...(table.primaryKey?.length ? [`${create} (${ascending(table.primaryKey)})`] : []),
     ];
   });
 }
@@ -138,14 +153,12 @@ export function createServer(layout: LayoutRequest, shard: number, { user, passw
 
 export const CREATE_EXTENSION = "CREATE EXTENSION IF NOT EXISTS postgres_fdw";
 export const createSchema = ({ schema }: Site): string => `CREATE SCHEMA ${identifier(schema)}`;
-export const dropSchema = (schema: string): string => `DROP SCHEMA IF EXISTS ${identifier(schema)} CASCADE`;
+export const dropSchema = (schema: string): string => `DROP SCHEMA IF EXISTS ${identifier(schema)}`;
 export const useSchema = ({ schema }: Site): string => `SET search_path = ${identifier(schema)}`;
 export const copyInto = ({ schema }: Site, name: string): string => `COPY ${qualified(schema, name)} FROM STDIN`;
 
 export function insertInto(table: TableLayout, { schema }: Site, select: string): string {
-  const order = table.sort?.length
-    ? `\nORDER BY ${table.sort.map((name) => `${identifier(name)} NULLS FIRST`).join(", ")}`
-    : "";
+  const order = table.sort?.length ? `\nORDER BY ${ascending(table.sort)}` : "";
   return `INSERT INTO ${qualified(schema, table.name)}\n${respell(select)}${order}`;
 }
 

@@ -26,9 +26,22 @@ interface Level {
 
 const wordOf = (token: Token | undefined) => (token?.kind === "word" ? token.text.toUpperCase() : "");
 
+/** With a `$$…$$` string as one token. */
+function tokensOf(sql: string): Token[] {
+  let quotedUntil = 0;
+  return tokenize(sql).flatMap((token): Token[] => {
+    if (token.start < quotedUntil) return [];
+    const tag = token.kind === "word" && token.text.match(/^\$\w*\$/)?.[0];
+    const closing = tag ? sql.indexOf(tag, token.start + tag.length) : -1;
+    if (!tag || closing < 0) return [token];
+    quotedUntil = closing + tag.length;
+    return [{ ...token, kind: "string", end: quotedUntil }];
+  });
+}
+
 /** Calls `visit` for each token and once past the last. A bracket belongs to the level inside it only when it closes. */
 function rewrite(sql: string, visit: (at: Place) => void): string {
-  const tokens = tokenize(sql);
+  const tokens = tokensOf(sql);
   const texts = tokens.map(({ start, end }) => sql.slice(start, end));
   const levels: Level[] = [{ callee: "", opening: -1, clause: "", isFromSubquery: false }];
   for (let index = 0; index <= tokens.length; index++) {
@@ -40,8 +53,8 @@ function rewrite(sql: string, visit: (at: Place) => void): string {
     else if (word() === "FROM" && level.clause === "select" && word(-1) !== "DISTINCT") level.clause = "from";
     else if (word() === "BY" && word(-1) === "ORDER") level.clause = "order";
     else if (/^(WHERE|GROUP|HAVING|WINDOW)$/.test(word()) && word(-1) !== "WITHIN") level.clause = "";
-    if (is(")") && levels.length > 1) levels.pop();
-    if (!is("(")) continue;
+    if ((is(")") || is("]")) && levels.length > 1) levels.pop();
+    if (!is("(") && !is("[")) continue;
     const beginsTable = word(-1) === "JOIN" || (level.clause === "from" && (word(-1) === "FROM" || is(",", -1)));
     const isFromSubquery = beginsTable && /^(SELECT|WITH|VALUES)$/.test(word(1));
     levels.push({ callee: word(-1), opening: index, clause: "", isFromSubquery });
@@ -67,25 +80,33 @@ function spellNames({ level, index, texts, word, is }: Place): void {
   if (word() === "APPROX_COUNT_DISTINCT" && is("(", 1)) texts.splice(index, 2, "count", "(DISTINCT ");
 }
 
+/** Bare, it would be the name of whoever is connected. */
+function quoteUser({ index, texts, word }: Place): void {
+  if (word() === "USER") texts[index] = '"user"';
+}
+
 function sortNullsLowest({ level, index, texts, word, is, isEnd }: Place): void {
   if (level.clause !== "order") return;
   const ends =
     isEnd() || is(")") || is(";") || ENDS_ORDER.test(word()) || (FRAME.test(word()) && FRAME_GOES_ON.test(word(1)));
   if (!ends && !is(",")) return;
   // An ordered-set aggregate skips NULLs or places its own argument, and reads as it stands.
-  if (word(-2) !== "NULLS" && level.callee !== "GROUP")
-    texts[index - 1] += word(-1) === "DESC" ? " NULLS LAST" : " NULLS FIRST";
+  const isPlaced = word(-2) === "NULLS" && /^(FIRST|LAST)$/.test(word(-1));
+  if (!isPlaced && level.callee !== "GROUP") texts[index - 1] += word(-1) === "DESC" ? " NULLS LAST" : " NULLS FIRST";
   if (ends) level.clause = "";
 }
 
 /** `*` and `/` bind alike and from the left, so the factor applies to the dividend whatever that is. */
-function divideExactly({ index, texts, is }: Place): void {
-  if (is("/")) texts[index] = is("/", -1) ? "" : is("/", 1) ? "/" : "* 1.0 /";
-}
+const divideBy =
+  (one: string) =>
+  ({ index, texts, is }: Place): void => {
+    if (is("/")) texts[index] = is("/", -1) ? "" : is("/", 1) ? "/" : `* ${one} /`;
+  };
 
-/** PostgreSQL rounds only a NUMERIC to a number of places. */
+/** PostgreSQL rounds only a NUMERIC to a number of places, and takes a float's halves to the even side. */
 function roundAnyNumber({ level, index, texts, is }: Place): void {
-  if (level.callee !== "ROUND" || !is(",")) return;
+  if (level.callee !== "ROUND" || !(is(",") || is(")"))) return;
+  level.callee = "";
   texts[level.opening] += "CAST(";
   texts[index - 1] += " AS NUMERIC)";
 }
@@ -100,7 +121,11 @@ function nameSubquery({ level, index, texts, word, is, isEnd }: Place): void {
 export const respell = (sql: string): string => rewrite(sql, spellNames);
 
 /** Standard SQL, made to mean here what it means to the reference: NULL sorts lowest, and `/` keeps the fraction. */
-export const translate = (sql: string): string =>
-  rewrite(sql, (place) => {
-    for (const rule of [spellNames, sortNullsLowest, divideExactly, roundAnyNumber, nameSubquery]) rule(place);
+export function translate(sql: string): string {
+  // The reference divides as floats, but PostgreSQL has no remainder of one.
+  const takesRemainder = tokensOf(sql).some((token) => isSymbol(token, "%") || wordOf(token) === "MOD");
+  const divide = divideBy(takesRemainder ? "1.0" : "1::float8");
+  return rewrite(sql, (place) => {
+    for (const rule of [spellNames, quoteUser, sortNullsLowest, divide, roundAnyNumber, nameSubquery]) rule(place);
   });
+}

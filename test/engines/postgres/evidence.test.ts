@@ -40,6 +40,17 @@ test.each([
   expect(read(scan, { t__p0of2: onShard("t__p0of2", 500, 0) }).rowsScanned).toBe(rowsScanned);
 });
 
+test.each([
+  ["a mean that rounds to nothing", "k = $1", 0, 1000, null],
+  ["rows that may have come from memory", "all", 50, 20, null],
+  ["a few look-ups beside many rows", "k = $1", 1, 10, 1010],
+])("the rows that a repeated scan brings to the coordinator: %s", (_, sql, mean, loops, rows) => {
+  const repeated = foreign("u__p0of2", mean, { "Remote SQL": sql, "Actual Loops": loops });
+  const facts = read(node("Nested Loop", 1, {}, foreign("t__p0of2", 1000), repeated));
+  expect([facts.coordinatorRows, facts.shuffleRows]).toEqual([rows, rows]);
+  expect(facts.gaps.join().includes("rounded mean")).toBe(rows === null);
+});
+
 test("a pull is a shuffle only when its rows are joined or grouped", () => {
   const scan = foreign("t__p0of2", 9);
   const cte = { ...scan, "Parent Relationship": "InitPlan", "Subplan Name": "CTE c" };

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { sameValue } from "../../../src/answers/values.ts";
 import { Duck, quoteString } from "../../../src/common/duckdb.ts";
 import { onNodes } from "../../../src/engines/choose-engine.ts";
 import { databaseName, newRunId } from "../../../src/engines/database-name.ts";
@@ -7,7 +8,7 @@ import { readDdl } from "../../../src/engines/ddl/read-ddl.ts";
 import { copyBatches } from "../../../src/engines/postgres/copy-text.ts";
 import { postgres } from "../../../src/engines/postgres/postgres-engine.ts";
 import { startPostgres } from "../../../src/engines/postgres/server/index.ts";
-import { copyInto, createStored, piecesOf } from "../../../src/engines/postgres/sql.ts";
+import { copyInto, createIndexes, createStored, piecesOf } from "../../../src/engines/postgres/sql.ts";
 import { bucketSql } from "../../../src/engines/postgres/table-reader.ts";
 import { cli } from "../../support/cli.ts";
 import { tempFolder } from "../../support/folders.ts";
@@ -38,6 +39,53 @@ beforeAll(async () => {
 afterAll(() => servers?.stop());
 
 describe("the contract", () => engineContract(onNodes(postgres, 1), () => localRequest({ url, env })));
+
+test.each([
+  "CAST(n / 2 AS INTEGER)",
+  "floor(n / 3 * 3)",
+  "rank() OVER (ORDER BY n * n * n * n * n * n * 4 / (n * n * n * n * n * n * 3))",
+  "CAST(n / 2 % 2 * 10 AS INTEGER)",
+  "round(CAST(n AS DOUBLE) / 2)",
+  "CAST(extract(hour FROM INTERVAL '10' HOUR / 2) AS INTEGER)",
+  "row_number() OVER (ORDER BY -nulls DESC, n)",
+  "row_number() OVER (ORDER BY nulls DESC)",
+  "user",
+])("%s is what it is to the reference", async (expression) => {
+  const sql = `SELECT ${expression} FROM (VALUES (1, 7, 1), (5, NULL, 2), (25, 3, 3)) t(n, nulls, "user") ORDER BY n`;
+  using duck = await Duck.open();
+  expect((await ask(postgres.dialect.translate(sql))).flat().map(Number)).toEqual(
+    (await duck.rows(sql)).flat().map(Number),
+  );
+});
+
+test("a truncated date, which gains a time zone here, is still that date", async () => {
+  const [[month]] = await ask("SELECT date_trunc('month', DATE '2024-02-15')");
+  expect(sameValue("2024-02-01 00:00:00", month, "time")).toBe(true);
+});
+
+test("a sorted table's short rows do not stay in the gaps of earlier pages", async () => {
+  const site = { schema: "public", shards: 0 };
+  const columns = [
+    { name: "id", type: "INTEGER" },
+    { name: "note", type: "VARCHAR" },
+  ];
+  const table = { name: "sorted", columns, sort: ["id"] };
+  const rows = "SELECT n, repeat('x', n * n * 37 % 901) FROM generate_series(1, 2000) n";
+  const strays =
+    "SELECT 1 FROM (SELECT id, row_number() OVER (ORDER BY ctid) AS place FROM sorted) t WHERE id <> place";
+  await ask(`${createStored(table, site, 0)}; INSERT INTO sorted ${rows}`);
+  expect(await ask(strays)).not.toEqual([]);
+  for (const statement of createIndexes(table, site, 0)) await ask(statement);
+  expect(await ask(strays)).toEqual([]);
+});
+
+test("a primary key's index serves the order of a query", async () => {
+  const site = { schema: "public", shards: 0 };
+  const table = { name: "keyed", columns: [{ name: "id", type: "INTEGER" }], primaryKey: ["id"] };
+  await ask([...createStored(table, site, 0), ...createIndexes(table, site, 0)].join(";"));
+  const plan = await ask(`EXPLAIN ${postgres.dialect.translate("SELECT id FROM keyed ORDER BY id DESC LIMIT 1")}`);
+  expect(plan.join()).toContain("Scan Backward");
+});
 
 describe("the partition hash", () => {
   const VALUES = {
@@ -109,6 +157,28 @@ describe("the user's tables", () => {
     expect(declared).toMatchObject({ hash: ["Id"], buckets: 2, partitioning: undefined });
     await expect(reader.query("DELETE FROM big.orders", signal)).rejects.toThrow(/read-only/);
     reader.close();
+  });
+
+  test("get advice that the optimiser uses and a run verifies", async () => {
+    const workload = tempFolder({ "q.sql": "SELECT sum(a.size * b.price) FROM orders a JOIN orders b ON a.id = b.id" });
+    const args = ["advise", workload, "--url", url, "--database", "big", "--nodes", "3", "--out", tempFolder()];
+    const { code, stdout, stderr } = await cli([...args, "--yes", "--verify", "--rounds", "0", "--json"], { env });
+    expect(code, stdout + stderr).toBe(0);
+    expect(JSON.parse(stdout)).toMatchObject({
+      recommendations: [{ key: ["id"] }],
+      whatIf: { keys: [{ verdict: "used" }] },
+    });
+    expect(await ours()).toEqual([]);
+  });
+
+  test("keep a view that is built on a kept table", async () => {
+    const kept = databaseName(newRunId(), 1);
+    await ask(`CREATE SCHEMA ${kept}; CREATE TABLE ${kept}."a b" (n int); CREATE VIEW big.mine AS TABLE ${kept}."a b"`);
+    const clean = () => cli(["clean", "--url", url, "--older-than", "0", "--yes"], { env });
+    const { stdout, stderr } = await clean();
+    expect(stdout + stderr).toMatch(/other\s+objects\s+depend/);
+    await ask("DROP VIEW big.mine");
+    expect([(await clean()).code, await ours()]).toEqual([0, []]);
   });
 
   test("outlive clean, which drops a killed run's schemas and databases", async () => {

@@ -16,8 +16,10 @@ test.each([
   ],
   ["ORDER BY rows, t.limit -- last", "ORDER BY rows NULLS FIRST, t.limit NULLS FIRST -- last"],
   ["sum(a) OVER (ORDER BY b desc ROWS 2 PRECEDING), c", "sum(a) OVER (ORDER BY b desc NULLS LAST ROWS 2 PRECEDING), c"],
+  ["a / b, $$c / d$$", "a * 1::float8 / b, $$c / d$$"],
+  ["ORDER BY ARRAY[a, b], nulls DESC", "ORDER BY ARRAY[a, b] NULLS FIRST, nulls DESC NULLS LAST"],
   ["percentile_cont(0.5) WITHIN GROUP (ORDER BY a)", null],
-  ["round(f(a, b), 2), round(c)", "round(CAST(f(a, b) AS NUMERIC), 2), round(c)"],
+  ["round(f(a, b), 2), round(c)", "round(CAST(f(a, b) AS NUMERIC), 2), round(CAST(c AS NUMERIC))"],
   ["SELECT 1 FROM (SELECT 2), (SELECT 3) b", "SELECT 1 FROM (SELECT 2) AS unnamed_6, (SELECT 3) b"],
   ["SELECT a IS DISTINCT FROM (SELECT 1), extract(year FROM (SELECT d)) FROM t GROUP BY a, (SELECT 2)", null],
 ])("%s keeps its meaning", (written, sent) => {
@@ -54,6 +56,8 @@ test.each([
   [{ bucketSize: 2 ** 30 }, {}, /grow in number/],
   [{ name: "n".repeat(60), hash: ["K"], buckets: 2 }, {}, /Shorten its name by 4/],
   [{ columns: [{ name: "XMin", type: "DOUBLE" }] }, {}, /XMin is reserved/],
+  [{ columns: ["a", "b"].map((end) => ({ name: "n".repeat(63) + end, type: "DATE" })) }, {}, /nb the same as another/],
+  [{}, { settings: { Standard_Conforming_Strings: "off" } }, /relies on its own value/],
   [{}, { settings: { "fdw.fetchsize": 1 } }, /fdw.fetchsize is no setting/],
 ])("what PostgreSQL cannot hold is unsupported: %#", (table, request, reason) => {
   expect(design(table, request).unsupported).toMatch(reason);
