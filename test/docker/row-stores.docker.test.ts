@@ -1,12 +1,14 @@
-import { expect, onTestFinished, test } from "vitest";
+import { join } from "node:path";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { EngineFailure } from "../../src/common/errors.ts";
 import { databaseName } from "../../src/engines/database-name.ts";
 import { mariadb } from "../../src/engines/mariadb/mariadb-store.ts";
 import { checkPostgres, startPostgres } from "../../src/engines/postgres/server/index.ts";
 import { settingOfShard } from "../engines/row-servers/support.ts";
+import { cli, readRecord, readResults, testCache } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 import { importMariadb, importPostgres } from "./row-store-images.ts";
-import { docker, imageName, namesOf, startContext } from "./support.ts";
+import { clean, docker, harness, imageName, namesOf, startContext } from "./support.ts";
 
 const requestFor = (image, more) => ({
   nodes: 1,
@@ -23,9 +25,35 @@ test.each([
   expect((await checkPostgres(requestFor("", { images: undefined, version }))).how).toContain(`${image} on `);
 });
 
+const image = imageName("postgres");
+beforeAll(() => importPostgres(image));
+
+test("a run on three shards in containers joins there", async () => {
+  const out = join(tempFolder(), "run");
+  const only = ["--layout", "by-item", "--query", "year-cohort", "--scale", "0.01", "--rounds", "0", "--out", out];
+  const where = ["--engine", "postgres", "--nodes", "3", "--image", image];
+  const { code, stdout, stderr } = await cli(["run", "line-join", ...where, ...only]);
+  expect(code, stdout + stderr).toBe(0);
+  expect(readRecord(out).targets[0].topology).toMatch(/^1 coordinator and 3 shards in containers/);
+  expect(readResults(out).at(-1)).toMatchObject({ layout: "by-item", status: "ok", expectation: "met" });
+});
+
+test("extract runs in a container, which --keep leaves for clean", async () => {
+  const small = ["--rows", "2000", "--group", "activity", "--rounds", "0", "--out", join(tempFolder(), "run")];
+  const where = ["--engine", "postgres", "--containers", "--image", image, "--keep"];
+  // In a process of its own, as clean spares the containers of one that still runs.
+  const binary = join(import.meta.dirname, "../../bin/layoutbench.js");
+  const { code, stdout, stderr } = await harness([binary, "extract", ...where, ...small], {
+    LAYOUTBENCH_CACHE: testCache,
+  }).ended;
+  const [, id] = stderr.match(/docker exec layoutbench-(\w+)-server cat/) ?? [];
+  expect(code, stdout + stderr).toBe(0);
+  expect(await namesOf(id)).toEqual(["layoutbench-ID", "layoutbench-ID-server"]);
+  await clean(["--kept"]);
+  expect(await namesOf(id)).toEqual([]);
+});
+
 test("PostgreSQL's coordinator reaches its shards, and a dead shard fails them all", async () => {
-  const image = imageName("postgres");
-  onTestFinished(await importPostgres(image));
   const context = startContext();
   const set = await startPostgres(requestFor(image, { nodes: 2 }), context);
   expect(set.topology).toMatch(/^1 coordinator and 2 shards in containers, on /);
@@ -48,11 +76,11 @@ test("PostgreSQL's coordinator reaches its shards, and a dead shard fails them a
 });
 
 test("MariaDB loads and reads in a container, and can be kept", async () => {
-  const image = imageName("mariadb");
-  onTestFinished(await importMariadb(image));
+  const own = imageName("mariadb");
+  onTestFinished(await importMariadb(own));
   const context = startContext();
   const { signal, id } = context;
-  const server = await mariadb.start(requestFor(image, { keep: true }), context);
+  const server = await mariadb.start(requestFor(own, { keep: true }), context);
   expect(server).toMatchObject({ product: "MariaDB", settings: { max_connections: "300", local_infile: "ON" } });
   const connection = await (await server.open(databaseName(id, 0), signal)).connect(signal);
   await connection.query("CREATE TABLE t (id BIGINT)", [], signal);

@@ -4,6 +4,7 @@ import { ROW_STORES } from "../../../src/engines/registry.ts";
 import { ConnectionLost } from "../../../src/engines/row-store.ts";
 import { ChecksumSink, GROUPS, generateSource, loadSource } from "../../../src/extract/data/index.ts";
 import { Connections, plainSelect, STRATEGIES } from "../../../src/extract/strategies/index.ts";
+import { localRequest, newContext } from "../../engines/row-servers/support.ts";
 
 const { signal } = new AbortController();
 const source = await generateSource({ rows: 20_000, seed: 1 }, signal);
@@ -26,8 +27,7 @@ describe.each(ROW_STORES)("on $name", (store) => {
 
   beforeAll(async () => {
     const id = newRunId();
-    const request = { nodes: 1, cacheFolder: "", env: process.env };
-    server = await store.start(request, { signal, id, progress() {}, notice() {} });
+    server = await store.start(localRequest(), newContext({ id }));
     database = await server.open(databaseName(id, 0), signal);
     await loadSource(source, database, store.dialect, signal);
     async function connect() {
