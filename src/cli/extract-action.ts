@@ -17,6 +17,7 @@ import { terminalExtraction } from "../extract/report/text.ts";
 import { writeExtractionReports } from "../extract/report/write.ts";
 import { runExtraction } from "../extract/run-extraction.ts";
 import { RunFolder } from "../record/run-folder.ts";
+import { preloadPens } from "../report/html/blocks.ts";
 import { leaseRunFolder } from "../run/run-lease.ts";
 import { confirm } from "./confirm.ts";
 import { type Context, EXIT, printResult } from "./context.ts";
@@ -85,6 +86,7 @@ export async function extractAction(context: Context, options: ExtractOptions): 
   }
   if (theirs.length > 0) await confirm(context, "Load the data and fetch it there?", options.yes);
 
+  await preloadPens();
   const plan: ExtractionPlan = {
     spec,
     tuning: { workers, batchSize: options.batch, taskSize: options.taskSize },

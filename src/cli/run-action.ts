@@ -9,6 +9,7 @@ import { isOnServer } from "../dataset/dataset.ts";
 import { chooseTargets, type Target } from "../engines/choose-engine.ts";
 import type { RunRecord } from "../record/record.ts";
 import { fileName, isExtraction, RunFolder } from "../record/run-folder.ts";
+import { preloadPens } from "../report/html/blocks.ts";
 import { runSummary } from "../report/result-rows.ts";
 import { terminalReport } from "../report/terminal.ts";
 import { writeReports } from "../report/write-reports.ts";
@@ -139,6 +140,7 @@ export async function performRuns(
   }
   access.close();
 
+  await preloadPens();
   for (const [index, plan] of plans.entries()) {
     if (signal.aborted) break;
     const folder = resumed ?? RunFolder.create(folderFor(plan, options.out, plans.length > 1));

@@ -1,6 +1,3 @@
-import { randomUUID } from "node:crypto";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { Duck } from "../../common/duckdb.ts";
 import type { Column, Row } from "../../common/table.ts";
 import { ChecksumSink, type Tally } from "./checksum.ts";
@@ -30,10 +27,10 @@ export interface Source extends Disposable {
   duck: Duck;
 }
 
-export async function generateSource(spec: DataSpec, signal: AbortSignal): Promise<Source> {
+export async function generateSource(spec: DataSpec, signal: AbortSignal, spillFolder = ""): Promise<Source> {
   checkSpec(spec);
   // DuckDB makes this folder only if memory runs short, and removes it on closing.
-  const duck = await Duck.open(":memory:", { temp_directory: join(tmpdir(), `layoutbench-${randomUUID()}`) });
+  const duck = await Duck.open(":memory:", { temp_directory: spillFolder });
   try {
     for (const sql of sourceStatements(spec)) await duck.run(sql, signal);
     const superSellers = await findSuperSellers(duck, signal);

@@ -22,6 +22,9 @@ export async function loadPens({ plans }: { plans: boolean }): Promise<Pens> {
   return { charts: held(charts), graphviz: held(graphviz) };
 }
 
+/** To be called before a run. Ctrl-C also ends tsx's compiler, and the report that follows could not load its charts. */
+export const preloadPens = (): Promise<Pens> => loadPens({ plans: false });
+
 export const remark = (text: string): Content => text && html`<p class="muted">${text}</p>\n`;
 
 export function figure(title: string, legend: string, draw: () => Content): Markup {
