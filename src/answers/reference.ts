@@ -1,6 +1,6 @@
 import type { Duck } from "../common/duckdb.ts";
 import type { Row } from "../common/table.ts";
-import { MAX_RESULT_ROWS, TooManyRows } from "../engines/engine.ts";
+import { MAX_RESULT_ROWS, resultMeter, TooManyRows } from "../engines/engine.ts";
 import { type Expression, parseQuery, printQuery, type QueryNode } from "../sql/syntax-tree.ts";
 import { tokenize } from "../sql/tokens.ts";
 import { sameRow, type ValueKind, valueKind } from "./values.ts";
@@ -101,7 +101,12 @@ export async function duckdbReference(duck: Duck, sql: string, signal: AbortSign
   const shape = await shapeOf(duck, sql, node ?? { type: "", modifiers: [] });
   const { columns, hidden, offset, limit } = shape;
   const read = async (text: string) => {
-    const result = await duck.read(text, MAX_RESULT_ROWS + MAX_TIES, signal);
+    const fits = resultMeter(Number.POSITIVE_INFINITY);
+    let seen = 0;
+    const result = await duck.read(text, MAX_RESULT_ROWS + MAX_TIES, signal, (row) => {
+      if (fits(row)) seen++;
+      else throw seen < limit ? new TooManyRows() : new Error("The rows around its LIMIT are too large to hold.");
+    });
     if (Math.min(result.rows.length, limit) > MAX_RESULT_ROWS) throw new TooManyRows();
     return result;
   };

@@ -192,7 +192,7 @@ export interface Cluster {
 }
 
 export interface Client {
-  /** This call is what is timed, so it only sends the statement and receives the rows. Refuses over `MAX_RESULT_ROWS`. */
+  /** This call is what is timed, so it only sends the statement and receives the rows. Refuses what `resultMeter` does. */
   query(sql: string, signal: AbortSignal): Promise<Row[]>;
 }
 
@@ -227,10 +227,23 @@ export interface Session extends Client {
 
 export const MAX_RESULT_ROWS = 1_000_000;
 
+export const MAX_RESULT_BYTES = 250_000_000;
+/** Roughly what holding a value costs beside its characters, so that a wide row of NULLs counts too. */
+export const VALUE_BYTES = 16;
+
+/** To be called with each row of one answer. It gives false from the first row that is past a limit. */
+export function resultMeter(maxRows = MAX_RESULT_ROWS): (row: Row) => boolean {
+  let [rows, bytes] = [0, 0];
+  return (row) => {
+    for (const value of row) bytes += VALUE_BYTES + (value?.length ?? 0);
+    return ++rows <= maxRows && bytes <= MAX_RESULT_BYTES;
+  };
+}
+
 export class TooManyRows extends Error {
   constructor() {
     super(
-      `The query returns more than ${MAX_RESULT_ROWS.toLocaleString("en")} rows, so it would time the client. Aggregate the result or add a LIMIT.`,
+      `The query returns more than ${MAX_RESULT_ROWS.toLocaleString("en")} rows or ${MAX_RESULT_BYTES / 1e6} MB, so it would time the client. Aggregate the result or add a LIMIT.`,
     );
   }
 }

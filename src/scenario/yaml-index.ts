@@ -7,19 +7,26 @@ export const YAML_LIMITS = { nesting: 50, aliases: 1000, entries: 10_000, values
 /** Takes the offset in the text, and the cause and the fix. */
 type Refuse = (offset: number, message: string) => never;
 
+const MOST_STRAYS = 10_000;
 const TOO_DEEP = `The YAML nests deeper than the limit of ${YAML_LIMITS.nesting} levels. Check the indentation and brackets.`;
+const TOO_MANY_LABELS = `The YAML has more anchors and tags than the limit of ${formatWhole(YAML_LIMITS.entries)}. Remove unused ones.`;
 const tooMany = (what: "values" | "characters") =>
   `With its aliases written out, the YAML has more ${what} than the limit of ${formatWhole(YAML_LIMITS[what])}. Split the file.`;
 
 /** Stops text whose syntax tree alone would fill the memory or the stack. `YamlIndex` then counts exactly. */
 export function checkYamlText(text: string, refuse: Refuse): void {
   const parser = new Parser();
-  let marks = 0;
+  let [marks, strays, labels] = [0, 0, 0];
   for (const lexeme of new Lexer().lex(text)) {
-    Array.from(parser.next(lexeme));
+    // Each stray bracket would become an error of its own.
+    for (const token of parser.next(lexeme)) {
+      if (token.type === "error" && ++strays > MOST_STRAYS)
+        refuse(token.offset, `${token.message}. Check the brackets.`);
+    }
+    if (/^[&!]/.test(lexeme) && ++labels > YAML_LIMITS.entries) refuse(parser.offset, TOO_MANY_LABELS);
     // The stack also holds the document and the current scalar.
     if (parser.stack.length > YAML_LIMITS.nesting + 2) refuse(parser.offset, TOO_DEEP);
-    if (/^(?:[-,?\]}]|---|\.\.\.)$/.test(lexeme) && ++marks > 2 * YAML_LIMITS.values)
+    if (/^(?:[-,?:\]}]|---|\.\.\.)$/.test(lexeme) && ++marks > 2 * YAML_LIMITS.values)
       refuse(parser.offset, tooMany("values"));
   }
 }

@@ -9,6 +9,8 @@ export class NoKnownTable extends Unreadable {}
 export const LIMITS = {
   ...SQL_LIMITS,
   tokens: 50_000,
+  /** They count among the relations. */
+  selects: Number.POSITIVE_INFINITY,
   /** Mentions of tables and subqueries, with each CTE written out wherever it is used. */
   relations: 1_000,
   /** Expressions, columns and pushed conditions, counted likewise. */

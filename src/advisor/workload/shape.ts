@@ -1,3 +1,4 @@
+import { SQL_LIMITS } from "../../sql/size.ts";
 import { type Quoting, Scanner } from "./scanner.ts";
 
 /** A statement's structure. */
@@ -75,7 +76,11 @@ class Structure {
       const previous = this.back(1);
       const partitions = BEFORE_PARTITIONS.has(previous);
       const isList = partitions || previous === "in" || text === "[";
-      const list = isList ? { items: new Set<string>(), from: this.tokens.length + 1 } : null;
+      // Each level of lists reads its items again, and a statement this deep is not planned anyway.
+      const list =
+        isList && this.#outer.length < SQL_LIMITS.nesting
+          ? { items: new Set<string>(), from: this.tokens.length + 1 }
+          : null;
       this.#outer.push(this.#bracket);
       this.#bracket = { list, partitions, ordinals: this.#bracket.ordinals && HOLDS_ORDINALS.has(previous) };
     } else if (text === ",") this.#endItem();

@@ -2,7 +2,8 @@ import { parse } from "node:path";
 import { InputError } from "../../common/errors.ts";
 import { formatWhole } from "../../common/format.ts";
 import { readTextFile } from "../../common/text-file.ts";
-import { classify, skipped, startsStatement, unread } from "./classify.ts";
+import { SQL_LIMITS } from "../../sql/size.ts";
+import { classify, skipped, startsStatement, unread, type Verdict } from "./classify.ts";
 import type { Groups } from "./groups.ts";
 import { type Quoting, Scanner } from "./scanner.ts";
 import { shapeOf } from "./shape.ts";
@@ -11,6 +12,8 @@ import { addStatement } from "./statement.ts";
 export const MAX_SQL_FILE_BYTES = 16 * 2 ** 20;
 export const MAX_STATEMENTS = 100_000;
 const MAX_WEIGHT = 1e12;
+const UNBALANCED = unread("Its brackets do not match");
+const TOO_LONG = unread(`The statement is over ${formatWhole(SQL_LIMITS.characters)} characters long`);
 const DIRECTIVE = /^@?(name|weight)(?:\s*[:=]\s*|\s+(?=-?[\d.,]+$))(.*)$/i;
 const NEXT_DIRECTIVE = /[,;|]?\s(?=@?(?:name|weight)\s*[:=])/i;
 
@@ -113,6 +116,14 @@ function weightOf(directive: Directive | undefined, path: string): number {
 
 const fitName = (text: string) => (text.match(/[\p{L}\p{M}\p{N}_]+/gu) ?? []).join("-").slice(0, 60);
 
+/** The start of a very long statement is enough to tell a dump's INSERT from a query. */
+function judge(sql: string, quoting: Quoting): { tokens: string[]; verdict: Verdict } {
+  const { tokens, unbalanced } = shapeOf(sql.slice(0, SQL_LIMITS.characters), quoting);
+  const verdict = classify(tokens);
+  if (sql.length <= SQL_LIMITS.characters) return { tokens, verdict: unbalanced ? UNBALANCED : verdict };
+  return { tokens, verdict: verdict.is === "writer" ? verdict : TOO_LONG };
+}
+
 export function readSqlFile(path: string, groups: Groups): void {
   const text = readTextFile(path, MAX_SQL_FILE_BYTES);
   const quoting = quotingOf(text, path);
@@ -123,8 +134,7 @@ export function readSqlFile(path: string, groups: Groups): void {
         `${path} has more statements than the limit of ${formatWhole(MAX_STATEMENTS)}. Split the file.`,
       );
     }
-    const { tokens, unbalanced } = shapeOf(written.sql, quoting);
-    return { ...written, tokens, verdict: unbalanced ? unread("Its brackets do not match") : classify(tokens) };
+    return { ...written, ...judge(written.sql, quoting) };
   });
   const several = statements.filter(({ verdict }) => verdict.is !== "skipped").length > 1;
   let database: string | null = null;

@@ -7,6 +7,7 @@ import {
   type LayoutDesign,
   type Load,
   MAX_RESULT_ROWS,
+  resultMeter,
   type Session,
   type Storage,
   TooManyRows,
@@ -16,8 +17,10 @@ import { loadStatements, setStatements } from "./duckdb-sql.ts";
 const RECORDED_SETTINGS = ["threads", "memory_limit", "default_null_order", "disabled_optimizers"];
 
 async function limitedRows(duck: Duck, sql: string, signal: AbortSignal): Promise<Row[]> {
-  const { rows } = await duck.read(sql, MAX_RESULT_ROWS, signal);
-  if (rows.length > MAX_RESULT_ROWS) throw new TooManyRows();
+  const fits = resultMeter();
+  const { rows } = await duck.read(sql, MAX_RESULT_ROWS, signal, (row) => {
+    if (!fits(row)) throw new TooManyRows();
+  });
   return rows;
 }
 

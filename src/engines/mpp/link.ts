@@ -2,7 +2,7 @@ import { connect, type Socket } from "node:net";
 import mysql from "mysql2";
 import { unlessAborted } from "../../cluster/waiting.ts";
 import type { Row } from "../../common/table.ts";
-import { MAX_RESULT_ROWS } from "../engine.ts";
+import { resultMeter } from "../engine.ts";
 
 export const CONNECT_MS = 15_000;
 
@@ -75,10 +75,11 @@ export class Link {
     return this.#client.threadId;
   }
 
-  /** Past `MAX_RESULT_ROWS` it calls `overflow` and keeps no more rows. */
+  /** Past the limits of an answer it calls `overflow` and keeps no more rows. */
   send(sql: string, overflow = () => {}): Promise<Result> {
     const sent = new Promise<Result>((resolve, reject) => {
       const result: Result = { names: [], rows: [] };
+      const fits = resultMeter();
       this.#client
         .query(sql)
         .on("fields", (fields?: { name: string }[]) => {
@@ -86,7 +87,7 @@ export class Link {
         })
         .on("result", (row: unknown) => {
           if (!Array.isArray(row)) result.written = (row as mysql.ResultSetHeader).affectedRows;
-          else if (result.rows.length < MAX_RESULT_ROWS) result.rows.push(row);
+          else if (fits(row)) result.rows.push(row);
           else overflow();
         })
         .on("error", (error) => {

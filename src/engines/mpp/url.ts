@@ -36,7 +36,7 @@ export function parseUrl(text: string, form: UrlForm): ClusterUrl {
   const refuse = (cause: string, fix = `Write it as ${form.schemes[0]}://user@host:${form.port}.`) =>
     new InputError(`The --url ${cause}. ${fix}`);
   // By the text, since a password with # or / in it would be parsed as something else.
-  if (/^[^/]*\/\/.*:.*@/s.test(text) || /[?&](password|pwd|pass)=/i.test(text)) {
+  if (/^[^/]*\/\/[^:]*:.*@/s.test(text) || /[?&](password|pwd|pass)=/i.test(text)) {
     throw refuse("holds a password", "Remove it, and put it in the environment variable LAYOUTBENCH_PASSWORD.");
   }
   const url = URL.canParse(text) ? new URL(text) : undefined;

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { unlessAborted } from "../../cluster/waiting.ts";
 import { messageOf } from "../../common/errors.ts";
 import type { Row } from "../../common/table.ts";
-import { TooManyRows } from "../engine.ts";
+import { resultMeter, TooManyRows } from "../engine.ts";
 import { ConnectionLost, type Parameter, type RowConnection } from "../row-store.ts";
 import type { Batches, Protocol, Wire } from "./product.ts";
 
@@ -54,8 +54,9 @@ export class Connection implements RowConnection {
   ) {
     const rows: Row[] = [];
     const oversized = maxRows === undefined ? undefined : new AbortController();
+    const fits = resultMeter(maxRows);
     const keep = (row: Row) => {
-      if (rows.length !== maxRows) rows.push(row);
+      if (!oversized || fits(row)) rows.push(row);
       else if (!oversized?.signal.aborted) oversized?.abort(new TooManyRows());
     };
     const outcome = await this.#inTurn(() => this.#wire.send(sql, parameters, keep), signal, oversized?.signal);

@@ -81,7 +81,7 @@ function exchange(node: PlanNode, { node: metrics, writer }: Measured, toBuckets
     kind: "exchange",
     distribution: distribution === "hash" && toBuckets ? "bucket" : distribution,
     // The last argument is the number of partitions.
-    keys: expressions(/\((.*)\)/.exec(partitioning)?.[1] ?? "").slice(0, -1),
+    keys: expressions(/^[^(]*\((.*)\)/.exec(partitioning)?.[1] ?? "").slice(0, -1),
     rows,
     bytes: writer?.shuffleWriteBytes ?? (rows === 0 ? 0 : null),
     networkBytes: sizeMetric(metrics, "remote bytes read")?.bytes ?? null,

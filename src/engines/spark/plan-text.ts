@@ -14,7 +14,7 @@ export interface PlanNode {
 
 /** They mark where adaptive execution paused, and do nothing themselves. */
 const WRAPPER = /QueryStage$/;
-const TREE_LINE = /^([ :|+-]*)(?:\* )?(\S.*?) \((\d+|unknown)\)(?:, Statistics\(.*\))?$/;
+const TREE_LINE = /^([ :|+-]*)(?:\* )?([^\s:|+-].*?) \((\d+|unknown)\)(?:, Statistics\(.*\))?$/;
 const SECTION = /^([ :|]*)\+- == (\w+) Plan ==$/;
 
 interface Paragraph {

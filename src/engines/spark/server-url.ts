@@ -22,6 +22,7 @@ export interface ServerUrl {
 const DEFAULT_PORT = 10_000;
 const TLS_MODES = ["auto", "required", "unverified", "off"] as const;
 const OPTIONS = ["user", "tls", "ssl", "ca", "auth", "ui", "folder", "serverFolder"];
+const TRAILING_SLASHES = /(?<!\/)\/+$/;
 const PASSWORD_FIX = "Remove it, and put it in the environment variable LAYOUTBENCH_PASSWORD.";
 
 const malformed = () =>
@@ -73,7 +74,7 @@ function uiAddress(text: string | undefined): string | undefined {
   if (!url || url.username || url.password) {
     throw new Unmet("the option ui in --url is not a plain web address", "Write ui=http://HOST:4040, or ui=none.");
   }
-  return url.origin + url.pathname.replace(/(\/(jobs|api\/v1))?\/*$/, "");
+  return url.origin + url.pathname.replace(TRAILING_SLASHES, "").replace(/\/(jobs|api\/v1)$/, "");
 }
 
 /** Options follow a `?` or, as JDBC has them, a `;`. */
@@ -101,6 +102,6 @@ export function parseServerUrl(text: string): ServerUrl {
     ca,
     sasl: auth === undefined ? undefined : oneOf("auth", auth, "plain", "noSasl") === "plain",
     ui: uiAddress(ui),
-    folder: here ? { here, there: serverFolder?.replace(/\/+$/, "") ?? `file:${here}` } : undefined,
+    folder: here ? { here, there: serverFolder?.replace(TRAILING_SLASHES, "") ?? `file:${here}` } : undefined,
   };
 }

@@ -3,7 +3,7 @@ import hive from "hive-driver";
 import type { OperationHandle, SessionHandle, Status } from "hive-driver/dist/hive/Types/index.js";
 import { unlessAborted } from "../../cluster/waiting.ts";
 import type { Row } from "../../common/table.ts";
-import { MAX_RESULT_ROWS, TooManyRows } from "../engine.ts";
+import { resultMeter, TooManyRows } from "../engine.ts";
 import type { ThriftConnections } from "./thrift-connections.ts";
 import { decodeRows, type ThriftColumn } from "./thrift-values.ts";
 
@@ -89,11 +89,13 @@ export class ThriftSession {
       if (!UNFINISHED.includes(status.operationState)) throw sparkError(status.errorMessage ?? undefined);
     }
     const rows: Row[] = [];
+    const fits = resultMeter();
     const request = { operationHandle, orientation: TFetchOrientation.FETCH_NEXT, maxRows: FETCH_ROWS };
     for (;;) {
       const { results } = await this.#call((driver) => driver.fetchResults(request));
       const batch = decodeRows((results?.columns ?? []) as unknown as ThriftColumn[]);
-      if (rows.push(...batch) > MAX_RESULT_ROWS) throw new TooManyRows();
+      if (!batch.every(fits)) throw new TooManyRows();
+      rows.push(...batch);
       // Spark never sets hasMoreRows, but it fills every batch except the last.
       if (batch.length < FETCH_ROWS) return rows;
     }
