@@ -6,7 +6,6 @@ import { type AdviceScenario, adviceScenario } from "../advisor/proof/advice-sce
 import { compareWithRun } from "../advisor/proof/compare-with-run.ts";
 import { type Advice, adviceOf } from "../advisor/report/advice.ts";
 import {
-  checkAdviceFolder,
   createAdviceFolder,
   DDL_FILE,
   RUN_FOLDER,
@@ -20,6 +19,7 @@ import { TABLE_OPTIONS } from "../advisor/trace-workload.ts";
 import { readWorkload } from "../advisor/workload/read-workload.ts";
 import { cacheFolder } from "../common/cache.ts";
 import { quoteIdentifier } from "../common/duckdb.ts";
+import { checkNewFolder } from "../common/output.ts";
 import type { Progress } from "../common/progress.ts";
 import { shellCommand } from "../common/shell.ts";
 import type { Engine } from "../engines/engine.ts";
@@ -122,7 +122,7 @@ function runOptionsFor(context: Context, { tables }: Advised, engine: Engine, op
 export async function adviseAction(context: Context, paths: string[], options: AdviseOptions): Promise<void> {
   const { env, signal } = context;
   const folder = options.out ?? datedFolder("advice");
-  checkAdviceFolder(folder);
+  checkNewFolder(folder);
   const progress = createProgress(context);
   const named = namedRules(options);
   if (named) progress.notice(named.why);

@@ -1,5 +1,6 @@
 import { cacheFolder } from "../common/cache.ts";
 import { formatBytes, plural } from "../common/format.ts";
+import { checkNewFolder, checkWritable } from "../common/output.ts";
 import { chooseAmong, engineArgument } from "../engines/choose-engine.ts";
 import { ROW_STORE_CATALOG } from "../engines/row-store-catalog.ts";
 import { allFetched } from "../extract/analyse-extraction.ts";
@@ -69,6 +70,9 @@ export async function extractAction(context: Context, options: ExtractOptions): 
   const [strategies, groups] = [pickStrategies(options.strategy), pickGroups(options.group)];
 
   const cache = cacheFolder(env);
+  const out = options.out ?? datedFolder("extract");
+  checkNewFolder(out);
+  checkWritable(cache);
   const progress = createProgress(context);
   const { targets: servers, why } = await chooseAmong(
     ROW_STORE_CATALOG,
@@ -104,10 +108,10 @@ export async function extractAction(context: Context, options: ExtractOptions): 
     command: extractArguments(options, spec.rows, servers),
     cacheFolder: cache,
   };
-  const folder = RunFolder.create(options.out ?? datedFolder("extract"));
+  const folder = RunFolder.create(out);
   await using _lease = await leaseRunFolder(folder.path, cache);
   const { record, error } = await runExtraction(plan, { store: folder, progress, signal });
-  const analysis = await writeExtractionReports(folder, record);
+  const analysis = await writeExtractionReports(folder, record).catch((cause) => Promise.reject(error ?? cause));
   if (error) throw error;
   if (!allFetched(analysis)) context.exitCode = EXIT.failed;
   const summary = { folder: folder.path, ...extractionSummary(analysis) };

@@ -1,6 +1,8 @@
 import { Command, CommanderError } from "commander";
 import { GeneratorInputError } from "../../datagen/spec.ts";
+import { cacheFolder } from "../common/cache.ts";
 import { InputError, messageOf } from "../common/errors.ts";
+import { fileFault } from "../common/file-fault.ts";
 import { shippedPath } from "../common/shipped.ts";
 import { TOOL_VERSION } from "../common/tool-version.ts";
 import { adviseCommand } from "./advise-command.ts";
@@ -73,8 +75,11 @@ export async function runCli(args: string[], surroundings: Surroundings): Promis
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.badInput;
     if (context.signal.aborted) return EXIT.interrupted;
-    const badInput = error instanceof InputError || error instanceof GeneratorInputError;
-    const text = context.env.LAYOUTBENCH_DEBUG && error instanceof Error ? error.stack : messageOf(error);
+    const fault = fileFault(error) ?? (error instanceof GeneratorInputError ? error : undefined);
+    const badInput = fault || error instanceof InputError;
+    const inCache = fault?.message.includes(cacheFolder(context.env));
+    const message = `${messageOf(fault ?? error)}${inCache ? " This is the cache, which LAYOUTBENCH_CACHE moves." : ""}`;
+    const text = context.env.LAYOUTBENCH_DEBUG && error instanceof Error ? error.stack : message;
     const { printable } = await import("../report/terminal.ts");
     context.stderr.write(`${printable(text ?? "")}\n`);
     context.exitCode = badInput ? EXIT.badInput : EXIT.failed;

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { checkWritable } from "../common/output.ts";
 import { type Context, printResult } from "./context.ts";
 import { command } from "./options.ts";
 
@@ -6,6 +7,7 @@ async function reportAction(context: Context, path: string, options: { json?: bo
   const { isExtraction, RunFolder } = await import("../record/run-folder.ts");
   const folder = RunFolder.open(path);
   const record = folder.readAnyRecord();
+  checkWritable(folder.path);
   if (isExtraction(record)) {
     const { extractionSummary } = await import("../extract/report/rows.ts");
     const { terminalExtraction } = await import("../extract/report/text.ts");

@@ -3,6 +3,7 @@ import { allWell, type RunAnalysis } from "../analysis/analyse-run.ts";
 import { cacheFolder } from "../common/cache.ts";
 import { InputError } from "../common/errors.ts";
 import { formatBytes, formatList, plural } from "../common/format.ts";
+import { checkNewFolder, checkWritable } from "../common/output.ts";
 import type { Progress } from "../common/progress.ts";
 import { shellCommand } from "../common/shell.ts";
 import { isOnServer } from "../dataset/dataset.ts";
@@ -60,13 +61,15 @@ async function askForClusters(
   if (theirs.length > 0) await confirm(context, "Load the data and run the queries there?", options.yes);
 }
 
-/** A new folder under `results/`, which git ignores. */
+/** Git ignores what is new in it. */
+const RESULTS_FOLDER = "results";
+
 export function datedFolder(name: string): string {
   const now = new Date()
     .toISOString()
     .replace(/[:.]|Z/g, "")
     .replace("T", "-");
-  return join("results", `${now}-${fileName(name)}`);
+  return join(RESULTS_FOLDER, `${now}-${fileName(name)}`);
 }
 
 function folderFor({ scenario }: RunPlan, out: string | undefined, several: boolean): string {
@@ -101,6 +104,10 @@ export async function performRuns(
     image: images,
     keep,
   } = options;
+  // Loading a scenario may convert its files, which is slow.
+  if (options.out !== undefined && names.length <= 1) checkNewFolder(options.out);
+  else checkWritable(resumed?.path ?? options.out ?? RESULTS_FOLDER);
+  checkWritable(cache);
   const wanted = { names: options.engine ?? [], urls: options.url ?? [] };
   using access = serverAccess(context, wanted, resourceGroup);
   const load = async (name: string, mayScan: boolean) => {
@@ -130,7 +137,10 @@ export async function performRuns(
   });
   progress.notice(why);
   const plans = loaded.map((each) => planRun(each, targets, options, cache));
-  for (const plan of plans) if (earlier) checkResumable(earlier, plan);
+  for (const plan of plans) {
+    if (earlier) checkResumable(earlier, plan);
+    else checkNewFolder(folderFor(plan, options.out, plans.length > 1));
+  }
   for (const warning of plans.flatMap(({ warnings }) => warnings)) progress.notice(warning);
   await askForClusters(context, plans, targets, options, progress);
   for (const [index, { name, dataset }] of loaded.entries()) {
@@ -149,7 +159,11 @@ export async function performRuns(
     if (record.state !== "complete" && !isOnServer(plan.dataset)) {
       progress.notice(resumeAdvice(loaded[index]?.name ?? DEFAULT_SCENARIO, folder.path, options));
     }
-    const analysis = await writeReports(folder);
+    const analysis = await writeReports(folder).catch((cause) => {
+      if (!error)
+        progress.notice(`The run is saved. For its reports: ${shellCommand(["layoutbench", "report", folder.path])}`);
+      throw error ?? cause;
+    });
     if (error) throw error;
     if (!allWell(analysis)) context.exitCode = EXIT.failed;
     finished(analysis, folder.path);

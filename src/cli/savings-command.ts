@@ -1,6 +1,5 @@
-import { writeFileSync } from "node:fs";
 import type { Command } from "commander";
-import { InputError, messageOf } from "../common/errors.ts";
+import { checkNewFile, writeNewFile } from "../common/output.ts";
 import { type Context, printResult } from "./context.ts";
 import { command, repeatable } from "./options.ts";
 
@@ -11,16 +10,8 @@ interface Options {
   json?: boolean;
 }
 
-function writeNewFile(path: string, text: string): void {
-  try {
-    writeFileSync(path, text, { flag: "wx" });
-  } catch (error) {
-    const cause = (error as NodeJS.ErrnoException).code === "EEXIST" ? "it exists" : messageOf(error);
-    throw new InputError(`Cannot write ${path}: ${cause}. Give --csv a new file in a folder that exists.`);
-  }
-}
-
 async function savingsAction(context: Context, before: string, after: string, options: Options): Promise<void> {
+  if (options.csv !== undefined) checkNewFile(options.csv, "--csv");
   const { advisedTables, parseChangedTable } = await import("../advisor/savings/changed-tables.ts");
   const { countSavings } = await import("../advisor/savings/count-savings.ts");
   const { savingsCsv } = await import("../advisor/savings/savings-csv.ts");

@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { fileFault } from "../common/file-fault.ts";
+import { checkWritable } from "../common/output.ts";
 import { type OwnerState, ownerRecord, ownerState } from "./owner.ts";
 
 const OWNER_FILE = "owner.json";
@@ -18,10 +20,16 @@ function workFolderAt(path: string): WorkFolder {
 }
 
 export async function createWorkFolder(cacheFolder: string, label: string): Promise<WorkFolder> {
+  checkWritable(rootIn(cacheFolder));
   await mkdir(rootIn(cacheFolder), { recursive: true });
   const path = await mkdtemp(join(await realpath(rootIn(cacheFolder)), `${label}-`));
-  await writeFile(join(path, OWNER_FILE), ownerRecord());
-  return workFolderAt(path);
+  const folder = workFolderAt(path);
+  await writeFile(join(path, OWNER_FILE), ownerRecord()).catch(async (error) => {
+    // Without an owner, `clean` would never remove it.
+    await folder.remove();
+    throw fileFault(error, path) ?? error;
+  });
+  return folder;
 }
 
 export async function listWorkFolders(cacheFolder: string): Promise<(WorkFolder & { owner: OwnerState })[]> {

@@ -1,7 +1,8 @@
 import { readFileSync, realpathSync } from "node:fs";
 import { InputError } from "../common/errors.ts";
+import { writeWhole } from "../common/output.ts";
 import { readTextFile } from "../common/text-file.ts";
-import { type Change, replaceFile } from "./own-files.ts";
+import type { Change } from "./own-files.ts";
 
 const START = "<!-- layoutbench:start -->";
 const END = "<!-- layoutbench:end -->";
@@ -37,7 +38,7 @@ export function blockChange(path: string, block: () => string): Change {
   return {
     stale,
     apply() {
-      if (stale) replaceFile(realpathSync(path), text.slice(0, from) + inside + text.slice(to));
+      if (stale) writeWhole(realpathSync(path), text.slice(0, from) + inside + text.slice(to));
     },
   };
 }

@@ -1,19 +1,9 @@
-import { randomUUID } from "node:crypto";
-import {
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { lstatSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { digest } from "../common/digest.ts";
 import { InputError, messageOf } from "../common/errors.ts";
+import { writeWhole } from "../common/output.ts";
 
 /** Lists what was written, with digests: only a file that still has one of its digests is ours to change. */
 const MANIFEST = ".layoutbench-site.json";
@@ -28,19 +18,6 @@ export interface Change {
 
 /** Git may have changed the line ends since. */
 const digestOf = (text: string): string => digest(text.replaceAll("\r\n", "\n"));
-
-/** Whole or not at all. */
-export function replaceFile(path: string, text: string): void {
-  const partial = join(dirname(path), `.${randomUUID()}.partial`);
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(partial, text, { mode: statSync(path, { throwIfNoEntry: false })?.mode });
-    renameSync(partial, path);
-  } catch (error) {
-    if (statSync(partial, { throwIfNoEntry: false })) rmSync(partial);
-    throw new InputError(`Cannot write ${path}: ${messageOf(error)}. Check its folder's permissions and free space.`);
-  }
-}
 
 const foldersOf = (file: string): string[] =>
   dirname(file) === "." ? [] : [...foldersOf(dirname(file)), dirname(file)];
@@ -88,7 +65,7 @@ export function siteChange(folder: string, files: ReadonlyMap<string, string>): 
   // A file of the user's that happens to be right, such as .nojekyll, stays the user's.
   const owned = [...files].filter(([file]) => isOurs(file) || found(folder, file) === undefined);
   const after = Object.fromEntries(owned.map(([file, text]) => [file, [digestOf(text)]]));
-  const save = (manifest: Manifest) => replaceFile(join(folder, MANIFEST), `${JSON.stringify(manifest, null, 1)}\n`);
+  const save = (manifest: Manifest) => writeWhole(join(folder, MANIFEST), `${JSON.stringify(manifest, null, 1)}\n`);
 
   return {
     stale: changed.length + dropped.length > 0,
@@ -96,7 +73,7 @@ export function siteChange(folder: string, files: ReadonlyMap<string, string>): 
       // Old and new both count as ours until the end, so that an interrupted publication can be repeated.
       const both = owned.map(([file, text]) => [file, [...(before[file] ?? []), digestOf(text)]]);
       save({ ...before, ...Object.fromEntries(both) });
-      for (const [file, text] of changed) replaceFile(join(folder, file), text);
+      for (const [file, text] of changed) writeWhole(join(folder, file), text);
       for (const file of dropped) remove(folder, file);
       save(after);
     },

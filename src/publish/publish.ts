@@ -1,3 +1,5 @@
+import { dirname } from "node:path";
+import { checkWritable } from "../common/output.ts";
 import { isExtraction, RunFolder } from "../record/run-folder.ts";
 import { extractionMarkdown, type PublicExtraction, publicExtraction } from "./extractions.ts";
 import { blockChange } from "./marked-block.ts";
@@ -28,6 +30,8 @@ const isLayoutRun = (run: PublicRun | PublicExtraction): run is PublicRun => !is
 /** Every refusal comes before the first write. */
 export async function publish(paths: readonly string[], request: PublishRequest): Promise<Published> {
   const { out, readme, details } = request;
+  if (out && !request.check) checkWritable(out);
+  if (readme && !request.check) checkWritable(dirname(readme));
   const privateText = publisherText(request.cacheFolder);
   const sources = paths
     .map((path) => RunFolder.open(path))

@@ -45,8 +45,9 @@ function enterVariant({ label, engine }: Target, layout: Layout, run: RunRecord,
   const cells = new Map(
     run.scenario.queries.map((query) => [query, enter(run.cells, newCell(query), ["target", "variant", "task"])]),
   );
+  const entered = enter(run.variants, record, ["target", "name"]);
   store.write(record.ddl, ddlScript(layout, design));
-  return { layout, record: enter(run.variants, record, ["target", "name"]), cells };
+  return { layout, record: entered, cells };
 }
 
 /** Enters a target, its variants and its cells in the record, before anything has run. */

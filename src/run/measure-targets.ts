@@ -1,3 +1,4 @@
+import { rethrowFileFault } from "../common/file-fault.ts";
 import { plural } from "../common/format.ts";
 import type { TimedCell } from "../record/measurement.ts";
 import { measureUnderLoad } from "./concurrency.ts";
@@ -23,6 +24,7 @@ export async function measureTargets(
         target.throwIfEnded();
       } catch (error) {
         run.signal.throwIfAborted();
+        rethrowFileFault(error);
         target.fail(error);
         live.delete(target);
         await target.stop();

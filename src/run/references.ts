@@ -1,8 +1,10 @@
+import { z } from "zod";
 import { checkAnswer } from "../answers/check-answer.ts";
 import { baselineReference, duckdbReference, type Reference, referenceRows } from "../answers/reference.ts";
 import { toCsv } from "../common/csv.ts";
 import { briefMessage, type Duck } from "../common/duckdb.ts";
 import { InputError } from "../common/errors.ts";
+import { rethrowFileFault } from "../common/file-fault.ts";
 import type { Row } from "../common/table.ts";
 import { TooManyRows } from "../engines/engine.ts";
 import type { CellRecord, RunRecord, TaskRecord } from "../record/record.ts";
@@ -14,6 +16,14 @@ import { withTimeout } from "./stopwatch.ts";
 const duckdbSql = (query: Query): string => standardSql(query.sql, query.parameters);
 /** The CSV beside it is made safe for spreadsheets, and so is not exact. */
 const baselineFile = (query: Query): string => `answers/${fileName(query.name)}.json`;
+
+function storedRows(text: string, file: string): Row[] {
+  try {
+    return z.array(z.array(z.string().nullable())).parse(JSON.parse(text));
+  } catch {
+    throw new InputError(`The run's ${file} is damaged. Restore it from a copy, or start a new run.`);
+  }
+}
 
 /** The right answer to each query: DuckDB's on the source files, or else the first baseline's. */
 export class References {
@@ -30,8 +40,10 @@ export class References {
 
   async compute(query: Query, signal: AbortSignal, scrub: Scrub): Promise<void> {
     const earlier = this.#store.read(baselineFile(query));
-    if (earlier)
-      return this.#adopt(query, "baseline", await baselineReference(this.#duck, duckdbSql(query), JSON.parse(earlier)));
+    if (earlier !== undefined) {
+      const rows = storedRows(earlier, baselineFile(query));
+      return this.#adopt(query, "baseline", await baselineReference(this.#duck, duckdbSql(query), rows));
+    }
     if (query.reference === "baseline") return;
     try {
       const { timeoutMs } = this.#record.method;
@@ -42,6 +54,7 @@ export class References {
       );
     } catch (error) {
       signal.throwIfAborted();
+      rethrowFileFault(error);
       if (error instanceof TooManyRows) throw new InputError(`Query "${query.name}": ${error.message}`);
       this.#task(query).notes.push(`DuckDB could not run this query: ${scrub(briefMessage(error))}`);
     }

@@ -1,4 +1,5 @@
 import { messageOf } from "../common/errors.ts";
+import { rethrowFileFault } from "../common/file-fault.ts";
 import type { Measurement, TimedCell } from "../record/measurement.ts";
 import type { Status } from "../record/record.ts";
 import { schedule } from "./schedule.ts";
@@ -44,6 +45,7 @@ export async function attempt<Result>(trial: Trial<Result>, { method, now }: Tim
     if (difference === undefined) return ms;
     failCell(trial.cell, "wrong-answer", difference);
   } catch (error) {
+    rethrowFileFault(error);
     await trial.examine?.();
     if (!trial.signal.aborted)
       failCell(trial.cell, error instanceof Timeout ? "timeout" : "error", trial.scrub(messageOf(error)));

@@ -1,4 +1,5 @@
 import { messageOf } from "../common/errors.ts";
+import { fileFault } from "../common/file-fault.ts";
 import type { Measurement } from "../record/measurement.ts";
 import type { RunStore } from "../record/run-folder.ts";
 import { machineText, scrubber } from "../record/scrub.ts";
@@ -16,11 +17,17 @@ export async function seeThrough<Run extends Measurement>(
   } catch (cause) {
     record.state = signal.aborted ? "interrupted" : "failed";
     if (!signal.aborted) {
-      error = cause;
-      record.failure = scrubber(machineText(cacheFolder))(messageOf(cause));
+      error = fileFault(cause) ?? cause;
+      record.failure = scrubber(machineText(cacheFolder))(messageOf(error));
     }
   }
   record.finishedAt = new Date().toISOString();
-  store.save(record);
+  try {
+    store.save(record);
+  } catch (cause) {
+    // The last save that worked stands, and can be resumed.
+    record.state = "failed";
+    error ??= cause;
+  }
   return { record, error };
 }

@@ -1,6 +1,7 @@
 import { median } from "../analysis/statistics.ts";
 import { unlessAborted } from "../cluster/waiting.ts";
 import { EngineFailure, messageOf } from "../common/errors.ts";
+import { rethrowFileFault, saysDiskFull } from "../common/file-fault.ts";
 import { plural } from "../common/format.ts";
 import type { Progress } from "../common/progress.ts";
 import type { Row } from "../common/table.ts";
@@ -183,6 +184,9 @@ export class TargetRun {
   #rethrowIfFatal(error: unknown): void {
     this.throwIfEnded();
     if (error instanceof EngineFailure) throw error;
+    // A full disk is not the fault of the layout that met it.
+    rethrowFileFault(error);
+    if (saysDiskFull(error)) throw new EngineFailure(`Its disk is full. Free some space there. ${messageOf(error)}`);
   }
 
   #trial(variant: Variant, query: Query, cell: CellRecord, client: Client, references: References): Trial<Row[]> {

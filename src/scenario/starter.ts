@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { InputError, messageOf } from "../common/errors.ts";
+import { InputError } from "../common/errors.ts";
+import { checkNewFile, writeNewFile } from "../common/output.ts";
 import { shippedPath } from "../common/shipped.ts";
 import { findByName } from "../common/suggest.ts";
 import { openFileTable } from "../dataset/file-table.ts";
@@ -50,7 +51,7 @@ export function findTables(folder: string): { name: string; entry: string }[] {
 /** Writes a scenario for the files in a folder. It never replaces a file. */
 export async function writeStarter(request: StarterRequest): Promise<{ tables: StarterTable[]; guess: Guess }> {
   const { folder, out, options, cacheFolder, signal } = request;
-  if (existsSync(out)) throw new InputError(`${out} exists already. Name another file with --out.`);
+  checkNewFile(out, "--out");
   const found = findTables(folder);
   const tables: StarterTable[] = [];
   for (const { name, entry } of found) {
@@ -65,15 +66,11 @@ export async function writeStarter(request: StarterRequest): Promise<{ tables: S
   }
   const guess = await guessLayout(tables, signal);
 
-  try {
-    mkdirSync(dirname(out), { recursive: true });
-    const files = found.map(({ name, entry }) => {
-      const path = join(relative(realpathSync(dirname(out)), realpathSync(folder)), entry);
-      return [name, Object.keys(options).length > 0 ? { path, ...options } : path];
-    });
-    writeFileSync(out, starterText(Object.fromEntries(files), guess), { flag: "wx" });
-  } catch (error) {
-    throw new InputError(`Cannot write ${out}: ${messageOf(error)}. Name another file with --out.`);
-  }
+  mkdirSync(dirname(out), { recursive: true });
+  const files = found.map(({ name, entry }) => {
+    const path = join(relative(realpathSync(dirname(out)), realpathSync(folder)), entry);
+    return [name, Object.keys(options).length > 0 ? { path, ...options } : path];
+  });
+  writeNewFile(out, starterText(Object.fromEntries(files), guess));
   return { tables, guess };
 }
