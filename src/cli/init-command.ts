@@ -15,9 +15,11 @@ interface InitOptions extends Pick<TableOptions, "dateFormat" | "decimal" | "nul
 async function initAction(context: Context, folder: string, { out, json, ...options }: InitOptions): Promise<void> {
   const { writeStarter } = await import("../scenario/starter.ts");
   const { createProgress } = await import("./progress.ts");
-  const starter = await createProgress(context).step("Read the files", () =>
+  const progress = createProgress(context);
+  const starter = await progress.step("Read the files", () =>
     writeStarter({ folder, out, options, cacheFolder: cacheFolder(context.env), signal: context.signal }),
   );
+  for (const note of starter.tables.flatMap(({ notes }) => notes)) progress.notice(note);
   const tables = starter.tables.map(({ name, columns, files }) => ({ name, rows: files.rows, columns }));
   const key = starter.guess.keys.map(({ table, column }) => ({ table: table.name, column: column.name }));
   const date = starter.guess.date?.column ?? null;

@@ -73,9 +73,12 @@ export function planRun(
     scenario,
     dataset,
     targets,
-    warnings: targets.flatMap((target) =>
-      checkCapacity(supportedLayouts(target.engine, layouts), dataset, target, options.data ? undefined : atScale),
-    ),
+    warnings: [
+      ...(dataset.notes ?? []),
+      ...targets.flatMap((target) =>
+        checkCapacity(supportedLayouts(target.engine, layouts), dataset, target, options.data ? undefined : atScale),
+      ),
+    ],
     method: {
       rounds,
       warmupRounds: rounds === 0 ? 0 : WARMUP_ROUNDS,

@@ -3,6 +3,7 @@ import type { Origin } from "./server-rows.ts";
 
 export interface DatasetTable {
   name: string;
+  /** Empty for a table of files that no query names, which is not read. */
   columns: Column[];
   /** Estimates, good enough to plan disk and memory before any data exists. */
   rows: number | null;
@@ -29,6 +30,8 @@ export interface Work {
 interface Tables {
   identity: DatasetIdentity;
   tables: DatasetTable[];
+  /** Guesses made in reading the data, for the user to check. */
+  notes?: string[];
   /** The least and greatest value of a column or expression, with a date as its Julian day number. */
   range(table: string, column: Column, expression?: string): Promise<[number, number] | undefined>;
 }

@@ -9,10 +9,11 @@ import { contentHash, fingerprintFiles, watchForChange } from "./content-hash.ts
 import { filesInFolder, findFiles } from "./find-files.ts";
 import { describeParquet, parquetRows } from "./parquet-rows.ts";
 import type { TableOptions } from "./table-options.ts";
+import { headerNote } from "./text/header-doubt.ts";
 import { textRows } from "./text/text-rows.ts";
 
 /** Raise it when the same files would be read differently. */
-const READER_VERSION = 1;
+const READER_VERSION = 2;
 
 export interface FileTableRequest extends TableOptions {
   name: string;
@@ -29,6 +30,8 @@ export interface FileTable {
   files: TableFiles;
   /** Of the files' content and of how they are read. */
   fingerprint: string;
+  /** Guesses made in reading them, for the user to check. */
+  notes: string[];
 }
 
 export function isParquet(file: string): boolean {
@@ -81,8 +84,11 @@ export async function openFileTable(request: FileTableRequest): Promise<FileTabl
   const cached = await intactFile(folder, signal);
   const files = cached ? [cached] : await convert();
   const [[rows] = []] = await duck.rows(`SELECT count(*) FROM ${readParquet(files)}`, signal);
+  const columns = (await describeParquet(duck, files[0] ?? "")) as Column[];
+  const note = parquetCount === 0 && headerNote(name, sources[0] ?? "", columns, options);
   return {
-    columns: (await describeParquet(duck, files[0] ?? "")) as Column[],
+    columns,
+    notes: note ? [note] : [],
     files: { files, rows: Number(rows), bytes: files.reduce((sum, file) => sum + statSync(file).size, 0) },
     fingerprint,
   };

@@ -22,8 +22,7 @@ async function countRows(files: string[], signal?: AbortSignal): Promise<number>
   for (const file of files) {
     const parquet = isParquet(file);
     if (parquet) await describeParquet(duck, file);
-    // Lines are only counted here, so a byte that is not UTF-8 does no harm.
-    const source = parquet ? readParquet([file]) : readLines(file, { encoding: "latin-1" });
+    const source = parquet ? readParquet([file]) : readLines(file, { encoding: isDat(file) ? "latin-1" : "utf-8" });
     const [[count] = []] = await duck.rows(`SELECT count(*) FROM ${source}`, signal).catch((error) => {
       signal?.throwIfAborted();
       throw explainReadError(file, error);
@@ -38,12 +37,16 @@ async function readTable(name: RetailTable, files: string[], cacheFolder: string
   const types = Object.fromEntries(RETAIL_TABLES[name].map((column) => [column.name, column.type]));
   const request = { name, patterns: files, cacheFolder, signal, types, expected: names, decimal: "." as const };
   if (!files.some(isDat)) return openFileTable(request);
-  const dat = { ...request, columns: names, delimiter: "|", quote: "" };
-  return openFileTable(dat).catch((error) => {
-    // The official release writes country names in ISO-8859-1, and its forks in UTF-8.
-    if (name !== "customer" || !(error instanceof EncodingError)) throw error;
-    return openFileTable({ ...dat, encoding: "latin-1" });
-  });
+  // The TPC's generator writes two country names in ISO-8859-1, and all else in ASCII.
+  return openFileTable({ ...request, columns: names, delimiter: "|", quote: "", encoding: "latin-1" }).catch(
+    (error) => {
+      if (!(error instanceof EncodingError)) throw error;
+      throw new EncodingError(
+        error.place,
+        ".dat files are read as ISO-8859-1. Convert it: iconv -f UTF-8 -t ISO-8859-1",
+      );
+    },
+  );
 }
 
 /** The retail tables from a folder of TPC-DS files. Only those that are asked for are converted. */

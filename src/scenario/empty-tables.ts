@@ -6,7 +6,7 @@ export async function openEmptyTables(tables: readonly DatasetTable[]): Promise<
   const duck = await Duck.open();
   for (const { name, columns } of tables) {
     const definitions = columns.map((column) => `${quoteIdentifier(column.name)} ${column.type}`);
-    await duck.run(`CREATE TABLE ${quoteIdentifier(name)} (${definitions.join(", ")})`);
+    await duck.run(`CREATE TABLE ${quoteIdentifier(name)} (${definitions.join(", ") || "unread BOOLEAN"})`);
   }
   await duck.confineTo([]);
   return duck;

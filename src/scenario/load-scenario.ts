@@ -6,7 +6,7 @@ import { checkShape } from "./check-shape.ts";
 import { openEmptyTables } from "./empty-tables.ts";
 import { type DatasetOptions, openDataset } from "./open-dataset.ts";
 import { resolveLayouts, sweepNames } from "./resolve-layout.ts";
-import { checkQueryFiles, resolveQuery } from "./resolve-query.ts";
+import { checkQueryFiles, mentionedNames, resolveQuery } from "./resolve-query.ts";
 import type { Layout, Query, Scenario } from "./scenario.ts";
 import { ScenarioFile } from "./scenario-file.ts";
 import { EMPTY_LAYOUT } from "./schema.ts";
@@ -73,7 +73,9 @@ export async function loadScenario(
   if (!layoutNames.includes(baseline))
     file.report(["baseline"], `There is no layout "${baseline}". ${suggest(baseline, layoutNames)}`);
 
-  const dataset = await openDataset(file, input.dataset, options);
+  const mentioned =
+    input.dataset.files && !options.allTables ? mentionedNames(file, Object.values(input.queries)) : undefined;
+  const dataset = await openDataset(file, input.dataset, { ...options, mentioned });
   using duck = await openEmptyTables(dataset.tables);
   const context = { file, dataset, duck };
   let queries: Query[] = [];

@@ -5,6 +5,7 @@ import { InputError } from "../common/errors.ts";
 import type { AnyDataset, Dataset } from "../dataset/dataset.ts";
 import { type FileTable, openFileTable } from "../dataset/file-table.ts";
 import { filesDataset } from "../dataset/files-dataset.ts";
+import { findFiles } from "../dataset/find-files.ts";
 import { retailDataset } from "../dataset/retail-dataset.ts";
 import { openServerTable, type Server, type ServerTable, serverDataset } from "../dataset/server-dataset.ts";
 import { parseType } from "../dataset/table-options.ts";
@@ -19,6 +20,8 @@ export interface DatasetOptions {
   /** A folder of TPC-DS files, in place of generated ones. */
   data?: string;
   signal?: AbortSignal;
+  /** In lower case, every word that may name a table in use. Other tables of `dataset.files` are not read. */
+  mentioned?: ReadonlySet<string>;
   /** For `dataset.tables`. Without `mayScan`, only the catalog is read. */
   server?: { open(): Promise<Server>; mayScan: boolean };
 }
@@ -75,7 +78,7 @@ async function openServerTables(
 async function openFiles(
   file: ScenarioFile,
   files: NonNullable<DatasetInput["files"]>,
-  { cacheFolder, signal }: DatasetOptions,
+  { cacheFolder, signal, mentioned }: DatasetOptions,
 ): Promise<Dataset> {
   const at = ["dataset", "files"];
   const requests = file.inOrder(at, files).map(([name, { path, ...options }]) => {
@@ -98,10 +101,16 @@ async function openFiles(
 
   const tables = new Map<string, FileTable>();
   for (const request of requests) {
-    await reportingAt(file, [...at, request.name], async () => tables.set(request.name, await openFileTable(request)));
+    const { name, patterns, relativeTo } = request;
+    await reportingAt(file, [...at, name], async () =>
+      mentioned?.has(name.toLowerCase()) === false
+        ? findFiles(patterns, relativeTo)
+        : tables.set(name, await openFileTable(request)),
+    );
   }
   file.throwProblems();
-  return filesDataset(tables, cacheFolder);
+  const unread = requests.map(({ name }) => name).filter((name) => !tables.has(name));
+  return filesDataset(tables, cacheFolder, unread);
 }
 
 export async function openDataset(

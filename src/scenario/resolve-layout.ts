@@ -73,6 +73,7 @@ export async function resolveLayouts(
     const source = findByName(dataset.tables, tableName);
     const counts = given?.buckets;
     if (!source) file.report(at, `The dataset has no table "${tableName}". ${suggest(tableName, known)}`);
+    else if (source.columns.length === 0) continue;
     else if (named.some(({ table }) => table.name === source.name))
       file.report(at, `${source.name} is laid out twice. Remove one.`);
     else if (Array.isArray(counts) && counts.length !== names.length) {

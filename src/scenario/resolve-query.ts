@@ -68,6 +68,25 @@ export function checkQueryFiles(file: ScenarioFile, queries: readonly QueryInput
   file.report(["queries"], `The query files together are over the limit of ${limit}. Split the scenario.`);
 }
 
+const readQueryFile = (file: ScenarioFile, path: string) => readTextFile(besideScenario(file, path), MAX_FILE_BYTES);
+
+/** Whatever in the queries could name a table, in lower case. What is wrong with them is reported later. */
+export function mentionedNames(file: ScenarioFile, queries: QueryInput[]): Set<string> {
+  const words = ({ sql = "", file: path }: { sql?: string; file?: string }) => {
+    try {
+      return tokenize(path === undefined ? sql : readQueryFile(file, path)).map(({ kind, text }) =>
+        kind === "string" ? text.slice(1, -1).replaceAll("''", "'") : text,
+      );
+    } catch {
+      return [];
+    }
+  };
+  const values = ({ parameters }: QueryInput) =>
+    Object.values(parameters).flatMap((value) => (typeof value === "object" ? Object.values(value.fromScale) : value));
+  const all = queries.flatMap((query) => [...[query, ...query.variants].flatMap(words), ...values(query)]);
+  return new Set(all.map((word) => String(word).toLowerCase()));
+}
+
 function readSql(
   file: ScenarioFile,
   path: KeyPath,
@@ -80,9 +99,7 @@ function readSql(
   }
   let sql = source.sql ?? "";
   try {
-    if (source.file !== undefined) {
-      sql = readTextFile(besideScenario(file, source.file), MAX_FILE_BYTES);
-    }
+    if (source.file !== undefined) sql = readQueryFile(file, source.file);
   } catch (error) {
     file.report([...path, "file"], messageOf(error));
     return undefined;

@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { InputError } from "../../src/common/errors.ts";
+import { tempFolder } from "../support/folders.ts";
 import { readTable } from "./support.ts";
 
 const CLEAN = "id,code,day,amount\n1,007,2024-01-02,1234.50\n9007199254740993,12,2024-03-25,-0.25\n";
@@ -17,9 +18,11 @@ const read = async (text, options) => (await readTable({ "t.csv": text }, option
 
 test.each([
   ["a clean file", CLEAN],
+  ["every field quoted", CLEAN.replace(/[^,\n]+/g, '"$&"')],
   ["tabs", CLEAN.replaceAll(",", "\t")],
   ["BOM and CRLF", `\ufeff${CLEAN.replaceAll("\n", "\r\n")}`],
   ["a title and empty rows", `Orders, 2024\n\nBy day,,,\n${CLEAN.replaceAll("\n", "\n\n,,,\n")}`],
+  ["a title right above the header", `Orders\n${CLEAN}`],
   ["a spreadsheet's sep line", `sep=;\n${SEMICOLONS}`],
   ["trailing separators", CLEAN.replaceAll("\n", ",,\n")],
   ["padding", CLEAN.replaceAll(",", " , ")],
@@ -74,6 +77,12 @@ test.each([
   ["k,v\na,1,9\nb,2\nc,3\n", /:2: "a,1,9" has more fields/],
   ['k,v\na,"1\nb,2\n', /:2: .*quote/],
   ["a,1\nb,2\n", /:1: "1" looks like a value/],
+  ["a,true\nb,false\n", /:1: "true" looks like a value/],
+  ["a,31 Jan 2024\nb,1 Feb 2024\n", /:1: "31 Jan 2024" looks like a value/],
+  ["Ann,north\nBob,south\nCy,north\n", /:1: "north" is also a value.*state the names as columns/],
+  ["name\nSmith, John\nDoe, Jane\n", /:2: .*the one column "name", state a delimiter.*skip/],
+  ["name\nAnn\nSmith; John\nDoe; Jane\nRoe; Al\n", /:3: .*the one column "name"/],
+  ["amount\n1,5\n2,5\n", /:2: .*the one column "amount"/],
   ["k,K\na,b\n", /two columns named "K"/],
   ["k,v\n", /no rows.*types/],
   ["", /no header/],
@@ -98,4 +107,26 @@ test("an odd value far beyond any sample is named, and can be declared NULL", as
 test("a header alone is an empty table once its types are stated", async () => {
   const types = { k: "DATE", v: "INTEGER" };
   expect(await read("k,v\n", { types })).toEqual({ columns: ["k DATE", "v INTEGER"], rows: [] });
+});
+
+test.each([
+  ["name\nSmith, John\nDoe, Jane\n", { delimiter: "|" }, [["Smith, John"], ["Doe, Jane"]]],
+  ['name\n"Smith, John"\n', {}, [["Smith, John"]]],
+  ["People\nlast,first\nDoe,Jane\n", { skip: 1 }, [["Doe", "Jane"]]],
+  ["People\n\nlast,first\nDoe,Jane\n", {}, [["Doe", "Jane"]]],
+  ["kind\nkind\n", { skip: 0 }, [["kind"]]],
+  ["north\nnorth\n", { columns: ["region"] }, [["north"], ["north"]]],
+])("the text in %j with %j keeps its rows", async (text, options, rows) => {
+  expect((await read(text, options)).rows).toEqual(rows);
+});
+
+test("a header that nothing confirms is shown, from the cache too", async () => {
+  const [folder, cacheFolder] = [tempFolder({ "day=2024-01-31/t.csv": "Ann,north\nBob,south\n" }), tempFolder()];
+  for (const _ of ["converted", "cached"]) {
+    expect((await readTable(folder, { cacheFolder })).notes).toEqual([
+      expect.stringContaining('its header is a guess: "Ann" and "north"'),
+    ]);
+  }
+  expect((await readTable(folder, { skip: 0 })).notes).toEqual([]);
+  expect((await readTable({ "t.csv": CLEAN })).notes).toEqual([]);
 });

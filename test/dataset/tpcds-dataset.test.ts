@@ -17,10 +17,12 @@ test("chunks are read in numeric order", async () => {
   expect(rows.map((row) => [row[0], row[9], row[20]])).toEqual(numbers.map((n) => [null, String(n), "1.50"]));
 });
 
-test.each(["latin1", "utf8"])("customers in %s keep their country", async (encoding) => {
-  const customer = Buffer.from(line("customer", { c_customer_sk: 1, c_birth_country: "CÔTE D'IVOIRE" }), encoding);
-  const dataset = await open({ ...chunks([1], 4), "customer_1_4.dat": customer });
-  expect((await read(dataset, "customer"))[0]).toContain("CÔTE D'IVOIRE");
+test.each(["CÔTE D'IVOIRE", "RÉUNION"])("%s is read as ISO-8859-1, and refused as UTF-8", async (country) => {
+  const customer = line("customer", { c_customer_sk: 1, c_birth_country: country });
+  const readAs = async (encoding) =>
+    read(await open({ ...chunks([1], 4), "customer_1_4.dat": Buffer.from(customer, encoding) }), "customer");
+  expect((await readAs("latin1"))[0]).toContain(country);
+  await expect(readAs("utf8")).rejects.toThrow(/customer_1_4.dat.*iconv -f UTF-8/);
 });
 
 test.each([

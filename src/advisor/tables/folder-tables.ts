@@ -82,9 +82,15 @@ export async function folderFiles(folder: string, request: TablesRequest, notes:
       return { options, ...(await openFileTable({ name, patterns: [path], cacheFolder, signal, ...options })) };
     };
     // As text, odd columns still count in sizes, and a scenario can load them.
-    const { columns, files, options } = await openWith(otherColumns).catch((error) =>
+    const {
+      columns,
+      files,
+      options,
+      notes: guesses,
+    } = await openWith(otherColumns).catch((error) =>
       error instanceof NoRowsError ? openWith(error.columns) : withScenarioHint(error),
     );
+    notes.push(...guesses);
     const held = columns.filter((column) => !otherColumns.includes(column.name));
     tables.push({ ...inFiles(name, held, files), otherColumns });
     sections.push([name, { path, ...options }] as const);

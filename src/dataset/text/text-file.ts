@@ -1,11 +1,14 @@
 import { parse } from "csv-parse/sync";
 import { briefMessage, escapeGlob, quoteString } from "../../common/duckdb.ts";
 import { InputError, messageOf } from "../../common/errors.ts";
+import { fileFault } from "../../common/file-fault.ts";
 import type { Reading, TableOptions } from "../table-options.ts";
 
 const DELIMITERS = ["\t", ";", ",", "|"];
 const HEAD_LINES = 200;
 const VALUE_NOT_NAME = /^[+-]?\d[\d.,:/ T-]*$/;
+/** The name that a column gets for an empty cell of the header. */
+export const UNNAMED = /^column\d+$/;
 
 /** Where a text file's table begins and how it is split. DuckDB's sniffer is not asked: it skips rows silently. */
 export interface TextFile {
@@ -16,6 +19,8 @@ export interface TextFile {
   skip: number;
   /** Whether the header shows that spaces around fields are only for the eye. */
   padded: boolean;
+  /** The first of the lone cells right above the header: a title, or the name of the only column. */
+  loneCell?: string;
 }
 
 function readCsv(file: string, { encoding = "utf-8" }: TableOptions, settings: string): string {
@@ -26,7 +31,12 @@ function readCsv(file: string, { encoding = "utf-8" }: TableOptions, settings: s
 
 /** A table expression with each line of the file in `line`. */
 export function readLines(file: string, options: TableOptions): string {
-  return readCsv(file, options, "columns = {line: 'VARCHAR'}, delim = '\x1f', quote = '', strict_mode = false");
+  // Without an empty escape too, DuckDB takes a quote at the start of a line for one.
+  return readCsv(
+    file,
+    options,
+    "columns = {line: 'VARCHAR'}, delim = '\x1f', quote = '', escape = '', strict_mode = false",
+  );
 }
 
 /** A table expression with the fields as text in `c0`, `c1`…. A row with too few or too many is an error. */
@@ -37,9 +47,29 @@ export function readFields({ file, names, delimiter, skip }: TextFile, options: 
   return readCsv(file, options, `columns = {${columns.join(", ")}}, ${split}, skip = ${skip}, strict_mode = true`);
 }
 
-export class EncodingError extends InputError {}
+export class EncodingError extends InputError {
+  readonly place: string;
 
-export function explainReadError(file: string, error: unknown): InputError {
+  constructor(place: string, fix = "Save it as UTF-8, or state encoding: latin-1 or utf-16.") {
+    super(`${place}: The text is not in the expected encoding. ${fix}`);
+    this.place = place;
+  }
+}
+
+export function notAHeader({ file, skip, delimiter, loneCell }: TextFile, doubt: string): InputError {
+  const other = JSON.stringify(delimiter === "|" ? "\t" : "|");
+  const oneColumn =
+    loneCell === undefined
+      ? ""
+      : ` If the file is the one column ${JSON.stringify(loneCell)}, state a delimiter that no value holds, such as ${other}.`;
+  return new InputError(
+    `${file}:${skip}: ${doubt}.${oneColumn} If the file has no header, state the names as columns. Otherwise state skip, the number of lines above the header (${skip - 1} for this line).`,
+  );
+}
+
+export function explainReadError(file: string, error: unknown): Error {
+  const fault = fileFault(error);
+  if (fault) return fault;
   const message = messageOf(error);
   const line = message.match(/CSV Error on Line: (\d+)/)?.[1];
   const text = JSON.stringify(message.match(/Original Line: [\r\n]*(.{0,80})/)?.[1] ?? "");
@@ -52,9 +82,7 @@ export function explainReadError(file: string, error: unknown): InputError {
     );
   }
   if (/Invalid unicode|not .* encoded/i.test(message)) {
-    return new EncodingError(
-      `${place}: The text is not in the expected encoding. Save it as UTF-8, or state encoding: latin-1 or utf-16.`,
-    );
+    return new EncodingError(place);
   }
   if (/unterminated quote/.test(message)) {
     return say(`${text} has a quote that is not closed. Double each quote in a quoted value, or state quote: "".`);
@@ -96,6 +124,12 @@ function isTitle(records: string[][], index: number, width: number): boolean {
   return record.length < width && (first.startsWith("#") || (next !== undefined && filled(next) === 0));
 }
 
+function loneCellAbove(records: string[][], at: number): string | undefined {
+  const above = records.slice(0, at);
+  const isLone = (record: string[]) => record.length === 1 && filled(record) === 1 && !record[0]?.startsWith("#");
+  return above[above.findLastIndex((record) => !isLone(record)) + 1]?.[0];
+}
+
 export async function inspectTextFile(file: string, { duck, options, signal }: Reading): Promise<TextFile> {
   const limit = HEAD_LINES + (options.skip ?? 0);
   const lines = await duck.rows(`FROM ${readLines(file, options)} LIMIT ${limit}`, signal).catch((error) => {
@@ -117,12 +151,18 @@ export async function inspectTextFile(file: string, { duck, options, signal }: R
   }
   const cells = header.slice(0, header.findLastIndex((cell) => cell.trim() !== "") + 1);
   const names = cells.map((cell, index) => cell.trim().replace(/^"(.*)"$/s, "$1") || `column${index + 1}`);
+  const padded = cells.length > 1 && cells.slice(1).every((cell) => cell !== cell.trim());
+  const found = {
+    file,
+    names,
+    delimiter,
+    skip: at + 1,
+    padded,
+    loneCell: stated ? undefined : loneCellAbove(records, at),
+  };
   const value = names.find((name) => VALUE_NOT_NAME.test(name));
   if (value !== undefined && options.skip === undefined) {
-    throw new InputError(
-      `${file}:${at + 1}: "${value}" looks like a value, not a column name. If the file has no header, state the names as columns. Otherwise state skip, the number of lines above the header (${at} for this line).`,
-    );
+    throw notAHeader(found, `"${value}" looks like a value, not a column name`);
   }
-  const padded = cells.length > 1 && cells.slice(1).every((cell) => cell !== cell.trim());
-  return { file, names, delimiter, skip: at + 1, padded };
+  return found;
 }

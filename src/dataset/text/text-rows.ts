@@ -4,6 +4,7 @@ import { InputError } from "../../common/errors.ts";
 import { folderValues } from "../find-files.ts";
 import { leadingNames, matchColumns, type Reading, statedTypes } from "../table-options.ts";
 import { ColumnTyper, type TypedColumn } from "./column-type.ts";
+import { checkHeader } from "./header-doubt.ts";
 import { NUMBERS } from "./spellings.ts";
 import { explainReadError, inspectTextFile, readFields, readLines, type TextFile } from "./text-file.ts";
 
@@ -126,6 +127,7 @@ export async function textRows(files: string[], reading: Reading): Promise<strin
   }
 
   const columns = await typeColumns(staged.every(({ delimiter }) => delimiter === ","));
+  await checkHeader(staged[0] as Staged, columns, source, reading);
   const fields = columns.map(({ field, read }) => `${read ? trimmed(field) : field} AS ${field}`);
   const list = columns.map(
     ({ name, field, type, read }) =>
