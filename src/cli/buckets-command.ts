@@ -47,7 +47,9 @@ async function ruleOf({ rule, engine, disks }: BucketsOptions): Promise<BucketRu
   const enginesRule = engine === undefined ? undefined : (await bucketingOf(engine)).rule;
   const chosen = rule ?? enginesRule ?? (disks === undefined ? undefined : "argodb");
   if (chosen) return chosen;
-  throw new InputError("The rules give very different counts. Name your --engine, or give --rule argodb or starrocks.");
+  throw new InputError(
+    "Engines size buckets by very different rules. Name your --engine, or give --rule argodb or starrocks.",
+  );
 }
 
 async function bucketsAction(context: Context, options: BucketsOptions): Promise<void> {

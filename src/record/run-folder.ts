@@ -62,7 +62,8 @@ export class RunFolder implements RunStore {
   static open(path: string): RunFolder {
     const folder = basename(path) === RECORD_FILE ? dirname(path) : path;
     if (!existsSync(join(folder, RECORD_FILE))) {
-      throw new InputError(`${path} holds no ${RECORD_FILE}. Give the folder that a run wrote.`);
+      const cause = existsSync(folder) ? `holds no ${RECORD_FILE}` : "does not exist";
+      throw new InputError(`${path} ${cause}. Give the folder that a run wrote.`);
     }
     return new RunFolder(folder);
   }

@@ -46,7 +46,7 @@ test("bad input is exit code 2, with the cause", async () => {
   const other = await run(undefined, { q: { sql: "SELECT r_reason_sk FROM reason" } });
   for (const [args, message] of [
     [[other], "The text of query q differs"],
-    [[`${again}-missing`], "holds no run.json"],
+    [[`${again}-missing`], "does not exist"],
     [[again, "--threshold", "-5"], "Give a percentage"],
     [[again, "--json", "--markdown"], "cannot be used with"],
   ]) {

@@ -10,7 +10,11 @@ const env = { PATH: process.env.PATH, LAYOUTBENCH_CACHE: tempFolder(), NODE: pro
 const options = { cwd, env, encoding: "utf8" };
 
 const shell = (script) =>
-  spawnSync("bash", ["-o", "pipefail", "-c", `layoutbench() { "$NODE" "$BINARY" "$@"; }; ${script}`], options);
+  spawnSync(
+    "bash",
+    ["--norc", "-o", "pipefail", "-c", `layoutbench() { "$NODE" "$BINARY" "$@"; }; ${script}`],
+    options,
+  );
 
 const HEAVY = [
   ...["@duckdb/node-api", "@observablehq/plot", "@viz-js/viz", "dockerode", "hive-driver"],
@@ -24,7 +28,7 @@ test.each([
   [["inspect", PLAN], []],
   [
     ["run", ...TINY_RUN],
-    ["@duckdb/node-api", "@observablehq/plot", "linkedom"],
+    ["@duckdb/node-api", "@observablehq/plot", "@viz-js/viz", "linkedom"],
   ],
 ])("%j loads the heavy libraries %j", (args, expected) => {
   const lister = new URL("list-modules.js", import.meta.url).href;

@@ -58,7 +58,21 @@ export async function install(
   // conda, and mamba 1 with it, refuses to place a noarch package in an environment without Python.
   const packages = [`pyspark=${wanted}`, ...(name === "micromamba" ? [] : ["python"])];
   const args = ["create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", "--no-deps"];
-  const installer = new OwnedProcess({ name, program: client, args: [...args, ...packages], cwd: staging.path, env });
+  // The client would keep a second copy of Spark in the home folder. micromamba still lists the environment there.
+  const contained = {
+    ...env,
+    CONDA_PKGS_DIRS: join(staging.path, "packages"),
+    CONDA_REGISTER_ENVS: "false",
+    XDG_CACHE_HOME: staging.path,
+    TMPDIR: staging.path,
+  };
+  const installer = new OwnedProcess({
+    name,
+    program: client,
+    args: [...args, ...packages],
+    cwd: staging.path,
+    env: contained,
+  });
   try {
     const staged = (await unlessAborted(installer.ended, signal)) === 0 ? await findPackage(prefix) : undefined;
     if (!staged || !versionMatches(staged.version, wanted)) {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
@@ -125,4 +125,12 @@ test("a failed or interrupted install, or one of another version, is not kept", 
   await expect(interrupted).rejects.toThrow("interrupted");
   expect(await findInstalled(join(root, "cache"), "4.0")).toBeUndefined();
   expect(readdirSync(join(root, "cache/work"))).toEqual([]);
+});
+
+test("the conda client keeps its own files in the cache, and only for the install", async () => {
+  const seen = join(root, "seen");
+  const conda = client("site-packages", `printenv CONDA_PKGS_DIRS XDG_CACHE_HOME TMPDIR > "${seen}"`);
+  await install(conda, "4.0.1", request(process.env), context());
+  const folders = readFileSync(seen, "utf8").trim().split("\n");
+  expect(folders.map((folder) => folder.includes("/cache/work/") && !existsSync(folder))).toEqual([true, true, true]);
 });
