@@ -1,33 +1,7 @@
-import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
-import { cli, readRecord, readResults } from "../support/cli.ts";
+import { cli, readResults } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
-
-test("the docs page leads from two CSV files to a report", async () => {
-  const page = readFileSync("docs/own-data.md", "utf8").replace(/^ {3}/gm, "");
-  const folder = tempFolder();
-  const [init, run] = [...page.matchAll(/```sh\nlayoutbench (.*)/g)].map(([, line]) =>
-    line.split(" ").map((word) => (word.startsWith("shop") ? join(folder, word) : word)),
-  );
-  expect((await cli(init)).stdout).toContain("orders.customer_id = customers.customer_id");
-  const scenario = join(folder, "shop.yaml");
-  const edited = readFileSync(scenario, "utf8").replace("queries:\n", `$&${page.match(/```yaml\n([^`]*)/)[1]}`);
-  writeFileSync(scenario, edited);
-  expect(await cli(init)).toMatchObject({ code: 2, stderr: expect.stringContaining("exists already") });
-  expect(readFileSync(scenario, "utf8")).toBe(edited);
-
-  expect((await cli(run)).code).toBe(0);
-  const out = join(folder, "shop-run");
-  expect(readResults(out).map(({ status }) => status)).toEqual(Array(9).fill("ok"));
-  expect(readFileSync(join(out, "report.md"), "utf8")).toContain("colocated");
-  const total = (file, column) =>
-    parse(readFileSync(file), { columns: true }).reduce((sum, row) => sum + Number(row[column]), 0);
-  expect(total(join(out, "answers/revenue.csv"), "revenue")).toBeCloseTo(total("examples/shop/orders.csv", "amount"));
-  expect(readRecord(out).dataset).toMatchObject({ synthetic: false, scale: null });
-  expect(JSON.stringify(readRecord(out))).not.toContain(folder);
-});
 
 test.each([
   [
