@@ -5,12 +5,17 @@ import { OwnedProcess } from "../../cluster/owned-process.ts";
 import { unlessAborted } from "../../cluster/waiting.ts";
 import { createWorkFolder } from "../../cluster/work-folder.ts";
 import { EngineFailure } from "../../common/errors.ts";
+import { saysDiskFull } from "../../common/file-fault.ts";
 import type { EngineRequest, StartContext } from "../engine.ts";
+import { findDamage, writeReceipt } from "./install-receipt.ts";
 
 export interface Installation {
   home: string;
   version: string;
 }
+
+/** `SPARK_HOME`, a copy in the cache, or the conda client that will fetch one. */
+export type Source = { how: string; version: string; home?: string; cached?: boolean; client?: string };
 
 const installRoot = (cacheFolder: string) => join(cacheFolder, "engines", "spark");
 const namesIn = (folder: string) => readdir(folder).catch((): string[] => []);
@@ -76,15 +81,23 @@ export async function install(
   try {
     const staged = (await unlessAborted(installer.ended, signal)) === 0 ? await findPackage(prefix) : undefined;
     if (!staged || !versionMatches(staged.version, wanted)) {
+      const fix = saysDiskFull(installer.log)
+        ? "The disk is full. Free some space"
+        : "Check the network, pick a version that conda-forge has of pyspark";
       throw new EngineFailure(
-        `${name} could not install Spark ${wanted}. Pick a version that conda-forge has of pyspark, or set SPARK_HOME. Its output ends:\n${installer.log}`,
+        `${name} could not install Spark ${wanted}. ${fix}, or set SPARK_HOME. Its output ends:\n${installer.log}`,
       );
     }
     const home = join(installRoot(cacheFolder), staged.version);
     await mkdir(dirname(home), { recursive: true });
+    await writeReceipt(staged.home, signal);
+    if (existsSync(home) && (await findDamage(home, signal))) {
+      // It goes with the work folder. Another run may have moved it first.
+      await rename(home, join(staging.path, "damaged")).catch(() => {});
+    }
     await rename(staged.home, home).catch(async (error) => {
       // Another run may have finished the same install first.
-      if (await installationAt(home)) return;
+      if (!(await findDamage(home, signal))) return;
       throw new EngineFailure(`Could not put Spark in ${home} (${error.code}). Delete that folder and try again.`);
     });
     return { home, version: staged.version };
@@ -92,4 +105,18 @@ export async function install(
     await installer.kill();
     await staging.remove();
   }
+}
+
+/** Where Spark is, once it is installed. A damaged copy in the cache is installed again. */
+export async function sparkHome(
+  { home, cached, client, version }: Source,
+  request: EngineRequest,
+  context: StartContext,
+): Promise<string> {
+  const damage = home && cached ? await findDamage(home, context.signal) : undefined;
+  if (home && !damage) return home;
+  const damaged = `The Spark in ${home} is damaged: ${damage}.`;
+  if (!client) throw new EngineFailure(`${damaged} Put micromamba, mamba or conda on the PATH, or set SPARK_HOME.`);
+  if (damage) context.notice(damaged);
+  return (await install(client, version, request, context)).home;
 }

@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import { findProgram, usableMemoryBytes } from "../../cluster/machine.ts";
 import { formatBytes, plural } from "../../common/format.ts";
 import type { EngineRequest } from "../engine.ts";
-import { findInstalled, type Installation, installationAt, versionMatches } from "./install.ts";
+import { findInstalled, type Installation, installationAt, type Source, versionMatches } from "./install.ts";
 import { NO_PERF_FILE } from "./launch.ts";
 import { memoryNeeded, type Sizing, sizeCluster } from "./sizing.ts";
 import { DEFAULT_VERSION, requireRecent, requireVersionSyntax, Unmet } from "./unmet.ts";
@@ -18,9 +18,6 @@ export interface Java {
   home: string;
   major: number;
 }
-
-/** A copy that is there, or the conda client that will fetch one. */
-type Source = { how: string; version: string } & ({ home: string } | { client: string });
 
 export interface Prerequisites {
   java: Java;
@@ -72,11 +69,9 @@ async function findSource({ version, cacheFolder, env }: EngineRequest): Promise
   if (env.SPARK_HOME) return { ...(await fromSparkHome(env.SPARK_HOME, version)), how: "SPARK_HOME" };
   const wanted = version ?? DEFAULT_VERSION;
   const installed = await findInstalled(cacheFolder, wanted);
-  if (installed) return { ...installed, how: `an installed Spark ${installed.version}` };
-  for (const name of CONDA_CLIENTS) {
-    const client = await findProgram(name, env.PATH);
-    if (client) return { client, version: wanted, how: basename(client) };
-  }
+  const client = (await Promise.all(CONDA_CLIENTS.map((name) => findProgram(name, env.PATH)))).find(Boolean);
+  if (installed) return { ...installed, cached: true, client, how: `an installed Spark ${installed.version}` };
+  if (client) return { client, version: wanted, how: basename(client) };
   throw new Unmet(
     "neither SPARK_HOME nor a conda client was found",
     "Set SPARK_HOME, or put micromamba, mamba or conda on the PATH.",

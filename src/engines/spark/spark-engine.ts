@@ -3,7 +3,7 @@ import type { Availability, Engine, EngineRequest } from "../engine.ts";
 import { bucketHash } from "./bucket-hash.ts";
 import { design } from "./design.ts";
 import { readEvidence } from "./evidence.ts";
-import { install } from "./install.ts";
+import { sparkHome } from "./install.ts";
 import { movement } from "./movement.ts";
 import { planner } from "./planner.ts";
 import { findPrerequisites } from "./prerequisites.ts";
@@ -71,7 +71,7 @@ export const spark: Engine = {
       return (await import("./container-cluster.ts")).startContainerCluster(plan, request, context);
     }
     const { java, source, sizing } = await findPrerequisites(request);
-    const { home } = "home" in source ? source : await install(source.client, source.version, request, context);
+    const home = await sparkHome(source, request, context);
     return (await import("./local-cluster.ts")).startLocalCluster({ home, java, sizing }, request, context);
   },
 

@@ -5,7 +5,7 @@ import { waitFor } from "../../../src/cluster/waiting.ts";
 import { cacheFolder } from "../../../src/common/cache.ts";
 import { Duck, quoteString, readParquet } from "../../../src/common/duckdb.ts";
 import { newRunId } from "../../../src/engines/database-name.ts";
-import { install } from "../../../src/engines/spark/install.ts";
+import { sparkHome } from "../../../src/engines/spark/install.ts";
 import { findPrerequisites } from "../../../src/engines/spark/prerequisites.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
 import { runningProcesses } from "../../cluster/processes.ts";
@@ -25,7 +25,7 @@ export const context = (overrides = {}) => ({
 /** The homes of the Spark and the Java that a local run would use. Spark is installed if need be. */
 export async function installedSpark() {
   const { java, source } = await findPrerequisites(request());
-  const { home } = "home" in source ? source : await install(source.client, source.version, request(), context());
+  const home = await sparkHome(source, request(), context());
   return { home, javaHome: java.home };
 }
 

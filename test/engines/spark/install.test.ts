@@ -4,9 +4,11 @@ import { dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { waitFor } from "../../../src/cluster/waiting.ts";
 import { imageFor } from "../../../src/engines/spark/container-plan.ts";
-import { findInstalled, install } from "../../../src/engines/spark/install.ts";
+import { findInstalled, install, sparkHome as readyHome } from "../../../src/engines/spark/install.ts";
+import { findPrerequisites } from "../../../src/engines/spark/prerequisites.ts";
 import { memoryNeeded, sizeCluster, sizeContainers } from "../../../src/engines/spark/sizing.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
+import { DAMAGES } from "../../support/damage.ts";
 import { context } from "./harness.ts";
 
 let root = "";
@@ -116,6 +118,8 @@ test.each([".", "site-packages", "lib/python3.13/site-packages"])("two installs 
 test("a failed or interrupted install, or one of another version, is not kept", async () => {
   const attempt = (conda, version, rest) => install(conda, version, request(process.env), context(rest));
   await expect(attempt(client(".", "echo no space left; exit 1"), "4.0")).rejects.toThrow(/no space left/);
+  await expect(attempt(client(".", "echo No space left on device; exit 1"), "4.0")).rejects.toThrow(/disk is full/);
+  await expect(attempt(client(".", "kill -9 $$"), "4.0")).rejects.toThrow(/Check the network/);
   await expect(attempt(client("."), "4.1")).rejects.toThrow(/could not install Spark 4.1/);
 
   const controller = new AbortController();
@@ -133,4 +137,34 @@ test("the conda client keeps its own files in the cache, and only for the instal
   await install(conda, "4.0.1", request(process.env), context());
   const folders = readFileSync(seen, "utf8").trim().split("\n");
   expect(folders.map((folder) => folder.includes("/cache/work/") && !existsSync(folder))).toEqual([true, true, true]);
+});
+
+test.each(
+  ["jars/spark-hive-thriftserver_2.13-4.0.1.jar", "bin/spark-class", "layoutbench-checksums.json"].flatMap((file) =>
+    Object.keys(DAMAGES).map((damage) => [file, damage]),
+  ),
+)("an installed Spark whose %s is %s is installed again", async (file, damage) => {
+  java(17);
+  client(".", `echo >> "${root}/downloads"`);
+  const asked = request({ PATH: join(root, "bin") }, { version: "4.0" });
+  const ready = async () =>
+    readyHome((await findPrerequisites(asked)).source, { ...asked, env: process.env }, context());
+  const path = join(await ready(), file);
+  const whole = readFileSync(path);
+  DAMAGES[damage](path);
+  await ready();
+  await ready();
+  expect(readFileSync(path)).toEqual(whole);
+  expect(readFileSync(join(root, "downloads"), "utf8")).toBe("\n\n");
+  expect(readdirSync(join(root, "cache/work"))).toEqual([]);
+});
+
+test("a damaged Spark is refused where no client can install it again", async () => {
+  java(17);
+  const { home } = await install(client("."), "4.0", request(process.env), context());
+  rmSync(join(root, "bin/conda"));
+  DAMAGES.flipped(join(home, "bin/spark-class"));
+  await expect(spark.start(request({ PATH: join(root, "bin") }, { version: "4.0" }), context())).rejects.toThrow(
+    /is damaged: bin.spark-class is not as it was installed. Put micromamba/,
+  );
 });
