@@ -1,10 +1,12 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { digest } from "../common/digest.ts";
 import { InputError, messageOf } from "../common/errors.ts";
 import { parseBoundedJson } from "../common/json.ts";
+import { checkNewFolder, writeNewFile, writeWhole } from "../common/output.ts";
 import { readBytes, readTextFile } from "../common/text-file.ts";
 import type { Evidence } from "../engines/engine.ts";
+import { findInconsistency } from "./consistency.ts";
 import { type ExtractionRecord, extractionSchema } from "./extraction.ts";
 import { FORMAT_VERSION, type Measurement } from "./measurement.ts";
 import { type CellRecord, type RunRecord, recordSchema } from "./record.ts";
@@ -29,13 +31,6 @@ export function fileName(name: string): string {
   return safe === name ? name : `${safe}-${digest(name).slice(0, 6)}`;
 }
 
-/** Whole or not at all, so that a kill or a full disk leaves the last good version. */
-export function writeWhole(path: string, text: string): void {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(`${path}.partial`, text);
-  renameSync(`${path}.partial`, path);
-}
-
 export class RunFolder implements RunStore {
   readonly path: string;
 
@@ -45,16 +40,8 @@ export class RunFolder implements RunStore {
 
   /** Refuses a folder that holds anything: a run is never overwritten. */
   static create(path: string): RunFolder {
-    try {
-      mkdirSync(path, { recursive: true });
-      if (readdirSync(path).length > 0) throw new Error("it is not empty");
-      // Exclusive, so that of two runs given one folder only the first gets it.
-      writeFileSync(join(path, RECORD_FILE), "", { flag: "wx" });
-    } catch (error) {
-      throw new InputError(
-        `Cannot put a run in ${path}: ${messageOf(error)}. Give --out a new folder that you can write to.`,
-      );
-    }
+    checkNewFolder(path);
+    writeNewFile(join(path, RECORD_FILE), "");
     return new RunFolder(path);
   }
 
@@ -101,6 +88,8 @@ export class RunFolder implements RunStore {
     }
     const { data, error } = (value?.kind === "extraction" ? extractionSchema : recordSchema).safeParse(value);
     if (!data) throw damaged(`at ${error.issues[0]?.path.join(".") || "the top"}`);
+    const odd = findInconsistency(data);
+    if (odd) throw damaged(`at ${odd}`);
     return data;
   }
 

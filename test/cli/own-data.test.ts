@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { cli, readResults } from "../support/cli.ts";
@@ -45,4 +46,20 @@ test.each([
     ...args,
   ]);
   expect(result).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });
+});
+
+test("a table that no query names is not read, and a guessed header is shown", async () => {
+  const files = { Used: "used.csv", broken: "broken.csv", big: "big.csv" };
+  const layouts = { a: { tables: { big: { sort: ["k"] } } } };
+  const folder = tempFolder({
+    "s.yaml": JSON.stringify({ dataset: { files }, queries: { q: { file: "q.sql" } }, layouts }),
+    "q.sql": 'SELECT * FROM "USED" -- not big',
+    "used.csv": "name\nAnn\n",
+    "broken.csv": "k,v\n1\n2,3\n",
+    "big.csv": "k\n1\n",
+  });
+  const env = { LAYOUTBENCH_CACHE: tempFolder() };
+  const args = ["run", join(folder, "s.yaml"), "--engine", "duckdb", "--rounds", "0", "--out", join(folder, "run")];
+  expect(await cli(args, { env })).toMatchObject({ code: 0, stderr: expect.stringContaining('is a guess: "name"') });
+  expect(readdirSync(join(env.LAYOUTBENCH_CACHE, "data"))).toHaveLength(1);
 });
