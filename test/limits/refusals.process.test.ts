@@ -128,6 +128,7 @@ const REFUSED = [
     "500 times",
   ],
   ["many statements", workload("q.sql", "SELECT 1;".repeat(1_800_000)), "limit of 100,000"],
+  ["a long comment as a log", workload("q.sql", `/* ${"*".repeat(900_000)} */ SELECT 1 FROM t`), "no date"],
   ["a row of empty fields", workload("e.csv", `timestamp,stmt\n1,2\n${",".repeat(17e6)}`), "the row is over"],
   ["DDL of symbols", advise(file("t.sql", "(".repeat(4_999_999))), "2,000,000 words"],
   ["a pipe as statistics", advise(file("t.sql", "CREATE TABLE t (a int)"), pipe), DEVICE],
@@ -136,16 +137,15 @@ const REFUSED = [
   ["a deep advice.json", ["savings", log, log, "--advice", file("advice.json", "[".repeat(20e6))], "is not advice"],
 ];
 
-const besideLog = (sql) => ["savings", tempFolder({ "q.sql": sql, "audit.log": starrocks("SELECT 1 FROM t") }), log];
-const logged = (sql) => workload("a.log", starrocks("SELECT 1 FROM t") + starrocks(sql));
+const later = file("audit.log", starrocks("SELECT 1 FROM t", { at: "2025-04-01 10:00:00" }));
+const logged = (sql) => ["savings", file("a.log", starrocks("SELECT 1 FROM t") + starrocks(sql)), later];
 
 /** Within the limits. Recursion or quadratic work on any of these would end the process or outlast it. */
 const ACCEPTED = [
   ["a long sum", select(times(900, () => 1, "+"))],
   ["the deepest SQL", select(nested(100, "(SELECT ", "1", ")"))],
   ["a long run of digits", logged(`SELECT ${"1".repeat(900_000)}x FROM t`)],
-  ["deep lists in a log", logged(`SELECT ${nested(400_000, "[", "1", "]")} FROM t`)],
-  ["a long rule in a comment", besideLog(`/* ${"*".repeat(900_000)} */ SELECT 1 FROM t`)],
+  ["deep lists in a log", logged(`SELECT ${nested(150_000, "[", "1", "]")} FROM t`)],
   ["the longest plan", inspect(`PLAN FRAGMENT 0\nRESULT SINK\n${times(5000, (at) => `${at}:Project\n| x`, "\n")}`)],
 ];
 

@@ -42,17 +42,20 @@ function bareStatements(text: string): string {
     .replace(/\bAS\s(\$\w*\$).*?(?:\1|$)/gis, (body) => body.replace(/.+/g, ""));
 }
 
-function statementsOf(tokens: Token[]): Token[][] {
-  const statements: Token[][] = [[]];
+function* statementsOf(tokens: Token[]): Generator<Token[]> {
+  let statement: Token[] = [];
   for (const [index, token] of tokens.entries()) {
     const next = wordOf(tokens[index + 1]);
     // Pasted statements often lack their semicolon.
     const begins =
       /^(CREATE|ALTER)$/.test(wordOf(token)) && (/^(TABLE|VIEW|MATERIALIZED|INDEX)$/.test(next) || MODIFIER.test(next));
-    if (begins || isSymbol(token, ";")) statements.push([]);
-    if (token.kind !== "nested-comment") statements.at(-1)?.push(token);
+    if (begins || isSymbol(token, ";")) {
+      yield statement;
+      statement = [];
+    }
+    if (token.kind !== "nested-comment") statement.push(token);
   }
-  return statements;
+  yield statement;
 }
 
 /** Takes `[catalog.][database.]table` off the front. */
