@@ -1,4 +1,5 @@
-import { createReadStream, statSync } from "node:fs";
+import { statSync } from "node:fs";
+import { type FileHandle, open } from "node:fs/promises";
 import http from "node:http";
 import https from "node:https";
 import { text } from "node:stream/consumers";
@@ -24,6 +25,17 @@ export interface HttpCall {
 export const basicToken = ({ user, password }: Pick<Login, "user" | "password">): string =>
   Buffer.from(`${user}:${password}`).toString("base64");
 
+/** Through one buffer: a stream makes a new one for each read, which doubles the cost. */
+async function sendBody(body: FileHandle, request: http.ClientRequest, answered: () => boolean): Promise<void> {
+  const buffer = Buffer.allocUnsafe(1 << 20);
+  for (;;) {
+    const { bytesRead } = await body.read(buffer);
+    if (answered() || request.destroyed) return;
+    if (bytesRead === 0) return void request.end();
+    await new Promise((written) => request.write(buffer.subarray(0, bytesRead), written));
+  }
+}
+
 /** Follows no redirect. `fetch` will not do: it refuses the `Expect` header, on which the front ends insist. */
 export async function send(
   url: URL,
@@ -32,6 +44,7 @@ export async function send(
 ): Promise<Reply> {
   signal.throwIfAborted();
   const upload = method === "PUT" && { "Content-Length": file ? statSync(file).size : 0, Expect: "100-continue" };
+  await using body = file ? await open(file) : undefined;
   const request = (url.protocol === "https:" ? https : http).request(url, {
     ...login.tls,
     method,
@@ -39,22 +52,20 @@ export async function send(
     signal,
     headers: { Authorization: `Basic ${basicToken(login)}`, ...upload, ...headers },
   });
-  const body = file ? createReadStream(file, { highWaterMark: 1 << 20 }) : undefined;
+  let answered = false;
   // A back end refuses a used label on seeing the headers and hangs up, which would lose its answer to an upload under way.
   const goAhead = setTimeout(() => request.emit("continue"), CONTINUE_MS);
   try {
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
       request.on("response", resolve).on("error", reject);
-      body?.on("error", reject);
-      if (body) request.once("continue", () => body.pipe(request));
+      if (body) request.once("continue", () => sendBody(body, request, () => answered).catch(reject));
       else request.end();
     });
     clearTimeout(goAhead);
-    body?.unpipe(request);
+    answered = true;
     return { status: response.statusCode ?? 0, location: response.headers.location, body: await text(response) };
   } finally {
     clearTimeout(goAhead);
-    body?.destroy();
     request.destroy();
     signal.throwIfAborted();
   }

@@ -1,6 +1,3 @@
-import { join } from "node:path";
-import { createWorkFolder } from "../../cluster/work-folder.ts";
-import { Duck } from "../../common/duckdb.ts";
 import type { Row, TableFiles, TableLayout } from "../../common/table.ts";
 import type { Client, Evidence, LayoutDesign, Load, Session, Storage } from "../engine.ts";
 import type { Connection } from "./connection.ts";
@@ -9,7 +6,7 @@ import { identifier } from "./dialect.ts";
 import type { Flavor, Site } from "./flavor.ts";
 import { send } from "./http.ts";
 import type { Login } from "./link.ts";
-import { prepareText } from "./load-text.ts";
+import { loadFiles } from "./load-files.ts";
 import { type Renames, renameInQuery, renamesFor, renameTable, storedName } from "./names.ts";
 import { explain, type Probing, probe } from "./probe.ts";
 import type { applySettings } from "./settings.ts";
@@ -96,24 +93,14 @@ export class MppSession implements Session {
       await timed(() => this.#site.connection.rows(sql, signal));
     }
 
-    const folder = await createWorkFolder(cacheFolder, "stream-load");
-    try {
-      using duck = await Duck.open(":memory:", { temp_directory: join(folder.path, "spill") });
-      const text = await prepareText(duck, given.columns, source.files, signal);
-      const columns = text.columnsHeader(table.columns.map((column) => column.name));
-      const file = join(folder.path, "rows.tsv");
-      let sent = 0;
-      for (const batch of text.batches) {
-        await text.write(batch, file, signal);
-        sent += batch.rows;
-        const label = `${database}_${++this.#labels}`;
-        const arrived = async (each: AbortSignal) => (await countRows(this.#site, name, each)) >= sent;
-        const request = { database, table: name, label, columns, file, rows: batch.rows, arrived };
-        await timed(() => streamLoad(route, login, request, signal));
-      }
-    } finally {
-      await folder.remove();
-    }
+    const names = table.columns.map((column) => column.name);
+    let sent = 0;
+    await loadFiles({ files: source.files, columns: given.columns, names, cacheFolder }, signal, (text) => {
+      sent += text.rows;
+      const label = `${database}_${++this.#labels}`;
+      const arrived = async (each: AbortSignal) => (await countRows(this.#site, name, each)) >= sent;
+      return timed(() => streamLoad(route, login, { ...text, database, table: name, label, arrived }, signal));
+    });
     this.#loaded.push(table);
     return { ms, shuffleBytes: null };
   }
