@@ -64,15 +64,19 @@ export class Duck {
     return (await this.read(sql, Number.POSITIVE_INFINITY, signal)).rows;
   }
 
-  /** Stops reading once it has more than `maxRows` rows, or when `check` throws. */
+  /**
+   * Stops reading once it has more than `maxRows` rows, or when `check` throws. `run` is quicker than `stream`, but
+   * DuckDB then holds the whole result first.
+   */
   read(
     sql: string,
     maxRows: number,
     signal?: AbortSignal,
     check?: (row: Row) => void,
+    how: "stream" | "run" = "stream",
   ): Promise<{ columns: { name: string; type: string }[]; rows: Row[] }> {
     return this.#interruptible(signal, async () => {
-      const result = await this.connection.stream(sql);
+      const result = await this.connection[how](sql);
       try {
         const columns = result.columnNames().map((name, index) => ({ name, type: String(result.columnType(index)) }));
         const rows: Row[] = [];

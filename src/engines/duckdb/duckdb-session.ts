@@ -16,14 +16,6 @@ import { loadStatements, setStatements } from "./duckdb-sql.ts";
 
 const RECORDED_SETTINGS = ["threads", "memory_limit", "default_null_order", "disabled_optimizers"];
 
-async function limitedRows(duck: Duck, sql: string, signal: AbortSignal): Promise<Row[]> {
-  const fits = resultMeter();
-  const { rows } = await duck.read(sql, MAX_RESULT_ROWS, signal, (row) => {
-    if (!fits(row)) throw new TooManyRows();
-  });
-  return rows;
-}
-
 /** Each layout has an instance and a file of its own, because many DuckDB settings are global. */
 export class DuckdbSession implements Session {
   settings: Record<string, string> = {};
@@ -32,6 +24,8 @@ export class DuckdbSession implements Session {
   readonly #file: string;
   readonly #storedBytes = new Map<string, number>();
   readonly #clients: Duck[] = [];
+  /** Queries whose answers have been within the limits. */
+  readonly #smallQueries = new Set<string>();
   #open: Duck | undefined;
 
   constructor(design: LayoutDesign, file: string) {
@@ -93,15 +87,32 @@ export class DuckdbSession implements Session {
     };
   }
 
+  /** Only a stream can stop a huge answer, but it is prepared in steps of its own, which a sample should not pay for. */
+  async #limitedRows(duck: Duck, sql: string, signal: AbortSignal): Promise<Row[]> {
+    const fits = resultMeter();
+    const check = (row: Row) => {
+      if (!fits(row)) throw new TooManyRows();
+    };
+    const { rows } = await duck.read(
+      sql,
+      MAX_RESULT_ROWS,
+      signal,
+      check,
+      this.#smallQueries.has(sql) ? "run" : "stream",
+    );
+    this.#smallQueries.add(sql);
+    return rows;
+  }
+
   query(sql: string, signal: AbortSignal): Promise<Row[]> {
-    return limitedRows(this.#duck, sql, signal);
+    return this.#limitedRows(this.#duck, sql, signal);
   }
 
   async addClient(): Promise<Client> {
     const client = await this.#duck.sibling();
     this.#clients.push(client);
     for (const statement of setStatements(this.#design.settings)) await client.run(statement);
-    return { query: (sql, signal) => limitedRows(client, sql, signal) };
+    return { query: (sql, signal) => this.#limitedRows(client, sql, signal) };
   }
 
   async #explain(options: string, sql: string, signal: AbortSignal): Promise<string> {
