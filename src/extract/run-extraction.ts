@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import { createWorkFolder } from "../cluster/work-folder.ts";
 import { messageOf } from "../common/errors.ts";
 import { formatCount, plural } from "../common/format.ts";
 import { databaseName, newRunId } from "../engines/database-name.ts";
@@ -8,6 +10,7 @@ import { attempt, type Timing, type Trial, timeRounds } from "../run/rounds.ts";
 import type { RunSurroundings } from "../run/run-scenario.ts";
 import { seeThrough } from "../run/see-through.ts";
 import { timeOnce } from "../run/stopwatch.ts";
+import { Watchdog } from "../run/watchdog.ts";
 import { type DataFacts, generateSource, loadSource, type Source, schemaStatements } from "./data/index.ts";
 import { type Bench, fetchTrial } from "./fetch-trial.ts";
 import { type ExtractionPlan, newExtraction, type Server } from "./plan.ts";
@@ -50,14 +53,14 @@ async function measureFetches(target: ServerRecord, facts: DataFacts, bench: Ben
 async function measureServer({ engine, request }: Server, target: ServerRecord, source: Source, run: Run) {
   const { plan, progress, timing } = run;
   const id = newRunId();
-  const lost = new AbortController();
   let server: RowServer | undefined;
   const scrub = (text: string) => scrubber(machineText(plan.cacheFolder), server?.privateText ?? new Map())(text);
   try {
     server = await progress.step(`Start ${target.id}`, (update) =>
       engine.start(request, { signal: run.signal, id, progress: update, notice: progress.notice }),
     );
-    const signal = AbortSignal.any([run.signal, server.failure, lost.signal]);
+    const watchdog = new Watchdog(server, run.signal, timing.method.timeoutMs);
+    const { signal } = watchdog;
     target.product = server.product;
     target.version = server.version;
     target.topology = server.topology;
@@ -66,7 +69,7 @@ async function measureServer({ engine, request }: Server, target: ServerRecord, 
 
     const database = await server.open(databaseName(id, 1), signal);
     const load = await progress.step("Load and index both copies", (update) =>
-      timeOnce(() => loadSource(source, database, engine.dialect, signal, update), timing.now),
+      watchdog.during(() => timeOnce(() => loadSource(source, database, engine.dialect, signal, update), timing.now)),
     );
     target.loadMs = load.ms;
     timing.save();
@@ -76,8 +79,9 @@ async function measureServer({ engine, request }: Server, target: ServerRecord, 
 
     const { workers, ...sizes } = plan.tuning;
     using connections = await Connections.open(database, workers, signal);
-    const lose = (cause: unknown) => lost.abort(cause);
-    const bench = { ...sizes, connections, superSellers: facts.superSellers, signal, scrub, lose };
+    const lose = (cause: unknown) => watchdog.lose(cause);
+    const examine = () => watchdog.examine();
+    const bench = { ...sizes, connections, superSellers: facts.superSellers, signal, scrub, lose, examine };
     await measureFetches(target, facts, bench, run);
     target.done = true;
   } catch (error) {
@@ -98,8 +102,10 @@ async function measureAll(run: Run): Promise<void> {
   }
   store.save(record);
 
+  const scratch = await createWorkFolder(plan.cacheFolder, "extract");
+  await using _scratch = { [Symbol.asyncDispose]: scratch.remove };
   const generated = await progress.step(`Generate ${formatCount(plan.spec.rows)} enrolments`, () =>
-    generateSource(plan.spec, signal),
+    generateSource(plan.spec, signal, join(scratch.path, "spill")),
   );
   let open = true;
   using source: Source = {
