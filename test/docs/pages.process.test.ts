@@ -69,8 +69,9 @@ test("every message under troubleshooting is in the source", () => {
     .tables.flatMap(({ rows }) => rows.flatMap(([first]) => first.tokens))
     .filter(({ type }) => type === "codespan")
     .map(({ text }) => text);
-  const isThere = (message) =>
-    sources.some((source) => message.split("…").every((part) => source.includes(part.trim())));
+  // A message is put together at its colons and its last full stop.
+  const parts = (message) => message.replace(/\.$/, "").split(/…|: /);
+  const isThere = (message) => sources.some((source) => parts(message).every((part) => source.includes(part.trim())));
   expect(messages.length).toBeGreaterThan(40);
   expect(messages.filter((message) => !isThere(message))).toEqual([]);
 });
