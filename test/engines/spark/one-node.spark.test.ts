@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { waitFor } from "../../../src/cluster/waiting.ts";
+import { unlessAborted, waitFor } from "../../../src/cluster/waiting.ts";
 import { cacheFolder } from "../../../src/common/cache.ts";
 import { Duck, readParquet } from "../../../src/common/duckdb.ts";
 import { InputError } from "../../../src/common/errors.ts";
@@ -190,11 +190,13 @@ test("an abort stops the tasks, and the session stays usable", async () => {
   expect(await layouts.plain.query("SELECT count(*) FROM sales")).toEqual([["20000"]]);
 });
 
-test("an abort does not wait for a frozen server", async () => {
+test("an abort does not wait for a frozen server, which gives no sign of life", async () => {
+  await cluster.ping(never);
   const [{ group }] = harness.processesOf(harness.workFolderOf(cluster));
   process.kill(group, "SIGSTOP");
   try {
     await expect(layouts.plain.session.query("SELECT 1", AbortSignal.timeout(10))).rejects.toThrow(/timeout/);
+    await expect(unlessAborted(cluster.ping(never), AbortSignal.timeout(300))).rejects.toThrow(/timeout/);
   } finally {
     process.kill(group, "SIGCONT");
   }

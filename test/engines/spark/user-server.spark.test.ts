@@ -1,13 +1,15 @@
 import { existsSync, mkdirSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, afterEach, expect, onTestFinished, test } from "vitest";
+import { afterAll, afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { waitFor } from "../../../src/cluster/waiting.ts";
 import { EngineFailure, InputError } from "../../../src/common/errors.ts";
 import { databaseName, newRunId } from "../../../src/engines/database-name.ts";
 import { operatorsOf } from "../../../src/engines/facts.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
+import { ThriftSession } from "../../../src/engines/spark/thrift-session.ts";
 import { scrubber } from "../../../src/record/scrub.ts";
 import { open } from "../../advisor/tables/support.ts";
+import { workplace } from "../../faults/engine-support.ts";
 import { filesUnder, tempFolder } from "../../support/folders.ts";
 import { expectSameSkew, expectSampledJoin, scenarioFile, TABLES } from "../server-tables.ts";
 import * as harness from "./harness.ts";
@@ -54,6 +56,12 @@ async function rest(path) {
 const untilJobs = (running) =>
   waitFor("jobs", async () => (await rest("jobs?status=running")).length > 0 === running, { timeoutMs: 60_000 });
 
+const opening = vi.spyOn(ThriftSession, "open");
+async function heldSessions() {
+  const opened = opening.mock.settledResults.filter(({ type }) => type === "fulfilled");
+  return (await Promise.all(opened.map(({ value }) => server.holds(value)))).filter(Boolean).length;
+}
+
 afterEach(async () => {
   expect(await databases()).toEqual(THEIRS);
   expect(await server.run("SELECT * FROM shop.sales")).toEqual([["42"]]);
@@ -83,6 +91,13 @@ test.each([
   expect((await spark.check(request(url, rest))).reason).toMatch(reason);
 });
 
+test("a wrong password is named as such, and never repeated", async (context) => {
+  const env = { LAYOUTBENCH_PASSWORD: "hunter2#wrong", LAYOUTBENCH_DEBUG: "1" };
+  const { code, text } = await workplace(context).start(["run", "s.yaml", "--url", secure(), "--yes"], { env }).ended;
+  expect([code, text]).toEqual([2, expect.stringContaining("refused the user or the password")]);
+  expect(text).not.toContain("hunter2");
+});
+
 test("measures in its own databases, session and pool, and stores nothing private", async () => {
   const { cluster, load } = await start(secure(), { resourceGroup: "bench pool" });
   expect(cluster).toMatchObject({ nodes: 1, notes: [], topology: expect.stringContaining("2 cores") });
@@ -109,6 +124,21 @@ test("measures in its own databases, session and pool, and stores nothing privat
   await expect(cluster.open(design, never)).rejects.toThrow(/not one of layoutbench's/);
   await cluster.stop();
   expect(cluster.failure.aborted).toBe(false);
+});
+
+test("no session stays on the server, whatever the tables' names and however the run ends", async () => {
+  opening.mockClear();
+  const { cluster, load } = await start(plain());
+  await load(1, {});
+  await load(2, {});
+  await (await load(3, { "Odd Names": {} })).session.addClient(never);
+  await cluster.ping(never);
+  expect(await heldSessions()).toBe(6);
+  // As when the run is killed. Spark cannot close the two sessions with the view by itself.
+  server.plain.cut();
+  await expect.poll(heldSessions, { timeout: 20_000 }).toBe(2);
+  await cluster.stop();
+  await expect.poll(heldSessions, { timeout: 20_000 }).toBe(0);
 });
 
 test("loads through a shared folder, and without the REST API still has the plan", async () => {

@@ -118,6 +118,15 @@ export async function startUserServer(folder) {
     ca,
     plain,
     warehouse,
+    /** Whether the server still has a session of anyone's. */
+    holds: (session) =>
+      session
+        .over(link.thrift)
+        .run("SET spark.sql.ansi.enabled")
+        .then(
+          () => true,
+          () => false,
+        ),
     /** In the user's own session. */
     run: (sql) => link.session.run(sql),
     async stop() {
