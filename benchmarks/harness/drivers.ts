@@ -3,7 +3,7 @@ import { DuckDBInstance } from "@duckdb/node-api";
 import hive from "hive-driver";
 import mysql from "mysql2/promise";
 import pg from "pg";
-import { cacheFolder } from "../../src/common/cache.ts";
+import { cacheFolder } from "../../src/common/cache.js";
 import { whyUnavailable } from "../../src/engines/choose-engine.ts";
 import { databaseName, newRunId } from "../../src/engines/database-name.ts";
 import { duckdb } from "../../src/engines/duckdb/duckdb-engine.ts";
@@ -49,7 +49,7 @@ export const PAIRINGS: Record<string, Pairing> = {
 
   async postgres(use) {
     await using servers = stopping(await startPostgres(request, context));
-    const session = new PostgresSession(emptyLayout(postgres), servers);
+    const session = new PostgresSession(emptyLayout(postgres), servers, request.cacheFolder);
     await session.open(never);
     const client = new pg.Client({ ...servers.coordinator.peer, database });
     await client.connect();

@@ -1,4 +1,5 @@
 import { isSymbol, type Token, tokenize } from "../sql/tokens.ts";
+import { itemsOf, partsOf, wordOf } from "./ddl/parts.ts";
 
 /** What an engine's own `SHOW CREATE TABLE` says of a table, with names and types spelt as its plans spell them. */
 export interface TableDefinition {
@@ -10,22 +11,12 @@ export interface TableDefinition {
 }
 
 /** The comma-separated items in the brackets that open at `start`. */
-function itemsAt(tokens: Token[], start: number): Token[][] {
-  const items: Token[][] = [[]];
-  let depth = 0;
-  for (const token of tokens.slice(start + 1)) {
-    depth += Number(isSymbol(token, "(")) - Number(isSymbol(token, ")"));
-    if (depth < 0) break;
-    if (depth === 0 && isSymbol(token, ",")) items.push([]);
-    else items.at(-1)?.push(token);
-  }
-  return items;
-}
+const itemsAt = (tokens: Token[], start: number) => itemsOf(partsOf(tokens.slice(start))[0]);
 
 /** Reads the `CLUSTERED BY (…)` and `DISTRIBUTED BY HASH (…)` forms. Undefined for text that defines no table. */
 export function readDefinition(sql: string): TableDefinition | undefined {
   const tokens = tokenize(sql, { backslashEscapes: true });
-  const word = (index: number) => (tokens[index]?.kind === "word" ? tokens[index].text.toUpperCase() : "");
+  const word = (index: number) => wordOf(tokens[index]);
   const opening = tokens.findIndex((token) => isSymbol(token, "("));
   const name = tokens[opening - 1]?.text;
   if (word(0) !== "CREATE" || name === undefined) return undefined;

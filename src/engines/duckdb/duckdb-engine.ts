@@ -5,6 +5,7 @@ import { createWorkFolder } from "../../cluster/work-folder.ts";
 import { Duck, quoteIdentifier, quoteString } from "../../common/duckdb.ts";
 import { plural } from "../../common/format.ts";
 import type { Engine } from "../engine.ts";
+import { versionMatches } from "../versions.ts";
 import { readEvidence } from "./duckdb-profile.ts";
 import { DuckdbSession } from "./duckdb-session.ts";
 import { design } from "./duckdb-sql.ts";
@@ -31,7 +32,7 @@ export const duckdb: Engine = {
     }
     if (nodes > 1) return { available: false, reason: "DuckDB is one process.", fix: "Leave out --nodes." };
     const embedded = version === undefined ? undefined : await embeddedVersion();
-    if (embedded && !`${embedded}.`.startsWith(`${version}.`)) {
+    if (embedded && version !== undefined && !versionMatches(embedded, version)) {
       return { available: false, reason: `The embedded DuckDB is ${embedded}.`, fix: "Leave out the version." };
     }
     return {

@@ -124,8 +124,8 @@ export class DuckdbSession implements Session {
   }
 
   async probe(sql: string, signal: AbortSignal): Promise<Evidence> {
-    const plan = await this.#explain("FORMAT text", sql, signal);
-    return { "plan.txt": plan, "profile.json": await this.#explain("ANALYZE, FORMAT json", sql, signal) };
+    const plan = await this.explain(sql, signal);
+    return { ...plan, "profile.json": await this.#explain("ANALYZE, FORMAT json", sql, signal) };
   }
 
   close(): void {

@@ -1,6 +1,8 @@
 import { quoteIdentifier, quoteString } from "../../common/duckdb.ts";
 import type { RangePartition, TableLayout } from "../../common/table.ts";
-import type { LayoutDesign, LayoutRequest, Settings } from "../engine.ts";
+import type { LayoutDesign, LayoutRequest } from "../engine.ts";
+import { rangesOf } from "../ranges.ts";
+import type { Settings } from "../settings.ts";
 
 const STAGING = "temp.layoutbench_staging";
 
@@ -12,7 +14,9 @@ function partitionFilters({ column, bounds }: RangePartition): string[] {
 }
 
 /** A partition is a run of row groups, which a filter skips by their minimum and maximum. A checkpoint ends each run. */
-export function loadStatements({ name, partition, sort = [] }: TableLayout, source: string): string[] {
+export function loadStatements(layout: TableLayout, source: string): string[] {
+  const { name, sort = [] } = layout;
+  const partition = rangesOf(layout);
   const table = quoteIdentifier(name);
   const orderBy = (...sourceOrder: string[]) => `ORDER BY ${[...sort.map(quoteIdentifier), ...sourceOrder].join(", ")}`;
   if (!partition) {
@@ -44,7 +48,7 @@ export function design(layout: LayoutRequest): LayoutDesign {
   const adaptations = [
     uses((table) => table.hash || table.buckets || table.bucketSize) &&
       "Buckets and colocation are not applied: one process has no shuffle for them to save.",
-    uses((table) => table.partition) && "Partitions are stored as consecutive row groups, which filters can skip.",
+    uses(rangesOf) && "Partitions are stored as consecutive row groups, which filters can skip.",
     uses((table) => table.primaryKey) && "The primary key is not applied.",
     uses((table) => table.replicas > 1) && "One copy is stored, as there are no replicas.",
   ];

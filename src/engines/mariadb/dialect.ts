@@ -1,4 +1,4 @@
-import { dialect as quoting } from "../mpp/dialect.ts";
+import { dialect as quoting } from "../mysql-protocol/quoting.ts";
 import type { RowDialect } from "../row-store.ts";
 
 export const MARIADB_SCHEMES = ["mariadb", "mysql"];

@@ -1,13 +1,12 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { unlessAborted } from "../../cluster/waiting.ts";
 import { EngineFailure, messageOf } from "../../common/errors.ts";
 import type { Row } from "../../common/table.ts";
+import { cancelStatement } from "../connecting/cancel.ts";
+import type { Login } from "../connecting/sign-in.ts";
 import { TooManyRows } from "../engine.ts";
 import { useDatabase } from "./dialect.ts";
-import { Link, type Login, type Result } from "./link.ts";
+import { Link, type Result } from "./link.ts";
 import type { Fields } from "./show.ts";
-
-const CANCEL_MS = 10_000;
 
 const byName = ({ names, rows }: Result): Fields[] =>
   rows.map((row) => Object.fromEntries(names.map((name, index) => [name, row[index]])));
@@ -123,26 +122,15 @@ export class Connection {
 
   /** Returns once the statement has ended. If it will not, the link is closed, which the engines also take as a cancel. */
   async #cancel(statement: Promise<unknown>): Promise<void> {
-    let running = true;
-    const ended = statement.catch(() => {}).then(() => (running = false));
-    const deadline = AbortSignal.timeout(CANCEL_MS);
     const { id } = this.#link;
-    let other: Link | undefined;
-    try {
-      other = await Link.open(this.#login, deadline);
-      // Behind a load balancer this may be another front end, where the same number is someone else's connection.
-      const listed = byName(await unlessAborted(other.send("SHOW PROCESSLIST"), deadline));
-      const [match, ...others] = listed.filter(({ Id }) => Number(Id) === id);
-      const found = others.length === 0 && this.#database !== undefined && match?.Db?.endsWith(this.#database);
-      // Repeated, because a kill that comes while the query is being planned is lost.
-      while (found && running) {
-        await unlessAborted(other.send(`KILL QUERY ${id}`), deadline);
-        await Promise.race([ended, sleep(250)]);
-      }
-    } catch {
-      // Closing the link is the remedy for every failure here.
-    }
-    other?.close();
-    if (running) this.#link.close();
+    const ended = await cancelStatement<Link>(statement, {
+      open: (deadline) => Link.open(this.#login, deadline),
+      findsOurs: async (other) => {
+        const [match, ...others] = byName(await other.send("SHOW PROCESSLIST")).filter(({ Id }) => Number(Id) === id);
+        return others.length === 0 && this.#database !== undefined && Boolean(match?.Db?.endsWith(this.#database));
+      },
+      cancel: (other) => other.send(`KILL QUERY ${id}`),
+    });
+    if (!ended) this.#link.close();
   }
 }

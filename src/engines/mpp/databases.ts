@@ -1,9 +1,9 @@
 import { EngineFailure, messageOf } from "../../common/errors.ts";
-import { parseDatabaseName } from "../database-name.ts";
+import type { Login } from "../connecting/sign-in.ts";
+import { requireOurDatabase } from "../database-name.ts";
 import type { LayoutDesign, Session } from "../engine.ts";
 import { Connection } from "./connection.ts";
 import { createDatabase, dropDatabase } from "./dialect.ts";
-import type { Login } from "./link.ts";
 import { type Deployment, MppSession } from "./session.ts";
 import { applySettings } from "./settings.ts";
 
@@ -11,7 +11,7 @@ const DROP_MS = 30_000;
 
 /** On a connection of its own and with a deadline of its own, so that it works after a failure or an abort. */
 export async function dropOurDatabase(login: Login, database: string): Promise<void> {
-  if (!parseDatabaseName(database)) throw new Error(`${database} is not a database that layoutbench made.`);
+  requireOurDatabase(database);
   const deadline = AbortSignal.timeout(DROP_MS);
   using connection = await Connection.open(login, deadline);
   await connection.rows(dropDatabase(database), deadline);

@@ -1,41 +1,18 @@
-import { connect, type Socket } from "node:net";
-import mysql from "mysql2";
+import type { Socket } from "node:net";
+import type mysql from "mysql2";
 import { unlessAborted } from "../../cluster/waiting.ts";
 import type { Row } from "../../common/table.ts";
+import type { Login } from "../connecting/sign-in.ts";
 import { resultMeter } from "../engine.ts";
+import { mysqlClient } from "../mysql-protocol/client.ts";
 
-export const CONNECT_MS = 15_000;
-
-export interface Login {
-  host: string;
-  port: number;
-  user: string;
-  password: string;
-  /** Absent for a connection without TLS. */
-  tls?: { ca?: string; rejectUnauthorized: boolean };
-}
+export type { Login };
 
 export interface Result {
   names: string[];
   rows: Row[];
   /** Of an `INSERT`. */
   written?: number;
-}
-
-/** A client that has begun to connect, and its socket. */
-export function mysqlClient({ tls, ...login }: Login, options: mysql.ConnectionOptions) {
-  const { host, port } = login;
-  const socket = connect({ host, port, noDelay: true, keepAlive: true, keepAliveInitialDelay: 30_000 });
-  const client = mysql.createConnection({
-    ...login,
-    // mysql2 gives TLS no name when the host is an IP address, and Node would check the certificate against "localhost".
-    stream: Object.assign(socket, { _host: host }),
-    ssl: tls && { ...tls, verifyIdentity: tls.rejectUnauthorized },
-    connectTimeout: CONNECT_MS,
-    charset: "UTF8MB4_GENERAL_CI",
-    ...options,
-  });
-  return { socket, client };
 }
 
 /** One MySQL connection, which remembers whether it has broken. */

@@ -1,5 +1,6 @@
 import { DeadlinePassed, waitFor } from "../../cluster/waiting.ts";
 import { plural } from "../../common/format.ts";
+import type { Login } from "../connecting/sign-in.ts";
 import { databaseName } from "../database-name.ts";
 import type { Cluster, EngineRequest, StartContext } from "../engine.ts";
 import { Connection } from "./connection.ts";
@@ -8,7 +9,6 @@ import { createDatabase, dropDatabase } from "./dialect.ts";
 import type { Flavor, Site } from "./flavor.ts";
 import { send } from "./http.ts";
 import { identify } from "./identify.ts";
-import type { Login } from "./link.ts";
 import { pinging } from "./ping.ts";
 import type { MppContainers, MppServers } from "./servers.ts";
 import { endpoint, parseBackEnd } from "./show.ts";

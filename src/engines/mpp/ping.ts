@@ -1,7 +1,7 @@
 import { EngineFailure, messageOf } from "../../common/errors.ts";
+import type { Login } from "../connecting/sign-in.ts";
 import type { Cluster } from "../engine.ts";
 import { Connection } from "./connection.ts";
-import type { Login } from "./link.ts";
 import { parseBackEnd } from "./show.ts";
 
 /** A front end calls a back end dead only after several heartbeats have failed. */

@@ -1,11 +1,11 @@
 import type { Row, TableFiles, TableLayout } from "../../common/table.ts";
+import type { Login } from "../connecting/sign-in.ts";
 import type { Client, Evidence, LayoutDesign, Load, Session, Storage } from "../engine.ts";
 import type { Connection } from "./connection.ts";
 import { designTable } from "./design.ts";
 import { identifier } from "./dialect.ts";
 import type { Flavor, Site } from "./flavor.ts";
 import { send } from "./http.ts";
-import type { Login } from "./link.ts";
 import { loadFiles } from "./load-files.ts";
 import { type Renames, renameInQuery, renamesFor, renameTable, storedName } from "./names.ts";
 import { explain, type Probing, probe } from "./probe.ts";

@@ -1,11 +1,13 @@
 import { InputError, messageOf } from "../../common/errors.ts";
+import type { Door, Login } from "../connecting/sign-in.ts";
+import { signIn } from "../connecting/sign-in.ts";
 import type { EngineRequest } from "../engine.ts";
+import { mysqlRefusal } from "../mysql-protocol/client.ts";
+import { Connection } from "./connection.ts";
 import { literal, setStatement } from "./dialect.ts";
 import type { Flavor } from "./flavor.ts";
 import { identify } from "./identify.ts";
-import type { Login } from "./link.ts";
 import { type BackEnd, endpoint, hostOf, parseBackEnd } from "./show.ts";
-import { signIn } from "./sign-in.ts";
 import { parseClusterUrl } from "./url.ts";
 
 /** What the user's cluster says of itself. */
@@ -23,7 +25,13 @@ export interface Survey {
 
 export async function signInTo(flavor: Flavor, request: EngineRequest, signal: AbortSignal) {
   const url = parseClusterUrl(request.url ?? "", flavor.name);
-  const { login, connection } = await signIn(url, request.env.LAYOUTBENCH_PASSWORD ?? "", signal);
+  const door: Door<Connection> = {
+    open: (login) => Connection.open(login, signal),
+    refusalOf: mysqlRefusal,
+    otherwise: (cause) =>
+      `No front end answers on port ${url.port}: ${cause}. Check the host, and give the query port, usually 9030.`,
+  };
+  const { login, connection } = await signIn(door, url, request.env.LAYOUTBENCH_PASSWORD ?? "", signal);
   try {
     return { url, login, connection, version: identify(flavor, await connection.variables(signal)) };
   } catch (error) {

@@ -1,5 +1,6 @@
-import { EngineFailure, InputError, messageOf } from "../../common/errors.ts";
+import { messageOf } from "../../common/errors.ts";
 import { formatList, plural } from "../../common/format.ts";
+import { failStart, unavailableBy } from "../connecting/refusal.ts";
 import { parseDatabaseName } from "../database-name.ts";
 import type { Availability, Cluster, EngineRequest, Leftovers, StartContext } from "../engine.ts";
 import { sumKnown } from "../facts.ts";
@@ -39,22 +40,13 @@ export async function check(flavor: Flavor, request: EngineRequest): Promise<Ava
       memoryBytes: null,
     };
   } catch (error) {
-    const message = messageOf(error);
-    if (!(error instanceof InputError))
-      return { available: false, reason: message, fix: "Check that the front end is up." };
-    const fixAt = message.lastIndexOf(". ") + 1;
-    return { available: false, reason: message.slice(0, fixAt), fix: message.slice(fixAt).trim() };
+    return unavailableBy(error, "Check that the front end is up.");
   }
 }
 
 export async function start(flavor: Flavor, request: EngineRequest, context: StartContext): Promise<Cluster> {
   context.progress("connecting");
-  const found = await survey(flavor, request, context.signal).catch((error) => {
-    context.signal.throwIfAborted();
-    // Shown and not stored: it may name hosts and the user, which nothing can scrub yet.
-    context.notice(messageOf(error));
-    throw new EngineFailure("The cluster could not be reached, or refused the run.");
-  });
+  const found = await survey(flavor, request, context.signal).catch((error) => failStart(error, "cluster", context));
   const { version, login, frontEndHttp, sharedData, backEnds } = found;
   const { resourceGroup, cacheFolder, keep } = request;
   const route = redirectRoute(found);
@@ -98,7 +90,7 @@ export async function start(flavor: Flavor, request: EngineRequest, context: Sta
         : undefined;
     },
     open(design, signal) {
-      spareSchemaNames(privateText, login.user, design.tables);
+      spareSchemaNames(privateText, design.tables);
       return databases.open(design, signal);
     },
     stop() {

@@ -1,11 +1,11 @@
 import { quoteIdentifier } from "../../common/duckdb.ts";
 import type { Row } from "../../common/table.ts";
-import type { PgConnection } from "./server/types.ts";
+import type { Connection } from "../row-servers/connection.ts";
 
 const BOOLEAN_OID = 16;
 
 /** Rows with booleans spelt as every engine's are. */
-export async function readRows(connection: PgConnection, sql: string, signal: AbortSignal, maxRows: number) {
+export async function readRows(connection: Connection, sql: string, signal: AbortSignal, maxRows: number) {
   const { rows, types = [] } = await connection.run(sql, signal, { maxRows });
   for (const [index, [oid]] of types.entries()) {
     if (oid === BOOLEAN_OID) for (const row of rows) row[index] &&= String(row[index] === "t");
@@ -14,7 +14,7 @@ export async function readRows(connection: PgConnection, sql: string, signal: Ab
 }
 
 /** `table` is a quoted name. Types are as `format_type` spells them. */
-export const columnsOf = (connection: PgConnection, table: string, signal: AbortSignal): Promise<Row[]> =>
+export const columnsOf = (connection: Connection, table: string, signal: AbortSignal): Promise<Row[]> =>
   connection.query(
     `SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute
     WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum`,
@@ -27,7 +27,7 @@ export const TREE = `WITH RECURSIVE tree(oid) AS (
   SELECT $1::regclass::oid UNION SELECT inhrelid FROM pg_inherits JOIN tree ON inhparent = tree.oid)`;
 
 /** PostgreSQL has no SHOW CREATE TABLE, so this is put together from its catalog. Null for a view. */
-export async function definitionOf(connection: PgConnection, table: string, signal: AbortSignal) {
+export async function definitionOf(connection: Connection, table: string, signal: AbortSignal) {
   const [[kind, key] = []] = await connection.query(
     "SELECT relkind, pg_get_partkeydef(oid) FROM pg_class WHERE oid = $1::regclass",
     [table],

@@ -1,8 +1,9 @@
 import { InputError } from "../../common/errors.ts";
 import { newRunId, parseDatabaseName } from "../database-name.ts";
 import type { Cluster, EngineRequest, Leftovers, StartContext } from "../engine.ts";
+import { spareSchemaNames } from "../private-user.ts";
+import type { ServerSet } from "../row-servers/server-set.ts";
 import { postgresLeftovers, startPostgres } from "./server/index.ts";
-import type { PgServers } from "./server/types.ts";
 import { dropSchema, PostgresSession } from "./session.ts";
 import { changedSettings } from "./settings.ts";
 
@@ -30,7 +31,8 @@ export async function startCluster(request: EngineRequest, context: StartContext
     notes: [...notes, changedSettings(shards.length > 0), ...(shards.length > 0 ? [ON_SHARDS] : [])],
     kept: kept && [...kept, KEPT],
     async open(design, signal) {
-      const session = new PostgresSession(design, servers);
+      spareSchemaNames(privateText, design.tables);
+      const session = new PostgresSession(design, servers, request.cacheFolder);
       sessions.set(design.database, session);
       await session.open(signal);
       return session;
@@ -40,7 +42,7 @@ export async function startCluster(request: EngineRequest, context: StartContext
 }
 
 /** The server at `request.url`, outside a run. Why it cannot be reached is then the user's to mend. */
-export function reachServer(request: EngineRequest, signal: AbortSignal): Promise<PgServers> {
+export function reachServer(request: EngineRequest, signal: AbortSignal): Promise<ServerSet> {
   let said: string | undefined;
   const context = { signal, id: newRunId(), progress() {}, notice: (line: string) => (said = line) };
   return startPostgres({ ...request, withoutFiles: true }, context).catch((error) => {
@@ -51,7 +53,7 @@ export function reachServer(request: EngineRequest, signal: AbortSignal): Promis
 /** Our databases, and our schemas in the database that the URL names. */
 export async function findLeftovers(request: EngineRequest, signal: AbortSignal): Promise<Leftovers> {
   const own = await postgresLeftovers(request, signal);
-  let servers: PgServers | undefined;
+  let servers: ServerSet | undefined;
   const close = async () => void (await Promise.all([own.close(), servers?.stop()]));
   try {
     servers = await reachServer(request, signal);

@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import { createWorkFolder } from "../../cluster/work-folder.ts";
 import { Duck, quoteIdentifier, readParquet } from "../../common/duckdb.ts";
 import { type Column, isDecimal, type TableLayout } from "../../common/table.ts";
 import type { Hash, HashStep, KeyValue } from "../bucket-hash.ts";
@@ -29,12 +31,15 @@ export async function* copyBatches(
   { columns, hash = [], sort = [] }: TableLayout,
   files: readonly string[],
   pieces: number,
+  cacheFolder: string,
   signal: AbortSignal,
 ): AsyncGenerator<string[]> {
   const key = pieces > 1 ? hash.flatMap((name) => columns.filter((column) => column.name === name)) : [];
   const steps = key.map(({ type }) => bucketHash.step(type) as HashStep);
   const line = `concat_ws(chr(9), ${columns.map(field).join(", ")}) || chr(10)`;
-  using duck = await Duck.open();
+  const work = await createWorkFolder(cacheFolder, "copy");
+  await using _removed = { [Symbol.asyncDispose]: work.remove };
+  using duck = await Duck.open(":memory:", { temp_directory: join(work.path, "spill") });
   let source = readParquet(files);
   if (sort.length > 0) {
     // Sorted first, because only a whole statement can be interrupted.

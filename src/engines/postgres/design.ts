@@ -1,5 +1,6 @@
 import type { TableLayout } from "../../common/table.ts";
 import type { LayoutDesign, LayoutRequest } from "../engine.ts";
+import { rangesOf } from "../ranges.ts";
 import { childName, fold, parseChildName } from "./names.ts";
 import { refusedSetting, setStatements } from "./settings.ts";
 import * as sql from "./sql.ts";
@@ -12,7 +13,7 @@ function obstacle(table: TableLayout, site: sql.Site): string | undefined {
     return `PostgreSQL has no buckets that grow in number, which bucketSize asks for on ${table.name}.`;
   }
   const last = sql.piecesOf(table, site).at(-1)?.name ?? "";
-  const bounds = sql.rangesOf(table)?.bounds.length;
+  const bounds = rangesOf(table)?.bounds.length;
   const excess = Buffer.byteLength(bounds ? childName(last, "r", [bounds, bounds + 1]) : last) - MAX_NAME_BYTES;
   if (excess > 0) {
     return `PostgreSQL's names end at ${MAX_NAME_BYTES} bytes, too few for the partitions of ${table.name}. Shorten its name by ${excess}.`;

@@ -1,16 +1,16 @@
 import type { Evidence } from "../engine.ts";
+import type { Connection } from "../row-servers/connection.ts";
 import { explained, firstRelation, hasParameters, nodesUnder, pushedWork } from "./evidence/plan-json.ts";
 import { parseChildName } from "./names.ts";
-import type { PgConnection } from "./server/types.ts";
 
 export interface Probed {
-  coordinator: PgConnection;
+  coordinator: Connection;
   /** With the settings that the coordinator's own sessions there have. */
-  shards: PgConnection[];
+  shards: Connection[];
   fetchSize: number;
 }
 
-async function explainText(connection: PgConnection, statement: string, signal: AbortSignal): Promise<string> {
+async function explainText(connection: Connection, statement: string, signal: AbortSignal): Promise<string> {
   return (await connection.run(statement, signal)).rows.map(([line]) => line).join("\n");
 }
 

@@ -9,20 +9,29 @@ import {
   type Session,
   type Storage,
 } from "../engine.ts";
+import type { Connection } from "../row-servers/connection.ts";
+import type { Server } from "../row-servers/server.ts";
+import type { ServerSet } from "../row-servers/server-set.ts";
 import { ConnectionLost } from "../row-store.ts";
 import { definitionOf, readRows, TREE } from "./catalog.ts";
 import { copyBatches } from "./copy-text.ts";
 import { identifier, qualified } from "./names.ts";
 import { collectEvidence } from "./probe.ts";
-import type { PgConnection, PgServer, PgServers } from "./server/types.ts";
 import { foreignSettings, sessionSettings, setStatements, shownForeignSettings } from "./settings.ts";
 import * as sql from "./sql.ts";
 
 /** What a user may set and bears on plans or speed. The others include paths and hosts. */
 const TUNING = `context = 'user' AND vartype <> 'string' AND category ~ '^(Query Tuning|Resource Usage)'`;
 
-async function runAll(connection: PgConnection, statements: string[], signal: AbortSignal): Promise<void> {
+async function runAll(connection: Connection, statements: string[], signal: AbortSignal): Promise<void> {
   for (const statement of statements) await connection.run(statement, signal);
+}
+
+function answer(connection: Connection, statement: string, signal: AbortSignal): Promise<Row[]> {
+  return readRows(connection, statement, signal, MAX_RESULT_ROWS).catch((error) => {
+    // A restart of the server says nothing against this layout, and a resume connects again.
+    throw error instanceof ConnectionLost ? new EngineFailure(error.message) : error;
+  });
 }
 
 /** Waits for all, so that nothing is still at work when the first failure is thrown. */
@@ -46,27 +55,29 @@ export class PostgresSession implements Session {
   defaults: Record<string, string> = {};
   readonly notes = [];
   readonly #design: LayoutDesign;
-  readonly #servers: PgServers;
+  readonly #servers: ServerSet;
   readonly #site: sql.Site;
-  readonly #connections: PgConnection[] = [];
+  readonly #cacheFolder: string;
+  readonly #connections: Connection[] = [];
   readonly #loaded: TableLayout[] = [];
-  #admin!: PgConnection;
-  #reader!: PgConnection;
-  #shards: PgConnection[] = [];
+  #admin!: Connection;
+  #reader!: Connection;
+  #shards: Connection[] = [];
   #ownsSchema = false;
 
-  constructor(design: LayoutDesign, servers: PgServers) {
+  constructor(design: LayoutDesign, servers: ServerSet, cacheFolder: string) {
     this.#design = { ...design, nodes: servers.nodes };
     this.#servers = servers;
+    this.#cacheFolder = cacheFolder;
     this.#site = sql.siteOf(this.#design);
   }
 
   /** The connections to where the rows are, by shard. */
-  get #stores(): PgConnection[] {
+  get #stores(): Connection[] {
     return this.#shards.length > 0 ? this.#shards : [this.#admin];
   }
 
-  async #connect(server: PgServer, signal: AbortSignal): Promise<PgConnection> {
+  async #connect(server: Server, signal: AbortSignal): Promise<Connection> {
     const { fills, database, settings } = this.#design;
     const connection = await server.connect(fills ? undefined : database, signal);
     this.#connections.push(connection);
@@ -74,7 +85,7 @@ export class PostgresSession implements Session {
     return connection;
   }
 
-  async #connectReader(signal: AbortSignal): Promise<PgConnection> {
+  async #connectReader(signal: AbortSignal): Promise<Connection> {
     const connection = await this.#connect(this.#servers.coordinator, signal);
     await runAll(connection, [sql.useSchema(this.#site), "SET default_transaction_read_only = on"], signal);
     return connection;
@@ -135,7 +146,7 @@ export class PostgresSession implements Session {
       // The next batch is made while the servers take this one.
       let sending = Promise.resolve();
       try {
-        for await (const texts of copyBatches(table, files, targets.length, signal)) {
+        for await (const texts of copyBatches(table, files, targets.length, this.#cacheFolder, signal)) {
           await sending;
           sending = together(targets.map((target) => send(target, texts[target.index])));
           sending.catch(() => {});
@@ -165,7 +176,7 @@ export class PostgresSession implements Session {
     for (const { name, shard } of sql.piecesOf(table, site)) {
       const piece = qualified(site.schema, name);
       const figures = `${TREE} SELECT (SELECT count(*) FROM ${piece}), sum(pg_total_relation_size(oid)) FROM tree`;
-      const [[rows, bytes] = []] = await (this.#stores[shard] as PgConnection).query(figures, [piece], signal);
+      const [[rows, bytes] = []] = await (this.#stores[shard] as Connection).query(figures, [piece], signal);
       tablets.push({ node: shard, rows: Number(rows), bytes: Number(bytes) });
     }
     const buckets = sql.bucketCount(table, site);
@@ -179,15 +190,12 @@ export class PostgresSession implements Session {
   }
 
   query(statement: string, signal: AbortSignal): Promise<Row[]> {
-    return readRows(this.#reader, statement, signal, MAX_RESULT_ROWS).catch((error) => {
-      // A restart of the server says nothing against this layout, and a resume connects again.
-      throw error instanceof ConnectionLost ? new EngineFailure(error.message) : error;
-    });
+    return answer(this.#reader, statement, signal);
   }
 
   async addClient(signal: AbortSignal): Promise<Client> {
     const connection = await this.#connectReader(signal);
-    return { query: (statement, each) => readRows(connection, statement, each, MAX_RESULT_ROWS) };
+    return { query: (statement, each) => answer(connection, statement, each) };
   }
 
   #evidence(statement: string, run: boolean, signal: AbortSignal): Promise<Evidence> {
@@ -224,7 +232,7 @@ const DROP_MS = 60_000;
  * On a connection of its own, so that it works after an abort. Never with CASCADE, which would take along a view that
  * the user has built on a kept table.
  */
-export async function dropSchema(server: PgServer, schema: string): Promise<void> {
+export async function dropSchema(server: Server, schema: string): Promise<void> {
   const signal = AbortSignal.timeout(DROP_MS);
   const connection = await server.connect(undefined, signal);
   try {

@@ -2,6 +2,7 @@ import { digest } from "../../common/digest.ts";
 import { quoteString } from "../../common/duckdb.ts";
 import type { TableLayout } from "../../common/table.ts";
 import type { LayoutRequest } from "../engine.ts";
+import { rangesOf } from "../ranges.ts";
 import { childName, identifier, nameList, qualified, typeName } from "./names.ts";
 import { foreignSettings, startupOptions } from "./settings.ts";
 import { respell } from "./translate.ts";
@@ -22,7 +23,6 @@ export const siteOf = ({ database, nodes = 1 }: LayoutRequest): Site => ({
 });
 
 export const isHashed = (table: TableLayout): boolean => Boolean(table.hash?.length);
-export const rangesOf = ({ partition }: TableLayout) => (partition?.bounds.length ? partition : undefined);
 
 /** Null for a table without buckets. One server has no use for random ones. */
 export function bucketCount(table: TableLayout, { shards }: Site): number | null {

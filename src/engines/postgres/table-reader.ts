@@ -1,12 +1,12 @@
 import { quoteIdentifier } from "../../common/duckdb.ts";
 import { type Column, isDecimal } from "../../common/table.ts";
 import { type EngineRequest, MAX_RESULT_ROWS } from "../engine.ts";
+import type { Connection } from "../row-servers/connection.ts";
 import type { TableReader } from "../table-reader.ts";
 import { COMBINE_CONSTANT, PARTITION_SEED } from "./bucket-hash.ts";
 import { columnsOf, definitionOf, readRows, TREE } from "./catalog.ts";
 import { reachServer } from "./cluster.ts";
 import { typeName } from "./names.ts";
-import type { PgConnection } from "./server/types.ts";
 import { respell } from "./translate.ts";
 
 const SPELLINGS: [RegExp, string][] = [
@@ -39,7 +39,7 @@ export function bucketSql(key: readonly Column[], buckets: number): string {
   return `((${hash}::numeric + ${whole}) % ${whole} % ${buckets})::integer`;
 }
 
-export function readerOn(connection: PgConnection, close: () => void): TableReader {
+export function readerOn(connection: Connection, close: () => void): TableReader {
   const quoted = (name: readonly string[]) => name.map(quoteIdentifier).join(".");
   return {
     query: (sql, signal) => readRows(connection, respell(sql), signal, MAX_RESULT_ROWS),

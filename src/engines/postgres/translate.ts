@@ -1,4 +1,5 @@
 import { isSymbol, type Token, tokenize } from "../../sql/tokens.ts";
+import { wordOf } from "../ddl/parts.ts";
 
 /** Types that other engines spell otherwise. PostgreSQL's own FLOAT is a DOUBLE. */
 const TYPES = new Map([
@@ -23,8 +24,6 @@ interface Level {
   clause: "" | "select" | "from" | "order";
   isFromSubquery: boolean;
 }
-
-const wordOf = (token: Token | undefined) => (token?.kind === "word" ? token.text.toUpperCase() : "");
 
 /** With a `$$…$$` string as one token. */
 function tokensOf(sql: string): Token[] {

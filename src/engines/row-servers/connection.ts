@@ -1,13 +1,12 @@
 import { setMaxListeners } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import { unlessAborted } from "../../cluster/waiting.ts";
 import { messageOf } from "../../common/errors.ts";
 import type { Row } from "../../common/table.ts";
+import { cancelStatement } from "../connecting/cancel.ts";
 import { resultMeter, TooManyRows } from "../engine.ts";
 import { ConnectionLost, type Parameter, type RowConnection } from "../row-store.ts";
 import type { Batches, Protocol, Wire } from "./product.ts";
 
-const CANCEL_MS = 10_000;
 const BATCH_ROWS = 1000;
 
 /** Throws as soon as the signal aborts, even while the source is silent. */
@@ -47,6 +46,7 @@ export class Connection implements RowConnection {
     return this.#wire.broken.aborted;
   }
 
+  /** Past `maxRows` the statement is cancelled, with `TooManyRows`. */
   async run(
     sql: string,
     signal: AbortSignal,
@@ -57,7 +57,7 @@ export class Connection implements RowConnection {
     const fits = resultMeter(maxRows);
     const keep = (row: Row) => {
       if (!oversized || fits(row)) rows.push(row);
-      else if (!oversized?.signal.aborted) oversized?.abort(new TooManyRows());
+      else if (!oversized.signal.aborted) oversized.abort(new TooManyRows());
     };
     const outcome = await this.#inTurn(() => this.#wire.send(sql, parameters, keep), signal, oversized?.signal);
     return { ...outcome, rows };
@@ -149,32 +149,17 @@ export class Connection implements RowConnection {
 
   /** Returns once the statement has ended. If it will not, or `closes` is set, the connection is closed. */
   async #cancel(statement: Promise<unknown>, closes: boolean): Promise<void> {
-    let running = true;
-    const ended = statement.catch(() => {}).then(() => (running = false));
-    const deadline = AbortSignal.timeout(CANCEL_MS);
-    let other: Wire | undefined;
     if (closes) this.close();
-    try {
-      other = await this.#another(deadline);
-      // Behind a load balancer this may be another server, where the same number is someone else's connection.
-      let found = false;
-      const send = other.send.bind(other);
-      const ask = (sql: string) =>
-        unlessAborted(
-          send(sql, [], () => (found = true)),
-          deadline,
-        );
-      await ask(this.#sql.find(this.id));
-      if (found && closes) await ask(this.#sql.kill(this.id));
-      // Repeated, because a cancel that comes before the statement is lost.
-      while (found && running) {
-        await ask(this.#sql.cancel(this.id));
-        await Promise.race([ended, sleep(250)]);
-      }
-    } catch {
-      // Closing the connection is the remedy for every failure here.
-    }
-    other?.close();
-    if (running) this.close();
+    const ended = await cancelStatement<Wire>(statement, {
+      open: this.#another,
+      findsOurs: async (other) => {
+        let found = false;
+        await other.send(this.#sql.find(this.id), [], () => (found = true));
+        if (found && closes) await other.send(this.#sql.kill(this.id), [], () => {});
+        return found;
+      },
+      cancel: (other) => other.send(this.#sql.cancel(this.id), [], () => {}),
+    });
+    if (!ended) this.close();
   }
 }

@@ -4,11 +4,10 @@ import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import { findProgram } from "../../cluster/machine.ts";
 import type { Command } from "../../cluster/owned-process.ts";
+import { compareVersions } from "../versions.ts";
 import type { Installation, Product } from "./product.ts";
 
 const run = promisify(execFile);
-
-export const compareVersions = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
 
 /** Whom its programs run as, where that cannot be this user. */
 export async function standInUser({ local }: Product): Promise<Command["user"]> {

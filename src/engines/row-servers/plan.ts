@@ -3,8 +3,8 @@ import { findRuntime, type Runtime, type Unavailable, unavailable } from "../../
 import { usableMemoryBytes } from "../../cluster/machine.ts";
 import { formatBytes, formatList, plural } from "../../common/format.ts";
 import type { EngineRequest } from "../engine.ts";
-import { versionMatches } from "../spark/install.ts";
-import { compareVersions, findInstallations } from "./installed.ts";
+import { compareVersions, versionMatches } from "../versions.ts";
+import { findInstallations } from "./installed.ts";
 import type { Installation, Product } from "./product.ts";
 
 const LEAST_BYTES = 256 * 2 ** 20;

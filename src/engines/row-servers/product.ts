@@ -1,9 +1,8 @@
 import type { ContainerSpec } from "../../cluster/containers/container.ts";
 import type { Command } from "../../cluster/owned-process.ts";
 import type { Row } from "../../common/table.ts";
-import type { Login } from "../mpp/link.ts";
-import type { Refusal } from "../mpp/sign-in.ts";
-import type { UrlForm } from "../mpp/url.ts";
+import type { Login, Refusal } from "../connecting/sign-in.ts";
+import type { UrlForm } from "../connecting/url.ts";
 import type { Parameter } from "../row-store.ts";
 
 export interface Outcome {

@@ -1,14 +1,15 @@
 import { randomBytes } from "node:crypto";
-import { runtimeText, unavailable } from "../../cluster/containers/runtime.ts";
+import { runtimeText } from "../../cluster/containers/runtime.ts";
 import { freeDiskBytes, usableMemoryBytes } from "../../cluster/machine.ts";
 import { waitFor } from "../../cluster/waiting.ts";
 import { EngineFailure, InputError, messageOf } from "../../common/errors.ts";
 import { formatList, plural } from "../../common/format.ts";
-import { scrubber } from "../../record/scrub.ts";
+import { scrubber } from "../../common/scrub.ts";
+import { failStart, unavailableBy } from "../connecting/refusal.ts";
 import { parseDatabaseName } from "../database-name.ts";
 import type { Availability, EngineRequest, Leftovers, StartContext } from "../engine.ts";
 import type { ServerFacts } from "../row-store.ts";
-import { versionMatches } from "../spark/install.ts";
+import { versionMatches } from "../versions.ts";
 import { launchLocal } from "./local.ts";
 import { plan, tooOld } from "./plan.ts";
 import type { Product } from "./product.ts";
@@ -22,6 +23,7 @@ export interface ServerSet extends ServerFacts {
   /** As the server tells it. */
   product: string;
   coordinator: Server;
+  /** None for one node and for `--url`: the coordinator then holds the tables. */
   shards: Server[];
   stop(): Promise<void>;
 }
@@ -57,10 +59,7 @@ export async function checkServers(product: Product, request: EngineRequest): Pr
       const how = `${identity.product} ${identity.version}; ${protectionOf(address)}`;
       return { available: true, how, freeDiskBytes: null, memoryBytes: null };
     } catch (error) {
-      const message = messageOf(error);
-      if (!(error instanceof InputError)) return unavailable(message, "Check that the server is up.");
-      const fixAt = message.lastIndexOf(". ") + 1;
-      return unavailable(message.slice(0, fixAt), message.slice(fixAt).trim());
+      return unavailableBy(error, "Check that the server is up.");
     }
   }
   const planned = await plan(product, request);
@@ -81,12 +80,9 @@ export async function checkServers(product: Product, request: EngineRequest): Pr
 
 async function startTheirs(product: Product, request: EngineRequest, context: StartContext): Promise<ServerSet> {
   context.progress("connecting");
-  const { address, failure, server, identity } = await surveyTheirs(product, request, context.signal).catch((error) => {
-    context.signal.throwIfAborted();
-    // Shown and not stored: it may name the host and the user, which nothing can scrub yet.
-    context.notice(messageOf(error));
-    throw new EngineFailure("The server could not be reached, or refused the run.");
-  });
+  const { address, failure, server, identity } = await surveyTheirs(product, request, context.signal).catch((error) =>
+    failStart(error, "server", context),
+  );
   const removal = "layoutbench clean --url URL removes them.";
   let stopped: Promise<void> | undefined;
   const dropAll = async () => {

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { waitFor } from "../../cluster/waiting.ts";
 import { EngineFailure, messageOf } from "../../common/errors.ts";
 import type { Row } from "../../common/table.ts";
-import { parseDatabaseName } from "../database-name.ts";
-import type { Login } from "../mpp/link.ts";
+import type { Login } from "../connecting/sign-in.ts";
+import { requireOurDatabase } from "../database-name.ts";
 import { Connection } from "./connection.ts";
 import type { Protocol, Wire } from "./product.ts";
 
@@ -18,12 +18,9 @@ export interface Address {
   entry?: string;
 }
 
-function requireOurs(database: string): void {
-  if (!parseDatabaseName(database)) throw new Error(`${database} is not a database that layoutbench made.`);
-}
-
 /** One running server, with the connections and databases that we have on it. */
 export class Server {
+  /** How the other servers of its set reach it. The password must never be stored or shown. */
   readonly peer: Address["peer"] & Pick<Login, "user" | "password">;
   /** The databases that we have made and not yet dropped. */
   readonly made = new Set<string>();
@@ -70,7 +67,7 @@ export class Server {
   }
 
   async createDatabase(database: string, signal: AbortSignal): Promise<void> {
-    requireOurs(database);
+    requireOurDatabase(database);
     const known = this.made.has(database);
     // Noted first, as the statement may go through although its answer is lost.
     this.made.add(database);
@@ -89,7 +86,7 @@ export class Server {
 
   /** With a deadline and a wire of its own, so that it works after a failure, an abort or `close`. */
   async dropLeftover(database: string): Promise<void> {
-    requireOurs(database);
+    requireOurDatabase(database);
     for (const [connection, used] of this.#connections) if (used === database) connection.close();
     const deadline = AbortSignal.timeout(DROP_MS);
     const wire = await this.#protocol.open(this.#address.login, this.#address.entry, deadline);

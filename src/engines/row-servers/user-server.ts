@@ -1,7 +1,7 @@
 import { InputError, messageOf } from "../../common/errors.ts";
+import { type Door, signIn } from "../connecting/sign-in.ts";
+import { parseUrl } from "../connecting/url.ts";
 import type { EngineRequest } from "../engine.ts";
-import { type Door, signInBy } from "../mpp/sign-in.ts";
-import { parseUrl } from "../mpp/url.ts";
 import type { Product, Wire } from "./product.ts";
 import type { Address } from "./server.ts";
 
@@ -23,7 +23,7 @@ export async function reachUserServer(product: Product, request: EngineRequest, 
         ? `The server refused the connection: ${messageOf(error)}. Check the URL, and what its user is allowed.`
         : `No ${title} answers on port ${url.port}: ${cause}. Check the host and the port, usually ${product.url.port}.`,
   };
-  const { login, connection } = await signInBy(door, url, request.env.LAYOUTBENCH_PASSWORD ?? "", signal);
+  const { login, connection } = await signIn(door, url, request.env.LAYOUTBENCH_PASSWORD ?? "", signal);
   connection.close();
   return { login, peer: { host: url.host, port: url.port }, entry: url.database };
 }

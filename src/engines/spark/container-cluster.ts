@@ -4,8 +4,8 @@ import { ContainerSet, hostNameOf } from "../../cluster/containers/container-set
 import { LOOPBACK } from "../../cluster/ports.ts";
 import { plural } from "../../common/format.ts";
 import type { Cluster, EngineRequest, StartContext } from "../engine.ts";
+import { versionMatches } from "../versions.ts";
 import type { ContainerPlan } from "./container-plan.ts";
-import { versionMatches } from "./install.ts";
 import {
   driverRole,
   EXECUTOR_LOST,

@@ -1,5 +1,6 @@
 import type { TableLayout } from "../../common/table.ts";
 import type { LayoutDesign, LayoutRequest } from "../engine.ts";
+import { rangesOf } from "../ranges.ts";
 import {
   analyzeStatement,
   bucketCount,
@@ -7,7 +8,6 @@ import {
   databaseStatements,
   loadStatements,
   PARTITION_COLUMN,
-  rangesOf,
   SOURCE_VIEW,
   settingStatements,
 } from "./sql.ts";

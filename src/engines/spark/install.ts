@@ -7,6 +7,7 @@ import { createWorkFolder } from "../../cluster/work-folder.ts";
 import { EngineFailure } from "../../common/errors.ts";
 import { saysDiskFull } from "../../common/file-fault.ts";
 import type { EngineRequest, StartContext } from "../engine.ts";
+import { compareVersions, versionMatches } from "../versions.ts";
 import { findDamage, writeReceipt } from "./install-receipt.ts";
 
 export interface Installation {
@@ -20,11 +21,6 @@ export type Source = { how: string; version: string; home?: string; cached?: boo
 const installRoot = (cacheFolder: string) => join(cacheFolder, "engines", "spark");
 const namesIn = (folder: string) => readdir(folder).catch((): string[] => []);
 
-/** `4.0` stands for any 4.0.x. */
-export function versionMatches(version: string, wanted: string): boolean {
-  return `${version}.`.startsWith(`${wanted}.`);
-}
-
 /** Undefined unless `home` is a Spark with a Thrift server. */
 export async function installationAt(home: string): Promise<Installation | undefined> {
   const jars = await namesIn(join(home, "jars"));
@@ -36,7 +32,7 @@ export async function installationAt(home: string): Promise<Installation | undef
 export async function findInstalled(cacheFolder: string, wanted: string): Promise<Installation | undefined> {
   const [newest] = (await namesIn(installRoot(cacheFolder)))
     .filter((version) => versionMatches(version, wanted))
-    .sort((a, b) => b.localeCompare(a, "en", { numeric: true }));
+    .sort((a, b) => compareVersions(b, a));
   return newest === undefined ? undefined : installationAt(join(installRoot(cacheFolder), newest));
 }
 

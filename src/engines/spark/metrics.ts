@@ -1,7 +1,7 @@
 import type { PlanNode } from "./plan-text.ts";
 import type { Execution, ExecutionNode, StageData } from "./profile.ts";
 
-const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
+export const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
 
 const metric = (node: ExecutionNode | undefined, name: string) => node?.metrics.find((m) => m.name === name)?.value;
 

@@ -2,7 +2,7 @@ import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { unlessAborted } from "../../cluster/waiting.ts";
 import { EngineFailure } from "../../common/errors.ts";
-import { parseDatabaseName } from "../database-name.ts";
+import { parseDatabaseName, requireOurDatabase } from "../database-name.ts";
 import type { EngineRequest, Leftovers } from "../engine.ts";
 import { BUILT_IN_CATALOG, inBuiltInCatalog, openLink } from "./server-link.ts";
 import { requireSharedFolder } from "./server-survey.ts";
@@ -14,7 +14,7 @@ import { type Endpoint, negotiate } from "./thrift-socket.ts";
 const DROP_TIMEOUT_MS = 120_000;
 
 function ours(database: string): string {
-  if (!parseDatabaseName(database)) throw new Error(`${database} is not one of layoutbench's databases.`);
+  requireOurDatabase(database);
   return inBuiltInCatalog(database);
 }
 

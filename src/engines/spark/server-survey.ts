@@ -1,7 +1,7 @@
 import { constants } from "node:fs";
 import { access, stat } from "node:fs/promises";
 import type { EngineRequest } from "../engine.ts";
-import { versionMatches } from "./install.ts";
+import { versionMatches } from "../versions.ts";
 import { SparkRest } from "./rest.ts";
 import type { ServerUrl } from "./server-url.ts";
 import { readSetting } from "./settings.ts";

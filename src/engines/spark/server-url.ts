@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { suggest } from "../../common/suggest.ts";
+import { TLS_MODES } from "../connecting/url.ts";
 import { Unmet } from "./unmet.ts";
 
 /** What `--url` says. No message here repeats a part of it that could be a password. */
@@ -20,7 +21,6 @@ export interface ServerUrl {
 }
 
 const DEFAULT_PORT = 10_000;
-const TLS_MODES = ["auto", "required", "unverified", "off"] as const;
 const OPTIONS = ["user", "tls", "ssl", "ca", "auth", "ui", "folder", "serverFolder"];
 const TRAILING_SLASHES = /(?<!\/)\/+$/;
 const PASSWORD_FIX = "Remove it, and put it in the environment variable LAYOUTBENCH_PASSWORD.";

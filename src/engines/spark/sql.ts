@@ -1,6 +1,8 @@
 import { digest } from "../../common/digest.ts";
 import type { Column, ColumnType, RangePartition, TableLayout } from "../../common/table.ts";
-import type { Dialect, LayoutRequest, Settings } from "../engine.ts";
+import type { Dialect, LayoutRequest } from "../engine.ts";
+import { rangesOf } from "../ranges.ts";
+import type { Settings } from "../settings.ts";
 
 export const dialect: Dialect = {
   identifier: (name) => `\`${name.replaceAll("`", "``")}\``,
@@ -35,11 +37,6 @@ export const qualified = (database: string, table: TableLayout) =>
 export function bucketCount({ buckets, hash }: TableLayout): number | null {
   if (typeof buckets === "number") return buckets;
   return hash?.length ? DEFAULT_BUCKETS : null;
-}
-
-/** A single range is no partitioning at all. */
-export function rangesOf({ partition }: TableLayout): RangePartition | undefined {
-  return partition?.bounds.length ? partition : undefined;
 }
 
 /** What every session needs for a layout to mean what it says. */

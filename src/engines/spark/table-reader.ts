@@ -1,9 +1,8 @@
 import type { EngineRequest } from "../engine.ts";
 import type { TableDescription, TableReader } from "../table-reader.ts";
+import { BYTE_UNITS } from "./metrics.ts";
 import { dialect, settingStatements, typeName } from "./sql.ts";
 import { prelude, reach } from "./user-cluster.ts";
-
-const UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
 
 /**
  * The planner's figures for the top of an `EXPLAIN COST`. It says 8 EiB for a size that it does not know, and its
@@ -12,10 +11,10 @@ const UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
 export function estimates(plan: string): Pick<TableDescription, "rows" | "bytes"> {
   const [, size, unit = "", rows] =
     plan.match(/Statistics\(sizeInBytes=([\d.E+]+) (\w+)(?:, rowCount=([\d.E+]+))?/) ?? [];
-  const known = UNITS.includes(unit) && !plan.includes(" EiB") && !/^[ :+-]*Join /m.test(plan);
+  const known = BYTE_UNITS.includes(unit) && !plan.includes(" EiB") && !/^[ :+-]*Join /m.test(plan);
   return {
     rows: known && rows ? Number(rows) : null,
-    bytes: known ? Math.round(Number(size) * 1024 ** UNITS.indexOf(unit)) : null,
+    bytes: known ? Math.round(Number(size) * 1024 ** BYTE_UNITS.indexOf(unit)) : null,
   };
 }
 

@@ -182,7 +182,7 @@ export async function startUserCluster(request: EngineRequest, context: StartCon
       ping: pinger(thrift),
       kept: request.keep ? kept : undefined,
       open(design, signal) {
-        spareSchemaNames(privateText, endpoint.user ?? "", design.tables);
+        spareSchemaNames(privateText, design.tables);
         return openSession(server, design, signal);
       },
       stop,

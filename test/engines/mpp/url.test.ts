@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { InputError } from "../../../src/common/errors.ts";
+import { scrubber } from "../../../src/common/scrub.ts";
 import { privateTextOf } from "../../../src/engines/mpp/private-text.ts";
 import { parseBackEnd } from "../../../src/engines/mpp/show.ts";
 import { parseClusterUrl } from "../../../src/engines/mpp/url.ts";
 import { spareSchemaNames } from "../../../src/engines/private-user.ts";
-import { scrubber } from "../../../src/record/scrub.ts";
 
 test("reads a URL, with its defaults", () => {
   expect(parseClusterUrl("doris://fe.example", "doris")).toEqual({
@@ -51,7 +51,7 @@ test("hosts and credentials are private, and ordinary words are not", () => {
   expect(scrubber(named)("db.corp 10.0.0.1 10.0.0.11:8060 sales s3cret")).toBe(
     "192.0.2.1 192.0.2.2 192.0.2.3:8060 <user> <password>",
   );
-  spareSchemaNames(named, "sales", [{ name: "sales", columns: [] }]);
+  spareSchemaNames(named, [{ name: "sales", columns: [] }]);
   expect(scrubber(named)("TABLE: sales, denied for 'sales'@'%'")).toBe("TABLE: sales, denied for '<user>'@'%'");
   expect(scrubber(textOf({ host: "doris", user: "root", password: "" }))("doris-4.1.3 root")).toBe("doris-4.1.3 root");
 });

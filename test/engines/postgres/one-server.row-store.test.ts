@@ -120,7 +120,7 @@ describe("the partition hash", () => {
       const table = { name: `t${key.length}_${key[0].name}`, columns, hash: key.map(({ name }) => name), buckets: 7 };
       await ask(createStored(table, site, 0).join(";"));
       let stored = 0;
-      for await (const texts of copyBatches(table, [file], 7, signal)) {
+      for await (const texts of copyBatches(table, [file], 7, tempFolder(), signal)) {
         for (const { name, index } of piecesOf(table, site)) {
           // A partition refuses a row of another.
           stored += await admin.copy(copyInto(site, name), [texts[index]], signal);

@@ -1,7 +1,7 @@
+import { groupBy } from "../../../common/group-by.ts";
 import {
   type Counters,
   CUT_SHORT,
-  groupBy,
   operatorsIn,
   type Pipeline,
   type ProfileFragment,

@@ -1,7 +1,7 @@
+import { groupBy } from "../../../common/group-by.ts";
 import { type Operator, sumKnown } from "../../facts.ts";
 import {
   CUT_SHORT,
-  groupBy,
   operatorsIn,
   type ProfileFragment,
   type ProfileOperator,

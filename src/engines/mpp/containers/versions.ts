@@ -1,8 +1,7 @@
 import { type Unavailable, unavailable } from "../../../cluster/containers/runtime.ts";
 import { formatList } from "../../../common/format.ts";
+import { compareVersions } from "../../versions.ts";
 import type { Recipe } from "./recipe.ts";
-
-const compareVersions = new Intl.Collator("en", { numeric: true }).compare;
 
 /** The image tag for what followed the `@`: a line such as 3.3 or 4 is looked up, and a full tag is taken as it is. */
 export function resolveTag({ name, title, versions }: Recipe, asked = versions.default): string | Unavailable {

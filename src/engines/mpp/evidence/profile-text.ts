@@ -100,15 +100,6 @@ export function readFragments(lines: readonly string[], syntax: ProfileSyntax) {
 export const operatorsIn = (fragments: readonly ProfileFragment[]): ProfileOperator[] =>
   fragments.flatMap(({ pipelines }) => pipelines.flatMap(({ operators }) => operators));
 
-export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}
-
 /** Unknown when nothing reported, or when one of the reports lacks the figure. */
 export function sumOver<Item>(items: readonly Item[], figure: (item: Item) => number | null): number | null {
   return items.length === 0 ? null : sumKnown(items.map(figure));

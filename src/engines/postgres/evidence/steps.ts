@@ -1,3 +1,4 @@
+import { groupBy } from "../../../common/group-by.ts";
 import { type Operator, type Scan, sumKnown } from "../../facts.ts";
 import type { Place } from "../names.ts";
 
@@ -45,12 +46,7 @@ function merge(alike: Step[]): Step {
 
 /** One step for each kind of work among an Append's members, with their rows added up. */
 export function foldAlike(members: Step[]): Step[] {
-  const groups = new Map<string, Step[]>();
-  for (const member of members) {
-    const key = signature(member);
-    if (!groups.get(key)?.push(member)) groups.set(key, [member]);
-  }
-  return [...groups.values()].map(merge);
+  return [...groupBy(members, signature).values()].map(merge);
 }
 
 const share = (read: Place[] | undefined): Place | null =>

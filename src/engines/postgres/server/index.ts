@@ -1,7 +1,7 @@
 import type { Availability, EngineRequest, Leftovers, StartContext } from "../../engine.ts";
 import { rowStoreOf } from "../../row-servers/row-store-of.ts";
+import type { ServerSet } from "../../row-servers/server-set.ts";
 import { dialect, POSTGRES_SCHEMES } from "./dialect.ts";
-import type { PgServers } from "./types.ts";
 
 // The client is imported on use, so that designing layouts and reading evidence do not load it.
 const servers = () => import("../../row-servers/server-set.ts");
@@ -25,7 +25,7 @@ export async function checkPostgres(request: EngineRequest): Promise<Availabilit
 }
 
 /** One server for one node or a `--url`, and otherwise a coordinator and `request.nodes` shards. */
-export async function startPostgres(request: EngineRequest, context: StartContext): Promise<PgServers> {
+export async function startPostgres(request: EngineRequest, context: StartContext): Promise<ServerSet> {
   return (await servers()).startServers(await product(), request, context);
 }
 

@@ -1,8 +1,8 @@
+import { groupBy } from "../../../common/group-by.ts";
 import { type Operator, SHUFFLE_KINDS, sumKnown } from "../../facts.ts";
 import {
   type Counters,
   CUT_SHORT,
-  groupBy,
   operatorsIn,
   type Pipeline,
   type ProfileFragment,

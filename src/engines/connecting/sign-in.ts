@@ -1,11 +1,16 @@
 import { InputError, messageOf } from "../../common/errors.ts";
-import { Connection } from "./connection.ts";
-import type { Login } from "./link.ts";
 import type { ClusterUrl } from "./url.ts";
 
-const ACCESS_DENIED = [1045, 1698];
+export const CONNECT_MS = 15_000;
 
-const codeOf = (error: unknown) => (error as { code?: string }).code;
+export interface Login {
+  host: string;
+  port: number;
+  user: string;
+  password: string;
+  /** Absent for a connection without TLS. */
+  tls?: { ca?: string; rejectUnauthorized: boolean };
+}
 
 export type Refusal = "no TLS" | "bad TLS" | "bad login";
 
@@ -15,12 +20,6 @@ export interface Door<Opened> {
   refusalOf(error: unknown): Refusal | undefined;
   /** The cause and the fix of any other error. */
   otherwise(cause: string, error: unknown): string;
-}
-
-export function mysqlRefusal(error: unknown): Refusal | undefined {
-  if (codeOf(error) === "HANDSHAKE_NO_SSL_SUPPORT") return "no TLS";
-  if (codeOf(error) === "HANDSHAKE_SSL_ERROR") return "bad TLS";
-  return ACCESS_DENIED.includes((error as { errno: number }).errno) ? "bad login" : undefined;
 }
 
 function explain(error: unknown, door: Door<unknown>, password: string): InputError {
@@ -39,21 +38,11 @@ function explain(error: unknown, door: Door<unknown>, password: string): InputEr
       : "Put the password in LAYOUTBENCH_PASSWORD.";
     return new InputError(`The server refused the user or the password. ${fix}`);
   }
-  return new InputError(door.otherwise(messageOf(error) || String(codeOf(error)), error));
-}
-
-export function signIn(url: ClusterUrl, password: string, signal: AbortSignal) {
-  const door: Door<Connection> = {
-    open: (login) => Connection.open(login, signal),
-    refusalOf: mysqlRefusal,
-    otherwise: (cause) =>
-      `No front end answers on port ${url.port}: ${cause}. Check the host, and give the query port, usually 9030.`,
-  };
-  return signInBy(door, url, password, signal);
+  return new InputError(door.otherwise(messageOf(error) || String((error as { code?: string }).code), error));
 }
 
 /** Uses TLS where the server offers it. A bad certificate is never a reason to go without. */
-export async function signInBy<Opened>(door: Door<Opened>, url: ClusterUrl, password: string, signal: AbortSignal) {
+export async function signIn<Opened>(door: Door<Opened>, url: ClusterUrl, password: string, signal: AbortSignal) {
   const plain: Login = { host: url.host, port: url.port, user: url.user, password };
   const attempt = async (login: Login) => ({ login, connection: await door.open(login) });
   try {

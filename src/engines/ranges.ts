@@ -1,0 +1,6 @@
+import type { RangePartition, TableLayout } from "../common/table.ts";
+
+/** A single range is no partitioning at all. */
+export function rangesOf({ partition }: TableLayout): RangePartition | undefined {
+  return partition?.bounds.length ? partition : undefined;
+}
