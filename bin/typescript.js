@@ -1,7 +1,7 @@
 // Lets this process import the package's TypeScript, whatever tsconfig.json the working folder has.
 import { mkdir } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
-import { cacheFolder } from "../src/common/cache-folder.js";
+import { cacheFolder } from "../src/common/cache.js";
 
 const installed = import.meta.url.includes("/node_modules/");
 const compiled = installed ? cacheFolder() : fileURLToPath(new URL("../node_modules/.cache", import.meta.url));

@@ -1,5 +1,5 @@
-export { DEFAULT_THREADS, type GeneratedTable, type GenerateOptions, generate } from "./generate.ts";
-export { RETAIL_TABLES, type RetailColumn, type RetailTable } from "./schema.ts";
+export { DEFAULT_THREADS, generate } from "./generate.ts";
+export { RETAIL_TABLES, type RetailTable, TABLE_NAMES } from "./schema.ts";
 export { estimateSize } from "./sizes.ts";
 export {
   GENERATOR_VERSION,

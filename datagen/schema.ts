@@ -7,9 +7,9 @@ export interface RetailColumn {
   dayRange?: [number, number];
 }
 
-const JULIAN_DAY_OF_EPOCH = 2_440_588;
+export const JULIAN_DAY_OF_1970 = 2_440_588;
 
-export const julianDay = (isoDate: string): number => Date.parse(isoDate) / 86_400_000 + JULIAN_DAY_OF_EPOCH;
+export const julianDay = (isoDate: string): number => Date.parse(isoDate) / 86_400_000 + JULIAN_DAY_OF_1970;
 
 const days = (first: string, last: string): [number, number] => [julianDay(first), julianDay(last)];
 

@@ -1,4 +1,4 @@
-import { RETAIL_TABLES, type RetailTable } from "../schema.ts";
+import { JULIAN_DAY_OF_1970, RETAIL_TABLES, type RetailTable } from "../schema.ts";
 import type { Dice } from "./dice.ts";
 
 /** Column names, each with its SQL expression. */
@@ -16,7 +16,8 @@ export function extend(query: string, ...steps: Columns[]): string {
 export const sequence = (name: string, { first, count }: { first: number; count: number }): string =>
   `SELECT range AS ${name} FROM range(${first}, ${first + count})`;
 
-export const dateOf = (julianDay: string | number): string => `(DATE '1970-01-01' + (${julianDay} - 2440588)::INTEGER)`;
+export const dateOf = (julianDay: string | number): string =>
+  `(DATE '1970-01-01' + (${julianDay} - ${JULIAN_DAY_OF_1970})::INTEGER)`;
 
 /** NULLs come in clusters: a share of the rows is affected, and there each nullable column is NULL half the time. */
 export interface NullRule {

@@ -6,7 +6,7 @@ import { type EvidenceOf, explainCell } from "./explain-cell.ts";
 import { type Ranked, rank } from "./ranking.ts";
 import { type CellTimes, judgeTimes } from "./timed-cells.ts";
 import { type UnderLoad, underLoad } from "./under-load.ts";
-import type { Diagnosis } from "./why-not/causes.ts";
+import type { Diagnosis } from "./why-not/diagnose.ts";
 
 export interface CellAnalysis extends CellTimes {
   layout: string;

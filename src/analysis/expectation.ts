@@ -1,7 +1,7 @@
 import { formatList } from "../common/format.ts";
 import { operatorsOf, type QueryFacts, SHUFFLE_KINDS } from "../engines/facts.ts";
 import type { Checks, Expectation } from "../scenario/scenario.ts";
-import type { Diagnosis } from "./why-not/causes.ts";
+import type { Diagnosis } from "./why-not/diagnose.ts";
 
 export interface ExpectationResult {
   /** Null when nothing is expected, or when a check is unknown or does not apply and none is missed. */

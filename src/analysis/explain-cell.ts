@@ -6,7 +6,7 @@ import { type QueryFacts, unknownFacts } from "../engines/facts.ts";
 import { ENGINES } from "../engines/registry.ts";
 import type { CellRecord, LoadedTable, RunRecord, TargetRecord } from "../record/record.ts";
 import { spreadOf } from "./spread.ts";
-import type { Diagnosis } from "./why-not/causes.ts";
+import type { Diagnosis } from "./why-not/diagnose.ts";
 import { diagnose, type StoredTable } from "./why-not/diagnose.ts";
 
 export type EvidenceOf = (cell: CellRecord) => Evidence;

@@ -38,6 +38,14 @@ const wholeNumber = (expression: Expression | null | undefined): number | undefi
 
 const unaliased = (expression: Expression): string => JSON.stringify({ ...expression, alias: "" });
 
+function windowOf({ modifiers }: QueryNode): Pick<Shape, "offset" | "limit"> {
+  const limiting = modifiers.find(({ limit_type }) => limit_type === "ROW_COUNT");
+  return {
+    offset: wholeNumber(limiting?.offset) ?? 0,
+    limit: wholeNumber(limiting?.limit) ?? Number.POSITIVE_INFINITY,
+  };
+}
+
 async function shapeOf(duck: Duck, sql: string, node: QueryNode): Promise<Shape> {
   const columns = (await duck.rows(`DESCRIBE ${sql}`)).map(([name, type]) => ({ name: name ?? "", type: type ?? "" }));
   const selected = node.select_list?.length === columns.length ? node.select_list.map(unaliased) : [];
@@ -54,9 +62,7 @@ async function shapeOf(duck: Duck, sql: string, node: QueryNode): Promise<Shape>
       ].find((index) => index >= 0);
       return found ?? columns.length + hidden.push(expression) - 1;
     });
-  const limiting = node.modifiers.find(({ limit_type }) => limit_type === "ROW_COUNT");
-  const limit = wholeNumber(limiting?.limit) ?? Number.POSITIVE_INFINITY;
-  return { columns, keys, hidden, offset: wholeNumber(limiting?.offset) ?? 0, limit };
+  return { columns, keys, hidden, ...windowOf(node) };
 }
 
 /** Floats that are equal on one engine may differ in their last digit on another, so no later key can be relied on. */
@@ -112,9 +118,9 @@ export async function duckdbReference(duck: Duck, sql: string, signal: AbortSign
   };
   const distinct = node?.modifiers.some(({ type }) => type === "DISTINCT_MODIFIER");
   const cut = limit !== Number.POSITIVE_INFINITY || offset > 0;
-  if (!node || (!cut && hidden.length === 0) || (hidden.length > 0 && (distinct || !node.select_list))) {
-    return fromAnswer((await read(sql)).rows, shape);
-  }
+  // Widening holds the skipped rows too, and selects the hidden keys.
+  const canWiden = offset <= MAX_TIES && (hidden.length === 0 || (!distinct && node?.select_list));
+  if (!node || !canWiden || (!cut && hidden.length === 0)) return fromAnswer((await read(sql)).rows, shape);
 
   const reach = Math.min(offset + limit, MAX_RESULT_ROWS) + MAX_TIES;
   const widened = await printQuery(duck, {
@@ -161,7 +167,7 @@ export async function baselineReference(duck: Duck, sql: string, rows: Row[]): P
       return (wholeNumber(expression) ?? (index < 0 ? unseen : index) + 1) - 1;
     });
   if (!node && tokenize(sql).some(({ kind, text }) => kind === "word" && /^order$/i.test(text))) keys.push(unseen);
-  return fromAnswer(rows, { columns, keys, hidden: [], offset: 0, limit });
+  return fromAnswer(rows, { columns, keys, hidden: [], ...(node ? windowOf(node) : { offset: 0, limit }) });
 }
 
 /** One right answer. */

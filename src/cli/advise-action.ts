@@ -17,14 +17,15 @@ import { terminalAdvice } from "../advisor/report/advice-text.ts";
 import type { KnownTable } from "../advisor/tables/tables.ts";
 import { TABLE_OPTIONS } from "../advisor/trace-workload.ts";
 import { readWorkload } from "../advisor/workload/read-workload.ts";
-import { cacheFolder } from "../common/cache.ts";
+import { cacheFolder } from "../common/cache.js";
 import { quoteIdentifier } from "../common/duckdb.ts";
 import { checkNewFolder } from "../common/output.ts";
 import type { Progress } from "../common/progress.ts";
 import { shellCommand } from "../common/shell.ts";
 import type { Engine } from "../engines/engine.ts";
 import { conclusion } from "../report/conclusion.ts";
-import { problems, stateWarning } from "../report/notes.ts";
+import { problems } from "../report/notes.ts";
+import { stateWarning } from "../report/run-text.ts";
 import { printable } from "../report/terminal.ts";
 import { clusterShape, defaultRules, engineOptions, namedRules, optimiserFor, wantedFor } from "./advise-engine.ts";
 import type { AdviseOptions } from "./advise-options.ts";
@@ -33,7 +34,8 @@ import { type Context, EXIT, printResult } from "./context.ts";
 import { DEFAULT_SEED } from "./options.ts";
 import type { RunOptions } from "./plan-run.ts";
 import { createProgress } from "./progress.ts";
-import { datedFolder, performRuns } from "./run-action.ts";
+import { datedFolder } from "./results-folder.ts";
+import { performRuns } from "./run-action.ts";
 
 const QUIET_MS = 2000;
 

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { MovingEngine } from "../advisor/advise.ts";
 import type { ClusterShape } from "../advisor/movement/movement.ts";
-import { cacheFolder } from "../common/cache.ts";
+import { cacheFolder } from "../common/cache.js";
 import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
 import {

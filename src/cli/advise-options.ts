@@ -4,8 +4,7 @@ import { parseSize } from "../advisor/buckets/sizes.ts";
 import { MAX_ROUNDS } from "../analysis/verdict.ts";
 import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
-import { skewOption } from "./generate-command.ts";
-import { command, positiveNumber, repeatable, scaleOption, seedOption, wholeNumber } from "./options.ts";
+import { command, positiveNumber, repeatable, scaleOption, seedOption, skewOption, wholeNumber } from "./options.ts";
 
 export interface AdviseOptions extends RetailSpec {
   data?: string;

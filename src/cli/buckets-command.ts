@@ -54,7 +54,7 @@ async function ruleOf({ rule, engine, disks }: BucketsOptions): Promise<BucketRu
 
 async function bucketsAction(context: Context, options: BucketsOptions): Promise<void> {
   const { adviseBuckets } = await import("../advisor/buckets/bucket-count.ts");
-  const { bucketsText } = await import("../report/buckets.ts");
+  const { bucketsText } = await import("../advisor/buckets/buckets-text.ts");
   const { compression, disks, nodes, distinct, targetSize } = options;
   const targetBytes = targetSize && parseSize(targetSize.join(" "));
   const question = { tables: tablesOf(options), compression, targetBytes, disks, nodes, distinct };

@@ -1,7 +1,7 @@
 import { listResources, type Resource } from "../cluster/containers/leftovers.ts";
 import { findRuntime } from "../cluster/containers/runtime.ts";
 import { listWorkFolders } from "../cluster/work-folder.ts";
-import { cacheFolder } from "../common/cache.ts";
+import { cacheFolder } from "../common/cache.js";
 import { InputError, messageOf } from "../common/errors.ts";
 import { formatList, plural } from "../common/format.ts";
 import { engineForUrl, requestFor } from "../engines/choose-engine.ts";

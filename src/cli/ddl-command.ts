@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { cacheFolder } from "../common/cache.ts";
+import { cacheFolder } from "../common/cache.js";
 import { type Context, printResult } from "./context.ts";
-import { command, DEFAULT_SEED, layoutOption, scaleOption, wholeNumber } from "./options.ts";
+import { command, DEFAULT_SEED, layoutOption, nodesOption, scaleOption } from "./options.ts";
 
 interface DdlOptions {
   engine: string;
@@ -48,7 +48,7 @@ export function ddlCommand(context: Context): Command {
     .argument("<SCENARIO>", "a shipped scenario's name or a path")
     .requiredOption("--engine <NAME>", "whose SQL to print")
     .option("--url <URL>", "for dataset.tables: the cluster that has them, which is only read")
-    .option("--nodes <N>", "data nodes, for an engine whose statements depend on them", wholeNumber(1, 64))
+    .addOption(nodesOption("data nodes, for an engine whose statements depend on them"))
     .addOption(layoutOption())
     .addOption(scaleOption())
     .action((name, options) => ddlAction(context, name, options));

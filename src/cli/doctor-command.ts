@@ -1,15 +1,15 @@
 import type { Command } from "commander";
 import { freeDiskBytes } from "../cluster/machine.ts";
-import { cacheFolder } from "../common/cache.ts";
+import { cacheFolder } from "../common/cache.js";
 import { formatBytes, plural } from "../common/format.ts";
 import { orUnknown } from "../report/figures.ts";
 import { type Context, printResult } from "./context.ts";
-import { command, wholeNumber } from "./options.ts";
+import { command, nodesOption } from "./options.ts";
 
 async function doctorAction(context: Context, options: { nodes?: number; json?: boolean }): Promise<void> {
   const { requestFor, whyUnavailable } = await import("../engines/choose-engine.ts");
   const { ENGINES, ROW_STORES } = await import("../engines/registry.ts");
-  const { hardwareText } = await import("../report/notes.ts");
+  const { hardwareText } = await import("../report/run-text.ts");
   const { bullets } = await import("../report/terminal.ts");
   const { describeHardware } = await import("../run/new-record.ts");
   const { env } = context;
@@ -47,6 +47,6 @@ async function doctorAction(context: Context, options: { nodes?: number; json?: 
 
 export function doctorCommand(context: Context): Command {
   return command("doctor", "show what can run on this machine, and what the rest needs", "--nodes 3")
-    .option("--nodes <N>", "check for this many data nodes", wholeNumber(1, 64))
+    .addOption(nodesOption("check for this many data nodes"))
     .action((options) => doctorAction(context, options));
 }

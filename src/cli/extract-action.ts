@@ -1,4 +1,4 @@
-import { cacheFolder } from "../common/cache.ts";
+import { cacheFolder } from "../common/cache.js";
 import { formatBytes, plural } from "../common/format.ts";
 import { checkNewFolder, checkWritable } from "../common/output.ts";
 import { chooseAmong, engineArgument } from "../engines/choose-engine.ts";
@@ -20,12 +20,13 @@ import { runExtraction } from "../extract/run-extraction.ts";
 import { RunFolder } from "../record/run-folder.ts";
 import { preloadPens } from "../report/html/blocks.ts";
 import { leaseRunFolder } from "../run/run-lease.ts";
+import { afterwards, freeSpace } from "./ask-for-clusters.ts";
 import { confirm } from "./confirm.ts";
 import { type Context, EXIT, printResult } from "./context.ts";
 import { DEFAULT_SEED, storedFlags, timeoutMs } from "./options.ts";
 import type { RunOptions } from "./plan-run.ts";
 import { createProgress } from "./progress.ts";
-import { afterwards, datedFolder, freeSpace } from "./run-action.ts";
+import { datedFolder } from "./results-folder.ts";
 
 type Shared = "engine" | "url" | "containers" | "image" | "keep" | "yes" | "seed" | "timeout" | "out" | "json";
 

@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { RETAIL_TABLES, type RetailTable } from "../../datagen/schema.ts";
+import { type RetailTable, TABLE_NAMES } from "../../datagen/schema.ts";
 import type { FileFormat, Part, RetailSpec } from "../../datagen/spec.ts";
-import { formatBytes } from "../common/format.ts";
+import { formatBytes, formatWhole } from "../common/format.ts";
 import { type Context, printResult } from "./context.ts";
-import { command, scaleOption, seedOption, wholeNumber } from "./options.ts";
+import { command, scaleOption, seedOption, skewOption, wholeNumber } from "./options.ts";
 
 interface GenerateOptions extends RetailSpec {
   out: string;
@@ -12,16 +12,6 @@ interface GenerateOptions extends RetailSpec {
   table?: RetailTable[];
   threads?: number;
   json?: boolean;
-}
-
-export function skewOption(): Option {
-  return new Option("--skew <KEY=SHARE>", "one hot customer or item takes this share of the lines").argParser(
-    (text, earlier: RetailSpec["skew"]) => {
-      const [, key, share] = text.match(/^(customer|item)[=:]\s*(\d*\.?\d+)$/) ?? [];
-      if (!key) throw new InvalidArgumentError("Write customer=0.3 or item=0.05.");
-      return { ...earlier, [key]: Number(share) };
-    },
-  );
 }
 
 function parsePart(text: string): Part {
@@ -52,7 +42,7 @@ async function generateAction(context: Context, options: GenerateOptions): Promi
     terminalTable(
       tabulate(options.out, tables, [
         { heading: "Table", text: ({ name }) => name },
-        { heading: "Rows", numeric: true, text: ({ rows }) => rows.toLocaleString("en") },
+        { heading: "Rows", numeric: true, text: ({ rows }) => formatWhole(rows) },
         { heading: "Files", numeric: true, text: ({ files }) => String(files) },
         { heading: "Size", numeric: true, text: ({ bytes }) => formatBytes(bytes) },
         { heading: "", text: ({ reused }) => (reused ? "already there" : "") },
@@ -69,7 +59,7 @@ export function generateCommand(context: Context): Command {
     .addOption(new Option("--format <FORMAT>", "file format").choices(["parquet", "csv"]).default("parquet"))
     .addOption(skewOption())
     .option("--part <I/N>", "write only the I-th of N shares, so that machines can split the work", parsePart)
-    .addOption(new Option("--table <NAME...>", "only these tables").choices(Object.keys(RETAIL_TABLES)))
+    .addOption(new Option("--table <NAME...>", "only these tables").choices(TABLE_NAMES))
     .option("--threads <N>", "threads to use; the rows are the same for any number", wholeNumber(1, 256))
     .action((options) => generateAction(context, options));
 }

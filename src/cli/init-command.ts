@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { cacheFolder } from "../common/cache.ts";
+import { cacheFolder } from "../common/cache.js";
 import { plural } from "../common/format.ts";
 import { shellCommand } from "../common/shell.ts";
 import type { TableOptions } from "../dataset/table-options.ts";
@@ -15,6 +15,7 @@ interface InitOptions extends Pick<TableOptions, "dateFormat" | "decimal" | "nul
 async function initAction(context: Context, folder: string, { out, json, ...options }: InitOptions): Promise<void> {
   const { writeStarter } = await import("../scenario/starter.ts");
   const { createProgress } = await import("./progress.ts");
+  const { printable } = await import("../report/terminal.ts");
   const progress = createProgress(context);
   const starter = await progress.step("Read the files", () =>
     writeStarter({ folder, out, options, cacheFolder: cacheFolder(context.env), signal: context.signal }),
@@ -32,7 +33,9 @@ async function initAction(context: Context, folder: string, { out, json, ...opti
       `Key: ${key.map(({ table, column }) => `${table}.${column}`).join(" = ") || "none found"}`,
       `Date: ${date ?? "none found"}`,
       `Wrote ${out}. Put your own queries in it, then: ${shellCommand(["layoutbench", "run", out])}`,
-    ].join("\n"),
+    ]
+      .map(printable)
+      .join("\n"),
   );
 }
 

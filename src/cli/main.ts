@@ -21,7 +21,7 @@ for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) {
       );
       // Exiting waits for a native call that is under way, so a further signal must be able to kill.
       process.removeAllListeners(name);
-      process.exit(130);
+      process.exit(EXIT.interrupted);
     }
   });
 }

@@ -1,9 +1,10 @@
 import { Command, InvalidArgumentError, Option } from "commander";
+import type { RetailSpec } from "../../datagen/spec.ts";
 
 const DECIMAL = /^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
 export function positiveNumber(text: string): number {
-  if (!DECIMAL.test(text) || Number(text) <= 0)
+  if (!DECIMAL.test(text) || Number(text) <= 0 || !Number.isFinite(Number(text)))
     throw new InvalidArgumentError("Give a number above 0, such as 10 or 0.5.");
   return Number(text);
 }
@@ -27,6 +28,8 @@ export const seedOption = (variants = "layouts") =>
   new Option("--seed <N>", `seeds the data and the order of ${variants}`)
     .argParser(wholeNumber(0, 2 ** 31 - 1))
     .default(DEFAULT_SEED);
+export const nodesOption = (description: string) =>
+  new Option("--nodes <N>", description).argParser(wholeNumber(1, 64));
 export const layoutOption = () =>
   new Option("--layout <NAME>", "only this layout and the baseline; repeatable").argParser(repeatable);
 
@@ -37,6 +40,16 @@ export const imageOption = (example: string) =>
 export const timeoutOption = (what: string) =>
   new Option("--timeout <SECONDS>", `cancel ${what} after this long`).argParser(positiveNumber).default(600);
 export const outOption = () => new Option("--out <DIR>", "the run folder (default: a new one under results/)");
+
+export function skewOption(): Option {
+  return new Option("--skew <KEY=SHARE>", "one hot customer or item takes this share of the lines").argParser(
+    (text, earlier: RetailSpec["skew"]) => {
+      const [, key, share] = text.match(/^(customer|item)[=:]\s*(\d*\.?\d+)$/) ?? [];
+      if (!key) throw new InvalidArgumentError("Write customer=0.3 or item=0.05.");
+      return { ...earlier, [key]: Number(share) };
+    },
+  );
+}
 
 /** A timer set for longer fires at once. */
 export const timeoutMs = (seconds: number): number => Math.min(seconds * 1000, 2 ** 31 - 1);

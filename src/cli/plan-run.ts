@@ -5,7 +5,7 @@ import type { AnyDataset } from "../dataset/dataset.ts";
 import { engineArgument, type Target } from "../engines/choose-engine.ts";
 import { checkCapacity } from "../run/capacity.ts";
 import { supportedLayouts } from "../run/layout-design.ts";
-import type { RunPlan } from "../run/run-scenario.ts";
+import type { RunPlan } from "../run/run-plan.ts";
 import { defaultRounds, WARMUP_ROUNDS } from "../run/schedule.ts";
 import { fitTogether } from "../run/together.ts";
 import type { Scenario } from "../scenario/scenario.ts";

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { GeneratorInputError } from "../../datagen/spec.ts";
-import { cacheFolder } from "../common/cache.ts";
+import { cacheFolder } from "../common/cache.js";
 import { InputError, messageOf } from "../common/errors.ts";
 import { fileFault } from "../common/file-fault.ts";
 import { shippedPath } from "../common/shipped.ts";

@@ -1,76 +1,30 @@
 import { join } from "node:path";
 import { allWell, type RunAnalysis } from "../analysis/analyse-run.ts";
-import { cacheFolder } from "../common/cache.ts";
+import { cacheFolder } from "../common/cache.js";
 import { InputError } from "../common/errors.ts";
-import { formatBytes, formatList, plural } from "../common/format.ts";
 import { checkNewFolder, checkWritable } from "../common/output.ts";
-import type { Progress } from "../common/progress.ts";
 import { shellCommand } from "../common/shell.ts";
 import { isOnServer } from "../dataset/dataset.ts";
-import { chooseTargets, type Target } from "../engines/choose-engine.ts";
+import { chooseTargets } from "../engines/choose-engine.ts";
 import type { RunRecord } from "../record/record.ts";
 import { fileName, isExtraction, RunFolder } from "../record/run-folder.ts";
 import { preloadPens } from "../report/html/blocks.ts";
 import { runSummary } from "../report/result-rows.ts";
-import { terminalReport } from "../report/terminal.ts";
+import { terminalReport } from "../report/terminal-report.ts";
 import { writeReports } from "../report/write-reports.ts";
-import { spaceNeeded } from "../run/capacity.ts";
 import { checkResumable } from "../run/resume.ts";
 import { leaseRunFolder } from "../run/run-lease.ts";
-import { type RunPlan, runScenario } from "../run/run-scenario.ts";
+import type { RunPlan } from "../run/run-plan.ts";
+import { runScenario } from "../run/run-scenario.ts";
 import { loadScenario } from "../scenario/load-scenario.ts";
 import { DEFAULT_SCENARIO, findScenario } from "../scenario/shipped.ts";
-import { confirm } from "./confirm.ts";
+import { askForClusters } from "./ask-for-clusters.ts";
 import { type Context, EXIT, printResult } from "./context.ts";
 import { planRun, type RunOptions } from "./plan-run.ts";
 import { createProgress } from "./progress.ts";
+import { datedFolder, RESULTS_FOLDER } from "./results-folder.ts";
 import { resumeAdvice, resumeOptions } from "./resume-options.ts";
 import { serverAccess } from "./server-access.ts";
-
-export const freeSpace = ({ freeDiskBytes }: Target["room"]): string =>
-  freeDiskBytes === null ? "its free space is unknown" : `${formatBytes(freeDiskBytes)} is free`;
-
-export const afterwards = (keep = false): string => `They are ${keep ? "kept" : "dropped"} afterwards.`;
-
-/** The user's cluster may be production, so nothing is created on it unasked. */
-async function askForClusters(
-  context: Context,
-  plans: RunPlan[],
-  targets: Target[],
-  options: RunOptions,
-  progress: Progress,
-) {
-  const theirs = targets.filter(({ request }) => request.url);
-  for (const target of theirs) {
-    for (const { scenario, dataset } of plans) {
-      const { stored, unsized } = spaceNeeded(scenario.layouts, dataset, target);
-      const size =
-        unsized.length === 0
-          ? `up to about ${formatBytes(stored)}`
-          : `an unknown amount of space, as the server has no size for ${formatList(unsized)}`;
-      const copy = isOnServer(dataset) ? 1 : 0;
-      progress.notice(
-        `On ${target.label}, ${scenario.name} will create ${plural(scenario.layouts.length + copy, "database")} named layoutbench_… that take ${size} (${freeSpace(target.room)}), and a small one to warm up. ${afterwards(options.keep)}`,
-      );
-      if (copy)
-        progress.notice(
-          `One is a passing copy of ${dataset.identity.description}. The source is scanned in full, and only read.`,
-        );
-    }
-  }
-  if (theirs.length > 0) await confirm(context, "Load the data and run the queries there?", options.yes);
-}
-
-/** Git ignores what is new in it. */
-const RESULTS_FOLDER = "results";
-
-export function datedFolder(name: string): string {
-  const now = new Date()
-    .toISOString()
-    .replace(/[:.]|Z/g, "")
-    .replace("T", "-");
-  return join(RESULTS_FOLDER, `${now}-${fileName(name)}`);
-}
 
 function folderFor({ scenario }: RunPlan, out: string | undefined, several: boolean): string {
   if (out === undefined) return datedFolder(scenario.name);
@@ -192,5 +146,5 @@ export async function runAction(
     if (options.json) summaries.push({ folder, ...runSummary(analysis) });
     else context.stdout.write(`\n${terminalReport(analysis)}\nRun folder: ${folder}\n`);
   });
-  if (options.json) printResult(context, options, names.length > 1 ? summaries : summaries[0], String);
+  if (summaries.length > 0) printResult(context, options, names.length > 1 ? summaries : summaries[0], String);
 }

@@ -4,6 +4,7 @@ import {
   command,
   imageOption,
   layoutOption,
+  nodesOption,
   outOption,
   repeatable,
   scaleOption,
@@ -26,7 +27,7 @@ export function runOptions(): Command {
       "repeatable (default: the first engine that can run here)",
       repeatable,
     )
-    .option("--nodes <N>", "data nodes to start (default: the engine's own)", wholeNumber(1, 64))
+    .addOption(nodesOption("data nodes to start (default: the engine's own)"))
     .option("--containers", "run in containers, for an engine that can also run without")
     .addOption(imageOption("be=my/be:1"))
     .option(

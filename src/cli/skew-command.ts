@@ -1,15 +1,14 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { RETAIL_TABLES } from "../../datagen/schema.ts";
+import { TABLE_NAMES } from "../../datagen/schema.ts";
 import { MAX_BUCKETS } from "../advisor/buckets/question.ts";
 import type { SkewSourceRequest } from "../advisor/skew/skew-source.ts";
-import { cacheFolder } from "../common/cache.ts";
+import { cacheFolder } from "../common/cache.js";
 import { InputError } from "../common/errors.ts";
 import { suggest } from "../common/suggest.ts";
 import { bucketingOf } from "./bucketing.ts";
 import { type Context, printResult } from "./context.ts";
 import { orShippedExample } from "./examples.ts";
-import { skewOption } from "./generate-command.ts";
-import { command, repeatable, scaleOption, seedOption, wholeNumber } from "./options.ts";
+import { command, repeatable, scaleOption, seedOption, skewOption, wholeNumber } from "./options.ts";
 
 interface SkewOptions extends Pick<SkewSourceRequest, "table" | "scale" | "seed" | "skew" | "key"> {
   buckets: number;
@@ -44,8 +43,8 @@ function checkSource(patterns: string[], skew: Command): void {
   if (patterns.length === 0 && given !== "table") {
     throw new InputError("Name the data: a file, a glob, or a generated table, as in --table store_sales.");
   }
-  if (table !== undefined && !Object.hasOwn(RETAIL_TABLES, table)) {
-    const hint = suggest(table, Object.keys(RETAIL_TABLES));
+  if (table !== undefined && !TABLE_NAMES.some((name) => name === table)) {
+    const hint = suggest(table, TABLE_NAMES);
     throw new InputError(`There is no generated table "${table}". ${hint} For a table on your cluster, add --url.`);
   }
 }
@@ -54,7 +53,7 @@ async function skewAction(context: Context, patterns: string[], options: SkewOpt
   const { judgeSkew } = await import("../advisor/skew/judge-skew.ts");
   const { measureSkew } = await import("../advisor/skew/measure-skew.ts");
   const { openSkewSource } = await import("../advisor/skew/skew-source.ts");
-  const { skewText } = await import("../report/skew.ts");
+  const { skewText } = await import("../advisor/skew/skew-text.ts");
   const { createProgress } = await import("./progress.ts");
   const { engineForUrl } = await import("../engines/choose-engine.ts");
   const { buckets, url, table = "", type: types } = options;
@@ -65,9 +64,10 @@ async function skewAction(context: Context, patterns: string[], options: SkewOpt
 
   async function here() {
     const request = { ...options, patterns, types, cacheFolder: cacheFolder(context.env) };
-    const { description, key, groups } = await progress.step("Open the data", (update) =>
+    const { description, key, notes, groups } = await progress.step("Open the data", (update) =>
       openSkewSource(request, { signal: context.signal, update }),
     );
+    for (const note of notes) progress.notice(note);
     const skew = await progress.step("Count and hash the key", () => measureSkew(groups, { key, buckets, hash }));
     return { description, key, skew };
   }

@@ -32,9 +32,11 @@ export function checkWritable(folder: string): void {
 
 export function checkNewFolder(folder: string): void {
   checkWritable(folder);
+  // Files are joined to the path, so "" and "missing/.." mean the working folder.
+  const place = resolve(folder);
   writing(folder, () => {
-    if (existsSync(folder) && readdirSync(folder).length > 0) {
-      throw new InputError(`Cannot use ${folder}: it is not empty. Give --out a new folder.`);
+    if (existsSync(place) && readdirSync(place).length > 0) {
+      throw new InputError(`Cannot use ${folder || place}: it is not empty. Give --out a new folder.`);
     }
   });
 }

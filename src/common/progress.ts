@@ -5,8 +5,3 @@ export interface Progress {
   /** A line that stays on screen. */
   notice(message: string): void;
 }
-
-export const silentProgress: Progress = {
-  step: (_title, work) => work(() => {}),
-  notice: () => {},
-};

@@ -38,7 +38,7 @@ interface Tables {
 
 /** Tables to lay out. Opening one is cheap: only `materialize` writes the data. */
 export interface Dataset extends Tables {
-  /** In the cache; files derived from the dataset live here too. */
+  /** In the cache. While it does not exist, planning counts room for the source files. */
   folder: string;
   materialize(tables: string[], work: Work): Promise<Map<string, TableFiles>>;
 }

@@ -7,7 +7,7 @@ import { InputError } from "../common/errors.ts";
 export const DATA_EXTENSION = /\.(parquet|parq|pq|(csv|tsv|tab|txt|psv|dat)(\.gz)?)$/i;
 
 /** `part-2` comes before `part-10`. */
-export const inNumericOrder = new Intl.Collator("en", { numeric: true }).compare;
+const inNumericOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 /** Without hidden files and writers' markers, such as `_SUCCESS`. */
 export function visibleEntries(folder: string): string[] {

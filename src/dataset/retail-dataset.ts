@@ -6,14 +6,23 @@ import {
   RETAIL_TABLES,
   type RetailSpec,
   type RetailTable,
+  TABLE_NAMES,
   validateSpec,
 } from "../../datagen/index.ts";
 import { digest } from "../common/digest.ts";
-import type { Dataset } from "./dataset.ts";
+import type { Dataset, DatasetTable } from "./dataset.ts";
 import { measureRange } from "./value-range.ts";
 
 /** Dates cover the same days at every scale, so a small sample gives the range of an expression over them. */
 const SAMPLE_SCALE = 0.01;
+
+export function retailTables(scale: number): DatasetTable[] {
+  return TABLE_NAMES.map((name) => ({
+    name,
+    columns: RETAIL_TABLES[name].map(({ name, type }) => ({ name, type })),
+    ...estimateSize(name, scale),
+  }));
+}
 
 export function retailDataset(spec: RetailSpec, cacheFolder: string): Dataset {
   validateSpec(spec);
@@ -29,11 +38,7 @@ export function retailDataset(spec: RetailSpec, cacheFolder: string): Dataset {
       synthetic: true,
       scale,
     },
-    tables: Object.entries(RETAIL_TABLES).map(([name, columns]) => ({
-      name,
-      columns: columns.map(({ name, type }) => ({ name, type })),
-      ...estimateSize(name as RetailTable, scale),
-    })),
+    tables: retailTables(scale),
     folder,
 
     async range(table, column, expression) {

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { JULIAN_DAY_OF_1970, julianDay } from "../../datagen/schema.ts";
 import { EngineFailure, InputError, messageOf } from "../common/errors.ts";
 import { formatList, plural } from "../common/format.ts";
 import { findByName, suggest } from "../common/suggest.ts";
@@ -7,7 +8,6 @@ import type { Dialect } from "../engines/engine.ts";
 import { heldType, type TableDescription, type TableReader } from "../engines/table-reader.ts";
 import type { DatasetTable, ServerDataset } from "./dataset.ts";
 import { type Origin, originSql, parseTableName } from "./server-rows.ts";
-import { JULIAN_DAY_OF_1970 } from "./value-range.ts";
 
 /** The user's cluster, for reading. */
 export interface Server {
@@ -85,8 +85,6 @@ function describe(tables: readonly ServerTable[]): string {
   const keys = sampled.map(({ name, key }) => `${name} by ${key.map((column) => column.name).join(" and ")}`);
   return `${whole}, with a ${Number((sampled[0].share * 100).toPrecision(6))}% sample of ${formatList(keys)}`;
 }
-
-const julianDay = (date: string) => Date.parse(date) / 86_400_000 + JULIAN_DAY_OF_1970;
 
 /** Without `mayScan` it reads only the catalog, and a range is a placeholder that sets `provisional`. */
 export function serverDataset(server: Server, tables: ServerTable[], mayScan: boolean): ServerDataset {

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { estimateSize, RETAIL_TABLES, type RetailTable } from "../../datagen/index.ts";
+import { estimateSize, RETAIL_TABLES, type RetailTable, TABLE_NAMES } from "../../datagen/index.ts";
 import { digest } from "../common/digest.ts";
 import { Duck, readParquet } from "../common/duckdb.ts";
 import { InputError } from "../common/errors.ts";
@@ -9,6 +9,7 @@ import { fingerprintFiles } from "./content-hash.ts";
 import type { Dataset } from "./dataset.ts";
 import { isParquet, openFileTable } from "./file-table.ts";
 import { describeParquet } from "./parquet-rows.ts";
+import { retailTables } from "./retail-dataset.ts";
 import { EncodingError, explainReadError, readLines } from "./text/text-file.ts";
 import { checkChunks, findTableFiles, isDat } from "./tpcds-files.ts";
 import { measureRange } from "./value-range.ts";
@@ -55,8 +56,7 @@ export async function tpcdsDataset(folder: string, cacheFolder: string, signal?:
     throw new InputError(`--data ${folder} is not a folder. Name the folder that holds store_sales.dat.`);
   }
   const sources = new Map<string, string[]>();
-  const names = Object.keys(RETAIL_TABLES) as RetailTable[];
-  for (const name of names) sources.set(name, await findTableFiles(folder, name));
+  for (const name of TABLE_NAMES) sources.set(name, await findTableFiles(folder, name));
   const filesOf = (name: string) => {
     const files = sources.get(name) ?? [];
     if (files.length > 0) return files;
@@ -69,7 +69,7 @@ export async function tpcdsDataset(folder: string, cacheFolder: string, signal?:
   // The item table is never split, so it tells the scale even when most of the sales are missing.
   const items = await countRows(sources.get("item") ?? [], signal);
   const parts = [];
-  for (const name of names) {
+  for (const name of TABLE_NAMES) {
     const files = sources.get(name) ?? [];
     const from = SPLIT_FROM_SCALE[name];
     checkChunks(files, from !== undefined && (scale >= from || items >= estimateSize("item", from).rows));
@@ -86,11 +86,7 @@ export async function tpcdsDataset(folder: string, cacheFolder: string, signal?:
 
   return {
     identity: { description: `TPC-DS files at about scale ${scale}`, fingerprint, synthetic: true, scale },
-    tables: names.map((name) => ({
-      name,
-      columns: RETAIL_TABLES[name].map(({ name, type }) => ({ name, type })),
-      ...estimateSize(name, scale),
-    })),
+    tables: retailTables(scale),
     folder: join(cacheFolder, "data", `files-${fingerprint}`),
     range: async (table, column, expression) => measureRange((await open(table)).files, column, expression),
     async materialize(wanted, work) {

@@ -1,7 +1,6 @@
+import { JULIAN_DAY_OF_1970 } from "../../datagen/schema.ts";
 import { Duck, quoteIdentifier, readParquet } from "../common/duckdb.ts";
 import { type Column, isInteger } from "../common/table.ts";
-
-export const JULIAN_DAY_OF_1970 = 2_440_588;
 
 /** `Dataset.range`, measured on files. */
 export async function measureRange(

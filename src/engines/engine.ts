@@ -3,6 +3,7 @@ import type { AuditLog } from "./audit-log.ts";
 import type { BucketHash, BucketRule } from "./bucket-hash.ts";
 import type { QueryFacts } from "./facts.ts";
 import type { MovementRules } from "./movement-rules.ts";
+import type { Settings } from "./settings.ts";
 import type { PlannerRules } from "./planner-rules.ts";
 import type { TableReader } from "./table-reader.ts";
 
@@ -72,8 +73,6 @@ export interface Dialect {
   /** For the user's own tables, where `identifier` changes a name's case to suit the tables that we create. */
   catalog?: Dialect;
 }
-
-export type Settings = Record<string, string | number | boolean>;
 
 export interface LayoutRequest {
   /** Lower-case letters, digits and underscores. */

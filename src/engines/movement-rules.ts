@@ -1,4 +1,4 @@
-import type { Settings } from "./engine.ts";
+import type { Settings } from "./settings.ts";
 
 /** How many bytes a row takes on its way. */
 export interface RowEncoding {

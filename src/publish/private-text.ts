@@ -1,6 +1,6 @@
 import { userInfo } from "node:os";
+import { machineText, type Scrub, scrubber } from "../common/scrub.ts";
 import { type AnyRecord, isExtraction } from "../record/run-folder.ts";
-import { machineText, type Scrub, scrubber } from "../record/scrub.ts";
 
 const SECRET_NAME = /passw(?:or)?d|pwd|secret|token|credential|(?:access|account|api|private)[._-]?key/.source;
 const PATH_START = /(?:file:\/*|~)?\/[^\s/'"`*]+\/|[A-Z]:(?:\\+|\/)(?=\w)|\\\\[\w.-]+\\|(?:file:\/*|~)\//.source;

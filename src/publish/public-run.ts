@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import type { RunAnalysis } from "../analysis/analyse-run.ts";
 import { digest } from "../common/digest.ts";
+import type { Scrub } from "../common/scrub.ts";
 import type { Measurement } from "../record/measurement.ts";
 import type { RunRecord } from "../record/record.ts";
 import type { AnyRecord, RunFolder } from "../record/run-folder.ts";
-import type { Scrub } from "../record/scrub.ts";
 import { figuresOnly } from "../report/html/figures-only.ts";
 import { htmlReport } from "../report/html/html-report.ts";
 import { analyseFolder } from "../report/write-reports.ts";

@@ -1,6 +1,6 @@
+import type { Scrub } from "../common/scrub.ts";
 import type { Dialect, Session } from "../engines/engine.ts";
 import type { LoadedTable, VariantRecord } from "../record/record.ts";
-import type { Scrub } from "../record/scrub.ts";
 import type { Layout } from "../scenario/scenario.ts";
 import { summaryDifference, summarySql } from "./check-load.ts";
 import type { Sources } from "./sources.ts";

@@ -5,11 +5,11 @@ import { toCsv } from "../common/csv.ts";
 import { briefMessage, type Duck } from "../common/duckdb.ts";
 import { InputError } from "../common/errors.ts";
 import { rethrowFileFault } from "../common/file-fault.ts";
+import type { Scrub } from "../common/scrub.ts";
 import type { Row } from "../common/table.ts";
 import { TooManyRows } from "../engines/engine.ts";
 import type { CellRecord, RunRecord, TaskRecord } from "../record/record.ts";
 import { fileName, type RunStore } from "../record/run-folder.ts";
-import type { Scrub } from "../record/scrub.ts";
 import { type Query, standardSql } from "../scenario/scenario.ts";
 import { withTimeout } from "./stopwatch.ts";
 

@@ -6,7 +6,7 @@ import { isOnServer } from "../dataset/dataset.ts";
 import type { RunRecord, TargetRecord } from "../record/record.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { describeHardware } from "./new-record.ts";
-import type { RunPlan } from "./run-scenario.ts";
+import type { RunPlan } from "./run-plan.ts";
 
 /** Descriptions change no measurement. */
 const measured = (value: unknown): unknown =>

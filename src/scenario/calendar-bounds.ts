@@ -1,4 +1,4 @@
-import { JULIAN_DAY_OF_1970 } from "../dataset/value-range.ts";
+import { JULIAN_DAY_OF_1970 } from "../../datagen/schema.ts";
 
 export type CalendarUnit = "day" | "month" | "quarter" | "year";
 

@@ -1,6 +1,6 @@
 import { findByName, suggest } from "../common/suggest.ts";
-import type { Settings } from "../engines/engine.ts";
 import { whyPrivate } from "../engines/private-settings.ts";
+import type { Settings } from "../engines/settings.ts";
 import type { Resolving } from "./resolve-query.ts";
 import { resolveTable } from "./resolve-table.ts";
 import type { Checks, Expectation, Layout, ScenarioTable } from "./scenario.ts";

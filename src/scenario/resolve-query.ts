@@ -157,7 +157,7 @@ export async function resolveQuery(
     return text === undefined ? [] : [{ engine, layout, sql: text }];
   });
 
-  if (sql !== undefined && input.reference === "duckdb") {
+  if (sql !== undefined && input.reference !== "baseline") {
     await duck.run(`DESCRIBE ${filled(sql)}`).catch((error) => {
       if (!UNKNOWN_NAME.test(messageOf(error))) return;
       const line = messageOf(error).match(/LINE (\d+):/)?.[1];

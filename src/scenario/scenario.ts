@@ -1,11 +1,12 @@
-import type { Cause } from "../analysis/why-not/causes.ts";
 import { quoteIdentifier, quoteString } from "../common/duckdb.ts";
 import type { TableLayout } from "../common/table.ts";
 import type { Origin } from "../dataset/server-rows.ts";
-import type { Dialect, Settings } from "../engines/engine.ts";
+import type { Dialect } from "../engines/engine.ts";
 import type { JoinStrategy } from "../engines/facts.ts";
+import type { Settings } from "../engines/settings.ts";
 import { requote } from "../sql/requote.ts";
 import { tokenize } from "../sql/tokens.ts";
+import type { Cause } from "./causes.ts";
 
 /** A scenario after validation: sweeps expanded, partitions as bounds, query files read. Runs store it whole. */
 export interface Scenario {

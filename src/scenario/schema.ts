@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { CAUSES } from "../analysis/why-not/causes.ts";
 import { ENGINE_NAMES } from "../engines/registry.ts";
+import { CAUSES } from "./causes.ts";
 import { datasetSchema } from "./dataset-schema.ts";
 
 export const MAX_BUCKETS = 1024;

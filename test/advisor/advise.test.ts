@@ -3,9 +3,9 @@ import { expect, test, vi } from "vitest";
 import { advise } from "../../src/advisor/advise.ts";
 import { whatIf } from "../../src/advisor/proof/what-if.ts";
 import { readWorkload } from "../../src/advisor/workload/read-workload.ts";
-import { silentProgress } from "../../src/common/progress.ts";
 import { starrocks } from "../../src/engines/starrocks/starrocks-engine.ts";
 import { tempFolder } from "../support/folders.ts";
+import { silentProgress } from "../support/progress.ts";
 
 vi.mock("../../src/advisor/proof/what-if.ts");
 

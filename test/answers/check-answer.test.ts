@@ -56,6 +56,24 @@ test("ties are followed far past the LIMIT, and beyond that only keys are checke
   ]);
 });
 
+test("a page far into the rows has its answer", async () => {
+  const known = await reference("SELECT range FROM range(1200000) ORDER BY 1 LIMIT 2 OFFSET 1150000");
+  expect(checkAnswer(known, [["1150000"], ["1150001"]])).toBeUndefined();
+  expect(checkAnswer(known, [["1150000"], ["1150002"]])).toContain("Row 2");
+});
+
+test("against the baseline, a tie at the OFFSET is held against no one", async () => {
+  const known = await baselineReference(
+    duck,
+    "SELECT name, odd(x) FROM t ORDER BY 2 LIMIT 3 OFFSET 1",
+    rows("a1 b2 c3"),
+  );
+  expect(["x1 b2 y3", "a1 x2 c3"].map((answer) => checkAnswer(known, rows(answer)) === undefined)).toEqual([
+    true,
+    false,
+  ]);
+});
+
 test("against the baseline, a tie at the LIMIT is held against no one, but the rest is checked", async () => {
   for (const sql of [
     "SELECT name, score FROM t ORDER BY score DESC LIMIT 2",

@@ -8,6 +8,7 @@ import { tempFolder } from "../support/folders.ts";
 const folder = tempFolder({
   "ids-1.csv": "Id,note\n1,a\n2,b\n3,c\n4,d\n",
   "ids-2.csv": "Id,note\n5,e\n6,f\n7,g\n8,h\n",
+  "names.csv": "ann,red\nbob,blue\ncy,green\n",
   "header.csv": "id,note\n",
   "codes.tsv": "code\tday\n007\t2024-01-31\n007\t2024-01-31\n7\t\n\t2024-02-01\n",
 });
@@ -36,6 +37,11 @@ test("hashes a text file's column at the stated width, and says when it assumed 
   expect(stdout).toMatch(/Id \w+ \(assumed\)/);
   expect(stdout).toContain("Id=TYPE");
   expect(readdirSync(join(testCache, "work"))).toEqual([]);
+});
+
+test("says when a header is a guess", async () => {
+  expect((await skew([join(folder, "names.csv")], "--key ann")).stderr).toContain(`is a guess: "ann" and "red"`);
+  expect((await skew([ids], "--key id")).stderr).not.toContain("is a guess");
 });
 
 test("counts a composite key with NULLs", async () => {

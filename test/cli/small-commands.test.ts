@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createProgram } from "../../src/cli/program.ts";
+import { checkNewFolder } from "../../src/common/output.ts";
 import { cli } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 
@@ -37,6 +38,16 @@ test("generate writes a folder per table, and reuses it", async () => {
   ]);
   expect(readdirSync(join(out, "item")).filter((file) => file.endsWith(".csv"))).toHaveLength(1);
   expect((await json(args)).tables.map(({ reused }) => reused)).toEqual([true, true]);
+});
+
+test.each(["", "missing/.."])("--out %j is the working folder, whose files stay", (out) => {
+  expect(() => checkNewFolder(out)).toThrow("it is not empty");
+});
+
+test("init shows no control character of a file's names", async () => {
+  const folder = tempFolder({ "a.csv": "id,\u001b[2Jn\n1,2\n" });
+  const { stdout } = await cli(["init", folder, "--out", join(tempFolder(), "s.yaml")]);
+  expect(stdout).toContain("id BIGINT,  [2Jn BIGINT");
 });
 
 test("list names the scenarios and the engines", async () => {

@@ -1,5 +1,4 @@
 import { vi } from "vitest";
-import { silentProgress } from "../../src/common/progress.ts";
 import { mariadb } from "../../src/engines/mariadb/mariadb-store.ts";
 import { ChecksumSink, GROUPS } from "../../src/extract/data/index.ts";
 import { pickGroups, pickStrategies } from "../../src/extract/plan.ts";
@@ -7,6 +6,7 @@ import { writeExtractionReports } from "../../src/extract/report/write.ts";
 import { runExtraction } from "../../src/extract/run-extraction.ts";
 import { RunFolder } from "../../src/record/run-folder.ts";
 import { tempFolder } from "../support/folders.ts";
+import { silentProgress } from "../support/progress.ts";
 
 const ROWS = Array.from({ length: 100 }, (_, id) => [String(id)]);
 

@@ -2,10 +2,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { toCsv } from "../../src/common/csv.ts";
+import { scrubber } from "../../src/common/scrub.ts";
 import { fileName } from "../../src/record/run-folder.ts";
-import { scrubber } from "../../src/record/scrub.ts";
 import { codeBlock, escapeMarkdown } from "../../src/report/markdown-text.ts";
-import { terminalReport } from "../../src/report/terminal.ts";
+import { terminalReport } from "../../src/report/terminal-report.ts";
 import { readResults } from "../support/cli.ts";
 import { fakeEngine, fakeScenario, REASONS, runOnFake } from "../support/fake-engine.ts";
 

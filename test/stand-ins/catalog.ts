@@ -2,7 +2,11 @@ import { DuckDBInstance } from "@duckdb/node-api";
 import { quoteIdentifier } from "../../src/common/duckdb.ts";
 import { refuseIf } from "./create-table.ts";
 import { SqlError } from "./mysql-server.ts";
-import { CRC32_MACRO } from "./own-tables.ts";
+
+/** zlib's CRC-32, a bit at a time: DuckDB has none. */
+const CRC32_MACRO = `CREATE MACRO crc32(bytes) AS xor(4294967295, list_reduce(
+  list_transform(range(8 * octet_length(bytes)), lambda i: (('0x' || substr(hex(bytes), 2 * (i // 8) + 1, 2))::BIGINT >> (i % 8)) & 1),
+  lambda crc, next: xor(crc >> 1, xor(crc & 1, next) * 3988292384), 4294967295))`;
 
 const DUCKDB_TYPES = [
   [/^(VARCHAR|STRING)/, "VARCHAR"],

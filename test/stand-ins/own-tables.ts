@@ -3,11 +3,6 @@ import { refuseIf, unquote } from "./create-table.ts";
 import { insertRows } from "./ingest.ts";
 import { toDuckdb } from "./mysql-dialect.ts";
 
-/** zlib's CRC-32, a bit at a time: DuckDB has none. */
-export const CRC32_MACRO = `CREATE MACRO crc32(bytes) AS xor(4294967295, list_reduce(
-  list_transform(range(8 * octet_length(bytes)), lambda i: (('0x' || substr(hex(bytes), 2 * (i // 8) + 1, 2))::BIGINT >> (i % 8)) & 1),
-  lambda crc, next: xor(crc >> 1, xor(crc & 1, next) * 3988292384), 4294967295))`;
-
 const SPELLINGS = { INTEGER: "int", VARCHAR: "varchar(65533)", TIMESTAMP: "datetime", "BIGINT[]": "array<bigint>" };
 
 /** A table that a test made in DuckDB, as the user's own. */

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { silentProgress } from "../../src/common/progress.ts";
 import { duckdb } from "../../src/engines/duckdb/duckdb-engine.ts";
 import { RunFolder } from "../../src/record/run-folder.ts";
 import { writeReports } from "../../src/report/write-reports.ts";
@@ -7,6 +6,7 @@ import { runScenario } from "../../src/run/run-scenario.ts";
 import { loadScenario } from "../../src/scenario/load-scenario.ts";
 import { testCache } from "./cli.ts";
 import { tempFolder } from "./folders.ts";
+import { silentProgress } from "./progress.ts";
 
 /**
  * An engine on a fake clock. DuckDB holds its rows; `onQuery` may change an answer, throw, hang or set the time taken.

@@ -20,12 +20,20 @@ export interface BucketAdvice extends RuleAnswer {
   nodeImbalance: number | null;
 }
 
-const RULES: Record<BucketRule, (question: BucketQuestion) => RuleAnswer & { nodes?: number }> = {
-  argodb: argodbRule,
-  starrocks: starrocksRule,
+interface Rule {
+  /** For sentences, as a rule also serves engines other than the one that it is named after. */
+  title: string;
+  /** Its engines share one bucket among a node's cores, so they need no bucket for each core. */
+  sharesBuckets: boolean;
+  answer(question: BucketQuestion): RuleAnswer & { nodes?: number };
+}
+
+export const RULES: Record<BucketRule, Rule> = {
+  argodb: { title: "small-bucket rule", sharesBuckets: false, answer: argodbRule },
+  starrocks: { title: "large-bucket rule", sharesBuckets: true, answer: starrocksRule },
 };
 
-export const nodeImbalance = (buckets: number, nodes: number): number => (Math.ceil(buckets / nodes) * nodes) / buckets;
+const nodeImbalance = (buckets: number, nodes: number): number => (Math.ceil(buckets / nodes) * nodes) / buckets;
 
 function balanceStep(buckets: number, nodes: number): string {
   const subject = `With ${plural(buckets, "bucket")} on ${plural(nodes, "node")}`;
@@ -37,7 +45,7 @@ function balanceStep(buckets: number, nodes: number): string {
 
 /** A bucket count per partition, with its arithmetic. `considered` is a count to set beside it. */
 export function adviseBuckets(rule: BucketRule, question: BucketQuestion, considered?: number): BucketAdvice {
-  const { buckets, steps, nodes = question.nodes } = RULES[rule](question);
+  const { buckets, steps, nodes = question.nodes } = RULES[rule].answer(question);
   const { tables, compression, distinct } = question;
   withinLimit(buckets);
   const consequences = (count: number) => [

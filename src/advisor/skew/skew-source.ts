@@ -27,6 +27,8 @@ export type KeyColumn = Column & { assumed: boolean };
 export interface SkewSource {
   description: string;
   key: KeyColumn[];
+  /** Guesses made in reading the files, for the user to check. */
+  notes: string[];
   groups: AsyncIterable<KeyGroups>;
 }
 
@@ -58,7 +60,7 @@ async function generatedTable(request: SkewSourceRequest, table: string, work: W
   const dataset = retailDataset({ scale, seed, skew }, cacheFolder);
   const key = keyOf(request, findByName(dataset.tables, table)?.columns ?? [], false);
   const files = (await dataset.materialize([table], work)).get(table)?.files ?? [];
-  return { description: `${table} of ${dataset.identity.description}`, key, files };
+  return { description: `${table} of ${dataset.identity.description}`, key, notes: [], files };
 }
 
 /** The reader's messages name a scenario's keys. */
@@ -72,11 +74,15 @@ async function usersTable(request: SkewSourceRequest, { signal }: Work) {
   const description = formatList(
     patterns.length > 3 ? [...patterns.slice(0, 2), `${patterns.length - 2} more`] : patterns,
   );
-  const { columns, files } = await openFileTable({ name: description, patterns, types, cacheFolder, signal }).catch(
-    withOptionHint,
-  );
+  const { columns, files, notes } = await openFileTable({
+    name: description,
+    patterns,
+    types,
+    cacheFolder,
+    signal,
+  }).catch(withOptionHint);
   const isText = !(await findFiles(patterns)).every(isParquet);
-  return { description, key: keyOf(request, columns, isText), files: files.files };
+  return { description, key: keyOf(request, columns, isText), notes, files: files.files };
 }
 
 export async function openSkewSource(request: SkewSourceRequest, work: Work): Promise<SkewSource> {

@@ -2,9 +2,15 @@ import { formatBytes, formatList } from "../../common/format.ts";
 import { findByName } from "../../common/suggest.ts";
 import { type Aggregate, type Join, operatorsOf, type QueryFacts, type Scan } from "../../engines/facts.ts";
 import type { PlannerRules } from "../../engines/planner-rules.ts";
-import type { Cause, Diagnosis } from "./causes.ts";
+import type { Cause } from "../../scenario/causes.ts";
 import { type Column, type Key, placeOf, traceKey } from "./keys.ts";
 import { PlanGraph, type Side } from "./plan-graph.ts";
+
+export interface Diagnosis {
+  cause: Cause;
+  /** What happened, why, and the fix. */
+  text: string;
+}
 
 /** A table as the engine says it is, not as the scenario asked for it. */
 export interface StoredTable {

@@ -1,7 +1,7 @@
 import { getContainerRuntimeClient } from "testcontainers";
 import { EngineFailure, InputError, messageOf } from "../../common/errors.ts";
 import { plural } from "../../common/format.ts";
-import { scrubber } from "../../record/scrub.ts";
+import { scrubber } from "../../common/scrub.ts";
 import { LOOPBACK } from "../ports.ts";
 import { unlessAborted } from "../waiting.ts";
 import { likelyCause } from "./causes.ts";

@@ -1,6 +1,7 @@
 import { formatList } from "../../common/format.ts";
 import type { TableLayout } from "../../common/table.ts";
-import type { LayoutDesign, LayoutRequest, Settings } from "../engine.ts";
+import type { LayoutDesign, LayoutRequest } from "../engine.ts";
+import type { Settings } from "../settings.ts";
 import { createDatabase, setStatement, useDatabase } from "./dialect.ts";
 import type { Flavor } from "./flavor.ts";
 import { ROW_COLUMN, renamesFor, renameTable, storedName } from "./names.ts";

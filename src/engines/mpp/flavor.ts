@@ -1,6 +1,7 @@
 import type { ColumnType, TableLayout } from "../../common/table.ts";
-import type { Evidence, Settings } from "../engine.ts";
+import type { Evidence } from "../engine.ts";
 import type { QueryFacts } from "../facts.ts";
+import type { Settings } from "../settings.ts";
 import type { Connection } from "./connection.ts";
 import type { Tablet } from "./show.ts";
 

@@ -1,5 +1,5 @@
 import { quoteIdentifier, quoteString } from "../../common/duckdb.ts";
-import type { Settings } from "../engine.ts";
+import type { Settings } from "../settings.ts";
 
 /** For every layout, on the coordinator and the shards. docs/engines/postgres.md gives the reasons. */
 const SESSION: Settings = {

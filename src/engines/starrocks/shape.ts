@@ -1,9 +1,9 @@
 import { type ColumnType, isDecimal, isFloat, type TableLayout } from "../../common/table.ts";
-import type { Settings } from "../engine.ts";
 import { columnList } from "../mpp/dialect.ts";
 import type { Flavor } from "../mpp/flavor.ts";
 import { ROW_COLUMN } from "../mpp/names.ts";
 import { hashKey, typeOf } from "../mpp/table-sql.ts";
+import type { Settings } from "../settings.ts";
 
 /** The least that StarRocks itself gives a hashed table without partitions. */
 const GROUP_BUCKETS = 16;

@@ -3,7 +3,6 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { adviceScenario } from "../../../src/advisor/proof/advice-scenario.ts";
 import { compareWithRun } from "../../../src/advisor/proof/compare-with-run.ts";
 import { whatIf } from "../../../src/advisor/proof/what-if.ts";
-import { silentProgress } from "../../../src/common/progress.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
 import { RunFolder } from "../../../src/record/run-folder.ts";
 import { writeReports } from "../../../src/report/write-reports.ts";
@@ -11,6 +10,7 @@ import { runScenario } from "../../../src/run/run-scenario.ts";
 import { loadScenario } from "../../../src/scenario/load-scenario.ts";
 import { context, never, request } from "../../engines/spark/harness.ts";
 import { tempFolder } from "../../support/folders.ts";
+import { silentProgress } from "../../support/progress.ts";
 import { choiceOf, dataset, options, recommend, tables, traced, whatIfRequest, writeScenario } from "./support.ts";
 
 let cluster;

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { silentProgress } from "../../../src/common/progress.ts";
 import { retailDataset } from "../../../src/dataset/retail-dataset.ts";
 import { testCache } from "../../support/cli.ts";
 import { tempFolder } from "../../support/folders.ts";
+import { silentProgress } from "../../support/progress.ts";
 
 export const options = { scale: 0.01, seed: 42, cacheFolder: testCache };
 export const dataset = { generator: "retail" };

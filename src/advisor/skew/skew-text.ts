@@ -1,11 +1,11 @@
-import type { SkewJudgement } from "../advisor/skew/judge-skew.ts";
-import type { Skew, ValueShare } from "../advisor/skew/measure-skew.ts";
-import type { KeyColumn } from "../advisor/skew/skew-source.ts";
-import { plural } from "../common/format.ts";
-import type { Column } from "../common/table.ts";
-import { formatRatio } from "./figures.ts";
-import { tabulate } from "./tables.ts";
-import { bullets, paragraph, terminalTable } from "./terminal.ts";
+import { plural } from "../../common/format.ts";
+import type { Column } from "../../common/table.ts";
+import { formatRatio } from "../../report/figures.ts";
+import { tabulate } from "../../report/tables.ts";
+import { bullets, paragraph, terminalTable } from "../../report/terminal.ts";
+import type { SkewJudgement } from "./judge-skew.ts";
+import type { Skew, ValueShare } from "./measure-skew.ts";
+import type { KeyColumn } from "./skew-source.ts";
 
 export interface SkewResult extends Skew, SkewJudgement {
   source: string;

@@ -16,9 +16,3 @@ export const CAUSES = [
 ] as const;
 
 export type Cause = (typeof CAUSES)[number];
-
-export interface Diagnosis {
-  cause: Cause;
-  /** What happened, why, and the fix. */
-  text: string;
-}

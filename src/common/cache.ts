@@ -1,1 +1,0 @@
-export { cacheFolder } from "./cache-folder.js";

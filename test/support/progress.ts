@@ -1,0 +1,4 @@
+export const silentProgress = {
+  step: (_title, work) => work(() => {}),
+  notice: () => {},
+};
