@@ -17,6 +17,9 @@ export function suggest(given: string, known: readonly string[]): string {
 }
 
 /** SQL names match in any letter case. */
+export const sameName = (a: string | undefined, b: string | undefined): boolean =>
+  a?.toLowerCase() === b?.toLowerCase();
+
 export function findByName<T extends { name: string }>(items: readonly T[], name: string): T | undefined {
-  return items.find((item) => item.name.toLowerCase() === name.toLowerCase());
+  return items.find((item) => sameName(item.name, name));
 }

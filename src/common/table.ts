@@ -29,6 +29,10 @@ export function isFloat(type: string): boolean {
   return type === "FLOAT" || type === "DOUBLE";
 }
 
+export function isTime(type: string | null): boolean {
+  return type === "DATE" || type === "TIMESTAMP";
+}
+
 /** The rows of one table as Parquet files, in source order. */
 export interface TableFiles {
   /** Absolute paths. */

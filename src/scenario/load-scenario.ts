@@ -18,8 +18,8 @@ export interface ScenarioOptions extends DatasetOptions {
   /** Keep only these; the baseline always stays. A sweep's name stands for all its steps. */
   layouts?: string[];
   queries?: string[];
-  /** Layouts also keep the tables that no query reads. */
-  allTables?: boolean;
+  /** For a caller with queries of its own: the tables that they name, in lower case. The scenario's are left out. */
+  onlyTables?: ReadonlySet<string>;
 }
 
 /** Names become file names, and some file systems ignore letter case. */
@@ -73,13 +73,13 @@ export async function loadScenario(
   if (!layoutNames.includes(baseline))
     file.report(["baseline"], `There is no layout "${baseline}". ${suggest(baseline, layoutNames)}`);
 
-  const mentioned =
-    input.dataset.files && !options.allTables ? mentionedNames(file, Object.values(input.queries)) : undefined;
+  const { onlyTables } = options;
+  const mentioned = input.dataset.files && (onlyTables ?? mentionedNames(file, Object.values(input.queries)));
   const dataset = await openDataset(file, input.dataset, { ...options, mentioned });
   using duck = await openEmptyTables(dataset.tables);
   const context = { file, dataset, duck };
   let queries: Query[] = [];
-  for (const [name, given] of queryInputs) {
+  for (const [name, given] of onlyTables ? [] : queryInputs) {
     const query = await resolveQuery(context, name, given, anyLayoutName);
     const variants = query.variants.flatMap((variant) =>
       variant.layout ? stepsOf(variant.layout).map((layout) => ({ ...variant, layout })) : [variant],
@@ -103,13 +103,13 @@ export async function loadScenario(
   }
 
   const used = new Set(queries.flatMap(({ tables }) => tables));
-  if (used.size === 0)
+  if (used.size === 0 && !onlyTables)
     file.report(
       ["queries"],
       "No query reads a table of the dataset, so no layout could matter. Check the table names.",
     );
   file.throwProblems();
-  const isKept = ({ name }: { name: string }) => options.allTables || used.has(name);
+  const isKept = ({ name }: { name: string }) => onlyTables?.has(name.toLowerCase()) ?? used.has(name);
   layouts = layouts.map((layout) => ({ ...layout, tables: layout.tables.filter(isKept) }));
   return { scenario: { name: parse(path).name, description: input.description, baseline, queries, layouts }, dataset };
 }

@@ -1,5 +1,5 @@
 import { InputError } from "../../common/errors.ts";
-import { plural } from "../../common/format.ts";
+import { formatWhole, plural } from "../../common/format.ts";
 import { formatSize } from "./sizes.ts";
 
 /** The most that Spark allows, and far past what any engine runs well. */
@@ -48,6 +48,6 @@ export function divideBySize({ tables, compression }: BucketQuestion, targetByte
 export function withinLimit(buckets: number): number {
   if (buckets <= MAX_BUCKETS) return buckets;
   throw new InputError(
-    `That takes more than ${MAX_BUCKETS.toLocaleString("en")} buckets. Give more --partitions or a larger --target-size.`,
+    `That takes more than ${formatWhole(MAX_BUCKETS)} buckets. Give more --partitions or a larger --target-size.`,
   );
 }

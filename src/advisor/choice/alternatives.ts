@@ -1,9 +1,9 @@
 import { stringify } from "yaml";
-import { quoteIdentifier } from "../../common/duckdb.ts";
+import { quoteIdentifier, quoteString } from "../../common/duckdb.ts";
 import { findByName } from "../../common/suggest.ts";
 import { isDecimal, isInteger, type Value } from "../../common/table.ts";
 import type { Tables } from "../tables/tables.ts";
-import { type Keyed, keyTypes } from "./setting.ts";
+import { type Keyed, keyTypes, uniqueKeyOf } from "./setting.ts";
 
 const SALTS = 256;
 
@@ -17,14 +17,14 @@ const scenarioText = (table: string, layout: object) =>
     .slice(2, -2)}\``;
 
 export function randomBuckets({ table }: Keyed, buckets: number): string {
-  if (table.keyMustBeWithin ?? table.current.primaryKey) return "Hash on more columns of the table's unique key.";
+  if (uniqueKeyOf(table)) return "Hash on more columns of the table's unique key.";
   return `Random buckets are even, but every join and aggregate then shuffles: ${scenarioText(table.name, { buckets })}.`;
 }
 
 /** A key that spreads one value over many buckets. Empty where the table cannot have one. */
 export async function saltedKey(keyed: Keyed, hot: Value[], buckets: number, tables: Tables): Promise<string> {
   const { table, key } = keyed;
-  if (table.keyMustBeWithin ?? table.current.primaryKey) return "";
+  if (uniqueKeyOf(table)) return "";
   const others = table.columns.filter(({ name }) => !key.includes(name));
   const integers = others.filter(({ type }) => isInteger(type));
   const sources = await Promise.all(
@@ -39,7 +39,7 @@ export async function saltedKey(keyed: Keyed, hot: Value[], buckets: number, tab
   const isHot = keyTypes(keyed).map((type = "VARCHAR", index) => {
     const [column, value = null] = [columnSql(key[index] as string), hot[index]];
     if (value === null) return `${column} IS NULL`;
-    return `${column} = ${isInteger(type) || isDecimal(type) ? value : `'${value.replaceAll("'", "''")}'`}`;
+    return `${column} = ${isInteger(type) || isDecimal(type) ? value : quoteString(value)}`;
   });
   const number = `${integers.length > 0 ? "abs" : "hash"}(${columnSql(source.name)})`;
   let salt = "salt";

@@ -1,6 +1,7 @@
-import type { Move, Placements } from "../movement/movement.ts";
+import { sumOf } from "../../common/lists.ts";
+import { bytesOf, type Move, type Placements } from "../movement/movement.ts";
 import type { Proposal } from "./choice.ts";
-import { bytesOf, placementsOf, sumOf } from "./forecast.ts";
+import { placementsOf } from "./forecast.ts";
 import type { Setting } from "./setting.ts";
 
 export interface Part {

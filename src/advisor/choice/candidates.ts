@@ -1,8 +1,9 @@
+import { isSameList, isSameSet, sumOf } from "../../common/lists.ts";
 import type { Placement } from "../movement/movement.ts";
 import type { Arrangement, KnownTable } from "../tables/tables.ts";
 import { type Family, matcher, withFamilies } from "./families.ts";
-import { placementOf, sumOf } from "./forecast.ts";
-import { type CreditedKey, creditKey, creditKeys, isSameSet } from "./key-rules.ts";
+import { placementOf } from "./forecast.ts";
+import { type CreditedKey, creditKey, creditKeys } from "./key-rules.ts";
 import { idOf, type Keyed, rehashed, type Setting } from "./setting.ts";
 
 export interface Candidate extends Keyed, CreditedKey {
@@ -27,7 +28,7 @@ export interface Option {
 /** The tables to rewrite. */
 export type Picks = ReadonlyMap<string, Option>;
 
-export const isTodays = ({ table, key }: Keyed): boolean => idOf("", table.current.hash ?? []) === idOf("", key);
+export const isTodays = ({ table, key }: Keyed): boolean => isSameList(table.current.hash ?? [], key);
 
 /** Today's keys, those of the key rules, and whatever matches one of them, along chains of partners. */
 function findKeys(setting: Setting): (Keyed & CreditedKey)[] {

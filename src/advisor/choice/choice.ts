@@ -1,7 +1,7 @@
-import type { Settings } from "../../engines/engine.ts";
+import type { Settings } from "../../engines/settings.ts";
 import type { CastKey, Move, QueryMovement, TableKey } from "../movement/movement.ts";
 import type { QueryPlan } from "../plan/plan.ts";
-import type { Arrangement } from "../tables/tables.ts";
+import type { Arrangement, KnownTable } from "../tables/tables.ts";
 import type { Pattern } from "../workload/workload.ts";
 
 export interface TracedQuery {
@@ -90,3 +90,9 @@ export interface Choice {
 export interface UnusedKey extends TableKey {
   reason: string;
 }
+
+export const advisedProposal = ({ recommendations }: Pick<Choice, "recommendations">): Proposal =>
+  Object.fromEntries(recommendations.map(({ table, arrangement }) => [table, arrangement]));
+
+export const arrangementIn = (proposal: Proposal, { name, current }: KnownTable): Arrangement =>
+  (Object.hasOwn(proposal, name) && proposal[name]) || current;

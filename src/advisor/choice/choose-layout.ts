@@ -1,8 +1,8 @@
 import { formatBytes, formatDuration } from "../../common/format.ts";
+import { isWithin } from "../../common/lists.ts";
 import { isTodays, type Picks } from "./candidates.ts";
-import type { Choice, Proposal, Recommendation } from "./choice.ts";
+import { advisedProposal, type Choice, type Proposal, type Recommendation } from "./choice.ts";
 import { forecastProposal, placementsOf, weighQueries, workloadBytes } from "./forecast.ts";
-import { isWithin } from "./key-rules.ts";
 import { closeRival, proposalOf, recommend } from "./recommendations.ts";
 import { rejections } from "./rejections.ts";
 import { rulesOfThumb } from "./rivals.ts";
@@ -10,9 +10,6 @@ import { LayoutSearch } from "./search.ts";
 import { type ChoiceRequest, idOf, keyText, type Setting, settingOf } from "./setting.ts";
 import { chooseSort } from "./sort-key.ts";
 import { quickVeto, skewVeto } from "./vetoes.ts";
-
-export { forecastProposal } from "./forecast.ts";
-export type { ChoiceRequest } from "./setting.ts";
 
 /** The best layout with the other key of the weightiest close call. */
 async function runnerUp(advice: Recommendation[], picks: Picks, search: LayoutSearch, setting: Setting) {
@@ -75,7 +72,7 @@ export async function chooseLayout(request: ChoiceRequest): Promise<Choice> {
   const search = new LayoutSearch(setting);
   const picks = (await search.best()) as Picks;
   const recommendations = await recommend(picks, search, setting);
-  const advice = Object.fromEntries(recommendations.map(({ table, arrangement }) => [table, arrangement]));
+  const advice = advisedProposal({ recommendations });
   const rivals = { ...rulesOfThumb(setting), ...(await runnerUp(recommendations, picks, search, setting)) };
   // Rivals run with the advice's settings, and must not lose for want of one.
   const compared = picks.size > 0 ? [advice, ...Object.values(rivals)] : [advice];

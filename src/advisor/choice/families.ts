@@ -1,6 +1,6 @@
 import { formatBytes, formatList, plural } from "../../common/format.ts";
 import { MAX_BUCKETS } from "../../scenario/schema.ts";
-import { adviseBuckets } from "../buckets/bucket-count.ts";
+import { adviseBuckets, RULES } from "../buckets/bucket-count.ts";
 import { GB } from "../buckets/sizes.ts";
 import type { KnownTable } from "../tables/tables.ts";
 import { idOf, type Keyed, keyTypes, type Setting } from "./setting.ts";
@@ -59,13 +59,13 @@ function countBuckets(tables: KnownTable[], { bucketing: { rule }, shape }: Sett
     ({ name, storedBytes, partitions }) =>
       `${name} (${formatBytes(storedBytes)}${partitions > 1 ? ` in ${partitions} partitions` : ""})`,
   );
-  const byRule = `The ${rule} rule gives ${plural(buckets, "bucket")} for ${formatList(sizes)} on ${plural(shape.nodes, "node")}`;
-  if (Math.max(buckets, rule === "starrocks" ? 0 : shape.cores) > MAX_BUCKETS) {
+  const { title, sharesBuckets } = RULES[rule];
+  const byRule = `The ${title} gives ${plural(buckets, "bucket")} for ${formatList(sizes)} on ${plural(shape.nodes, "node")}`;
+  if (Math.max(buckets, sharesBuckets ? 0 : shape.cores) > MAX_BUCKETS) {
     const whyBuckets = `It gets ${MAX_BUCKETS} buckets, the most that a scenario takes. ${formatList(sizes)} on this cluster could use more: see layoutbench buckets.`;
     return { buckets: MAX_BUCKETS, whyBuckets };
   }
-  // The starrocks rule fills every node itself, and its engines share a tablet among a node's cores.
-  if (rule === "starrocks" || buckets >= shape.cores) return { buckets, whyBuckets: `${byRule}.` };
+  if (sharesBuckets || buckets >= shape.cores) return { buckets, whyBuckets: `${byRule}.` };
   return {
     buckets: shape.cores,
     whyBuckets: `${byRule}, raised to ${shape.cores} so that every core has one to read.`,

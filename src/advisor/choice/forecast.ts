@@ -1,4 +1,14 @@
-import type { ClusterShape, Move, Placement, Placements, QueryMovement, Step } from "../movement/movement.ts";
+import { sumOf } from "../../common/lists.ts";
+import {
+  bytesOf,
+  type ClusterShape,
+  type Move,
+  type Placement,
+  type Placements,
+  type QueryMovement,
+  type Step,
+  UNKEYED,
+} from "../movement/movement.ts";
 import type { Arrangement, Tables } from "../tables/tables.ts";
 import type { Choice, Forecast, Proposal, TracedQuery } from "./choice.ts";
 import { spikesOf, whyUnstable } from "./stability.ts";
@@ -19,18 +29,11 @@ export interface ForecastRequest {
 /** Where today's keys spare a query nearly everything, what the log measured says little about the rest. */
 const LEAST_MEASURED_SHARE = 0.1;
 
-export const sumOf = <T>(items: readonly T[], figure: (item: T) => number): number =>
-  items.reduce((sum, item) => sum + figure(item), 0);
-
-export const bytesOf = (moves: readonly Move[]): number => sumOf(moves, ({ bytes }) => bytes);
-
 export const movesOf = ({ movement }: TracedQuery, placements: Placements): Move[] =>
   movement.steps.flatMap((step) => step.moves(placements));
 
 export const workloadBytes = (queries: readonly WeighedQuery[], placements: Placements): number =>
   sumOf(queries, (query) => query.runs * bytesOf(movesOf(query, placements)));
-
-export const NO_KEYS: Placements = () => undefined;
 
 export function placementOf(arrangement: Arrangement, rewritten: boolean, shape: ClusterShape): Placement | undefined {
   const { hash, buckets, colocate } = arrangement;
@@ -87,7 +90,7 @@ export function weighQueries(request: ForecastRequest) {
     const { total, runs } = query.pattern.usage.shuffleBytes;
     const estimated = bytesOf(movesOf(query, today));
     const measured = runs > 0 ? total / runs / crossingShare : null;
-    const isTelling = estimated > LEAST_MEASURED_SHARE * bytesOf(movesOf(query, NO_KEYS));
+    const isTelling = estimated > LEAST_MEASURED_SHARE * bytesOf(movesOf(query, UNKEYED));
     return [{ query, estimated, measured, factor: measured && isTelling ? measured / estimated : null }];
   });
   const telling = figures.filter(({ factor }) => factor !== null);

@@ -1,3 +1,6 @@
+import { isWithin } from "../../common/lists.ts";
+import { bytesOf } from "../movement/movement.ts";
+
 /** Rows of one table that an operator needs together by these columns. */
 export interface Shuffle {
   columns: readonly string[];
@@ -18,16 +21,11 @@ export const CLEAR_LEAD = 3;
 /** Wide groupings can share exponentially many subsets. Those of the heaviest shuffles are found first. */
 const MOST_SUBSETS = 200;
 
-export const isWithin = (part: readonly string[], whole: readonly string[]): boolean =>
-  part.every((column) => whole.includes(column));
-
-export const isSameSet = (a: readonly string[], b: readonly string[]): boolean => isWithin(a, b) && isWithin(b, a);
-
 export function creditKey(key: readonly string[], shuffles: readonly Shuffle[]): CreditedKey {
   const served = shuffles.filter(({ columns }) => isWithin(key, columns));
   return {
     key: [...key],
-    credit: served.reduce((sum, { bytes }) => sum + bytes, 0),
+    credit: bytesOf(served),
     shuffledOn: served.some(({ columns }) => isWithin(columns, key)),
   };
 }

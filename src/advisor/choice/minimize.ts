@@ -1,3 +1,5 @@
+import { sum } from "../../common/lists.ts";
+
 /** A cost that depends on a few variables. */
 export interface Factor {
   variables: number[];
@@ -24,8 +26,6 @@ interface Memo {
 
 type Term = Factor & { memo: Memo };
 type Found = { cost: number; settings: [variable: number, value: number][] };
-
-const sum = (figures: number[]) => figures.reduce((total, each) => total + each, 0);
 
 /** Branch and bound, which splits what is left into independent parts after every choice. */
 class Search {

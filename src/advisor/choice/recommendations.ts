@@ -1,10 +1,12 @@
 import { formatBytes, formatList, plural } from "../../common/format.ts";
+import { isWithin } from "../../common/lists.ts";
+import { bytesOf } from "../movement/movement.ts";
 import type { Skew } from "../skew/measure-skew.ts";
 import { attribute, type Part } from "./attribute.ts";
 import { type Candidate, isTodays, type Option, type Picks } from "./candidates.ts";
 import type { Proposal, Recommendation } from "./choice.ts";
-import { bytesOf, movesOf, placementsOf, workloadBytes } from "./forecast.ts";
-import { CLEAR_LEAD, isWithin } from "./key-rules.ts";
+import { movesOf, placementsOf, workloadBytes } from "./forecast.ts";
+import { CLEAR_LEAD } from "./key-rules.ts";
 import type { LayoutSearch } from "./search.ts";
 import { keyText, percent, type Setting } from "./setting.ts";
 import { chooseSort } from "./sort-key.ts";

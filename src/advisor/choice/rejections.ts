@@ -1,10 +1,11 @@
 import { formatBytes, formatList, plural } from "../../common/format.ts";
+import { isSameSet, sumOf } from "../../common/lists.ts";
 import { writtenBytes } from "./attribute.ts";
 import { type Candidate, isTodays, type Option, type Picks } from "./candidates.ts";
 import type { Rejection } from "./choice.ts";
-import { movesOf, sumOf } from "./forecast.ts";
+import { movesOf } from "./forecast.ts";
 import { idleKeys } from "./idle-keys.ts";
-import { CLEAR_LEAD, isSameSet, LARGE_BYTES } from "./key-rules.ts";
+import { CLEAR_LEAD, LARGE_BYTES } from "./key-rules.ts";
 import { type LayoutSearch, MOST_KEYS } from "./search.ts";
 import { type Keyed, keyText, LEAST_GAIN_SHARE, percent, type Setting } from "./setting.ts";
 import type { Veto } from "./vetoes.ts";

@@ -1,10 +1,11 @@
 import { setImmediate } from "node:timers/promises";
-import type { Placements, Step } from "../movement/movement.ts";
+import { isSameSet, sumOf } from "../../common/lists.ts";
+import { bytesOf, type Placements, type Step } from "../movement/movement.ts";
 import type { Skew } from "../skew/measure-skew.ts";
 import type { KnownTable } from "../tables/tables.ts";
 import { type Candidate, findCandidates, isTodays, type Option, type Picks } from "./candidates.ts";
-import { bytesOf, placementsOf, sumOf, workloadBytes } from "./forecast.ts";
-import { CLEAR_LEAD, contenders, dominance, isSameSet } from "./key-rules.ts";
+import { placementsOf, workloadBytes } from "./forecast.ts";
+import { CLEAR_LEAD, contenders, dominance } from "./key-rules.ts";
 import { type Factor, minimize } from "./minimize.ts";
 import type { Keyed, Setting } from "./setting.ts";
 import { quickVeto, skewVeto, type Veto } from "./vetoes.ts";

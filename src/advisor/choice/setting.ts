@@ -1,9 +1,10 @@
 import { InputError } from "../../common/errors.ts";
+import { sumOf } from "../../common/lists.ts";
 import type { Engine } from "../../engines/engine.ts";
-import type { Demand } from "../movement/movement.ts";
+import { type Demand, UNKEYED } from "../movement/movement.ts";
 import type { Arrangement, KnownTable } from "../tables/tables.ts";
 import type { UnusedKey } from "./choice.ts";
-import { type ForecastRequest, NO_KEYS, sumOf, type WeighedQuery, workloadBytes } from "./forecast.ts";
+import { type ForecastRequest, type WeighedQuery, workloadBytes } from "./forecast.ts";
 
 export interface ChoiceRequest extends ForecastRequest {
   engine: Engine;
@@ -43,7 +44,7 @@ export function settingOf(request: ChoiceRequest, queries: WeighedQuery[]): Sett
   const used = tables.list
     .filter(({ name }) => queries.some(({ movement }) => movement.reads.includes(name) || movement.writes === name))
     .sort((a, b) => demandOn(b) - demandOn(a));
-  const unkeyedBytes = workloadBytes(queries, NO_KEYS);
+  const unkeyedBytes = workloadBytes(queries, UNKEYED);
   const leastGain = Math.max(1, LEAST_GAIN_SHARE * unkeyedBytes);
   return { ...request, queries, bucketing: engine.bucketing, used, demands, unkeyedBytes, leastGain };
 }
@@ -58,6 +59,10 @@ export const idOf = (table: string, key: readonly string[]): string => JSON.stri
 
 export const keyTypes = ({ table, key }: Keyed) =>
   key.map((column) => table.columns.find(({ name }) => name === column)?.type);
+
+/** The columns to which the table's model confines a hash key. */
+export const uniqueKeyOf = (table: KnownTable): string[] | undefined =>
+  table.keyMustBeWithin ?? table.current.primaryKey;
 
 /** Today's arrangement with another hash key. */
 export function rehashed({ table, key }: Keyed, buckets: number, group?: string): Arrangement {

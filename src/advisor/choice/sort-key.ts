@@ -1,7 +1,7 @@
+import { isSameList, sumOf } from "../../common/lists.ts";
 import type { Arrangement, KnownTable } from "../tables/tables.ts";
 import type { Recommendation } from "./choice.ts";
-import { sumOf } from "./forecast.ts";
-import { idOf, keyText, percent, type Setting } from "./setting.ts";
+import { keyText, percent, type Setting } from "./setting.ts";
 import { whyUnsupported } from "./vetoes.ts";
 
 /** A filter column leads the sort when its filters spare this share of the rows that the workload reads. */
@@ -47,7 +47,7 @@ export async function chooseSort(table: KnownTable, hashed: Arrangement, setting
 
   const tried: (Recommendation["sorts"][number] & { why: string })[] = [];
   for (const { sort, why } of orders) {
-    if (tried.some((other) => idOf("", other.sort) === idOf("", sort))) continue;
+    if (tried.some((other) => isSameList(other.sort, sort))) continue;
     if (sort.length > 0 && whyUnsupported(table, arranged(sort), setting)) continue;
     signal.throwIfAborted();
     tried.push({ sort, why, sizeRatio: await tables.sizeRatio(table.name, arranged(sort)) });

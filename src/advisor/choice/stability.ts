@@ -1,4 +1,5 @@
 import { formatList, plural } from "../../common/format.ts";
+import { sumOf } from "../../common/lists.ts";
 import type { Pattern } from "../workload/workload.ts";
 
 /** Two days may be a few hours around midnight. */
@@ -12,7 +13,7 @@ const weekday = (day: string) => new Date(day).getUTCDay();
 /** Undefined where the log is too short to judge, or a `.sql` file vouches for the pattern. */
 function calendarOf(pattern: Pattern, days: readonly string[]) {
   const runsOn = (day: string) => pattern.days.get(day)?.runs ?? 0;
-  const isInSqlFile = pattern.usage.runs > days.reduce((sum, day) => sum + runsOn(day), 0);
+  const isInSqlFile = pattern.usage.runs > sumOf(days, runsOn);
   if (days.length < SEVERAL_DAYS || isInSqlFile) return undefined;
   return {
     runsOn,
@@ -52,7 +53,7 @@ export function spikesOf(pattern: Pattern, days: readonly string[]): { extraRuns
   if (spikes.length === 0) return undefined;
   const when = formatList(spikes.map((day) => `${runsOn(day)} times on ${day}`));
   return {
-    extraRuns: spikes.reduce((sum, day) => sum + runsOn(day) - usual, 0),
+    extraRuns: sumOf(spikes, (day) => runsOn(day) - usual),
     note: `${pattern.name} ran ${when}. Only its usual ${usual} a day count.`,
   };
 }

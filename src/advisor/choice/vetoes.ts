@@ -1,12 +1,12 @@
-import { formatList, plural } from "../../common/format.ts";
+import { formatList, formatWhole, plural } from "../../common/format.ts";
+import { isWithin } from "../../common/lists.ts";
 import { isFloat, type Value } from "../../common/table.ts";
 import { judgeSkew } from "../skew/judge-skew.ts";
 import type { Skew, ValueShare } from "../skew/measure-skew.ts";
 import type { Arrangement, KnownTable } from "../tables/tables.ts";
 import { randomBuckets, saltedKey } from "./alternatives.ts";
 import type { Rejection } from "./choice.ts";
-import { isWithin } from "./key-rules.ts";
-import { type Keyed, keyTypes, percent, rehashed, type Setting } from "./setting.ts";
+import { type Keyed, keyTypes, percent, rehashed, type Setting, uniqueKeyOf } from "./setting.ts";
 
 export type Veto = Pick<Rejection, "cause" | "reason">;
 
@@ -20,7 +20,7 @@ const MOST_NULL_OVER_MEAN = 5;
 const VALUES_PER_NODE = 1000;
 const VALUES_PER_BUCKET = 2;
 
-const count = (figure: number) => Math.round(figure).toLocaleString("en");
+const count = (figure: number) => formatWhole(Math.round(figure));
 const isNull = (value: Value[]) => value.every((part) => part === null);
 
 export const nullGroup = (skew: Skew): ValueShare | undefined => skew.top.find(({ value }) => isNull(value));
@@ -39,7 +39,7 @@ export function engineVeto(keyed: Keyed, buckets: number, setting: Setting): Vet
       `${key[unfit]} is ${types[unfit] ?? "of a type"}, which cannot be a bucket key. Store it as an integer, a DECIMAL or a text.`,
     );
   }
-  const unique = table.keyMustBeWithin ?? table.current.primaryKey;
+  const unique = uniqueKeyOf(table);
   if (unique && !isWithin(key, unique)) {
     return refuse(
       `The table's model lets it be hashed only on columns of its key, ${formatList(unique)}. Another hash key takes a copy of the table with duplicate keys.`,

@@ -1,10 +1,10 @@
+import { unique } from "../../common/lists.ts";
 import type { MovementRules } from "../../engines/movement-rules.ts";
 import type { Field } from "../plan/plan.ts";
 import type { Tables } from "../tables/tables.ts";
 import type { EqualFields } from "./equal-fields.ts";
 import type { ClusterShape, Move, Placement, Placements, QueryMovement, TableKey } from "./movement.ts";
 import type { Size } from "./size.ts";
-import { unique } from "./statistics.ts";
 
 export interface Hashing {
   fields: Field[];
@@ -67,8 +67,6 @@ export interface Trace {
 
 /** For each of an operator's keys, the fields that are equal to it. */
 export type Keys = ReadonlySet<Field>[];
-
-export const UNKEYED: Placements = () => undefined;
 
 /** `compute` sees these tables alone, and runs once for each way to place them. */
 export function memoised<T>(tables: readonly string[], compute: (placements: Placements) => T) {

@@ -1,3 +1,4 @@
+import { sum, unique } from "../../common/lists.ts";
 import { isDecimal, isFloat } from "../../common/table.ts";
 import type { AggregateNode, Field, WindowNode } from "../plan/plan.ts";
 import {
@@ -15,12 +16,11 @@ import {
   type Spread,
   type Trace,
   tableKeys,
-  UNKEYED,
 } from "./flow.ts";
-import type { Move } from "./movement.ts";
+import { type Move, UNKEYED } from "./movement.ts";
 import { rowBytes } from "./row-bytes.ts";
 import { sizeOf } from "./size.ts";
-import { storedTogether, sum, unique } from "./statistics.ts";
+import { storedTogether } from "./statistics.ts";
 
 /** Above this share of changes, rows are as good as in no order. */
 const UNORDERED = 0.5;

@@ -1,3 +1,4 @@
+import { sum } from "../../common/lists.ts";
 import type { RowEncoding } from "../../engines/movement-rules.ts";
 import type { Equality, Field } from "../plan/plan.ts";
 import { isUncast } from "./equal-fields.ts";
@@ -22,7 +23,6 @@ import {
 import type { Move, Placements } from "./movement.ts";
 import { rowBytes } from "./row-bytes.ts";
 import type { SizedJoin } from "./size-plan.ts";
-import { sum } from "./statistics.ts";
 
 interface Side {
   flow: Flow;

@@ -1,4 +1,5 @@
 import { quoteIdentifier } from "../../common/duckdb.ts";
+import { isTime } from "../../common/table.ts";
 import type { Equality, Field, JoinNode, ScanNode } from "../plan/plan.ts";
 import type { Tables } from "../tables/tables.ts";
 import { drawn, type Size, sizeOf, thinned } from "./size.ts";
@@ -34,7 +35,7 @@ async function shareOfSpan(tables: Tables, { scan }: Side, key: Field, factKey: 
   if (own.range && fact.range) {
     const [low, high] = fact.range;
     if (own.range[1] - own.range[0] < FAR_WIDER * (high - low)) return undefined;
-    const dated = key.type === "DATE" || key.type === "TIMESTAMP";
+    const dated = isTime(key.type);
     const literal = (value: number) => (dated ? `DATE '${new Date(value * 864e5).toISOString().slice(0, 10)}'` : value);
     const span = `${quoteIdentifier(key.stored.column)} BETWEEN ${literal(low)} AND ${literal(high)}`;
     const within = await tables.matchingShare(scan.table, [span]);

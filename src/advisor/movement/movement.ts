@@ -1,3 +1,5 @@
+import { sumOf } from "../../common/lists.ts";
+
 /** A table hashed on these columns, in this order. */
 export interface Placement {
   key: string[];
@@ -10,6 +12,8 @@ export interface Placement {
 
 /** Undefined for a table without a hash key. */
 export type Placements = (table: string) => Placement | undefined;
+
+export const UNKEYED: Placements = () => undefined;
 
 /** Stored columns of one table. */
 export interface TableKey {
@@ -29,6 +33,8 @@ export interface Move {
   /** For a join, the other side's keys; for a write, the target's. */
   to: TableKey[];
 }
+
+export const bytesOf = (items: readonly { bytes: number }[]): number => sumOf(items, ({ bytes }) => bytes);
 
 /** A table whose rows an operator needs together by some of its columns, so that hashing on any of them may serve. */
 export interface Demand extends TableKey {

@@ -1,8 +1,9 @@
+import { sum } from "../../common/lists.ts";
 import { type ColumnType, decimalDigits, isDecimal } from "../../common/table.ts";
 import type { RowEncoding } from "../../engines/movement-rules.ts";
 import type { Field } from "../plan/plan.ts";
 import type { Tables } from "../tables/tables.ts";
-import { ASSUMED, statisticsOf, sum } from "./statistics.ts";
+import { ASSUMED, statisticsOf } from "./statistics.ts";
 
 const NARROW: Record<string, number> = { BOOLEAN: 1, TINYINT: 1, SMALLINT: 2, INTEGER: 4, FLOAT: 4, DATE: 4 };
 const COMPUTED_VALUES = 2 ** 16;

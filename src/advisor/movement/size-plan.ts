@@ -1,3 +1,4 @@
+import { unique } from "../../common/lists.ts";
 import type { MovementRules } from "../../engines/movement-rules.ts";
 import type {
   AggregateNode,
@@ -23,7 +24,7 @@ import {
   thinned,
   unionSize,
 } from "./size.ts";
-import { guessedShare, unique } from "./statistics.ts";
+import { guessedShare } from "./statistics.ts";
 
 export interface SizedJoin {
   kind: "join";

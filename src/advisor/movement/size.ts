@@ -1,6 +1,7 @@
+import { sum, unique } from "../../common/lists.ts";
 import type { AggregateNode, Field, ScanNode } from "../plan/plan.ts";
 import type { Tables } from "../tables/tables.ts";
-import { product, scanShare, statisticsOf, storedCombinations, sum, tableNamed, unique } from "./statistics.ts";
+import { product, scanShare, statisticsOf, storedCombinations, tableNamed } from "./statistics.ts";
 
 /** How many rows an operator gives, whatever the layout. */
 export interface Size {

@@ -1,6 +1,6 @@
+import { unique } from "../../common/lists.ts";
 import type { Condition, Field, ScanNode, Shape } from "../plan/plan.ts";
-import { UNKNOWN } from "../tables/stated-tables.ts";
-import type { ColumnStatistics, KnownTable, Tables } from "../tables/tables.ts";
+import { type ColumnStatistics, type KnownTable, type Tables, UNKNOWN } from "../tables/tables.ts";
 
 /** What stands in for a figure that the tables' source cannot give. */
 export const ASSUMED = {
@@ -12,9 +12,7 @@ export const ASSUMED = {
   rowsPerValue: 10,
 };
 
-export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 export const product = (values: readonly number[]): number => values.reduce((total, value) => total * value, 1);
-export const unique = <T>(values: Iterable<T>): T[] => [...new Set(values)];
 
 export function tableNamed(tables: Tables, name: string): KnownTable {
   const table = tables.list.find((each) => each.name === name);

@@ -1,4 +1,5 @@
 import { digest } from "../../common/digest.ts";
+import { sum, unique } from "../../common/lists.ts";
 import type { MovementRules } from "../../engines/movement-rules.ts";
 import type { Field, QueryPlan, ScanNode } from "../plan/plan.ts";
 import type { KnownTable, Tables } from "../tables/tables.ts";
@@ -23,7 +24,7 @@ import type { ClusterShape, Move, QueryMovement } from "./movement.ts";
 import { plannedRowBytes, rowBytes } from "./row-bytes.ts";
 import { branchOf, sourcesIn } from "./size.ts";
 import { type Sized, sizePlan } from "./size-plan.ts";
-import { product, scanShare, sum, tableNamed, unique } from "./statistics.ts";
+import { product, scanShare, tableNamed } from "./statistics.ts";
 import { unionFlow } from "./union-flow.ts";
 
 function splitCount({ rules: { parts }, shape }: Trace, { storedBytes }: KnownTable): number {

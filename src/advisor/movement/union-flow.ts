@@ -1,17 +1,8 @@
+import { sum, unique } from "../../common/lists.ts";
 import type { Equality, Field } from "../plan/plan.ts";
 import { isUncast } from "./equal-fields.ts";
-import {
-  among,
-  type Flow,
-  type Keys,
-  memoised,
-  type Placed,
-  positionsIn,
-  type Spread,
-  type Trace,
-  UNKEYED,
-} from "./flow.ts";
-import { sum, unique } from "./statistics.ts";
+import { among, type Flow, type Keys, memoised, type Placed, positionsIn, type Spread, type Trace } from "./flow.ts";
+import { UNKEYED } from "./movement.ts";
 
 const linkOf = (column: Field, index: number): Equality => [column, column.from[index] ?? column];
 

@@ -1,19 +1,11 @@
+import { sameName } from "../../common/suggest.ts";
 import { bindExpression, bindFilter, bindOperands, type Clause, withSubqueries } from "./bind-expression.ts";
 import { apply } from "./constants.ts";
 import { lift } from "./decorrelate.ts";
 import { Computed, type Draft, filter, isOver, resultOf } from "./draft.ts";
 import { call, conjuncts, type Expression, reference, typeOf } from "./expression.ts";
 import type { Field } from "./plan.ts";
-import {
-  type Context,
-  findColumn,
-  type Named,
-  type Relation,
-  renamed,
-  type Scope,
-  sameName,
-  unknownColumn,
-} from "./scope.ts";
+import { type Context, findColumn, type Named, type Relation, renamed, type Scope, unknownColumn } from "./scope.ts";
 import type { TableSyntax } from "./syntax.ts";
 import { unsupported } from "./unreadable.ts";
 

@@ -1,9 +1,10 @@
+import { sameName } from "../../common/suggest.ts";
 import { atOrdinal, bindSelect, limited, orderOf } from "./bind-select.ts";
 import { apply } from "./constants.ts";
 import { type Draft, distinct } from "./draft.ts";
 import { reference } from "./expression.ts";
 import type { Field } from "./plan.ts";
-import { type Context, type Relation, sameName } from "./scope.ts";
+import type { Context, Relation } from "./scope.ts";
 import type { QuerySyntax } from "./syntax.ts";
 import { Unreadable, unsupported } from "./unreadable.ts";
 

@@ -1,10 +1,12 @@
+import { unique } from "../../common/lists.ts";
+import { sameName } from "../../common/suggest.ts";
 import { bindExpression, bindFilter, type Clause, hasAggregate, withSubqueries } from "./bind-expression.ts";
 import { bindFrom } from "./bind-from.ts";
-import { Computed, type Draft, distinct, filter, produced, unique } from "./draft.ts";
+import { Computed, type Draft, distinct, filter, produced } from "./draft.ts";
 import { conjuncts, type Expression, reference, sizeOf } from "./expression.ts";
 import { Grouping, Windows } from "./grouping.ts";
 import type { Field } from "./plan.ts";
-import { type Context, type Named, type Relation, sameName } from "./scope.ts";
+import type { Context, Named, Relation } from "./scope.ts";
 import type { QuerySyntax, Syntax } from "./syntax.ts";
 import { Unreadable, unsupported } from "./unreadable.ts";
 

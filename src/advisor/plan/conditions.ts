@@ -1,6 +1,6 @@
 import { quoteIdentifier } from "../../common/duckdb.ts";
-import { isInteger } from "../../common/table.ts";
-import { coerce, isTime } from "./constants.ts";
+import { isInteger, isTime } from "../../common/table.ts";
+import { coerce } from "./constants.ts";
 import {
   ARITHMETIC,
   argumentsOf,
@@ -64,12 +64,12 @@ export function shapeOf(term: Expression): Shape {
   return name === ">" || name === ">=" ? range(field, first, null, name === ">") : OTHER;
 }
 
-function standardSql(expression: Expression): string | undefined {
+function portableSql(expression: Expression): string | undefined {
   if (expression.kind === "constant") return expression.sql;
   if (expression.kind === "field") return expression.field.stored && quoteIdentifier(expression.field.stored.column);
   const { name, args, type } = expression;
   const time = isCall(expression, ...COMPARISONS, "in", "between") ? args.map(typeOf).find(isTime) : undefined;
-  const parts = args.map((part) => standardSql((time && coerce(part, time)) || part));
+  const parts = args.map((part) => portableSql((time && coerce(part, time)) || part));
   if (parts.includes(undefined)) return undefined;
   const [first, ...rest] = parts;
   if (INFIX.has(name)) return rest.length > 0 ? `(${parts.join(` ${name.toUpperCase()} `)})` : `(${name} ${first})`;
@@ -85,7 +85,7 @@ function standardSql(expression: Expression): string | undefined {
 export const toCondition = (term: Expression): Condition => ({ fields: fieldsOf(term), shape: shapeOf(term) });
 
 export function toScanCondition(term: Expression): Condition {
-  const sql = standardSql(term);
+  const sql = portableSql(term);
   return sql ? { ...toCondition(term), sql: sql.startsWith("(") ? sql.slice(1, -1) : sql } : toCondition(term);
 }
 

@@ -1,5 +1,5 @@
 import { quoteString } from "../../common/duckdb.ts";
-import { asColumnType, type ColumnType, isDecimal, isFloat, isInteger } from "../../common/table.ts";
+import { asColumnType, type ColumnType, isDecimal, isFloat, isInteger, isTime } from "../../common/table.ts";
 import {
   ARITHMETIC,
   argumentsOf,
@@ -45,7 +45,6 @@ const RESULT_TYPES = byName<ColumnType | "same">([
   ["same", "min max any_value coalesce ifnull nvl nullif abs round greatest least lag lead first_value last_value"],
 ]);
 
-export const isTime = (type: string | null) => type === "DATE" || type === "TIMESTAMP";
 export const isNumeric = (type: string | null) =>
   type !== null && (isInteger(type) || isDecimal(type) || isFloat(type));
 

@@ -1,5 +1,6 @@
+import { unique } from "../../common/lists.ts";
 import { apply } from "./constants.ts";
-import { type Draft, type DraftOf, distinct, filter, inputsOf, isOver, produced, unique } from "./draft.ts";
+import { type Draft, type DraftOf, distinct, filter, inputsOf, isOver, produced } from "./draft.ts";
 import { argumentsOf, call, type Expression, fieldsOf, isCall, reference } from "./expression.ts";
 import type { Field } from "./plan.ts";
 import { unsupported } from "./unreadable.ts";

@@ -1,3 +1,4 @@
+import { unique } from "../../common/lists.ts";
 import { describe } from "./conditions.ts";
 import { type Expression, fieldsOf, identity, isCall, typeOf } from "./expression.ts";
 import type { AggregateNode, Field, JoinNode, LimitNode, ScanNode, ValuesNode, WindowNode } from "./plan.ts";
@@ -18,8 +19,6 @@ export type Draft =
   | Over<LimitNode>;
 
 export type DraftOf<Kind> = Extract<Draft, { kind: Kind }>;
-
-export const unique = <T>(items: T[]): T[] => [...new Set(items)];
 
 export const filter = (input: Draft, terms: Expression[]): Draft =>
   terms.length > 0 ? { kind: "filter", input, terms } : input;

@@ -1,6 +1,7 @@
+import { unique } from "../../common/lists.ts";
 import { bindExpression, bindOperands, type Clause } from "./bind-expression.ts";
 import { resultType } from "./constants.ts";
-import { Computed, type Draft, produced, resultOf, unique } from "./draft.ts";
+import { Computed, type Draft, produced, resultOf } from "./draft.ts";
 import { call, type Expression, identity, reference, rewrite } from "./expression.ts";
 import type { Field, WindowNode } from "./plan.ts";
 import type { Syntax } from "./syntax.ts";

@@ -1,4 +1,5 @@
 import { Duck, quoteIdentifier, quoteString } from "../../common/duckdb.ts";
+import { formatWhole } from "../../common/format.ts";
 import type { Token } from "../../sql/tokens.ts";
 import { smooth } from "./dialects.ts";
 import { isName, keySet, type Piece, toPieces } from "./pieces.ts";
@@ -85,7 +86,7 @@ function countRelations(pieces: Piece[]): number {
 export async function parseStatement(sql: string): Promise<Parsed> {
   const statement = splitStatement(toPieces(sql));
   if (countRelations(statement.query) > LIMITS.relations) {
-    throw tooLarge(`it has over ${LIMITS.relations.toLocaleString("en-US")} tables and subqueries`);
+    throw tooLarge(`it has over ${formatWhole(LIMITS.relations)} tables and subqueries`);
   }
   let result = await attempt(smooth(statement.query));
   // Each repair parses the whole text again.

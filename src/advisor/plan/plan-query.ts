@@ -1,4 +1,4 @@
-import { findByName } from "../../common/suggest.ts";
+import { findByName, sameName } from "../../common/suggest.ts";
 import type { Token } from "../../sql/tokens.ts";
 import type { KnownTable } from "../tables/tables.ts";
 import { bindQuery } from "./bind-query.ts";
@@ -6,7 +6,7 @@ import { checkDecorrelated } from "./decorrelate.ts";
 import { type Parsed, parseStatement } from "./parse.ts";
 import type { QueryPlan } from "./plan.ts";
 import { pushDown } from "./push-down.ts";
-import { type Named, sameName, unknownColumn } from "./scope.ts";
+import { type Named, unknownColumn } from "./scope.ts";
 import { selectText } from "./select-text.ts";
 import type { Written } from "./statement.ts";
 import type { TableSyntax } from "./syntax.ts";

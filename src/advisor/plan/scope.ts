@@ -1,4 +1,4 @@
-import { suggest } from "../../common/suggest.ts";
+import { sameName, suggest } from "../../common/suggest.ts";
 import type { KnownTable } from "../tables/tables.ts";
 import type { Draft } from "./draft.ts";
 import type { Field } from "./plan.ts";
@@ -36,9 +36,6 @@ export interface Context {
   /** Takes a name that means no column as a string, if it is in double quotes. */
   readAsString(syntax: Syntax): boolean;
 }
-
-export const sameName = (a: string | undefined, b: string | undefined): boolean =>
-  a?.toLowerCase() === b?.toLowerCase();
 
 export function findColumn(columns: Named[], name: string, relation?: string): Named | undefined {
   const found = columns.filter(

@@ -1,3 +1,4 @@
+import { formatWhole } from "../../common/format.ts";
 import { SQL_LIMITS } from "../../sql/size.ts";
 
 /** A statement that cannot be planned. The message gives the cause and the fix. */
@@ -33,6 +34,6 @@ export class Budget {
     this.#spent[kind] += amount;
     if (this.#spent[kind] <= LIMITS[kind]) return;
     const what = kind === "relations" ? "tables and subqueries" : "columns and expressions";
-    throw tooLarge(`with its CTEs written out it has over ${LIMITS[kind].toLocaleString("en-US")} ${what}`);
+    throw tooLarge(`with its CTEs written out it has over ${formatWhole(LIMITS[kind])} ${what}`);
   }
 }

@@ -1,9 +1,8 @@
 import { formatList } from "../../common/format.ts";
 import type { Engine, PlainDesign } from "../../engines/engine.ts";
 import { comment } from "../../run/layout-design.ts";
-import type { Choice } from "../choice/choice.ts";
+import { advisedProposal, arrangementIn, type Choice } from "../choice/choice.ts";
 import type { KnownTable } from "../tables/tables.ts";
-import { advisedProposal, arrangementIn } from "./advice-scenario.ts";
 
 const NEW_DATABASE = "advised";
 const PLACEHOLDER = "YOUR_DATABASE";

@@ -7,7 +7,8 @@ import { MAX_FILE_BYTES } from "../../scenario/scenario-file.ts";
 import { MAX_BUCKETS } from "../../scenario/schema.ts";
 import { whyNotReadOnly } from "../../sql/read-only.ts";
 import { isSymbol, tokenize } from "../../sql/tokens.ts";
-import type { Choice, Proposal, TracedQuery } from "../choice/choice.ts";
+import { advisedProposal, arrangementIn, type Choice, type Proposal, type TracedQuery } from "../choice/choice.ts";
+import { bytesOf } from "../movement/movement.ts";
 import type { Arrangement, KnownTable } from "../tables/tables.ts";
 
 export const CURRENT = "current";
@@ -59,10 +60,7 @@ function whyUnfit(sql: string): string | undefined {
 /** Those that move the most, under either layout, come first. */
 function pickQueries({ choice, queries }: ScenarioRequest) {
   const weights = new Map(
-    choice.forecasts.map(({ name, runs, before, after }) => [
-      name,
-      runs * [...before, ...after].reduce((sum, { bytes }) => sum + bytes, 0),
-    ]),
+    choice.forecasts.map(({ name, runs, before, after }) => [name, runs * bytesOf([...before, ...after])]),
   );
   const weight = ({ pattern }: TracedQuery) => weights.get(pattern.name) ?? 0;
   const kept = new Map<string, TracedQuery>();
@@ -80,12 +78,6 @@ function pickQueries({ choice, queries }: ScenarioRequest) {
   }
   return { kept: [...kept.values()], leftOut };
 }
-
-export const advisedProposal = ({ recommendations }: Pick<Choice, "recommendations">): Proposal =>
-  Object.fromEntries(recommendations.map(({ table, arrangement }) => [table, arrangement]));
-
-export const arrangementIn = (proposal: Proposal, { name, current }: KnownTable): Arrangement =>
-  (Object.hasOwn(proposal, name) && proposal[name]) || current;
 
 const hasTooManyBuckets = ({ buckets }: Arrangement) => typeof buckets === "number" && buckets > MAX_BUCKETS;
 
@@ -105,9 +97,12 @@ function tableEntry(arrangement: Arrangement) {
   };
 }
 
-function describeQuery({ pattern: { usage }, plan }: TracedQuery): string {
+/** By the runs that counted towards the advice. */
+function describeQuery({ pattern, plan }: TracedQuery, { forecasts }: Choice): string {
+  const { runs } = forecasts.find(({ name }) => name === pattern.name) ?? pattern.usage;
+  const spikes = runs < pattern.usage.runs ? ", without its spikes" : "";
   const writer = plan.writes ? " Only the SELECT of a statement that writes." : "";
-  return `${plural(usage.runs, "run")} in the workload.${writer}`;
+  return `${plural(runs, "run")} in the workload${spikes}.${writer}`;
 }
 
 /** A scenario that sets the advised layout beside today's. It writes nothing itself. */
@@ -147,7 +142,7 @@ export function adviceScenario(request: ScenarioRequest): AdviceScenario {
       kept.map((query) => [
         query.pattern.name,
         // The SQL is in the engine's dialect, to which DuckDB might give another meaning.
-        { description: describeQuery(query), file: pathOf(query), reference: "baseline" },
+        { description: describeQuery(query, choice), file: pathOf(query), reference: "baseline" },
       ]),
     ),
     baseline: CURRENT,

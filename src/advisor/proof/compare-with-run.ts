@@ -2,9 +2,10 @@ import type { CellAnalysis, RunAnalysis, TargetAnalysis } from "../../analysis/a
 import type { Comparison } from "../../analysis/verdict.ts";
 import { InputError } from "../../common/errors.ts";
 import { formatCount } from "../../common/format.ts";
+import { sumOf } from "../../common/lists.ts";
 import { sumKnown } from "../../engines/facts.ts";
 import type { Choice, Forecast } from "../choice/choice.ts";
-import type { Move } from "../movement/movement.ts";
+import { bytesOf, type Move } from "../movement/movement.ts";
 import { ADVISED, CURRENT } from "./advice-scenario.ts";
 
 /** Bytes. Null is unknown. */
@@ -66,9 +67,9 @@ const moved = (shuffle: number | null, broadcast: number | null): Moved => ({
 });
 
 function predictedOf(moves: readonly Move[]): Moved {
-  const bytesOf = (kind: Move["kind"]) =>
-    moves.reduce((sum, move) => sum + (move.kind === kind && move.operator !== "write" ? move.bytes : 0), 0);
-  return moved(bytesOf("shuffle"), bytesOf("broadcast"));
+  const read = moves.filter(({ operator }) => operator !== "write");
+  const ofKind = (kind: Move["kind"]) => bytesOf(read.filter((move) => move.kind === kind));
+  return moved(ofKind("shuffle"), ofKind("broadcast"));
 }
 
 const measuredOf = (cell: CellAnalysis | undefined): Moved =>
@@ -100,7 +101,7 @@ function totalsOf(
   const queries = all.filter(({ measured }) => Object.values(measured).every((each) => each[figure] !== null));
   if (queries.length === 0) return null;
   const weighted = (pick: (query: QueryProof) => Moved | undefined) =>
-    queries.reduce((sum, query) => sum + query.runs * (pick(query)?.[figure] as number), 0);
+    sumOf(queries, (query) => query.runs * (pick(query)?.[figure] as number));
   const under = (layout: string) => weighted(({ measured }) => measured[layout]);
   const predicted = saving(
     weighted((query) => query.predicted.current),

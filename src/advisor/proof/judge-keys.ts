@@ -2,7 +2,7 @@ import { type Circumstances, diagnose } from "../../analysis/why-not/diagnose.ts
 import { formatList } from "../../common/format.ts";
 import type { QueryFacts } from "../../engines/facts.ts";
 import type { Recommendation, TracedQuery } from "../choice/choice.ts";
-import { type Fate, fateOf } from "./key-use.ts";
+import { type Fate, fateOf } from "./scan-fate.ts";
 
 export interface PlannedQuery {
   query: TracedQuery;

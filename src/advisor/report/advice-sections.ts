@@ -1,12 +1,15 @@
 import { formatBytes, plural } from "../../common/format.ts";
+import { isSameList, sumOf } from "../../common/lists.ts";
 import { formatRatio, orUnknown } from "../../report/figures.ts";
 import { type Table, tabulate } from "../../report/tables.ts";
 import type { Forecast, Recommendation } from "../choice/choice.ts";
+import { keyText } from "../choice/setting.ts";
+import { bytesOf } from "../movement/movement.ts";
 import type { LeftOut } from "../workload/workload.ts";
 import type { Advice } from "./advice.ts";
 import { caveats, rewriteBytes } from "./caveats.ts";
 import { type Block, type Clipping, clipping, type Section, section, text } from "./outline.ts";
-import { type GraphEdge, totalBytes } from "./shuffle-graph.ts";
+import type { GraphEdge } from "./shuffle-graph.ts";
 import { changeText, measuredText, signedBytes, verificationSection } from "./verification-section.ts";
 
 /** Items of a list, on a terminal. */
@@ -14,11 +17,11 @@ const BRIEF_ITEMS = 8;
 /** Tables whose reasons and DDL a terminal shows. */
 const BRIEF_TABLES = 4;
 
-const keyText = (table: string, key: readonly string[]) => `${table} (${key.join(", ")})`;
+const tableKeyText = (table: string, key: readonly string[]) => `${table} ${keyText(key)}`;
 const countText = (count: number) => count.toLocaleString("en", { maximumFractionDigits: 2 });
 const runsText = (runs: number) => `${countText(runs)} ${runs === 1 ? "run" : "runs"}`;
 const queriesText = (count: number) => `${countText(count)} ${count === 1 ? "query" : "queries"}`;
-const runsOf = (omissions: LeftOut[]) => omissions.reduce((sum, { runs }) => sum + runs, 0);
+const runsOf = (omissions: LeftOut[]) => sumOf(omissions, ({ runs }) => runs);
 
 function conclusion({ recommendations, bytesBefore, bytesAfter }: Advice): string {
   if (recommendations.length === 0) {
@@ -77,7 +80,7 @@ const rankingTable = (recommendations: Recommendation[]): Table =>
 function reasonsOf({ whatIf }: Advice, { table, key, reasons, helps, arrangement }: Recommendation, clip: Clipping) {
   const doubt = whatIf.keys.find((each) => each.table === table)?.reason;
   const title = [
-    keyText(table, key),
+    tableKeyText(table, key),
     arrangement.sort?.length && `sorted by ${arrangement.sort.join(", ")}`,
     arrangement.colocate && `in group ${arrangement.colocate}`,
   ];
@@ -91,7 +94,7 @@ function reasonsOf({ whatIf }: Advice, { table, key, reasons, helps, arrangement
 
 function sortTable(recommendations: Recommendation[]): Table {
   const tried = recommendations.flatMap(({ table, sorts, arrangement }) =>
-    sorts.map((each) => ({ ...each, table, advised: each.sort.join() === (arrangement.sort ?? []).join() })),
+    sorts.map((each) => ({ ...each, table, advised: isSameList(each.sort, arrangement.sort ?? []) })),
   );
   return tabulate("Sort orders tried", tried, [
     { heading: "Table", text: ({ table }) => table },
@@ -104,8 +107,8 @@ function sortTable(recommendations: Recommendation[]): Table {
 function forecastTable(forecasts: Forecast[]): Table {
   const weighed = forecasts.map((each) => ({
     ...each,
-    today: each.runs * totalBytes(each.before),
-    advised: each.runs * totalBytes(each.after),
+    today: each.runs * bytesOf(each.before),
+    advised: each.runs * bytesOf(each.after),
   }));
   return tabulate(
     "",
@@ -144,7 +147,7 @@ function ddlSection({ ddl, settings }: Advice, brief: boolean): Section[] {
 }
 
 function edgeTable(edges: GraphEdge[]): Table {
-  const end = (key: GraphEdge["from"]) => (key ? keyText(key.table, key.columns) : "computed key");
+  const end = (key: GraphEdge["from"]) => (key ? tableKeyText(key.table, key.columns) : "computed key");
   return tabulate("What still moves", edges, [
     { heading: "Rows", text: ({ from, to }) => (to ? `${end(from)} → ${end(to)}` : end(from)) },
     { heading: "Move", text: ({ kind, operator }) => `${kind} for ${operator}` },
@@ -179,7 +182,10 @@ export function adviceSections(advice: Advice, { brief }: { brief: boolean }): S
     ),
     ...verificationSection(verification, clip),
     ...(brief ? [] : graphSection(advice)),
-    ...section("Rejected keys", list(rejected.map(({ table, key, reason }) => `${keyText(table, key)}: ${reason}`))),
+    ...section(
+      "Rejected keys",
+      list(rejected.map(({ table, key, reason }) => `${tableKeyText(table, key)}: ${reason}`)),
+    ),
     ...section(
       "Casts on join keys, which no layout can serve",
       list(

@@ -1,3 +1,4 @@
+import { sumOf } from "../../common/lists.ts";
 import type { Advised, OptimiserCheck } from "../advise.ts";
 import type { Choice } from "../choice/choice.ts";
 import type { ClusterShape } from "../movement/movement.ts";
@@ -44,7 +45,7 @@ export function adviceOf({ choice, queries, tables, check, unread, skipped }: Ad
   const { recommendations, rejected, casts, unstable, settings, exact, forecasts } = choice;
   const { engine, whyEngine, cluster, days, ddl, nextSteps } = given;
   const graph = shuffleGraphs(forecasts, tables.list, given.minEdgeBytes);
-  const runs = queries.reduce((sum, { pattern }) => sum + pattern.usage.runs, 0);
+  const runs = sumOf(queries, ({ pattern }) => pattern.usage.runs);
   return {
     formatVersion: 1,
     engine,

@@ -1,7 +1,8 @@
-import { formatList } from "../../common/format.ts";
+import { formatList, formatWhole } from "../../common/format.ts";
+import { sumOf } from "../../common/lists.ts";
 import type { Recommendation } from "../choice/choice.ts";
-import { bytesOf, sumOf } from "../choice/forecast.ts";
 import { keyText } from "../choice/setting.ts";
+import { bytesOf } from "../movement/movement.ts";
 import type { Advice } from "./advice.ts";
 
 /** Repeats of the workload that it takes to save the bytes of the rewrite. */
@@ -29,7 +30,7 @@ function closeKeys({ rejected }: Advice): string {
 function payback({ recommendations, bytesBefore, bytesAfter }: Advice): string {
   const repeats = Math.round(rewriteBytes(recommendations) / (bytesBefore - bytesAfter));
   if (recommendations.length === 0 || repeats <= SLOW_PAYBACK) return "";
-  return `The saving is small beside the rewrite: the whole workload must run ${repeats.toLocaleString("en")} times to save as many bytes.`;
+  return `The saving is small beside the rewrite: the whole workload must run ${formatWhole(repeats)} times to save as many bytes.`;
 }
 
 /** What a reader must know beside the conclusion, lest they take it for more than it is. */

@@ -1,10 +1,11 @@
 import type { Graph } from "@viz-js/viz";
 import { formatBytes, plural } from "../../common/format.ts";
+import { isSameSet } from "../../common/lists.ts";
 import { html } from "../../report/html/markup.ts";
 import { labelText } from "../../report/html/plan-drawing.ts";
-import type { TableKey } from "../movement/movement.ts";
+import { bytesOf, type TableKey } from "../movement/movement.ts";
 import type { Advice } from "./advice.ts";
-import { type Component, type ShuffleGraph, type ShuffleGraphs, totalBytes } from "./shuffle-graph.ts";
+import type { Component, ShuffleGraph, ShuffleGraphs } from "./shuffle-graph.ts";
 
 const MOST_COLUMNS = 4;
 const WIDEST_PEN = 6;
@@ -35,7 +36,7 @@ export const GRAPH_LEGEND =
 
 export function hiddenText({ hidden, minEdgeBytes }: ShuffleGraph): string {
   if (hidden.length === 0) return "";
-  return `Not drawn: ${plural(hidden.length, "edge")} under ${formatBytes(minEdgeBytes)}, with ${formatBytes(totalBytes(hidden))} in all.`;
+  return `Not drawn: ${plural(hidden.length, "edge")} under ${formatBytes(minEdgeBytes)}, with ${formatBytes(bytesOf(hidden))} in all.`;
 }
 
 const label = (text: string) => ({ html: html`${labelText(text)}`.toString() });
@@ -64,12 +65,7 @@ function subgraphOf({ edges, bytes }: Component, index: number, { fullBytes, adv
   };
   const keyNode = (key: TableKey | null, otherEnd: unknown) => {
     if (!key) return node(["computed", otherEnd], { label: "computed key", style: "rounded,dashed" });
-    const isAdvised = advised.some(
-      ({ table, columns }) =>
-        table === key.table &&
-        columns.length === key.columns.length &&
-        columns.every((column) => key.columns.includes(column)),
-    );
+    const isAdvised = advised.some(({ table, columns }) => table === key.table && isSameSet(columns, key.columns));
     return node(key, { label: keyLabel(key), ...(isAdvised && { class: "advised", penwidth: 3 }) });
   };
   // Graphviz stacks edges and components from the bottom, and the heaviest belong on top.

@@ -1,5 +1,5 @@
 import type { Forecast } from "../choice/choice.ts";
-import type { Move, MovingOperator, TableKey } from "../movement/movement.ts";
+import { bytesOf, type Move, type MovingOperator, type TableKey } from "../movement/movement.ts";
 
 /** The default threshold, as a share of all that moves today. */
 const SMALL_SHARE = 0.005;
@@ -41,9 +41,6 @@ export interface ShuffleGraphs {
   after: ShuffleGraph;
 }
 
-export const totalBytes = (items: readonly { bytes: number }[]): number =>
-  items.reduce((sum, { bytes }) => sum + bytes, 0);
-
 const heaviestFirst = (a: { bytes: number }, b: { bytes: number }) => b.bytes - a.bytes;
 
 /** Joined rows have a key in several tables, and must count once: with the longest key, then the largest table. */
@@ -64,7 +61,7 @@ function edgesOf(forecasts: readonly Forecast[], side: keyof ShuffleGraphs, rows
   }
   const summed = [...edges.values()].map(({ ends, byQuery }): GraphEdge => {
     const parts = [...byQuery].map(([name, bytes]) => ({ name, bytes })).sort(heaviestFirst);
-    return { ...ends, bytes: Math.round(totalBytes(parts)), queries: parts.map(({ name }) => name) };
+    return { ...ends, bytes: Math.round(bytesOf(parts)), queries: parts.map(({ name }) => name) };
   });
   return summed.sort(heaviestFirst);
 }
@@ -81,7 +78,7 @@ function componentsOf(edges: readonly GraphEdge[]): Component[] {
     const tables = [...new Set([...met.flatMap((component) => component.tables), ...own])].sort();
     components = [
       ...components.filter((component) => !met.includes(component)),
-      { tables, bytes: totalBytes(merged), edges: merged },
+      { tables, bytes: bytesOf(merged), edges: merged },
     ];
   }
   return components.sort(heaviestFirst);
@@ -90,7 +87,7 @@ function componentsOf(edges: readonly GraphEdge[]): Component[] {
 function graphOf(edges: GraphEdge[], asked: number): ShuffleGraph {
   const minEdgeBytes = Math.max(asked, (edges[MOST_EDGES]?.bytes ?? -1) + 1);
   return {
-    bytes: totalBytes(edges),
+    bytes: bytesOf(edges),
     minEdgeBytes,
     components: componentsOf(edges.filter(({ bytes }) => bytes >= minEdgeBytes)),
     hidden: edges.filter(({ bytes }) => bytes < minEdgeBytes),
@@ -106,6 +103,6 @@ export function shuffleGraphs(
   const rows = new Map(tables.map(({ name, rows }) => [name, rows]));
   const edges = (side: keyof ShuffleGraphs) => edgesOf(forecasts, side, (table) => rows.get(table) ?? 0);
   const before = edges("before");
-  const threshold = minEdgeBytes ?? Math.round(SMALL_SHARE * totalBytes(before));
+  const threshold = minEdgeBytes ?? Math.round(SMALL_SHARE * bytesOf(before));
   return { before: graphOf(before, threshold), after: graphOf(edges("after"), threshold) };
 }

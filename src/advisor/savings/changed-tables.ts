@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { InputError } from "../../common/errors.ts";
 import { parseBoundedJson } from "../../common/json.ts";
+import { isSameList } from "../../common/lists.ts";
 import { readTextFile } from "../../common/text-file.ts";
 
 /** Names are in lower case. */
@@ -49,7 +50,7 @@ const adviceFile = z.object({ recommendations: z.array(recommendation) });
 
 /** The old columns count with the new, or the reads that lost them would be missing from the total. */
 function advisedTable({ table, key, today, arrangement }: z.output<typeof recommendation>): ChangedTable {
-  const sorts = String(today.sort) === String(arrangement.sort) ? [] : [...arrangement.sort, ...today.sort];
+  const sorts = isSameList(today.sort, arrangement.sort) ? [] : [...arrangement.sort, ...today.sort];
   // The name is one table's, even with a dot in it.
   return { ...changedTable(table, [...key, ...today.key, ...sorts]), name: table.toLowerCase(), database: null };
 }

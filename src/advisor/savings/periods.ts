@@ -1,6 +1,6 @@
 import { InputError } from "../../common/errors.ts";
+import { sumOf } from "../../common/lists.ts";
 import type { Pattern, Workload } from "../workload/workload.ts";
-import { sum } from "./saved.ts";
 
 /** What one side's logs cover. */
 export interface Period {
@@ -14,7 +14,7 @@ export const statementsOf = ({ patterns, writers }: Workload): Pattern[] => [...
 
 function periodOf(workload: Workload, side: string): Period {
   const undated = statementsOf(workload).find(
-    ({ usage, days }) => usage.runs > sum([...days.values()], (day) => day.runs),
+    ({ usage, days }) => usage.runs > sumOf([...days.values()], (day) => day.runs),
   );
   if (undated) {
     throw new InputError(

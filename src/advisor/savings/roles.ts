@@ -3,7 +3,7 @@ import { parseStatement } from "../plan/parse.ts";
 import { Unreadable } from "../plan/unreadable.ts";
 import type { Pattern, Writer } from "../workload/workload.ts";
 import type { ChangedTable } from "./changed-tables.ts";
-import { usesKey } from "./key-use.ts";
+import { usesKey } from "./uses-key.ts";
 
 /**
  * What a statement has to do with the change, which its SQL alone decides.

@@ -1,3 +1,4 @@
+import { sumOf } from "../../common/lists.ts";
 import type { Measured, Usage } from "../workload/workload.ts";
 
 export const FIGURES = ["cpuMs", "latencyMs", "shuffleBytes"] as const;
@@ -31,16 +32,13 @@ export function savedAgainst(before: Usage, after: Usage): Saved {
   return { runs: after.runs, ...perFigure(saving) };
 }
 
-export const sum = <T>(items: readonly T[], value: (item: T) => number): number =>
-  items.reduce((total, item) => total + value(item), 0);
-
 export function sumSaved(parts: readonly Saved[]): Saved {
   const saving = (figure: Figure): Saving | null => {
     const known = parts.flatMap((part) => part[figure] ?? []);
-    const total = (field: keyof Saving) => sum(known, (each) => each[field]);
+    const total = (field: keyof Saving) => sumOf(known, (each) => each[field]);
     return known.length === 0 ? null : { saved: total("saved"), expected: total("expected"), runs: total("runs") };
   };
-  return { runs: sum(parts, ({ runs }) => runs), ...perFigure(saving) };
+  return { runs: sumOf(parts, ({ runs }) => runs), ...perFigure(saving) };
 }
 
 export interface DaySaved extends Saved {

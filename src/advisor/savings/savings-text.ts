@@ -1,4 +1,5 @@
-import { formatBytes, formatDuration, formatList, plural } from "../../common/format.ts";
+import { formatBytes, formatDuration, formatList, formatWhole, plural } from "../../common/format.ts";
+import { sum, sumOf } from "../../common/lists.ts";
 import { orUnknown, UNKNOWN } from "../../report/figures.ts";
 import { type Table, type TableColumn, tabulate } from "../../report/tables.ts";
 import { bullets, paragraph, terminalTable } from "../../report/terminal.ts";
@@ -6,7 +7,7 @@ import type { LeftOut } from "../workload/workload.ts";
 import { tableLabel } from "./changed-tables.ts";
 import type { Matched, Savings, Side, Statement, Unmatched } from "./count-savings.ts";
 import type { Role } from "./roles.ts";
-import { type DaySaved, FIGURES, type Figure, type Saved, sum, sumSaved } from "./saved.ts";
+import { type DaySaved, FIGURES, type Figure, type Saved, sumSaved } from "./saved.ts";
 
 const LISTED = { gains: 10, losses: 5, days: 31, unmatched: 5 };
 const NAME_WIDTH = 36;
@@ -22,8 +23,7 @@ const GROUPS: Record<Role, string> = {
   unrelated: "Statements on other tables",
 };
 
-const count = (value: number) => value.toLocaleString("en");
-const time = (ms: number) => (ms < 10 * HOUR_MS ? formatDuration(ms) : `${count(Math.round(ms / HOUR_MS))} h`);
+const time = (ms: number) => (ms < 10 * HOUR_MS ? formatDuration(ms) : `${formatWhole(Math.round(ms / HOUR_MS))} h`);
 const amount = (figure: Figure, value: number) => (figure === "shuffleBytes" ? formatBytes : time)(Math.abs(value));
 const shortName = ({ name }: Statement) => (name.length > NAME_WIDTH ? `${name.slice(0, NAME_WIDTH - 1)}…` : name);
 
@@ -35,7 +35,7 @@ function savedCell(saved: Saved, figure: Figure): string {
 
 function savedColumns<Item>(savedOf: (item: Item) => Saved): TableColumn<Item>[] {
   return [
-    { heading: "Runs", numeric: true, text: (item) => count(savedOf(item).runs) },
+    { heading: "Runs", numeric: true, text: (item) => formatWhole(savedOf(item).runs) },
     ...FIGURES.map((figure) => ({
       heading: `${NAMES[figure]} saved`,
       numeric: true,
@@ -51,7 +51,9 @@ function totalLine(total: Saved, figure: Figure): string {
   const share =
     expected > 0 ? ` (${((100 * Math.abs(saved)) / expected).toFixed(1)}% of ${amount(figure, expected)})` : "";
   const covered =
-    runs < total.runs ? `, over the ${count(runs)} of ${count(total.runs)} runs that can be compared on it` : "";
+    runs < total.runs
+      ? `, over the ${formatWhole(runs)} of ${formatWhole(total.runs)} runs that can be compared on it`
+      : "";
   return `${NAMES[figure]}: ${amount(figure, saved)} ${saved < 0 ? "more than before" : "saved"}${share}${covered}.`;
 }
 
@@ -80,7 +82,7 @@ function groupTables({ signatures }: Savings): Table[] {
       groups.filter(({ members }) => members[0]?.counted === counted),
       [
         { heading: "Kind", text: ({ label }) => label },
-        { heading: "Signatures", numeric: true, text: ({ members }) => count(members.length) },
+        { heading: "Signatures", numeric: true, text: ({ members }) => formatWhole(members.length) },
         ...savedColumns<(typeof groups)[number]>(({ members }) => sumSaved(members.map(({ total }) => total))),
       ],
     ),
@@ -103,12 +105,12 @@ function signatureTable({ signatures, total }: Savings): Table {
   const ranked = signatures.filter(({ counted }) => counted).sort((a, b) => saved(b) - saved(a));
   const cut = ranked.length > LISTED.gains + LISTED.losses;
   const title = cut
-    ? `The best ${LISTED.gains} and worst ${LISTED.losses} of ${count(ranked.length)} counted signatures (--csv has all)`
+    ? `The best ${LISTED.gains} and worst ${LISTED.losses} of ${formatWhole(ranked.length)} counted signatures (--csv has all)`
     : "Counted signatures";
   return tabulate<Matched>(title, cut ? [...ranked.slice(0, LISTED.gains), ...ranked.slice(-LISTED.losses)] : ranked, [
     { heading: "Signature", text: shortName },
     { heading: "Kind", text: ({ role }) => (role === "any" ? "" : role) },
-    { heading: "Runs before", numeric: true, text: ({ before }) => count(before.runs) },
+    { heading: "Runs before", numeric: true, text: ({ before }) => formatWhole(before.runs) },
     ...savedColumns<Matched>((each) => each.total),
   ]);
 }
@@ -119,7 +121,7 @@ function unmatchedTable(name: string, { unmatched }: Side): Table {
   return tabulate<Unmatched>(title, wanted.slice(0, LISTED.unmatched), [
     { heading: "Signature", text: shortName },
     { heading: "Kind", text: ({ role }) => (role === "any" ? "" : role) },
-    { heading: "Runs", numeric: true, text: ({ runs }) => count(runs) },
+    { heading: "Runs", numeric: true, text: ({ runs }) => formatWhole(runs) },
     { heading: "CPU", numeric: true, text: ({ cpuMs }) => orUnknown(cpuMs, time) },
     { heading: "Example", text: ({ place }) => place },
   ]);
@@ -127,14 +129,13 @@ function unmatchedTable(name: string, { unmatched }: Side): Table {
 
 function unmatchedText(list: Unmatched[]): string {
   const known = list.flatMap(({ cpuMs }) => cpuMs ?? []);
-  const cpu =
-    known.length > 0 ? `${known.length < list.length ? "at least " : ""}${time(sum(known, Number))} of` : UNKNOWN;
-  const runs = sum(list, (each) => each.runs);
+  const cpu = known.length > 0 ? `${known.length < list.length ? "at least " : ""}${time(sum(known))} of` : UNKNOWN;
+  const runs = sumOf(list, (each) => each.runs);
   return `${plural(list.length, "signature")} (${plural(runs, "run")}, ${cpu} CPU)`;
 }
 
 const leftOutText = ({ reason, runs, places: [first] }: LeftOut): string =>
-  `${count(runs)} × ${reason}${first ? ` (${first})` : ""}.`;
+  `${formatWhole(runs)} × ${reason}${first ? ` (${first})` : ""}.`;
 
 function gaps(name: string, { unmatched, unread, skipped }: Side): string[] {
   const [wanted, others] = [unmatched.filter(({ counted }) => counted), unmatched.filter(({ counted }) => !counted)];

@@ -1,3 +1,5 @@
+import { sumOf } from "../../common/lists.ts";
+
 /** Rows per value. */
 export interface Spread {
   min: number;
@@ -36,7 +38,7 @@ export class Frequencies {
     if (this.values === 0) return null;
     const counts = this.#ascending();
     const average = (of: (rows: number) => number) =>
-      counts.reduce((sum, { rows, values }) => sum + of(rows) * values, 0) / this.values;
+      sumOf(counts, ({ rows, values }) => of(rows) * values) / this.values;
     const atRank = (rank: number) => {
       let seen = 0;
       for (const { rows, values } of counts) {

@@ -33,7 +33,7 @@ function keyValue(value: DuckDBValue): KeyValue {
   return value instanceof DuckDBTimestampValue ? value.micros : (value as DuckDBDecimalValue).value;
 }
 
-export function keyText(value: KeyValue, type: ColumnType): Value {
+export function keyValueText(value: KeyValue, type: ColumnType): Value {
   if (value === null) return null;
   if (type === "BOOLEAN") return String(value === 1);
   if (type === "DATE") return String(new DuckDBDateValue(value as number));

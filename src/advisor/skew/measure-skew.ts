@@ -1,9 +1,10 @@
 import { InputError } from "../../common/errors.ts";
+import { sum } from "../../common/lists.ts";
 import type { Column, Value } from "../../common/table.ts";
 import type { BucketHash, Hash, HashStep, KeyValue } from "../../engines/bucket-hash.ts";
 import { Extremes, type PlacedGroup } from "./extremes.ts";
 import { Frequencies, type HistogramBin, type Spread } from "./frequencies.ts";
-import { type KeyGroups, keyText } from "./key-groups.ts";
+import { type KeyGroups, keyValueText } from "./key-groups.ts";
 
 export interface ValueShare {
   /** One entry per key column. */
@@ -90,10 +91,10 @@ interface Totals {
 }
 
 export function skewOf({ bucketRows, nullRows, top, bottom, frequencies }: Totals, key: readonly Column[]): Skew {
-  const total = bucketRows.reduce((sum, rows) => sum + rows, 0);
+  const total = sum(bucketRows);
   if (total === 0) throw new InputError("The table has no rows, so there is no spread to measure. Give one that has.");
   const share = ({ key: values, rows, bucket }: PlacedGroup): ValueShare => ({
-    value: key.map(({ type }, column) => keyText(values[column] ?? null, type)),
+    value: key.map(({ type }, column) => keyValueText(values[column] ?? null, type)),
     rows,
     share: rows / total,
     bucket,

@@ -1,4 +1,5 @@
 import { InputError } from "../../common/errors.ts";
+import { formatWhole } from "../../common/format.ts";
 import { type Column, type ColumnType, decimalDigits, isDecimal, type Row, type Value } from "../../common/table.ts";
 import { describeTable, heldColumns, refusal, type Server } from "../../dataset/server-dataset.ts";
 import { parseTableName } from "../../dataset/server-rows.ts";
@@ -110,7 +111,7 @@ export async function measureServerSkew(
     if (!(error instanceof TooManyRows))
       return refusal(server, (cause) => `Cannot count ${table} (${cause}). Check the key and its types.`)(error);
     throw new InputError(
-      `The server cannot hash a key of these types, and it has over ${MAX_RESULT_ROWS.toLocaleString("en")} distinct values, the limit for hashing it here. Export the key to a file, and run skew on that.`,
+      `The server cannot hash a key of these types, and it has over ${formatWhole(MAX_RESULT_ROWS)} distinct values, the limit for hashing it here. Export the key to a file, and run skew on that.`,
     );
   });
 

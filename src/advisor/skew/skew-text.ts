@@ -42,7 +42,7 @@ function causeText({ cause, culprit, key, distinct, buckets }: SkewResult): stri
     : "No one value explains it: several meet in one bucket. Try another bucket count, or add a column to the key.";
 }
 
-export function skewConclusion(result: SkewResult): string {
+function skewConclusion(result: SkewResult): string {
   const { verdict, maxOverMean, emptyBuckets, buckets } = result;
   if (buckets === 1) return "One bucket holds every row, whatever the key. Give more buckets to judge it.";
   const empty = emptyBuckets === 0 ? "none is" : `${emptyBuckets} ${emptyBuckets === 1 ? "is" : "are"}`;

@@ -1,12 +1,11 @@
 import { InputError } from "../../common/errors.ts";
 import { formatList } from "../../common/format.ts";
-import { findByName, suggest } from "../../common/suggest.ts";
-import { type Column, isInteger, type RangePartition } from "../../common/table.ts";
+import { findByName, sameName, suggest } from "../../common/suggest.ts";
+import { type Column, isInteger, isTime, type RangePartition } from "../../common/table.ts";
 import { readTextFile } from "../../common/text-file.ts";
 import type { DeclaredColumn } from "../../engines/ddl/columns.ts";
 import type { Partitioning } from "../../engines/ddl/partitions.ts";
 import { type DeclaredTable, readDdl } from "../../engines/ddl/read-ddl.ts";
-import { isTime } from "./measured-tables.ts";
 import type { TablesRequest } from "./table-source.ts";
 import type { KnownTable, Tables } from "./tables.ts";
 
@@ -21,8 +20,6 @@ export function readDdlFiles(paths: readonly string[]): DeclaredTable[] {
     );
   });
 }
-
-const sameName = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
 
 export const twoDatabasesNote = (taken: string, other: string): string =>
   `${other} is left out, because ${taken} has the same name. Advise on it in a run of its own.`;
@@ -65,7 +62,7 @@ function rangePartition(columns: Column[], ranges: Partitioning["ranges"]): Rang
   if (isInteger(column.type) && all(/^-?\d{1,15}$/)) {
     return { column: column.name, bounds: ranges.bounds.map(Number).sort((a, b) => a - b) };
   }
-  if (!isTime(column) || !all(/^\d{4}-\d\d-\d\d( 00:00:00)?$/)) return undefined;
+  if (!isTime(column.type) || !all(/^\d{4}-\d\d-\d\d( 00:00:00)?$/)) return undefined;
   return { column: column.name, bounds: ranges.bounds.map((bound) => bound.slice(0, 10)).sort() };
 }
 

@@ -7,7 +7,7 @@ import { groupFiles, type KeyGroups } from "../skew/key-groups.ts";
 import { measureSkew } from "../skew/measure-skew.ts";
 import { figure, measuredTables, remembered } from "./measured-tables.ts";
 import { arrangedRuns, type CountedFile, storedRuns } from "./row-samples.ts";
-import { Scanner } from "./scanner.ts";
+import { SharedScans } from "./shared-scans.ts";
 import type { TablesRequest } from "./table-source.ts";
 import type { KnownTable, Tables } from "./tables.ts";
 
@@ -49,10 +49,10 @@ export async function fileTables(
       signal.throwIfAborted();
       return null;
     });
-  const scanner = new Scanner(query);
+  const scans = new SharedScans(query);
   const filesOf = (name: string) => tables.find((table) => table.name === name)?.files ?? [];
   const from = ({ name }: KnownTable) => readParquet(filesOf(name));
-  const measure = async (table: KnownTable, sql: string) => figure((await scanner.measure(from(table), [sql]))?.[0]);
+  const measure = async (table: KnownTable, sql: string) => figure((await scans.measure(from(table), [sql]))?.[0]);
 
   // DuckDB's own estimate is often a fifth off, so it only chooses the share of values to look at.
   const roughCount = remembered(async (table: KnownTable, hash: string) =>
@@ -63,7 +63,7 @@ export async function fileTables(
     const hash = hashOf(columns);
     const oneIn = Math.max(1, Math.floor(((await roughCount(table, hash)) ?? 0) / COUNTED_VALUES));
     const sql = `SELECT ${oneIn} * count(DISTINCT ${hash}) FROM ${from(table)} WHERE ${hash} % ${oneIn} = 0`;
-    return figure((await scanner.inTurn(() => query(sql)))?.[0]?.[0]);
+    return figure((await scans.inTurn(() => query(sql)))?.[0]?.[0]);
   }
 
   /** Every common value, and one in `oneIn` of the others, none of which then stands for much over 0.1% of the rows. */
@@ -84,12 +84,12 @@ export async function fileTables(
   const counted = remembered(async (name: string): Promise<CountedFile[]> => {
     const files = filesOf(name);
     const sql = `SELECT file_index, count(*) FROM ${readParquet(files)} GROUP BY ALL ORDER BY ALL`;
-    const counts = await scanner.inTurn(() => duck.rows(sql, signal));
+    const counts = await scans.inTurn(() => duck.rows(sql, signal));
     return counts.map(([index, rows]) => ({ path: files[Number(index)] ?? "", rows: Number(rows) }));
   });
 
   const bytesPerRow = remembered((select: string) =>
-    scanner.inTurn(async () => {
+    scans.inTurn(async () => {
       const file = join(work.path, "rows.parquet");
       const rows = figure((await query(`COPY (${select}) TO ${quoteString(file)} (FORMAT parquet)`))?.[0]?.[0]);
       return rows ? statSync(file).size / rows : null;
@@ -99,7 +99,7 @@ export async function fileTables(
   const list = tables.map(({ files: _, ...table }) => table);
   return {
     ...measuredTables(description, list, {
-      scanner,
+      scans,
       dialect: { identifier: quoteIdentifier, string: quoteString },
       from,
       length: "strlen",
@@ -111,11 +111,11 @@ export async function fileTables(
           (run) => `SELECT ${hash} IS DISTINCT FROM lag(${hash}) OVER () AS changed FROM ${run}`,
         );
         const sql = `SELECT count_if(changed) / count(*) FROM (${changes.join(" UNION ALL ")})`;
-        return figure((await scanner.inTurn(() => query(sql)))?.[0]?.[0]);
+        return figure((await scans.inTurn(() => query(sql)))?.[0]?.[0]);
       },
       async skew(table, bucketing) {
         const oneIn = Math.floor(((await roughCount(table, hashOf(bucketing.key))) ?? 0) / HASHED_VALUES);
-        return scanner.inTurn(() => measureSkew(keyGroups(table, bucketing.key, oneIn), bucketing));
+        return scans.inTurn(() => measureSkew(keyGroups(table, bucketing.key, oneIn), bucketing));
       },
       async sizeRatio({ name, current }, arrangement) {
         const files = await counted(name);
@@ -125,7 +125,7 @@ export async function fileTables(
       },
     }),
     [Symbol.asyncDispose]: () =>
-      scanner.inTurn(() => {
+      scans.inTurn(() => {
         duck[Symbol.dispose]();
         return work.remove();
       }),

@@ -1,17 +1,16 @@
 import { findByName } from "../../common/suggest.ts";
-import type { Column, Value } from "../../common/table.ts";
+import { type Column, isTime, type Value } from "../../common/table.ts";
 import type { Dialect } from "../../engines/engine.ts";
 import { whyNotReadOnly } from "../../sql/read-only.ts";
 import { requote } from "../../sql/requote.ts";
 import { isSymbol, tokenize } from "../../sql/tokens.ts";
 import type { Bucketing, Skew } from "../skew/measure-skew.ts";
-import type { Scanner } from "./scanner.ts";
-import { UNKNOWN } from "./stated-tables.ts";
-import type { ColumnStatistics, KnownTable, Tables } from "./tables.ts";
+import type { SharedScans } from "./shared-scans.ts";
+import { type ColumnStatistics, type KnownTable, type Tables, UNKNOWN } from "./tables.ts";
 
 /** What differs between files and a server. Each is asked only about columns that exist, in a table with rows. */
 export interface Instruments {
-  scanner: Scanner;
+  scans: SharedScans;
   dialect: Dialect;
   from(table: KnownTable): string;
   /** The function that gives a text's length. */
@@ -43,8 +42,6 @@ export function figure(text: Value | undefined): number | null {
 export const daysSince1970 = (text: string): number =>
   Date.parse(text.length > 10 ? `${text.replace(" ", "T").replace(/Z$/, "")}Z` : text) / 86_400_000;
 
-export const isTime = ({ type }: Column): boolean => type === "DATE" || type === "TIMESTAMP";
-
 /** They give another answer each time, or only take time. */
 const UNSTEADY_FUNCTION = /^(rand|randn|random|uuid\w*|gen_random_uuid|sleep\w*|benchmark)$/i;
 
@@ -66,7 +63,7 @@ function isPlainCondition(sql: string): boolean {
 
 /** Tables whose rows can be asked. */
 export function measuredTables(description: string, list: KnownTable[], instruments: Instruments): Tables {
-  const { scanner, dialect, from } = instruments;
+  const { scans, dialect, from } = instruments;
 
   async function about<T>(
     name: string,
@@ -93,14 +90,14 @@ export function measuredTables(description: string, list: KnownTable[], instrume
     const isText = column.type === "VARCHAR";
     const extent = isText ? [`avg(${instruments.length}(${name}))`] : ends;
     const [row, values] = await Promise.all([
-      scanner.measure(from(table), ["count(*)", `count(${name})`, ...extent]),
+      scans.measure(from(table), ["count(*)", `count(${name})`, ...extent]),
       combinations(table.name, [column.name]),
     ]);
     if (!row) return null;
     const [rows, filled] = [Number(row[0]), Number(row[1])];
     const [low = null, high = null] = row
       .slice(2)
-      .map((text) => figure(text && isTime(column) ? String(daysSince1970(text)) : text));
+      .map((text) => figure(text && isTime(column.type) ? String(daysSince1970(text)) : text));
     return {
       distinct: values && Math.min(filled, Math.max(1, values - Number(filled < rows))),
       nullShare: rows > 0 ? (rows - filled) / rows : null,
@@ -117,7 +114,7 @@ export function measuredTables(description: string, list: KnownTable[], instrume
       if (!conditions.every(isPlainCondition)) return null;
       const all = conditions.map((sql) => `(${requote(sql, dialect)}\n)`).join(" AND ");
       const [rows, matching] =
-        (await scanner.measure(from(table), ["count(*)", `count(CASE WHEN ${all} THEN 1 END)`])) ?? [];
+        (await scans.measure(from(table), ["count(*)", `count(CASE WHEN ${all} THEN 1 END)`])) ?? [];
       return Number(rows) > 0 ? Number(matching) / Number(rows) : null;
     }),
   );

@@ -1,4 +1,5 @@
 import { quoteIdentifier, readParquet } from "../../common/duckdb.ts";
+import { sumOf } from "../../common/lists.ts";
 import type { Arrangement } from "./tables.ts";
 
 /** A Parquet row group, which is compressed on its own: so whole runs of this length compress as their table does. */
@@ -14,7 +15,7 @@ export interface CountedFile {
   rows: number;
 }
 
-const rowsIn = (files: readonly CountedFile[]) => files.reduce((sum, { rows }) => sum + rows, 0);
+const rowsIn = (files: readonly CountedFile[]) => sumOf(files, ({ rows }) => rows);
 const whole = (files: readonly CountedFile[]) => readParquet(files.map(({ path }) => path));
 
 /** Table expressions for runs of neighbouring rows, spread evenly over the stored order. */

@@ -50,9 +50,10 @@ export async function scenarioTables(
   const path = findScenario(given);
   const notes: string[] = [];
   const { cacheFolder, signal } = request;
+  const onlyTables = new Set(request.names.flatMap((parts) => parts.at(-1)?.toLowerCase() ?? []));
   async function load(mayScan: boolean) {
     const access = server && { open: () => server.open(), mayScan };
-    const options = { scale, seed, data, cacheFolder, signal, server: access, allTables: true };
+    const options = { scale, seed, data, cacheFolder, signal, server: access, onlyTables };
     const { scenario, dataset } = await loadScenario(path, options);
     return { dataset, baseline: scenario.layouts.find(({ name }) => name === scenario.baseline)?.tables ?? [] };
   }

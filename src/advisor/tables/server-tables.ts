@@ -1,6 +1,6 @@
 import { EngineFailure, InputError } from "../../common/errors.ts";
 import { formatList, plural } from "../../common/format.ts";
-import { findByName } from "../../common/suggest.ts";
+import { sameName } from "../../common/suggest.ts";
 import type { Column } from "../../common/table.ts";
 import { describeTable, refusal, type Server } from "../../dataset/server-dataset.ts";
 import { type DeclaredTable, readDdl } from "../../engines/ddl/read-ddl.ts";
@@ -8,7 +8,7 @@ import { heldType, type TableDescription } from "../../engines/table-reader.ts";
 import { measureServerSkew } from "../skew/server-skew.ts";
 import { countUnlistedPartitions, laidOut, splitColumns, twoDatabasesNote } from "./declared-layout.ts";
 import { figure, measuredTables } from "./measured-tables.ts";
-import { Scanner } from "./scanner.ts";
+import { SharedScans } from "./shared-scans.ts";
 import type { OpenTables, ServerAccess, TablesRequest } from "./table-source.ts";
 import { type KnownTable, NO_LAYOUT, type Tables } from "./tables.ts";
 
@@ -58,10 +58,10 @@ export async function scanServerTables(access: ServerAccess, found: ServerTable[
     list.push({ ...table, rows, storedBytes: estimates.bytes ?? assumed });
   }
 
-  const scanner = new Scanner((sql) => reader.query(sql, signal).catch(orNull(server)));
+  const scans = new SharedScans((sql) => reader.query(sql, signal).catch(orNull(server)));
   const asText = ({ name }: Column) => `coalesce(CAST(${dialect.identifier(name)} AS STRING), '(null)')`;
   return measuredTables(`${plural(list.length, "table")} on the cluster`, list, {
-    scanner,
+    scans,
     dialect,
     from,
     length: "length",
@@ -71,10 +71,10 @@ export async function scanServerTables(access: ServerAccess, found: ServerTable[
       const sql = only
         ? `approx_count_distinct(${only}) + max(CASE WHEN ${only} IS NULL THEN 1 ELSE 0 END)`
         : `approx_count_distinct(concat_ws('|', ${columns.map(asText).join(", ")}))`;
-      return figure((await scanner.measure(from(table), [sql]))?.[0]);
+      return figure((await scans.measure(from(table), [sql]))?.[0]);
     },
     skew: (table, { key, ...bucketing }) =>
-      scanner.inTurn(() =>
+      scans.inTurn(() =>
         measureServerSkew(server, {
           ...bucketing,
           table: fullName(partsOf(table)),
@@ -111,9 +111,9 @@ export async function serverTables(
   const tableNames = full.filter((parts) => parts.length > 1 && !parts.some((part) => part.includes("/")));
   for (const from of new Map(tableNames.map((parts) => [JSON.stringify(parts), parts])).values()) {
     const [database = "", name = ""] = from.slice(-2);
-    const earlier = found.find(({ table }) => findByName([table], name));
+    const earlier = found.find(({ table }) => sameName(table.name, name));
     if (earlier) {
-      const isOther = earlier.table.database?.toLowerCase() !== database.toLowerCase();
+      const isOther = !sameName(earlier.table.database ?? undefined, database);
       if (isOther) notes.push(twoDatabasesNote(earlier.from.join("."), from.join(".")));
       continue;
     }

@@ -1,7 +1,5 @@
 import { findByName } from "../../common/suggest.ts";
-import { type ColumnStatistics, type KnownTable, NO_LAYOUT, type Tables } from "./tables.ts";
-
-export const UNKNOWN: ColumnStatistics = { distinct: null, nullShare: null, range: null, meanBytes: null };
+import { type ColumnStatistics, type KnownTable, NO_LAYOUT, type Tables, UNKNOWN } from "./tables.ts";
 
 export interface StatedTable extends Partial<KnownTable> {
   name: string;

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { InputError } from "../../common/errors.ts";
 import { findByName, suggest } from "../../common/suggest.ts";
+import { isTime } from "../../common/table.ts";
 import type { DeclaredColumn } from "../../engines/ddl/columns.ts";
 import type { DeclaredTable } from "../../engines/ddl/read-ddl.ts";
 import { checkAgainst } from "../../scenario/check-shape.ts";
 import { type KeyPath, ScenarioFile } from "../../scenario/scenario-file.ts";
 import { parseSize } from "../buckets/sizes.ts";
-import { daysSince1970, isTime } from "./measured-tables.ts";
+import { daysSince1970 } from "./measured-tables.ts";
 import type { ColumnStatistics } from "./tables.ts";
 
 const amount = (wanted: string) => z.union([z.number(), z.string().max(100)], wanted);
@@ -73,7 +74,7 @@ function readShare(given: Amount): number {
 function readEnd(given: Amount, { name, type }: DeclaredColumn): number | undefined {
   if (!type || type === "VARCHAR" || type === "BOOLEAN") return undefined;
   const text = String(given).trim();
-  const isDate = isTime({ name, type });
+  const isDate = isTime(type);
   const value = isDate ? daysSince1970(text) : Number(text);
   if (Number.isFinite(value) && (isDate ? /^\d{4}-\d\d-\d\d/ : /\d/).test(text)) return value;
   throw new InputError(

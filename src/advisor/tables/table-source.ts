@@ -1,4 +1,5 @@
 import type { RetailSpec } from "../../../datagen/spec.ts";
+import { sameName } from "../../common/suggest.ts";
 import type { Work } from "../../dataset/dataset.ts";
 import type { Server } from "../../dataset/server-dataset.ts";
 import type { DatasetInput } from "../../scenario/dataset-schema.ts";
@@ -56,4 +57,4 @@ export interface OpenTables extends Tables, AsyncDisposable {
 }
 
 export const isNamed = ({ names }: Pick<TablesRequest, "names">, table: string): boolean =>
-  names.some((parts) => parts.at(-1)?.toLowerCase() === table.toLowerCase());
+  names.some((parts) => sameName(parts.at(-1), table));

@@ -38,6 +38,8 @@ export interface ColumnStatistics {
   meanBytes: number | null;
 }
 
+export const UNKNOWN: ColumnStatistics = { distinct: null, nullShare: null, range: null, meanBytes: null };
+
 /**
  * What the advisor may ask about the tables. Answers are remembered, and null where the source cannot tell. Questions
  * about one table that are asked together, as by `Promise.all`, share a scan.

@@ -1,9 +1,10 @@
+import { formatWhole } from "../../common/format.ts";
 import type { AuditFields, AuditLog } from "../../engines/audit-log.ts";
 import { ENGINES } from "../../engines/registry.ts";
 import { unread } from "./classify.ts";
 
 export const MAX_RECORD_LENGTH = 1_000_000;
-export const TOO_LONG = unread(`The record is over ${MAX_RECORD_LENGTH.toLocaleString("en")} characters long`);
+export const TOO_LONG = unread(`The record is over ${formatWhole(MAX_RECORD_LENGTH)} characters long`);
 
 /** An engine's log, with the names of its fields in lower case. */
 export interface Format extends AuditLog {

@@ -1,4 +1,4 @@
-import { formatBytes } from "../../common/format.ts";
+import { formatBytes, formatWhole } from "../../common/format.ts";
 import type { LeftOutVerdict } from "./classify.ts";
 import type { Quoting } from "./scanner.ts";
 import { standardSql } from "./standard-sql.ts";
@@ -95,7 +95,7 @@ export class Groups {
 
   #makeRoom(): void {
     const { signatures, bytes } = this.#limits;
-    const reason = `Past the limit of ${signatures.toLocaleString("en")} signatures or ${formatBytes(bytes)}, those that took least time were let go. Give fewer days, or filter the log by database or user`;
+    const reason = `Past the limit of ${formatWhole(signatures)} signatures or ${formatBytes(bytes)}, those that took least time were let go. Give fewer days, or filter the log by database or user`;
     for (const group of [...this.#groups.values()].sort((a, b) => importance(a) - importance(b))) {
       if (this.#groups.size <= 0.75 * signatures && this.#bytes <= 0.75 * bytes) return;
       this.#groups.delete(group.signature);

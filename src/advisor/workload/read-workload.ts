@@ -3,6 +3,7 @@ import { open } from "node:fs/promises";
 import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { InputError, messageOf } from "../../common/errors.ts";
+import { formatWhole } from "../../common/format.ts";
 import { filesInFolder } from "../../dataset/find-files.ts";
 import { AuditTally } from "./audit-tally.ts";
 import { skipped, startsStatement, unread } from "./classify.ts";
@@ -42,7 +43,7 @@ export async function readWorkload(paths: readonly string[], options: ReadOption
       signal?.throwIfAborted();
       if (Date.now() - shown > 200) {
         shown = Date.now();
-        update?.(`${path}: ${tally.records.toLocaleString("en")} records so far`);
+        update?.(`${path}: ${formatWhole(tally.records)} records so far`);
       }
       yield chunk;
     }

@@ -5,6 +5,7 @@ import { design } from "./design.ts";
 import { readEvidence } from "./evidence.ts";
 import { sparkHome } from "./install.ts";
 import { movement } from "./movement.ts";
+import { plainDesign } from "./plain-design.ts";
 import { planner } from "./planner.ts";
 import { findPrerequisites } from "./prerequisites.ts";
 import { footprintBytes } from "./sizing.ts";
@@ -53,6 +54,7 @@ export const spark: Engine = {
   movement,
   bucketing: { hash: bucketHash, rule: "argodb" },
   design,
+  plainDesign,
   readEvidence,
 
   async check(request) {

@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { chooseLayout, forecastProposal } from "../../../src/advisor/choice/choose-layout.ts";
-import { placementsOf, sumOf } from "../../../src/advisor/choice/forecast.ts";
+import { chooseLayout } from "../../../src/advisor/choice/choose-layout.ts";
+import { forecastProposal, placementsOf } from "../../../src/advisor/choice/forecast.ts";
 import { countedBytes } from "../../../src/advisor/choice/search.ts";
 import { statedTables } from "../../../src/advisor/tables/stated-tables.ts";
+import { sumOf } from "../../../src/common/lists.ts";
 import { doris } from "../../../src/engines/doris/doris-engine.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
 import { starrocks } from "../../../src/engines/starrocks/starrocks-engine.ts";
@@ -46,6 +47,7 @@ describe.each([spark, starrocks, doris])("on $name", (engine) => {
     expect(choice.recommendations[0]).toMatchObject({ rewriteBytes: 2e10, maxOverMean: null });
     expect(choice.recommendations.map(({ helps }) => helps.toSorted())).toEqual([["q0", "q1"], ["q0"]]);
     expect(choice.recommendations[0].reasons.join()).toContain("Skew is unchecked");
+    expect(choice.recommendations[0].reasons.join()).toMatch(/The (small|large)-bucket rule gives/);
     expect(keysOf(await choose(statements, asAdvised(shop(), choice), { engine }))).toEqual({});
   });
 

@@ -5,8 +5,10 @@ import { compareWithRun } from "../../../src/advisor/proof/compare-with-run.ts";
 import { whatIf } from "../../../src/advisor/proof/what-if.ts";
 import { laidOut, splitColumns } from "../../../src/advisor/tables/declared-layout.ts";
 import { readDdl } from "../../../src/engines/ddl/read-ddl.ts";
+import { doris } from "../../../src/engines/doris/doris-engine.ts";
 import { ENGINES } from "../../../src/engines/registry.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
+import { starrocks } from "../../../src/engines/starrocks/starrocks-engine.ts";
 import { loadScenario } from "../../../src/scenario/load-scenario.ts";
 import { fakeEngine } from "../../support/fake-engine.ts";
 import {
@@ -56,6 +58,13 @@ describe("adviceScenario", () => {
     ]);
   });
 
+  test("describes a spiked query by the runs that counted", () => {
+    const queries = [traced("q", REASONS, { runs: 5000 })];
+    const choice = choiceOf([traced("q", REASONS, { runs: 30 })], []);
+    const { yaml } = adviceScenario({ choice, queries, tables, dataset, engine: spark });
+    expect(yaml).toContain("description: 30 runs in the workload, without its spikes.");
+  });
+
   test("past a scenario's limit, keeps the queries that move most", () => {
     const queries = Array.from({ length: 502 }, (_, index) => traced(`q${index}`, REASONS, { runs: index + 1 }));
     const advice = adviceScenario({ choice: choiceOf(queries, []), queries, tables, dataset, engine: spark });
@@ -74,7 +83,31 @@ test.each(ENGINES.filter(({ shuffles }) => shuffles))("the DDL for $name only re
   expect(statements).not.toMatch(/\b(DROP|ALTER|TRUNCATE)\b/);
 });
 
-describe.each(ENGINES.filter(({ plainDesign }) => plainDesign))("the plain DDL for $name", (engine) => {
+describe("the plain DDL for spark", () => {
+  const scriptFor = (name, key, more) => {
+    const table = { ...tables[0], name, database: "shop", columns: [{ name: key, type: "BIGINT" }] };
+    return adviceDdl(choiceOf([], [recommend(name, [key], [], more)]), [table], spark);
+  };
+
+  test("has no trace of the harness", () => {
+    const script = scriptFor("Orders", "id", { sort: ["id"] });
+    expect(script.replace(/^--.*\n/gm, "").replace(/\s+/g, " ")).toBe(
+      "CREATE DATABASE `advised`; CREATE TABLE `advised`.`orders` ( `id` BIGINT ) USING parquet " +
+        "CLUSTERED BY (`id`) SORTED BY (`id`) INTO 2 BUCKETS; " +
+        "INSERT INTO `advised`.`orders` SELECT /*+ REPARTITION(2, `id`) */ * FROM (SELECT `id` FROM `shop`.`Orders`); ",
+    );
+  });
+
+  test("says what ranges and odd names change, and keeps a name from being read as a variable", () => {
+    const key = `\${env:HOME}`;
+    const script = scriptFor("my orders", key, { partition: { column: key, bounds: [10] } });
+    expect(script).toMatch(/my orders is stored as my_orders_\w+\.\n.*gains the column \S+_range/);
+    expect(script).toContain("SET `spark.sql.variable.substitute` = `false`;\nCREATE DATABASE");
+    expect(script).not.toMatch(/layoutbench|view/i);
+  });
+});
+
+describe.each([starrocks, doris])("the plain DDL for $name", (engine) => {
   function scriptFor(ddl) {
     const [declared] = readDdl(ddl, "t.sql");
     const table = laidOut({ name: "t", database: declared.database, ...splitColumns(declared.columns) }, declared, []);

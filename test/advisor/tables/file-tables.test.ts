@@ -114,6 +114,20 @@ test("today's layout comes from DDL or from a scenario's baseline", async () => 
   expect(scenario.scenarioData.dataset.files.more.path).toEqual([expect.stringMatching(/^\/.*users\.csv$/)]);
 });
 
+test("of a scenario's files, only those that the workload names are read", async () => {
+  const own = tempFolder({
+    "wanted.csv": "id\n1\n",
+    "broken.parquet": "never opened",
+    "s.yaml": `dataset: { files: { Wanted: wanted.csv, queried: broken.parquet, idle: broken.parquet } }
+queries: { all: { sql: SELECT count(id) FROM queried } }
+layouts: { today: { tables: { Wanted: { hash: [id] }, queried: { hash: [id] } } } }`,
+  });
+  await using tables = await open({ kind: "scenario", scenario: join(own, "s.yaml"), scale: 1, seed: 1 }, [
+    "db.WANTED",
+  ]);
+  expect(tables.list).toMatchObject([{ name: "Wanted", rows: 1, current: { hash: ["id"] } }]);
+});
+
 test("the generator says how a scenario gets the same data", async () => {
   await using tables = await open({ kind: "generator", scale: 0.01, seed: 3, skew: { item: 0.05 } }, ["store"]);
   expect(tables.list.map(({ name }) => name)).toEqual(["store"]);

@@ -1,4 +1,5 @@
 import { type StoredTable, tableOfScan } from "../../analysis/why-not/diagnose.ts";
+import { isSameList } from "../../common/lists.ts";
 import { type Operator, operatorsOf, type QueryFacts } from "../../engines/facts.ts";
 
 /** What becomes of a table's rows in one plan, the most telling first. */
@@ -10,7 +11,7 @@ function needsKey(operator: Operator, input: Operator): boolean {
   if (operator.kind === "join") return operator.strategy === "colocate" || operator.strategy === "bucket-shuffle";
   if (operator.kind !== "aggregate") return /^(Window|V?ANALYTIC)$/i.test(operator.name);
   // The middle phase of a DISTINCT aggregate is partial, but merges the phase below it.
-  const merges = input.kind === "aggregate" && input.keys.join() === operator.keys.join();
+  const merges = input.kind === "aggregate" && isSameList(input.keys, operator.keys);
   return operator.keys.length > 0 && (operator.phase !== "partial" || merges);
 }
 

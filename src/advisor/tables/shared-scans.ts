@@ -10,7 +10,7 @@ interface Question {
 }
 
 /** Uses one connection for one thing at a time, and answers the questions that wait for a table in one scan of it. */
-export class Scanner {
+export class SharedScans {
   readonly #query: (sql: string) => Promise<Row[] | null>;
   #waiting: Question[] = [];
   #last: Promise<unknown> = Promise.resolve();
