@@ -1,7 +1,25 @@
 import { defineConfig } from "vitest/config";
 
+const QUICK_JAVA = "test/engines/spark/quick-java.ts";
+
 /** A suite that needs an engine, a browser or outside files is named `*.<suite>.test.ts` and has a script of its own. */
-const engineSuites = ["process", "spark", "row-store", "stand-in", "reference", "docker", "live", "browser"];
+const engineSuites = {
+  process: {},
+  spark: {
+    globalSetup: "test/engines/spark/install-first.ts",
+    setupFiles: QUICK_JAVA,
+    // Much of a Spark's work is on one core, but each takes gigabytes.
+    fileParallelism: true,
+    maxWorkers: 2,
+    sequence: { groupOrder: 1 },
+  },
+  "row-store": {},
+  "stand-in": {},
+  reference: {},
+  docker: { setupFiles: QUICK_JAVA },
+  live: {},
+  browser: {},
+};
 
 export default defineConfig({
   test: {
@@ -11,18 +29,22 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: engineSuites.map((suite) => `**/*.${suite}.test.ts`),
+          exclude: Object.keys(engineSuites).map((suite) => `**/*.${suite}.test.ts`),
+          isolate: false,
+          setupFiles: "test/support/fresh-modules.ts",
           testTimeout: 120_000,
           hookTimeout: 120_000,
         },
       },
-      ...engineSuites.map((suite) => ({
+      ...Object.entries(engineSuites).map(([suite, own]) => ({
         test: {
           name: suite,
           include: [`test/**/*.${suite}.test.ts`],
           fileParallelism: false,
           testTimeout: 900_000,
           hookTimeout: 1_800_000,
+          expect: { poll: { timeout: 20_000 } },
+          ...own,
         },
       })),
     ],

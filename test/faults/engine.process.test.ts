@@ -159,9 +159,10 @@ test.concurrent("an ordinary user's whole run on DuckDB and PostgreSQL", async (
   if (user) for (const folder of [place.folder, place.cacheFolder]) chownSync(folder, user.uid, user.gid);
   let binary = BINARY;
   if (spawnSync("test", ["-r", BINARY], user).status !== 0) {
-    // The checkout is in a folder of root's alone.
+    // The checkout is in a folder of root's alone. Other tests write to the caches in it meanwhile.
+    const filter = (path) => !/node_modules\/\.(cache|vite)/.test(path);
     for (const part of ["bin", "datagen", "node_modules", "package.json", "src"]) {
-      await cp(join(BINARY, "../..", part), join(place.folder, "copy", part), { recursive: true });
+      await cp(join(BINARY, "../..", part), join(place.folder, "copy", part), { recursive: true, filter });
     }
     binary = join(place.folder, "copy/bin/layoutbench.js");
   }

@@ -11,6 +11,7 @@ import { LOG_CONFIGURATION } from "../../../src/engines/spark/launch.ts";
 import { openLink } from "../../../src/engines/spark/server-link.ts";
 import { openSocket } from "../../../src/engines/spark/thrift-socket.ts";
 import { installedSpark } from "./harness.ts";
+import { QUICK_JAVA } from "./java-options.ts";
 
 export const USER = "amsel";
 export const PASSWORD = "pa ss;w0rd";
@@ -90,6 +91,7 @@ export async function startUserServer(folder) {
     ],
     cwd: folder,
     env: {
+      ...QUICK_JAVA,
       PATH: process.env.PATH,
       LC_ALL: "C.UTF-8",
       JAVA_HOME: javaHome,
