@@ -4,7 +4,8 @@ import { RUN_TO_RUN } from "../src/analysis/unpaired.ts";
 import { InputError } from "../src/common/errors.ts";
 import { calibrate } from "../src/compare/calibrate.ts";
 import { numbered, openRuns } from "../src/compare/open-runs.ts";
-import { conditions, targetTitle } from "../src/report/notes.ts";
+import { conditions } from "../src/report/notes.ts";
+import { targetTitle } from "../src/report/run-text.ts";
 
 try {
   const runs = openRuns(numbered(process.argv.slice(2))).layouts;

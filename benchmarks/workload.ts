@@ -10,6 +10,7 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { readWorkload } from "../src/advisor/workload/read-workload.ts";
 import { formatBytes } from "../src/common/format.ts";
+import { costOf, peakMiB } from "./harness/part.ts";
 
 const MAX_SECONDS_PER_MILLION = 60;
 const MAX_MIB = 512;
@@ -59,11 +60,11 @@ async function count(task: string, file: string): Promise<number> {
 }
 
 async function runTask(task: string): Promise<Measurement> {
-  const [start, cpuStart] = [performance.now(), process.cpuUsage()];
-  const counted = await count(task, options.file);
-  const { user, system } = process.cpuUsage(cpuStart);
-  const peakMiB = process.resourceUsage().maxRSS / 1024;
-  return { seconds: (performance.now() - start) / 1000, cpuSeconds: (user + system) / 1e6, peakMiB, counted };
+  let counted = 0;
+  const { ms, cpuMs } = await costOf(async () => {
+    counted = await count(task, options.file);
+  });
+  return { seconds: ms / 1000, cpuSeconds: cpuMs / 1000, peakMiB: peakMiB(), counted };
 }
 
 function measure(task: string, file: string): Measurement {

@@ -31,6 +31,7 @@ async function timeOurs(client: Client) {
   const started = performance.now();
   const recorded = await attempt(trial, TIMING);
   const whole = performance.now() - started;
+  await client.idle?.();
   if (recorded === undefined) throw new Error(String(trial.cell.reason));
   return { recorded, whole };
 }

@@ -1,6 +1,6 @@
 import jStat from "jstat";
-import { ALPHA, holm, type Interval, median } from "./statistics.ts";
-import { type Comparison, MAX_ROUNDS, THRESHOLD } from "./verdict.ts";
+import { ALPHA, holm, median } from "./statistics.ts";
+import { type Comparison, judgeShift, LOG_THRESHOLD, MAX_ROUNDS, type Shift } from "./verdict.ts";
 
 /**
  * The standard deviation of a cell's log time from one identical run to the next, beyond what its samples show.
@@ -13,7 +13,6 @@ export const RUN_TO_RUN = 0.1;
 const MOST_EXACT_PAIRS = 10_000;
 const NEGLIGIBLE_CHANCE = 1e-15;
 const LOG_PRECISION = 1e-7;
-const LOG_THRESHOLD = Math.log(1 + THRESHOLD);
 
 /** For a two-sided level. */
 export const normalQuantile = (alpha: number): number => jStat.normal.inv(1 - alpha / 2, 0, 1);
@@ -87,13 +86,6 @@ function lowerSide(differences: readonly number[], chances: Float64Array, blur: 
   return { p: chanceBelow(0), bound: bound() };
 }
 
-interface Shift {
-  estimate: number;
-  interval: Interval | null;
-  p: number;
-  rounds: number;
-}
-
 /** The Hodges-Lehmann shift of log times, with the interval that inverts its two-sided test. */
 function logShift(times: readonly number[], reference: readonly number[], runToRun: number): Shift {
   const differences = times.flatMap((ms) => reference.map((other) => Math.log(ms / other)));
@@ -126,11 +118,6 @@ function roundsNeeded({ estimate, interval, rounds }: Shift, runToRun: number, f
   return needed <= MAX_ROUNDS ? needed : null;
 }
 
-function verdictOf({ estimate, interval }: Shift, p: number): Comparison["verdict"] {
-  if (p <= ALPHA && Math.abs(estimate) > LOG_THRESHOLD) return estimate < 0 ? "faster" : "slower";
-  return interval && Math.max(-interval.low, interval.high) <= LOG_THRESHOLD ? "same" : "inconclusive";
-}
-
 /** Judges one family of comparisons between times that share no rounds. A pair with an empty side gives undefined. */
 export function compareUnpaired(
   pairs: readonly (readonly [times: number[], referenceTimes: number[]])[],
@@ -143,16 +130,7 @@ export function compareUnpaired(
   const pValues = holm(family.map(({ p }) => p));
   return shifts.map((shift) => {
     if (!shift) return undefined;
-    const { estimate, interval, rounds } = shift;
     const p = pValues[family.indexOf(shift)] ?? 1;
-    const verdict = verdictOf(shift, p);
-    return {
-      ratio: Math.exp(estimate),
-      interval: interval && { low: Math.exp(interval.low), high: Math.exp(interval.high) },
-      p,
-      rounds,
-      verdict,
-      roundsNeeded: verdict === "inconclusive" ? roundsNeeded(shift, runToRun, family.length) : null,
-    };
+    return judgeShift({ ...shift, p }, () => roundsNeeded(shift, runToRun, family.length));
   });
 }

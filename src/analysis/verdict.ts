@@ -3,8 +3,7 @@ import { ALPHA, hodgesLehmann, holm, type Interval, signedRankP } from "./statis
 /** A difference under 5% is not worth rewriting a table for, however sure we are of it. */
 export const THRESHOLD = 0.05;
 export const MAX_ROUNDS = 500;
-
-const LOG_THRESHOLD = Math.log(1 + THRESHOLD);
+export const LOG_THRESHOLD = Math.log(1 + THRESHOLD);
 
 /** Milliseconds by round. */
 export type Series = ReadonlyMap<number, number>;
@@ -21,6 +20,33 @@ export interface Comparison {
   roundsNeeded: number | null;
 }
 
+/** A difference of log times, as a test found it. */
+export interface Shift {
+  estimate: number;
+  interval: Interval | null;
+  p: number;
+  rounds: number;
+}
+
+/** The one rule for verdicts, whether the samples were paired or not. `p` is already corrected. */
+export function judgeShift(
+  { estimate, interval, p, rounds }: Shift,
+  roundsToSettle: () => number | null,
+  alpha = ALPHA,
+): Comparison {
+  let verdict: Comparison["verdict"] = "inconclusive";
+  if (p <= alpha && Math.abs(estimate) > LOG_THRESHOLD) verdict = estimate < 0 ? "faster" : "slower";
+  else if (interval && interval.low >= -LOG_THRESHOLD && interval.high <= LOG_THRESHOLD) verdict = "same";
+  return {
+    ratio: Math.exp(estimate),
+    interval: interval && { low: Math.exp(interval.low), high: Math.exp(interval.high) },
+    p,
+    rounds,
+    verdict,
+    roundsNeeded: verdict === "inconclusive" ? roundsToSettle() : null,
+  };
+}
+
 /** With r rounds no p-value is below 2/2^r, so a family of comparisons needs this many for any verdict. */
 export function fewestRounds(comparisons: number, alpha = ALPHA): number {
   return Math.ceil(Math.log2((2 * Math.max(1, comparisons)) / alpha));
@@ -30,7 +56,7 @@ export function fewestRounds(comparisons: number, alpha = ALPHA): number {
 const zScore = (alpha: number): number => 5.5556 * (1 - (alpha / (2 - alpha)) ** 0.1186);
 
 /** An interval narrows with the square root of the rounds; it must clear no change, or fit inside the threshold. */
-function roundsNeeded(estimate: number, interval: Interval | null, rounds: number, family: number): number | null {
+function roundsNeeded({ estimate, interval, rounds }: Shift, family: number): number | null {
   const floor = Math.max(rounds + 1, fewestRounds(family));
   if (!interval) return floor;
   const size = Math.abs(estimate);
@@ -55,18 +81,7 @@ export function compareFamily(
   const pValues = holm(differences.map(signedRankP));
   return differences.map((logs, index) => {
     if (logs.length === 0) return undefined;
-    const { estimate, interval } = hodgesLehmann(logs);
-    const p = pValues[index] ?? 1;
-    let verdict: Comparison["verdict"] = "inconclusive";
-    if (p <= alpha && Math.abs(estimate) > LOG_THRESHOLD) verdict = estimate < 0 ? "faster" : "slower";
-    else if (interval && interval.low >= -LOG_THRESHOLD && interval.high <= LOG_THRESHOLD) verdict = "same";
-    return {
-      ratio: Math.exp(estimate),
-      interval: interval && { low: Math.exp(interval.low), high: Math.exp(interval.high) },
-      p,
-      rounds: logs.length,
-      verdict,
-      roundsNeeded: verdict === "inconclusive" ? roundsNeeded(estimate, interval, logs.length, pairs.length) : null,
-    };
+    const shift = { ...hodgesLehmann(logs), p: pValues[index] ?? 1, rounds: logs.length };
+    return judgeShift(shift, () => roundsNeeded(shift, pairs.length), alpha);
   });
 }

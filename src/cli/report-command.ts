@@ -16,7 +16,7 @@ async function reportAction(context: Context, path: string, options: { json?: bo
     return printResult(context, options, extractionSummary(analysis), () => terminalExtraction(analysis));
   }
   const { runSummary } = await import("../report/result-rows.ts");
-  const { terminalReport } = await import("../report/terminal.ts");
+  const { terminalReport } = await import("../report/terminal-report.ts");
   const { writeReports } = await import("../report/write-reports.ts");
   const analysis = await writeReports(folder);
   printResult(context, options, runSummary(analysis), () => terminalReport(analysis));

@@ -5,8 +5,7 @@ import type { CellTimes } from "../analysis/timed-cells.ts";
 import { normalQuantile, RUN_TO_RUN } from "../analysis/unpaired.ts";
 import { InputError } from "../common/errors.ts";
 import { formatList, plural } from "../common/format.ts";
-import type { Measurement } from "../record/measurement.ts";
-import { isSameRun, type NamedRun, namesakes, refuseIfAny, workDifferences } from "./comparable.ts";
+import { isSameRun, type Named, type NamedRun, namesakes, refuseIfAny, workDifferences } from "./comparable.ts";
 import {
   changeText,
   defaultChanges,
@@ -54,11 +53,6 @@ export function setUpDifferences(first: NamedRun, other: NamedRun): string[] {
     ),
     ...new Set(changes.map(changeText)),
   ];
-}
-
-interface Named {
-  name: string;
-  record: Measurement;
 }
 
 /** Refuses all but whole, separate runs without `differences`, and returns the first. */

@@ -6,10 +6,19 @@ import type { RunRecord } from "../record/record.ts";
 import type { Query } from "../scenario/scenario.ts";
 import { changedKeys } from "./changed-keys.ts";
 
-/** A stored run, under the name by which the user gave it. */
+/** A stored run of any kind, under the name by which the user gave it. */
+export interface Named {
+  name: string;
+  record: Measurement;
+}
+
 export interface NamedRun extends RunAnalysis {
   name: string;
 }
+
+/** The items that have no namesake among the others, each after its noun. */
+export const onlyIn = (noun: string, items: { name: string }[], others: { name: string }[]): string[] =>
+  items.filter(({ name }) => !others.some((other) => other.name === name)).map(({ name }) => `${noun} ${name}`);
 
 /** The items of `before` that have a namesake in `after`, each with it. */
 export function namesakes<T extends { name: string }>(before: readonly T[], after: readonly T[]): [T, T][] {

@@ -1,17 +1,19 @@
 import { compareUnpaired } from "../analysis/unpaired.ts";
 import { type Comparison, THRESHOLD } from "../analysis/verdict.ts";
 import { InputError } from "../common/errors.ts";
+import { groupBy } from "../common/group-by.ts";
 import { type ExtractionAnalysis, type Fetch, fetchesOf, type ServerAnalysis } from "../extract/analyse-extraction.ts";
 import { rowsText } from "../extract/report/tables.ts";
-import { serverName, tuningText } from "../extract/report/wording.ts";
+import { fetchName, serverName, tuningText } from "../extract/report/wording.ts";
 import type { ExtractionRecord } from "../record/extraction.ts";
-import { stateWarning } from "../report/notes.ts";
+import { sentenceOn } from "../report/run-text.ts";
 import { type Allowance, allowanceFor, checkRepeats, measureNoise } from "./calibrate.ts";
-import { isSameRun, namesakes, refuseIfAny } from "./comparable.ts";
+import { namesakes, onlyIn, refuseIfAny } from "./comparable.ts";
 import { type Change, changes, changeText, hardwareDifference } from "./conditions.ts";
-import { flagIf, tooFewRoundsFlag } from "./flags.ts";
-import { breakage, type Outcome, outcomeOf, type Regression, stateFrom } from "./judge-cell.ts";
-import { type EnginePicks, engineIds, pairEngines } from "./pair-engines.ts";
+import { coverageFlags, yardstickFlags } from "./flags.ts";
+import { type CompareOptions, type Gate, judgeGate } from "./gate.ts";
+import { breakage, isBroken, type Outcome, outcomeOf, type Regression, stateFrom } from "./judge-cell.ts";
+import { leftOut, pairEngines } from "./pair-engines.ts";
 
 export interface NamedExtraction extends ExtractionAnalysis {
   name: string;
@@ -30,26 +32,15 @@ export interface FetchComparison {
   new: Fetched;
 }
 
-/** Its fields mean what those of a `RunComparison` do. */
-export interface ExtractionComparison {
+export interface ExtractionComparison extends Gate {
   kind: "extraction";
-  old: string;
-  new: string;
-  outcome: Outcome;
-  passesGate: boolean;
-  failures: string[];
-  flags: string[];
-  threshold: number;
-  allowance: Allowance;
   engines: { old: string; new: string; changes: Change[]; cells: FetchComparison[] }[];
 }
 
 type Side = ServerAnalysis & { record: ExtractionRecord };
 
-const named = (side: Side) =>
-  fetchesOf(side).map((fetch) => ({ ...fetch, name: `${fetch.strategy.name} on ${fetch.group.name}` }));
+const named = (side: Side) => fetchesOf(side).map((fetch) => ({ ...fetch, name: fetchName(fetch) }));
 const stateOf = (fetch: Fetch) => stateFrom(fetch, fetch.stored);
-const isBroken = (fetch: Fetch) => ["wrong", "failing"].includes(stateOf(fetch));
 
 function dataDifferences({ data: a }: ExtractionRecord, { data: b }: ExtractionRecord): string[] {
   if (a.rows !== b.rows) return [`The data differs: ${rowsText(a.rows)} and ${rowsText(b.rows)}.`];
@@ -69,15 +60,10 @@ function setUpChanges([before, after]: [Side, Side]): Change[] {
   return changes(figures(before), figures(after));
 }
 
-/** The servers, strategies and groups that `run` has and `other` lacks. Servers that were passed over are not missed. */
-function oneSided(run: NamedExtraction, other: NamedExtraction, paired: Side[] | undefined): string[] {
-  const only = (noun: string, key: "variants" | "tasks") =>
-    run.record[key].flatMap(({ name }) =>
-      other.record[key].some((each) => each.name === name) ? [] : `${noun} ${name}`,
-    );
-  const unpaired = engineIds(run).filter((id) => paired?.every(({ target }) => target.id !== id));
-  return [...unpaired.map((id) => `engine ${id}`), ...only("strategy", "variants"), ...only("group", "tasks")];
-}
+const oneSided = (run: ExtractionRecord, other: ExtractionRecord): string[] => [
+  ...onlyIn("strategy", run.variants, other.variants),
+  ...onlyIn("group", run.tasks, other.tasks),
+];
 
 function differences(first: NamedExtraction, other: NamedExtraction): string[] {
   return [
@@ -93,11 +79,8 @@ function calibrate(runs: readonly NamedExtraction[]): Allowance {
     .flatMap((run) => pairEngines(first, run))
     .flatMap(([own, side]) => named(side).map((fetch) => ({ ...fetch, name: `${own.target.id} ${fetch.name}` })))
     .filter(({ medianMs }) => medianMs !== null);
-  const repeats = [...new Set(timed.map(({ name }) => name))].map((name) => timed.filter((each) => each.name === name));
-  return measureNoise(
-    repeats.filter(({ length }) => length === runs.length),
-    runs,
-  );
+  const repeats = [...groupBy(timed, ({ name }) => name).values()].filter(({ length }) => length === runs.length);
+  return measureNoise(repeats, runs);
 }
 
 function fetched({ status, reason, series, medianMs, rowsPerSecond, work }: Fetch): Fetched {
@@ -108,7 +91,7 @@ function fetched({ status, reason, series, medianMs, rowsPerSecond, work }: Fetc
 export function compareExtractions(
   before: NamedExtraction,
   after: NamedExtraction,
-  options: EnginePicks & { threshold?: number; calibration?: NamedExtraction[] } = {},
+  options: CompareOptions<NamedExtraction> = {},
 ): ExtractionComparison {
   const { threshold = THRESHOLD, calibration } = options;
   refuseIfAny(
@@ -120,7 +103,7 @@ export function compareExtractions(
   // A group that is only checked counts where its answer has gone wrong.
   const family = pairs.flatMap((pair) =>
     namesakes(named(pair[0]), named(pair[1]))
-      .filter(([a, b]) => a.group.timed || isBroken(b))
+      .filter(([a, b]) => a.group.timed || isBroken(stateOf(b)))
       .map(([a, b]) => ({ pair, a, b })),
   );
   if (!family.some(({ a }) => a.status === "ok")) {
@@ -145,47 +128,26 @@ export function compareExtractions(
     }),
   );
 
-  const [wasPartial, partial] = [before, after].map(({ name, record }) =>
-    [stateWarning(record) ?? []].flat().map((warning) => `${name}: ${warning}`),
-  ) as [string[], string[]];
   const brokenNewcomers = pairs.flatMap(([a, b]) =>
-    named(b).filter((fetch) => isBroken(fetch) && !named(a).some(({ name }) => name === fetch.name)),
+    named(b).filter((fetch) => isBroken(stateOf(fetch)) && !named(a).some(({ name }) => name === fetch.name)),
   );
-  const failures = [
-    ...partial,
-    ...brokenNewcomers.map(({ name, status, reason }) => `${name} is new, and is ${status}. ${reason}`),
-  ];
-  const picked = (options.oldEngine ?? options.newEngine) !== undefined;
-  const lost = oneSided(before, after, picked ? undefined : pairs.map(([side]) => side));
-  const added = oneSided(after, before, picked ? undefined : pairs.map(([, side]) => side));
-  const regressed = cells.some(({ outcome }) => outcome === "regression");
-  const passesGate = !regressed && failures.length === 0;
-  const safe = passesGate && lost.length === 0 && cells.every(({ outcome }) => outcome === "safe");
+  const only = leftOut(before, after, options, oneSided);
   const timed = cells.filter(({ time }) => time);
-  const itself = isSameRun(before.record, after.record) && pairs.every(([a, b]) => a.target.id === b.target.id);
   const unlike = calibration?.[0] ? differences(calibration[0], before) : [];
-  const title = ({ target }: Side) => serverName(target);
   return {
     kind: "extraction",
-    old: before.name,
-    new: after.name,
-    outcome: regressed ? "regression" : safe ? "safe" : "not shown safe",
-    passesGate,
-    failures,
+    ...judgeGate(before, after, { cells, brokenNewcomers, lost: only.old }),
     flags: [
-      ...(itself ? ["A run is compared with itself."] : []),
-      ...wasPartial,
+      ...yardstickFlags(before, after, pairs),
       ...hardwareDifference(before.record, after.record),
-      ...flagIf(lost, (list) => `Only in ${before.name}, so not shown safe: ${list}.`),
-      ...flagIf(added, (list) => `Only in ${after.name}, so not compared: ${list}.`),
-      ...tooFewRoundsFlag(timed),
-      ...flagIf(unlike.slice(0, 1), (text) => `The calibration runs are unlike ${before.name}. ${text}`),
+      ...coverageFlags(before, after, only, timed),
+      ...sentenceOn(unlike.slice(0, 1), (text) => `The calibration runs are unlike ${before.name}. ${text}`),
     ],
     threshold,
     allowance,
     engines: pairs.map((pair) => ({
-      old: title(pair[0]),
-      new: title(pair[1]),
+      old: serverName(pair[0].target),
+      new: serverName(pair[1].target),
       changes: setUpChanges(pair),
       cells: cells.filter((_, index) => family[index]?.pair === pair),
     })),

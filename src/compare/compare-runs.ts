@@ -4,13 +4,22 @@ import { type Comparison, THRESHOLD } from "../analysis/verdict.ts";
 import { InputError } from "../common/errors.ts";
 import { type JoinStrategy, operatorsOf } from "../engines/facts.ts";
 import type { Status } from "../record/record.ts";
-import { stateWarning, targetTitle } from "../report/notes.ts";
-import { type Allowance, allowanceFor, calibrate } from "./calibrate.ts";
+import { targetName } from "../report/run-text.ts";
+import { allowanceFor, calibrate } from "./calibrate.ts";
 import { type NamedRun, namesakes, refuseIfAny, workDifferences } from "./comparable.ts";
-import { type Change, defaultChanges, engineChanges, layoutChanges, settingChanges } from "./conditions.ts";
-import { flagsFor, leftOut } from "./flags.ts";
-import { judgeCell, type Outcome, type Placed, type Regression, SHUFFLE_TOLERANCE, stateOf } from "./judge-cell.ts";
-import { type EnginePicks, pairEngines, type Side } from "./pair-engines.ts";
+import { type Change, defaultChanges, engineChanges, layoutChanges, oneSided, settingChanges } from "./conditions.ts";
+import { flagsFor } from "./flags.ts";
+import { type CompareOptions, type Gate, judgeGate } from "./gate.ts";
+import {
+  isBroken,
+  judgeCell,
+  type Outcome,
+  type Placed,
+  type Regression,
+  SHUFFLE_TOLERANCE,
+  stateOf,
+} from "./judge-cell.ts";
+import { leftOut, pairEngines, type Side } from "./pair-engines.ts";
 import { diffPlans, type PlanDiff } from "./plan-diff.ts";
 
 /** One cell in one of the two runs. Unknown is null. */
@@ -49,30 +58,12 @@ export interface EngineComparison {
   cells: CellComparison[];
 }
 
-export interface RunComparison {
-  old: string;
-  new: string;
-  outcome: Outcome;
-  /** False after a regression or a failure. A cell that is not shown safe passes. */
-  passesGate: boolean;
-  /** What fails the gate and belongs to no compared cell. */
-  failures: string[];
-  /** What a reader must know before trusting the figures. */
-  flags: string[];
-  /** As shares. */
-  threshold: number;
+export interface RunComparison extends Gate {
+  /** As a share. */
   shuffleTolerance: number;
-  allowance: Allowance;
   /** The share by which one query must slow down to stand out from the allowance, however many rounds it has. */
   leastSlowdownShown: number;
   engines: EngineComparison[];
-}
-
-export interface CompareOptions extends EnginePicks {
-  /** The share by which a query may slow down. */
-  threshold?: number;
-  /** Identical runs, to measure the allowance on. */
-  calibration?: NamedRun[];
 }
 
 function measured({ cell: { status, reason, series, medianMs, facts } }: Placed): Measured {
@@ -90,24 +81,17 @@ const cellPairs = ([before, after]: [Side, Side]) =>
     pair.some(({ cell }) => cell.status !== "unsupported"),
   );
 
-function failuresOf(after: NamedRun, pairs: [Side, Side][]): string[] {
-  const partial = stateWarning(after.record);
-  const brokenNewcomers = pairs.flatMap(([before, side]) => {
-    const known = new Set(placedCells(before).map(({ name }) => name));
-    return placedCells(side).filter((each) => !known.has(each.name) && ["wrong", "failing"].includes(stateOf(each)));
-  });
-  return [
-    ...(partial ? [`${after.name}: ${partial}`] : []),
-    ...brokenNewcomers.map(
-      ({ cell }) => `${cell.layout} on ${cell.query} is new, and is ${cell.status}. ${cell.reason}`,
-    ),
-  ];
+function brokenNewcomers([before, after]: [Side, Side]) {
+  const known = new Set(placedCells(before).map(({ name }) => name));
+  return placedCells(after)
+    .filter((each) => !known.has(each.name) && isBroken(stateOf(each)))
+    .map(({ cell }) => ({ ...cell, name: `${cell.layout} on ${cell.query}` }));
 }
 
 function compareEngine([before, after]: [Side, Side], cells: CellComparison[]): EngineComparison {
   return {
-    old: targetTitle({ ...before.target, topology: null }),
-    new: targetTitle({ ...after.target, topology: null }),
+    old: targetName(before.target),
+    new: targetName(after.target),
     shuffles: before.target.shuffles && after.target.shuffles,
     changes: engineChanges(before, after),
     defaults: defaultChanges(before, after),
@@ -121,7 +105,7 @@ function compareEngine([before, after]: [Side, Side], cells: CellComparison[]): 
 }
 
 /** What changed from one run to another. All cells are one family, since any one of them fails the gate. */
-export function compareRuns(before: NamedRun, after: NamedRun, options: CompareOptions = {}): RunComparison {
+export function compareRuns(before: NamedRun, after: NamedRun, options: CompareOptions<NamedRun> = {}): RunComparison {
   const { threshold = THRESHOLD, calibration } = options;
   const refusal = `${before.name} and ${after.name} cannot be compared:`;
   refuseIfAny(refusal, workDifferences(before.record, after.record), "Repeat one with the other's data and queries.");
@@ -134,9 +118,8 @@ export function compareRuns(before: NamedRun, after: NamedRun, options: CompareO
   }
 
   const allowance = allowanceFor(after, calibration, calibrate);
-  const timesOf = ({ cell }: Placed) => [...cell.series.values()];
   const times = compareUnpaired(
-    family.map(([a, b]) => [timesOf(b), timesOf(a)]),
+    family.map(([a, b]) => [[...b.cell.series.values()], [...a.cell.series.values()]]),
     allowance.runToRun,
   );
   const cells = family.map(
@@ -151,19 +134,11 @@ export function compareRuns(before: NamedRun, after: NamedRun, options: CompareO
     }),
   );
 
-  const failures = failuresOf(after, pairs);
-  const regressed = cells.some(({ outcome }) => outcome === "regression");
-  const passesGate = !regressed && failures.length === 0;
-  const lost = leftOut(before, after, pairs, options).old;
-  const safe = passesGate && lost.length === 0 && cells.every(({ outcome }) => outcome === "safe");
+  const only = leftOut(before, after, options, oneSided);
   const timed = cells.filter(({ time }) => time);
   return {
-    old: before.name,
-    new: after.name,
-    outcome: regressed ? "regression" : safe ? "safe" : "not shown safe",
-    passesGate,
-    failures,
-    flags: flagsFor(before, after, pairs, timed, options),
+    ...judgeGate(before, after, { cells, brokenNewcomers: pairs.flatMap(brokenNewcomers), lost: only.old }),
+    flags: flagsFor(before, after, pairs, { only, timed, calibration }),
     threshold,
     shuffleTolerance: SHUFFLE_TOLERANCE,
     allowance,

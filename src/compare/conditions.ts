@@ -2,10 +2,10 @@ import type { LayoutAnalysis } from "../analysis/analyse-run.ts";
 import { formatBytes } from "../common/format.ts";
 import type { Measurement } from "../record/measurement.ts";
 import type { RunRecord } from "../record/record.ts";
-import { hardwareText } from "../report/notes.ts";
+import { hardwareText } from "../report/run-text.ts";
 import type { ScenarioTable } from "../scenario/scenario.ts";
 import { changedKeys } from "./changed-keys.ts";
-import { namesakes } from "./comparable.ts";
+import { namesakes, onlyIn } from "./comparable.ts";
 import type { Side } from "./pair-engines.ts";
 
 /** Null on a side that did not record it. */
@@ -79,10 +79,6 @@ export function layoutChanges(before: Side, after: Side, layout: string): Change
 }
 
 /** The layouts and queries that cannot be compared, for want of a counterpart. */
-export function oneSided(run: RunRecord, other: RunRecord): string[] {
-  return (["layouts", "queries"] as const).flatMap((kind) =>
-    run.scenario[kind]
-      .filter(({ name }) => !other.scenario[kind].some((each) => each.name === name))
-      .map(({ name }) => `${kind === "layouts" ? "layout" : "query"} ${name}`),
-  );
+export function oneSided({ scenario }: RunRecord, { scenario: other }: RunRecord): string[] {
+  return [...onlyIn("layout", scenario.layouts, other.layouts), ...onlyIn("query", scenario.queries, other.queries)];
 }

@@ -1,33 +1,33 @@
 import { permitsVerdict } from "../analysis/unpaired.ts";
-import { formatList } from "../common/format.ts";
-import { stateWarning } from "../report/notes.ts";
+import { sentenceOn, stateWarning } from "../report/run-text.ts";
 import { setUpDifferences } from "./calibrate.ts";
-import { isSameRun, type NamedRun, namesakes, workDifferences } from "./comparable.ts";
-import { hardwareDifference, layoutChanges, oneSided } from "./conditions.ts";
-import { type EnginePicks, engineIds, type Side } from "./pair-engines.ts";
+import { isSameRun, type Named, type NamedRun, namesakes, workDifferences } from "./comparable.ts";
+import { hardwareDifference, layoutChanges } from "./conditions.ts";
+import type { AnyPair, LeftOut, Side } from "./pair-engines.ts";
 
-/** What each run has and the other lacks. Engines that the user passed over are not missed. */
-export function leftOut(before: NamedRun, after: NamedRun, pairs: [Side, Side][], picks: EnginePicks) {
-  const picked = (picks.oldEngine ?? picks.newEngine) !== undefined;
-  const own = (run: NamedRun, other: NamedRun, side: 0 | 1) => [
-    ...engineIds(run)
-      .filter((id) => !picked && !pairs.some((pair) => pair[side].target.id === id))
-      .map((id) => `engine ${id}`),
-    ...oneSided(run.record, other.record),
-  ];
-  return { old: own(before, after, 0), new: own(after, before, 1) };
+export function partialFlag({ name, record }: Named): string[] {
+  const warning = stateWarning(record);
+  return warning ? [`${name}: ${warning}`] : [];
 }
 
-export const flagIf = (items: readonly string[], text: (list: string) => string): string[] =>
-  items.length > 0 ? [text(formatList([...new Set(items)]))] : [];
+/** What makes `before` a poor yardstick, in any kind of run. */
+export function yardstickFlags(before: Named, after: Named, pairs: readonly AnyPair[]): string[] {
+  const itself = isSameRun(before.record, after.record) && pairs.every(([a, b]) => a.target.id === b.target.id);
+  return [...(itself ? ["A run is compared with itself."] : []), ...partialFlag(before)];
+}
 
 type Timed = readonly { old: { rounds: number }; new: { rounds: number } }[];
 
-export function tooFewRoundsFlag(timed: Timed): string[] {
+/** What could not be judged, in any kind of run. */
+export function coverageFlags(before: Named, after: Named, only: LeftOut, timed: Timed): string[] {
   const { length } = timed.filter((cell) => !permitsVerdict(cell.old.rounds, cell.new.rounds, timed.length));
-  return length > 0
-    ? [`${length} of ${timed.length} cells have too few rounds to show any slowdown. Use more --rounds.`]
-    : [];
+  return [
+    ...sentenceOn(only.old, (list) => `Only in ${before.name}, so not shown safe: ${list}.`),
+    ...sentenceOn(only.new, (list) => `Only in ${after.name}, so not compared: ${list}.`),
+    ...(length > 0
+      ? [`${length} of ${timed.length} cells have too few rounds to show any slowdown. Use more --rounds.`]
+      : []),
+  ];
 }
 
 function foreignCalibration(before: NamedRun, calibration: NamedRun | undefined): string[] {
@@ -39,38 +39,31 @@ function foreignCalibration(before: NamedRun, calibration: NamedRun | undefined)
   return difference ? [`The calibration runs are unlike ${before.name}, so their noise may be too. ${difference}`] : [];
 }
 
-/** What a reader must know before trusting a comparison. */
+/** What a reader must know before trusting a comparison of layout runs. */
 export function flagsFor(
   before: NamedRun,
   after: NamedRun,
   pairs: [Side, Side][],
-  timed: Timed,
-  options: EnginePicks & { calibration?: NamedRun[] },
+  { only, timed, calibration }: { only: LeftOut; timed: Timed; calibration: NamedRun[] | undefined },
 ): string[] {
-  const partial = stateWarning(before.record);
-  const only = leftOut(before, after, pairs, options);
   const redefined = pairs.flatMap(([a, b]) =>
     namesakes(a.layouts, b.layouts).flatMap(([{ name }]) => (layoutChanges(a, b, name).length > 0 ? name : [])),
   );
   const selfChecked = after.record.tasks.filter(({ reference }) => reference === "baseline").map(({ name }) => name);
-  const itself = isSameRun(before.record, after.record) && pairs.every(([a, b]) => a.target.id === b.target.id);
   return [
-    ...(itself ? ["A run is compared with itself."] : []),
-    ...(partial ? [`${before.name}: ${partial}`] : []),
-    ...flagIf(
+    ...yardstickFlags(before, after, pairs),
+    ...sentenceOn(
       [before, after].flatMap(({ name, record }) => (record.method.rounds === 0 ? name : [])),
       (list) => `Not timed: ${list}. Only answers, plans and bytes are compared, and nothing is shown about speed.`,
     ),
     ...hardwareDifference(before.record, after.record),
-    ...flagIf(redefined, (list) => `The definition of ${list} changed.`),
-    ...flagIf(only.old, (list) => `Only in ${before.name}, so not shown safe: ${list}.`),
-    ...flagIf(only.new, (list) => `Only in ${after.name}, so not compared: ${list}.`),
-    ...tooFewRoundsFlag(timed),
-    ...flagIf(
+    ...sentenceOn(redefined, (list) => `The definition of ${list} changed.`),
+    ...coverageFlags(before, after, only, timed),
+    ...sentenceOn(
       selfChecked,
       (list) =>
         `Answers to ${list} were checked against the run's own baseline, so a change in all layouts goes unseen.`,
     ),
-    ...foreignCalibration(before, options.calibration?.[0]),
+    ...foreignCalibration(before, calibration?.[0]),
   ];
 }

@@ -20,6 +20,8 @@ export interface Placed {
 
 type State = "timed" | "wrong" | "failing" | "untimed";
 
+export const isBroken = (state: State): boolean => state === "wrong" || state === "failing";
+
 /** The analysis calls a cell that the run never reached an error; only the record tells it from one that failed. */
 export function stateFrom(cell: CellTimes, { status }: Pick<TimedCell, "status">): State {
   if (cell.status === "ok") return cell.medianMs === null ? "untimed" : "timed";

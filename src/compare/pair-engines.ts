@@ -51,3 +51,29 @@ export function pairEngines<Target extends AnyTarget, Record>(
     `No engine can be paired: ${before.name} has ${formatList(engineIds(before))}, and ${after.name} has ${formatList(engineIds(after))}. Pick one of each with --old-engine and --new-engine.`,
   );
 }
+
+export type AnyPair = readonly [AnyTarget, AnyTarget];
+
+/** What each run has and the other lacks. */
+export interface LeftOut {
+  old: string[];
+  new: string[];
+}
+
+/** The unpaired engines, and what `oneSided` finds. Engines that the user passed over are not missed. */
+export function leftOut<Record>(
+  before: Run<AnyTarget, Record>,
+  after: Run<AnyTarget, Record>,
+  picks: EnginePicks,
+  oneSided: (record: Record, other: Record) => string[],
+): LeftOut {
+  const pairs = pairEngines(before, after, picks);
+  const picked = (picks.oldEngine ?? picks.newEngine) !== undefined;
+  const own = (run: typeof before, other: typeof before, side: 0 | 1) => [
+    ...engineIds(run)
+      .filter((id) => !picked && !pairs.some((pair) => pair[side].target.id === id))
+      .map((id) => `engine ${id}`),
+    ...oneSided(run.record, other.record),
+  ];
+  return { old: own(before, after, 0), new: own(after, before, 1) };
+}

@@ -1,5 +1,5 @@
-import { formatCount } from "../common/format.ts";
-import { exact } from "../extract/report/tables.ts";
+import { formatCount, formatWhole } from "../common/format.ts";
+import { groupBy } from "../common/group-by.ts";
 import { NOT_TIMED } from "../report/figures.ts";
 import { ratioText, type Table, tabulate } from "../report/tables.ts";
 import type { Format } from "../report/text-format.ts";
@@ -7,7 +7,7 @@ import { allowanceText, percent } from "./calibrate.ts";
 import type { ExtractionComparison, FetchComparison, Fetched } from "./compare-extractions.ts";
 import { changeText } from "./conditions.ts";
 import { opening } from "./render.ts";
-import { fromTo, headline, verdictText } from "./wording.ts";
+import { fromTo, headline, safeRule, verdictText } from "./wording.ts";
 
 function groupTables(cells: FetchComparison[]): Table[] {
   const both = (heading: string, text: (side: Fetched) => string) => ({
@@ -17,19 +17,15 @@ function groupTables(cells: FetchComparison[]): Table[] {
   });
   const rate = ({ status, rowsPerSecond }: Fetched) =>
     status !== "ok" ? status : rowsPerSecond === null ? NOT_TIMED : formatCount(rowsPerSecond);
-  return [...new Set(cells.map(({ group }) => group))].map((group) =>
-    tabulate<FetchComparison>(
-      group,
-      cells.filter((cell) => cell.group === group),
-      [
-        { heading: "Strategy", text: ({ strategy }) => strategy },
-        both("Rows/s", rate),
-        { heading: "Time ratio (95%)", numeric: true, text: ({ time }) => ratioText(time ?? undefined) },
-        { heading: "Verdict", text: verdictText },
-        both("Statements", ({ work }) => (work ? exact(work.statements) : "none")),
-        both("Tasks", ({ work }) => (work ? exact(work.tasks) : "none")),
-      ],
-    ),
+  return [...groupBy(cells, ({ group }) => group)].map(([group, own]) =>
+    tabulate<FetchComparison>(group, own, [
+      { heading: "Strategy", text: ({ strategy }) => strategy },
+      both("Rows/s", rate),
+      { heading: "Time ratio (95%)", numeric: true, text: ({ time }) => ratioText(time) },
+      { heading: "Verdict", text: verdictText },
+      both("Statements", ({ work }) => (work ? formatWhole(work.statements) : "none")),
+      both("Tasks", ({ work }) => (work ? formatWhole(work.tasks) : "none")),
+    ]),
   );
 }
 
@@ -48,7 +44,7 @@ export function renderExtractionComparison(comparison: ExtractionComparison, for
     ]),
     ...format.list("Method", [
       allowanceText(allowance),
-      `Ratios are new time over old. A regression is a slowdown beyond noise and ${percent(threshold)}, or a fetch that is newly wrong, failing or untimed. Safe needs the whole interval under ${+(1 + threshold).toFixed(3)}.`,
+      `Ratios are new time over old. A regression is a slowdown beyond noise and ${percent(threshold)}, or a fetch that is newly wrong, failing or untimed. ${safeRule(threshold)}`,
     ]),
   ].join("\n\n");
 }

@@ -1,27 +1,22 @@
+import { groupBy } from "../common/group-by.ts";
 import type { Format } from "../report/text-format.ts";
 import type { EngineComparison, RunComparison } from "./compare-runs.ts";
-import { cellChanges, cellName, cellTables, engineTitle, headline, method, setUpChanges, unknowns } from "./wording.ts";
+import type { Gate } from "./gate.ts";
+import { cellChanges, cellName, cellTables, fromTo, headline, method, setUpChanges, unknowns } from "./wording.ts";
 
 /** Layouts that are physically the same change alike, so each diff is shown once. */
 function planDiffs({ cells }: EngineComparison, format: Format): string[] {
-  const namesByDiff = new Map<string, string[]>();
-  for (const cell of cells) {
-    const diff = cell.plan?.lines.join("\n");
-    if (diff) namesByDiff.set(diff, [...(namesByDiff.get(diff) ?? []), cellName(cell)]);
-  }
-  return [...namesByDiff].map(([diff, names]) => format.diff(`Plan of ${names.join("; ")}`, diff));
+  return [...groupBy(cells, ({ plan }) => plan?.lines.join("\n"))].flatMap(([diff, alike]) =>
+    diff ? format.diff(`Plan of ${alike.map(cellName).join("; ")}`, diff) : [],
+  );
 }
 
-export function opening(
-  comparison: Pick<RunComparison, "old" | "new" | "failures" | "flags">,
-  conclusion: string,
-  format: Format,
-): string[] {
+export function opening(gate: Gate, conclusion: string, format: Format): string[] {
   return [
-    format.heading(`${comparison.old} → ${comparison.new}`, 2),
+    format.heading(`${gate.old} → ${gate.new}`, 2),
     format.paragraph(conclusion),
-    ...format.list("Failures", comparison.failures),
-    ...format.list("Read with care", comparison.flags),
+    ...format.list("Failures", gate.failures),
+    ...format.list("Read with care", gate.flags),
   ];
 }
 
@@ -30,7 +25,7 @@ export function renderComparison(comparison: RunComparison, format: Format): str
   return [
     ...opening(comparison, headline(comparison), format),
     ...comparison.engines.flatMap((engine) => [
-      format.heading(engineTitle(engine), 3),
+      format.heading(fromTo(engine.old, engine.new), 3),
       ...cellTables(engine).map(format.table),
       ...format.list("Changes in the set-up", setUpChanges(engine)),
       ...format.list("Changes in the queries", cellChanges(engine)),

@@ -1,26 +1,24 @@
 import { formatBytes, formatCount, formatList, plural } from "../common/format.ts";
+import { groupBy } from "../common/group-by.ts";
 import { formatMedian, orUnknown, UNKNOWN } from "../report/figures.ts";
 import { ratioText, type Table, tabulate } from "../report/tables.ts";
 import { allowanceText, percent } from "./calibrate.ts";
 import type { CellComparison, EngineComparison, Measured, RunComparison } from "./compare-runs.ts";
 import { changeText } from "./conditions.ts";
+import type { Gate } from "./gate.ts";
 
 /** A version may change hundreds of defaults, and a pull request's comment has a size limit. */
 const MOST_DEFAULTS = 20;
 
 export const cellName = ({ layout, query }: CellComparison): string => `${layout} on ${query}`;
-export const engineTitle = (engine: EngineComparison): string => fromTo(engine.old, engine.new);
 export const fromTo = (before: string, after: string): string => (before === after ? before : `${before} → ${after}`);
+export const safeRule = (threshold: number): string =>
+  `Safe needs the whole interval under ${+(1 + threshold).toFixed(3)}.`;
 
 type Judged = Pick<CellComparison, "outcome" | "regressions" | "time">;
 
 export function headline(
-  {
-    engines,
-    outcome,
-    failures,
-    threshold,
-  }: Pick<RunComparison, "outcome" | "failures" | "threshold"> & { engines: { cells: Judged[] }[] },
+  { engines, outcome, failures, threshold }: Gate & { engines: { cells: Judged[] }[] },
   nouns = { cell: "a layout on a query", call: "query" },
 ): string {
   const cells = engines.flatMap(({ cells }) => cells);
@@ -52,22 +50,18 @@ export function cellTables({ cells, shuffles }: EngineComparison): Table[] {
   });
   const isKnown = (name: keyof Measured) => (cell: CellComparison) => (cell.old[name] ?? cell.new[name]) !== null;
   const median = ({ medianMs, status }: Measured) => (status === "ok" ? formatMedian(medianMs) : status);
-  return [...new Set(cells.map(({ query }) => query))].map((query) =>
-    tabulate<CellComparison>(
-      query,
-      cells.filter((cell) => cell.query === query),
-      [
-        { heading: "Layout", text: ({ layout }) => layout },
-        { heading: "Median", numeric: true, text: both(median) },
-        { heading: "Rounds", numeric: true, text: both(({ rounds }) => String(rounds)) },
-        { heading: "Ratio (95% interval)", numeric: true, text: ({ time }) => ratioText(time ?? undefined) },
-        { heading: "Verdict", text: verdictText },
-        ...(shuffles ? [figure("Shuffle", "shuffleBytes", formatBytes)] : []),
-        figure("Rows to coordinator", "coordinatorRows", formatCount),
-        figure("Rows scanned", "rowsScanned", formatCount),
-        figure("Tasks", "tasks", formatCount),
-      ],
-    ),
+  return [...groupBy(cells, ({ query }) => query)].map(([query, own]) =>
+    tabulate<CellComparison>(query, own, [
+      { heading: "Layout", text: ({ layout }) => layout },
+      { heading: "Median", numeric: true, text: both(median) },
+      { heading: "Rounds", numeric: true, text: both(({ rounds }) => String(rounds)) },
+      { heading: "Ratio (95% interval)", numeric: true, text: ({ time }) => ratioText(time) },
+      { heading: "Verdict", text: verdictText },
+      ...(shuffles ? [figure("Shuffle", "shuffleBytes", formatBytes)] : []),
+      figure("Rows to coordinator", "coordinatorRows", formatCount),
+      figure("Rows scanned", "rowsScanned", formatCount),
+      figure("Tasks", "tasks", formatCount),
+    ]),
   );
 }
 
@@ -138,6 +132,6 @@ export function method({ allowance, leastSlowdownShown, threshold, shuffleTolera
           `With that allowance, a query that alone slows by under ${percent(leastSlowdownShown)} cannot be told from noise.`,
         ]
       : []),
-    `Ratios are new time over old. A regression is a slowdown beyond noise and ${percent(threshold)}, over ${percent(shuffleTolerance)} more shuffle bytes or rows to a coordinator, or a query that is newly wrong, failing or untimed. Safe needs the whole interval under ${+(1 + threshold).toFixed(3)}.`,
+    `Ratios are new time over old. A regression is a slowdown beyond noise and ${percent(threshold)}, over ${percent(shuffleTolerance)} more shuffle bytes or rows to a coordinator, or a query that is newly wrong, failing or untimed. ${safeRule(threshold)}`,
   ];
 }

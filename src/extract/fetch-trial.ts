@@ -1,14 +1,13 @@
+import type { Scrub } from "../common/scrub.ts";
 import type { FetchRecord } from "../record/extraction.ts";
-import type { Scrub } from "../record/scrub.ts";
 import type { Trial } from "../run/rounds.ts";
+import type { Watchdog } from "../run/watchdog.ts";
 import { ChecksumSink, type Group, type Tally } from "./data/index.ts";
 import type { Counters, FetchContext, Strategy } from "./strategies/index.ts";
 
-export interface Bench extends FetchContext {
+export interface Bench extends Omit<FetchContext, "signal"> {
+  watchdog: Watchdog;
   scrub: Scrub;
-  /** Called when the server takes no more connections. It aborts `signal`. */
-  lose(cause: unknown): void;
-  examine?: Trial["examine"];
 }
 
 function difference(found: Tally, expected: Tally): string | undefined {
@@ -22,13 +21,13 @@ export function fetchTrial(
   cell: FetchRecord,
   strategy: Strategy,
   group: Group,
-  { scrub, lose, examine, ...context }: Bench,
+  { watchdog, scrub, ...context }: Bench,
 ): Trial<{ tally: Tally; counters: Counters }> {
   return {
     cell,
     scrub,
-    examine,
-    signal: context.signal,
+    examine: () => watchdog.examine(),
+    signal: watchdog.signal,
     async call(signal) {
       const sink = new ChecksumSink();
       try {
@@ -36,7 +35,9 @@ export function fetchTrial(
         return { counters, tally: sink.tally };
       } catch (error) {
         // Now, or the next trial's time would include connecting.
-        if (!context.signal.aborted) await context.connections.restore(context.signal).catch(lose);
+        if (!watchdog.signal.aborted) {
+          await context.connections.restore(watchdog.signal).catch((cause) => watchdog.lose(cause));
+        }
         throw error;
       }
     },

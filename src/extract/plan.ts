@@ -1,11 +1,12 @@
 import { digest } from "../common/digest.ts";
 import { InputError } from "../common/errors.ts";
-import { formatBytes } from "../common/format.ts";
+import { formatBytes, formatWhole } from "../common/format.ts";
 import { suggest } from "../common/suggest.ts";
 import type { Target } from "../engines/choose-engine.ts";
 import type { RowStore } from "../engines/row-store.ts";
 import type { ExtractionRecord, GroupRecord } from "../record/extraction.ts";
 import { fileName } from "../record/run-folder.ts";
+import { sizeThatFits } from "../run/capacity.ts";
 import { newMeasurement } from "../run/new-record.ts";
 import { DATA_VERSION, type DataSpec, GROUPS, MIN_ROWS, SUPER_SELLER_RULE, TABLE_COUNT } from "./data/index.ts";
 import { COPIES, enrolmentTable, STORED_TABLES } from "./data/schema.ts";
@@ -56,10 +57,9 @@ export const storedBytes = ({ rows }: DataSpec): number => rows * STORED_BYTES_P
 export function checkRoom(spec: DataSpec, { label, request, room: { freeDiskBytes } }: Server): void {
   const needed = storedBytes(spec) + (request.url ? 0 : spec.rows * SCRATCH_BYTES_PER_ROW);
   if (freeDiskBytes === null || needed <= freeDiskBytes) return;
-  // Half the room, as rounding to one digit may add as much again.
-  const fitting = Number(((spec.rows * freeDiskBytes) / needed / 2).toPrecision(1));
+  const fitting = sizeThatFits(spec.rows, needed, freeDiskBytes);
   throw new InputError(
-    `${spec.rows.toLocaleString("en")} rows on ${label} need about ${formatBytes(needed)} of disk, and ${formatBytes(freeDiskBytes)} is free. Free some${fitting >= MIN_ROWS ? `, or use --rows ${fitting}` : ""}.`,
+    `${formatWhole(spec.rows)} rows on ${label} need about ${formatBytes(needed)} of disk, and ${formatBytes(freeDiskBytes)} is free. Free some${fitting >= MIN_ROWS ? `, or use --rows ${fitting}` : ""}.`,
   );
 }
 

@@ -17,8 +17,8 @@ import type { RunFolder } from "../record/run-folder.ts";
 import { remark } from "../report/html/blocks.ts";
 import { type Content, html, htmlTable } from "../report/html/markup.ts";
 import { escapeMarkdown, markdownTable } from "../report/markdown-text.ts";
-import { hardwareText, stateWarning } from "../report/notes.ts";
 import type { ResultRow } from "../report/result-rows.ts";
+import { dayOf, hardwareText, stateWarning } from "../report/run-text.ts";
 import { type Facets, shownFor } from "./filters.ts";
 import { measuredDigest, type PublicRun, publicReader, scrubAll, scrubberFor } from "./public-run.ts";
 
@@ -89,7 +89,7 @@ export function extractionSection(runs: readonly PublicExtraction[]): Content {
     targets.map((server) => {
       const { title, conclusion, table, footnote } = summaryOf(server, record);
       return html`<section ${shownFor([facetsOf(server, record)])}>
-<h3>${title} <span class="muted">${record.startedAt.slice(0, 10)}</span></h3>
+<h3>${title} <span class="muted">${dayOf(record)}</span></h3>
 <p class="${record.state === "complete" ? "conclusion" : "warning"}">${conclusion}</p>
 ${htmlTable(table)}${remark(footnote)}
 <nav><a href="runs/${id}/report.html">Full report</a><a href="runs/${id}/results.csv">CSV</a></nav></section>\n`;

@@ -1,13 +1,15 @@
 import { plural } from "../common/format.ts";
+import { groupBy } from "../common/group-by.ts";
 import { remark } from "../report/html/blocks.ts";
 import { type Content, html, htmlList, Markup, page } from "../report/html/markup.ts";
+import { dayOf, targetName } from "../report/run-text.ts";
 import { extractionFacets, extractionSection, type PublicExtraction } from "./extractions.ts";
 import { FILTER_SCRIPT, facetsOf, filterForm, runFacets, shownFor } from "./filters.ts";
 import type { PublicRun } from "./public-run.ts";
 import { matrixTable, runTable, versionsTable } from "./site-tables.ts";
-import { allCaveats, conditionsText, LEGEND, runTitle, shortCaveats, shortConclusion, targetName } from "./summary.ts";
+import { allCaveats, conditionsText, LEGEND, runTitle, shortCaveats, shortConclusion } from "./summary.ts";
 import { trendChart } from "./trend-chart.ts";
-import { groups, runsOf, type Trend, trendConditions } from "./trends.ts";
+import { runsOf, type Trend, trendConditions } from "./trends.ts";
 
 const TITLE = "Table layouts compared";
 
@@ -34,8 +36,6 @@ h3 { margin-top: 1.5rem; }
 }
 </style>`);
 
-const dayOf = ({ analysis }: PublicRun): string => analysis.record.startedAt.slice(0, 10);
-
 /** What holds for every run is said once, and the rest under the name of its run. */
 function matrixCaveats(runs: readonly PublicRun[]): Content {
   const caveats = runs.map((run) => [`${run.analysis.record.dataset.description}.`, ...shortCaveats(run)]);
@@ -58,7 +58,7 @@ ${matrixTable(runs)}${matrixCaveats(runs)}</section>\n`;
 
 function trendFacets({ lines }: Trend) {
   const points = lines.flatMap(({ points }) => points);
-  return groups(points, ({ version }) => version).flatMap(([point]) =>
+  return [...groupBy(points, ({ version }) => version).values()].flatMap(([point]) =>
     point ? facetsOf(point.run, point.target) : [],
   );
 }
@@ -78,7 +78,7 @@ function runSection(run: PublicRun): Markup {
   const box = analysis.record.state === "complete" ? "conclusion" : "warning";
   const notes = allCaveats(run);
   return html`<section id="${id}" ${shownFor(runFacets(run))}>
-<h3>${runTitle(analysis)} <span class="muted">${analysis.record.targets.map(targetName).join(", ")} · ${dayOf(run)}</span></h3>
+<h3>${runTitle(analysis)} <span class="muted">${analysis.record.targets.map(targetName).join(", ")} · ${dayOf(analysis.record)}</span></h3>
 <p class="${box}">${shortConclusion(analysis)}</p>
 ${runTable(run)}
 ${remark([conditionsText(analysis), ...shortCaveats(run)].join(" "))}
@@ -88,7 +88,7 @@ ${notes.length > 0 && html`<details class="muted"><summary>${plural(notes.length
 
 function layoutSections(runs: readonly PublicRun[], trends: readonly Trend[]): Markup {
   const all = shownFor(runs.flatMap(runFacets));
-  const scenarios = groups(runs, ({ analysis }) => analysis.record.scenario.name);
+  const scenarios = [...groupBy(runs, ({ analysis }) => analysis.record.scenario.name).values()];
   return html`<section id="matrix" ${all}><h2>Time against the baseline</h2>
 ${remark("The geometric mean over a run's queries, with its 95% interval; lower is better. ★ marks the fastest layout and those that no other beats. Faster and slower mean a significant gap of over 5%. Each row has its own baseline, so rows do not compare engines.")}
 ${scenarios.map(scenarioSection)}</section>

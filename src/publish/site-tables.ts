@@ -3,11 +3,11 @@ import type { Comparison } from "../analysis/verdict.ts";
 import { plural } from "../common/format.ts";
 import { formatInterval, formatMedian, formatRatio, NOT_TIMED } from "../report/figures.ts";
 import { type Content, html, type Markup } from "../report/html/markup.ts";
-import { hardwareText } from "../report/notes.ts";
+import { hardwareText, targetName } from "../report/run-text.ts";
 import { ratioText, type Table } from "../report/tables.ts";
 import { type Facets, facetsOf, shownFor } from "./filters.ts";
 import type { PublicRun } from "./public-run.ts";
-import { compareVersions, summaryRows, summaryTable, targetName } from "./summary.ts";
+import { compareVersions, summaryRows, summaryTable } from "./summary.ts";
 import { pointTexts, type Trend, trendTable } from "./trends.ts";
 
 function siteTable(columns: Table["columns"], rows: { facets?: Facets; cells: Content }[]): Markup {

@@ -1,7 +1,8 @@
 import { escapeMarkdown, markdownList, markdownTable } from "../report/markdown-text.ts";
 import { matrixTables } from "../report/matrix.ts";
-import { hardwareText } from "../report/notes.ts";
 import { type ResultRow, resultRows, rowsToCsv } from "../report/result-rows.ts";
+import { hardwareText } from "../report/run-text.ts";
+import { joinBlocks } from "../report/text-format.ts";
 import { extractionCsvRows, extractionMarkdown, type PublicExtraction } from "./extractions.ts";
 import { indexPage } from "./index-page.ts";
 import type { PublicRun } from "./public-run.ts";
@@ -50,14 +51,13 @@ function markdownPage(
     markdownTable(trendTable(trend)),
     escapeMarkdown(trendConditions(trend)),
   ];
-  const blocks = [
+  return joinBlocks([
     "# Table layouts compared",
     ...runs.flatMap(runSection),
     ...trends.flatMap(trendSection),
     extractions.length > 0 && "## Extraction",
     ...extractions.map((run) => extractionMarkdown(run, `runs/${run.id}/report.html`)),
-  ];
-  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+  ]);
 }
 
 /** Every file of the site by its path. The order in which the runs were named makes no difference. */

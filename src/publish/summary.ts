@@ -11,12 +11,10 @@ import type { TargetRecord } from "../record/record.ts";
 import { conclusion } from "../report/conclusion.ts";
 import { formatMedian, formatRatio, orUnknown } from "../report/figures.ts";
 import { matrixConclusion, matrixNotes } from "../report/matrix.ts";
-import { conditions, problems, runNotes, stateWarning, targetNotes, targetTitle } from "../report/notes.ts";
+import { conditions, problems, runNotes, targetNotes } from "../report/notes.ts";
+import { stateWarning, targetName, targetTitle } from "../report/run-text.ts";
 import { type Table, tabulate } from "../report/tables.ts";
 import type { PublicRun } from "./public-run.ts";
-
-/** The engine and its version, without its topology. */
-export const targetName = (target: TargetRecord): string => targetTitle({ ...target, topology: null });
 
 export const compareVersions = new Intl.Collator("en", { numeric: true }).compare;
 

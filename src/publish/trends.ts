@@ -1,8 +1,9 @@
 import type { CellAnalysis } from "../analysis/analyse-run.ts";
 import { formatDuration } from "../common/format.ts";
+import { groupBy } from "../common/group-by.ts";
 import type { TargetRecord } from "../record/record.ts";
 import { orUnknown } from "../report/figures.ts";
-import { hardwareText } from "../report/notes.ts";
+import { hardwareText } from "../report/run-text.ts";
 import { type Table, tabulate } from "../report/tables.ts";
 import type { PublicRun } from "./public-run.ts";
 import { compareVersions, runTitle, shortCaveats } from "./summary.ts";
@@ -47,11 +48,6 @@ function pointsOf(run: PublicRun): { chart: string; line: string; point: Point }
   );
 }
 
-export function groups<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
-  const keys = items.map(keyOf);
-  return [...new Set(keys)].map((key) => items.filter((_, index) => keys[index] === key));
-}
-
 /** Of runs that measured the same: a complete one, then one that ran more engines side by side, then the latest. */
 function preferred({ run: a }: Point, { run: b }: Point): number {
   const [first, second] = [a.analysis.record, b.analysis.record];
@@ -63,12 +59,12 @@ function preferred({ run: a }: Point, { run: b }: Point): number {
 }
 
 export function trendsOf(runs: readonly PublicRun[]): Trend[] {
-  return groups(runs.flatMap(pointsOf), ({ chart }) => chart).flatMap((entries) => {
+  return [...groupBy(runs.flatMap(pointsOf), ({ chart }) => chart).values()].flatMap((entries) => {
     const versions = [...new Set(entries.map(({ point }) => point.version))].sort(compareVersions);
     const first = entries[0]?.point;
     if (!first || versions.length < 2) return [];
     const names: string[] = [];
-    const lines = groups(entries, ({ line }) => line).map((line) => {
+    const lines = [...groupBy(entries, ({ line }) => line).values()].map((line) => {
       const candidates = line.map(({ point }) => point).sort(preferred);
       const name = candidates[0]?.cell.layout ?? "";
       names.push(name);

@@ -1,12 +1,14 @@
 import type { RunAnalysis, TargetAnalysis } from "../analysis/analyse-run.ts";
-import { shellCommand } from "../common/shell.ts";
 import type { Query } from "../scenario/scenario.ts";
 import { conclusion } from "./conclusion.ts";
 import { bucketTable, concurrencyTable } from "./layout-tables.ts";
 import { codeBlock, escapeMarkdown, markdownList, markdownTable } from "./markdown-text.ts";
 import { matrixConclusion, matrixNotes, matrixTables } from "./matrix.ts";
-import { conditions, problems, runNotes, stateWarning, targetNotes, targetTitle, whyNot } from "./notes.ts";
-import { layoutTable, queryTable, stageTable, type Table, workTable } from "./tables.ts";
+import { conditions, problems, runNotes, targetNotes, whyNot } from "./notes.ts";
+import { layoutTable, queryTable, stageTable, workTable } from "./query-tables.ts";
+import { repeatCommand, runDateText, stateWarning, targetTitle } from "./run-text.ts";
+import type { Table } from "./tables.ts";
+import { joinBlocks } from "./text-format.ts";
 
 const section = (level: number, title: string, ...blocks: string[]): string[] =>
   blocks.some(Boolean) ? [`${"#".repeat(level)} ${escapeMarkdown(title)}`, ...blocks.filter(Boolean)] : [];
@@ -43,13 +45,14 @@ function querySection({ name, description, sql, parameters }: Query): string[] {
 }
 
 export function markdownReport(analysis: RunAnalysis): string {
-  const { scenario, command, startedAt, toolVersion } = analysis.record;
+  const { record } = analysis;
+  const { scenario } = record;
   const layouts = scenario.layouts
     .filter(({ description }) => description)
     .map(({ name, description }) => `${name}: ${description}`);
-  const blocks = [
+  return joinBlocks([
     `# ${escapeMarkdown(scenario.name)}`,
-    escapeMarkdown(stateWarning(analysis.record) ?? ""),
+    escapeMarkdown(stateWarning(record) ?? ""),
     escapeMarkdown(scenario.description),
     ...section(
       2,
@@ -61,12 +64,6 @@ export function markdownReport(analysis: RunAnalysis): string {
     ...analysis.targets.flatMap((target) => targetSection(analysis, target)),
     ...section(2, "Layouts", markdownList(layouts)),
     ...section(2, "Queries", ...scenario.queries.flatMap(querySection)),
-    ...section(
-      2,
-      "Repeat this run",
-      codeBlock(shellCommand(["layoutbench", ...command]), "sh"),
-      escapeMarkdown(`Run on ${startedAt.slice(0, 10)} with layoutbench ${toolVersion}.`),
-    ),
-  ];
-  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+    ...section(2, "Repeat this run", codeBlock(repeatCommand(record), "sh"), escapeMarkdown(runDateText(record))),
+  ]);
 }

@@ -2,7 +2,8 @@ import { acrossTargets, type CrossCell, type DifferingDefault, differingDefaults
 import type { RunAnalysis } from "../analysis/analyse-run.ts";
 import { RUN_TO_RUN } from "../analysis/unpaired.ts";
 import { formatDuration, formatList, plural } from "../common/format.ts";
-import { ratioText, type Table, tabulate, verdictText } from "./tables.ts";
+import { verdictText } from "./query-tables.ts";
+import { ratioText, type Table, tabulate } from "./tables.ts";
 
 const several = ({ targets }: RunAnalysis) => targets.length > 1;
 

@@ -8,19 +8,8 @@ import {
 import { compareFamily, fewestRounds } from "../analysis/verdict.ts";
 import { formatBytes, formatDuration, formatList, plural } from "../common/format.ts";
 import { ENGINES } from "../engines/registry.ts";
-import type { MeasuredTarget, Measurement } from "../record/measurement.ts";
 import type { RunRecord } from "../record/record.ts";
-
-export const INCONCLUSIVE_NOTE = "Beside an inconclusive verdict stands about how many rounds would settle it.";
-
-/** Says each thing once, after all the subjects that it is said of. */
-export function grouped(statements: [subject: string, text: string][], subjectCount: number): string[] {
-  const subjects = new Map<string, string[]>();
-  for (const [subject, text] of statements) subjects.set(text, [...(subjects.get(text) ?? []), subject]);
-  return [...subjects].map(([text, names]) =>
-    names.length === subjectCount && subjectCount > 1 ? text : `${names.join(", ")}: ${text}`,
-  );
-}
+import { engineFailure, grouped, INCONCLUSIVE_NOTE, roundsAndHardware } from "./run-text.ts";
 
 function cellNotes(analysis: TargetAnalysis, texts: (cell: CellAnalysis) => string[]): string[] {
   const statements = analysis.layouts.flatMap(({ name, cells }) =>
@@ -34,9 +23,8 @@ function cellNotes(analysis: TargetAnalysis, texts: (cell: CellAnalysis) => stri
 
 /** What makes the run's exit code 1. */
 export function problems(analysis: TargetAnalysis): string[] {
-  const { failure } = analysis.target;
   return [
-    ...(failure ? [`The engine failed: ${failure}`] : []),
+    ...engineFailure(analysis.target),
     ...cellNotes(analysis, ({ status, reason }) =>
       status === "ok" || status === "unsupported" ? [] : [`${status}. ${reason}`],
     ),
@@ -98,6 +86,12 @@ function memoryNote({ target: { memoryBytes }, layouts }: TargetAnalysis): strin
   ];
 }
 
+function noShuffleNote(engine: string): string {
+  return ENGINES.some(({ name, oneNodeIsLocal }) => oneNodeIsLocal && name === engine)
+    ? `${engine} ran as one server, so no rows moved and expectations on shuffle do not apply. --nodes gives it shards.`
+    : `${engine} runs in one process, which has no shuffle: these times say nothing about buckets or colocation, and expectations on shuffle do not apply.`;
+}
+
 /** What a reader needs in order not to be misled by one engine's tables. */
 export function targetNotes(analysis: TargetAnalysis, record: RunRecord): string[] {
   const { target, layouts } = analysis;
@@ -115,15 +109,7 @@ export function targetNotes(analysis: TargetAnalysis, record: RunRecord): string
   );
 
   return [
-    ...(target.shuffles
-      ? []
-      : ENGINES.some(({ name, oneNodeIsLocal }) => oneNodeIsLocal && name === target.engine)
-        ? [
-            `${target.engine} ran as one server, so no rows moved and expectations on shuffle do not apply. --nodes gives it shards.`,
-          ]
-        : [
-            `${target.engine} runs in one process, which has no shuffle: these times say nothing about buckets or colocation, and expectations on shuffle do not apply.`,
-          ]),
+    ...(target.shuffles ? [] : [noShuffleNote(target.engine)]),
     ...settingNotes(analysis, record),
     ...cellNotes(analysis, ({ cautions }) => cautions.map(({ text }) => text)),
     ...cellNotes(analysis, witnessNote),
@@ -138,17 +124,6 @@ export function targetNotes(analysis: TargetAnalysis, record: RunRecord): string
     ...target.notes,
     ...(target.sharedHost ? ["The nodes share one host, which makes shuffle cheaper than a real network does."] : []),
   ];
-}
-
-/** Said first, as it qualifies everything after it. */
-export function stateWarning({ state, failure }: Measurement): string | undefined {
-  if (state === "complete") return undefined;
-  const how = {
-    running: "is still running or was killed",
-    interrupted: "was interrupted",
-    failed: failure ? `failed (${failure})` : "lost an engine",
-  }[state];
-  return `This run ${how}, so its results are partial.`;
 }
 
 export function runNotes({ record, targets }: RunAnalysis): string[] {
@@ -173,31 +148,6 @@ export function runNotes({ record, targets }: RunAnalysis): string[] {
       ? ["The data is TPC-DS-like; these figures are not comparable with TPC results."]
       : []),
   ];
-}
-
-/** A target's id without its settings, as in `spark@4.0.1` or `doris-url2`. */
-export const targetStem = ({ id }: MeasuredTarget): string => id.replace(/,.*/s, "");
-
-export const settingTexts = ({ settings }: Pick<MeasuredTarget, "settings">): string[] =>
-  Object.entries(settings).map(([name, value]) => `${name}=${value}`);
-
-export function targetTitle(target: MeasuredTarget): string {
-  const { engine, version, topology } = target;
-  const [given, settings] = [targetStem(target), settingTexts(target)];
-  const named = version ? `${given.startsWith(`${engine}@`) ? engine : given} ${version}` : given;
-  const name = settings.length > 0 ? `${named} with ${formatList(settings)}` : named;
-  return topology ? `${name}, ${topology}` : name;
-}
-
-export function hardwareText({ cpu, cores, memoryBytes, os }: RunRecord["hardware"]): string {
-  return `${plural(cores, "core")}${cpu ? ` of ${cpu}` : ""}, ${formatBytes(memoryBytes)} of memory, ${os}`;
-}
-
-export function roundsAndHardware({ method: { rounds, warmupRounds }, hardware }: Measurement, taken: number): string {
-  if (rounds === 0) return `not timed; ${hardwareText(hardware)}`;
-  const count = taken === rounds ? plural(rounds, "round") : `${taken} of ${plural(rounds, "round")}`;
-  const before = warmupRounds > 0 ? `${warmupRounds} to warm up` : "1 to check the answers";
-  return `${count} after ${before}; ${hardwareText(hardware)}`;
 }
 
 /** The data, the rounds and the machine: what every table must be read with. */

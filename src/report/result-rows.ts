@@ -3,7 +3,7 @@ import type { RunAnalysis } from "../analysis/analyse-run.ts";
 import { toCsv } from "../common/csv.ts";
 import { conclusion } from "./conclusion.ts";
 import { problems, runNotes, targetNotes, whyNot } from "./notes.ts";
-import { joinsText, verdictOf } from "./tables.ts";
+import { joinsText, verdictOf } from "./query-tables.ts";
 
 export type ResultRow = Record<string, string | number | null>;
 

@@ -1,11 +1,6 @@
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
-import type { RunAnalysis } from "../analysis/analyse-run.ts";
-import { conclusion } from "./conclusion.ts";
-import { bucketTable, concurrencyTable } from "./layout-tables.ts";
-import { matrixConclusion, matrixNotes, matrixTables } from "./matrix.ts";
-import { conditions, problems, runNotes, stateWarning, targetNotes, targetTitle, whyNot } from "./notes.ts";
-import { layoutTable, queryTable, type Table } from "./tables.ts";
+import type { Table } from "./tables.ts";
 
 const WIDTH = 110;
 
@@ -29,25 +24,4 @@ export function terminalTable({ title, columns, rows }: Table): string {
     return columns[column]?.numeric ? space + text : text + space;
   };
   return [printable(title), ...lines.map((line) => `  ${line.map(pad).join("  ")}`.trimEnd())].join("\n");
-}
-
-/** The conclusion first, then the figures behind it. */
-export function terminalReport(analysis: RunAnalysis): string {
-  const { record } = analysis;
-  const warning = stateWarning(record);
-  const sections = analysis.targets.flatMap((target) => [
-    paragraph(`${record.scenario.name} on ${targetTitle(target.target)}\n${conclusion(target).join(" ")}`),
-    ...bullets("Problems", problems(target)),
-    ...[layoutTable(target), ...record.tasks.map(({ name }) => queryTable(target, name))].map(terminalTable),
-    ...[concurrencyTable(target, record), bucketTable(target, record)]
-      .filter(({ rows }) => rows.length > 0)
-      .map(terminalTable),
-    ...bullets("Why buckets went unused", whyNot(target)),
-    ...bullets("Notes", [conditions(record, target), ...targetNotes(target, record), ...runNotes(analysis)]),
-  ]);
-  const across = matrixConclusion(analysis).join(" ");
-  const matrix = across
-    ? [paragraph(across), ...matrixTables(analysis).map(terminalTable), ...bullets("Notes", matrixNotes(analysis))]
-    : [];
-  return `${[...(warning ? [paragraph(warning)] : []), ...matrix, ...sections].join("\n\n")}\n`;
 }

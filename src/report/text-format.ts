@@ -11,6 +11,9 @@ export interface Format {
   diff(title: string, text: string): string;
 }
 
+/** A whole text. Empty blocks are left out. */
+export const joinBlocks = (blocks: readonly (string | false)[]): string => `${blocks.filter(Boolean).join("\n\n")}\n`;
+
 export const TERMINAL: Format = {
   heading: paragraph,
   paragraph,

@@ -47,6 +47,10 @@ export function spaceNeeded(
   return { stored, peak: stored + derived + source + scratch, unsized };
 }
 
+/** A round size to suggest. It aims at half the room, as rounding to one digit may add as much again. */
+export const sizeThatFits = (size: number, neededBytes: number, freeBytes: number): number =>
+  Number(((size * freeBytes) / neededBytes / 2).toPrecision(1));
+
 /** Refuses what will not fit, and returns warnings on what barely does. `command` spells the run at another scale. */
 export function checkCapacity(
   layouts: readonly Layout[],
@@ -60,8 +64,7 @@ export function checkCapacity(
 
   if (room.freeDiskBytes !== null && peak > room.freeDiskBytes) {
     const { scale } = dataset.identity;
-    // Half the room, as rounding to one digit may add as much again.
-    const fitting = scale && Number(((scale * room.freeDiskBytes) / peak / 2).toPrecision(1));
+    const fitting = scale && sizeThatFits(scale, peak, room.freeDiskBytes);
     const fewer = `${isOnServer(dataset) ? "take a smaller dataset.sample, or " : ""}compare fewer layouts with --layout.`;
     const smaller = fitting && command ? `run: ${command(fitting)}` : fewer;
     throw new InputError(

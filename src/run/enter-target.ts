@@ -1,8 +1,11 @@
 import type { Target } from "../engines/choose-engine.ts";
+import type { Cluster } from "../engines/engine.ts";
 import type { CellRecord, RunRecord, TargetRecord, VariantRecord } from "../record/record.ts";
 import { fileName, type RunStore } from "../record/run-folder.ts";
 import type { Layout, Query } from "../scenario/scenario.ts";
+import { EngineLife } from "./engine-life.ts";
 import { copyScript, copyStatements, ddlScript, designLayout, physicalIdentity } from "./layout-design.ts";
+import type { RunContext } from "./see-through.ts";
 
 /** A layout on a target, with its entries in the record. */
 export interface Variant {
@@ -10,6 +13,17 @@ export interface Variant {
   record: VariantRecord;
   cells: Map<Query, CellRecord>;
 }
+
+/** A target with its entries in the record, and its engine, which is yet to be started. */
+export interface EnteredTarget extends Target {
+  record: TargetRecord;
+  variants: Variant[];
+  life: EngineLife<Cluster>;
+  run: RunContext<RunRecord>;
+}
+
+/** Not unsupported, and not failed earlier in a run that is being resumed. */
+export const isOpen = ({ status }: Pick<CellRecord, "status">): boolean => status === null || status === "ok";
 
 /** Adds `entry`, unless a resumed run already has one with the same keys. */
 function enter<Entry>(entries: Entry[], entry: Entry, keys: (keyof Entry)[]): Entry {
@@ -51,12 +65,9 @@ function enterVariant({ label, engine }: Target, layout: Layout, run: RunRecord,
 }
 
 /** Enters a target, its variants and its cells in the record, before anything has run. */
-export function enterTarget(
-  target: Target,
-  run: RunRecord,
-  store: RunStore,
-): { record: TargetRecord; variants: Variant[] } {
-  const record: TargetRecord = {
+export function enterTarget(target: Target, run: RunContext<RunRecord>): EnteredTarget {
+  const { scenario, targets } = run.record;
+  const fresh: TargetRecord = {
     id: target.label,
     engine: target.engine.name,
     version: null,
@@ -73,10 +84,9 @@ export function enterTarget(
     failure: null,
     done: false,
   };
-  const copying = copyStatements(target.engine, run.scenario);
-  if (copying.length > 0) store.write(`ddl/${fileName(target.label)}.copy.sql`, copyScript(copying));
-  return {
-    record: enter(run.targets, record, ["id"]),
-    variants: run.scenario.layouts.map((layout) => enterVariant(target, layout, run, store)),
-  };
+  const copying = copyStatements(target.engine, scenario);
+  if (copying.length > 0) run.store.write(`ddl/${fileName(target.label)}.copy.sql`, copyScript(copying));
+  const record = enter(targets, fresh, ["id"]);
+  const variants = scenario.layouts.map((layout) => enterVariant(target, layout, run.record, run.store));
+  return { ...target, record, variants, life: new EngineLife<Cluster>(record, run), run };
 }

@@ -1,36 +1,35 @@
-import { rethrowFileFault } from "../common/file-fault.ts";
 import { plural } from "../common/format.ts";
 import type { TimedCell } from "../record/measurement.ts";
-import { measureUnderLoad } from "./concurrency.ts";
+import type { RunRecord } from "../record/record.ts";
+import { type Crowd, measureUnderLoad } from "./concurrency.ts";
 import type { References } from "./references.ts";
 import { timeRounds } from "./rounds.ts";
+import type { RunContext } from "./see-through.ts";
 import type { Sources } from "./sources.ts";
-import type { RunContext, TargetRun } from "./target-run.ts";
+import type { TargetRun } from "./target-run.ts";
 
 /** Takes engines that are up together through the method. One that fails drops out, and the others go on. */
 export async function measureTargets(
   targets: TargetRun[],
   sources: Sources,
   references: References,
-  run: RunContext,
+  { record, progress, timing }: RunContext<RunRecord>,
 ): Promise<void> {
-  const { record, progress, timing } = run;
   const { rounds, concurrency } = record.method;
   const live = new Set(targets);
   const onEach = async (work: (target: TargetRun) => unknown) => {
     for (const target of live) {
       try {
         await work(target);
-        target.throwIfEnded();
+        target.life.signal.throwIfAborted();
       } catch (error) {
-        run.signal.throwIfAborted();
-        rethrowFileFault(error);
-        target.fail(error);
+        target.life.fail(error);
         live.delete(target);
-        await target.stop();
+        await target.life.stop();
       }
     }
   };
+  const dropTheLost = () => onEach(() => {});
   const byTask = <T extends { cell: TimedCell }>(items: T[]) =>
     record.tasks.map(({ name }) => items.filter(({ cell }) => cell.task === name));
 
@@ -40,24 +39,22 @@ export async function measureTargets(
     if (rounds > 0)
       await progress.step(`Time ${plural(rounds, "round")}`, async (update) => {
         await timeRounds(byTask([...live].flatMap((target) => target.trials(references))), timing, update);
-        await onEach(() => {});
+        await dropTheLost();
       });
     await onEach((target) => progress.step("Collect plans and profiles", (update) => target.probe(update)));
     if (concurrency && live.size > 0) {
       await progress.step(`Measure under ${plural(concurrency, "client")}`, async (update) => {
-        const crowds: Awaited<ReturnType<TargetRun["crowds"]>> = [];
+        const crowds: Crowd[] = [];
         await onEach(async (target) => crowds.push(...(await target.crowds(references, concurrency))));
         await measureUnderLoad(byTask(crowds), timing, update);
       });
     }
-    await onEach((target) => {
-      target.throwIfEnded();
-      target.record.done = true;
-    });
+    await dropTheLost();
+    for (const target of live) target.record.done = true;
     timing.save();
   } finally {
     // All are stopped before a failure to stop one is raised.
-    const stops = [...live].map((target) => target.stop());
+    const stops = [...live].map((target) => target.life.stop());
     await Promise.allSettled(stops);
     await Promise.all(stops);
   }

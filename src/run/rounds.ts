@@ -53,6 +53,20 @@ export async function attempt<Result>(trial: Trial<Result>, { method, now }: Tim
   return undefined;
 }
 
+/** Runs each trial once, and marks those that were right. Throws once a trial's signal has aborted. */
+export async function checkOnce(
+  trials: readonly Trial[],
+  timing: Timing,
+  update: (status: string) => void,
+): Promise<void> {
+  for (const trial of trials) {
+    update(`${trial.cell.variant}: ${trial.cell.task}`);
+    if ((await attempt(trial, timing)) !== undefined) trial.cell.status = "ok";
+    timing.save();
+    trial.signal.throwIfAborted();
+  }
+}
+
 /** Warms up, then takes one sample per cell and round. Each inner list holds the trials of one task. */
 export async function timeRounds(
   trialsByTask: readonly (readonly Trial[])[],

@@ -1,44 +1,22 @@
 import { createWorkFolder } from "../cluster/work-folder.ts";
-import type { Progress } from "../common/progress.ts";
-import { type AnyDataset, isOnServer } from "../dataset/dataset.ts";
+import { scrubber } from "../common/scrub.ts";
+import { isOnServer } from "../dataset/dataset.ts";
 import { SourceDatabase } from "../dataset/source-database.ts";
 import type { Target } from "../engines/choose-engine.ts";
 import type { RunRecord } from "../record/record.ts";
-import type { RunStore } from "../record/run-folder.ts";
-import { machineText, scrubber } from "../record/scrub.ts";
 import { openEmptyTables } from "../scenario/empty-tables.ts";
-import type { Scenario } from "../scenario/scenario.ts";
 import { measureTargets } from "./measure-targets.ts";
 import { newRecord } from "./new-record.ts";
 import { References } from "./references.ts";
 import { reopen } from "./resume.ts";
-import { seeThrough } from "./see-through.ts";
+import type { RunPlan } from "./run-plan.ts";
+import { type RunContext, type RunSurroundings, seeThrough } from "./see-through.ts";
 import { serverSources } from "./server-sources.ts";
 import { fileSources } from "./sources.ts";
-import type { Clock } from "./stopwatch.ts";
-import { type RunContext, TargetRun } from "./target-run.ts";
+import { TargetRun } from "./target-run.ts";
 
-export interface RunPlan {
-  scenario: Scenario;
-  dataset: AnyDataset;
-  targets: Target[];
-  /** From estimates, so they are shown and not stored. */
-  warnings: string[];
-  method: RunRecord["method"];
-  command: string[];
-  cacheFolder: string;
-}
-
-export interface RunSurroundings {
-  store: RunStore;
-  progress: Progress;
-  signal: AbortSignal;
-  now?: Clock;
-  /** The record of a run to continue. */
-  earlier?: RunRecord;
-}
-
-async function measureAll({ dataset, scenario, targets, cacheFolder }: RunPlan, run: RunContext): Promise<void> {
+async function measureAll(plan: RunPlan, run: RunContext<RunRecord>): Promise<void> {
+  const { dataset, scenario, targets, cacheFolder } = plan;
   const { record, store, progress, signal } = run;
   const targetRuns = targets.map((target) => new TargetRun(target, run)).filter((target) => !target.record.done);
   store.save(record);
@@ -46,12 +24,8 @@ async function measureAll({ dataset, scenario, targets, cacheFolder }: RunPlan, 
     // Without rows, DuckDB still tells an answer's types and order.
     using duck = await openEmptyTables(dataset.tables);
     const [target] = targets as [Target];
-    return await measureTargets(
-      targetRuns,
-      serverSources(target.engine, record),
-      new References(record, duck, store),
-      run,
-    );
+    const sources = serverSources(target.engine, record);
+    return await measureTargets(targetRuns, sources, new References(record, duck, store), run);
   }
 
   const names = [...new Set(scenario.queries.flatMap(({ tables }) => tables))];
@@ -65,7 +39,7 @@ async function measureAll({ dataset, scenario, targets, cacheFolder }: RunPlan, 
   await progress.step("Compute reference answers", async (update) => {
     for (const query of scenario.queries) {
       update(query.name);
-      await references.compute(query, signal, scrubber(machineText(cacheFolder)));
+      await references.compute(query, signal, scrubber(run.privateText));
     }
   });
 
@@ -75,20 +49,16 @@ async function measureAll({ dataset, scenario, targets, cacheFolder }: RunPlan, 
 }
 
 /**
- * The measuring method from end to end. However it ends, the engines are stopped and the record is saved;
- * an error that ended the whole run comes back beside the record.
+ * The measuring method from end to end, or from where `earlier` stopped. However it ends, the engines are stopped and
+ * the record is saved.
  */
 export async function runScenario(
   plan: RunPlan,
-  { now, earlier, ...surroundings }: RunSurroundings,
+  { earlier, ...surroundings }: RunSurroundings & { earlier?: RunRecord },
 ): Promise<{ record: RunRecord; error?: unknown }> {
   const { scenario, method, command } = plan;
-  const { store, signal } = surroundings;
   const record = earlier
     ? reopen(earlier, method)
     : newRecord({ command, scenario, method, dataset: { ...plan.dataset.identity, tables: [] } });
-  const timing = { method: record.method, now, save: () => store.save(record) };
-  return await seeThrough(record, { store, signal, cacheFolder: plan.cacheFolder }, () =>
-    measureAll(plan, { ...surroundings, record, timing }),
-  );
+  return await seeThrough(record, surroundings, plan.cacheFolder, (run) => measureAll(plan, run));
 }

@@ -8,8 +8,8 @@ export class TimeLeft {
     this.#total = total;
   }
 
-  advance(amount = 1): void {
-    this.#done += amount;
+  advance(): void {
+    this.#done++;
   }
 
   /** A phrase to append to a status, empty until there is a pace. */

@@ -71,6 +71,13 @@ describe("a run", () => {
     expect([run.record.state, ...faultsOf(run)]).toEqual(["complete", "vertical seller timeout"]);
   });
 
+  test("does not blame the server for this machine's full disk", async () => {
+    const full = Object.assign(new Error("write failed"), { code: "ENOSPC", path: "/data/run.json" });
+    const { record } = await madeUpRun({ groups: ["seller"], fetch: () => Promise.reject(full) });
+    expect([record.state, record.targets[0].failure]).toEqual(["failed", null]);
+    expect(record.failure).toContain("the disk is full");
+  });
+
   function unplug({ server }) {
     server.reachable = false;
     for (const connection of server.connections) connection.closed = true;

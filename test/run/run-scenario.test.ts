@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { allWell, cellsOf } from "../../src/analysis/analyse-run.ts";
 import { EngineFailure } from "../../src/common/errors.ts";
 import { conclusion } from "../../src/report/conclusion.ts";
-import { terminalReport } from "../../src/report/terminal.ts";
+import { terminalReport } from "../../src/report/terminal-report.ts";
 import { schedule } from "../../src/run/schedule.ts";
 import { readRecord, readResults, testCache } from "../support/cli.ts";
 import { fakeEngine, fakeScenario, REASONS, runOnFake } from "../support/fake-engine.ts";

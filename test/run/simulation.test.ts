@@ -32,6 +32,7 @@ async function simulate(seed, { slowdown = {}, drift = 0 }) {
   const method = { rounds: defaultRounds(LAYOUTS.length), warmupRounds: 3, seed, timeoutMs: 1000 };
   await timeRounds([trials], { method, save: () => {}, now: () => time }, () => {});
   const record = {
+    method,
     scenario: { baseline: "a", layouts: [], queries: [] },
     targets: [{ id: "fake" }],
     variants: LAYOUTS.map((name) => ({ target: "fake", name, physical: name, tables: [] })),

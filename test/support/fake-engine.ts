@@ -37,13 +37,16 @@ export function fakeEngine({
             state.calls.push({ kind: "load", layout });
             return load(table, onLoad(source, layout), signal);
           };
+          // A probe asks for its own plan, which is no call of the run's.
+          let probing = false;
           session.probe = (sql, signal) => {
             state.calls.push({ kind: "probe", layout });
-            return probe(sql, signal);
+            probing = true;
+            return probe(sql, signal).finally(() => (probing = false));
           };
           const explain = session.explain.bind(session);
           session.explain = (sql, signal) => {
-            state.calls.push({ kind: "explain", layout });
+            if (!probing) state.calls.push({ kind: "explain", layout });
             return explain(sql, signal);
           };
           const watched = (query) => async (sql, signal) => {

@@ -21,7 +21,7 @@ export interface DataFacts {
   shardKeys: ShardKeyFigures[];
 }
 
-/** The generated rows, in DuckDB. Dispose of it once they are loaded. */
+/** The generated rows, in DuckDB. Dispose of it once they are loaded; doing so again does nothing. */
 export interface Source extends Disposable {
   facts: DataFacts;
   duck: Duck;

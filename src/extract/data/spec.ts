@@ -1,4 +1,5 @@
 import { InputError } from "../../common/errors.ts";
+import { formatWhole } from "../../common/format.ts";
 
 /** The same spec always gives the same rows. */
 export interface DataSpec {
@@ -15,7 +16,7 @@ export const MAX_ROWS = 1_000_000_000;
 
 export function checkSpec({ rows, seed }: DataSpec): void {
   if (!Number.isInteger(rows) || rows < MIN_ROWS || rows > MAX_ROWS) {
-    const [min, max] = [MIN_ROWS, MAX_ROWS].map((limit) => limit.toLocaleString("en-US"));
+    const [min, max] = [MIN_ROWS, MAX_ROWS].map(formatWhole);
     throw new InputError(`The number of rows must be a whole number from ${min} to ${max}, not ${rows}.`);
   }
   if (!Number.isSafeInteger(seed)) throw new InputError(`The seed must be a whole number, not ${seed}.`);

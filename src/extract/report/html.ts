@@ -1,11 +1,22 @@
-import { formatCount, formatDuration } from "../../common/format.ts";
+import { formatCount } from "../../common/format.ts";
 import type { ExtractionRecord } from "../../record/extraction.ts";
-import { code, figure, folded, loadPens, type Pens, panels, remark, titled } from "../../report/html/blocks.ts";
+import {
+  bareTable,
+  conclusionBox,
+  figure,
+  folded,
+  loadPens,
+  type Pens,
+  panels,
+  problemsBox,
+  remark,
+  stateBox,
+  titled,
+} from "../../report/html/blocks.ts";
 import type { Tone } from "../../report/html/charts.ts";
 import { type Content, html, htmlList, htmlTable, page } from "../../report/html/markup.ts";
-import { provenance, type ReadFile, settingsTable } from "../../report/html/setup.ts";
-import { bareTable, conclusionBox, problemsBox } from "../../report/html/target-section.ts";
-import { stateWarning } from "../../report/notes.ts";
+import { provenance, type ReadFile, settingsTable, storedCode } from "../../report/html/setup.ts";
+import { samplesFigure } from "../../report/html/time-figures.ts";
 import { ratioText } from "../../report/tables.ts";
 import type { ExtractionAnalysis, Fetch, GroupAnalysis, ServerAnalysis } from "../analyse-extraction.ts";
 import {
@@ -37,13 +48,6 @@ function groupBlock(pens: Pens, analysis: GroupAnalysis): Content {
     label: fetch.strategy.name,
     tone: (standingOf(fetch, analysis) ? "accent" : "plain") as Tone,
   });
-  const times = analysis.fetches.map((fetch) => ({
-    ...row(fetch),
-    text: fetch.medianMs === null ? fetch.status : formatDuration(fetch.medianMs),
-    estimate: fetch.medianMs,
-    interval: fetch.intervalMs,
-    samples: [...fetch.series.values()],
-  }));
   const rates = analysis.fetches.map((fetch) => ({
     ...row(fetch),
     text: fetch.rate ? ratioText(fetch.rate) : verdictText(fetch),
@@ -53,7 +57,7 @@ function groupBlock(pens: Pens, analysis: GroupAnalysis): Content {
   return titled(
     groupTitle(analysis),
     panels(
-      figure("Every sample", "with the median and its 95% interval", () => pens.charts().sampleChart(times)),
+      samplesFigure(pens, analysis.fetches, row),
       analysis.fetches.some(({ rate }) => rate) &&
         figure("Rate ÷ the plain SELECT's", "further right is faster", () => pens.charts().ratioChart(rates)),
     ),
@@ -65,7 +69,6 @@ function serverSection(pens: Pens, server: ServerAnalysis, record: ExtractionRec
   const { target } = server;
   const timed = server.groups.filter(isTimed);
   const work = workTable(server);
-  const ddl = read(target.ddl);
   return html`<section><h2>${serverTitle(target)}</h2>
 ${conclusionBox(conclusion(server, record))}
 ${problemsBox(problems(server))}
@@ -75,7 +78,7 @@ ${timed.length > 0 && html`<h3>Times</h3>\n${timed.map((group) => groupBlock(pen
 ${work.rows.length > 0 && html`<h3>${work.title}</h3>\n${bareTable(work)}`}
 <h3>Notes</h3>
 ${htmlList(notes(server, record))}
-${folded("DDL", ddl === undefined ? remark(`The run folder has no ${target.ddl}.`) : code(ddl))}
+${folded("DDL", storedCode(target.ddl, read))}
 ${folded("Settings, as read back", settingsTable("", Object.entries(target.serverSettings)))}</section>\n`;
 }
 
@@ -96,12 +99,11 @@ ${panels(charts)}${shardKeyTables(record).map(htmlTable)}</section>\n`;
 export async function htmlExtraction({ record, targets }: ExtractionAnalysis, read: ReadFile): Promise<string> {
   const pens = await loadPens({ plans: false });
   const title = extractionTitle(record);
-  const warning = stateWarning(record);
   return page({
     title: `${title} · layoutbench`,
     body: html`<header><h1>${title}</h1>
 <p>${DESCRIPTION}</p>
-${warning && html`<p class="warning"><strong>${warning}</strong></p>`}</header>
+${stateBox(record)}</header>
 ${targets.map((server) => serverSection(pens, server, record, read))}
 ${shardKeySection(pens, record)}
 <section><h2>About this run</h2>

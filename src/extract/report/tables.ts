@@ -1,13 +1,11 @@
 import { spreadOf } from "../../analysis/spread.ts";
-import { formatCount, formatDuration } from "../../common/format.ts";
+import { formatCount, formatDuration, formatWhole } from "../../common/format.ts";
 import type { ExtractionRecord } from "../../record/extraction.ts";
 import { formatRatio, NOT_TIMED } from "../../report/figures.ts";
 import { comparisonText, ratioText, type Table, type TableColumn, tabulate } from "../../report/tables.ts";
 import type { Fetch, GroupAnalysis, ServerAnalysis } from "../analyse-extraction.ts";
 
-export const exact = (count: number): string => count.toLocaleString("en");
-
-export const rowsText = (rows: number): string => `${exact(rows)} ${rows === 1 ? "row" : "rows"}`;
+export const rowsText = (rows: number): string => `${formatWhole(rows)} ${rows === 1 ? "row" : "rows"}`;
 
 export const isTimed = ({ fetches }: GroupAnalysis): boolean => fetches.some(({ medianMs }) => medianMs !== null);
 
@@ -50,9 +48,9 @@ export function workTable({ groups }: ServerAnalysis): Table {
   return tabulate("Work per fetch", done, [
     { heading: "Group", text: ({ group }) => group.name },
     { heading: "Strategy", text: ({ strategy }) => strategy.name },
-    numeric("Statements", ({ work }) => exact(work.statements)),
-    numeric("Tasks", ({ work }) => exact(work.tasks)),
-    numeric("Empty tasks", ({ work }) => exact(work.emptyTasks)),
+    numeric("Statements", ({ work }) => formatWhole(work.statements)),
+    numeric("Tasks", ({ work }) => formatWhole(work.tasks)),
+    numeric("Empty tasks", ({ work }) => formatWhole(work.emptyTasks)),
     numeric("Largest task", ({ work }) => rowsText(work.largestTaskRows)),
     numeric("Slowest statement", ({ work }) => formatDuration(work.slowestStatementMs)),
   ]);
@@ -72,7 +70,7 @@ function rateText(fetch: Fetch, analysis: GroupAnalysis): string {
 export function overviewTable({ groups }: ServerAnalysis, { variants }: ExtractionRecord): Table {
   return tabulate<GroupAnalysis>("Rows a second", groups.filter(isTimed), [
     { heading: "Group", text: ({ group }) => group.name },
-    numeric("Rows", ({ group }) => (group.rows === null ? "" : exact(group.rows))),
+    numeric("Rows", ({ group }) => (group.rows === null ? "" : formatWhole(group.rows))),
     ...variants.map((variant) =>
       numeric<GroupAnalysis>(variant.name, (analysis) => {
         const fetch = analysis.fetches.find(({ strategy }) => strategy === variant);
@@ -100,8 +98,8 @@ export function shardKeyTables({ data: { shardKeys, tables }, tasks }: Extractio
   return [
     tabulate("Rows per table", spreads, [
       { heading: "Shard key", text: ({ key }) => key },
-      numeric("Fewest", ({ least }) => exact(least)),
-      numeric("Most", ({ most }) => exact(most)),
+      numeric("Fewest", ({ least }) => formatWhole(least)),
+      numeric("Most", ({ most }) => formatWhole(most)),
       numeric("Most ÷ mean", ({ maxOverMean }) => formatRatio(maxOverMean)),
     ]),
     tabulate(`Tables touched, of ${tables}`, shardKeys.length > 0 ? touched : [], [

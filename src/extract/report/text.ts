@@ -1,8 +1,7 @@
-import { shellCommand } from "../../common/shell.ts";
 import { codeBlock, escapeMarkdown } from "../../report/markdown-text.ts";
-import { stateWarning } from "../../report/notes.ts";
+import { repeatCommand, runDateText, stateWarning } from "../../report/run-text.ts";
 import type { Table } from "../../report/tables.ts";
-import { type Format, MARKDOWN, TERMINAL } from "../../report/text-format.ts";
+import { type Format, joinBlocks, MARKDOWN, TERMINAL } from "../../report/text-format.ts";
 import type { ExtractionAnalysis } from "../analyse-extraction.ts";
 import { indexTable, isTimed, shardKeyTables, speedTable, strategyTable, workTable } from "./tables.ts";
 import {
@@ -18,8 +17,6 @@ import {
 
 const tables = (format: Format, ...all: Table[]): string[] =>
   all.filter(({ rows }) => rows.length > 0).map(format.table);
-
-const joined = (blocks: string[]): string => `${blocks.filter(Boolean).join("\n\n")}\n`;
 
 /** The conclusion first, then the figures behind it. */
 function results({ record, targets }: ExtractionAnalysis, format: Format): string[] {
@@ -39,18 +36,18 @@ function results({ record, targets }: ExtractionAnalysis, format: Format): strin
   ];
 }
 
-export const terminalExtraction = (analysis: ExtractionAnalysis): string => joined(results(analysis, TERMINAL));
+export const terminalExtraction = (analysis: ExtractionAnalysis): string => joinBlocks(results(analysis, TERMINAL));
 
 export function markdownExtraction(analysis: ExtractionAnalysis): string {
   const { record } = analysis;
-  return joined([
+  return joinBlocks([
     MARKDOWN.heading(extractionTitle(record), 1),
     DESCRIPTION,
     ...results(analysis, MARKDOWN),
     MARKDOWN.heading("About this run", 2),
     ...tables(MARKDOWN, strategyTable(record)),
     record.targets.map(({ id, ddl }) => `- [DDL on ${escapeMarkdown(id)}](${ddl})`).join("\n"),
-    codeBlock(shellCommand(["layoutbench", ...record.command]), "sh"),
-    escapeMarkdown(`Run on ${record.startedAt.slice(0, 10)} with layoutbench ${record.toolVersion}.`),
+    codeBlock(repeatCommand(record), "sh"),
+    escapeMarkdown(runDateText(record)),
   ]);
 }

@@ -1,11 +1,12 @@
 import { LEAST_MS } from "../../analysis/cautions.ts";
 import { fewestRounds } from "../../analysis/verdict.ts";
-import { formatCount, formatDuration, formatList, plural } from "../../common/format.ts";
+import { formatCount, formatDuration, formatList, formatWhole, plural } from "../../common/format.ts";
+import { groupBy } from "../../common/group-by.ts";
 import type { ExtractionRecord, ServerRecord } from "../../record/extraction.ts";
 import { formatRatio } from "../../report/figures.ts";
-import { grouped, INCONCLUSIVE_NOTE, roundsAndHardware } from "../../report/notes.ts";
+import { engineFailure, grouped, INCONCLUSIVE_NOTE, roundsAndHardware, sentenceOn } from "../../report/run-text.ts";
 import { type Fetch, fetchesOf, type GroupAnalysis, type ServerAnalysis } from "../analyse-extraction.ts";
-import { exact, isTimed, rowsText } from "./tables.ts";
+import { isTimed, rowsText } from "./tables.ts";
 
 export const extractionTitle = ({ data }: ExtractionRecord): string => `Extraction from ${rowsText(data.rows)}`;
 
@@ -20,11 +21,10 @@ export const serverTitle = (target: ServerRecord): string =>
 export const DESCRIPTION = "Ways to fetch every row of one promotion, activity or seller from a sharded table.";
 
 const strategyNames = (fetches: Fetch[]): string[] => fetches.map(({ strategy }) => strategy.name);
-const fetchName = ({ strategy, group }: Fetch): string => `${strategy.name} on ${group.name}`;
+export const fetchName = ({ strategy, group }: Fetch): string => `${strategy.name} on ${group.name}`;
 
 function winners(contested: GroupAnalysis[]): string[] {
-  const keyOf = ({ leaders }: GroupAnalysis) => strategyNames(leaders).sort().join();
-  const outcomes = [...new Set(contested.map(keyOf))].map((key) => contested.filter((each) => keyOf(each) === key));
+  const outcomes = [...groupBy(contested, ({ leaders }) => strategyNames(leaders).sort().join()).values()];
   // Outright wins first, and of those the strategy with the most.
   const isTie = ([first]: GroupAnalysis[]) => Number(first?.leaders.length !== 1);
   return outcomes
@@ -60,7 +60,6 @@ export function conclusion(server: ServerAnalysis, { method }: ExtractionRecord)
 
 /** What makes the run's exit code 1. */
 export function problems(server: ServerAnalysis): string[] {
-  const { failure } = server.target;
   const fetches = fetchesOf(server);
   const faults = fetches.flatMap((fetch): [string, string][] =>
     fetch.status === "ok" ? [] : [[fetchName(fetch), `${fetch.status}. ${fetch.reason}`]],
@@ -68,11 +67,11 @@ export function problems(server: ServerAnalysis): string[] {
   const timed = fetches.filter(({ group }) => group.timed).length;
   // What stopped every timed fetch is said once, without their names.
   const whole = faults.length === timed ? timed : fetches.length;
-  return [...(failure ? [`The engine failed: ${failure}`] : []), ...grouped(faults, whole)];
+  return [...engineFailure(server.target), ...grouped(faults, whole)];
 }
 
 export function tuningText({ tuning: { workers, batchSize, taskSize } }: ExtractionRecord): string {
-  return `${plural(workers, "worker")}, batches of ${rowsText(batchSize)}, task size ${exact(taskSize)}`;
+  return `${plural(workers, "worker")}, batches of ${rowsText(batchSize)}, task size ${formatWhole(taskSize)}`;
 }
 
 /** The data, the workers, the rounds and the machine: what every table must be read with. */
@@ -81,9 +80,6 @@ export function conditions(server: ServerAnalysis, record: ExtractionRecord): st
   const taken = Math.max(0, ...fetchesOf(server).map(({ series }) => series.size));
   return `${formatCount(rows)} generated enrolments in ${tables} tables; ${tuningText(record)}; ${roundsAndHardware(record, taken)}.`;
 }
-
-const noteOn = (names: string[], text: (list: string) => string): string[] =>
-  names.length > 0 ? [text(formatList(names))] : [];
 
 /** What would mislead a reader who sees only the rates. */
 export function caveats(server: ServerAnalysis, { method, variants, targets }: ExtractionRecord): string[] {
@@ -98,7 +94,7 @@ export function caveats(server: ServerAnalysis, { method, variants, targets }: E
           `With ${plural(method.rounds, "round")} no difference from the plain SELECT can be shown: that takes ${least}.`,
         ]
       : []),
-    ...noteOn(
+    ...sentenceOn(
       short.map(({ group }) => group.name),
       (list) => `Some fetches of ${list} take under ${LEAST_MS} ms, so small gaps there say little.`,
     ),
@@ -119,15 +115,15 @@ export function notes(server: ServerAnalysis, record: ExtractionRecord): string[
         ]
       : []),
     ...(fetches.some(({ comparison }) => comparison?.verdict === "inconclusive") ? [INCONCLUSIVE_NOTE] : []),
-    ...noteOn(
+    ...sentenceOn(
       checked.map(({ group }) => group.name),
       (list) => `Checked but not timed, and right with every strategy: ${list}.`,
     ),
-    ...noteOn(
+    ...sentenceOn(
       fetches.filter(({ work }) => work?.retries).map(fetchName),
       (list) => `Statements were repeated after a lost connection, inside the time, for ${list}.`,
     ),
-    ...noteOn(
+    ...sentenceOn(
       fetches.flatMap((fetch) =>
         fetch.outliersMs.length > 0 ? `${fetchName(fetch)} (${fetch.outliersMs.map(formatDuration).join(", ")})` : [],
       ),

@@ -5,7 +5,7 @@ import type { Strategy } from "./strategy.ts";
 
 export { Connections } from "./connections.ts";
 export { plainSelect } from "./plain-select.ts";
-export { type Counters, DEFAULT_TUNING, type FetchContext, type Strategy, type Tuning } from "./strategy.ts";
+export type { Counters, FetchContext, Strategy, Tuning } from "./strategy.ts";
 
 /** The three baselines, then dimension reduction. `plainSelect` is the yardstick for all four. */
 export const STRATEGIES: readonly Strategy[] = [fullScan, horizontalSlicing, verticalSlicing, dimensionReduction];

@@ -1,5 +1,8 @@
 import type { Viz } from "@viz-js/viz";
-import { type Content, html, isEmpty, type Markup } from "./markup.ts";
+import type { Measurement } from "../../record/measurement.ts";
+import { stateWarning } from "../run-text.ts";
+import type { Table } from "../tables.ts";
+import { type Content, html, htmlList, htmlTable, isEmpty, type Markup } from "./markup.ts";
 
 /** The drawing libraries. One that did not load throws when it is asked for, and so costs only its own figures. */
 export interface Pens {
@@ -49,5 +52,20 @@ export const titled = (title: string, ...body: Content[]): Content => !isEmpty(b
 
 /** `legend` says how to read `body`. */
 export const explained = (legend: string, ...body: Content[]): Content => !isEmpty(body) && [remark(legend), body];
+
+/** For a table that stands under a heading of its own. */
+export const bareTable = (table: Table): Markup => htmlTable({ ...table, title: "" });
+
+export function conclusionBox([headline, ...rest]: string[]): Content {
+  return headline && html`<p class="conclusion"><strong>${headline}</strong> ${rest.join(" ")}</p>\n`;
+}
+
+export const problemsBox = (faults: string[]): Content =>
+  faults.length > 0 && html`<div class="warning"><strong>Problems</strong>${htmlList(faults)}</div>`;
+
+export function stateBox(record: Measurement): Content {
+  const warning = stateWarning(record);
+  return warning && html`<p class="warning"><strong>${warning}</strong></p>`;
+}
 
 export const code = (text: string): Markup => html`<pre>${text.trim()}</pre>\n`;

@@ -5,7 +5,7 @@ import { findByName } from "../../common/suggest.ts";
 import type { Operator } from "../../engines/facts.ts";
 import { isSwitchOrNumber } from "../../engines/private-settings.ts";
 import type { LoadedTable, RunRecord, TargetRecord } from "../../record/record.ts";
-import { settingTexts, targetStem } from "../notes.ts";
+import { settingTexts, targetStem } from "../run-text.ts";
 
 const WITHHELD = "withheld";
 

@@ -1,11 +1,11 @@
 import { cellsOf, type RunAnalysis } from "../../analysis/analyse-run.ts";
 import { matrixConclusion, matrixNotes, matrixTables } from "../matrix.ts";
-import { stateWarning, targetTitle } from "../notes.ts";
-import { loadPens, remark } from "./blocks.ts";
+import { targetTitle } from "../run-text.ts";
+import { conclusionBox, loadPens, remark, stateBox } from "./blocks.ts";
 import { figuresOnly } from "./figures-only.ts";
 import { type Content, html, htmlList, htmlTable, isEmpty, page } from "./markup.ts";
 import { type ReadFile, runSetup } from "./setup.ts";
-import { conclusionBox, targetSection } from "./target-section.ts";
+import { targetSection } from "./target-section.ts";
 
 export interface HtmlOptions {
   read: ReadFile;
@@ -34,13 +34,12 @@ export async function htmlReport(run: RunAnalysis, { read, details }: HtmlOption
   const plans = details && targets.flatMap(cellsOf).some(({ facts }) => facts.operators.length > 0);
   const context = { analysis, pens: await loadPens({ plans }), read: details ? read : undefined };
   const { name, description } = record.scenario;
-  const warning = stateWarning(record);
   return page({
     title: `${name} · layoutbench`,
     body: html`<header><h1>${name}</h1>
 ${description && html`<p>${description}</p>`}
 ${!details && remark("This page holds figures only. SQL, plans, table names and the engine's messages are withheld.")}
-${warning && html`<p class="warning"><strong>${warning}</strong></p>`}</header>
+${stateBox(record)}</header>
 ${matrixSection(analysis)}
 ${targets.map((target, index) => targetSection(context, target, targetId(index)))}
 ${runSetup(record, details)}`,

@@ -1,17 +1,21 @@
 import type { TargetAnalysis } from "../../analysis/analyse-run.ts";
 import { formatBytes, formatCount } from "../../common/format.ts";
-import { shellCommand } from "../../common/shell.ts";
 import type { Measurement } from "../../record/measurement.ts";
 import type { RunRecord } from "../../record/record.ts";
 import type { Query } from "../../scenario/scenario.ts";
 import { orUnknown } from "../figures.ts";
-import { hardwareText } from "../notes.ts";
+import { hardwareText, repeatCommand, runDateText } from "../run-text.ts";
 import { tabulate } from "../tables.ts";
 import { code, folded, remark, titled } from "./blocks.ts";
 import { type Content, html, htmlList, htmlTable } from "./markup.ts";
 
 /** Gives a file of the run folder, or undefined if it is gone. */
 export type ReadFile = (file: string) => string | undefined;
+
+export function storedCode(file: string, read: ReadFile): Content {
+  const text = read(file);
+  return text === undefined ? remark(`The run folder has no ${file}.`) : code(text);
+}
 
 export function settingsTable(title: string, settings: [name: string, value: string][]): Content {
   return htmlTable(
@@ -30,11 +34,10 @@ export function layoutSetup({ layouts }: TargetAnalysis, { scenario }: RunRecord
   return [
     layouts.map(({ name, variant }) => {
       const description = scenario.layouts.find((layout) => layout.name === name)?.description;
-      const ddl = read(variant.ddl);
       const own = Object.entries(variant.settings).filter((setting) => !isShared(setting));
       return folded(
         description ? `${name}: ${description}` : name,
-        ddl === undefined ? remark(`The run folder has no ${variant.ddl}.`) : code(ddl),
+        storedCode(variant.ddl, read),
         settingsTable("Its own settings, as read back", own),
       );
     }),
@@ -55,10 +58,10 @@ function queryBlock({ name, description, sql, parameters, variants }: Query): Co
 }
 
 /** Where and when a run was made, and with `details` how to repeat it. */
-export function provenance({ hardware, command, startedAt, toolVersion }: Measurement, details: boolean): Content {
-  return html`${titled("Hardware", html`<p>layoutbench ran on ${hardwareText(hardware)}.</p>`)}
-${details && titled("Repeat this run", code(shellCommand(["layoutbench", ...command])))}
-${remark(`Run on ${startedAt.slice(0, 10)} with layoutbench ${toolVersion}.`)}`;
+export function provenance(record: Measurement, details: boolean): Content {
+  return html`${titled("Hardware", html`<p>layoutbench ran on ${hardwareText(record.hardware)}.</p>`)}
+${details && titled("Repeat this run", code(repeatCommand(record)))}
+${remark(runDateText(record))}`;
 }
 
 export function runSetup(record: RunRecord, details: boolean): Content {

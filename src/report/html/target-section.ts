@@ -3,9 +3,21 @@ import { type Payback, paybacks } from "../../analysis/payback.ts";
 import { formatCount, formatDuration } from "../../common/format.ts";
 import { conclusion } from "../conclusion.ts";
 import { bucketTable, concurrencyTable } from "../layout-tables.ts";
-import { conditions, problems, runNotes, targetNotes, targetTitle, whyNot } from "../notes.ts";
-import { layoutTable, queryTable, stageTable, type Table, tabulate, workTable } from "../tables.ts";
-import { explained, folded, type Pens, panels, remark, titled } from "./blocks.ts";
+import { conditions, problems, runNotes, targetNotes, whyNot } from "../notes.ts";
+import { layoutTable, queryTable, stageTable, workTable } from "../query-tables.ts";
+import { targetTitle } from "../run-text.ts";
+import { type Table, tabulate } from "../tables.ts";
+import {
+  bareTable,
+  conclusionBox,
+  explained,
+  folded,
+  type Pens,
+  panels,
+  problemsBox,
+  remark,
+  titled,
+} from "./blocks.ts";
 import { type Content, html, htmlList, htmlTable, isEmpty, type Markup } from "./markup.ts";
 import { planFigures } from "./plan-figures.ts";
 import { layoutSetup, type ReadFile } from "./setup.ts";
@@ -18,16 +30,6 @@ import {
   throughputFigure,
   volumeFigures,
 } from "./volume-figures.ts";
-
-/** For a table that stands under a heading of its own. */
-export const bareTable = (table: Table): Markup => htmlTable({ ...table, title: "" });
-
-export function conclusionBox([headline, ...rest]: string[]): Content {
-  return headline && html`<p class="conclusion"><strong>${headline}</strong> ${rest.join(" ")}</p>\n`;
-}
-
-export const problemsBox = (faults: string[]): Content =>
-  faults.length > 0 && html`<div class="warning"><strong>Problems</strong>${htmlList(faults)}</div>`;
 
 function paybackTable(target: TargetAnalysis): Table {
   const found = paybacks(target);

@@ -1,4 +1,5 @@
 import { type CellAnalysis, cellsOf, type TargetAnalysis } from "../../analysis/analyse-run.ts";
+import type { CellTimes } from "../../analysis/timed-cells.ts";
 import type { Comparison } from "../../analysis/verdict.ts";
 import { formatDuration } from "../../common/format.ts";
 import { orUnknown } from "../figures.ts";
@@ -40,21 +41,28 @@ export function rankingFigure(pens: Pens, { ranking }: TargetAnalysis): Content 
   return ranking.some(({ overBaseline }) => overBaseline) && ratioFigure(pens, "Time ÷ the baseline's", rows);
 }
 
+export function samplesFigure<Cell extends CellTimes>(
+  pens: Pens,
+  cells: readonly Cell[],
+  row: (cell: Cell) => { label: string; tone: Tone },
+): Content {
+  const times = cells.map((cell) => ({
+    ...row(cell),
+    text: cell.status === "ok" ? orUnknown(cell.medianMs, formatDuration) : cell.status,
+    estimate: cell.medianMs,
+    interval: cell.intervalMs,
+    samples: [...cell.series.values()],
+  }));
+  return figure("Every sample", "with the median and its 95% interval", () => pens.charts().sampleChart(times));
+}
+
 export function timeFigures(pens: Pens, cells: CellAnalysis[]): Content {
   if (cells.every(({ medianMs }) => medianMs === null)) return false;
-  const times = cells.map(({ layout, status, medianMs, intervalMs, series, comparison }) => ({
-    label: layout,
-    text: status === "ok" ? orUnknown(medianMs, formatDuration) : status,
-    tone: toneOf(comparison),
-    estimate: medianMs,
-    interval: intervalMs,
-    samples: [...series.values()],
-  }));
   const ratios = cells.map(({ layout, status, isBaseline, comparison }) =>
     ratioRow(layout, comparison, status !== "ok" ? status : isBaseline ? "baseline" : ""),
   );
   return [
-    figure("Every sample", "with the median and its 95% interval", () => pens.charts().sampleChart(times)),
+    samplesFigure(pens, cells, ({ layout, comparison }) => ({ label: layout, tone: toneOf(comparison) })),
     ratioFigure(pens, "Time ÷ the baseline's", ratios),
   ];
 }

@@ -26,6 +26,12 @@ test("a spec always gives the same rows, and another seed gives others", async (
   expect(other.facts.groups[0].expected.item.checksum).not.toBe(group("promotion").expected.item.checksum);
 });
 
+test("a source may be disposed of twice, as a run does to free its memory early", async () => {
+  const early = await generateSource({ rows: 2_000, seed: 1 }, signal);
+  early[Symbol.dispose]();
+  expect(() => early[Symbol.dispose]()).not.toThrow();
+});
+
 test.each(["item", "custom"])("the %s copy has every row, unique ids, and the published example", async (copy) => {
   expect(await duck.rows(`SELECT count(*), count(DISTINCT (table_number, id)) FROM ${copy}_copy`)).toEqual([
     ["20000", "20000"],

@@ -1,0 +1,48 @@
+import type { CellTimes } from "../analysis/timed-cells.ts";
+import type { Allowance } from "./calibrate.ts";
+import type { Named } from "./comparable.ts";
+import { partialFlag } from "./flags.ts";
+import type { Outcome } from "./judge-cell.ts";
+import type { EnginePicks } from "./pair-engines.ts";
+
+export interface CompareOptions<Run> extends EnginePicks {
+  threshold?: number;
+  /** Identical runs, to measure the allowance on. */
+  calibration?: Run[];
+}
+
+/** What a comparison of any kind of run begins with. */
+export interface Gate {
+  old: string;
+  new: string;
+  outcome: Outcome;
+  /** False after a regression or a failure. A cell that is not shown safe passes. */
+  passesGate: boolean;
+  /** What fails the gate and belongs to no compared cell. */
+  failures: string[];
+  /** What a reader must know before trusting the figures. */
+  flags: string[];
+  /** The share by which a cell may slow down. */
+  threshold: number;
+  allowance: Allowance;
+}
+
+interface Findings {
+  cells: readonly { outcome: Outcome }[];
+  /** Cells that only the later run has, and that are wrong or failing. */
+  brokenNewcomers: readonly (Pick<CellTimes, "status" | "reason"> & { name: string })[];
+  /** What only the earlier run has. */
+  lost: readonly string[];
+}
+
+export function judgeGate(before: Named, after: Named, { cells, brokenNewcomers, lost }: Findings) {
+  const failures = [
+    ...partialFlag(after),
+    ...brokenNewcomers.map(({ name, status, reason }) => `${name} is new, and is ${status}. ${reason}`),
+  ];
+  const regressed = cells.some(({ outcome }) => outcome === "regression");
+  const passesGate = !regressed && failures.length === 0;
+  const safe = passesGate && lost.length === 0 && cells.every(({ outcome }) => outcome === "safe");
+  const outcome: Outcome = regressed ? "regression" : safe ? "safe" : "not shown safe";
+  return { old: before.name, new: after.name, outcome, passesGate, failures };
+}

@@ -1,0 +1,68 @@
+import { formatBytes, formatList, plural } from "../common/format.ts";
+import { groupBy } from "../common/group-by.ts";
+import { shellCommand } from "../common/shell.ts";
+import type { MeasuredTarget, Measurement } from "../record/measurement.ts";
+
+// The wording that every kind of run shares.
+
+export const INCONCLUSIVE_NOTE = "Beside an inconclusive verdict stands about how many rounds would settle it.";
+
+/** Says each thing once, after all the subjects that it is said of. */
+export function grouped(statements: [subject: string, text: string][], subjectCount: number): string[] {
+  return [...groupBy(statements, ([, text]) => text)].map(([text, said]) =>
+    said.length === subjectCount && subjectCount > 1 ? text : `${said.map(([name]) => name).join(", ")}: ${text}`,
+  );
+}
+
+/** One sentence about the names, or none if there are no names. */
+export const sentenceOn = (names: readonly string[], text: (list: string) => string): string[] =>
+  names.length > 0 ? [text(formatList([...new Set(names)]))] : [];
+
+/** Said first, as it qualifies everything after it. */
+export function stateWarning({ state, failure }: Measurement): string | undefined {
+  if (state === "complete") return undefined;
+  const how = {
+    running: "is still running or was killed",
+    interrupted: "was interrupted",
+    failed: failure ? `failed (${failure})` : "lost an engine",
+  }[state];
+  return `This run ${how}, so its results are partial.`;
+}
+
+export const engineFailure = ({ failure }: MeasuredTarget): string[] =>
+  failure ? [`The engine failed: ${failure}`] : [];
+
+/** A target's id without its settings, as in `spark@4.0.1` or `doris-url2`. */
+export const targetStem = ({ id }: MeasuredTarget): string => id.replace(/,.*/s, "");
+
+export const settingTexts = ({ settings }: Pick<MeasuredTarget, "settings">): string[] =>
+  Object.entries(settings).map(([name, value]) => `${name}=${value}`);
+
+/** The engine, its version and the settings that it was given. */
+export function targetName(target: MeasuredTarget): string {
+  const { engine, version } = target;
+  const [given, settings] = [targetStem(target), settingTexts(target)];
+  const named = version ? `${given.startsWith(`${engine}@`) ? engine : given} ${version}` : given;
+  return settings.length > 0 ? `${named} with ${formatList(settings)}` : named;
+}
+
+export const targetTitle = (target: MeasuredTarget): string =>
+  target.topology ? `${targetName(target)}, ${target.topology}` : targetName(target);
+
+export function hardwareText({ cpu, cores, memoryBytes, os }: Measurement["hardware"]): string {
+  return `${plural(cores, "core")}${cpu ? ` of ${cpu}` : ""}, ${formatBytes(memoryBytes)} of memory, ${os}`;
+}
+
+export function roundsAndHardware({ method: { rounds, warmupRounds }, hardware }: Measurement, taken: number): string {
+  if (rounds === 0) return `not timed; ${hardwareText(hardware)}`;
+  const count = taken === rounds ? plural(rounds, "round") : `${taken} of ${plural(rounds, "round")}`;
+  const before = warmupRounds > 0 ? `${warmupRounds} to warm up` : "1 to check the answers";
+  return `${count} after ${before}; ${hardwareText(hardware)}`;
+}
+
+export const dayOf = ({ startedAt }: Measurement): string => startedAt.slice(0, 10);
+
+export const runDateText = (record: Measurement): string =>
+  `Run on ${dayOf(record)} with layoutbench ${record.toolVersion}.`;
+
+export const repeatCommand = ({ command }: Measurement): string => shellCommand(["layoutbench", ...command]);

@@ -1,0 +1,69 @@
+import { median } from "../analysis/statistics.ts";
+import { EngineFailure, messageOf } from "../common/errors.ts";
+import type { Evidence, Session } from "../engines/engine.ts";
+import type { CellRecord } from "../record/record.ts";
+import { fileName } from "../record/run-folder.ts";
+import { sqlFor } from "../scenario/scenario.ts";
+import type { EnteredTarget, Variant } from "./enter-target.ts";
+import { timeOnce, withTimeout } from "./stopwatch.ts";
+import { TimeLeft } from "./time-left.ts";
+import { createWitness } from "./witness.ts";
+
+const FLOOR_SAMPLES = 5;
+
+/** Runs a probe, and stores its evidence with the traffic that was seen meanwhile. */
+export type KeepEvidence = (cell: CellRecord, probe: () => Promise<Evidence>) => Promise<void>;
+
+/** Call it while the cluster is idle. */
+export async function evidenceKeeper({ life, run }: EnteredTarget): Promise<KeepEvidence> {
+  const witness = await createWitness(life.server ?? {}, life.signal);
+  return async (cell, probe) => {
+    cell.interfaceBytes = await witness(async () => {
+      for (const [name, text] of Object.entries(await probe())) {
+        const file = `evidence/${[cell.target, cell.variant, cell.task, name].map(fileName).join("/")}`;
+        run.store.write(file, life.scrub(text));
+        cell.evidence[name] = file;
+      }
+    });
+  };
+}
+
+/** Stores a plan and a profile for every cell that ran, and times the cheapest query. A failure here costs no timing. */
+export async function probeVariants(
+  target: EnteredTarget,
+  sessions: ReadonlyMap<Variant, Session>,
+  update: (status: string) => void,
+): Promise<void> {
+  const { engine, life } = target;
+  const { timing } = target.run;
+  const limited = <T>(work: (signal: AbortSignal) => Promise<T>) =>
+    withTimeout(timing.method.timeoutMs, life.signal, work);
+  const keep = await evidenceKeeper(target);
+  const left = new TimeLeft(sessions.size);
+  for (const [{ layout, cells, record }, session] of sessions) {
+    for (const [query, cell] of cells) {
+      if (cell.status !== "ok" && cell.status !== "wrong-answer") continue;
+      if (timing.method.rounds === 0 && Object.keys(cell.evidence).length > 0) continue;
+      update(`${cell.variant}: ${cell.task}${left}`);
+      try {
+        const sql = sqlFor(query, engine, layout.name);
+        await keep(cell, () => limited((signal) => session.probe(sql, signal)));
+      } catch (error) {
+        if (!(error instanceof EngineFailure)) await life.watchdog.examine();
+        life.rethrowIfFatal(error);
+        cell.probeFailure = life.scrub(messageOf(error));
+      }
+      timing.save();
+    }
+    const doubts = await life.watchdog.during(async () => session.recheck?.(life.signal));
+    record.notes.push(...(doubts ?? []).map(life.scrub));
+    left.advance();
+  }
+
+  const [session] = sessions.values();
+  const floor: number[] = [];
+  while (session && timing.method.rounds > 0 && floor.length < FLOOR_SAMPLES) {
+    floor.push((await limited((signal) => timeOnce(() => session.query("SELECT 1", signal), timing.now))).ms);
+    target.record.floorMs = median(floor);
+  }
+}
