@@ -1,3 +1,4 @@
+import { JULIAN_DAY_OF_1970 } from "../../datagen/schema.ts";
 import type { Column, TableFiles } from "../common/table.ts";
 import type { Origin } from "./server-rows.ts";
 
@@ -26,6 +27,9 @@ export interface Work {
   signal: AbortSignal;
   update(status: string): void;
 }
+
+/** For a range that may not be looked up. */
+export const PLACEHOLDER_RANGE: [number, number] = [JULIAN_DAY_OF_1970, JULIAN_DAY_OF_1970];
 
 interface Tables {
   identity: DatasetIdentity;

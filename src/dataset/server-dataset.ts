@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { JULIAN_DAY_OF_1970, julianDay } from "../../datagen/schema.ts";
+import { julianDay } from "../../datagen/schema.ts";
 import { EngineFailure, InputError, messageOf } from "../common/errors.ts";
 import { formatList, plural } from "../common/format.ts";
 import { findByName, suggest } from "../common/suggest.ts";
 import { type Column, isInteger } from "../common/table.ts";
 import type { Dialect } from "../engines/engine.ts";
 import { heldType, type TableDescription, type TableReader } from "../engines/table-reader.ts";
-import type { DatasetTable, ServerDataset } from "./dataset.ts";
+import { type DatasetTable, PLACEHOLDER_RANGE, type ServerDataset } from "./dataset.ts";
 import { type Origin, originSql, parseTableName } from "./server-rows.ts";
 
 /** The user's cluster, for reading. */
@@ -109,7 +109,7 @@ export function serverDataset(server: Server, tables: ServerTable[], mayScan: bo
     async range(table, column, expression = dialect.identifier(column.name)) {
       if (!mayScan) {
         dataset.provisional = true;
-        return [JULIAN_DAY_OF_1970, JULIAN_DAY_OF_1970];
+        return PLACEHOLDER_RANGE;
       }
       const integer = isInteger(column.type);
       const value = integer ? `(${expression}\n)` : `CAST((${expression}\n) AS DATE)`;

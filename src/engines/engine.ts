@@ -3,8 +3,8 @@ import type { AuditLog } from "./audit-log.ts";
 import type { BucketHash, BucketRule } from "./bucket-hash.ts";
 import type { QueryFacts } from "./facts.ts";
 import type { MovementRules } from "./movement-rules.ts";
-import type { Settings } from "./settings.ts";
 import type { PlannerRules } from "./planner-rules.ts";
+import type { Settings } from "./settings.ts";
 import type { TableReader } from "./table-reader.ts";
 
 /** The one seam between the harness and an engine. Only `check` and `start` touch the machine. */
@@ -193,6 +193,8 @@ export interface Cluster {
 export interface Client {
   /** This call is what is timed, so it only sends the statement and receives the rows. Refuses what `resultMeter` does. */
   query(sql: string, signal: AbortSignal): Promise<Row[]>;
+  /** Resolves once what the last query left to do is done, so that it is not in the next sample. */
+  idle?(): Promise<void>;
 }
 
 /**

@@ -67,7 +67,10 @@ export class TargetRun {
           if (error instanceof EngineFailure) watchdog.lose(error);
           throw error;
         }),
-      check: (rows) => references.check(query, cell, rows),
+      async check(rows) {
+        await client.idle?.();
+        return references.check(query, cell, rows);
+      },
       examine: () => watchdog.examine(cell.status === "ok"),
       scrub,
     };

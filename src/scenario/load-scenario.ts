@@ -1,7 +1,7 @@
 import { parse } from "node:path";
 import { InputError } from "../common/errors.ts";
 import { suggest } from "../common/suggest.ts";
-import type { AnyDataset } from "../dataset/dataset.ts";
+import { type AnyDataset, PLACEHOLDER_RANGE } from "../dataset/dataset.ts";
 import { checkShape } from "./check-shape.ts";
 import { openEmptyTables } from "./empty-tables.ts";
 import { type DatasetOptions, openDataset } from "./open-dataset.ts";
@@ -77,7 +77,10 @@ export async function loadScenario(
   const mentioned = input.dataset.files && (onlyTables ?? mentionedNames(file, Object.values(input.queries)));
   const dataset = await openDataset(file, input.dataset, { ...options, mentioned });
   using duck = await openEmptyTables(dataset.tables);
-  const context = { file, dataset, duck };
+  // A range takes a scan, which a table that is left out must not get.
+  const range: AnyDataset["range"] = async (table, ...rest) =>
+    onlyTables?.has(table.toLowerCase()) === false ? PLACEHOLDER_RANGE : dataset.range(table, ...rest);
+  const context = { file, dataset: { ...dataset, range }, duck };
   let queries: Query[] = [];
   for (const [name, given] of onlyTables ? [] : queryInputs) {
     const query = await resolveQuery(context, name, given, anyLayoutName);

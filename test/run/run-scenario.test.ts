@@ -149,3 +149,21 @@ test("an empty answer is flagged, and a missed expectation fails the run", async
   expect(readResults(folder).map(({ expectation }) => expectation)).toEqual(["", "met", "", "missed"]);
   expect(allWell(analysis)).toBe(false);
 });
+
+test("what a query leaves to do is done before the next begins, and is in no sample", async () => {
+  let busy = false;
+  const overlaps = [];
+  const fake = fakeEngine({
+    onQuery() {
+      overlaps.push(busy);
+      busy = true;
+    },
+    async onIdle() {
+      fake.state.time += 1000;
+      busy = false;
+    },
+  });
+  const { record } = await runOnFake(fake, fakeScenario(2), { rounds: 2 });
+  expect(new Set(overlaps)).toEqual(new Set([false]));
+  expect(record.cells.flatMap(({ samples }) => samples.map(({ ms }) => ms))).toEqual([100, 100, 100, 100]);
+});

@@ -15,6 +15,7 @@ import { silentProgress } from "./progress.ts";
 export function fakeEngine({
   onQuery = () => {},
   onLoad = (source) => source,
+  onIdle = undefined,
   defaults = {},
   version = undefined,
 } = {}) {
@@ -61,6 +62,7 @@ export function fakeEngine({
           session.query = watched(query);
           session.addClient = async () => ({ query: watched((await addClient()).query) });
           session.defaults = defaults;
+          session.idle = onIdle;
           return session;
         },
         async stop() {

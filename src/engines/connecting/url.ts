@@ -23,6 +23,8 @@ export interface ClusterUrl {
   /** The text of the certificate file. */
   ca?: string;
   httpPort?: number;
+  /** The user accepts that requests carry the password over plain HTTP. */
+  plainHttp?: true;
   database?: string;
 }
 
@@ -52,6 +54,9 @@ export function parseUrl(text: string, form: UrlForm): ClusterUrl {
   if (httpPort !== null && !(/^\d+$/.test(httpPort) && Number(httpPort) > 0 && Number(httpPort) < 65_536)) {
     throw refuse("has an httpPort that is no port", "Give a number such as 8030.");
   }
+  const http = url.searchParams.get("http");
+  if (http !== null && http !== "plain") throw refuse("has an unknown value for http", "Its one value is plain.");
+  if (http !== null && tls === "required") throw refuse("has both http=plain and tls=required", "Remove one.");
   const decoded = (part: string, what: string) => {
     try {
       return decodeURIComponent(part) || undefined;
@@ -67,5 +72,6 @@ export function parseUrl(text: string, form: UrlForm): ClusterUrl {
     tls,
     ca: caFile === null ? undefined : readTextFile(caFile, MAX_CERTIFICATE_BYTES),
     httpPort: httpPort === null ? undefined : Number(httpPort),
+    plainHttp: http === null ? undefined : true,
   };
 }

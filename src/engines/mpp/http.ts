@@ -3,7 +3,7 @@ import { type FileHandle, open } from "node:fs/promises";
 import http from "node:http";
 import https from "node:https";
 import { text } from "node:stream/consumers";
-import type { Login } from "./link.ts";
+import type { Login } from "../connecting/sign-in.ts";
 
 /** As curl does, the body goes out anyway when a server ignores `Expect`. */
 const CONTINUE_MS = 3000;

@@ -6,8 +6,6 @@ import type { Login } from "../connecting/sign-in.ts";
 import { resultMeter } from "../engine.ts";
 import { mysqlClient } from "../mysql-protocol/client.ts";
 
-export type { Login };
-
 export interface Result {
   names: string[];
   rows: Row[];

@@ -37,11 +37,11 @@ export function redirectRoute({ login, frontEndHttp, backEnds, httpsOnly }: Surv
         const named = URL.canParse(location) ? new URL(location) : undefined;
         const url = named && reach(named);
         if (url) return url;
-        const why =
+        const where =
           httpsOnly && named?.protocol === "http:"
-            ? "plain HTTP, which tls=required forbids"
+            ? `plain HTTP, ${httpsOnly}`
             : "an address that is none of the cluster's back ends";
-        throw new LoadRefused(`the front end redirects to ${why}, so nothing was sent there.`);
+        throw new LoadRefused(`the front end redirects to ${where}. Nothing was sent there.`);
       }
       const reply = readLoadReply(response.body);
       // A proxy that follows the redirect itself has passed the empty load on.

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { unlessAborted, waitFor } from "../../cluster/waiting.ts";
 import { messageOf } from "../../common/errors.ts";
+import type { Login } from "../connecting/sign-in.ts";
 import { type Reply, send } from "./http.ts";
-import type { Login } from "./link.ts";
 import { readLoadReply } from "./load-reply.ts";
 
 const LOAD_SECONDS = 3600;

@@ -6,6 +6,7 @@ import { mysqlRefusal } from "../mysql-protocol/client.ts";
 import { Connection } from "./connection.ts";
 import { literal, setStatement } from "./dialect.ts";
 import type { Flavor } from "./flavor.ts";
+import { whyHttpsOnly } from "./http-policy.ts";
 import { identify } from "./identify.ts";
 import { type BackEnd, endpoint, hostOf, parseBackEnd } from "./show.ts";
 import { parseClusterUrl } from "./url.ts";
@@ -16,8 +17,8 @@ export interface Survey {
   version: string;
   sharedData: boolean;
   frontEndHttp: URL;
-  /** No request may then go over plain HTTP. */
-  httpsOnly: boolean;
+  /** Why no request may go over plain HTTP, if none may. */
+  httpsOnly: string | undefined;
   /** With the compute nodes of a shared-data cluster, and with those that are down. */
   backEnds: BackEnd[];
   frontEndHosts: string[];
@@ -61,10 +62,10 @@ export async function survey(flavor: Flavor, request: EngineRequest, signal: Abo
   }
 
   const https = url.tls !== "off" && (await config("enable_https")) === "true";
-  if (url.tls === "required" && !https) {
-    throw new InputError(
-      "The front end offers no HTTPS, which tls=required needs for loads. Set enable_https there, or remove tls=required.",
-    );
+  const backEndHosts = backEnds.map(({ host }) => host);
+  const httpsOnly = whyHttpsOnly(url, login.password, backEndHosts);
+  if (httpsOnly && !https) {
+    throw new InputError(`The front end offers no HTTPS (enable_https), so loads would use plain HTTP, ${httpsOnly}.`);
   }
   const httpPort = url.httpPort ?? (await config(https ? "https_port" : "http_port")) ?? 8030;
   return {
@@ -72,7 +73,7 @@ export async function survey(flavor: Flavor, request: EngineRequest, signal: Abo
     version,
     sharedData,
     frontEndHttp: new URL(`${https ? "https" : "http"}://${endpoint(url.host, httpPort)}`),
-    httpsOnly: url.tls === "required",
+    httpsOnly,
     backEnds,
     frontEndHosts: (await ask("SHOW FRONTENDS")).map(hostOf),
   };

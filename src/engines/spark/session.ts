@@ -153,6 +153,7 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
 
       storage: (table, signal) => readStorage(session, database, table, signal),
       query: (sql, signal) => session.run(sql, signal),
+      idle: () => session.idle(),
 
       async addClient(signal) {
         // A socket takes one of the server's threads, and there may be hundreds of clients for each layout.

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import hive from "hive-driver";
 import type { OperationHandle, SessionHandle, Status } from "hive-driver/dist/hive/Types/index.js";
 import { unlessAborted } from "../../cluster/waiting.ts";
@@ -32,6 +32,7 @@ function sparkError(message = "Spark gave no reason."): Error {
 export class ThriftSession {
   readonly #connections: ThriftConnections;
   readonly #sessionHandle: SessionHandle;
+  #closing: Promise<unknown> = Promise.resolve();
 
   private constructor(connections: ThriftConnections, sessionHandle: SessionHandle) {
     this.#connections = connections;
@@ -63,8 +64,13 @@ export class ThriftSession {
       throw error;
     } finally {
       // After the caller has had the last row, and so has stopped its clock.
-      setImmediate(end, "closeOperation");
+      this.#closing = setImmediate().then(() => end("closeOperation"));
     }
+  }
+
+  /** Waits until the last statement has been closed. */
+  async idle(): Promise<void> {
+    await Promise.race([this.#closing, sleep(CANCEL_WAIT_MS, null, { ref: false })]);
   }
 
   /** The cheapest call that the server answers. */

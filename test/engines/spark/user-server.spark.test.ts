@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { afterAll, afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { waitFor } from "../../../src/cluster/waiting.ts";
 import { EngineFailure, InputError } from "../../../src/common/errors.ts";
+import { scrubber } from "../../../src/common/scrub.ts";
 import { databaseName, newRunId } from "../../../src/engines/database-name.ts";
 import { operatorsOf } from "../../../src/engines/facts.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
 import { ThriftSession } from "../../../src/engines/spark/thrift-session.ts";
-import { scrubber } from "../../../src/record/scrub.ts";
 import { open } from "../../advisor/tables/support.ts";
 import { workplace } from "../../faults/engine-support.ts";
 import { filesUnder, tempFolder } from "../../support/folders.ts";
@@ -121,7 +121,7 @@ test("measures in its own databases, session and pool, and stores nothing privat
   expect(stored).toMatch(/<user> <password> <host>$/);
 
   const design = spark.design({ database: "shop", tables: [], settings: {} });
-  await expect(cluster.open(design, never)).rejects.toThrow(/not one of layoutbench's/);
+  await expect(cluster.open(design, never)).rejects.toThrow(/not a database that layoutbench made/);
   await cluster.stop();
   expect(cluster.failure.aborted).toBe(false);
 });
@@ -200,7 +200,7 @@ test("kept databases and a killed run's files are leftovers, and nothing else is
   const leftovers = await spark.leftovers(request(secure(`&folder=${shared}`)), never);
   onTestFinished(() => leftovers.close());
   expect(leftovers.databases).toEqual([files, databaseName(id, 1)]);
-  await expect(leftovers.drop("shop")).rejects.toThrow(/not one of layoutbench's/);
+  await expect(leftovers.drop("shop")).rejects.toThrow(/not a database that layoutbench made/);
   for (const database of leftovers.databases) await leftovers.drop(database);
 });
 
