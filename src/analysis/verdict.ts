@@ -1,3 +1,4 @@
+import jStat from "jstat";
 import { ALPHA, hodgesLehmann, holm, type Interval, signedRankP } from "./statistics.ts";
 
 /** A difference under 5% is not worth rewriting a table for, however sure we are of it. */
@@ -52,8 +53,7 @@ export function fewestRounds(comparisons: number, alpha = ALPHA): number {
   return Math.ceil(Math.log2((2 * Math.max(1, comparisons)) / alpha));
 }
 
-/** Shore's (1982) approximation of the normal quantile, for a two-sided level. */
-const zScore = (alpha: number): number => 5.5556 * (1 - (alpha / (2 - alpha)) ** 0.1186);
+const zScore = (twoSidedAlpha: number): number => jStat.normal.inv(1 - twoSidedAlpha / 2, 0, 1);
 
 /** An interval narrows with the square root of the rounds; it must clear no change, or fit inside the threshold. */
 function roundsNeeded({ estimate, interval, rounds }: Shift, family: number): number | null {

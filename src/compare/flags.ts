@@ -10,10 +10,15 @@ export function partialFlag({ name, record }: Named): string[] {
   return warning ? [`${name}: ${warning}`] : [];
 }
 
-/** What makes `before` a poor yardstick, in any kind of run. */
+/** What makes the runs poor yardsticks for each other, in any kind of run. */
 export function yardstickFlags(before: Named, after: Named, pairs: readonly AnyPair[]): string[] {
   const itself = isSameRun(before.record, after.record) && pairs.every(([a, b]) => a.target.id === b.target.id);
-  return [...(itself ? ["A run is compared with itself."] : []), ...partialFlag(before)];
+  const untimed = [before, after].flatMap(({ name, record }) => (record.method.rounds === 0 ? name : []));
+  return [
+    ...(itself ? ["A run is compared with itself."] : []),
+    ...partialFlag(before),
+    ...sentenceOn(untimed, (list) => `Not timed: ${list}. The comparison shows nothing about speed.`),
+  ];
 }
 
 type Timed = readonly { old: { rounds: number }; new: { rounds: number } }[];
@@ -52,10 +57,6 @@ export function flagsFor(
   const selfChecked = after.record.tasks.filter(({ reference }) => reference === "baseline").map(({ name }) => name);
   return [
     ...yardstickFlags(before, after, pairs),
-    ...sentenceOn(
-      [before, after].flatMap(({ name, record }) => (record.method.rounds === 0 ? name : [])),
-      (list) => `Not timed: ${list}. Only answers, plans and bytes are compared, and nothing is shown about speed.`,
-    ),
     ...hardwareDifference(before.record, after.record),
     ...sentenceOn(redefined, (list) => `The definition of ${list} changed.`),
     ...coverageFlags(before, after, only, timed),

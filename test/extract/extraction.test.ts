@@ -125,6 +125,13 @@ describe("compare", () => {
     expect(stdout).toContain("Safe: no fetch is 5% slower. Of 5 cells (a strategy on a group)");
   });
 
+  test("says that an untimed run shows nothing about speed, and does not call it safe", async () => {
+    const { folder } = await madeUpRun({ rounds: 0 });
+    const { stdout } = await cli(["compare", usual.folder, folder]);
+    expect(stdout).toMatch(/Not timed: .*shows\s+nothing\s+about\s+speed/s);
+    expect(stdout).not.toContain("Safe:");
+  });
+
   test("refuses other data, and a run of layouts", async () => {
     const { folder } = await madeUpRun({ rows: 3000, rounds: 0 });
     for (const [other, message] of [
