@@ -4,14 +4,36 @@ import { cutRange, dynamicTaskSize, pack } from "./cutting.ts";
 import { type Job, jobsFor, runJobs } from "./jobs.ts";
 import { anyOf, cursorTask, fromWhere, membersOf, type Selection, selectRows, toId } from "./reading.ts";
 import type { FetchContext, Strategy } from "./strategy.ts";
+import type { Worker } from "./worker.ts";
 
-/** Finds one shard key's id range by ordered `LIMIT 1` reads, and cuts it into tasks of a size that suits it. */
+/** Ordered `LIMIT 1` reads of a column, each given as its direction and the rows to skip. Undefined past the last row. */
+async function peek(selection: Selection, column: string, reads: ["ASC" | "DESC", number][], worker: Worker) {
+  const parts = reads.map(
+    ([order, skip]) => `(SELECT ${column} ${fromWhere(selection)} ORDER BY ${column} ${order} LIMIT 1 OFFSET ${skip})`,
+  );
+  const [values = []] = await worker.query(`SELECT ${parts.join(", ")}`);
+  return values.map((value) => (value === null ? undefined : toId(value)));
+}
+
+/** For rows that are known to fit one batch. */
+const wholeTask =
+  (selection: Selection): Job =>
+  (worker) =>
+    worker.task(async (deliver) => deliver(await worker.query(selectRows(selection))));
+
+/** Finds one shard key's id range, and cuts it into tasks of a size that suits it. */
 function sliceKey(key: Selection, { taskSize, batchSize, connections }: FetchContext): Job {
-  const oneId = (order: string, skip: number) =>
-    `(SELECT id ${fromWhere(key)} ORDER BY id ${order} LIMIT 1 OFFSET ${skip})`;
   return async (worker) => {
-    const [ids = []] = await worker.query(`SELECT ${oneId("ASC", 0)}, ${oneId("DESC", 0)}, ${oneId("ASC", taskSize)}`);
-    const [first, last, probe] = ids.map((id) => (id === null ? undefined : toId(id)));
+    const [first, last, probe] = await peek(
+      key,
+      "id",
+      [
+        ["ASC", 0],
+        ["DESC", 0],
+        ["ASC", taskSize],
+      ],
+      worker,
+    );
     if (first === undefined || last === undefined) return [];
     const range = { ...key, first, last };
     const size = dynamicTaskSize(range, probe, connections.count);
@@ -46,8 +68,7 @@ function reduceActivity(activity: bigint, table: string, context: FetchContext, 
     }
     const small = sellers.filter(({ rows }) => rows <= batchSize);
     for (const packed of pack(small, batchSize)) {
-      const sql = selectRows(within(anyOf({ column: "seller_id", ids: packed.map(({ id }) => id) })));
-      yield (worker) => worker.task(async (deliver) => deliver(await worker.query(sql)));
+      yield wholeTask(within(anyOf({ column: "seller_id", ids: packed.map(({ id }) => id) })));
     }
     if (sellers.length === batchSize) yield reduceActivity(activity, table, context, sellers.at(-1)?.id);
   }
@@ -61,10 +82,39 @@ function reduceActivity(activity: bigint, table: string, context: FetchContext, 
   };
 }
 
-function* reduceActivities(activities: bigint[], context: FetchContext): Generator<Job> {
-  for (const activity of activities) {
-    for (const table of TABLE_NUMBERS) yield reduceActivity(activity, enrolmentTable("custom", table), context);
-  }
+/**
+ * Finds the activity in which one table's rows outgrow a batch. Those before it share a task of one statement, and only
+ * an activity that outgrows a batch alone is reduced to sellers. The published method reduces them all.
+ */
+function reduceActivities(ids: bigint[], table: string, context: FetchContext): Job[] {
+  const of = (some: bigint[]): Selection => ({
+    table,
+    index: "activity_id",
+    where: anyOf({ column: "activity_id", ids: some }),
+  });
+  const from = (least: bigint) =>
+    reduceActivities(
+      ids.filter((id) => id >= least),
+      table,
+      context,
+    );
+  const lookUp: Job = async (worker) => {
+    const [first, overflowing] = await peek(
+      of(ids),
+      "activity_id",
+      [
+        ["ASC", 0],
+        ["ASC", context.batchSize],
+      ],
+      worker,
+    );
+    if (first === undefined) return [];
+    if (overflowing === undefined) return [wholeTask(of(ids))];
+    if (overflowing === first) return [reduceActivity(first, table, context), ...from(first + 1n)];
+    return [wholeTask(of(ids.filter((id) => id < overflowing))), ...from(overflowing)];
+  };
+  // A lone activity has none to share a task with.
+  return ids.length > 1 ? [lookUp] : ids.map((id) => reduceActivity(id, table, context));
 }
 
 export const dimensionReduction: Strategy = {
@@ -72,10 +122,11 @@ export const dimensionReduction: Strategy = {
   description: "reduces the group to shard keys, each in one table, and sizes each key's tasks by how sparse it is",
   copy: "custom",
   fetch(group, sink, context) {
-    const start: Job = async (worker) =>
-      group.kind === "seller"
-        ? jobsFor(keysOf(toId(group.id), context), (key) => sliceKey(key, context))
-        : reduceActivities((await membersOf(group, worker)).ids, context);
+    const start: Job = async (worker) => {
+      if (group.kind === "seller") return jobsFor(keysOf(toId(group.id), context), (key) => sliceKey(key, context));
+      const { ids } = await membersOf(group, worker);
+      return TABLE_NUMBERS.flatMap((table) => reduceActivities(ids, enrolmentTable("custom", table), context));
+    };
     return runJobs(start, sink, context);
   },
 };

@@ -1,4 +1,4 @@
-import type { Value } from "../../common/table.ts";
+import type { Row, Value } from "../../common/table.ts";
 import type { GroupKey } from "../data/groups.ts";
 import { ENROLMENT_COLUMNS, indexName } from "../data/schema.ts";
 import type { IdRange } from "./cutting.ts";
@@ -30,6 +30,7 @@ export const toId = (value: Value | undefined): bigint => BigInt(String(value));
 /** A group as the enrolments know it: they name their activity and seller, but not their promotion. */
 export interface Members {
   column: "activity_id" | "seller_id";
+  /** In ascending order. */
   ids: bigint[];
 }
 
@@ -41,20 +42,30 @@ export async function membersOf({ kind, id }: GroupKey, worker: Worker): Promise
 
 export const anyOf = ({ column, ids }: Members): string => `${column} IN (${ids.join(", ")})`;
 
-/** A task that reads its pieces in turn, each in bounded batches with the id as cursor. */
+type Piece = Selection & Partial<IdRange>;
+
+/** Reads a piece in bounded batches, with the id as cursor. */
+export async function readPiece(
+  piece: Piece,
+  batchSize: number,
+  worker: Worker,
+  deliver: (rows: Row[]) => void,
+): Promise<void> {
+  const upTo = piece.last === undefined ? "" : ` AND id <= ${piece.last}`;
+  let cursor = piece.first;
+  do {
+    const from = cursor === undefined ? "" : ` AND id >= ${cursor}`;
+    const rows = await worker.query(`${selectRows(piece)}${from}${upTo} ORDER BY id LIMIT ${batchSize}`);
+    deliver(rows);
+    if (rows.length < batchSize) return;
+    cursor = toId(rows.at(-1)?.[0]) + 1n;
+  } while (piece.last === undefined || cursor <= piece.last);
+}
+
+/** A task that reads its pieces in turn. */
 export const cursorTask =
-  (pieces: readonly (Selection & Partial<IdRange>)[], batchSize: number): Job =>
+  (pieces: readonly Piece[], batchSize: number): Job =>
   (worker) =>
     worker.task(async (deliver) => {
-      for (const piece of pieces) {
-        const upTo = piece.last === undefined ? "" : ` AND id <= ${piece.last}`;
-        let cursor = piece.first;
-        do {
-          const from = cursor === undefined ? "" : ` AND id >= ${cursor}`;
-          const rows = await worker.query(`${selectRows(piece)}${from}${upTo} ORDER BY id LIMIT ${batchSize}`);
-          deliver(rows);
-          if (rows.length < batchSize) break;
-          cursor = toId(rows.at(-1)?.[0]) + 1n;
-        } while (piece.last === undefined || cursor <= piece.last);
-      }
+      for (const piece of pieces) await readPiece(piece, batchSize, worker, deliver);
     });

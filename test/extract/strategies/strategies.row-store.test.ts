@@ -10,7 +10,7 @@ const { signal } = new AbortController();
 const source = await generateSource({ rows: 20_000, seed: 1 }, signal);
 afterAll(() => source[Symbol.dispose]());
 const group = (name) => source.facts.groups.find((candidate) => candidate.name === name);
-const [, horizontal, vertical, dimensionReduction] = STRATEGIES;
+const [fullScan, horizontal, vertical, dimensionReduction] = STRATEGIES;
 
 // Small enough for tasks to take several batches, and for an activity's sellers to take several look-ups.
 const SMALL = { batchSize: 5, taskSize: 30 };
@@ -98,23 +98,26 @@ describe.each(ROW_STORES)("on $name", (store) => {
       });
     });
 
-    test.each(["activity", "super-seller"])("holds at most a batch for each worker, fetching %s", async (name) => {
-      let held = 0;
-      let most = 0;
-      let statements = 0;
-      async function through(sql, run) {
-        statements++;
-        const rows = await run();
-        expect(rows.length).toBeLessThanOrEqual(20);
-        if (fetchesRows(sql)) held += rows.length;
-        most = Math.max(most, held);
-        return rows;
-      }
-      const sink = { add: (rows) => (held -= rows.length) };
-      const counters = await fetch(strategy, group(name), { batchSize: 20, through, sink });
-      expect(counters).toMatchObject({ rows: group(name).rows, statements });
-      expect(most).toBeLessThanOrEqual(WORKERS * 20);
-    });
+    test.each(["promotion", "activity", "super-seller"])(
+      "holds at most a batch for each worker, fetching %s",
+      async (name) => {
+        let held = 0;
+        let most = 0;
+        let statements = 0;
+        async function through(sql, run) {
+          statements++;
+          const rows = await run();
+          expect(rows.length).toBeLessThanOrEqual(20);
+          if (fetchesRows(sql)) held += rows.length;
+          most = Math.max(most, held);
+          return rows;
+        }
+        const sink = { add: (rows) => (held -= rows.length) };
+        const counters = await fetch(strategy, group(name), { batchSize: 20, through, sink });
+        expect(counters).toMatchObject({ rows: group(name).rows, statements });
+        expect(most).toBeLessThanOrEqual(WORKERS * 20);
+      },
+    );
 
     test.runIf(store.name === "mariadb")("seeks to its cursor, and does not walk the index up to it", async () => {
       const connection = await database.connect(signal);
@@ -134,6 +137,21 @@ describe.each(ROW_STORES)("on $name", (store) => {
       );
       expect((await fetch(strategy, group("seller"))).tally).toEqual(group("seller").expected[strategy.copy]);
       expect(batches).toBe(3);
+    });
+  });
+
+  describe.each([fullScan, dimensionReduction])("$name, which reads several activities at once", (strategy) => {
+    test.each([1, 2, 7, 16, 99])("returns each row of a promotion once in batches of %i", async (batchSize) => {
+      const { tally } = await fetch(strategy, group("promotion"), { batchSize });
+      expect(tally).toEqual(group("promotion").expected[strategy.copy]);
+    });
+
+    test("takes one statement for a table's rows where they fit a batch", async () => {
+      const sent = [];
+      const through = (sql, run) => sent.push(sql) && run();
+      const { rows } = await fetch(strategy, group("promotion"), { batchSize: 1_000, through });
+      expect(rows).toBe(group("promotion").rows);
+      expect(sent.filter(fetchesRows)).toHaveLength(16);
     });
   });
 
