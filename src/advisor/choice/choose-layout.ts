@@ -1,10 +1,11 @@
-import { formatBytes, formatDuration } from "../../common/format.ts";
+import { formatDuration } from "../../common/format.ts";
 import { isWithin } from "../../common/lists.ts";
 import { isTodays, type Picks } from "./candidates.ts";
 import { advisedProposal, type Choice, type Proposal, type Recommendation } from "./choice.ts";
-import { forecastProposal, placementsOf, weighQueries, workloadBytes } from "./forecast.ts";
+import { forecastProposal, placementsOf, weighQueries } from "./forecast.ts";
 import { closeRival, proposalOf, recommend } from "./recommendations.ts";
 import { rejections } from "./rejections.ts";
+import { whyRivalLeads } from "./rival-lead.ts";
 import { rulesOfThumb } from "./rivals.ts";
 import { LayoutSearch } from "./search.ts";
 import { type ChoiceRequest, idOf, keyText, type Setting, settingOf } from "./setting.ts";
@@ -79,14 +80,8 @@ export async function chooseLayout(request: ChoiceRequest): Promise<Choice> {
   const needsSettings = compared.some((proposal) => joinsOnPartOfKey(proposal, setting));
 
   notes.push(...(await faultsOfToday(search, setting)));
-  const bytesUnder = (proposal: Proposal) => workloadBytes(weighed, placementsOf(proposal, setting));
-  for (const [name, rival] of Object.entries(rivals)) {
-    const lead = bytesUnder(advice) - bytesUnder(rival);
-    if (lead <= setting.leastGain) continue;
-    notes.push(
-      `The ${name} layout is forecast to move ${formatBytes(lead)} less than the advice. It is not held to the advice's rules: the vetoes, dominance, and a least gain from shuffles removed.`,
-    );
-  }
+  const rejected = rejections(picks, search, setting);
+  notes.push(...Object.entries(rivals).flatMap((rival) => whyRivalLeads(rival, advice, rejected, setting) ?? []));
   if (!search.exact) {
     notes.push(
       `The search stopped at its limit of ${formatDuration(request.timeLimitMs)}. This is the best layout that it had found, and there may be a better one.`,
@@ -94,7 +89,7 @@ export async function chooseLayout(request: ChoiceRequest): Promise<Choice> {
   }
   return {
     recommendations,
-    rejected: rejections(picks, search, setting),
+    rejected,
     settings: (needsSettings && request.engine.movement?.subsetSettings) || {},
     forecasts: forecastProposal(request, advice),
     unstable,

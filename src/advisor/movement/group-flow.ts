@@ -57,12 +57,22 @@ async function runShare(trace: Trace, flow: Flow, keys: readonly Field[]): Promi
   return ({ dealtBy }) => Math.max(own, ...dealtBy.map((field) => shares.get(field) ?? 1));
 }
 
+/** The fields that these rows may be hashed on, and that have one value in each group of `keys`. */
+function decidedIn(trace: Trace, flow: Flow, keys: readonly Field[]): Field[] {
+  const isDecided = (field: Field): boolean =>
+    keys.some((key) => trace.equal.of(key).has(field)) || (trace.decidedBy.get(field)?.every(isDecided) ?? false);
+  return [...flow.hashable].filter(isDecided);
+}
+
 /** The rows left when each part has reduced its own to one a group. */
 async function partialRows(trace: Trace, flow: Flow, keys: readonly Field[]): Promise<(spread: Spread) => number> {
   if (trace.rules.onlyWholeAggregates) return () => flow.size.rows;
   const groups = await flow.size.groups(keys);
   const share = flow.size.rows > 1.5 * groups && keys.length > 0 ? await runShare(trace, flow, keys) : () => 1;
+  const decided = decidedIn(trace, flow, keys);
   return (spread) => {
+    // Each group lies in one part, though the planner cannot tell, and so the number of parts does not matter.
+    if (!spread.splits && spread.hashing?.fields.every((field) => decided.includes(field))) return groups;
     const parts = spread.splits ?? spread.parts;
     const runsEach = Math.max(1, (flow.size.rows * share(spread)) / groups);
     return groups * parts * (1 - (1 - 1 / parts) ** runsEach);
@@ -96,7 +106,8 @@ async function meet(
   addDemands(trace, { operator, bytes: bytesAt(input.spread(UNKEYED)) }, columnsByTable(keys, input.keyable));
 
   const byParts = rows || trace.rules.meeting === "coordinator";
-  const step = addStep(trace, [...(byParts ? input.partTables : []), ...decidingTables(input, keys)], (placements) => {
+  const placing = decidedIn(trace, input, rows ? fields : []).length > 0 ? input.tables : decidingTables(input, keys);
+  const step = addStep(trace, [...(byParts ? input.partTables : []), ...placing], (placements) => {
     const spread = input.spread(placements);
     if (spread.onCoordinator || positionsIn(keys, spread.hashing))
       return { moves: [], spread: { ...spread, splits: undefined } };

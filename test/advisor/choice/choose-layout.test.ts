@@ -1,9 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { chooseLayout } from "../../../src/advisor/choice/choose-layout.ts";
-import { forecastProposal, placementsOf } from "../../../src/advisor/choice/forecast.ts";
-import { countedBytes } from "../../../src/advisor/choice/search.ts";
+import { forecastProposal } from "../../../src/advisor/choice/forecast.ts";
 import { statedTables } from "../../../src/advisor/tables/stated-tables.ts";
-import { sumOf } from "../../../src/common/lists.ts";
 import { doris } from "../../../src/engines/doris/doris-engine.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
 import { starrocks } from "../../../src/engines/starrocks/starrocks-engine.ts";
@@ -60,18 +58,15 @@ describe.each([spark, starrocks, doris])("on $name", (engine) => {
   });
 });
 
-test("a hundred queries: the parts add up, and no rule of thumb removes more", async () => {
+test("a hundred queries: the parts add up, and no rule of thumb moves less", async () => {
   const request = await requestFor(reportingQueries, reportingSource);
   const { exact, forecasts, recommendations, rivals } = await chooseLayout(request);
   const parts = recommendations.reduce((sum, each) => sum + each.savedBytes - each.writeBytes, 0);
   expect(exact).toBe(true);
   expect(parts / (moved(forecasts, "before") - moved(forecasts, "after"))).toBeCloseTo(1, 9);
-  // A rule of thumb may come out ahead by leaving a partial aggregate fewer tasks, which the choice does not count.
-  const steps = request.queries.flatMap(({ movement }) => movement.steps);
-  const counted = (layout) =>
-    sumOf(steps, (step) => countedBytes(step, placementsOf({}, request))(placementsOf(layout, request)));
-  const advised = counted(Object.fromEntries(recommendations.map(({ table, arrangement }) => [table, arrangement])));
-  for (const rival of Object.values(rivals)) expect(advised).toBeLessThan(counted(rival));
+  for (const rival of Object.values(rivals)) {
+    expect(moved(forecasts, "after")).toBeLessThan(moved(forecastProposal(request, rival), "after"));
+  }
   expect(keysOf({ recommendations }).addresses).toBeUndefined();
 }, 30_000);
 
@@ -152,6 +147,29 @@ test("fewer tasks for a partial aggregate are no ground for a key", async () => 
   const adopting = forecastProposal(request, { sales: { hash: ["buyer"], buckets: 16 } });
   expect(moved(adopting, "after")).toBeLessThan(moved(adopting, "before") / 2);
   expect(keysOf(await chooseLayout(request))).toEqual({});
+});
+
+describe("a rule of thumb that is forecast to move less", () => {
+  test("is said to take a refused key", async () => {
+    const { notes } = await choose(["SELECT s.paid, b.paid FROM sales s JOIN backs b ON s.coupon = b.coupon"]);
+    expect(notes).toEqual([
+      expect.stringMatching(
+        /^The most-joined .* hashes sales \(coupon\) and backs \(coupon\), which the advice refuses/,
+      ),
+    ]);
+  });
+
+  test("is said to thin an aggregate that still shuffles", async () => {
+    const statistics = { ...table("", 1e9).statistics, day: { distinct: 1e5 } };
+    const { notes } = await choose(
+      ["SELECT sum(paid) FROM sales GROUP BY store, ROLLUP (day)"],
+      shop({ sales: { statistics } }),
+      { engine: starrocks },
+    );
+    expect(notes).toEqual([
+      expect.stringMatching(/^The first-column .* move (.+) less than the advice. Its aggregates send \1 less/),
+    ]);
+  });
 });
 
 test("a table of a few rows is not told to widen its key", async () => {

@@ -209,3 +209,18 @@ test("each step depends on its own tables alone, and gives finite bytes", async 
     fc.assert(fc.property(layouts, holds), { seed: 1 });
   }
 });
+
+test("a group that lies in one task is sent once, however many tasks there are", async () => {
+  const bytesAt = (movement, buckets, key) =>
+    movesOf(movement, { sales: on(key, { buckets }) }).findLast(({ operator }) => operator === "aggregate").bytes;
+  const JOINED = "FROM sales s JOIN stores t ON s.store = t.store";
+  const sets = await trace(`SELECT sum(paid) ${JOINED} GROUP BY GROUPING SETS ((item, city), (item))`);
+  expect(bytesAt(sets, 400, "item")).toBe(bytesAt(sets, 4, "item"));
+  expect(bytesAt(sets, 400, "ticket")).toBeGreaterThan(10 * bytesAt(sets, 400, "item"));
+
+  // The buyer decides the code, by which the last join deals out the rows.
+  const chain = await trace(`SELECT s.buyer, sum(paid) FROM sales s JOIN buyers b ON s.buyer = b.buyer
+    JOIN bare r ON r.code = b.code GROUP BY s.buyer`);
+  const [few, many] = [4, 400].map((buckets) => movesOf(chain, { bare: on("code", { buckets }) }).at(-1));
+  expect(many).toMatchObject({ operator: "aggregate", bytes: few.bytes });
+});
