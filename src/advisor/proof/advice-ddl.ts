@@ -12,7 +12,9 @@ function losses({ name, otherColumns, partitions, current, keyMustBeWithin, decl
   const partitioned = partitions > 1 || declared?.partitioning;
   return [
     otherColumns.length > 0 && `the columns ${formatList(otherColumns)}, whose types no layout holds, and their data`,
-    partitioned && !current.partition && "its partitions, which a layout cannot express",
+    partitioned &&
+      !current.partition &&
+      "its partitions, which a layout cannot express. Add them again: its bucket count is for one partition",
     declared && current.partition && "the names of its partitions, and the outer bounds of the first and the last",
     keyMustBeWithin && !current.primaryKey && "its unique or aggregate key, so rows with equal keys are not merged",
     ...(declared?.details ?? []),
@@ -21,7 +23,7 @@ function losses({ name, otherColumns, partitions, current, keyMustBeWithin, decl
 
 function designOf(choice: Choice, changed: KnownTable[], database: string, engine: Engine): PlainDesign {
   const proposal = advisedProposal(choice);
-  const quote = engine.dialect.identifier;
+  const quote = (engine.dialect.catalog ?? engine.dialect).identifier;
   const tables = changed.map((table) => {
     const { name, columns } = table;
     const from = `${quote(table.database ?? PLACEHOLDER)}.${quote(name)}`;
@@ -57,10 +59,13 @@ export function adviceDdl(choice: Choice, known: readonly KnownTable[], engine: 
   const { statements, adaptations } = designOf(choice, changed, database, engine);
   const groups = changed.flatMap((table) => arrangementIn(proposal, table).colocate ?? []);
   const partners = known.filter((table) => !changed.includes(table) && groups.includes(table.current.colocate ?? ""));
+  const container = statements.some((sql) => sql.startsWith("CREATE SCHEMA")) ? "schema" : "database";
   const remarks = [
-    `Creates the advised tables in a new database, ${database}, and copies your rows. It alters and drops none of your tables.`,
+    `Creates the advised tables in a new ${container}, ${database}, and copies your rows. It alters and drops none of your tables.`,
     "Adapt it first: column types are the nearest that all engines share, and grants are not carried over.",
-    ...(changed.some((table) => !table.database) ? [`Replace ${PLACEHOLDER} with the database that holds them.`] : []),
+    ...(changed.some((table) => !table.database)
+      ? [`Replace ${PLACEHOLDER} with the ${container} that holds them.`]
+      : []),
     ...Object.entries(choice.settings).map(([name, value]) => `Sessions that query them need ${name} = ${value}.`),
     ...partners.map(
       ({ name, current }) =>

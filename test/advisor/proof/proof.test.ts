@@ -6,6 +6,8 @@ import { whatIf } from "../../../src/advisor/proof/what-if.ts";
 import { laidOut, splitColumns } from "../../../src/advisor/tables/declared-layout.ts";
 import { readDdl } from "../../../src/engines/ddl/read-ddl.ts";
 import { doris } from "../../../src/engines/doris/doris-engine.ts";
+import { plainDesign } from "../../../src/engines/postgres/plain-design.ts";
+import { postgres } from "../../../src/engines/postgres/postgres-engine.ts";
 import { ENGINES } from "../../../src/engines/registry.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
 import { starrocks } from "../../../src/engines/starrocks/starrocks-engine.ts";
@@ -105,6 +107,25 @@ describe("the plain DDL for spark", () => {
     expect(script).toContain("SET `spark.sql.variable.substitute` = `false`;\nCREATE DATABASE");
     expect(script).not.toMatch(/layoutbench|view/i);
   });
+});
+
+test("the plain DDL for postgres keeps names as they are, and has no trace of the harness", () => {
+  const table = { ...tables[0], name: "Lines", database: "Shop", columns: [{ name: "Id", type: "VARCHAR" }] };
+  const choice = choiceOf([], [recommend("Lines", ["Id"], [], { sort: ["Id"] })]);
+  const script = adviceDdl(choice, [table], { ...postgres, plainDesign });
+  const bucket = (index) =>
+    `CREATE TABLE "advised"."Lines__b${index}of2" PARTITION OF "advised"."Lines" FOR VALUES WITH (MODULUS 2, REMAINDER ${index}); `;
+  expect(
+    script
+      .replace(/^--.*\n/gm, "")
+      .replace(/\s+/g, " ")
+      .replace(/order_\w+/g, "order"),
+  ).toBe(
+    'CREATE SCHEMA "advised"; CREATE TABLE "advised"."Lines" ( "Id" TEXT ) PARTITION BY HASH ("Id"); ' +
+      `${bucket(0)}${bucket(1)}INSERT INTO "advised"."Lines" SELECT "Id" FROM "Shop"."Lines"; ` +
+      'CREATE INDEX "order" ON "advised"."Lines" ("Id"); CLUSTER "advised"."Lines" USING "order"; ANALYZE "advised"."Lines"; ',
+  );
+  expect(script).toMatch(/in a new schema, advised.*for one server.*enable_partitionwise_join = on/s);
 });
 
 describe.each([starrocks, doris])("the plain DDL for $name", (engine) => {
