@@ -31,6 +31,8 @@ export interface Recommendation {
   sorts: { sort: string[]; sizeRatio: number | null }[];
   /** The names of the queries that move less because of it, the largest saving first. */
   helps: string[];
+  /** The queries whose filters pick buckets by today's key, and cannot by this one. The most frequent first. */
+  lostLookups: { name: string; runs: number }[];
   reasons: string[];
 }
 
@@ -57,6 +59,8 @@ export interface Rejection {
 
 export interface Forecast {
   name: string;
+  /** Of its first statement, as `file:line`. */
+  place: string;
   runs: number;
   /** In one run. */
   before: Move[];

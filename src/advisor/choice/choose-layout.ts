@@ -1,4 +1,4 @@
-import { formatDuration } from "../../common/format.ts";
+import { formatDuration, formatList } from "../../common/format.ts";
 import { isWithin } from "../../common/lists.ts";
 import { isTodays, type Picks } from "./candidates.ts";
 import { advisedProposal, type Choice, type Proposal, type Recommendation } from "./choice.ts";
@@ -46,6 +46,19 @@ async function faultsOfToday(search: LayoutSearch, setting: Setting): Promise<st
   return notes;
 }
 
+/** Spark's and Doris' are comments, and StarRocks' and Doris' follow JOIN. */
+const JOIN_HINT =
+  /\/\*\+[^*]*\b(BROADCAST(JOIN)?|MAPJOIN|SHUFFLE_REPLICATE_NL|LEADING)\s*\(|\bJOIN\s*\[\s*(SHUFFLE|BROADCAST|BUCKET)\b/i;
+
+function hintsInTheWay(advice: Recommendation[], { queries }: Setting): string[] {
+  const helped = new Set(advice.flatMap(({ helps }) => helps));
+  const hinted = queries.flatMap(({ pattern: { name, sql } }) => (helped.has(name) && JOIN_HINT.test(sql) ? name : []));
+  if (hinted.length === 0) return [];
+  return [
+    `The savings of ${formatList(hinted)} are estimated without join hints, which can keep the engine from using a key. Remove the hints when you apply the advice.`,
+  ];
+}
+
 function joinsOnPartOfKey(proposal: Proposal, setting: Setting): boolean {
   const placements = placementsOf(proposal, setting);
   return setting.demands.some(({ table, columns, operator }) => {
@@ -79,7 +92,7 @@ export async function chooseLayout(request: ChoiceRequest): Promise<Choice> {
   const compared = picks.size > 0 ? [advice, ...Object.values(rivals)] : [advice];
   const needsSettings = compared.some((proposal) => joinsOnPartOfKey(proposal, setting));
 
-  notes.push(...(await faultsOfToday(search, setting)));
+  notes.push(...hintsInTheWay(recommendations, setting), ...(await faultsOfToday(search, setting)));
   const rejected = rejections(picks, search, setting);
   notes.push(...Object.entries(rivals).flatMap((rival) => whyRivalLeads(rival, advice, rejected, setting) ?? []));
   if (!search.exact) {

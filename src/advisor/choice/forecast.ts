@@ -116,6 +116,7 @@ export function forecastProposal(request: ForecastRequest, proposal: Proposal): 
   const [today, proposed] = [placementsOf({}, request), placementsOf(proposal, request)];
   return weighQueries(request).weighed.map((query) => ({
     name: query.pattern.name,
+    place: query.pattern.place,
     runs: query.runs,
     before: movesOf(query, today),
     after: movesOf(query, proposed),

@@ -68,6 +68,20 @@ function costs({ candidate: { table } }: Option, { writeBytes }: Part, { queries
   return [writes, rewrite];
 }
 
+/** They move no bytes, so nothing else in the choice speaks for them. */
+function lostLookups({ table, key }: Candidate, { queries }: Setting): Recommendation["lostLookups"] {
+  const today = table.current.hash;
+  return queries
+    .filter(({ movement }) => {
+      const fixed = movement.filters.flatMap((each) =>
+        each.table === table.name && each.byEquality ? each.column : [],
+      );
+      return today?.length && table.current.buckets !== 1 && isWithin(today, fixed) && !isWithin(key, fixed);
+    })
+    .map(({ pattern, runs }) => ({ name: pattern.name, runs }))
+    .sort((a, b) => b.runs - a.runs);
+}
+
 /** The largest net saving first. */
 export async function recommend(picks: Picks, search: LayoutSearch, setting: Setting): Promise<Recommendation[]> {
   const proposal = proposalOf(picks, setting);
@@ -96,6 +110,7 @@ export async function recommend(picks: Picks, search: LayoutSearch, setting: Set
       maxOverMean: skew?.maxOverMean ?? null,
       sorts: sorted.sorts,
       helps: gaining.filter((query) => saved(query) > 0).sort((a, b) => saved(b) - saved(a)),
+      lostLookups: lostLookups(candidate, setting),
       reasons: [
         ...whyThisKey(option, picks, search),
         evenness(skew, buckets),

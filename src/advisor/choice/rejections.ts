@@ -38,7 +38,8 @@ function whyLost(candidate: Candidate, picks: Picks, search: LayoutSearch, setti
   const veto = options[0] && search.standing(candidate).length === 0 && search.vetoes.get(options[0]);
   if (veto) return veto;
 
-  const serves = credit > 0 ? `It would serve ${formatBytes(credit)} of shuffles` : "It would match a partner's key";
+  const idle = isTodays(candidate) ? "It is today's key" : "It would match a partner's key";
+  const serves = credit > 0 ? `It would serve ${formatBytes(credit)} of shuffles` : idle;
   const [leader, next] = search.contenders(table);
   if (search.undecided.has(table) && leader && next) {
     return {

@@ -77,7 +77,7 @@ export interface QueryMovement {
   casts: CastKey[];
   idleKeys: IdleKey[];
   /** Stored columns that it filters on, the candidates for a sort key. `share` of the rows pass. */
-  filters: { table: string; column: string; share: number }[];
+  filters: { table: string; column: string; share: number; byEquality: boolean }[];
 }
 
 /** Where the queries run. */

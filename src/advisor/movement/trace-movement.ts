@@ -40,7 +40,12 @@ async function scanFlow(trace: Trace, scan: ScanNode): Promise<Placed> {
   for (const field of scan.fields) {
     const conditions = scan.conditions.filter(({ fields, shape }) => shape.kind !== "other" && fields[0] === field);
     if (!field.stored || conditions.length === 0) continue;
-    movement.filters.push({ ...field.stored, share: await scanShare(trace.tables, { ...scan, conditions }) });
+    const share = await scanShare(trace.tables, { ...scan, conditions });
+    movement.filters.push({
+      ...field.stored,
+      share,
+      byEquality: conditions.some(({ shape }) => shape.kind === "equals"),
+    });
   }
 
   const splits = splitCount(trace, table);

@@ -105,6 +105,15 @@ const pattern: Rule = (_, __, key) => when(key(1) !== "(", 1, "SIMILAR TO");
 const signed: Rule = (_, __, key) => when(key(-1) === "AS" && /^INT(EGER)?$/.test(key(1) ?? ""), 2, "BIGINT");
 const call: Rule = (_, __, key) => when(key(1) === "(", 1, `"${key(0)}"`);
 
+/** Spark's `SORT BY` orders each task's own rows, and moves none. */
+const sortBy: Rule = (pieces, at, key) =>
+  when(key(1) === "BY", seek(pieces, at + 1, (word) => ENDS_GROUPING.has(word)) - at);
+
+const distributeBy: Rule = (_, __, key) => {
+  if (key(1) === "BY") throw unsupported(`${key(0)} BY`);
+  return undefined;
+};
+
 /** The parser drops a named window that nothing uses, and the tables in it would go unseen. */
 const namedWindows: Rule = (pieces, at, key) => {
   if (key(2) !== "AS") return undefined;
@@ -153,6 +162,9 @@ const RULES: Record<string, Rule> = {
   IGNORE: dropStorageClause,
   INTERVAL: interval,
   GROUP: grouping,
+  SORT: sortBy,
+  DISTRIBUTE: distributeBy,
+  CLUSTER: distributeBy,
   WINDOW: namedWindows,
   LATERAL: lateralView,
   DATE: typedLiteral,

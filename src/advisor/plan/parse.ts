@@ -101,6 +101,11 @@ export async function parseStatement(sql: string): Promise<Parsed> {
   }
   const { tree, pieces, offsets, message } = result;
   if (message.startsWith("Max expression depth")) throw tooLarge("it chains over 1,000 operators");
+  if (!tree && pieces[result.stop]?.text === "?") {
+    throw new Unreadable(
+      "A variable or template stands where a value cannot. Give the SQL as it is run, such as dbt's compiled files.",
+    );
+  }
   if (!tree) throw new Unreadable(`The SQL cannot be parsed: ${message.slice(0, 200)}. Correct it, or leave it out.`);
   const tokens = new Map<number | undefined, Token | undefined>(offsets.map((at, index) => [at, pieces[index]?.token]));
   return { ...statement, sql, tree, mentions: mentions(tree), tokenAt: (location) => tokens.get(location) };

@@ -34,6 +34,7 @@ function checkText({ whatIf: { state, reason, keys }, recommendations, engine }:
   if (recommendations.length === 0) return "";
   if (state !== "checked") return `The advice was not checked against an optimiser. ${reason}`;
   const used = keys.filter(({ verdict }) => verdict === "used").length;
+  if (used === 0) return `The optimiser of ${engine} was asked, and whether it uses the advice is unknown.`;
   return used === keys.length
     ? `The optimiser of ${engine} planned the queries on this layout, and uses every key.`
     : `The optimiser of ${engine} is shown to use ${used} of the ${plural(keys.length, "key")}; of the rest it is unknown.`;
@@ -104,7 +105,7 @@ function sortTable(recommendations: Recommendation[]): Table {
   ]);
 }
 
-function forecastTable(forecasts: Forecast[]): Table {
+function forecastTable(forecasts: Forecast[], brief: boolean): Table {
   const weighed = forecasts.map((each) => ({
     ...each,
     today: each.runs * bytesOf(each.before),
@@ -119,6 +120,7 @@ function forecastTable(forecasts: Forecast[]): Table {
       { heading: "Today", numeric: true, text: ({ today }) => formatBytes(today) },
       { heading: "Advised", numeric: true, text: ({ advised }) => formatBytes(advised) },
       { heading: "Basis", text: ({ fromLog }) => (fromLog ? "scaled to the log" : "") },
+      { heading: "Example", text: ({ place }) => (brief ? "" : place) },
     ],
   );
 }
@@ -198,7 +200,7 @@ export function adviceSections(advice: Advice, { brief }: { brief: boolean }): S
     ...section("Left out as unstable across days", list(unstable.map(({ name, reason }) => `${name}: ${reason}`))),
     ...section(`Could not be read (${runsText(runsOf(unread))})`, list(omissionItems(unread, clip))),
     ...section(`Skipped (${runsText(runsOf(skipped))})`, list(omissionItems(skipped, clip))),
-    ...(brief && verification ? [] : section("Estimated runs × bytes", ...table(forecastTable(forecasts)))),
+    ...(brief && verification ? [] : section("Estimated runs × bytes", ...table(forecastTable(forecasts, brief)))),
     ...ddlSection(advice, brief),
     ...section("Notes", { kind: "list", title: "", items: advice.notes }),
     ...section("Next steps", { kind: "list", title: "", items: advice.nextSteps }),

@@ -4,9 +4,11 @@ import type { Recommendation } from "../choice/choice.ts";
 import { keyText } from "../choice/setting.ts";
 import { bytesOf } from "../movement/movement.ts";
 import type { Advice } from "./advice.ts";
+import { clipping } from "./outline.ts";
 
 /** Repeats of the workload that it takes to save the bytes of the rewrite. */
 const SLOW_PAYBACK = 100;
+const NAMED_QUERIES = 8;
 
 export const rewriteBytes = (advised: Recommendation[]): number => sumOf(advised, (each) => each.rewriteBytes);
 
@@ -33,6 +35,13 @@ function payback({ recommendations, bytesBefore, bytesAfter }: Advice): string {
   return `The saving is small beside the rewrite: the whole workload must run ${formatWhole(repeats)} times to save as many bytes.`;
 }
 
+function lookups({ table, today, lostLookups }: Recommendation): string {
+  if (lostLookups.length === 0) return "";
+  const runs = Math.ceil(sumOf(lostLookups, (each) => each.runs));
+  const names = clipping(NAMED_QUERIES).names(lostLookups.map(({ name }) => name));
+  return `Lookups in ${table} by today's key ${keyText(today.key)} will read every bucket, which the bytes moved do not show. Time them before you change it: ${names} (${formatWhole(runs)} ${runs === 1 ? "run" : "runs"}).`;
+}
+
 /** What a reader must know beside the conclusion, lest they take it for more than it is. */
 export const caveats = (advice: Advice): string[] =>
-  [broadcasts(advice), closeKeys(advice), payback(advice)].filter(Boolean);
+  [broadcasts(advice), closeKeys(advice), payback(advice), ...advice.recommendations.map(lookups)].filter(Boolean);

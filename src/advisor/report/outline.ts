@@ -35,7 +35,8 @@ export const text = (...sentences: Maybe<string>[]): Block => ({
 
 /** Cuts lists and tables to `most` items, and says how many it left out. */
 export function clipping(most: number) {
-  const rest = (count: number) => (count > most ? [`${count - most} more are in advice.md.`] : []);
+  const rest = (count: number) =>
+    count > most ? [`${count - most} more ${count - most > 1 ? "are" : "is"} in advice.md.`] : [];
   return {
     list: (items: readonly string[], title = ""): Block => ({
       kind: "list",

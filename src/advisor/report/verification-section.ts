@@ -85,7 +85,7 @@ export function verificationSection(verification: Verification | null, { list, t
     "Predicted beside measured",
     list(problems, "Problems"),
     ...(totals ? [savingTable(totals), layoutTable(totals)].flatMap(table) : []),
-    text(timed && conclusion),
+    text(timed && `${conclusion} These times and bytes count each query once, whatever its runs.`),
     ...table(queryTable(verification)),
     list(
       leftOut.map(({ name, reason }) => `${name}: ${reason}`),

@@ -1,4 +1,5 @@
 import { InputError } from "../../common/errors.ts";
+import { tokenize } from "../../sql/tokens.ts";
 import { shapeOf } from "../workload/shape.ts";
 import type { LeftOut, Pattern, Usage, Workload } from "../workload/workload.ts";
 import { type ChangedTable, tableLabel } from "./changed-tables.ts";
@@ -36,6 +37,8 @@ export interface Savings {
   tables: ChangedTable[];
   /** Changed tables that no statement names. */
   unseenTables: string[];
+  /** As `table.column`: keys that no statement on their table names, which may be misspelt. */
+  unseenKeys: string[];
   before: Side;
   after: Side;
   /** Of the counted signatures, as are `days`. */
@@ -54,6 +57,12 @@ function matched(statement: Statement, before: Usage, after: Pattern): Matched {
   };
 }
 
+function missingFrom(sql: string, keys: string[]): string[] {
+  if (keys.length === 0) return keys;
+  const words = new Set(tokenize(sql).map(({ text }) => text.toLowerCase()));
+  return keys.filter((key) => !words.has(key));
+}
+
 export async function countSavings(
   earlier: Workload,
   later: Workload,
@@ -61,13 +70,14 @@ export async function countSavings(
   signal?: AbortSignal,
 ): Promise<Savings> {
   const periods = periodsOf(earlier, later);
-  const seen = new Set<ChangedTable>();
+  /** With the keys that no statement has named yet. */
+  const seen = new Map<ChangedTable, string[]>();
   async function described(pattern: Pattern): Promise<Statement> {
     signal?.throwIfAborted();
     const { role, tables: named } = await involvementOf(pattern, tables);
-    for (const table of named) seen.add(table);
     const { signature, name, database, place } = pattern;
     const sql = shapeOf(pattern.sql, "standard").tokens.join(" ");
+    for (const table of named) seen.set(table, missingFrom(pattern.sql, seen.get(table) ?? table.keys));
     return { signature, name, database, place, sql, role, counted: counts(role) };
   }
   async function side(period: Period, { unread, skipped }: Workload, alone: Iterable<Pattern>): Promise<Side> {
@@ -99,7 +109,8 @@ export async function countSavings(
       `No statement in either log reads or writes ${unseenTables.join(" or ")}. Check the name; for a table behind a view, name the view too.`,
     );
   }
+  const unseenKeys = [...seen].flatMap(([table, keys]) => keys.map((key) => `${tableLabel(table)}.${key}`));
   const counted = signatures.filter((each) => each.counted);
   const days = byDay(counted.flatMap((each) => each.days));
-  return { tables, unseenTables, before, after, total: sumSaved(days), days, signatures };
+  return { tables, unseenTables, unseenKeys, before, after, total: sumSaved(days), days, signatures };
 }

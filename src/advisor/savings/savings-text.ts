@@ -112,6 +112,7 @@ function signatureTable({ signatures, total }: Savings): Table {
     { heading: "Kind", text: ({ role }) => (role === "any" ? "" : role) },
     { heading: "Runs before", numeric: true, text: ({ before }) => formatWhole(before.runs) },
     ...savedColumns<Matched>((each) => each.total),
+    { heading: "Example", text: ({ place }) => place },
   ]);
 }
 
@@ -147,7 +148,7 @@ function gaps(name: string, { unmatched, unread, skipped }: Side): string[] {
   ].filter((line) => line !== false);
 }
 
-function warnings({ before, after, unseenTables, signatures }: Savings): string[] {
+function warnings({ before, after, unseenTables, unseenKeys, signatures }: Savings): string[] {
   const engines = [before, after].map((side) => formatList(side.engines.toSorted()));
   const others = signatures.filter(({ role }) => role === "other-read");
   const lost = sumSaved(others.map(({ total }) => total)).cpuMs?.saved ?? 0;
@@ -155,6 +156,8 @@ function warnings({ before, after, unseenTables, signatures }: Savings): string[
     engines[0] !== engines[1] &&
       `BEFORE is a log of ${engines[0]} and AFTER of ${engines[1]}, so the difference is not the layout's alone.`,
     unseenTables.length > 0 && `No statement in either log names ${formatList(unseenTables, "disjunction")}.`,
+    unseenKeys.length > 0 &&
+      `No statement names the key ${formatList(unseenKeys, "disjunction")}. If that is misspelt, the reads that use it are not in the total.`,
     lost < 0 &&
       `Reads of a changed table that use no named key cost ${time(-lost)} more CPU, which is not in the total. If they used the old key, name that too.`,
   ].filter((line) => line !== false);

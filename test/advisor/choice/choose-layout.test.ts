@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { chooseLayout } from "../../../src/advisor/choice/choose-layout.ts";
 import { forecastProposal } from "../../../src/advisor/choice/forecast.ts";
+import { caveats } from "../../../src/advisor/report/caveats.ts";
 import { statedTables } from "../../../src/advisor/tables/stated-tables.ts";
 import { doris } from "../../../src/engines/doris/doris-engine.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
@@ -170,6 +171,25 @@ describe("a rule of thumb that is forecast to move less", () => {
       expect.stringMatching(/^The first-column .* move (.+) less than the advice. Its aggregates send \1 less/),
     ]);
   });
+});
+
+test("lookups that lose today's key are named beside the conclusion", async () => {
+  const lookup = (where, runs) => often(`SELECT paid FROM sales WHERE ${where}`, runs);
+  const choice = await choose(
+    [by("item"), lookup("ticket = 7", 9000), lookup("ticket = 7 AND item = 1", 5), lookup("ticket > 7", 5)],
+    shop({ sales: hashed(["ticket"], 16) }),
+  );
+  expect(choice.recommendations[0].lostLookups).toEqual([{ name: "q1", runs: 9000 }]);
+  expect(caveats({ ...choice, bytesBefore: 1e10, bytesAfter: 0 })).toEqual([
+    expect.stringMatching(/^Lookups in sales by today's key \(ticket\) .* q1 \(9,000 runs\)\.$/),
+  ]);
+  expect(rejectionOf(choice, "sales", "ticket").reason).toMatch(/^It is today's key, but/);
+});
+
+test("a saving that a join hint may undo gets a note", async () => {
+  const hinted = [LINES.replace("SELECT", "SELECT /*+ BROADCAST(b) */"), LINES.replace("JOIN", "JOIN [shuffle]")];
+  const { notes } = await choose([...hinted, LINES.replace("SELECT", "SELECT /*+ SET_VAR(a = 1) */")]);
+  expect(notes).toEqual([expect.stringContaining("of q0 and q1 are estimated without join hints")]);
 });
 
 test("a table of a few rows is not told to widen its key", async () => {

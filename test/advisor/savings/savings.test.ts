@@ -145,13 +145,18 @@ test("an export with no readable record is refused with the cause", async () => 
   expect(stderr).toContain("before:2: Its time is missing or ambiguous");
 });
 
+test("a counted signature is shown with a line of the log", async () => {
+  expect((await savings(KEYED)).text).toMatch(/query-\w+ write 1 1 -2.50 s -500 ms unknown .*?after:3 Not matched/);
+});
+
 test("the text says what the totals cover and what they miss", async () => {
-  const { text } = await savings([...KEYED, "--table", "ordrs"]);
+  const { text } = await savings([...KEYED, "--table", "ordrs", "--table", "orders:usr_id"]);
   for (const part of [
     "CPU: 200 ms saved (3.6% of 5.60 s).",
     "Shuffle: 11.0 kB saved (91.7% of 12.0 kB), over the 2 of 4 runs",
     "2026-03-03 3 -700 ms 100 ms 11.0 kB* -700 ms 2026-03-05 1 900 ms 200 ms unknown 200 ms",
     "No statement in either log names ordrs.",
+    "No statement names the key orders.usr_id. If that is misspelt",
     "cost 50.0 ms more CPU, which is not in the total",
     "Only before, and would have counted: 1 signature (1 run, 40.0 ms of CPU).",
     "Only after, and would have counted: 1 signature (1 run, 70.0 ms of CPU).",
