@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, readdir, rename } from "node:fs/promises";
+import { mkdir, readdir, rename, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { OwnedProcess } from "../../cluster/owned-process.ts";
 import { unlessAborted } from "../../cluster/waiting.ts";
@@ -58,8 +58,8 @@ export async function install(
   const prefix = join(staging.path, "env");
   // conda, and mamba 1 with it, refuses to place a noarch package in an environment without Python.
   const packages = [`pyspark=${wanted}`, ...(name === "micromamba" ? [] : ["python"])];
-  const args = ["create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", "--no-deps"];
-  // The client would keep a second copy of Spark in the home folder. micromamba still lists the environment there.
+  const args = ["install", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", "--no-deps"];
+  // The client would keep a second copy of Spark in the home folder.
   const contained = {
     ...env,
     CONDA_PKGS_DIRS: join(staging.path, "packages"),
@@ -67,6 +67,9 @@ export async function install(
     XDG_CACHE_HOME: staging.path,
     TMPDIR: staging.path,
   };
+  // This file makes an empty environment. One that micromamba creates is listed in the home folder, whatever it is told.
+  await mkdir(join(prefix, "conda-meta"), { recursive: true });
+  await writeFile(join(prefix, "conda-meta", "history"), "");
   const installer = new OwnedProcess({
     name,
     program: client,
