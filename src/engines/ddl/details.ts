@@ -15,7 +15,8 @@ const HELD_PROPERTIES = ["replication_num", "colocate_with"];
 
 /** The type as written, where a layout's type is not quite the same. Engines differ on a bare `DECIMAL`. */
 function looseType([, ...rest]: Part[]): string | undefined {
-  const word = wordOf(rest[0]);
+  const word = wordOf(rest[1]) === "VARYING" ? "VARCHAR" : wordOf(rest[0]);
+  if (word === "TIMESTAMP" && after(rest, "WITH TIME ZONE")) return "TIMESTAMPTZ";
   const size = rest.slice(1, 3).find(({ inner }) => inner)?.inner;
   const written = size ? `${word}(${size.map(({ text }) => text).join("")})` : word;
   return /CHAR.*\(|^(DECIMAL(V\d)?|NUMERIC|UUID|TIMESTAMPTZ)$/.test(written) ? written : undefined;

@@ -3,6 +3,7 @@ import { bucketHash } from "./bucket-hash.ts";
 import { design } from "./design.ts";
 import { inspect, readEvidence } from "./evidence/index.ts";
 import { dialect } from "./names.ts";
+import { plainDesign } from "./plain-design.ts";
 import { movement, planner } from "./rules.ts";
 import { checkPostgres, POSTGRES_SCHEMES } from "./server/index.ts";
 
@@ -21,6 +22,7 @@ export const postgres: Engine = {
   movement,
   bucketing: { hash: bucketHash, rule: "starrocks" },
   design,
+  plainDesign,
   readEvidence,
   inspect,
   check: checkPostgres,

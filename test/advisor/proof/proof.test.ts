@@ -6,7 +6,6 @@ import { whatIf } from "../../../src/advisor/proof/what-if.ts";
 import { laidOut, splitColumns } from "../../../src/advisor/tables/declared-layout.ts";
 import { readDdl } from "../../../src/engines/ddl/read-ddl.ts";
 import { doris } from "../../../src/engines/doris/doris-engine.ts";
-import { plainDesign } from "../../../src/engines/postgres/plain-design.ts";
 import { postgres } from "../../../src/engines/postgres/postgres-engine.ts";
 import { ENGINES } from "../../../src/engines/registry.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
@@ -112,7 +111,7 @@ describe("the plain DDL for spark", () => {
 test("the plain DDL for postgres keeps names as they are, and has no trace of the harness", () => {
   const table = { ...tables[0], name: "Lines", database: "Shop", columns: [{ name: "Id", type: "VARCHAR" }] };
   const choice = choiceOf([], [recommend("Lines", ["Id"], [], { sort: ["Id"] })]);
-  const script = adviceDdl(choice, [table], { ...postgres, plainDesign });
+  const script = adviceDdl(choice, [table], postgres);
   const bucket = (index) =>
     `CREATE TABLE "advised"."Lines__b${index}of2" PARTITION OF "advised"."Lines" FOR VALUES WITH (MODULUS 2, REMAINDER ${index}); `;
   expect(
@@ -126,6 +125,11 @@ test("the plain DDL for postgres keeps names as they are, and has no trace of th
       'CREATE INDEX "order" ON "advised"."Lines" ("Id"); CLUSTER "advised"."Lines" USING "order"; ANALYZE "advised"."Lines"; ',
   );
   expect(script).toMatch(/in a new schema, advised.*for one server.*enable_partitionwise_join = on/s);
+});
+
+test("a length and a time zone are named as lost, in pg_dump's spelling too", () => {
+  const [{ details }] = readDdl("CREATE TABLE t (a character varying(30), b timestamp(3) with time zone)", "t.sql");
+  expect(details).toEqual(["the exact types of a VARCHAR(30) and b TIMESTAMPTZ"]);
 });
 
 describe.each([starrocks, doris])("the plain DDL for $name", (engine) => {
