@@ -30,8 +30,12 @@ export async function askForClusters(
           ? `up to about ${formatBytes(stored)}`
           : `an unknown amount of space, as the server has no size for ${formatList(unsized)}`;
       const copy = isOnServer(dataset) ? 1 : 0;
+      const count = scenario.layouts.length + copy;
+      const made = target.room.inSchemas
+        ? `${plural(count, "schema")} named layoutbench_…, inside your own database,`
+        : `${plural(count, "database")} named layoutbench_…`;
       progress.notice(
-        `On ${target.label}, ${scenario.name} will create ${plural(scenario.layouts.length + copy, "database")} named layoutbench_… that take ${size} (${freeSpace(target.room)}), and a small one to warm up. ${afterwards(options.keep)}`,
+        `On ${target.label}, ${scenario.name} will create ${made} that take ${size} (${freeSpace(target.room)}), and a small one to warm up. ${afterwards(options.keep)}`,
       );
       if (copy)
         progress.notice(

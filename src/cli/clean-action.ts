@@ -4,6 +4,7 @@ import { listWorkFolders } from "../cluster/work-folder.ts";
 import { cacheFolder } from "../common/cache.js";
 import { InputError, messageOf } from "../common/errors.ts";
 import { formatList, plural } from "../common/format.ts";
+import { groupBy } from "../common/group-by.ts";
 import { engineForUrl, requestFor } from "../engines/choose-engine.ts";
 import { parseDatabaseName } from "../engines/database-name.ts";
 import { ENGINES, ROW_STORES, rowStoreForUrl } from "../engines/registry.ts";
@@ -116,12 +117,14 @@ async function cleanCluster(context: Context, options: CleanOptions, url: string
       // The clock of the machine that made it may be ahead of ours.
       const ageHours = Math.max(0, Date.now() - made.startedAt.getTime()) / HOUR_MS;
       const reason = ageHours < olderThan ? "its run may still be going; --older-than 0 drops it" : undefined;
-      return [{ kind: "database", name, ageHours, reason, remove: () => cluster.drop(name) }];
+      const kind = cluster.schemas?.includes(name) ? "schema" : "database";
+      return [{ kind, name, ageHours, reason, remove: () => cluster.drop(name) }];
     });
     const doomed = leftovers.filter(({ reason }) => !reason);
     if (doomed.length > 0) {
       context.stderr.write(`${bullets("To be dropped", doomed.map(line)).join("\n").trim()}\n`);
-      await confirm(context, `Drop ${plural(doomed.length, "database")} for good?`, options.yes);
+      const counts = [...groupBy(doomed, ({ kind }) => kind)].map(([kind, alike]) => plural(alike.length, kind));
+      await confirm(context, `Drop ${formatList(counts)} for good?`, options.yes);
     }
     await sweep(context, options, leftovers);
   } finally {

@@ -12,7 +12,16 @@ export function readParquet(files: readonly string[]): string {
   return `read_parquet([${files.map(escapeGlob).map(quoteString).join(", ")}], hive_partitioning = false)`;
 }
 
-const toValue = (value: DuckDBValue): Value => (value === null ? null : String(value));
+/** The library spells an infinite date as one in the year 5,881,580. */
+const INFINITE_DAYS = new Map([
+  [2 ** 31 - 1, "infinity"],
+  [1 - 2 ** 31, "-infinity"],
+]);
+
+export function toValue(value: DuckDBValue): Value {
+  if (value === null || typeof value !== "object") return value === null ? null : String(value);
+  return ("days" in value && !("months" in value) && INFINITE_DAYS.get(value.days)) || String(value);
+}
 
 /** Loaded by the first `open`, so that writing SQL costs no native library. */
 let library: typeof import("@duckdb/node-api");

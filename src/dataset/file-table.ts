@@ -23,6 +23,8 @@ export interface FileTableRequest extends TableOptions {
   relativeTo?: string;
   cacheFolder: string;
   signal?: AbortSignal;
+  /** What to do about a guessed header, where no scenario can state it. */
+  headerFix?: string;
 }
 
 export interface FileTable {
@@ -53,7 +55,7 @@ async function intactFile(folder: string, signal?: AbortSignal): Promise<string 
 
 /** A user's Parquet, CSV or TSV files as one table: Parquet with types that every engine has. They are only read. */
 export async function openFileTable(request: FileTableRequest): Promise<FileTable> {
-  const { name, patterns, relativeTo, cacheFolder, signal, ...options } = request;
+  const { name, patterns, relativeTo, cacheFolder, signal, headerFix, ...options } = request;
   const sources = await findFiles(patterns, relativeTo);
   const checkUnchanged = watchForChange(sources);
   const fingerprint = digest([READER_VERSION, await fingerprintFiles(sources, signal), options]);
@@ -85,7 +87,7 @@ export async function openFileTable(request: FileTableRequest): Promise<FileTabl
   const files = cached ? [cached] : await convert();
   const [[rows] = []] = await duck.rows(`SELECT count(*) FROM ${readParquet(files)}`, signal);
   const columns = (await describeParquet(duck, files[0] ?? "")) as Column[];
-  const note = parquetCount === 0 && headerNote(name, sources[0] ?? "", columns, options);
+  const note = parquetCount === 0 && headerNote(name, sources[0] ?? "", columns, options, headerFix);
   return {
     columns,
     notes: note ? [note] : [],

@@ -6,6 +6,7 @@ import { findByName, suggest } from "../common/suggest.ts";
 import { type Column, isInteger } from "../common/table.ts";
 import type { Dialect } from "../engines/engine.ts";
 import { heldType, type TableDescription, type TableReader } from "../engines/table-reader.ts";
+import { isCalendarDate } from "../sql/calendar-date.ts";
 import { type DatasetTable, PLACEHOLDER_RANGE, type ServerDataset } from "./dataset.ts";
 import { type Origin, originSql, parseTableName } from "./server-rows.ts";
 
@@ -113,7 +114,8 @@ export function serverDataset(server: Server, tables: ServerTable[], mayScan: bo
       }
       const integer = isInteger(column.type);
       const value = integer ? `(${expression}\n)` : `CAST((${expression}\n) AS DATE)`;
-      const sql = `SELECT min(${value}), max(${value}) FROM ${rowsOf(table)}`;
+      const only = integer ? "" : ` WHERE ${isCalendarDate(value)}`;
+      const sql = `SELECT min(${value}), max(${value}) FROM ${rowsOf(table)}${only}`;
       if (!ranges.has(sql)) {
         const failed = (cause: string) => `Cannot find the range of ${table}.${column.name} (${cause}). Give bounds.`;
         const [[least, greatest] = []] = await reader.query(sql, signal).catch(refusal(server, failed));

@@ -9,6 +9,10 @@ import type { ColumnType } from "../common/table.ts";
  */
 export type KeyValue = number | bigint | string | null;
 
+/** As a `KeyValue`, a date and a timestamp of `infinity`. Their negatives are `-infinity`. */
+export const LAST_DAY = 2n ** 31n - 1n;
+export const LAST_MICRO = 2n ** 63n - 1n;
+
 /** A hash of up to 32 bits is a number, and a wider one a bigint. */
 export type Hash = number | bigint;
 

@@ -61,6 +61,8 @@ export interface Inspection {
 export interface Leftovers {
   /** Only those whose names `parseDatabaseName` accepts. */
   databases: string[];
+  /** Those of them that are schemas in a database of the user's. */
+  schemas?: string[];
   drop(database: string): Promise<void>;
   close(): Promise<void>;
 }
@@ -144,6 +146,8 @@ export type Availability =
       memoryBytes: number | null;
       /** The memory that it will take, where that may leave room for another engine beside it. */
       footprintBytes?: number;
+      /** Set when layouts will be schemas in the database that `url` names, and not databases of their own. */
+      inSchemas?: boolean;
     }
   | { available: false; reason: string; fix: string };
 

@@ -7,6 +7,7 @@ import {
 } from "../analysis/analyse-run.ts";
 import { compareFamily, fewestRounds } from "../analysis/verdict.ts";
 import { formatBytes, formatDuration, formatList, plural } from "../common/format.ts";
+import { groupBy } from "../common/group-by.ts";
 import { ENGINES } from "../engines/registry.ts";
 import type { RunRecord } from "../record/record.ts";
 import { engineFailure, grouped, INCONCLUSIVE_NOTE, roundsAndHardware } from "./run-text.ts";
@@ -88,8 +89,20 @@ function memoryNote({ target: { memoryBytes }, layouts }: TargetAnalysis): strin
 
 function noShuffleNote(engine: string): string {
   return ENGINES.some(({ name, oneNodeIsLocal }) => oneNodeIsLocal && name === engine)
-    ? `${engine} ran as one server, so no rows moved and expectations on shuffle do not apply. --nodes gives it shards.`
+    ? `${engine} ran as one server, so no rows moved and expectations on shuffle do not apply. --nodes starts shards, but not with --url.`
     : `${engine} runs in one process, which has no shuffle: these times say nothing about buckets or colocation, and expectations on shuffle do not apply.`;
+}
+
+/** A fault that no layout escapes is not a layout's. */
+function dialectNote({ target, layouts }: TargetAnalysis): string[] {
+  const loaded = layouts.filter(({ variant }) => variant.tables).flatMap(({ cells }) => cells);
+  const queries = [...groupBy(loaded, ({ query }) => query)]
+    .filter(([, cells]) => cells.every(({ status }) => status === "error" || status === "wrong-answer"))
+    .map(([query]) => query);
+  if (queries.length === 0 || engineFailure(target).length > 0) return [];
+  return [
+    `${queries.join(", ")}: No layout gave the right answer, so look at the SQL. An engine's own spelling goes under the query's variants, and reference: baseline takes the engine's answer as right.`,
+  ];
 }
 
 /** What a reader needs in order not to be misled by one engine's tables. */
@@ -110,6 +123,7 @@ export function targetNotes(analysis: TargetAnalysis, record: RunRecord): string
 
   return [
     ...(target.shuffles ? [] : [noShuffleNote(target.engine)]),
+    ...dialectNote(analysis),
     ...settingNotes(analysis, record),
     ...cellNotes(analysis, ({ cautions }) => cautions.map(({ text }) => text)),
     ...cellNotes(analysis, witnessNote),

@@ -1,6 +1,7 @@
 import { sameValue, type ValueKind } from "../answers/values.ts";
 import { type Column, isFloat, type Row } from "../common/table.ts";
 import type { Dialect } from "../engines/engine.ts";
+import { isCalendarDate } from "../sql/calendar-date.ts";
 
 interface Figure {
   label: string;
@@ -12,8 +13,9 @@ interface Figure {
 function summand({ type }: Column, name: string): string {
   const part = (unit: string) => `CAST(EXTRACT(${unit} FROM ${name}) AS INTEGER)`;
   const day = `${part("YEAR")} * 372 + ${part("MONTH")} * 31 + ${part("DAY")}`;
-  if (type === "DATE") return day;
-  if (type === "TIMESTAMP") return `(${day}) * 24 + ${part("HOUR")} + ${part("MINUTE")}`;
+  const ofDates = (number: string) => `CASE WHEN ${isCalendarDate(name)} THEN ${number} END`;
+  if (type === "DATE") return ofDates(day);
+  if (type === "TIMESTAMP") return ofDates(`(${day}) * 24 + ${part("HOUR")} + ${part("MINUTE")}`);
   if (type === "VARCHAR") return `char_length(${name})`;
   if (type === "BOOLEAN") return `CASE WHEN ${name} THEN 1 ELSE 0 END`;
   if (type === "BIGINT") return `CAST(${name} AS DECIMAL(38,0))`;

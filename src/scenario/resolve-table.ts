@@ -110,10 +110,11 @@ async function resolvePartition(
     bounds = integer ? days : days.map((day) => dateOfJulianDay(day).toISOString().slice(0, 10));
   }
   if (bounds.length >= MAX_PARTITIONS) {
-    return refuse(
-      [],
-      `This makes ${bounds.length + 1} partitions, and the limit is ${MAX_PARTITIONS}. Use wider ones.`,
-    );
+    // One stand-in such as 9999-12-31 is enough, and then no unit is wide enough.
+    const fix = by
+      ? `Its bounds run from ${bounds[0]} to ${bounds.at(-1)}. Use a wider unit, or give bounds.`
+      : "Use wider ones.";
+    return refuse([], `This makes ${bounds.length + 1} partitions, and the limit is ${MAX_PARTITIONS}. ${fix}`);
   }
   for (const [index, bound] of bounds.entries()) {
     const previous = bounds[index - 1];

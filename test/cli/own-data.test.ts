@@ -1,7 +1,8 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { cli, readResults } from "../support/cli.ts";
+import { Duck, quoteString } from "../../src/common/duckdb.ts";
+import { cli, readRecord, readResults } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 
 test.each([
@@ -62,4 +63,21 @@ test("a table that no query names is not read, and a guessed header is shown", a
   const args = ["run", join(folder, "s.yaml"), "--engine", "duckdb", "--rounds", "0", "--out", join(folder, "run")];
   expect(await cli(args, { env })).toMatchObject({ code: 0, stderr: expect.stringContaining('is a guess: "name"') });
   expect(readdirSync(join(env.LAYOUTBENCH_CACHE, "data"))).toHaveLength(1);
+});
+
+test("infinite dates go to the outer partitions, and a far one is named", async () => {
+  const layouts = (column) => `layouts: { a: { tables: { t: { partition: { column: ${column}, by: year } } } } }`;
+  const scenario = (column) =>
+    `dataset: { files: { t: t.parquet } }\nqueries: { q: { sql: "SELECT min(open), max(open) FROM t" } }\n${layouts(column)}`;
+  const folder = tempFolder({ "open.yaml": scenario("open"), "far.yaml": scenario("far") });
+  using duck = await Duck.open();
+  await duck.run(`COPY (SELECT unnest(['2023-05-01', '2024-05-01', 'infinity', '-infinity']::DATE[]) AS open,
+    unnest(['2023-05-01', '9999-12-31']::DATE[]) AS far) TO ${quoteString(join(folder, "t.parquet"))}`);
+  const out = join(folder, "run");
+  const run = (name) => cli(["run", join(folder, name), "--engine", "duckdb", "--rounds", "0", "--out", out]);
+
+  expect((await run("far.yaml")).stderr).toContain("from 2024-01-01 to 9999-01-01. Use a wider unit, or give bounds.");
+  expect(await run("open.yaml")).toMatchObject({ code: 0 });
+  expect(readRecord(out).scenario.layouts[0].tables[0].partition.bounds).toEqual(["2024-01-01"]);
+  expect(readFileSync(join(out, "answers/q.csv"), "utf8")).toContain("-infinity,infinity");
 });

@@ -9,6 +9,7 @@ const folder = tempFolder({
   "ids-1.csv": "Id,note\n1,a\n2,b\n3,c\n4,d\n",
   "ids-2.csv": "Id,note\n5,e\n6,f\n7,g\n8,h\n",
   "names.csv": "ann,red\nbob,blue\ncy,green\n",
+  "dates.csv": "id,day\n1,01/02/2024\n",
   "header.csv": "id,note\n",
   "codes.tsv": "code\tday\n007\t2024-01-31\n007\t2024-01-31\n7\t\n\t2024-02-01\n",
 });
@@ -40,7 +41,9 @@ test("hashes a text file's column at the stated width, and says when it assumed 
 });
 
 test("says when a header is a guess", async () => {
-  expect((await skew([join(folder, "names.csv")], "--key ann")).stderr).toContain(`is a guess: "ann" and "red"`);
+  expect((await skew([join(folder, "names.csv")], "--key ann")).stderr).toMatch(
+    /is a guess: "ann" and "red"\. If that is a row, it is not counted: add a line of names above it\.\n/,
+  );
   expect((await skew([ids], "--key id")).stderr).not.toContain("is a guess");
 });
 
@@ -79,6 +82,7 @@ test.each([
   [[empty], "--key flag", "no rows"],
   [[join(folder, "none.csv")], "--key id", "no file"],
   [[join(folder, "header.csv")], "--key id", "--type COLUMN=TYPE"],
+  [[join(folder, "dates.csv")], "--key id", "--type COLUMN=TYPE"],
   [[], "--key id", "--table"],
   [[], "--table item --scale 0.01 --key i_item_sk --type i_item_sk=TINYINT", "does not fit"],
 ])("refuses bad input %#", async (files, line, cause) => {

@@ -50,11 +50,13 @@ test("a layout that drops one row is wrong-answer and unranked, however fast it 
 test("all layouts can be wrong together, and one wrong answer among the timed ones is enough", async () => {
   const all = await runOnFake(fakeEngine({ onQuery: (call) => call.rows.pop() }), fakeScenario(2));
   expect(statuses(all.analysis)).toEqual(["wrong-answer", "wrong-answer"]);
+  expect(terminalReport(all.analysis)).toContain("q: No layout gave the right answer");
   const late = await runOnFake(
     fakeEngine({ onQuery: (call, state) => queryCalls(state).length === 20 && call.rows.pop() }),
     fakeScenario(2),
   );
   expect(statuses(late.analysis).sort()).toEqual(["ok", "wrong-answer"]);
+  expect(terminalReport(late.analysis)).not.toContain("No layout gave");
 });
 
 test("a load that doubles rows is caught before any timing", async () => {

@@ -7,7 +7,7 @@ import {
   type DuckDBVector,
 } from "@duckdb/node-api";
 import { createWorkFolder } from "../../cluster/work-folder.ts";
-import { briefMessage, Duck, quoteIdentifier, readParquet } from "../../common/duckdb.ts";
+import { briefMessage, Duck, quoteIdentifier, readParquet, toValue } from "../../common/duckdb.ts";
 import { InputError } from "../../common/errors.ts";
 import { type Column, type ColumnType, decimalDigits, isDecimal, type Value } from "../../common/table.ts";
 import type { KeyValue } from "../../engines/bucket-hash.ts";
@@ -36,7 +36,7 @@ function keyValue(value: DuckDBValue): KeyValue {
 export function keyValueText(value: KeyValue, type: ColumnType): Value {
   if (value === null) return null;
   if (type === "BOOLEAN") return String(value === 1);
-  if (type === "DATE") return String(new DuckDBDateValue(value as number));
+  if (type === "DATE") return toValue(new DuckDBDateValue(value as number));
   if (type === "TIMESTAMP") return String(new DuckDBTimestampValue(value as bigint));
   const { precision, scale } = decimalDigits(type);
   return String(isDecimal(type) ? new DuckDBDecimalValue(value as bigint, precision, scale) : value);

@@ -4,7 +4,7 @@ import { type Column, type ColumnType, decimalDigits, isDecimal, type Row, type 
 import { describeTable, heldColumns, refusal, type Server } from "../../dataset/server-dataset.ts";
 import { parseTableName } from "../../dataset/server-rows.ts";
 import { statedTypes } from "../../dataset/table-options.ts";
-import type { Hash, KeyValue } from "../../engines/bucket-hash.ts";
+import { type Hash, type KeyValue, LAST_DAY, LAST_MICRO } from "../../engines/bucket-hash.ts";
 import { MAX_RESULT_ROWS, TooManyRows } from "../../engines/engine.ts";
 import { Extremes, KEPT } from "./extremes.ts";
 import { Frequencies } from "./frequencies.ts";
@@ -15,6 +15,8 @@ export function keyValue(text: Value, type: ColumnType): KeyValue {
   if (text === null || type === "VARCHAR") return text;
   if (type === "BOOLEAN") return Number(/^(1|true)$/i.test(text));
   if (type === "BIGINT") return BigInt(text);
+  const endless = text === "infinity" ? 1n : text === "-infinity" ? -1n : 0n;
+  if (endless) return type === "DATE" ? Number(endless * LAST_DAY) : endless * LAST_MICRO;
   if (type === "DATE") return Date.parse(text) / 86_400_000;
   // Outside its ANSI mode, Spark writes a small decimal as 1.0E-9.
   const [digits = "", exponent = 0] = text.split("E");

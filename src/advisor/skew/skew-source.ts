@@ -65,8 +65,10 @@ async function generatedTable(request: SkewSourceRequest, table: string, work: W
 
 /** The reader's messages name a scenario's keys. */
 function withOptionHint(error: unknown): never {
-  if (!(error instanceof InputError && error.message.includes("under types"))) throw error;
-  throw new InputError(`${error.message} With skew, a type is given as --type COLUMN=TYPE.`);
+  if (!(error instanceof InputError && /\b(state|under types)\b/i.test(error.message))) throw error;
+  throw new InputError(
+    `${error.message}\nOf these keys of a scenario, skew has only types, as --type COLUMN=TYPE, and VARCHAR takes any value. Otherwise mend the file, or export it as Parquet.`,
+  );
 }
 
 async function usersTable(request: SkewSourceRequest, { signal }: Work) {
@@ -80,6 +82,7 @@ async function usersTable(request: SkewSourceRequest, { signal }: Work) {
     types,
     cacheFolder,
     signal,
+    headerFix: "If that is a row, it is not counted: add a line of names above it.",
   }).catch(withOptionHint);
   const isText = !(await findFiles(patterns)).every(isParquet);
   return { description, key: keyOf(request, columns, isText), notes, files: files.files };

@@ -7,6 +7,8 @@ import type { TypedColumn } from "./column-type.ts";
 import { notAHeader, type TextFile, UNNAMED } from "./text-file.ts";
 
 const NAMES_SHOWN = 5;
+const SCENARIO_FIX =
+  "If that is a row, state columns under dataset.files, and delimiter if it is split wrongly. Stating skip confirms it.";
 
 /** Naming a column's type confirms its name. */
 const isConfirmed = ({ columns, skip, expected, types }: TableOptions) =>
@@ -43,10 +45,16 @@ export async function checkHeader(
 }
 
 /** For a text file whose content cannot tell whether its first line is a row. */
-export function headerNote(table: string, file: string, all: Column[], options: TableOptions): string | undefined {
+export function headerNote(
+  table: string,
+  file: string,
+  all: Column[],
+  options: TableOptions,
+  fix = SCENARIO_FIX,
+): string | undefined {
   const columns = storedIn(file, all);
   if (isConfirmed(options) || showHeader(columns)) return undefined;
   const names = columns.slice(0, NAMES_SHOWN).map(({ name }) => JSON.stringify(name));
   const more = columns.length > NAMES_SHOWN ? [`${columns.length - NAMES_SHOWN} more`] : [];
-  return `${table} holds only text, so its header is a guess: ${formatList([...names, ...more])}. If that is a row, state columns under dataset.files, and delimiter if it is split wrongly. Stating skip confirms it.`;
+  return `${table} holds only text, so its header is a guess: ${formatList([...names, ...more])}. ${fix}`;
 }

@@ -1,5 +1,5 @@
 import { type ColumnType, decimalDigits, isDecimal } from "../../common/table.ts";
-import type { BucketHash, KeyValue } from "../bucket-hash.ts";
+import { type BucketHash, type KeyValue, LAST_DAY, LAST_MICRO } from "../bucket-hash.ts";
 
 /** `HASH_PARTITION_SEED`, and what `hash_combine64` adds. */
 export const PARTITION_SEED = 0x7a5b22367996dcfdn;
@@ -7,8 +7,8 @@ export const COMBINE_CONSTANT = 0x49a0f4dd15e5a8e3n;
 
 const SEED_HIGH = Number(PARTITION_SEED >> 32n);
 const SEED_LOW = Number(PARTITION_SEED & 0xffffffffn);
-const DAYS_1970_TO_2000 = 10_957;
-const MICROS_1970_TO_2000 = BigInt(DAYS_1970_TO_2000) * 86_400_000_000n;
+const DAYS_1970_TO_2000 = 10_957n;
+const MICROS_1970_TO_2000 = DAYS_1970_TO_2000 * 86_400_000_000n;
 
 const rotate = (word: number, bits: number) => (word << bits) | (word >>> (32 - bits));
 
@@ -76,12 +76,16 @@ function ofDecimal(unscaled: bigint, scale: number): bigint {
   return ofBytes(new Uint8Array(Int16Array.from(digits).buffer)) ^ BigInt.asUintN(64, BigInt(weight));
 }
 
+/** The infinities are the ends of the integer's range, whatever the epoch. */
+const since2000 = (value: bigint, epoch: bigint, last: bigint) =>
+  value === last ? last : value === -last ? -last - 1n : value - epoch;
+
 function valueHash(type: ColumnType): (value: NonNullable<KeyValue>) => bigint {
   const { scale } = decimalDigits(type);
   if (isDecimal(type)) return (value) => ofDecimal(value as bigint, scale);
   if (type === "BIGINT") return (value) => ofBigint(value as bigint);
-  if (type === "TIMESTAMP") return (value) => ofBigint((value as bigint) - MICROS_1970_TO_2000);
-  if (type === "DATE") return (value) => ofInteger((value as number) - DAYS_1970_TO_2000);
+  if (type === "TIMESTAMP") return (value) => ofBigint(since2000(value as bigint, MICROS_1970_TO_2000, LAST_MICRO));
+  if (type === "DATE") return (value) => ofInteger(Number(since2000(BigInt(value), DAYS_1970_TO_2000, LAST_DAY)));
   if (type === "VARCHAR") return (value) => ofBytes(Buffer.from(value as string));
   if (type === "FLOAT" || type === "DOUBLE") return (value) => ofFloat(value as number);
   return (value) => ofInteger(value as number);

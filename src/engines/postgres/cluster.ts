@@ -64,6 +64,7 @@ export async function findLeftovers(request: EngineRequest, signal: AbortSignal)
     const schemas = names.filter((name) => parseDatabaseName(name) && !own.databases.includes(name));
     return {
       databases: [...own.databases, ...schemas],
+      schemas,
       drop: (name) => (schemas.includes(name) ? dropSchema(coordinator, name) : own.drop(name)),
       close,
     };

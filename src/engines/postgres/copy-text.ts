@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { createWorkFolder } from "../../cluster/work-folder.ts";
 import { Duck, quoteIdentifier, readParquet } from "../../common/duckdb.ts";
 import { type Column, isDecimal, type TableLayout } from "../../common/table.ts";
-import type { Hash, HashStep, KeyValue } from "../bucket-hash.ts";
+import { type Hash, type HashStep, type KeyValue, LAST_MICRO } from "../bucket-hash.ts";
 import { bucketHash } from "./bucket-hash.ts";
 
 /** Characters held for all pieces together before they are handed on. */
@@ -19,7 +19,9 @@ function keyValueSql({ name, type }: Column): string {
   const column = quoteIdentifier(name);
   if (type === "BOOLEAN") return `${column}::INTEGER`;
   if (type === "DATE") return `(${column} - DATE '1970-01-01')::INTEGER`;
-  if (type === "TIMESTAMP") return `epoch_us(${column})`;
+  if (type === "TIMESTAMP") {
+    return `CASE ${column} WHEN 'infinity' THEN ${LAST_MICRO} WHEN '-infinity' THEN -${LAST_MICRO} ELSE epoch_us(${column}) END`;
+  }
   return isDecimal(type) ? `replace(${column}::VARCHAR, '.', '')::HUGEINT` : column;
 }
 

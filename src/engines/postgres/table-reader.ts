@@ -1,5 +1,6 @@
 import { quoteIdentifier } from "../../common/duckdb.ts";
 import { type Column, isDecimal } from "../../common/table.ts";
+import { LAST_DAY } from "../bucket-hash.ts";
 import { type EngineRequest, MAX_RESULT_ROWS } from "../engine.ts";
 import type { Connection } from "../row-servers/connection.ts";
 import type { TableReader } from "../table-reader.ts";
@@ -23,7 +24,10 @@ function valueHashSql({ name, type }: Column): string {
   if (isDecimal(type)) return call("hash_numeric_extended", name);
   if (type === "VARCHAR") return call("hashtextextended", `${name}::text COLLATE "C"`);
   if (type === "BOOLEAN") return call("hashint4extended", `${name}::integer`);
-  if (type === "DATE") return call("hashint4extended", `${name} - DATE '2000-01-01'`);
+  if (type === "DATE") {
+    const infinities = `WHEN 'infinity' THEN ${LAST_DAY} WHEN '-infinity' THEN ${-LAST_DAY - 1n}`;
+    return call("hashint4extended", `CASE ${name} ${infinities} ELSE ${name} - DATE '2000-01-01' END`);
+  }
   if (type === "TIMESTAMP") return call("timestamp_hash_extended", `${name}::timestamp`);
   return call(type === "FLOAT" || type === "DOUBLE" ? "hashfloat8extended" : "hashint8extended", name);
 }

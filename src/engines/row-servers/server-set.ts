@@ -30,7 +30,8 @@ export interface ServerSet extends ServerFacts {
 
 const refusal = ({ reason, fix }: { reason: string; fix: string }) => new InputError(`${reason} ${fix}`);
 
-async function identify(product: Product, server: Server, wanted: string | undefined, signal: AbortSignal) {
+async function identify(product: Product, server: Server, request: EngineRequest, signal: AbortSignal) {
+  const wanted = request.version;
   const [row = []] = await server.ask(product.protocol.sql.identify, signal);
   const title = row[0] ?? product.title;
   const version = row[1]?.match(/^\d+(\.\d+)*/)?.[0] ?? "0";
@@ -39,7 +40,8 @@ async function identify(product: Product, server: Server, wanted: string | undef
   if (wanted !== undefined && !versionMatches(version, wanted)) {
     throw new InputError(`The server is ${title} ${version}, not ${wanted}. Leave out @${wanted}.`);
   }
-  if (row[2] !== "1") {
+  // Reading the user's tables, or laying them out beside themselves, creates no database.
+  if (row[2] !== "1" && !request.withoutFiles) {
     throw new InputError("This user may not create databases there. Allow it, or name another user or server.");
   }
   return { product: title, version };
@@ -49,13 +51,23 @@ async function surveyTheirs(product: Product, request: EngineRequest, signal: Ab
   const address = await reachUserServer(product, request, signal);
   const failure = new AbortController();
   const server = new Server(product.protocol, address, failure);
-  return { address, failure, server, identity: await identify(product, server, request.version, signal) };
+  return { address, failure, server, identity: await identify(product, server, request, signal) };
 }
 
-export async function checkServers(product: Product, request: EngineRequest): Promise<Availability> {
+/** A further reason not to use the user's server. */
+export type Obstacle = (server: Server, signal: AbortSignal) => Promise<{ reason: string; fix: string } | undefined>;
+
+export async function checkServers(
+  product: Product,
+  request: EngineRequest,
+  obstacle?: Obstacle,
+): Promise<Availability> {
   if (request.url !== undefined) {
     try {
-      const { address, identity } = await surveyTheirs(product, request, AbortSignal.timeout(CHECK_MS));
+      const signal = AbortSignal.timeout(CHECK_MS);
+      const { address, server, identity } = await surveyTheirs(product, request, signal);
+      const found = await obstacle?.(server, signal);
+      if (found) return { available: false, ...found };
       const how = `${identity.product} ${identity.version}; ${protectionOf(address)}`;
       return { available: true, how, freeDiskBytes: null, memoryBytes: null };
     } catch (error) {
@@ -136,7 +148,7 @@ async function startOurs(product: Product, request: EngineRequest, context: Star
       const answers = (until: AbortSignal) => product.protocol.open(login, undefined, until);
       (await waitFor(`${product.title} to answer`, answers, { timeoutMs: READY_MS, signal })).close();
     }
-    const identity = await identify(product, coordinator, request.version, signal);
+    const identity = await identify(product, coordinator, request, signal);
     await launched.ready();
     const changes = Object.entries(launch.settings).map(([name, value]) => `${name}=${value}`);
     return {

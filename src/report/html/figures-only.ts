@@ -121,7 +121,9 @@ function bareScenario(record: RunRecord): RunRecord["scenario"] {
 function ownData({ dataset, scenario }: RunRecord): string {
   const share = scenario.layouts[0]?.tables.find(({ origin }) => origin?.sample)?.origin?.sample?.share;
   const sample = share ? `, with a ${Number((100 * share).toPrecision(6))}% sample` : "";
-  return `${plural(dataset.tables.length, "table")} of own data${sample}`;
+  // Tables on a cluster are entered only once they are copied.
+  const tables = Math.max(dataset.tables.length, scenario.layouts[0]?.tables.length ?? 0);
+  return `${plural(tables, "table")} of own data${sample}`;
 }
 
 /** The analysis with every text that could quote the user's data, schema or SQL taken out. Tables get numbers for names. */

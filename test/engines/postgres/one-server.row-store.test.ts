@@ -10,7 +10,7 @@ import { postgres } from "../../../src/engines/postgres/postgres-engine.ts";
 import { startPostgres } from "../../../src/engines/postgres/server/index.ts";
 import { copyInto, createIndexes, createStored, piecesOf } from "../../../src/engines/postgres/sql.ts";
 import { bucketSql } from "../../../src/engines/postgres/table-reader.ts";
-import { cli } from "../../support/cli.ts";
+import { cli, readRecord } from "../../support/cli.ts";
 import { tempFolder } from "../../support/folders.ts";
 import { engineContract } from "../contract.ts";
 import { localRequest, newContext, signal } from "../row-servers/support.ts";
@@ -99,8 +99,9 @@ describe("the partition hash", () => {
     "DECIMAL(7,2)": "n * n * n / 100",
     "DECIMAL(38,9)": "n * power(10, n % 11)",
     VARCHAR: "left('größe 販売 and a few more letters' || n, (abs(n) % 35)::INTEGER)",
-    DATE: "DATE '2000-01-01' + (n * 400)::INTEGER",
-    TIMESTAMP: "TIMESTAMP '2000-01-01' + to_microseconds(n * 30000000000007)",
+    DATE: "CASE n WHEN 1 THEN 'infinity' WHEN 2 THEN '-infinity' ELSE DATE '2000-01-01' + (n * 400)::INTEGER END",
+    TIMESTAMP:
+      "CASE n WHEN 1 THEN 'infinity' WHEN 2 THEN '-infinity' ELSE TIMESTAMP '2000-01-01' + to_microseconds(n * 30000000000007) END",
   };
   const columns = Object.keys(VALUES).map((type, index) => ({ name: `c${index}`, type }));
   const file = join(tempFolder(), "keys.parquet");
@@ -141,6 +142,40 @@ describe("the user's tables", () => {
     const { everything } = await expectSampledJoin(url, { env }, scenarioFile({ bonus: "CAST(id % 4 AS SMALLINT)" }));
     expect(everything).not.toContain(env.LAYOUTBENCH_PASSWORD);
     expect(await ours()).toEqual([]);
+  });
+
+  describe("for a user who may not create databases", () => {
+    const scenario = `
+dataset: { tables: { terms: big.terms } }
+queries: { q: { sql: SELECT * FROM terms } }
+layouts: { yearly: { tables: { terms: { partition: { column: until, by: year } } } } }`;
+    const folder = tempFolder({ "s.yaml": scenario });
+    const asReader = (...args) =>
+      cli([...args, "--url", url.replace(/\w+@/, "reader@")], { env: { LAYOUTBENCH_PASSWORD: "readers-own" } });
+    const run = () => asReader("run", join(folder, "s.yaml"), "--yes", "--rounds", "0", "--out", join(folder, "run"));
+    beforeAll(() =>
+      ask(`CREATE TABLE big.terms AS SELECT unnest('{2023-05-01, 2024-05-01, infinity, -infinity}'::date[]) AS until;
+        CREATE ROLE reader LOGIN PASSWORD 'readers-own';
+        GRANT USAGE ON SCHEMA big TO reader; GRANT SELECT ON big.terms TO reader`),
+    );
+
+    test("can be counted", async () => {
+      const { stdout, stderr } = await asReader(..."skew --table big.terms --key until --buckets 2 --json".split(" "));
+      expect(JSON.parse(stdout || "{}"), stderr).toMatchObject({ rows: 4, distinct: 4 });
+    });
+
+    test("are laid out in schemas, where that is allowed and nothing would publish them", async () => {
+      expect(await run()).toMatchObject({ code: 2, stderr: expect.stringContaining("may not create schemas") });
+      await ask("GRANT CREATE ON DATABASE postgres TO reader; CREATE PUBLICATION feed FOR ALL TABLES");
+      const published = await run();
+      await ask("DROP PUBLICATION feed");
+      expect(published).toMatchObject({ code: 2, stderr: expect.stringContaining("The publication feed") });
+
+      const { code, stdout, stderr } = await run();
+      expect(code, stdout + stderr).toBe(0);
+      expect(stderr).toContain("2 schemas named layoutbench_…, inside your own database");
+      expect(readRecord(join(folder, "run")).scenario.layouts[0].tables[0].partition.bounds).toEqual(["2024-01-01"]);
+    });
   });
 
   test("have the skew of the same rows in a file", () =>
@@ -187,6 +222,8 @@ describe("the user's tables", () => {
     await ask(`CREATE DATABASE ${databaseName(id, 2)}`);
     const { code, stderr } = await cli(["clean", "--url", url, "--older-than", "0", "--yes"], { env });
     expect(code, stderr).toBe(0);
+    expect(stderr).toContain(`schema ${databaseName(id, 1)}`);
+    expect(stderr).toContain(`database ${databaseName(id, 2)}`);
     expect(await ours()).toEqual([["layoutbench_mine"]]);
     expect(await ask("SELECT count(*) FROM big.orders")).toEqual([["5000"]]);
   });

@@ -2,6 +2,7 @@ import type { Availability, EngineRequest, Leftovers, StartContext } from "../..
 import { rowStoreOf } from "../../row-servers/row-store-of.ts";
 import type { ServerSet } from "../../row-servers/server-set.ts";
 import { dialect, POSTGRES_SCHEMES } from "./dialect.ts";
+import { schemaObstacle } from "./schema-obstacle.ts";
 
 // The client is imported on use, so that designing layouts and reading evidence do not load it.
 const servers = () => import("../../row-servers/server-set.ts");
@@ -21,7 +22,10 @@ export const postgresRowStore = rowStoreOf(
 
 /** As `Engine.check`. */
 export async function checkPostgres(request: EngineRequest): Promise<Availability> {
-  return (await servers()).checkServers(await product(), request);
+  const { checkServers } = await servers();
+  if (request.url === undefined || !request.withoutFiles) return checkServers(await product(), request);
+  const room = await checkServers(await product(), request, schemaObstacle);
+  return room.available ? { ...room, inSchemas: true } : room;
 }
 
 /** One server for one node or a `--url`, and otherwise a coordinator and `request.nodes` shards. */
