@@ -12,7 +12,7 @@ import type { Parameter } from "../row-store.ts";
 
 /** `/*M!` is read by MariaDB alone, as MySQL has no query cache. The timeout is how long it waits for a slow reader. */
 const SESSION = `SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', autocommit = 1,
-  net_write_timeout = 3600, net_read_timeout = 3600 /*M! , query_cache_type = OFF */`;
+  sql_select_limit = 18446744073709551615, net_write_timeout = 3600, net_read_timeout = 3600 /*M! , query_cache_type = OFF */`;
 /** Shutdown in progress, connection killed (MariaDB's and MySQL's), and closed for being idle. */
 const FAREWELLS = [1053, 1927, 3169, 4031];
 const INSERT_ROWS = 1000;

@@ -81,7 +81,8 @@ export class PostgresSession implements Session {
     const { fills, database, settings } = this.#design;
     const connection = await server.connect(fills ? undefined : database, signal);
     this.#connections.push(connection);
-    await runAll(connection, setStatements(settings), signal);
+    // It will sit idle for as long as the other layouts take to load.
+    await runAll(connection, ["SET idle_session_timeout = 0", ...setStatements(settings)], signal);
     return connection;
   }
 

@@ -24,7 +24,10 @@ const strategyNames = (fetches: Fetch[]): string[] => fetches.map(({ strategy })
 export const fetchName = ({ strategy, group }: Fetch): string => `${strategy.name} on ${group.name}`;
 
 function winners(contested: GroupAnalysis[]): string[] {
-  const outcomes = [...groupBy(contested, ({ leaders }) => strategyNames(leaders).sort().join()).values()];
+  // Where a strategy failed, fewer are ranked, so the same leaders can be all of them or only some.
+  const outcome = ({ leaders, ranking }: GroupAnalysis) =>
+    leaders.length === ranking.length ? "" : strategyNames(leaders).sort().join();
+  const outcomes = [...groupBy(contested, outcome).values()];
   // Outright wins first, and of those the strategy with the most.
   const isTie = ([first]: GroupAnalysis[]) => Number(first?.leaders.length !== 1);
   return outcomes

@@ -87,6 +87,22 @@ test("a primary key's index serves the order of a query", async () => {
   expect(plan.join()).toContain("Scan Backward");
 });
 
+test("a role's own search path and idle timeout do not reach our sessions", async () => {
+  await ask(`CREATE ROLE tuned LOGIN CREATEDB PASSWORD 'its-own';
+    ALTER ROLE tuned SET search_path = app; ALTER ROLE tuned SET idle_session_timeout = '1min'`);
+  const request = localRequest({ url: url.replace(/\w+@/, "tuned@"), env: { LAYOUTBENCH_PASSWORD: "its-own" } });
+  const cluster = await postgres.start(request, newContext());
+  try {
+    const database = databaseName(newRunId(), 1);
+    const session = await cluster.open(postgres.design({ database, tables: [], settings: {} }), signal);
+    // The path that a session begins with is the one in which an extraction creates its tables.
+    const sql = "SELECT current_setting('idle_session_timeout'), reset_val FROM pg_settings WHERE name = 'search_path'";
+    expect(await session.query(sql, signal)).toEqual([["0", "public"]]);
+  } finally {
+    await cluster.stop();
+  }
+});
+
 describe("the partition hash", () => {
   const VALUES = {
     BOOLEAN: "n % 2 = 0",

@@ -66,6 +66,13 @@ describe.each(CASES)("$product.title", ({ product, scheme, slow, many, running }
     await set?.stop();
   });
 
+  if (product === mariadb)
+    test("gives every row where the server limits a SELECT", async () => {
+      await set.coordinator.ask("SET GLOBAL sql_select_limit = 2", signal);
+      onTestFinished(() => set.coordinator.ask("SET GLOBAL sql_select_limit = DEFAULT", signal));
+      expect(await (await connect()).query(many(5), [], signal)).toHaveLength(5);
+    });
+
   test("says what it is and what was changed, and keeps the password to itself", () => {
     expect(server).toMatchObject({
       product: product.title,

@@ -5,6 +5,7 @@ import { messageOf } from "../../../common/errors.ts";
 import type { Row } from "../../../common/table.ts";
 import type { Refusal } from "../../connecting/sign-in.ts";
 import { CONNECT_MS, type Login } from "../../connecting/sign-in.ts";
+import { parseDatabaseName } from "../../database-name.ts";
 import type { Outcome, Wire } from "../../row-servers/product.ts";
 import { tabText } from "../../row-servers/tab-text.ts";
 import type { Parameter } from "../../row-store.ts";
@@ -39,13 +40,15 @@ export class PgWire implements Wire {
   private constructor({ tls, password, ...login }: Login, database: string) {
     // Whatever is left out or empty here, `pg` takes from the PG… variables and ~/.pgpass.
     const unset = { replication: "false", sslnegotiation: "postgres", client_encoding: "utf8" } as const;
+    // A role's own search path names schemas that our databases lack.
+    const session = parseDatabaseName(database) ? [...SESSION, "search_path=public"] : SESSION;
     this.#client = new pg.Client({
       ...login,
       ...unset,
       database,
       password: () => password,
       ssl: tls ?? false,
-      options: SESSION.map((setting) => `-c ${setting}`).join(" "),
+      options: session.map((setting) => `-c ${setting}`).join(" "),
       application_name: "layoutbench",
       connectionTimeoutMillis: CONNECT_MS,
       keepAlive: true,
