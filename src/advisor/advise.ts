@@ -27,7 +27,7 @@ export interface AdviceRequest {
    * The engine to plan the advice on, or a sentence on why there is none and how to get one. `confirm` is called before
    * it starts, and throws unless tables may be created there.
    */
-  optimiser: { target: Target; confirm(tables: KnownTable[]): Promise<void> } | string;
+  optimiser: { target: Target; confirm(tables: KnownTable[], target: Target): Promise<void> } | string;
   /** For each search. */
   timeLimitMs: number;
   cacheFolder: string;
@@ -86,7 +86,7 @@ async function checkedChoice(request: AdviceRequest, tables: OpenTables, queries
   const access = "server" in source ? source.server : undefined;
   const options = { scale, seed, data, cacheFolder, signal, server: access && { open: access.open, mayScan: true } };
   try {
-    await optimiser.confirm(tables.list);
+    await optimiser.confirm(tables.list, optimiser.target);
     await using engine = whatIf({ ...optimiser, queries, tables: tables.list, dataset, options, progress, signal });
     const keys = await settle(choice, choose, engine, (better) => {
       choice = better;

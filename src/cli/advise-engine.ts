@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { MovingEngine } from "../advisor/advise.ts";
 import type { ClusterShape } from "../advisor/movement/movement.ts";
+import { datasetSection } from "../advisor/tables/scenario-tables.ts";
 import { cacheFolder } from "../common/cache.js";
 import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
@@ -14,6 +15,7 @@ import {
 } from "../engines/choose-engine.ts";
 import type { Engine } from "../engines/engine.ts";
 import { ENGINES } from "../engines/registry.ts";
+import { findScenario } from "../scenario/shipped.ts";
 import type { AdviseOptions } from "./advise-options.ts";
 import type { Context } from "./context.ts";
 
@@ -84,22 +86,28 @@ export const wantedFor = (engine: Engine, { engine: name, url }: AdviseOptions):
 
 /** The engine to check the advice on, or why there is none. `--verify` and `--url` insist on one. */
 export async function optimiserFor(context: Context, engine: Engine, options: AdviseOptions): Promise<Target | string> {
-  const { verify, url, whatIf, stats } = options;
+  const { verify, url, whatIf, stats, scenario } = options;
   const insisted = verify || url !== undefined;
   const turnedOff = "--no-what-if turned that off.";
   if (stats !== undefined) return "That takes data: give --data DIR or --url in place of --stats.";
   if (!whatIf && !verify) return turnedOff;
   if (!insisted && options.engine === undefined) return `To check it, add --engine ${engine.name}.`;
+  const fromTables = url !== undefined && (!scenario || datasetSection(findScenario(scenario)).tables !== undefined);
   try {
     const { targets } = await chooseTargets(wantedFor(engine, options), {
       ...engineOptions(context, options),
-      withoutFiles: url !== undefined && options.scenario === undefined,
+      fromTables,
+      withoutFiles: fromTables,
     });
     return whatIf ? (targets[0] as Target) : turnedOff;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     if (!insisted) return error.message;
-    throw verify ? new InputError(`--verify needs a running engine. ${error.message}`) : error;
+    throw new InputError(
+      verify
+        ? `--verify needs a running engine. ${error.message}`
+        : `${error.message}\nWith --no-what-if, advise only reads there.`,
+    );
   }
 }
 

@@ -2,10 +2,12 @@ import type { ServerAccess, TableSource } from "../advisor/tables/open-tables.ts
 import type { KnownTable } from "../advisor/tables/tables.ts";
 import { formatBytes, formatCount, formatList, plural } from "../common/format.ts";
 import type { Progress } from "../common/progress.ts";
+import type { Target } from "../engines/choose-engine.ts";
 import type { Engine } from "../engines/engine.ts";
 import { orUnknown } from "../report/figures.ts";
 import { wantedFor } from "./advise-engine.ts";
 import type { AdviseOptions } from "./advise-options.ts";
+import { placesText } from "./ask-for-clusters.ts";
 import { confirm } from "./confirm.ts";
 import type { Context } from "./context.ts";
 import { serverAccess } from "./server-access.ts";
@@ -31,12 +33,12 @@ export function usersCluster(context: Context, engine: Engine, options: AdviseOp
   };
   return {
     server,
-    async confirmWhatIf(tables: KnownTable[]) {
+    async confirmWhatIf(tables: KnownTable[], { room }: Target) {
       if (options.url === undefined) return;
       const bytes = tables.reduce((sum, { storedBytes }) => sum + storedBytes, 0);
       await ask(
-        `To ask your cluster's optimiser, the advisor will copy up to ${plural(tables.length, "table")} twice, about ${formatBytes(2 * bytes)} in all, into databases named layoutbench_…. They are dropped afterwards. --no-what-if leaves this out.`,
-        "Create the databases there?",
+        `To ask your cluster's optimiser, the advisor will copy up to ${plural(tables.length, "table")} twice, about ${formatBytes(2 * bytes)} in all, into ${placesText(2, room.inSchemas)}. They are dropped afterwards. --no-what-if leaves this out.`,
+        "Copy the tables there?",
       );
     },
     [Symbol.dispose]: access.close,

@@ -13,6 +13,11 @@ export const freeSpace = ({ freeDiskBytes }: Target["room"]): string =>
 
 export const afterwards = (keep = false): string => `They are ${keep ? "kept" : "dropped"} afterwards.`;
 
+export const placesText = (count: number, inSchemas = false): string =>
+  inSchemas
+    ? `${plural(count, "schema")} named layoutbench_… (inside your own database)`
+    : `${plural(count, "database")} named layoutbench_…`;
+
 /** The user's cluster may be production, so nothing is created on it unasked. */
 export async function askForClusters(
   context: Context,
@@ -30,10 +35,7 @@ export async function askForClusters(
           ? `up to about ${formatBytes(stored)}`
           : `an unknown amount of space, as the server has no size for ${formatList(unsized)}`;
       const copy = isOnServer(dataset) ? 1 : 0;
-      const count = scenario.layouts.length + copy;
-      const made = target.room.inSchemas
-        ? `${plural(count, "schema")} named layoutbench_…, inside your own database,`
-        : `${plural(count, "database")} named layoutbench_…`;
+      const made = placesText(scenario.layouts.length + copy, isOnServer(dataset) && target.room.inSchemas);
       progress.notice(
         `On ${target.label}, ${scenario.name} will create ${made} that take ${size} (${freeSpace(target.room)}), and a small one to warm up. ${afterwards(options.keep)}`,
       );

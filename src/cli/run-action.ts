@@ -78,14 +78,14 @@ export async function performRuns(
   }
 
   const progress = createProgress(context);
-  const withoutFiles = loaded.every(({ dataset }) => isOnServer(dataset));
   const { targets, why } = await chooseTargets(wanted, {
     nodes,
     resourceGroup,
     containers,
     images,
     keep,
-    withoutFiles,
+    fromTables: loaded.some(({ dataset }) => isOnServer(dataset)),
+    withoutFiles: loaded.every(({ dataset }) => isOnServer(dataset)),
     cacheFolder: cache,
     env,
   });

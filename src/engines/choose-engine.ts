@@ -134,13 +134,13 @@ function requestsAmong<Kind extends Choice>(
   }
   if (options.images && ours.length > 1)
     throw new InputError("--image cannot tell several engines apart. Run one at a time.");
-  const { cacheFolder, env, keep, resourceGroup, withoutFiles } = options;
+  const { cacheFolder, env, keep, resourceGroup, fromTables, withoutFiles } = options;
   return [
     ...theirs.map(({ url, number, engine, settings }) => ({
       label: `${engine.name}${urls.length > 1 || ours.length > 0 ? `-url${number}` : ""}${settingsSuffix(settings)}`,
       engine,
       settings,
-      request: { ...requestFor(engine, { cacheFolder, env, keep, resourceGroup, withoutFiles }), url },
+      request: { ...requestFor(engine, { cacheFolder, env, keep, resourceGroup, fromTables, withoutFiles }), url },
     })),
     ...ours.map(({ engine, version, settings }) => {
       const target = {

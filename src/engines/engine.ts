@@ -125,6 +125,8 @@ export interface EngineRequest {
   url?: string;
   /** On `url`: the resource or workload group to run in. */
   resourceGroup?: string;
+  /** On `url`: some layouts are filled from the user's tables there. */
+  fromTables?: boolean;
   /** On `url`: every table is filled on the server, which so needs no way to our files. */
   withoutFiles?: boolean;
   /** Run in containers, for an engine that can also run without. */
@@ -146,7 +148,7 @@ export type Availability =
       memoryBytes: number | null;
       /** The memory that it will take, where that may leave room for another engine beside it. */
       footprintBytes?: number;
-      /** Set when layouts will be schemas in the database that `url` names, and not databases of their own. */
+      /** Set when layouts of the user's tables will be schemas in the database that `url` names, and not databases of their own. */
       inSchemas?: boolean;
     }
   | { available: false; reason: string; fix: string };

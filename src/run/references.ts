@@ -11,11 +11,19 @@ import { TooManyRows } from "../engines/engine.ts";
 import type { CellRecord, RunRecord, TaskRecord } from "../record/record.ts";
 import { fileName, type RunStore } from "../record/run-folder.ts";
 import { type Query, standardSql } from "../scenario/scenario.ts";
+import { isSymbol, tokenize } from "../sql/tokens.ts";
 import { withTimeout } from "./stopwatch.ts";
 
 const duckdbSql = (query: Query): string => standardSql(query.sql, query.parameters);
 /** The CSV beside it is made safe for spreadsheets, and so is not exact. */
 const baselineFile = (query: Query): string => `answers/${fileName(query.name)}.json`;
+
+/** The first call of a function such as `approx_count_distinct`, which has no one right value. */
+function estimatorIn(sql: string): string | undefined {
+  const tokens = tokenize(sql);
+  return tokens.find(({ kind, text }, at) => kind === "word" && /^approx_/i.test(text) && isSymbol(tokens[at + 1], "("))
+    ?.text;
+}
 
 function storedRows(text: string, file: string): Row[] {
   try {
@@ -45,6 +53,9 @@ export class References {
       return this.#adopt(query, "baseline", await baselineReference(this.#duck, duckdbSql(query), rows));
     }
     if (query.reference === "baseline") return;
+    const estimator = estimatorIn(duckdbSql(query));
+    if (estimator)
+      return void this.#task(query).notes.push(`DuckDB's ${estimator} estimates differently from an engine's.`);
     try {
       const { timeoutMs } = this.#record.method;
       this.#adopt(

@@ -14,7 +14,7 @@ import { type ServerTable, scanServerTables } from "./server-tables.ts";
 import { isNamed, type OpenTables, type TableSource, type TablesRequest } from "./table-source.ts";
 import { type KnownTable, NO_LAYOUT } from "./tables.ts";
 
-function datasetSection(path: string): DatasetInput {
+export function datasetSection(path: string): DatasetInput {
   const { dataset } = checkShape(new ScenarioFile(path));
   for (const table of Object.values(dataset.files ?? {})) {
     table.path = [table.path].flat().map((pattern) => resolve(realpathSync(dirname(path)), pattern));

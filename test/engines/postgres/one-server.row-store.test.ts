@@ -165,7 +165,7 @@ describe("the user's tables", () => {
 dataset: { tables: { terms: big.terms } }
 queries: { q: { sql: SELECT * FROM terms } }
 layouts: { yearly: { tables: { terms: { partition: { column: until, by: year } } } } }`;
-    const folder = tempFolder({ "s.yaml": scenario });
+    const folder = tempFolder({ "s.yaml": scenario, "q.sql": "SELECT until, count(*) FROM terms GROUP BY 1" });
     const asReader = (...args) =>
       cli([...args, "--url", url.replace(/\w+@/, "reader@")], { env: { LAYOUTBENCH_PASSWORD: "readers-own" } });
     const run = () => asReader("run", join(folder, "s.yaml"), "--yes", "--rounds", "0", "--out", join(folder, "run"));
@@ -183,13 +183,21 @@ layouts: { yearly: { tables: { terms: { partition: { column: until, by: year } }
     test("are laid out in schemas, where that is allowed and nothing would publish them", async () => {
       expect(await run()).toMatchObject({ code: 2, stderr: expect.stringContaining("may not create schemas") });
       await ask("GRANT CREATE ON DATABASE postgres TO reader; CREATE PUBLICATION feed FOR ALL TABLES");
-      const published = await run();
+      const [own, workload] = [join(folder, "s.yaml"), join(folder, "q.sql")];
+      const asOwner = (...args) => cli([...args, "--url", url, "--yes", "--out", tempFolder()], { env });
+      const published = [
+        await run(),
+        await asOwner("run", own, "sort-order", "--scale", "0.01"),
+        await asOwner("advise", workload, "--nodes", "3", "--database", "big"),
+        await asOwner("advise", workload, "--nodes", "3", "--scenario", own),
+      ];
       await ask("DROP PUBLICATION feed");
-      expect(published).toMatchObject({ code: 2, stderr: expect.stringContaining("The publication feed") });
+      for (const refusal of published)
+        expect(refusal).toMatchObject({ code: 2, stderr: expect.stringContaining("The publication feed") });
 
       const { code, stdout, stderr } = await run();
       expect(code, stdout + stderr).toBe(0);
-      expect(stderr).toContain("2 schemas named layoutbench_…, inside your own database");
+      expect(stderr).toContain("2 schemas named layoutbench_… (inside your own database)");
       expect(readRecord(join(folder, "run")).scenario.layouts[0].tables[0].partition.bounds).toEqual(["2024-01-01"]);
     });
   });

@@ -23,7 +23,7 @@ export const postgresRowStore = rowStoreOf(
 /** As `Engine.check`. */
 export async function checkPostgres(request: EngineRequest): Promise<Availability> {
   const { checkServers } = await servers();
-  if (request.url === undefined || !request.withoutFiles) return checkServers(await product(), request);
+  if (request.url === undefined || !request.fromTables) return checkServers(await product(), request);
   const room = await checkServers(await product(), request, schemaObstacle);
   return room.available ? { ...room, inSchemas: true } : room;
 }
