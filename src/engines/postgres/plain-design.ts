@@ -1,35 +1,21 @@
 import { digest } from "../../common/digest.ts";
-import { quoteIdentifier as quote, quoteString } from "../../common/duckdb.ts";
+import { quoteIdentifier as quote } from "../../common/duckdb.ts";
 import type { PlainDesign, PlainTable } from "../engine.ts";
-import { rangesOf } from "../ranges.ts";
 import { childName, fold, typeName } from "./names.ts";
-import { AUTO_BUCKETS_PER_NODE } from "./sql.ts";
+import { AUTO_BUCKETS_PER_NODE, withRanges } from "./sql.ts";
 
 const list = (names: readonly string[]) => names.map(quote).join(", ");
 
 /** Names keep their case, and text the database's collation, so that the user's queries mean what they did. */
-function tableStatements(schema: string, { select, ...given }: PlainTable): string[] {
-  const table = { ...given, replicas: 1 };
+function tableStatements(schema: string, { select, ...table }: PlainTable): string[] {
   const { columns, hash = [], sort = [], primaryKey = [] } = table;
   const named = (name: string) => `${quote(schema)}.${quote(name)}`;
   const parent = named(table.name);
   const buckets = typeof table.buckets === "number" ? table.buckets : AUTO_BUCKETS_PER_NODE;
-  const ranges = rangesOf(table);
-  const bounds = ranges?.bounds.map((bound) => quoteString(String(bound))) ?? [];
-  // Only a default partition takes NULL.
-  const extents = [
-    ...(ranges ? ["DEFAULT"] : []),
-    ...bounds.map((bound, index) => `FOR VALUES FROM (${bound}) TO (${bounds[index + 1] ?? "MAXVALUE"})`),
-  ];
   const bucket = (index: number) => {
     const name = childName(table.name, "b", [index, buckets]);
-    return [
-      `CREATE TABLE ${named(name)} PARTITION OF ${parent} FOR VALUES WITH (MODULUS ${buckets}, REMAINDER ${index})${ranges ? ` PARTITION BY RANGE (${quote(ranges.column)})` : ""}`,
-      ...extents.map(
-        (extent, at) =>
-          `CREATE TABLE ${named(childName(name, "r", [at, extents.length]))} PARTITION OF ${named(name)} ${extent}`,
-      ),
-    ];
+    const create = `CREATE TABLE ${named(name)} PARTITION OF ${parent} FOR VALUES WITH (MODULUS ${buckets}, REMAINDER ${index})`;
+    return withRanges(create, name, table, { named, quote });
   };
   const order = quote(`order_${digest(table.name)}`);
   const definitions = columns.map(({ name, type }) => `  ${quote(name)} ${typeName(type)}`);

@@ -62,9 +62,13 @@ const createParent = (table: TableLayout, { schema }: Site) =>
 const asBucket = (table: TableLayout, { index }: Piece, site: Site) =>
   `PARTITION OF ${qualified(site.schema, table.name)} FOR VALUES WITH (MODULUS ${bucketCount(table, site)}, REMAINDER ${index})`;
 
-function createPiece(table: TableLayout, piece: Piece, site: Site): string[] {
-  const name = qualified(site.schema, piece.name);
-  const create = `CREATE TABLE ${name} ${isHashed(table) ? asBucket(table, piece, site) : `(${columnsOf(table)})`}`;
+/** Ends a piece's `CREATE TABLE` with the table's ranges, and creates them. `named` qualifies and `quote` quotes a name. */
+export function withRanges(
+  create: string,
+  piece: string,
+  table: Pick<TableLayout, "partition">,
+  { named, quote }: Record<"named" | "quote", (name: string) => string>,
+): string[] {
   const ranges = rangesOf(table);
   if (!ranges) return [create];
   const bounds = ranges.bounds.map((bound) => quoteString(String(bound)));
@@ -74,12 +78,18 @@ function createPiece(table: TableLayout, piece: Piece, site: Site): string[] {
     ...bounds.map((bound, index) => `FOR VALUES FROM (${bound}) TO (${bounds[index + 1] ?? "MAXVALUE"})`),
   ];
   return [
-    `${create} PARTITION BY RANGE (${identifier(ranges.column)})`,
+    `${create} PARTITION BY RANGE (${quote(ranges.column)})`,
     ...extents.map(
       (extent, index) =>
-        `CREATE TABLE ${qualified(site.schema, childName(piece.name, "r", [index, extents.length]))} PARTITION OF ${name} ${extent}`,
+        `CREATE TABLE ${named(childName(piece, "r", [index, extents.length]))} PARTITION OF ${named(piece)} ${extent}`,
     ),
   ];
+}
+
+function createPiece(table: TableLayout, piece: Piece, site: Site): string[] {
+  const named = (name: string) => qualified(site.schema, name);
+  const create = `CREATE TABLE ${named(piece.name)} ${isHashed(table) ? asBucket(table, piece, site) : `(${columnsOf(table)})`}`;
+  return withRanges(create, piece.name, table, { named, quote: identifier });
 }
 
 export const piecesOn = (table: TableLayout, site: Site, shard: number): Piece[] =>
