@@ -119,14 +119,16 @@ describe.each(ROW_STORES)("on $name", (store) => {
       },
     );
 
-    test.runIf(store.name === "mariadb")("seeks to its cursor, and does not walk the index up to it", async () => {
-      const connection = await database.connect(signal);
-      const status = "SHOW GLOBAL STATUS LIKE 'Handler_icp_attempts'";
-      const entriesTested = async () => Number((await connection.query(status, [], signal))[0][1]);
-      const before = await entriesTested();
-      const { rows } = await fetch(strategy, group("super-seller"), { batchSize: 20 });
-      expect((await entriesTested()) - before).toBeLessThan(1.5 * rows);
-    });
+    // Only MariaDB counts the index entries that it tests.
+    if (store.name === "mariadb")
+      test("seeks to its cursor, and does not walk the index up to it", async () => {
+        const connection = await database.connect(signal);
+        const status = "SHOW GLOBAL STATUS LIKE 'Handler_icp_attempts'";
+        const entriesTested = async () => Number((await connection.query(status, [], signal))[0][1]);
+        const before = await entriesTested();
+        const { rows } = await fetch(strategy, group("super-seller"), { batchSize: 20 });
+        expect((await entriesTested()) - before).toBeLessThan(1.5 * rows);
+      });
 
     test("stops at an abort, and the next fetch is whole", async () => {
       const controller = new AbortController();
