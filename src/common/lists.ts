@@ -12,3 +12,6 @@ export const isSameSet = (a: readonly string[], b: readonly string[]): boolean =
 
 export const isSameList = (a: readonly string[], b: readonly string[]): boolean =>
   a.length === b.length && a.every((item, index) => item === b[index]);
+
+/** For versions and numbered names: 4.10 follows 4.9. */
+export const inNumericOrder = new Intl.Collator("en", { numeric: true }).compare;

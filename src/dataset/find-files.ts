@@ -3,11 +3,11 @@ import { dirname, join, resolve, sep } from "node:path";
 import querystring from "node:querystring";
 import { Duck, escapeGlob, quoteString } from "../common/duckdb.ts";
 import { InputError } from "../common/errors.ts";
+import { inNumericOrder } from "../common/lists.ts";
 
 export const DATA_EXTENSION = /\.(parquet|parq|pq|(csv|tsv|tab|txt|psv|dat)(\.gz)?)$/i;
 
 /** `part-2` comes before `part-10`. */
-const inNumericOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 /** Without hidden files and writers' markers, such as `_SUCCESS`. */
 export function visibleEntries(folder: string): string[] {

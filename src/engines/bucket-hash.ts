@@ -35,3 +35,6 @@ export interface BucketHash<State extends Hash = Hash> {
 /** The published methods for choosing a bucket count. */
 export const BUCKET_RULES = ["argodb", "starrocks"] as const;
 export type BucketRule = (typeof BUCKET_RULES)[number];
+
+/** Rotates 32 bits to the left. */
+export const rotate = (word: number, bits: number): number => (word << bits) | (word >>> (32 - bits));

@@ -1,7 +1,7 @@
+import { inNumericOrder } from "../common/lists.ts";
 import type { TargetRecord } from "../record/record.ts";
 import { html, type Markup } from "../report/html/markup.ts";
 import type { PublicRun } from "./public-run.ts";
-import { compareVersions } from "./summary.ts";
 
 const LABELS = { scenario: "Scenario", engine: "Engine", version: "Version", scale: "Scale" };
 
@@ -22,7 +22,7 @@ export const shownFor = (facets: readonly Facets[]): Markup => html`data-facets=
 export function filterForm(all: readonly Facets[]): Markup {
   const selects = Object.entries(LABELS).map(([name, label]) => {
     const values = [...new Set(all.map((facets) => facets[name as keyof Facets]))].sort(
-      (a, b) => (name === "scale" && Number(a) - Number(b)) || compareVersions(a, b),
+      (a, b) => (name === "scale" && Number(a) - Number(b)) || inNumericOrder(a, b),
     );
     const options = values.map((value) => html`<option value="${value}">${value}</option>`);
     return html`<label>${label} <select name="${name}"><option value="">All</option>${options}</select></label>\n`;

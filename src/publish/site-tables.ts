@@ -1,13 +1,14 @@
 import { type CellAnalysis, cellsOf, type TargetAnalysis } from "../analysis/analyse-run.ts";
 import type { Comparison } from "../analysis/verdict.ts";
 import { plural } from "../common/format.ts";
+import { inNumericOrder } from "../common/lists.ts";
 import { formatInterval, formatMedian, formatRatio, NOT_TIMED } from "../report/figures.ts";
 import { type Content, html, type Markup } from "../report/html/markup.ts";
 import { hardwareText, targetName } from "../report/run-text.ts";
 import { ratioText, type Table } from "../report/tables.ts";
 import { type Facets, facetsOf, shownFor } from "./filters.ts";
 import type { PublicRun } from "./public-run.ts";
-import { compareVersions, summaryRows, summaryTable } from "./summary.ts";
+import { summaryRows, summaryTable } from "./summary.ts";
 import { pointTexts, type Trend, trendTable } from "./trends.ts";
 
 function siteTable(columns: Table["columns"], rows: { facets?: Facets; cells: Content }[]): Markup {
@@ -100,7 +101,7 @@ export function matrixTable(runs: readonly PublicRun[]): Markup {
     rows.sort(
       ({ facets: a }, { facets: b }) =>
         Number(a.scale) - Number(b.scale) ||
-        compareVersions(`${a.scale} ${a.engine} ${a.version}`, `${b.scale} ${b.engine} ${b.version}`),
+        inNumericOrder(`${a.scale} ${a.engine} ${a.version}`, `${b.scale} ${b.engine} ${b.version}`),
     ),
   );
 }

@@ -1,3 +1,4 @@
+import { inNumericOrder } from "../common/lists.ts";
 import { escapeMarkdown, markdownList, markdownTable } from "../report/markdown-text.ts";
 import { matrixTables } from "../report/matrix.ts";
 import { type ResultRow, resultRows, rowsToCsv } from "../report/result-rows.ts";
@@ -8,7 +9,6 @@ import { indexPage } from "./index-page.ts";
 import type { PublicRun } from "./public-run.ts";
 import {
   allCaveats,
-  compareVersions,
   conditionsText,
   legendFor,
   runTitle,
@@ -67,13 +67,13 @@ export async function siteFiles(
 ): Promise<Map<string, string>> {
   const runs = given.toSorted(({ analysis: { record: a }, id: first }, { analysis: { record: b }, id: second }) => {
     return (
-      compareVersions(a.scenario.name, b.scenario.name) ||
+      inNumericOrder(a.scenario.name, b.scenario.name) ||
       (a.dataset.scale ?? 0) - (b.dataset.scale ?? 0) ||
-      compareVersions(`${a.startedAt} ${first}`, `${b.startedAt} ${second}`)
+      inNumericOrder(`${a.startedAt} ${first}`, `${b.startedAt} ${second}`)
     );
   });
   const order = ({ id, analysis: { record } }: PublicExtraction) => `${record.data.rows} ${record.startedAt} ${id}`;
-  const extractions = extracted.toSorted((a, b) => compareVersions(order(a), order(b)));
+  const extractions = extracted.toSorted((a, b) => inNumericOrder(order(a), order(b)));
   const trends = trendsOf(runs);
   const files = new Map([
     // GitHub Pages would otherwise read the Markdown as Jekyll templates.

@@ -7,6 +7,7 @@ import {
   type TargetAnalysis,
 } from "../analysis/analyse-run.ts";
 import { formatBytes, formatCount, formatDuration, formatList } from "../common/format.ts";
+import { inNumericOrder } from "../common/lists.ts";
 import type { TargetRecord } from "../record/record.ts";
 import { conclusion } from "../report/conclusion.ts";
 import { formatMedian, formatRatio, orUnknown } from "../report/figures.ts";
@@ -16,11 +17,9 @@ import { stateWarning, targetName, targetTitle } from "../report/run-text.ts";
 import { type Table, tabulate } from "../report/tables.ts";
 import type { PublicRun } from "./public-run.ts";
 
-export const compareVersions = new Intl.Collator("en", { numeric: true }).compare;
-
 function inVersionOrder({ targets }: RunAnalysis): TargetAnalysis[] {
   const order = ({ target }: TargetAnalysis) => `${target.engine} ${target.version ?? ""}`;
-  return targets.toSorted((a, b) => compareVersions(order(a), order(b)));
+  return targets.toSorted((a, b) => inNumericOrder(order(a), order(b)));
 }
 
 export function runTitle({ record }: RunAnalysis): string {

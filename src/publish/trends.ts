@@ -1,12 +1,13 @@
 import type { CellAnalysis } from "../analysis/analyse-run.ts";
 import { formatDuration } from "../common/format.ts";
 import { groupBy } from "../common/group-by.ts";
+import { inNumericOrder } from "../common/lists.ts";
 import type { TargetRecord } from "../record/record.ts";
 import { orUnknown } from "../report/figures.ts";
 import { hardwareText } from "../report/run-text.ts";
 import { type Table, tabulate } from "../report/tables.ts";
 import type { PublicRun } from "./public-run.ts";
-import { compareVersions, runTitle, shortCaveats } from "./summary.ts";
+import { runTitle, shortCaveats } from "./summary.ts";
 
 export interface Point {
   version: string;
@@ -60,7 +61,7 @@ function preferred({ run: a }: Point, { run: b }: Point): number {
 
 export function trendsOf(runs: readonly PublicRun[]): Trend[] {
   return [...groupBy(runs.flatMap(pointsOf), ({ chart }) => chart).values()].flatMap((entries) => {
-    const versions = [...new Set(entries.map(({ point }) => point.version))].sort(compareVersions);
+    const versions = [...new Set(entries.map(({ point }) => point.version))].sort(inNumericOrder);
     const first = entries[0]?.point;
     if (!first || versions.length < 2) return [];
     const names: string[] = [];

@@ -1,5 +1,5 @@
 import { type ColumnType, decimalDigits, isDecimal } from "../../common/table.ts";
-import { type BucketHash, type KeyValue, LAST_DAY, LAST_MICRO } from "../bucket-hash.ts";
+import { type BucketHash, type KeyValue, LAST_DAY, LAST_MICRO, rotate } from "../bucket-hash.ts";
 
 /** `HASH_PARTITION_SEED`, and what `hash_combine64` adds. */
 export const PARTITION_SEED = 0x7a5b22367996dcfdn;
@@ -9,8 +9,6 @@ const SEED_HIGH = Number(PARTITION_SEED >> 32n);
 const SEED_LOW = Number(PARTITION_SEED & 0xffffffffn);
 const DAYS_1970_TO_2000 = 10_957n;
 const MICROS_1970_TO_2000 = DAYS_1970_TO_2000 * 86_400_000_000n;
-
-const rotate = (word: number, bits: number) => (word << bits) | (word >>> (32 - bits));
 
 /** Bob Jenkins' lookup3, as `hash_bytes_extended` runs it on a little-endian machine. `words` is padded with zeros. */
 function lookup3(words: ArrayLike<number>, length: number): bigint {

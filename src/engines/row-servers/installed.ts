@@ -4,7 +4,7 @@ import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import { findProgram } from "../../cluster/machine.ts";
 import type { Command } from "../../cluster/owned-process.ts";
-import { compareVersions } from "../versions.ts";
+import { inNumericOrder } from "../../common/lists.ts";
 import type { Installation, Product } from "./product.ts";
 
 const run = promisify(execFile);
@@ -48,5 +48,5 @@ export async function findInstallations(product: Product, env: NodeJS.ProcessEnv
     ...(env.CONDA_PREFIX ? [join(env.CONDA_PREFIX, "bin")] : []),
   ]);
   const others = await within((await Promise.all(folders.map(expand))).flat());
-  return [...chosen, ...others.sort((a, b) => compareVersions(b.version, a.version))];
+  return [...chosen, ...others.sort((a, b) => inNumericOrder(b.version, a.version))];
 }

@@ -2,8 +2,9 @@ import { chooseImages } from "../../cluster/containers/images.ts";
 import { findRuntime, type Runtime, type Unavailable, unavailable } from "../../cluster/containers/runtime.ts";
 import { usableMemoryBytes } from "../../cluster/machine.ts";
 import { formatBytes, formatList, plural } from "../../common/format.ts";
+import { inNumericOrder } from "../../common/lists.ts";
 import type { EngineRequest } from "../engine.ts";
-import { compareVersions, versionMatches } from "../versions.ts";
+import { versionMatches } from "../versions.ts";
 import { findInstallations } from "./installed.ts";
 import type { Installation, Product } from "./product.ts";
 
@@ -21,7 +22,7 @@ export type Plan = ({ runtime: Runtime; image: string } | { installation: Instal
 export function tooOld({ oldest }: Product, title: string, version: string): Unavailable | undefined {
   const least = oldest[title];
   // A version such as 10 stands for the newest of its line.
-  if (!least || versionMatches(least, version) || compareVersions(version, least) >= 0) return undefined;
+  if (!least || versionMatches(least, version) || inNumericOrder(version, least) >= 0) return undefined;
   return unavailable(`${title} ${version} is too old.`, `Use ${least} or later.`);
 }
 

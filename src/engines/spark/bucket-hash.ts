@@ -1,9 +1,7 @@
 import { type ColumnType, decimalDigits, isDecimal } from "../../common/table.ts";
-import type { BucketHash, HashStep } from "../bucket-hash.ts";
+import { type BucketHash, type HashStep, rotate } from "../bucket-hash.ts";
 
 // Spark's Murmur3_x86_32 leaves the standard one in a last partial word, so no library gives its values.
-
-const rotate = (word: number, bits: number) => (word << bits) | (word >>> (32 - bits));
 
 function mix(hash: number, word: number): number {
   const scrambled = Math.imul(rotate(Math.imul(word, 0xcc9e2d51), 15), 0x1b873593);

@@ -6,8 +6,9 @@ import { unlessAborted } from "../../cluster/waiting.ts";
 import { createWorkFolder } from "../../cluster/work-folder.ts";
 import { EngineFailure } from "../../common/errors.ts";
 import { saysDiskFull } from "../../common/file-fault.ts";
+import { inNumericOrder } from "../../common/lists.ts";
 import type { EngineRequest, StartContext } from "../engine.ts";
-import { compareVersions, versionMatches } from "../versions.ts";
+import { versionMatches } from "../versions.ts";
 import { findDamage, writeReceipt } from "./install-receipt.ts";
 
 export interface Installation {
@@ -32,7 +33,7 @@ export async function installationAt(home: string): Promise<Installation | undef
 export async function findInstalled(cacheFolder: string, wanted: string): Promise<Installation | undefined> {
   const [newest] = (await namesIn(installRoot(cacheFolder)))
     .filter((version) => versionMatches(version, wanted))
-    .sort((a, b) => compareVersions(b, a));
+    .sort((a, b) => inNumericOrder(b, a));
   return newest === undefined ? undefined : installationAt(join(installRoot(cacheFolder), newest));
 }
 

@@ -42,7 +42,8 @@ export async function membersOf({ kind, id }: GroupKey, worker: Worker): Promise
 
 export const anyOf = ({ column, ids }: Members): string => `${column} IN (${ids.join(", ")})`;
 
-type Piece = Selection & Partial<IdRange>;
+/** Without `last`, it runs to the end. */
+type Piece = Selection & Pick<IdRange, "first"> & Partial<IdRange>;
 
 /** Reads a piece in bounded batches, with the id as cursor. */
 export async function readPiece(
@@ -54,8 +55,7 @@ export async function readPiece(
   const upTo = piece.last === undefined ? "" : ` AND id <= ${piece.last}`;
   let cursor = piece.first;
   do {
-    const from = cursor === undefined ? "" : ` AND id >= ${cursor}`;
-    const rows = await worker.query(`${selectRows(piece)}${from}${upTo} ORDER BY id LIMIT ${batchSize}`);
+    const rows = await worker.query(`${selectRows(piece)} AND id >= ${cursor}${upTo} ORDER BY id LIMIT ${batchSize}`);
     deliver(rows);
     if (rows.length < batchSize) return;
     cursor = toId(rows.at(-1)?.[0]) + 1n;

@@ -1,6 +1,6 @@
 import { type Unavailable, unavailable } from "../../../cluster/containers/runtime.ts";
 import { formatList } from "../../../common/format.ts";
-import { compareVersions } from "../../versions.ts";
+import { inNumericOrder } from "../../../common/lists.ts";
 import type { Recipe } from "./recipe.ts";
 
 /** The image tag for what followed the `@`: a line such as 3.3 or 4 is looked up, and a full tag is taken as it is. */
@@ -14,7 +14,7 @@ export function resolveTag({ name, title, versions }: Recipe, asked = versions.d
     return unavailable(`"${asked}" is not a version of ${title}.`, fix);
   const line = lines.findLast((each) => each === asked || each.startsWith(`${asked}.`));
   const tag = versions.lines[line ?? ""] ?? asked;
-  if (compareVersions(tag, versions.oldest) < 0) {
+  if (inNumericOrder(tag, versions.oldest) < 0) {
     return unavailable(`${title} ${asked} is too old: ${versions.oldest} and later are supported.`, fix);
   }
   if (/^\d+(\.\d+)?$/.test(tag)) return unavailable(`No image of the ${title} ${asked} line is known.`, fix);
