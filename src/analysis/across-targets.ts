@@ -1,6 +1,6 @@
 import { type CellAnalysis, cellsOf, type RunAnalysis, type TargetAnalysis } from "./analyse-run.ts";
-import { compareUnpaired } from "./unpaired.ts";
-import { type Comparison, compareFamily } from "./verdict.ts";
+import { compareSides, noiseModel, type SidePair } from "./between-engines.ts";
+import type { Comparison } from "./verdict.ts";
 
 export interface CrossCell {
   target: TargetAnalysis;
@@ -9,27 +9,23 @@ export interface CrossCell {
   overFirst: Comparison | undefined;
 }
 
-/** Every cell of every target, compared with the first target's. The cells of one query are one family. */
+/** Every cell of every target, compared with the first target's as the gate compares them. */
 export function acrossTargets({ record, targets }: RunAnalysis): CrossCell[] {
-  const [first] = targets;
-  return record.tasks.flatMap(({ name }) => {
-    const cells = targets.flatMap((target) =>
-      cellsOf(target).flatMap((cell) => (cell.query === name ? { target, cell } : [])),
-    );
-    const pairs = cells.flatMap(({ target, cell }) => {
-      const reference = cells.find((other) => other.target === first && other.cell.layout === cell.layout)?.cell;
-      return target !== first && cell.series.size > 0 && reference?.series.size ? { cell, reference } : [];
-    });
-    const comparisons = record.method.interleaved
-      ? compareFamily(pairs.map(({ cell, reference }) => [cell.series, reference.series]))
-      : compareUnpaired(
-          pairs.map(({ cell, reference }) => [[...cell.series.values()], [...reference.series.values()]]),
-        );
-    return cells.map((each) => ({
-      ...each,
-      overFirst: comparisons[pairs.findIndex(({ cell }) => cell === each.cell)],
-    }));
-  });
+  const [first, ...later] = targets.map((target) => ({ ...target, record }));
+  if (!first) return [];
+  const changes = new Map(
+    later.flatMap((side) => {
+      const pairs: SidePair[] = [[first, side]];
+      return [...compareSides(pairs, noiseModel(pairs, record.method.interleaved))];
+    }),
+  );
+  return record.tasks.flatMap(({ name }) =>
+    targets.flatMap((target) =>
+      cellsOf(target)
+        .filter(({ query }) => query === name)
+        .map((cell) => ({ target, cell, overFirst: changes.get(cell)?.time })),
+    ),
+  );
 }
 
 export interface DifferingDefault {

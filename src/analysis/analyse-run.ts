@@ -3,8 +3,10 @@ import type { CellRecord, RunRecord, TargetRecord, VariantRecord } from "../reco
 import { type Caution, cautions } from "./cautions.ts";
 import { checksFor, type ExpectationResult, judgeExpectation } from "./expectation.ts";
 import { type EvidenceOf, explainCell } from "./explain-cell.ts";
+import { overBaseline } from "./over-baseline.ts";
 import { type Ranked, rank } from "./ranking.ts";
 import { type CellTimes, judgeTimes } from "./timed-cells.ts";
+import { twinGap } from "./twins.ts";
 import { type UnderLoad, underLoad } from "./under-load.ts";
 import type { Diagnosis } from "./why-not/diagnose.ts";
 
@@ -12,6 +14,8 @@ export interface CellAnalysis extends CellTimes {
   layout: string;
   query: string;
   isBaseline: boolean;
+  /** Shared by layouts that are physically the same on this engine. */
+  physical: string;
   facts: QueryFacts;
   /** The network interfaces' own count, to set beside `facts.networkBytes`. */
   interfaceBytes: number | null;
@@ -52,7 +56,7 @@ export interface RunAnalysis {
   targets: TargetAnalysis[];
 }
 
-/** The cells of one query on one target, judged as one family. */
+/** The cells of one query on one target, not yet compared with the baseline. */
 function analyseQuery(
   record: RunRecord,
   target: TargetRecord,
@@ -61,7 +65,7 @@ function analyseQuery(
 ): CellAnalysis[] {
   const isBaseline = (cell: CellRecord) => cell.variant === record.scenario.baseline;
   const baseline = cells.find(isBaseline);
-  const timesOf = judgeTimes(cells, baseline, record.method.rounds, target);
+  const timesOf = judgeTimes(cells, undefined, record.method.rounds, target);
   const explanations = new Map(cells.map((cell) => [cell, explainCell(record, target, cell, evidenceOf)]));
   const baselineRowsScanned = (baseline && explanations.get(baseline)?.facts.rowsScanned) ?? null;
 
@@ -70,12 +74,14 @@ function analyseQuery(
     const expected = record.scenario.layouts
       .find(({ name }) => name === cell.variant)
       ?.expect.find(({ query }) => query === cell.task);
+    const variant = record.variants.find((each) => each.target === target.id && each.name === cell.variant);
     const checks = times.status === "ok" ? checksFor(expected, target.engine) : {};
     return {
       layout: cell.variant,
       query: cell.task,
       ...times,
       isBaseline: isBaseline(cell),
+      physical: variant?.physical ?? cell.variant,
       facts: explanation.facts,
       interfaceBytes: cell.interfaceBytes,
       expectation: judgeExpectation(checks, { ...explanation, baselineRowsScanned, engineShuffles: target.shuffles }),
@@ -96,6 +102,8 @@ function analyseTarget(record: RunRecord, target: TargetRecord, evidenceOf: Evid
       evidenceOf,
     ),
   );
+  const gap = twinGap(cells);
+  for (const [cell, comparison] of overBaseline(cells, gap)) cell.comparison = comparison;
   const timed = record.method.rounds > 0;
   const variants = record.variants.filter((variant) => variant.target === target.id);
   const layouts = variants.map((variant): LayoutAnalysis => {
@@ -126,7 +134,7 @@ function analyseTarget(record: RunRecord, target: TargetRecord, evidenceOf: Evid
       series: cells.map(({ series }) => series),
       physical: variant.physical,
     }));
-  return { target, timed, layouts, ranking: rank(entrants, record.scenario.baseline) };
+  return { target, timed, layouts, ranking: rank(entrants, record.scenario.baseline, gap) };
 }
 
 /** Everything that reports say, as a pure function of the stored run. */

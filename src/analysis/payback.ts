@@ -1,6 +1,8 @@
+import { groupBy } from "../common/group-by.ts";
 import type { LayoutAnalysis, TargetAnalysis } from "./analyse-run.ts";
 import { median } from "./statistics.ts";
-import { compareFamily, type Series } from "./verdict.ts";
+import { geometricMean, twinGap } from "./twins.ts";
+import { compareFamily, type Series, VERDICT_ALPHA } from "./verdict.ts";
 
 export interface Payback {
   /** By the average query, when all of the scenario's queries run equally often. */
@@ -26,16 +28,23 @@ export function paybacks({ layouts, ranking }: TargetAnalysis): Map<string, Payb
   const baseline = layouts.find(({ isBaseline }) => isBaseline);
   if (!baseline || baseline.loadMs === null) return new Map();
   const baselineLoadMs = baseline.loadMs;
-  const reference = averageQuery(baseline);
   const overBaseline = (layout: LayoutAnalysis) => ranking.find(({ name }) => name === layout.name)?.overBaseline;
-  const rivals = layouts.filter(overBaseline);
-  const totals = compareFamily(rivals.map((layout) => [averageQuery(layout), reference]));
+  const ranked = layouts.filter((layout) => layout === baseline || overBaseline(layout));
+  const designs = [...groupBy(ranked, ({ variant }) => variant.physical).values()];
+  const timesOf = (twins: LayoutAnalysis[]) => geometricMean(twins.map(averageQuery));
+  const reference = timesOf(designs.find((twins) => twins.includes(baseline)) ?? []);
+  const rivals = designs.filter((twins) => !twins.includes(baseline));
+  const gap = twinGap(layouts.flatMap(({ cells }) => cells));
+  const totals = compareFamily(
+    rivals.map((twins) => [timesOf(twins), reference, gap]),
+    VERDICT_ALPHA,
+  );
 
   return new Map(
-    rivals.flatMap((layout, index): [string, Payback][] => {
-      const total = totals[index];
+    layouts.flatMap((layout): [string, Payback][] => {
+      const total = totals[rivals.findIndex((twins) => twins.includes(layout))];
       if (total?.verdict !== "faster" || overBaseline(layout)?.verdict !== "faster") return [];
-      if (layout.loadMs === null || baseline.twins.includes(layout.name)) return [];
+      if (layout.loadMs === null) return [];
       const savedMs = median([...reference.values()]) * (1 - total.ratio);
       const queries = (ms: number) => Math.ceil(Math.max(0, ms) / savedMs);
       const extraLoad = queries(layout.loadMs - baselineLoadMs);

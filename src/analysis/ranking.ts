@@ -1,5 +1,6 @@
-import { ALPHA, mean } from "./statistics.ts";
-import { type Comparison, compareFamily, type Series } from "./verdict.ts";
+import { groupBy } from "../common/group-by.ts";
+import { geometricMean, sameByDesign } from "./twins.ts";
+import { type Comparison, compareFamily, fewestRounds, type Series, VERDICT_ALPHA } from "./verdict.ts";
 
 export interface Entrant {
   name: string;
@@ -17,47 +18,65 @@ export interface Ranked {
   leads: boolean;
 }
 
-/** Each round's geometric mean over the tasks, for the rounds that all tasks have. */
-function overall(series: Series[]): Series {
-  const rounds = [...(series[0]?.keys() ?? [])].filter((round) => series.every((each) => each.has(round)));
-  return new Map(rounds.map((round) => [round, Math.exp(mean(series.map((each) => Math.log(each.get(round) ?? 0))))]));
+/** Entrants that are physically the same, with their times pooled over all tasks. */
+interface Design {
+  names: string[];
+  times: Series;
 }
 
-/** The leader is picked after the fact, so all pairs of rivals are corrected for, on top of those with the baseline. */
-export const RIVALS_ALPHA = ALPHA / 2;
+type Pair = readonly [Design, Design];
 
-/** Fastest first. */
-export function rank(entrants: readonly Entrant[], baseline: string): Ranked[] {
-  const field = entrants
-    .map((entrant) => ({ ...entrant, times: overall(entrant.series) }))
-    .filter(({ times }) => times.size > 0);
-  const reference = field.find(({ name }) => name === baseline) ?? field[0];
+/** For the comparisons that the ranking adds to those of the cells. With `VERDICT_ALPHA` it makes 3% a run. */
+const RANKING_ALPHA = 0.01;
+
+/** The fewest rounds with which every pair of this many designs can be told apart in the ranking. */
+export function fewestRoundsToRank(designs: number, tasks: number): number {
+  const compared = tasks === 1 ? designs - 1 : designs;
+  return fewestRounds((compared * (compared - 1)) / 2, RANKING_ALPHA);
+}
+
+function designsOf(entrants: readonly Entrant[]): Design[] {
+  const timed = entrants.filter(({ series }) => geometricMean(series).size > 0);
+  return [...groupBy(timed, ({ physical }) => physical).values()].map((twins) => ({
+    names: twins.map(({ name }) => name),
+    times: geometricMean(twins.flatMap(({ series }) => series)),
+  }));
+}
+
+/** Fastest first. `gap` is the engine's `twinGap`. */
+export function rank(entrants: readonly Entrant[], baseline: string, gap = 0): Ranked[] {
+  const designs = designsOf(entrants);
+  const reference = designs.find(({ names }) => names.includes(baseline)) ?? designs[0];
   if (!reference) return [];
 
-  const rivals = field.filter((entrant) => entrant !== reference);
-  const withReference = rivals.map((rival) => [rival, reference] as const);
-  const amongRivals = rivals.flatMap((first, index) =>
-    rivals.slice(index + 1).map((second) => [first, second] as const),
-  );
-  const judge = (family: typeof amongRivals, alpha: number) =>
+  // The leader is picked after the fact, so every pair is corrected for.
+  const rivals = designs.filter((design) => design !== reference);
+  const withReference = rivals.map((rival): Pair => [rival, reference]);
+  const amongRivals = rivals.flatMap((first, index) => rivals.slice(index + 1).map((second): Pair => [first, second]));
+  const pairs = [...withReference, ...amongRivals];
+  const judge = (family: Pair[], alpha: number) =>
     compareFamily(
-      family.map(([first, second]) => [first.times, second.times]),
+      family.map(([first, second]) => [first.times, second.times, gap]),
       alpha,
     );
-  const pairs = [...withReference, ...amongRivals];
-  const comparisons = [...judge(withReference, ALPHA), ...judge(amongRivals, RIVALS_ALPHA)];
-  const compare = (first: Entrant, second: Entrant) =>
-    comparisons[pairs.findIndex(([a, b]) => a === first && b === second)];
-  const beats = (first: Entrant, second: Entrant) =>
-    compare(first, second)?.verdict === "faster" || compare(second, first)?.verdict === "slower";
+  // With one task, the comparisons with the reference are those of its cells, and must come out the same.
+  const oneTask = entrants[0]?.series.length === 1;
+  const comparisons = oneTask
+    ? [...judge(withReference, VERDICT_ALPHA), ...judge(amongRivals, RANKING_ALPHA)]
+    : judge(pairs, RANKING_ALPHA);
 
-  const sorted = field.toSorted((a, b) => (compare(a, reference)?.ratio ?? 1) - (compare(b, reference)?.ratio ?? 1));
-  const leader = sorted[0] ?? reference;
-  return sorted.map((entrant) => ({
-    name: entrant.name,
-    overBaseline: reference.name === baseline ? compare(entrant, reference) : undefined,
-    leads:
-      entrant.physical === leader.physical ||
-      !field.some((other) => other.physical !== entrant.physical && beats(other, entrant)),
-  }));
+  const compare = (first: Design, second: Design) =>
+    comparisons[pairs.findIndex(([a, b]) => a === first && b === second)];
+  const beats = (first: Design, second: Design) =>
+    compare(first, second)?.verdict === "faster" || compare(second, first)?.verdict === "slower";
+  const overBaseline = (design: Design, name: string) => {
+    if (name === baseline || !reference.names.includes(baseline)) return undefined;
+    return design === reference ? sameByDesign(reference.times.size) : compare(design, reference);
+  };
+
+  const sorted = designs.toSorted((a, b) => (compare(a, reference)?.ratio ?? 1) - (compare(b, reference)?.ratio ?? 1));
+  return sorted.flatMap((design, place) => {
+    const leads = place === 0 || !designs.some((other) => beats(other, design));
+    return design.names.map((name) => ({ name, overBaseline: overBaseline(design, name), leads }));
+  });
 }

@@ -1,3 +1,5 @@
+import jStat from "jstat";
+
 export const ALPHA = 0.05;
 
 export interface Interval {
@@ -70,6 +72,15 @@ export function innerInterval(values: readonly number[], skip: number): Interval
 export function hodgesLehmann(differences: readonly number[]): { estimate: number; interval: Interval | null } {
   const means = differences.flatMap((first, index) => differences.slice(index).map((second) => (first + second) / 2));
   return { estimate: median(means), interval: innerInterval(means, signedRankCriticalValue(differences.length)) };
+}
+
+export const tQuantile = (degreesOfFreedom: number): number => jStat.studentt.inv(1 - ALPHA / 2, degreesOfFreedom);
+
+/** The typical log of some times, and the variance that they show of it: none, when they are too few for an interval. */
+export function locate(times: readonly number[]): { at: number; variance: number } {
+  const { estimate, interval } = hodgesLehmann(times.map(Math.log));
+  const error = interval ? (interval.high - interval.low) / 2 / tQuantile(times.length - 1) : 0;
+  return { at: estimate, variance: error ** 2 };
 }
 
 /** A 95% interval from order statistics, which assumes nothing of the distribution. */

@@ -1,7 +1,7 @@
 import type { MeasuredTarget, TimedCell } from "../record/measurement.ts";
 import type { Status } from "../record/record.ts";
 import { type Interval, median, medianInterval, outliers } from "./statistics.ts";
-import { type Comparison, compareFamily, type Series } from "./verdict.ts";
+import { type Comparison, compareFamily, type Series, VERDICT_ALPHA } from "./verdict.ts";
 
 /** What a cell's samples come to, in any kind of run. */
 export interface CellTimes {
@@ -16,7 +16,7 @@ export interface CellTimes {
   comparison: Comparison | undefined;
 }
 
-/** Judges the cells of one task on one target as one family, and gives the means to look each up. */
+/** Gives the means to look up each cell of one task on one target. With a `reference`, they are judged as one family. */
 export function judgeTimes(
   cells: readonly TimedCell[],
   reference: TimedCell | undefined,
@@ -30,7 +30,12 @@ export function judgeTimes(
   const seriesOf = (cell: TimedCell): Series =>
     new Map(timed.includes(cell) ? cell.samples.slice(0, wholeRounds).map(({ round, ms }) => [round, ms]) : []);
   const rivals = timed.filter((cell) => cell !== reference);
-  const comparisons = reference ? compareFamily(rivals.map((cell) => [seriesOf(cell), seriesOf(reference)])) : [];
+  const comparisons = reference
+    ? compareFamily(
+        rivals.map((cell) => [seriesOf(cell), seriesOf(reference)]),
+        VERDICT_ALPHA,
+      )
+    : [];
 
   return (cell) => {
     const series = seriesOf(cell);

@@ -1,4 +1,5 @@
 import jStat from "jstat";
+import type { MachineShift } from "./machine-speed.ts";
 import { ALPHA, holm, median } from "./statistics.ts";
 import { type Comparison, judgeShift, LOG_THRESHOLD, MAX_ROUNDS, type Shift } from "./verdict.ts";
 
@@ -8,6 +9,9 @@ import { type Comparison, judgeShift, LOG_THRESHOLD, MAX_ROUNDS, type Shift } fr
  * has the measurement.
  */
 export const RUN_TO_RUN = 0.1;
+
+/** The same where a control workload has measured the machine. What is left is the engine's own start and load. */
+export const RUN_TO_RUN_BEYOND_CONTROL = 0.03;
 
 /** Past 100 rounds a side the exact distribution takes seconds, and the normal one is as good. */
 const MOST_EXACT_PAIRS = 10_000;
@@ -86,9 +90,16 @@ function lowerSide(differences: readonly number[], chances: Float64Array, blur: 
   return { p: chanceBelow(0), bound: bound() };
 }
 
+const logDifferences = (times: readonly number[], reference: readonly number[]): number[] =>
+  times.flatMap((ms) => reference.map((other) => Math.log(ms / other)));
+
+/** The estimate of `logShift` alone. */
+export const unpairedShift = (times: readonly number[], reference: readonly number[]): number =>
+  median(logDifferences(times, reference));
+
 /** The Hodges-Lehmann shift of log times, with the interval that inverts its two-sided test. */
 function logShift(times: readonly number[], reference: readonly number[], runToRun: number): Shift {
-  const differences = times.flatMap((ms) => reference.map((other) => Math.log(ms / other)));
+  const differences = logDifferences(times, reference);
   const chances = rankSumChances(times.length, reference.length);
   const side = (sign: number) =>
     lowerSide(
@@ -118,19 +129,33 @@ function roundsNeeded({ estimate, interval, rounds }: Shift, runToRun: number, f
   return needed <= MAX_ROUNDS ? needed : null;
 }
 
+/** The allowance for each of two runs, with its half of the error in the machine's shift between them. */
+export const withMachineError = (runToRun: number, machine: MachineShift | undefined): number =>
+  Math.hypot(runToRun, (machine?.error ?? 0) / Math.SQRT2);
+
+/** What is known of a pair's noise beside its samples. `gap` is as for `judgeShift`. */
+interface KnownNoise {
+  gap?: number;
+  machine?: MachineShift;
+}
+
 /** Judges one family of comparisons between times that share no rounds. A pair with an empty side gives undefined. */
 export function compareUnpaired(
-  pairs: readonly (readonly [times: number[], referenceTimes: number[]])[],
+  pairs: readonly (readonly [times: number[], referenceTimes: number[], known?: KnownNoise])[],
   runToRun = RUN_TO_RUN,
 ): (Comparison | undefined)[] {
-  const shifts = pairs.map(([times, reference]) =>
-    times.length > 0 && reference.length > 0 ? logShift(times, reference, runToRun) : undefined,
-  );
-  const family = shifts.filter((shift) => shift !== undefined);
-  const pValues = holm(family.map(({ p }) => p));
-  return shifts.map((shift) => {
-    if (!shift) return undefined;
-    const p = pValues[family.indexOf(shift)] ?? 1;
-    return judgeShift({ ...shift, p }, () => roundsNeeded(shift, runToRun, family.length));
+  const tests = pairs.map(([times, reference, { gap, machine } = {}]) => {
+    if (times.length === 0 || reference.length === 0) return undefined;
+    const allowance = withMachineError(runToRun, machine);
+    const adjusted = times.map((ms) => ms / Math.exp(machine?.estimate ?? 0));
+    return { shift: logShift(adjusted, reference, allowance), allowance, gap };
+  });
+  const family = tests.filter((test) => test !== undefined);
+  const pValues = holm(family.map(({ shift }) => shift.p));
+  return tests.map((test) => {
+    if (!test) return undefined;
+    const { shift, allowance, gap } = test;
+    const p = pValues[family.indexOf(test)] ?? 1;
+    return judgeShift({ ...shift, p }, () => roundsNeeded(shift, allowance, family.length), ALPHA, gap);
   });
 }

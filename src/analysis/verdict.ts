@@ -3,6 +3,8 @@ import { ALPHA, hodgesLehmann, holm, type Interval, signedRankP } from "./statis
 
 /** A difference under 5% is not worth rewriting a table for, however sure we are of it. */
 export const THRESHOLD = 0.05;
+/** The chance that any layout is wrongly called faster or slower than the baseline, on any query of a run. */
+export const VERDICT_ALPHA = 0.02;
 export const MAX_ROUNDS = 500;
 export const LOG_THRESHOLD = Math.log(1 + THRESHOLD);
 
@@ -17,7 +19,7 @@ export interface Comparison {
   p: number;
   rounds: number;
   verdict: "faster" | "slower" | "same" | "inconclusive";
-  /** For an inconclusive one: about how many rounds would settle it, or null if over `MAX_ROUNDS`. */
+  /** For an inconclusive one: about how many rounds would settle it, or null if `MAX_ROUNDS` would not. */
   roundsNeeded: number | null;
 }
 
@@ -29,43 +31,52 @@ export interface Shift {
   rounds: number;
 }
 
-/** The one rule for verdicts, whether the samples were paired or not. `p` is already corrected. */
-export function judgeShift(
-  { estimate, interval, p, rounds }: Shift,
-  roundsToSettle: () => number | null,
-  alpha = ALPHA,
-): Comparison {
-  let verdict: Comparison["verdict"] = "inconclusive";
-  if (p <= alpha && Math.abs(estimate) > LOG_THRESHOLD) verdict = estimate < 0 ? "faster" : "slower";
-  else if (interval && interval.low >= -LOG_THRESHOLD && interval.high <= LOG_THRESHOLD) verdict = "same";
+function verdictOn({ estimate, interval, p }: Shift, alpha: number): Comparison["verdict"] {
+  if (p <= alpha && Math.abs(estimate) > LOG_THRESHOLD) return estimate < 0 ? "faster" : "slower";
+  return interval && interval.low >= -LOG_THRESHOLD && interval.high <= LOG_THRESHOLD ? "same" : "inconclusive";
+}
+
+/**
+ * The one rule for verdicts, whether the samples were paired or not. `p` is already corrected. `gap` is a log ratio
+ * that loads of one design were seen to differ by: no smaller shift counts, and no interval is narrower either way.
+ */
+export function judgeShift(shift: Shift, roundsToSettle: () => number | null, alpha = ALPHA, gap = 0): Comparison {
+  const { estimate, p, rounds } = shift;
+  const interval = shift.interval && {
+    low: Math.min(shift.interval.low, estimate - gap),
+    high: Math.max(shift.interval.high, estimate + gap),
+  };
+  const verdict = verdictOn({ ...shift, interval, p: Math.abs(estimate) > gap ? p : 1 }, alpha);
+  // Where the samples alone would give a verdict, more of them do not help.
+  const needsRounds = verdict === "inconclusive" && verdictOn(shift, alpha) === "inconclusive";
   return {
     ratio: Math.exp(estimate),
     interval: interval && { low: Math.exp(interval.low), high: Math.exp(interval.high) },
     p,
     rounds,
     verdict,
-    roundsNeeded: verdict === "inconclusive" ? roundsToSettle() : null,
+    roundsNeeded: needsRounds ? roundsToSettle() : null,
   };
 }
 
 /** With r rounds no p-value is below 2/2^r, so a family of comparisons needs this many for any verdict. */
-export function fewestRounds(comparisons: number, alpha = ALPHA): number {
+export function fewestRounds(comparisons: number, alpha = VERDICT_ALPHA): number {
   return Math.ceil(Math.log2((2 * Math.max(1, comparisons)) / alpha));
 }
 
 const zScore = (twoSidedAlpha: number): number => jStat.normal.inv(1 - twoSidedAlpha / 2, 0, 1);
 
 /** An interval narrows with the square root of the rounds; it must clear no change, or fit inside the threshold. */
-function roundsNeeded({ estimate, interval, rounds }: Shift, family: number): number | null {
-  const floor = Math.max(rounds + 1, fewestRounds(family));
+function roundsNeeded({ estimate, interval, rounds }: Shift, family: number, alpha: number): number | null {
+  const floor = Math.max(rounds + 1, fewestRounds(family, alpha));
   if (!interval) return floor;
   const size = Math.abs(estimate);
-  const room = size > LOG_THRESHOLD ? (size * zScore(ALPHA)) / zScore(ALPHA / family) : LOG_THRESHOLD - size;
+  const room = size > LOG_THRESHOLD ? (size * zScore(ALPHA)) / zScore(alpha / family) : LOG_THRESHOLD - size;
   const needed = Math.max(floor, Math.ceil(rounds * ((interval.high - interval.low) / 2 / room) ** 2));
   return needed <= MAX_ROUNDS ? needed : null;
 }
 
-function logRatios(series: Series, reference: Series): number[] {
+export function logRatios(series: Series, reference: Series): number[] {
   return [...series].flatMap(([round, ms]) => {
     const other = reference.get(round);
     return other === undefined ? [] : [Math.log(ms / other)];
@@ -74,7 +85,7 @@ function logRatios(series: Series, reference: Series): number[] {
 
 /** Judges one family of comparisons on each round's log ratio. A pair with no round in common gives undefined. */
 export function compareFamily(
-  pairs: readonly (readonly [series: Series, reference: Series])[],
+  pairs: readonly (readonly [series: Series, reference: Series, gap?: number])[],
   alpha = ALPHA,
 ): (Comparison | undefined)[] {
   const differences = pairs.map(([series, reference]) => logRatios(series, reference));
@@ -82,6 +93,6 @@ export function compareFamily(
   return differences.map((logs, index) => {
     if (logs.length === 0) return undefined;
     const shift = { ...hodgesLehmann(logs), p: pValues[index] ?? 1, rounds: logs.length };
-    return judgeShift(shift, () => roundsNeeded(shift, pairs.length), alpha);
+    return judgeShift(shift, () => roundsNeeded(shift, pairs.length, alpha), alpha, pairs[index]?.[2]);
   });
 }

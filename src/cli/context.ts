@@ -1,4 +1,4 @@
-export const EXIT = { ok: 0, failed: 1, badInput: 2, interrupted: 130 } as const;
+export const EXIT = { ok: 0, failed: 1, badInput: 2, undecided: 3, interrupted: 130 } as const;
 
 interface Output {
   write(text: string): unknown;

@@ -1,3 +1,4 @@
+import { fewestRounds } from "../analysis/verdict.ts";
 import { cacheFolder } from "../common/cache.js";
 import { formatBytes, plural } from "../common/format.ts";
 import { checkNewFolder, checkWritable } from "../common/output.ts";
@@ -81,6 +82,12 @@ export async function extractAction(context: Context, options: ExtractOptions): 
     { containers, images, keep, cacheFolder: cache, env },
   );
   progress.notice(why);
+  const least = fewestRounds(strategies.length - 1);
+  if (rounds > 0 && rounds < least) {
+    progress.notice(
+      `With ${plural(rounds, "round")} no difference can be shown. Give --rounds ${least} or more, or leave it out.`,
+    );
+  }
   for (const server of servers) checkRoom(spec, server);
   // The user's server may be production, so nothing is created on it unasked.
   const theirs = servers.filter(({ request }) => request.url);

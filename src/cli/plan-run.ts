@@ -1,10 +1,14 @@
 import { basename } from "node:path";
+import { fewestRoundsToRank } from "../analysis/ranking.ts";
+import { ALPHA } from "../analysis/statistics.ts";
+import { fewestRounds } from "../analysis/verdict.ts";
 import { InputError } from "../common/errors.ts";
+import { plural } from "../common/format.ts";
 import { shellCommand } from "../common/shell.ts";
 import type { AnyDataset } from "../dataset/dataset.ts";
 import { engineArgument, type Target } from "../engines/choose-engine.ts";
 import { checkCapacity } from "../run/capacity.ts";
-import { supportedLayouts } from "../run/layout-design.ts";
+import { physicalIdentity, supportedLayouts } from "../run/layout-design.ts";
 import type { RunPlan } from "../run/run-plan.ts";
 import { defaultRounds, WARMUP_ROUNDS } from "../run/schedule.ts";
 import { fitTogether } from "../run/together.ts";
@@ -30,6 +34,8 @@ export interface RunOptions {
   timeout: number;
   out?: string;
   resume?: string;
+  failOnRegression?: boolean;
+  threshold?: number;
   json?: boolean;
 }
 
@@ -53,6 +59,27 @@ function runArguments(scenario: string, options: RunOptions, targets: Target[]):
   return ["run", scenario, ...storedFlags(values)];
 }
 
+/** A warning, if the rounds are too few for one of the kinds of verdict that the run would give. */
+function tooFewRounds(scenario: Scenario, targets: Target[], rounds: number, interleaved: boolean): string[] {
+  const queries = scenario.queries.length;
+  const designs = targets.map(({ engine }) => {
+    const layouts = supportedLayouts(engine, scenario.layouts);
+    return new Set(layouts.map((layout) => physicalIdentity(engine, layout, scenario))).size;
+  });
+  const most = Math.max(...designs);
+  const needs = [
+    { what: "between the layouts", least: most > 1 ? fewestRounds((most - 1) * queries) : 0 },
+    { what: "between the engines", least: interleaved ? fewestRounds(most * queries, ALPHA) : 0 },
+    { what: "in the ranking", least: most > 1 && queries > 1 ? fewestRoundsToRank(most, queries) : 0 },
+  ];
+  const unmet = needs.find(({ least }) => rounds < least);
+  if (rounds === 0 || !unmet) return [];
+  const enough = Math.max(...needs.map(({ least }) => least));
+  return [
+    `With ${plural(rounds, "round")} no difference can be shown ${unmet.what} of ${scenario.name}. Give --rounds ${enough} or more, or leave it out.`,
+  ];
+}
+
 /** Turns the options into a plan for one scenario, or refuses one that will not fit. */
 export function planRun(
   { name, scenario, dataset }: { name: string; scenario: Scenario; dataset: AnyDataset },
@@ -66,7 +93,8 @@ export function planRun(
   const { layouts } = scenario;
   const interleaved = fitTogether(targets, layouts, dataset);
   const counts = targets.map(({ engine }) => supportedLayouts(engine, layouts).length);
-  const rounds = options.rounds ?? defaultRounds(interleaved ? counts.reduce((a, b) => a + b) : Math.max(...counts));
+  const perRound = interleaved ? counts.reduce((a, b) => a + b) : Math.max(...counts);
+  const rounds = options.rounds ?? defaultRounds(perRound, scenario.queries.length);
   const atScale = (scale: number) =>
     shellCommand(["layoutbench", ...runArguments(name, { ...options, scale }, targets)]);
   return {
@@ -75,6 +103,7 @@ export function planRun(
     targets,
     warnings: [
       ...(dataset.notes ?? []),
+      ...tooFewRounds(scenario, targets, rounds, interleaved),
       ...targets.flatMap((target) =>
         checkCapacity(supportedLayouts(target.engine, layouts), dataset, target, options.data ? undefined : atScale),
       ),

@@ -1,6 +1,7 @@
 import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
 import { shellCommand } from "../common/shell.ts";
+import { gateFlags } from "../compare/settle.ts";
 import type { RunRecord } from "../record/record.ts";
 import type { RunOptions } from "./plan-run.ts";
 import { runOptions } from "./run-options.ts";
@@ -17,7 +18,8 @@ const notStored = (options: Partial<RunOptions>) =>
 export function resumeAdvice(scenario: string, folder: string, options: RunOptions): string {
   const flags = notStored(options);
   const again = flags.length > 0 ? ` (and the same ${formatList(flags)})` : "";
-  return `To continue: ${shellCommand(["layoutbench", "run", scenario, "--resume", folder])}${again}`;
+  const gate = options.failOnRegression ? gateFlags(options.threshold) : [];
+  return `To continue: ${shellCommand(["layoutbench", "run", scenario, "--resume", folder, ...gate])}${again}`;
 }
 
 /** The scenario and options that a run began with, under what was typed now. */

@@ -4,6 +4,8 @@ import { cacheFolder } from "../common/cache.js";
 import { InputError } from "../common/errors.ts";
 import { checkNewFolder, checkWritable } from "../common/output.ts";
 import { shellCommand } from "../common/shell.ts";
+import { gateRun, gateText } from "../compare/gate-run.ts";
+import { settleInOneRun } from "../compare/settle.ts";
 import { isOnServer } from "../dataset/dataset.ts";
 import { chooseTargets } from "../engines/choose-engine.ts";
 import type { RunRecord } from "../record/record.ts";
@@ -12,6 +14,7 @@ import { preloadPens } from "../report/html/blocks.ts";
 import { runSummary } from "../report/result-rows.ts";
 import { terminalReport } from "../report/terminal-report.ts";
 import { writeReports } from "../report/write-reports.ts";
+import { ControlWorkload } from "../run/control.ts";
 import { checkResumable } from "../run/resume.ts";
 import { leaseRunFolder } from "../run/run-lease.ts";
 import type { RunPlan } from "../run/run-plan.ts";
@@ -20,6 +23,7 @@ import { loadScenario } from "../scenario/load-scenario.ts";
 import { DEFAULT_SCENARIO, findScenario } from "../scenario/shipped.ts";
 import { askForClusters } from "./ask-for-clusters.ts";
 import { type Context, EXIT, printResult } from "./context.ts";
+import { checkGate, gateExit } from "./gate-options.ts";
 import { planRun, type RunOptions } from "./plan-run.ts";
 import { createProgress } from "./progress.ts";
 import { datedFolder, RESULTS_FOLDER } from "./results-folder.ts";
@@ -42,7 +46,7 @@ interface Runs {
 export async function performRuns(
   context: Context,
   { names, options, resumed, earlier }: Runs,
-  finished: (analysis: RunAnalysis, folder: string) => void,
+  finished: (analysis: RunAnalysis, folder: string, scenario: string) => void,
 ): Promise<void> {
   const { env, signal } = context;
   const cache = cacheFolder(env);
@@ -89,6 +93,7 @@ export async function performRuns(
     cacheFolder: cache,
     env,
   });
+  checkGate(options, targets.length);
   progress.notice(why);
   const plans = loaded.map((each) => planRun(each, targets, options, cache));
   for (const plan of plans) {
@@ -109,7 +114,8 @@ export async function performRuns(
     if (signal.aborted) break;
     const folder = resumed ?? RunFolder.create(folderFor(plan, options.out, plans.length > 1));
     await using _lease = resumed ? undefined : await leaseRunFolder(folder.path, cache);
-    const { record, error } = await runScenario(plan, { store: folder, progress, signal, earlier });
+    using control = plan.method.rounds > 0 ? await ControlWorkload.open(targets) : undefined;
+    const { record, error } = await runScenario(plan, { store: folder, progress, signal, earlier, control });
     if (record.state !== "complete" && !isOnServer(plan.dataset)) {
       progress.notice(resumeAdvice(loaded[index]?.name ?? DEFAULT_SCENARIO, folder.path, options));
     }
@@ -120,7 +126,7 @@ export async function performRuns(
     });
     if (error) throw error;
     if (!allWell(analysis)) context.exitCode = EXIT.failed;
-    finished(analysis, folder.path);
+    finished(analysis, folder.path, loaded[index]?.name ?? DEFAULT_SCENARIO);
   }
 }
 
@@ -142,9 +148,17 @@ export async function runAction(
     ? resumeOptions(earlier, scenarios, typed)
     : { names: scenarios, options: withDefaults };
   const summaries: object[] = [];
-  await performRuns(context, { names, options, resumed, earlier }, (analysis, folder) => {
-    if (options.json) summaries.push({ folder, ...runSummary(analysis) });
-    else context.stdout.write(`\n${terminalReport(analysis)}\nRun folder: ${folder}\n`);
+  await performRuns(context, { names, options, resumed, earlier }, (analysis, folder, scenario) => {
+    const gate = options.failOnRegression ? gateRun(analysis, options.threshold) : undefined;
+    if (options.json) summaries.push({ folder, ...runSummary(analysis), gate });
+    else context.stdout.write(`\n${terminalReport(analysis)}\n${gate ? gateText(gate) : ""}Run folder: ${folder}\n`);
+    if (!gate) return;
+    const code = gateExit(gate);
+    // A failure, also of an earlier scenario, outranks an undecided gate.
+    if (code !== EXIT.ok && context.exitCode !== EXIT.failed) context.exitCode = code;
+    if (code !== EXIT.undecided) return;
+    const { command, method } = analysis.record;
+    context.stderr.write(`${settleInOneRun(gate, command.with(1, scenario), method.rounds)}\n`);
   });
   if (summaries.length > 0) printResult(context, options, names.length > 1 ? summaries : summaries[0], String);
 }

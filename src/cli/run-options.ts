@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { MAX_ROUNDS } from "../analysis/verdict.ts";
+import { thresholdOption } from "./gate-options.ts";
 import {
   command,
   imageOption,
@@ -46,6 +47,8 @@ export function runOptions(): Command {
       wholeNumber(0, MAX_ROUNDS),
     )
     .option("--concurrency <N>", "also measure queries a second and tail latency under N clients", wholeNumber(1, 256))
+    .option("--fail-on-regression", "exit with 1 if a later engine is worse than the first, and with 3 if undecided")
+    .addOption(thresholdOption())
     .addOption(seedOption())
     .addOption(timeoutOption("a query"))
     .addOption(outOption())

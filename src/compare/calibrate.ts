@@ -1,8 +1,8 @@
-import jStat from "jstat";
-import { type CellAnalysis, cellsOf } from "../analysis/analyse-run.ts";
-import { ALPHA, hodgesLehmann, mean } from "../analysis/statistics.ts";
-import type { CellTimes } from "../analysis/timed-cells.ts";
-import { normalQuantile, RUN_TO_RUN } from "../analysis/unpaired.ts";
+import { cellsOf } from "../analysis/analyse-run.ts";
+import { DEFAULT_NOISE, type NoiseModel } from "../analysis/between-engines.ts";
+import { controlTime } from "../analysis/machine-speed.ts";
+import { ALPHA, locate, mean, tQuantile } from "../analysis/statistics.ts";
+import { normalQuantile } from "../analysis/unpaired.ts";
 import { InputError } from "../common/errors.ts";
 import { formatList, plural } from "../common/format.ts";
 import { isSameRun, type Named, type NamedRun, namesakes, refuseIfAny, workDifferences } from "./comparable.ts";
@@ -18,7 +18,7 @@ import {
 import { engineIds, pairEngines } from "./pair-engines.ts";
 
 /** The standard deviation of a cell's log time from run to run that a comparison allows for. */
-export type Allowance = { source: "default"; runToRun: number } | Calibration;
+export type Allowance = NoiseModel | Calibration;
 
 export interface Calibration {
   source: "calibration";
@@ -31,8 +31,6 @@ export interface Calibration {
   runs: string[];
   cells: number;
 }
-
-export const DEFAULT_ALLOWANCE: Allowance = { source: "default", runToRun: RUN_TO_RUN };
 
 /** All but the work itself in which two runs differ. */
 export function setUpDifferences(first: NamedRun, other: NamedRun): string[] {
@@ -77,33 +75,30 @@ export function checkRepeats<Run extends Named>(
   return first;
 }
 
-/** For each cell that every run timed, that cell in every run. */
-function repeats(first: NamedRun, runs: readonly NamedRun[]): CellAnalysis[][] {
+/** For each cell that every run timed, its times in every run. With `controlled`, they are over the control's. */
+function repeats(first: NamedRun, runs: readonly NamedRun[], controlled: boolean): number[][][] {
   const pairs = runs.flatMap((run) => pairEngines(first, run));
   return first.targets.flatMap((target) => {
     const timed = pairs
       .filter(([own]) => own.target === target.target)
-      .flatMap(([, side]) => cellsOf(side).filter(({ status }) => status === "ok"));
+      .flatMap(([, side]) => {
+        const unit = controlled ? Math.exp(controlTime(side.target).at) : 1;
+        return cellsOf(side)
+          .filter(({ series }) => series.size > 0)
+          .map(({ layout, query, series }) => ({ layout, query, times: [...series.values()].map((ms) => ms / unit) }));
+      });
     return cellsOf(target)
       .map(({ layout, query }) => timed.filter((cell) => cell.layout === layout && cell.query === query))
-      .filter((cells) => cells.length === runs.length);
+      .filter((cells) => cells.length === runs.length)
+      .map((cells) => cells.map(({ times }) => times));
   });
-}
-
-const tQuantile = (degreesOfFreedom: number): number => jStat.studentt.inv(1 - ALPHA / 2, degreesOfFreedom);
-
-/** A cell's log time, and the variance that its samples show of it: none, when they are too few for an interval. */
-function locate({ series }: CellTimes): { at: number; variance: number } {
-  const { estimate, interval } = hodgesLehmann([...series.values()].map(Math.log));
-  const error = interval ? (interval.high - interval.low) / 2 / tQuantile(series.size - 1) : 0;
-  return { at: estimate, variance: error ** 2 };
 }
 
 /**
  * A two-way analysis of variance of cells by runs. What moves a whole run is seen only once a run, however many cells
  * there are, so each part is widened by Student's t for its own degrees of freedom (Banerjee's method).
  */
-export function measureNoise(repeated: CellTimes[][], runs: readonly Named[]): Calibration {
+export function measureNoise(repeated: number[][][], runs: readonly Named[]): Calibration {
   const cells = repeated.map((cell) => cell.map(locate));
   if (cells.length === 0) throw new InputError("Nothing was timed in all the runs. Calibrate on runs that went well.");
 
@@ -128,28 +123,35 @@ export function measureNoise(repeated: CellTimes[][], runs: readonly Named[]): C
   };
 }
 
-export function calibrate(runs: readonly NamedRun[]): Calibration {
+export function calibrate(runs: readonly NamedRun[], controlled = false): Calibration {
   const first = checkRepeats(runs, (a, b) => [...workDifferences(a.record, b.record), ...setUpDifferences(a, b)]);
-  return measureNoise(repeats(first, runs), runs);
+  return measureNoise(repeats(first, runs, controlled), runs);
 }
 
-/** The allowance for judging `after`: the default, or what `measure` finds in the calibration runs. */
+/** The allowance for judging `after`: that of `model`, or what `measure` finds in the calibration runs. */
 export function allowanceFor<Run extends Named>(
   after: Run,
   calibration: Run[] | undefined,
   measure: (runs: Run[]) => Allowance,
+  model: NoiseModel = DEFAULT_NOISE,
 ): Allowance {
   if (calibration?.some(({ record }) => isSameRun(record, after.record))) {
     throw new InputError(`${after.name} is being judged, so its slowdown would count as noise. Calibrate without it.`);
   }
-  return calibration ? measure(calibration) : DEFAULT_ALLOWANCE;
+  return calibration ? measure(calibration) : model;
 }
 
 export const percent = (share: number): string => `${+(100 * share).toFixed(1)}%`;
 
 export function allowanceText(allowance: Allowance): string {
+  if (allowance.source === "paired") {
+    return "The engines shared their rounds, so they are compared round by round. Each was started once, and two starts can differ by chance.";
+  }
   const size = `Separate runs are allowed a standard deviation of ${percent(allowance.runToRun)} beyond their samples`;
-  if (allowance.source === "default") return `${size}: the default. Measure this machine's own with --calibrate.`;
+  if (allowance.source !== "calibration") {
+    const which = allowance.source === "control" ? "with" : "without";
+    return `${size}: the default ${which} a control workload in common. Measure this machine's own with --calibrate.`;
+  }
   const { measured, cells, runs } = allowance;
   return `${size}: ${percent(measured)} measured on ${plural(cells, "cell")} of ${formatList(runs)}, and widened as ${runs.length} runs leave it uncertain.`;
 }

@@ -80,7 +80,10 @@ function calibrate(runs: readonly NamedExtraction[]): Allowance {
     .flatMap(([own, side]) => named(side).map((fetch) => ({ ...fetch, name: `${own.target.id} ${fetch.name}` })))
     .filter(({ medianMs }) => medianMs !== null);
   const repeats = [...groupBy(timed, ({ name }) => name).values()].filter(({ length }) => length === runs.length);
-  return measureNoise(repeats, runs);
+  return measureNoise(
+    repeats.map((fetches) => fetches.map(({ series }) => [...series.values()])),
+    runs,
+  );
 }
 
 function fetched({ status, reason, series, medianMs, rowsPerSecond, work }: Fetch): Fetched {
@@ -117,11 +120,12 @@ export function compareExtractions(
     family.map(({ a, b }) => [[...b.series.values()], [...a.series.values()]]),
     allowance.runToRun,
   );
+  const changes = times.map((time) => time && { time, highestRatio: time.ratio });
   const cells = family.map(
     ({ a, b }, index): FetchComparison => ({
       strategy: a.strategy.name,
       group: a.group.name,
-      ...outcomeOf(breakage(stateOf(a), stateOf(b)), times[index], threshold, after.record),
+      ...outcomeOf(breakage(stateOf(a), stateOf(b)), changes[index], threshold, after.record),
       time: times[index] ?? null,
       old: fetched(a),
       new: fetched(b),

@@ -1,4 +1,5 @@
 import type { LayoutAnalysis } from "../analysis/analyse-run.ts";
+import type { Side } from "../analysis/between-engines.ts";
 import { formatBytes } from "../common/format.ts";
 import type { Measurement } from "../record/measurement.ts";
 import type { RunRecord } from "../record/record.ts";
@@ -6,7 +7,6 @@ import { hardwareText } from "../report/run-text.ts";
 import type { ScenarioTable } from "../scenario/scenario.ts";
 import { changedKeys } from "./changed-keys.ts";
 import { namesakes, onlyIn } from "./comparable.ts";
-import type { Side } from "./pair-engines.ts";
 
 /** Null on a side that did not record it. */
 export interface Change {

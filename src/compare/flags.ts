@@ -1,9 +1,12 @@
+import type { Side } from "../analysis/between-engines.ts";
+import { ALPHA } from "../analysis/statistics.ts";
 import { permitsVerdict } from "../analysis/unpaired.ts";
+import { type Comparison, fewestRounds } from "../analysis/verdict.ts";
 import { sentenceOn, stateWarning } from "../report/run-text.ts";
 import { setUpDifferences } from "./calibrate.ts";
 import { isSameRun, type Named, type NamedRun, namesakes, workDifferences } from "./comparable.ts";
 import { hardwareDifference, layoutChanges } from "./conditions.ts";
-import type { AnyPair, LeftOut, Side } from "./pair-engines.ts";
+import type { AnyPair, LeftOut } from "./pair-engines.ts";
 
 export function partialFlag({ name, record }: Named): string[] {
   const warning = stateWarning(record);
@@ -21,11 +24,15 @@ export function yardstickFlags(before: Named, after: Named, pairs: readonly AnyP
   ];
 }
 
-type Timed = readonly { old: { rounds: number }; new: { rounds: number } }[];
+type Timed = readonly { time: Comparison | null; old: { rounds: number }; new: { rounds: number } }[];
 
 /** What could not be judged, in any kind of run. */
-export function coverageFlags(before: Named, after: Named, only: LeftOut, timed: Timed): string[] {
-  const { length } = timed.filter((cell) => !permitsVerdict(cell.old.rounds, cell.new.rounds, timed.length));
+export function coverageFlags(before: Named, after: Named, only: LeftOut, timed: Timed, paired = false): string[] {
+  // Layouts that are physically the same share one test.
+  const family = new Set(timed.map(({ time }) => time)).size;
+  const permits = (m: number, n: number) =>
+    paired ? Math.min(m, n) >= fewestRounds(family, ALPHA) : permitsVerdict(m, n, family);
+  const { length } = timed.filter((cell) => !permits(cell.old.rounds, cell.new.rounds));
   return [
     ...sentenceOn(only.old, (list) => `Only in ${before.name}, so not shown safe: ${list}.`),
     ...sentenceOn(only.new, (list) => `Only in ${after.name}, so not compared: ${list}.`),
@@ -49,7 +56,12 @@ export function flagsFor(
   before: NamedRun,
   after: NamedRun,
   pairs: [Side, Side][],
-  { only, timed, calibration }: { only: LeftOut; timed: Timed; calibration: NamedRun[] | undefined },
+  {
+    only,
+    timed,
+    calibration,
+    paired,
+  }: { only: LeftOut; timed: Timed; calibration: NamedRun[] | undefined; paired: boolean },
 ): string[] {
   const redefined = pairs.flatMap(([a, b]) =>
     namesakes(a.layouts, b.layouts).flatMap(([{ name }]) => (layoutChanges(a, b, name).length > 0 ? name : [])),
@@ -59,7 +71,7 @@ export function flagsFor(
     ...yardstickFlags(before, after, pairs),
     ...hardwareDifference(before.record, after.record),
     ...sentenceOn(redefined, (list) => `The definition of ${list} changed.`),
-    ...coverageFlags(before, after, only, timed),
+    ...coverageFlags(before, after, only, timed, paired),
     ...sentenceOn(
       selfChecked,
       (list) =>

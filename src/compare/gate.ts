@@ -16,7 +16,7 @@ export interface Gate {
   old: string;
   new: string;
   outcome: Outcome;
-  /** False after a regression or a failure. A cell that is not shown safe passes. */
+  /** False after a regression, a failure or an undecided cell. A cell that is not shown safe passes. */
   passesGate: boolean;
   /** What fails the gate and belongs to no compared cell. */
   failures: string[];
@@ -40,9 +40,9 @@ export function judgeGate(before: Named, after: Named, { cells, brokenNewcomers,
     ...partialFlag(after),
     ...brokenNewcomers.map(({ name, status, reason }) => `${name} is new, and is ${status}. ${reason}`),
   ];
-  const regressed = cells.some(({ outcome }) => outcome === "regression");
-  const passesGate = !regressed && failures.length === 0;
+  const worst = (["regression", "undecided"] as const).find((bad) => cells.some(({ outcome }) => outcome === bad));
+  const passesGate = !worst && failures.length === 0;
   const safe = passesGate && lost.length === 0 && cells.every(({ outcome }) => outcome === "safe");
-  const outcome: Outcome = regressed ? "regression" : safe ? "safe" : "not shown safe";
+  const outcome: Outcome = worst ?? (safe ? "safe" : "not shown safe");
   return { old: before.name, new: after.name, outcome, passesGate, failures };
 }

@@ -1,15 +1,17 @@
 import type { CellAnalysis } from "../analysis/analyse-run.ts";
+import type { CellChange, Side } from "../analysis/between-engines.ts";
 import { shuffled } from "../analysis/expectation.ts";
 import { ALPHA } from "../analysis/statistics.ts";
 import type { CellTimes } from "../analysis/timed-cells.ts";
-import type { Comparison } from "../analysis/verdict.ts";
 import type { Measurement, TimedCell } from "../record/measurement.ts";
-import type { Side } from "./pair-engines.ts";
 
 /** Shuffle is counted after compression, so its size moves with the order in which rows arrive. */
 export const SHUFFLE_TOLERANCE = 0.1;
 
-export type Outcome = "regression" | "not shown safe" | "safe";
+/** A cell that may be this much slower never passes the gate, even if the noise could explain it. */
+export const UNDECIDED_RATIO = 1.2;
+
+export type Outcome = "regression" | "undecided" | "not shown safe" | "safe";
 export type Regression = "slower" | "more shuffle" | "newly wrong" | "newly failing" | "no longer timed";
 
 /** A cell with the engine and run that it is from. */
@@ -57,21 +59,28 @@ function shuffleGrew({ cell: { facts: before } }: Placed, { cell: { facts: after
 /** Adds a slowdown to the regressions `found`. `threshold` is the share by which a cell may slow down. */
 export function outcomeOf(
   found: Regression[],
-  time: Comparison | undefined,
+  change: CellChange | undefined,
   threshold: number,
   after: Measurement,
 ): { outcome: Outcome; regressions: Regression[] } {
-  const slower = time && time.p <= ALPHA && time.ratio > 1 + threshold;
+  const { time, highestRatio = 0 } = change ?? {};
+  // The interval also holds the gap between layouts that are physically the same.
+  const beyondNoise = time?.interval && time.p <= ALPHA && time.interval.low > 1;
+  const slower = beyondNoise && time.ratio > 1 + threshold;
   const regressions: Regression[] = slower ? ["slower", ...found] : found;
   if (regressions.length > 0) return { outcome: "regression", regressions };
+  // Rounded as it is printed, so that no 1.20× passes.
+  if (Number(highestRatio.toFixed(2)) >= UNDECIDED_RATIO && highestRatio > 1 + threshold) {
+    return { outcome: "undecided", regressions };
+  }
   const safe = after.state === "complete" && time?.interval && time.interval.high < 1 + threshold;
   return { outcome: safe ? "safe" : "not shown safe", regressions };
 }
 
-export function judgeCell(before: Placed, after: Placed, time: Comparison | undefined, threshold: number) {
+export function judgeCell(before: Placed, after: Placed, change: CellChange | undefined, threshold: number) {
   const found = breakage(stateOf(before), stateOf(after));
   if (before.side.target.shuffles && after.side.target.shuffles && shuffleGrew(before, after)) {
     found.push("more shuffle");
   }
-  return outcomeOf(found, time, threshold, after.side.record);
+  return outcomeOf(found, change, threshold, after.side.record);
 }

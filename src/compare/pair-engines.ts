@@ -1,13 +1,6 @@
-import type { TargetAnalysis } from "../analysis/analyse-run.ts";
 import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
 import { suggest } from "../common/suggest.ts";
-import type { RunRecord } from "../record/record.ts";
-
-/** One engine of one run. */
-export interface Side extends TargetAnalysis {
-  record: RunRecord;
-}
 
 export interface EnginePicks {
   oldEngine?: string;

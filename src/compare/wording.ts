@@ -1,11 +1,12 @@
 import { formatBytes, formatCount, formatList, plural } from "../common/format.ts";
 import { groupBy } from "../common/group-by.ts";
-import { formatMedian, orUnknown, UNKNOWN } from "../report/figures.ts";
+import { formatMedian, formatRatio, orUnknown, UNKNOWN } from "../report/figures.ts";
 import { ratioText, type Table, tabulate } from "../report/tables.ts";
 import { allowanceText, percent } from "./calibrate.ts";
 import type { CellComparison, EngineComparison, Measured, RunComparison } from "./compare-runs.ts";
 import { changeText } from "./conditions.ts";
 import type { Gate } from "./gate.ts";
+import { UNDECIDED_RATIO } from "./judge-cell.ts";
 
 /** A version may change hundreds of defaults, and a pull request's comment has a size limit. */
 const MOST_DEFAULTS = 20;
@@ -13,23 +14,33 @@ const MOST_DEFAULTS = 20;
 export const cellName = ({ layout, query }: CellComparison): string => `${layout} on ${query}`;
 export const fromTo = (before: string, after: string): string => (before === after ? before : `${before} → ${after}`);
 export const safeRule = (threshold: number): string =>
-  `Safe needs the whole interval under ${+(1 + threshold).toFixed(3)}.`;
+  `Any other cell at ${formatRatio(Math.max(UNDECIDED_RATIO, 1 + threshold))} or more is undecided. Safe needs the whole interval under ${+(1 + threshold).toFixed(3)}.`;
 
-type Judged = Pick<CellComparison, "outcome" | "regressions" | "time">;
+export type Judged = Pick<CellComparison, "outcome" | "regressions" | "time"> & { highestRatio?: number | null };
+
+export const cellsIn = ({ engines }: { engines: { cells: Judged[] }[] }): Judged[] =>
+  engines.flatMap(({ cells }) => cells);
 
 export function headline(
   { engines, outcome, failures, threshold }: Gate & { engines: { cells: Judged[] }[] },
   nouns = { cell: "a layout on a query", call: "query" },
 ): string {
-  const cells = engines.flatMap(({ cells }) => cells);
+  const cells = cellsIn({ engines });
   const count = (wanted: CellComparison["outcome"]) => cells.filter((cell) => cell.outcome === wanted).length;
-  const tally = `Of ${plural(cells.length, "cell")} (${nouns.cell}): ${count("regression")} regressed, ${count("not shown safe")} not shown safe, ${count("safe")} safe.`;
+  const undecided = count("undecided") > 0 ? ` ${count("undecided")} undecided,` : "";
+  const tally = `Of ${plural(cells.length, "cell")} (${nouns.cell}): ${count("regression")} regressed,${undecided} ${count("not shown safe")} not shown safe, ${count("safe")} safe.`;
   if (outcome === "regression") return `Regression. ${tally}`;
+  if (outcome === "undecided")
+    return `Undecided: a ${nouns.call} looks much slower, but noise could explain it. ${tally}`;
   if (outcome === "safe") return `Safe: no ${nouns.call} is ${percent(threshold)} slower. ${tally}`;
   return `${failures.length > 0 ? "Not shown safe: the new run has failures." : "No regression found, but not shown safe."} ${tally}`;
 }
 
-export function verdictText({ outcome, regressions, time }: Judged): string {
+export function verdictText({ outcome, regressions, time, highestRatio }: Judged): string {
+  if (outcome === "undecided") {
+    const isHigher = highestRatio && time && formatRatio(highestRatio) !== formatRatio(time.ratio);
+    return isHigher ? `undecided (up to ${formatRatio(highestRatio)})` : outcome;
+  }
   const details = outcome === "regression" ? regressions : time?.verdict === "inconclusive" ? [] : [time?.verdict];
   return details[0] ? `${outcome} (${details.join(", ")})` : outcome;
 }
@@ -124,13 +135,25 @@ export function unknowns({ cells, shuffles }: EngineComparison): string[] {
   ];
 }
 
-export function method({ allowance, leastSlowdownShown, threshold, shuffleTolerance }: RunComparison): string[] {
+function machineText({ new: name, machineRatio }: EngineComparison): string[] {
+  if (machineRatio === null) return [];
   return [
+    `Beside ${name}, the control workload took ${formatRatio(machineRatio)} its old time. The ratios are divided by that, and the medians are not.`,
+  ];
+}
+
+export function method({
+  engines,
+  allowance,
+  leastSlowdownShown,
+  threshold,
+  shuffleTolerance,
+}: RunComparison): string[] {
+  return [
+    ...engines.flatMap(machineText),
     allowanceText(allowance),
     ...(leastSlowdownShown > threshold
-      ? [
-          `With that allowance, a query that alone slows by under ${percent(leastSlowdownShown)} cannot be told from noise.`,
-        ]
+      ? [`Here, a query that alone slows by under ${percent(leastSlowdownShown)} cannot be told from noise.`]
       : []),
     `Ratios are new time over old. A regression is a slowdown beyond noise and ${percent(threshold)}, over ${percent(shuffleTolerance)} more shuffle bytes or rows to a coordinator, or a query that is newly wrong, failing or untimed. ${safeRule(threshold)}`,
   ];

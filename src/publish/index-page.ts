@@ -7,7 +7,7 @@ import { extractionFacets, extractionSection, type PublicExtraction } from "./ex
 import { FILTER_SCRIPT, facetsOf, filterForm, runFacets, shownFor } from "./filters.ts";
 import type { PublicRun } from "./public-run.ts";
 import { matrixTable, runTable, versionsTable } from "./site-tables.ts";
-import { allCaveats, conditionsText, LEGEND, runTitle, shortCaveats, shortConclusion } from "./summary.ts";
+import { allCaveats, conditionsText, LEGEND, OVER_FIRST, runTitle, shortCaveats, shortConclusion } from "./summary.ts";
 import { trendChart } from "./trend-chart.ts";
 import { runsOf, type Trend, trendConditions } from "./trends.ts";
 
@@ -94,7 +94,7 @@ ${remark("The geometric mean over a run's queries, with its 95% interval; lower 
 ${scenarios.map(scenarioSection)}</section>
 ${trends.length > 0 && html`<section id="trends" ${shownFor(trends.flatMap(trendFacets))}><h2>Trends over versions</h2>\n${trends.map(trendSection)}</section>`}
 <section id="runs" ${all}><h2>Runs</h2>
-${remark(`${LEGEND} Brackets hold 95% intervals.`)}
+${remark(`${LEGEND} ${OVER_FIRST} Brackets hold 95% intervals.`)}
 ${runs.map(runSection)}</section>`;
 }
 

@@ -1,3 +1,4 @@
+import { acrossTargets } from "../analysis/across-targets.ts";
 import {
   type CellAnalysis,
   cellsOf,
@@ -14,7 +15,7 @@ import { formatMedian, formatRatio, orUnknown } from "../report/figures.ts";
 import { matrixConclusion, matrixNotes } from "../report/matrix.ts";
 import { conditions, problems, runNotes, targetNotes } from "../report/notes.ts";
 import { stateWarning, targetName, targetTitle } from "../report/run-text.ts";
-import { type Table, tabulate } from "../report/tables.ts";
+import { ratioText, type Table, tabulate } from "../report/tables.ts";
 import type { PublicRun } from "./public-run.ts";
 
 function inVersionOrder({ targets }: RunAnalysis): TargetAnalysis[] {
@@ -76,11 +77,17 @@ export function summaryTable(analysis: RunAnalysis): Table {
     new Set(targets.flatMap(({ version }) => version ?? [])).size === targets.length;
   const loaded = (figure: "loadMs" | "storedBytes", format: (value: number) => string) => (row: SummaryRow) =>
     row.layout.variant.tables ? orUnknown(row.layout[figure], format) : "";
+  const label = (target: TargetRecord) => (byVersion && target.version) || targetName(target);
+  const across = acrossTargets(analysis);
+  const overFirst = ({ layout }: SummaryRow, query: string) => {
+    const found = across.find(({ cell }) => cell.query === query && layout.cells.includes(cell))?.overFirst;
+    return found ? `${ratioText(found)}, ${found.verdict}` : "";
+  };
   return tabulate<SummaryRow>(runTitle(analysis), summaryRows(analysis), [
     { heading: "Layout", text: ({ layout }) => layout.name },
     {
       heading: byVersion ? "Version" : "Engine",
-      text: ({ target }) => (targets.length === 1 ? "" : (byVersion && target.version) || targetName(target)),
+      text: ({ target }) => (targets.length === 1 ? "" : label(target)),
     },
     ...tasks.map(({ name }) => ({
       heading: name,
@@ -91,6 +98,13 @@ export function summaryTable(analysis: RunAnalysis): Table {
           .map(cellText)
           .join(),
     })),
+    ...targets.slice(0, 1).flatMap((first) =>
+      tasks.map(({ name }) => ({
+        heading: `${name} ÷ ${label(first)}`,
+        numeric: true,
+        text: (row: SummaryRow) => overFirst(row, name),
+      })),
+    ),
     {
       heading: tasks.length > 1 ? "Shuffle, all queries" : "Shuffle",
       numeric: true,
@@ -150,7 +164,13 @@ function shortTargetCaveats(analysis: TargetAnalysis): string[] {
 }
 
 export const LEGEND = "Medians, with the paired ratio to the baseline; load is one sample.";
-export const legendFor = ({ record }: RunAnalysis): string[] => (record.method.rounds > 0 ? [LEGEND] : []);
+export const OVER_FIRST = "A ÷ column is the time over the same layout's on the engine that it names.";
+
+export function legendFor({ record }: RunAnalysis): string[] {
+  if (record.method.rounds === 0) return [];
+  return record.targets.length > 1 ? [LEGEND, OVER_FIRST, "Its brackets hold 95% intervals."] : [LEGEND];
+}
+
 const FIGURES_ONLY = "Figures only: SQL, plans and messages are not published.";
 
 /** What would mislead a reader who sees only the table. */

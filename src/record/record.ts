@@ -9,6 +9,8 @@ const target = measuredTarget.extend({
   bucketSlots: figure.default(null),
   /** What `SELECT 1` takes. */
   floorMs: figure.default(null),
+  /** Fixed work that was timed beside its rounds, as a measure of the machine. Absent on the user's own cluster. */
+  control: z.object({ workload: z.string(), samples: timedCell.shape.samples }).optional(),
   shuffles: z.boolean(),
   /** Its switches and numbers as it ships them. */
   defaults: z.record(z.string(), z.string()).default({}),

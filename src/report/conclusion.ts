@@ -60,7 +60,7 @@ export function conclusion({ layouts, ranking, timed }: TargetAnalysis): string[
   ];
 
   // When the baseline leads, the question is what its best rival would have given.
-  const rival = ranking.find(({ name }) => name !== baseline?.name);
+  const rival = ranking.find(({ name }) => name !== baseline?.name && !baseline?.twins.includes(name));
   const rivalLayout = layouts.find(({ name }) => name === rival?.name);
   if (baseline && rival?.overBaseline && rivalLayout) {
     sentences.push(...margin(rival, baseline.name, rivalLayout.cells.length), ...costs(rivalLayout, baseline));

@@ -1,6 +1,5 @@
 import { acrossTargets, type CrossCell, type DifferingDefault, differingDefaults } from "../analysis/across-targets.ts";
 import type { RunAnalysis } from "../analysis/analyse-run.ts";
-import { RUN_TO_RUN } from "../analysis/unpaired.ts";
 import { formatDuration, formatList, plural } from "../common/format.ts";
 import { verdictText } from "./query-tables.ts";
 import { ratioText, type Table, tabulate } from "./tables.ts";
@@ -75,7 +74,7 @@ export function matrixNotes(analysis: RunAnalysis): string[] {
   return [
     method.interleaved
       ? "The engines were up together and shared their rounds, so they are compared round by round. Each was started once, and two starts of one engine can differ by chance."
-      : `The engines ran in turn, so they are compared with an unpaired test that allows for a run-to-run spread of ${Math.round(100 * RUN_TO_RUN)}%.`,
+      : "The engines ran in turn, so they are compared with an unpaired test, as separate runs are.",
     "Each ran with its own defaults, and all answers were checked against the same reference.",
     ...(comparable && differingDefaults(analysis).length === 0
       ? ["No documented switch or number that they share has another default."]

@@ -5,7 +5,8 @@ import {
   type RunAnalysis,
   type TargetAnalysis,
 } from "../analysis/analyse-run.ts";
-import { compareFamily, fewestRounds } from "../analysis/verdict.ts";
+import { fewestRoundsFor } from "../analysis/over-baseline.ts";
+import { twinGap } from "../analysis/twins.ts";
 import { formatBytes, formatDuration, formatList, plural } from "../common/format.ts";
 import { groupBy } from "../common/group-by.ts";
 import { ENGINES } from "../engines/registry.ts";
@@ -53,17 +54,11 @@ function settingNotes({ target, layouts }: TargetAnalysis, { scenario }: RunReco
 }
 
 function twinNote(group: LayoutAnalysis[], engine: string): string {
-  const pairs = group.flatMap((first, index) =>
-    group
-      .slice(index + 1)
-      .flatMap((second) =>
-        first.cells.map((cell, query) => [cell.series, second.cells[query]?.series ?? new Map()] as const),
-      ),
-  );
-  const gaps = compareFamily(pairs).flatMap((comparison) =>
-    comparison ? [Math.max(comparison.ratio, 1 / comparison.ratio) - 1] : [],
-  );
-  const noise = gaps.length > 0 ? `: their gap, up to ${(100 * Math.max(...gaps)).toFixed(1)}% here, is the noise` : "";
+  const gap = Math.expm1(twinGap(group.flatMap(({ cells }) => cells)));
+  const noise =
+    gap > 0
+      ? `, and are judged as one. Their gap, up to ${(100 * gap).toFixed(1)}% here, is noise: no smaller difference is called faster or slower`
+      : "";
   return `${formatList(group.map(({ name }) => name))} are physically the same on ${engine}${noise}.`;
 }
 
@@ -144,7 +139,7 @@ export function runNotes({ record, targets }: RunAnalysis): string[] {
   const taskNotes = record.tasks.flatMap(({ name, notes }) => notes.map((note): [string, string] => [name, note]));
   const { rounds } = record.method;
   const layouts = Math.max(0, ...targets.map(({ ranking }) => ranking.length));
-  const least = fewestRounds(layouts - 1);
+  const least = Math.max(0, ...targets.map((target) => fewestRoundsFor(cellsOf(target))));
   return [
     ...(layouts > 1 && rounds < least
       ? [`With ${plural(rounds, "round")} no difference can be shown: ${layouts} layouts need at least ${least}.`]

@@ -13,7 +13,7 @@ export async function measureTargets(
   targets: TargetRun[],
   sources: Sources,
   references: References,
-  { record, progress, timing }: RunContext<RunRecord>,
+  { record, progress, timing, control }: RunContext<RunRecord>,
 ): Promise<void> {
   const { rounds, concurrency } = record.method;
   const live = new Set(targets);
@@ -38,7 +38,9 @@ export async function measureTargets(
     if (live.size === 0) return;
     if (rounds > 0)
       await progress.step(`Time ${plural(rounds, "round")}`, async (update) => {
-        await timeRounds(byTask([...live].flatMap((target) => target.trials(references))), timing, update);
+        const records = [...live].map((target) => target.record);
+        const timeControl = async (round: number) => control?.time(round, records);
+        await timeRounds(byTask([...live].flatMap((target) => target.trials(references))), timing, update, timeControl);
         await dropTheLost();
       });
     await onEach((target) => progress.step("Collect plans and profiles", (update) => target.probe(update)));

@@ -72,6 +72,7 @@ export async function timeRounds(
   trialsByTask: readonly (readonly Trial[])[],
   timing: Timing,
   update: (status: string) => void,
+  beforeRound?: (round: number) => Promise<void>,
 ): Promise<void> {
   const { rounds, warmupRounds, seed } = timing.method;
   const live = (trial: Trial) => trial.cell.status === "ok" && !trial.signal.aborted;
@@ -99,6 +100,7 @@ export async function timeRounds(
   }
   for (let round = taken + 1; round <= rounds && trialsByTask.flat().some(live); round++) {
     update(`round ${round} of ${rounds}${left}`);
+    await beforeRound?.(round);
     for (const trial of tasks.flatMap(({ timed }) => timed[round - 1] ?? [])) {
       if (!live(trial) || trial.cell.samples.length >= round) continue;
       const ms = await attempt(trial, timing);

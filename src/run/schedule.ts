@@ -1,13 +1,14 @@
 import { mersenne, unsafeUniformIntDistribution } from "pure-rand";
-import { RIVALS_ALPHA } from "../analysis/ranking.ts";
+import { fewestRoundsToRank } from "../analysis/ranking.ts";
 import { fewestRounds } from "../analysis/verdict.ts";
 
 export const WARMUP_ROUNDS = 3;
 const LEAST_DEFAULT_ROUNDS = 12;
 
-/** Whole blocks of the schedule, and enough of them for a verdict when every pair of layouts is compared. */
-export function defaultRounds(layouts: number): number {
-  const least = Math.max(LEAST_DEFAULT_ROUNDS, fewestRounds(((layouts - 1) * (layouts - 2)) / 2, RIVALS_ALPHA));
+/** Whole blocks of the schedule, and enough of them for a verdict on every cell and on every pair of layouts. */
+export function defaultRounds(layouts: number, queries: number): number {
+  const forCells = fewestRounds((layouts - 1) * queries);
+  const least = Math.max(LEAST_DEFAULT_ROUNDS, forCells, fewestRoundsToRank(layouts, queries));
   return Math.ceil(least / Math.max(1, layouts)) * Math.max(1, layouts);
 }
 

@@ -4,6 +4,7 @@ import type { Progress } from "../common/progress.ts";
 import { machineText, scrubber } from "../common/scrub.ts";
 import type { Measurement } from "../record/measurement.ts";
 import type { RunStore } from "../record/run-folder.ts";
+import type { ControlWorkload } from "./control.ts";
 import type { Timing } from "./rounds.ts";
 import type { Clock } from "./stopwatch.ts";
 
@@ -11,6 +12,7 @@ export interface RunSurroundings {
   store: RunStore;
   progress: Progress;
   signal: AbortSignal;
+  control?: Pick<ControlWorkload, "time">;
   now?: Clock;
 }
 
@@ -25,7 +27,7 @@ export interface RunContext<Run extends Measurement = Measurement> extends Omit<
 /** Does a run's work, and saves how it ended. An error that ended the whole run comes back beside the record. */
 export async function seeThrough<Run extends Measurement>(
   record: Run,
-  { store, progress, signal, now }: RunSurroundings,
+  { store, progress, signal, control, now }: RunSurroundings,
   cacheFolder: string,
   work: (run: RunContext<Run>) => Promise<void>,
 ): Promise<{ record: Run; error?: unknown }> {
@@ -33,7 +35,7 @@ export async function seeThrough<Run extends Measurement>(
   const privateText = machineText(cacheFolder);
   let error: unknown;
   try {
-    await work({ record, store, progress, signal, timing, privateText });
+    await work({ record, store, progress, signal, control, timing, privateText });
     record.state = record.targets.some(({ failure }) => failure) ? "failed" : "complete";
   } catch (cause) {
     record.state = signal.aborted ? "interrupted" : "failed";

@@ -92,7 +92,7 @@ describe("verdicts", () => {
 
   test("five rounds prove nothing, however large the gap", () => {
     expect(judge(around(0.1, 0.01, 5))).toMatchObject({ verdict: "inconclusive", interval: null, roundsNeeded: 6 });
-    expect([1, 4, 100].map((comparisons) => fewestRounds(comparisons))).toEqual([6, 8, 12]);
+    expect([1, 4, 100].map((comparisons) => fewestRounds(comparisons))).toEqual([7, 9, 14]);
   });
 
   test("the rounds it asks for do settle an inconclusive result", () => {

@@ -27,6 +27,17 @@ test("a slowdown fails only the gate, and only past the threshold", async () => 
   expect(stdout).toMatch(/\| b \| 100 ms → 300 ms \| 6 \| 3\.00× \(\S+\) \| regression \(slower\) \|/);
 });
 
+test("a 30% slowdown that noise could explain exits with 3, and names the command that settles it", async () => {
+  const later = await run(onB({ ms: 130 }));
+  const { code, stdout, stderr } = await gate(before, later, "--threshold", "7");
+  expect(code).toBe(3);
+  expect(stdout).toMatch(/Undecided: .*1\.30× \(\S+\) +undecided/s);
+  expect(stdout).not.toContain(later);
+  expect(stderr).toContain(`--rounds 12 --out '${later}-repeat-'$n; done; layoutbench compare '${before}'`);
+  expect(stderr).toContain(`'${later}-repeat-5' --fail-on-regression --threshold 7 --calibrate '${later}-repeat-1'`);
+  expect((await cli(["compare", before, later])).code).toBe(0);
+});
+
 test("JSON says where the allowance came from", async () => {
   const { stdout } = await gate(before, slower, "--json", "--calibrate", before, again);
   expect(JSON.parse(stdout)).toMatchObject({

@@ -48,17 +48,69 @@ describe("time", () => {
 
   test.each([
     [3, 0.05, "regression"],
+    [1.3, 0.05, "undecided"],
+    [1.2, 0.05, "undecided"],
+    [1.19, 0.05, "not shown safe"],
+    [1.3, 0.35, "not shown safe"],
     [3, 2.05, "not shown safe"],
     [3, 5, "safe"],
     [0.4, 0, "safe"],
   ])("%f times as long under a threshold of %f is: %s", (factor, threshold, outcome) => {
     const comparison = compare({}, times(factor), { threshold });
     expect(first(comparison).time.ratio).toBeCloseTo(factor);
-    expect(comparison).toMatchObject({ outcome, passesGate: outcome !== "regression" });
+    expect(comparison).toMatchObject({ outcome, passesGate: outcome.endsWith("safe") });
   });
 
   test("too few rounds for the gate to fail are flagged", () => {
-    expect(compare({ rounds: 3 }, { rounds: 3, ...times(9) }).flags).toEqual([expect.stringMatching(/too few rounds/)]);
+    expect(compare({ rounds: 3 }, { rounds: 3, ...times(9) })).toMatchObject({
+      outcome: "undecided",
+      flags: [expect.stringMatching(/too few rounds/)],
+    });
+  });
+
+  test.each([
+    [1.15, 1, 1.15, "regression"],
+    [1.1, 1.1, 1, "not shown safe"],
+    [1.5, 1.5, 1, "undecided"],
+    [3, 1.5, 2, "regression"],
+    [1, 0.8, 1.25, "undecided"],
+  ])("%f times as long on a machine %f times as slow is %f, and: %s", (factor, machine, ratio, outcome) => {
+    const comparison = compare({ control: () => 10 }, { control: () => 10 * machine, ...times(factor) });
+    expect(comparison).toMatchObject({ outcome, allowance: { source: "control" } });
+    expect(first(comparison).time.ratio).toBeCloseTo(ratio);
+    expect(text(comparison)).toContain(`the control workload took ${machine.toFixed(2)}× its old time`);
+  });
+
+  test.each([
+    ["was stored without one", { control: undefined }],
+    ["timed other work", setting(({ targets }) => targets[0].control, { workload: "other" })],
+    ["ran on other hardware", setting(({ hardware }) => hardware, { cores: 8 })],
+  ])("the control workload is not used when a run %s", (_, before) => {
+    const comparison = compare({ control: () => 10, ...before }, { control: () => 30, ...times(3) });
+    expect(comparison).toMatchObject({ outcome: "regression", allowance: { source: "default" } });
+    expect(first(comparison).time.ratio).toBeCloseTo(3);
+  });
+
+  test("twins get one verdict, and one that alone is much slower leaves the gate undecided", () => {
+    const twins = { physical: { b: "a" }, control: () => 10 };
+    const comparison = compare(twins, {
+      ...twins,
+      ms: (layout, round) => (layout === "b" ? 1.3 : 1) * (100 + round / 10),
+    });
+    const [a, b] = comparison.engines[0].cells;
+    expect([a.outcome, b.outcome, a.time]).toEqual(["undecided", "undecided", b.time]);
+    expect(text(comparison)).toContain("undecided (up to 1.30×)");
+  });
+
+  test("two engines of one run are paired if they shared their rounds", () => {
+    const ms = (_, round, engine) => 100 * 1.2 ** round * (engine === "y" ? 1.1 : 1);
+    const gate = (interleaved, calibration) => {
+      const run = madeUpRun({ engines: ["x", "y"], ms, interleaved });
+      return compareRuns(run, run, { oldEngine: "x", newEngine: "y", calibration });
+    };
+    expect(gate(true)).toMatchObject({ outcome: "regression", allowance: { source: "paired" } });
+    expect(gate(false)).toMatchObject({ outcome: "not shown safe", allowance: { source: "default" } });
+    expect(() => gate(true, [madeUpRun(), madeUpRun()])).toThrow("Leave out --calibrate");
   });
 });
 

@@ -10,12 +10,18 @@ export function seededNormal(seed) {
 
 let made = 0;
 
-/** A run of one query. `ms` gives a sample's time; `edit` changes the record, and `facts` stand for the evidence. */
+/**
+ * A run of one query. `ms` gives a sample's time and `control` the control workload's; `physical` names the design
+ * of layouts that share one; `edit` changes the record, and `facts` stand for the evidence.
+ */
 export function madeUpRun({
   engines = ["e"],
   layouts = ["a", "b"],
   rounds = 12,
   ms = (_layout, round) => 100 + round / 10,
+  physical = {},
+  control = undefined,
+  interleaved = false,
   edit = () => {},
   facts = {},
 } = {}) {
@@ -37,7 +43,7 @@ export function madeUpRun({
     },
     dataset: { description: "rows", fingerprint: "f", synthetic: true, scale: 1, tables: [] },
     hardware: { cpu: null, cores: 2, memoryBytes: 8e9, os: "Linux", node: "20" },
-    method: { rounds, warmupRounds: 3, seed: 1, timeoutMs: 1000 },
+    method: { rounds, warmupRounds: 3, interleaved, seed: 1, timeoutMs: 1000 },
     targets: engines.map((id) => ({
       id,
       engine: "made-up",
@@ -46,13 +52,17 @@ export function madeUpRun({
       nodes: 3,
       sharedHost: false,
       shuffles: true,
+      control: control && {
+        workload: "w",
+        samples: Array.from({ length: rounds }, (_, round) => ({ round, ms: control() })),
+      },
       notes: [],
       failure: null,
     })),
     variants: each.map(({ target, layout }) => ({
       target,
       name: layout,
-      physical: layout,
+      physical: physical[layout] ?? layout,
       ddl: "ddl.sql",
       adaptations: [],
       notes: [],
@@ -66,7 +76,7 @@ export function madeUpRun({
       task: "q",
       status: "ok",
       reason: null,
-      samples: Array.from({ length: rounds }, (_, round) => ({ round, ms: ms(layout, round) })),
+      samples: Array.from({ length: rounds }, (_, round) => ({ round, ms: ms(layout, round, target) })),
       evidence: {},
       probeFailure: null,
     })),
@@ -77,12 +87,20 @@ export function madeUpRun({
   return { ...analysis, name };
 }
 
-/** A run whose whole shifts by `wholeRun`, each layout by `cell` more, and each sample by `sample`. */
-export function noisyRun(normal, { wholeRun = 0, cell = 0, sample = 0.1, slowdown = {}, layouts = [..."abcd"] }) {
-  const shared = wholeRun * normal();
+/**
+ * A run whose whole shifts by `wholeRun`, each layout by `cell` more, and each sample by `sample`.
+ * With `machine`, it has a control workload, which shifts by that much together with the run.
+ */
+export function noisyRun(
+  normal,
+  { wholeRun = 0, cell = 0, sample = 0.1, slowdown = {}, layouts = [..."abcd"], machine = undefined },
+) {
+  const speed = machine === undefined ? undefined : machine * normal();
+  const shared = wholeRun * normal() + (speed ?? 0);
   const shifts = Object.fromEntries(layouts.map((layout) => [layout, shared + cell * normal()]));
   return madeUpRun({
     layouts,
+    control: speed === undefined ? undefined : () => 10 * Math.exp(speed + 0.03 * normal()),
     ms: (layout) => 100 * (slowdown[layout] ?? 1) * Math.exp(shifts[layout] + sample * normal()),
   });
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { RUN_TO_RUN } from "../../src/analysis/unpaired.ts";
+import { RUN_TO_RUN, RUN_TO_RUN_BEYOND_CONTROL } from "../../src/analysis/unpaired.ts";
 import { calibrate } from "../../src/compare/calibrate.ts";
 import { compareRuns } from "../../src/compare/compare-runs.ts";
 import { madeUpRun, noisyRun, seededNormal } from "./made-up.ts";
@@ -9,24 +9,57 @@ function share(trials, seed, happens) {
   return Array.from({ length: trials }, () => happens(normal)).filter(Boolean).length / trials;
 }
 
-const passes = (normal, noise, { slowdown, calibration } = {}) =>
-  compareRuns(noisyRun(normal, noise), noisyRun(normal, { ...noise, slowdown }), { calibration }).passesGate;
+const gate = (normal, noise, { slowdown, calibration } = {}) =>
+  compareRuns(noisyRun(normal, noise), noisyRun(normal, { ...noise, slowdown }), { calibration });
+const passes = (...args) => gate(...args).passesGate;
+const isCleared = (...args) => gate(...args).outcome !== "regression";
 
-describe("the default allowance", { timeout: 60_000 }, () => {
-  test.each([{ wholeRun: RUN_TO_RUN }, { cell: RUN_TO_RUN }])("passes identical runs that shift by %j", (noise) => {
-    expect(share(200, 1, (normal) => passes(normal, noise))).toBeGreaterThanOrEqual(0.95);
+describe("with a control workload", { timeout: 60_000 }, () => {
+  const noise = { machine: 0.02, wholeRun: RUN_TO_RUN_BEYOND_CONTROL, sample: 0.05 };
+
+  test("identical runs pass 19 times in 20", () => {
+    expect(share(200, 6, (normal) => passes(normal, noise))).toBeGreaterThanOrEqual(0.95);
   });
 
+  test("one query that slows by 20% is stopped nine times in ten, where runs shift by 2%", () => {
+    const stopped = (normal) => !passes(normal, { ...noise, wholeRun: 0.02 }, { slowdown: { c: 1.2 } });
+    expect(share(200, 7, stopped)).toBeGreaterThanOrEqual(0.9);
+  });
+
+  test("a machine whose speed swings widely is not taken for a regression", () => {
+    expect(share(100, 8, (normal) => isCleared(normal, { ...noise, machine: 0.3 }))).toBeGreaterThanOrEqual(0.95);
+  });
+
+  test("calibration leaves out what the control workload explains", () => {
+    const normal = seededNormal(9);
+    const [before, after, ...calibration] = Array.from({ length: 22 }, () =>
+      noisyRun(normal, { ...noise, machine: 0.3 }),
+    );
+    expect(compareRuns(before, after, { calibration }).allowance.measured).toBeLessThan(0.05);
+    const { allowance, engines } = compareRuns(noisyRun(normal, {}), after, { calibration });
+    expect(allowance.measured).toBeGreaterThan(0.2);
+    expect(engines[0].machineRatio).toBeNull();
+  });
+});
+
+describe("the default allowance", { timeout: 60_000 }, () => {
+  test.each([{ wholeRun: RUN_TO_RUN }, { cell: RUN_TO_RUN }])(
+    "finds no regression in runs that shift by %j",
+    (noise) => {
+      expect(share(200, 1, (normal) => isCleared(normal, noise))).toBeGreaterThanOrEqual(0.95);
+    },
+  );
+
   test("catches one query that doubles", () => {
-    const caught = (normal) => !passes(normal, { wholeRun: RUN_TO_RUN }, { slowdown: { c: 2 } });
+    const caught = (normal) => !isCleared(normal, { wholeRun: RUN_TO_RUN }, { slowdown: { c: 2 } });
     expect(share(100, 2, caught)).toBeGreaterThanOrEqual(0.95);
   });
 
   test("is too narrow for a much noisier machine, where even two runs calibrate well enough", () => {
     const noise = { wholeRun: 4 * RUN_TO_RUN, cell: RUN_TO_RUN };
     const calibrated = (normal) =>
-      passes(normal, noise, { calibration: [noisyRun(normal, noise), noisyRun(normal, noise)] });
-    expect(share(50, 3, (normal) => passes(normal, noise))).toBeLessThan(0.9);
+      isCleared(normal, noise, { calibration: [noisyRun(normal, noise), noisyRun(normal, noise)] });
+    expect(share(50, 3, (normal) => isCleared(normal, noise))).toBeLessThan(0.9);
     expect(share(150, 4, calibrated)).toBeGreaterThanOrEqual(0.95);
   });
 });

@@ -103,6 +103,9 @@ export async function layoutbench(written, { asWritten = false, ...call }) {
     const failed = rows.some(({ status }) => status !== "ok" && status !== "unsupported");
     const missed = rows.some(({ expectation }) => expectation === "missed");
     expect({ failed, missed }, said).toEqual({ failed: false, missed: true });
+  } else if (code === 3 && written.includes("--fail-on-regression")) {
+    // Two rounds on tiny tables can be far apart, and can never show why.
+    expect(stderr, said).toContain("Undecided. To settle it");
   } else {
     expect(code, said).toBe(0);
   }

@@ -7,20 +7,14 @@ import { defaultRounds, schedule } from "../../src/run/schedule.ts";
 const LAYOUTS = ["a", "b", "c", "d", "e"];
 
 /** The real schedule, stopwatch and analysis, on an engine whose calls only move a fake clock. */
-async function simulate(seed, { slowdown = {}, drift = 0 }) {
+async function simulate(seed, { slowdown = {}, drift = 0, queries = ["q"] }) {
   const random = mersenne(seed + 1_000_000);
   const uniform = () => ((random.unsafeNext() >>> 0) + 0.5) / 2 ** 32;
   const normal = () => Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform());
   let [time, calls] = [0, 0];
-  const cells = LAYOUTS.map((variant) => ({
-    target: "fake",
-    variant,
-    task: "q",
-    status: "ok",
-    samples: [],
-    bursts: [],
-    evidence: {},
-  }));
+  const cells = queries.flatMap((task) =>
+    LAYOUTS.map((variant) => ({ target: "fake", variant, task, status: "ok", samples: [], bursts: [], evidence: {} })),
+  );
   const trials = cells.map((cell) => ({
     cell,
     signal: new AbortController().signal,
@@ -29,14 +23,15 @@ async function simulate(seed, { slowdown = {}, drift = 0 }) {
     },
     check: () => undefined,
   }));
-  const method = { rounds: defaultRounds(LAYOUTS.length), warmupRounds: 3, seed, timeoutMs: 1000 };
-  await timeRounds([trials], { method, save: () => {}, now: () => time }, () => {});
+  const method = { rounds: defaultRounds(LAYOUTS.length, queries.length), warmupRounds: 3, seed, timeoutMs: 1000 };
+  const byQuery = queries.map((query) => trials.filter(({ cell }) => cell.task === query));
+  await timeRounds(byQuery, { method, save: () => {}, now: () => time }, () => {});
   const record = {
     method,
     scenario: { baseline: "a", layouts: [], queries: [] },
     targets: [{ id: "fake" }],
     variants: LAYOUTS.map((name) => ({ target: "fake", name, physical: name, tables: [] })),
-    tasks: [{ name: "q" }],
+    tasks: queries.map((name) => ({ name })),
     cells,
   };
   return analyseRun(record, () => ({})).targets[0];
@@ -53,13 +48,17 @@ const toldApart = (target) =>
   target.ranking.some(({ leads }) => !leads);
 
 test.each([0, 0.01])(
-  "equal layouts are told apart in at most 120 of 2,000 runs while the engine slows by %s a call",
+  "equal layouts are told apart in at most 60 of 2,000 runs while the engine slows by %s a call",
   async (drift) => {
     const rate = await share(2000, { drift }, toldApart);
-    expect(rate).toBeLessThanOrEqual(0.06);
+    expect(rate).toBeLessThanOrEqual(0.03);
     expect(rate).toBeGreaterThan(0);
   },
 );
+
+test("more queries give no more false verdicts", async () => {
+  expect(await share(300, { queries: [..."pqrs"] }, toldApart)).toBeLessThanOrEqual(0.03);
+});
 
 test("a 30% slowdown under 10% noise is found in at least 80% of runs", async () => {
   const found = (target) =>
@@ -68,7 +67,8 @@ test("a 30% slowdown under 10% noise is found in at least 80% of runs", async ()
 });
 
 test("the default rounds are a multiple of the layouts that permits a verdict", () => {
-  expect([1, 2, 5, 7, 12, 13, 15].map(defaultRounds)).toEqual([12, 12, 15, 14, 24, 13, 15]);
+  expect([1, 2, 5, 7, 12, 13, 15].map((layouts) => defaultRounds(layouts, 1))).toEqual([12, 12, 15, 14, 24, 26, 15]);
+  expect([2, 40, 200].map((queries) => defaultRounds(2, queries))).toEqual([12, 12, 16]);
 });
 
 test.each([2, 3, 4, 5, 8])("each of %i layouts takes each position equally often", (count) => {

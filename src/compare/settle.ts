@@ -1,0 +1,96 @@
+import { ALPHA } from "../analysis/statistics.ts";
+import { permitsVerdict } from "../analysis/unpaired.ts";
+import { fewestRounds, MAX_ROUNDS, THRESHOLD } from "../analysis/verdict.ts";
+import { formatList } from "../common/format.ts";
+import { shellCommand } from "../common/shell.ts";
+import type { Measurement } from "../record/measurement.ts";
+import { type NamedRun, namesakes } from "./comparable.ts";
+import { layoutChanges } from "./conditions.ts";
+import type { Gate } from "./gate.ts";
+import { type EnginePicks, pairEngines } from "./pair-engines.ts";
+import { cellsIn, type Judged } from "./wording.ts";
+
+type Undecided = Gate & { engines: { cells: Judged[] }[] };
+
+/** A stored run, at the path that the user gave. */
+interface Stored {
+  path: string;
+  record: Measurement;
+}
+
+const LEAST_ROUNDS = 12;
+/** One to be judged and four to calibrate on, which widens the allowance by only 1.6 times. */
+const REPEATS = 5;
+/** A record holds these in place of values that may name a host or a path. */
+const PLACEHOLDER = /^(\w+=)?(URL|DIR|GROUP|IMAGE)$/;
+
+const layoutbench = (...words: string[]): string => shellCommand(["layoutbench", ...words]);
+
+/** A stored command without an option and its values. */
+const without = (command: readonly string[], option: string): string[] =>
+  command.filter((word, index) => word !== option && command[index - 1] !== option);
+
+const withRounds = (command: readonly string[], rounds: number): string[] => [
+  ...without(command, "--rounds"),
+  "--rounds",
+  String(Math.min(rounds, MAX_ROUNDS)),
+];
+
+export function gateFlags(threshold = THRESHOLD): string[] {
+  const given = threshold === THRESHOLD ? [] : ["--threshold", String(+(100 * threshold).toFixed(6))];
+  return ["--fail-on-regression", ...given];
+}
+
+function advice(how: string, command: readonly string[], line: string): string {
+  const placeholders = new Set(command.flatMap((word) => word.match(PLACEHOLDER)?.[2] ?? []));
+  const fillIn = placeholders.size > 0 ? `, with your own ${formatList([...placeholders])}` : "";
+  return `Undecided. To settle it, ${how}${fillIn}:\n  ${line}`;
+}
+
+/** For engines that one run can hold. `command` starts that run, and `rounds` left the gate undecided. */
+export function settleInOneRun(gates: readonly Undecided[], command: readonly string[], rounds: number): string {
+  const cells = gates.flatMap(cellsIn);
+  const estimated = cells.map(({ outcome, time }) => (outcome === "undecided" && time?.roundsNeeded) || 0);
+  const enough = Math.max(2 * rounds, LEAST_ROUNDS, fewestRounds(cells.length, ALPHA), ...estimated);
+  const line = layoutbench(...withRounds(command, enough), ...gateFlags(gates[0]?.threshold));
+  return advice("time the engines in one run, on fresh loads and more rounds", command, line);
+}
+
+/** The `--engine` values that put both sides into one run, if they are two engines of ours under the same layouts. */
+export function enginesForOneRun(before: NamedRun, after: NamedRun, picks: EnginePicks): string[] | undefined {
+  const [pair, ...others] = pairEngines(before, after, picks);
+  if (!pair || others.length > 0) return undefined;
+  const [a, b] = pair;
+  const notOnlyByName = pair.some(
+    ({ record }) => record.command.includes("--url") || record.command.includes("--image"),
+  );
+  const redefined = namesakes(a.layouts, b.layouts).some(([{ name }]) => layoutChanges(a, b, name).length > 0);
+  return a.target.id === b.target.id || notOnlyByName || redefined ? undefined : [a.target.id, b.target.id];
+}
+
+/** What decides an undecided comparison. `engines` are from `enginesForOneRun`, and `picks` are options to repeat. */
+export function settleRuns(
+  gate: Undecided,
+  before: Stored,
+  after: Stored,
+  { engines, picks }: { engines: string[] | undefined; picks: string[] },
+): string {
+  const { command, method } = after.record;
+  if (gate.allowance.source === "paired") return settleInOneRun([gate], command, method.rounds);
+  if (engines) {
+    const together = [...without(command, "--engine"), ...engines.flatMap((id) => ["--engine", id])];
+    return settleInOneRun([gate], together, method.rounds);
+  }
+
+  const family = cellsIn(gate).length;
+  let rounds = Math.max(method.rounds, LEAST_ROUNDS);
+  while (rounds < MAX_ROUNDS && !permitsVerdict(before.record.method.rounds, rounds, family)) rounds++;
+  const folder = `${after.path.replace(/\/+$/, "")}-repeat-`;
+  const compare = (repeat: number, ...more: string[]) =>
+    layoutbench("compare", before.path, `${folder}${repeat}`, ...picks, ...gateFlags(gate.threshold), ...more);
+  const numbers = Array.from({ length: REPEATS }, (_, index) => index + 1);
+  const others = numbers.slice(0, -1).map((number) => `${folder}${number}`);
+  const repeat = `${layoutbench(...withRounds(command, rounds), "--out", folder)}$n`;
+  const line = `for n in ${numbers.join(" ")}; do ${repeat}; done; ${compare(REPEATS, "--calibrate", ...others)}`;
+  return advice("repeat the new run where you started it, and measure the noise on the repeats", command, line);
+}
