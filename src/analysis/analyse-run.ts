@@ -86,7 +86,7 @@ function analyseQuery(
       interfaceBytes: cell.interfaceBytes,
       expectation: judgeExpectation(checks, { ...explanation, baselineRowsScanned, engineShuffles: target.shuffles }),
       diagnoses: explanation.diagnoses,
-      cautions: times.medianMs === null ? [] : cautions(times.medianMs, explanation, target),
+      cautions: cautions(times.medianMs, explanation, target),
       maxOverMean: explanation.maxOverMean,
       underLoad: cell.status === "ok" ? underLoad(cell.bursts) : undefined,
     };

@@ -14,14 +14,14 @@ export interface Caution {
   text: string;
 }
 
-/** Reasons to read little into a cell's time. */
+/** Reasons to read little into a cell's figures. `medianMs` is null for a cell that was not timed. */
 export function cautions(
-  medianMs: number,
+  medianMs: number | null,
   { facts, tables }: Explanation,
   { floorMs, bucketSlots }: TargetRecord,
 ): Caution[] {
   const found: Caution[] = [];
-  if (medianMs < Math.max(LEAST_MS, FLOOR_MULTIPLE * (floorMs ?? 0))) {
+  if (medianMs !== null && medianMs < Math.max(LEAST_MS, FLOOR_MULTIPLE * (floorMs ?? 0))) {
     const floor = floorMs === null ? "" : `, as SELECT 1 alone takes ${formatDuration(floorMs)}`;
     found.push({
       label: "A query is too short to say much",
@@ -29,9 +29,10 @@ export function cautions(
     });
   }
   if (facts.rowsScanned === 0 && tables.some(({ rows }) => rows)) {
+    const timed = medianMs !== null;
     found.push({
-      label: "A repeat scanned no rows",
-      text: "Its repeat scanned no rows: the engine answered from a cache or from statistics, or the filter matches nothing. Check the query.",
+      label: `${timed ? "A repeat" : "A query"} scanned no rows`,
+      text: `${timed ? "Its repeat" : "It"} scanned no rows: the engine answered from a cache or from statistics, or the filter matches nothing. Check the query.`,
     });
   }
   for (const { name, buckets } of tables) {

@@ -59,7 +59,7 @@ export function checkCapacity(
   command?: (scale: number) => string,
 ): string[] {
   const { engine, room } = target;
-  if (engine.shuffles) checkTablets(layouts);
+  checkTablets(layouts);
   const { stored, peak } = spaceNeeded(layouts, dataset, target);
 
   if (room.freeDiskBytes !== null && peak > room.freeDiskBytes) {

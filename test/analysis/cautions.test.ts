@@ -17,6 +17,8 @@ test.each([
   [{ rowsScanned: 0, rows: 0 }, undefined],
   [{ buckets: 3 }, "t has 3 buckets, and the cluster can work on 4 at once"],
   [{ buckets: 4 }, undefined],
+  [{ ms: null }, undefined],
+  [{ ms: null, buckets: 3 }, "t has 3 buckets"],
 ])("%j is flagged: %s", (cell, text) => {
   expect(flags(cell)).toEqual(text ? [expect.stringContaining(text)] : []);
 });

@@ -52,7 +52,7 @@ function bareCell(cell: CellAnalysis, tables: LoadedTable[], target: TargetRecor
       gaps: withheld(facts.gaps, "Why a figure is unknown"),
     },
     diagnoses: diagnoses.map(({ cause }) => ({ cause, text: `Cause: ${cause}.` })),
-    cautions: medianMs === null ? [] : cautions(medianMs, { ...cell, tables }, target),
+    cautions: cautions(medianMs, { ...cell, tables }, target),
   };
 }
 
