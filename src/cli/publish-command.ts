@@ -18,8 +18,10 @@ async function publishAction(context: Context, paths: string[], options: Options
     throw new InputError("There is nowhere to publish to. Give --out DIR for a site, --readme FILE, or both.");
   }
   const { publish } = await import("../publish/publish.ts");
-  const { notices, ...result } = await publish(paths, { ...options, cacheFolder: cacheFolder(context.env) });
-  for (const notice of notices) context.stderr.write(`${notice}\n`);
+  const { findRuns } = await import("./publish-paths.ts");
+  const found = findRuns(paths);
+  const { notices, ...result } = await publish(found.runs, { ...options, cacheFolder: cacheFolder(context.env) });
+  for (const notice of [...found.notices, ...notices]) context.stderr.write(`${notice}\n`);
   if (options.check && result.outputs.some(({ stale }) => stale)) context.exitCode = EXIT.failed;
   const line = ({ path, stale }: (typeof result.outputs)[number]) => {
     if (!stale) return `${path} is up to date.`;
@@ -32,7 +34,7 @@ async function publishAction(context: Context, paths: string[], options: Options
 
 export function publishCommand(context: Context): Command {
   return command("publish", "write stored runs as a static site or into a README", "results/* --out site")
-    .argument("<RUN...>", "run folders")
+    .argument("<RUN...>", "run folders, or folders that hold them")
     .option("--out <DIR>", "the folder of the site")
     .option("--readme <FILE>", "refresh the block between this file's layoutbench:start and layoutbench:end markers")
     .option("--details", "publish SQL, plans and messages of runs on your own data too")

@@ -11,7 +11,7 @@ import { type ExtractionRecord, extractionSchema } from "./extraction.ts";
 import { FORMAT_VERSION, type Measurement } from "./measurement.ts";
 import { type CellRecord, type RunRecord, recordSchema } from "./record.ts";
 
-const RECORD_FILE = "run.json";
+export const RECORD_FILE = "run.json";
 export const MAX_RECORD_BYTES = 500_000_000;
 
 export type AnyRecord = RunRecord | ExtractionRecord;
