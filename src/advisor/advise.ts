@@ -82,9 +82,17 @@ async function checkedChoice(request: AdviceRequest, tables: OpenTables, queries
   if (typeof optimiser === "string") return without(optimiser);
   if (!tables.scenarioData) return without("There is no data to load.");
 
-  const { dataset, scale = 1, seed = 0, data }: ScenarioData = tables.scenarioData;
+  const { dataset, scale = 1, seed = 0, data, encoding }: ScenarioData = tables.scenarioData;
   const access = "server" in source ? source.server : undefined;
-  const options = { scale, seed, data, cacheFolder, signal, server: access && { open: access.open, mayScan: true } };
+  const options = {
+    scale,
+    seed,
+    data,
+    encoding,
+    cacheFolder,
+    signal,
+    server: access && { open: access.open, mayScan: true },
+  };
   try {
     await optimiser.confirm(tables.list, optimiser.target);
     await using engine = whatIf({ ...optimiser, queries, tables: tables.list, dataset, options, progress, signal });

@@ -75,13 +75,15 @@ function notesFor(advised: Advised, scenario: AdviceScenario | undefined, option
 
 /** A URL may hold a secret, so it stands as a placeholder. */
 function measuringStep({ tables }: Advised, engine: Engine, options: AdviseOptions, folder: string): string {
-  const { scale, seed = DEFAULT_SEED } = tables.scenarioData ?? {};
+  const { scale, seed = DEFAULT_SEED, data, encoding } = tables.scenarioData ?? {};
   const onServer = options.url !== undefined || !tables.scenarioData;
   const command = shellCommand([
     ...["layoutbench", "run", join(folder, SCENARIO_FILE)],
     ...(onServer ? ["--url", "URL"] : ["--engine", options.engine ?? engine.name]),
     ...(!onServer && options.nodes ? ["--nodes", String(options.nodes)] : []),
     ...(options.containers ? ["--containers"] : []),
+    ...(data === undefined ? [] : ["--data", options.data ?? data]),
+    ...(encoding ? ["--encoding", encoding] : []),
     ...(scale === undefined ? [] : ["--scale", String(scale)]),
     ...(seed === DEFAULT_SEED ? [] : ["--seed", String(seed)]),
   ]);
@@ -114,11 +116,11 @@ async function verify(context: Context, advice: Advice, scenario: string, option
 
 function runOptionsFor(context: Context, { tables }: Advised, engine: Engine, options: AdviseOptions, folder: string) {
   const { names, urls } = wantedFor(engine, options);
-  const { scale = options.scale, seed = options.seed, data } = tables.scenarioData ?? {};
+  const { scale = options.scale, seed = options.seed, data, encoding } = tables.scenarioData ?? {};
   const { nodes, containers, resourceGroup } = engineOptions(context, options);
   const { yes, rounds, timeout } = options;
   const where = { engine: names, url: urls, nodes, containers, resourceGroup, yes };
-  return { ...where, scale, seed, data, rounds, timeout, out: join(folder, RUN_FOLDER) } satisfies RunOptions;
+  return { ...where, scale, seed, data, encoding, rounds, timeout, out: join(folder, RUN_FOLDER) } satisfies RunOptions;
 }
 
 export async function adviseAction(context: Context, paths: string[], options: AdviseOptions): Promise<void> {

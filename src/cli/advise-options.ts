@@ -4,10 +4,21 @@ import { parseSize } from "../advisor/buckets/sizes.ts";
 import { MAX_ROUNDS } from "../analysis/verdict.ts";
 import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
-import { command, positiveNumber, repeatable, scaleOption, seedOption, skewOption, wholeNumber } from "./options.ts";
+import type { Encoding } from "../dataset/table-options.ts";
+import {
+  command,
+  encodingOption,
+  positiveNumber,
+  repeatable,
+  scaleOption,
+  seedOption,
+  skewOption,
+  wholeNumber,
+} from "./options.ts";
 
 export interface AdviseOptions extends RetailSpec {
   data?: string;
+  encoding?: Encoding;
   url?: string;
   database?: string;
   resourceGroup?: string;
@@ -46,6 +57,7 @@ const CONFLICTS: [Name, Name[], why: string][] = [
 const WITHOUT_SCENARIO: typeof CONFLICTS = [["url", ["scale", "seed", "skew"], ONE_SOURCE]];
 
 const NEEDS: [Name, Name[]][] = [
+  ["encoding", ["data"]],
   ["database", ["url"]],
   ["resourceGroup", ["url"]],
   ["stats", ["ddl"]],
@@ -79,6 +91,7 @@ export function adviseOptions(): Command {
     .argument("<WORKLOAD...>", ".sql files, audit logs, CSV exports of an audit table, or folders of them")
     .optionsGroup("Tables (default: the generated retail ones):")
     .option("--data <DIR>", "a file or folder per table", once)
+    .addOption(encodingOption("of the text files in --data (default: latin-1 for .dat, otherwise utf-8)"))
     .option("--ddl <FILE>", "CREATE TABLE statements, with --stats or --data; repeatable", repeatable)
     .option("--stats <FILE>", "row counts and distinct values, when the data cannot leave the warehouse", once)
     .option("--scenario <SCENARIO>", "the dataset of a shipped scenario or a scenario file", once)

@@ -46,8 +46,8 @@ export function usersCluster(context: Context, engine: Engine, options: AdviseOp
 }
 
 export function tableSource(options: AdviseOptions, server: ServerAccess): TableSource {
-  const { data, ddl, stats, scenario, url, database, scale, seed, skew } = options;
-  if (data !== undefined) return { kind: "files", folder: data, ddl };
+  const { data, encoding, ddl, stats, scenario, url, database, scale, seed, skew } = options;
+  if (data !== undefined) return { kind: "files", folder: data, encoding, ddl };
   if (ddl && stats !== undefined) return { kind: "ddl", ddl, stats };
   if (scenario !== undefined) return { kind: "scenario", scenario, scale, seed, server };
   if (url !== undefined) return { kind: "server", server, database };

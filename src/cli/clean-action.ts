@@ -1,3 +1,4 @@
+import { rm } from "node:fs/promises";
 import { listResources, type Resource } from "../cluster/containers/leftovers.ts";
 import { findRuntime } from "../cluster/containers/runtime.ts";
 import { listWorkFolders } from "../cluster/work-folder.ts";
@@ -5,6 +6,7 @@ import { cacheFolder } from "../common/cache.js";
 import { InputError, messageOf } from "../common/errors.ts";
 import { formatList, plural } from "../common/format.ts";
 import { groupBy } from "../common/group-by.ts";
+import { foldersOfCopies } from "../dataset/table-cache.ts";
 import { engineForUrl, requestFor } from "../engines/choose-engine.ts";
 import { parseDatabaseName } from "../engines/database-name.ts";
 import { ENGINES, ROW_STORES, rowStoreForUrl } from "../engines/registry.ts";
@@ -14,6 +16,7 @@ import { type Context, EXIT, printResult } from "./context.ts";
 
 export interface CleanOptions {
   kept?: boolean;
+  data?: boolean;
   url?: string;
   engine?: string;
   olderThan?: number;
@@ -73,6 +76,14 @@ function reasonToStay({ owner, kept }: Pick<Resource, "owner" | "kept">, options
   return kept && !options.kept ? "it was kept on purpose; --kept removes it" : undefined;
 }
 
+function copiesOfData(cache: string, runIsGoing: boolean, options: CleanOptions): Leftover[] {
+  let reason: string | undefined;
+  if (!options.data) reason = "it holds copies of your files, for the next run; --data removes it";
+  else if (runIsGoing) reason = "a run is still going, and may be reading it";
+  const remove = (path: string) => rm(path, { recursive: true, force: true });
+  return foldersOfCopies(cache).map((name) => ({ kind: "data", name, reason, remove: () => remove(name) }));
+}
+
 async function cleanMachine(context: Context, options: CleanOptions): Promise<void> {
   const runtime = await findRuntime(context.env);
   const resources = "docker" in runtime ? await listResources(runtime.docker) : [];
@@ -87,10 +98,11 @@ async function cleanMachine(context: Context, options: CleanOptions): Promise<vo
     remove,
     reason: reasonToStay(state, options),
   }));
+  const runIsGoing = folders.some(({ owner }) => owner === "alive");
   await sweep(
     context,
     options,
-    leftovers,
+    [...leftovers, ...copiesOfData(cacheFolder(context.env), runIsGoing, options)],
     "reason" in runtime ? [`Containers were not looked for. ${runtime.reason}`] : [],
   );
 }
@@ -136,6 +148,8 @@ export async function cleanAction(context: Context, options: CleanOptions): Prom
   if (options.url !== undefined) {
     if (options.kept)
       throw new InputError("--kept is for this machine's containers, and --url for a cluster's databases. Give one.");
+    if (options.data)
+      throw new InputError("--data is for this machine's cache, and --url for a cluster's databases. Give one.");
     return cleanCluster(context, options, options.url);
   }
   const needUrl = [options.engine !== undefined && "--engine", options.olderThan !== undefined && "--older-than"];

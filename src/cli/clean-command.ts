@@ -9,8 +9,9 @@ function hours(text: string): number {
 }
 
 export function cleanCommand(context: Context): Command {
-  return command("clean", "remove what killed runs left behind", "--kept")
+  return command("clean", "remove what killed runs left behind, or cached copies of your data", "--kept")
     .option("--kept", "also remove the clusters that --keep left running")
+    .option("--data", "also remove the cache's copies of your own files")
     .option("--url <URL>", "drop leftover databases on your own cluster instead")
     .option("--engine <NAME>", "the engine at --url, where the URL does not say")
     .option("--older-than <HOURS>", "with --url: leave younger databases, whose run may be live (default: 24)", hours)

@@ -5,7 +5,7 @@ import { shellCommand } from "../common/shell.ts";
 import type { TableOptions } from "../dataset/table-options.ts";
 import { type Context, printResult } from "./context.ts";
 import { orShippedExample } from "./examples.ts";
-import { command, repeatable } from "./options.ts";
+import { command, encodingOption, repeatable } from "./options.ts";
 
 interface InitOptions extends Pick<TableOptions, "dateFormat" | "decimal" | "nulls" | "encoding"> {
   out: string;
@@ -46,6 +46,6 @@ export function initCommand(context: Context): Command {
     .option("--date-format <FORMAT>", "how the text files write dates, such as %d/%m/%Y")
     .addOption(new Option("--decimal <MARK>", "the decimal mark of the text files").choices([".", ","]))
     .option("--nulls <TEXT>", "a spelling of NULL beside the empty field; repeatable", repeatable)
-    .addOption(new Option("--encoding <NAME>", "of the text files").choices(["utf-8", "utf-16", "latin-1"]))
+    .addOption(encodingOption("of the text files"))
     .action((folder, options) => initAction(context, orShippedExample(folder), options));
 }

@@ -33,6 +33,9 @@ export const nodesOption = (description: string) =>
 export const layoutOption = () =>
   new Option("--layout <NAME>", "only this layout and the baseline; repeatable").argParser(repeatable);
 
+export const encodingOption = (description: string) =>
+  new Option("--encoding <NAME>", description).choices(["utf-8", "utf-16", "latin-1"]);
+
 export const imageOption = (example: string) =>
   new Option("--image <[ROLE=]IMAGE>", `in place of an official image, such as ${example}; repeatable`).argParser(
     repeatable,

@@ -6,6 +6,7 @@ import { InputError } from "../common/errors.ts";
 import { plural } from "../common/format.ts";
 import { shellCommand } from "../common/shell.ts";
 import type { AnyDataset } from "../dataset/dataset.ts";
+import type { Encoding } from "../dataset/table-options.ts";
 import { engineArgument, type Target } from "../engines/choose-engine.ts";
 import { checkCapacity } from "../run/capacity.ts";
 import { physicalIdentity, supportedLayouts } from "../run/layout-design.ts";
@@ -18,6 +19,7 @@ import { DEFAULT_SEED, storedFlags, timeoutMs } from "./options.ts";
 export interface RunOptions {
   scale: number;
   data?: string;
+  encoding?: Encoding;
   engine?: string[];
   nodes?: number;
   url?: string[];
@@ -44,6 +46,7 @@ function runArguments(scenario: string, options: RunOptions, targets: Target[]):
   const values = {
     scale: options.scale,
     data: options.data && "DIR",
+    encoding: options.encoding,
     engine: [...new Set(engines)],
     nodes: options.nodes,
     url: options.url,
@@ -102,7 +105,7 @@ export function planRun(
     dataset,
     targets,
     warnings: [
-      ...(dataset.notes ?? []),
+      ...(dataset.identity.notes ?? []),
       ...tooFewRounds(scenario, targets, rounds, interleaved),
       ...targets.flatMap((target) =>
         checkCapacity(supportedLayouts(target.engine, layouts), dataset, target, options.data ? undefined : atScale),

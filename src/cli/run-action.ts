@@ -54,6 +54,7 @@ export async function performRuns(
     scale,
     seed,
     data,
+    encoding,
     layout: layouts,
     query: queries,
     nodes,
@@ -70,7 +71,7 @@ export async function performRuns(
   using access = serverAccess(context, wanted, resourceGroup);
   const load = async (name: string, mayScan: boolean) => {
     const server = { open: access.open, mayScan };
-    const given = { scale, seed, data, layouts, queries, cacheFolder: cache, signal, server };
+    const given = { scale, seed, data, encoding, layouts, queries, cacheFolder: cache, signal, server };
     return { name, ...(await loadScenario(findScenario(name), given)) };
   };
   const loaded = [];
@@ -113,6 +114,7 @@ export async function performRuns(
   for (const [index, plan] of plans.entries()) {
     if (signal.aborted) break;
     const folder = resumed ?? RunFolder.create(folderFor(plan, options.out, plans.length > 1));
+    if (!plan.dataset.identity.synthetic) folder.keepAnswersPrivate();
     await using _lease = resumed ? undefined : await leaseRunFolder(folder.path, cache);
     using control = plan.method.rounds > 0 ? await ControlWorkload.open(targets) : undefined;
     const { record, error } = await runScenario(plan, { store: folder, progress, signal, earlier, control });

@@ -3,6 +3,7 @@ import { MAX_ROUNDS } from "../analysis/verdict.ts";
 import { thresholdOption } from "./gate-options.ts";
 import {
   command,
+  encodingOption,
   imageOption,
   layoutOption,
   nodesOption,
@@ -23,6 +24,7 @@ export function runOptions(): Command {
     .argument("[SCENARIO...]", "a shipped scenario's name or a path (default: return-rate)")
     .addOption(scaleOption())
     .option("--data <DIR>", "official TPC-DS files (.dat or Parquet) in place of generated data")
+    .addOption(encodingOption("of the text files in --data (default: latin-1 for .dat, otherwise utf-8)"))
     .option(
       "--engine <NAME[@VERSION][,SETTING=VALUE…]>",
       "repeatable (default: the first engine that can run here)",

@@ -21,6 +21,8 @@ export interface DatasetIdentity {
   /** True for TPC-DS-like data, which is nobody's secret and needs the TPC caveat. */
   synthetic: boolean;
   scale: number | null;
+  /** What was assumed in reading the data. */
+  notes?: string[];
 }
 
 export interface Work {
@@ -34,8 +36,6 @@ export const PLACEHOLDER_RANGE: [number, number] = [JULIAN_DAY_OF_1970, JULIAN_D
 interface Tables {
   identity: DatasetIdentity;
   tables: DatasetTable[];
-  /** Guesses made in reading the data, for the user to check. */
-  notes?: string[];
   /** The least and greatest value of a column or expression, with a date as its Julian day number. */
   range(table: string, column: Column, expression?: string): Promise<[number, number] | undefined>;
 }

@@ -1,39 +1,52 @@
-import { closeSync, mkdirSync, openSync, readSync, renameSync, statSync } from "node:fs";
+import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { createWorkFolder } from "../cluster/work-folder.ts";
 import { digest } from "../common/digest.ts";
-import { Duck, quoteString, readParquet } from "../common/duckdb.ts";
+import { Duck, readParquet } from "../common/duckdb.ts";
 import { InputError } from "../common/errors.ts";
+import { formatList } from "../common/format.ts";
 import type { Column, TableFiles } from "../common/table.ts";
-import { contentHash, fingerprintFiles, watchForChange } from "./content-hash.ts";
-import { filesInFolder, findFiles } from "./find-files.ts";
+import { fingerprintFiles, watchForChange } from "./content-hash.ts";
+import { findFiles } from "./find-files.ts";
 import { describeParquet, parquetRows } from "./parquet-rows.ts";
-import type { TableOptions } from "./table-options.ts";
-import { headerNote } from "./text/header-doubt.ts";
+import { findCopy, storeCopy } from "./table-cache.ts";
+import type { Reading, TableOptions } from "./table-options.ts";
 import { textRows } from "./text/text-rows.ts";
 
-/** Raise it when the same files would be read differently. */
-const READER_VERSION = 2;
+/** Raise one when the same files would be read differently. */
+const READER_VERSIONS = { parquet: 2, text: 3 };
 
-export interface FileTableRequest extends TableOptions {
+export interface FileTableRequest extends TableOptions, Pick<Reading, "textIfUnsure" | "signal"> {
   name: string;
   /** Files, patterns or folders. */
   patterns: readonly string[];
   /** Default: the working directory. */
   relativeTo?: string;
   cacheFolder: string;
-  signal?: AbortSignal;
-  /** What to do about a guessed header, where no scenario can state it. */
-  headerFix?: string;
 }
 
 export interface FileTable {
+  format: "parquet" | "text";
   columns: Column[];
   files: TableFiles;
   /** Of the files' content and of how they are read. */
   fingerprint: string;
-  /** Guesses made in reading them, for the user to check. */
+  /** For a report: the header, delimiter and types that were assumed. */
+  summary: string[];
+  /** What the user should check, such as rows that were left out. */
   notes: string[];
+  /** The columns that only `textIfUnsure` let through. */
+  keptAsText: string[];
+}
+
+const WHY_TEXT = {
+  parquet: "Not every engine has the stored type, so queries see its text.",
+  text: "The values do not settle the type. For numbers, state it under types.",
+};
+
+/** The options with which a scenario reads the table as `textIfUnsure` did. */
+export function textTypes({ keptAsText }: FileTable): Pick<TableOptions, "types"> {
+  return keptAsText.length > 0 ? { types: Object.fromEntries(keptAsText.map((name) => [name, "VARCHAR"])) } : {};
 }
 
 export function isParquet(file: string): boolean {
@@ -44,54 +57,41 @@ export function isParquet(file: string): boolean {
   return /\.parquet$/i.test(file) || (start.toString() === "PAR1" && !/\.[ct]sv$/i.test(file));
 }
 
-/** A cached file is named for its own content, so a damaged one gives itself away. */
-async function intactFile(folder: string, signal?: AbortSignal): Promise<string | undefined> {
-  if (!statSync(folder, { throwIfNoEntry: false })) return undefined;
-  for (const file of filesInFolder(folder)) {
-    if (file.endsWith(`${await contentHash(file, signal)}.parquet`)) return file;
-  }
-  return undefined;
-}
-
 /** A user's Parquet, CSV or TSV files as one table: Parquet with types that every engine has. They are only read. */
 export async function openFileTable(request: FileTableRequest): Promise<FileTable> {
-  const { name, patterns, relativeTo, cacheFolder, signal, headerFix, ...options } = request;
+  const { name, patterns, relativeTo, cacheFolder, signal, textIfUnsure, ...options } = request;
   const sources = await findFiles(patterns, relativeTo);
   const checkUnchanged = watchForChange(sources);
-  const fingerprint = digest([READER_VERSION, await fingerprintFiles(sources, signal), options]);
-  const folder = join(cacheFolder, "data", `table-${fingerprint}`);
+  const content = await fingerprintFiles(sources, signal);
   const parquetCount = sources.filter(isParquet).length;
   if (parquetCount > 0 && parquetCount < sources.length) {
     throw new InputError(`The files of ${name} mix Parquet and text. Name one kind, with a pattern such as *.parquet.`);
   }
+  const format = parquetCount > 0 ? "parquet" : "text";
+  const fingerprint = digest([READER_VERSIONS[format], content, options]);
 
   const scratch = await createWorkFolder(cacheFolder, "reading");
   await using _removal = { [Symbol.asyncDispose]: scratch.remove };
   using duck = await Duck.open(":memory:", { temp_directory: join(scratch.path, "spill") });
   await duck.run("SET TimeZone = 'UTC'");
+  const reading = { duck, options, textIfUnsure, scratchFolder: scratch.path, signal };
 
-  async function convert(): Promise<string[]> {
-    const reading = { duck, options, scratchFolder: scratch.path, signal };
-    const rows = await (parquetCount > 0 ? parquetRows(sources, reading) : textRows(sources, reading));
-    if (rows === undefined) return sources;
-    const written = join(scratch.path, "table.parquet");
-    await duck.run(`COPY (${rows}) TO ${quoteString(written)} (FORMAT parquet)`, signal);
-    checkUnchanged();
-    const file = join(folder, `${await contentHash(written, signal)}.parquet`);
-    mkdirSync(folder, { recursive: true });
-    renameSync(written, file);
-    return [file];
+  let copy = await findCopy(cacheFolder, fingerprint, reading);
+  if (!copy || (copy.keptAsText.length > 0 && !textIfUnsure)) {
+    const conversion = await (format === "parquet" ? parquetRows : textRows)(sources, reading);
+    copy = conversion && (await storeCopy(cacheFolder, fingerprint, conversion, reading, checkUnchanged));
   }
-
-  const cached = await intactFile(folder, signal);
-  const files = cached ? [cached] : await convert();
+  const { summary = "", notes = [], keptAsText = [] } = copy ?? {};
+  if (keptAsText.length > 0) notes.push(`Kept as text: ${formatList(keptAsText)}. ${WHY_TEXT[format]}`);
+  const files = copy ? [copy.file] : sources;
   const [[rows] = []] = await duck.rows(`SELECT count(*) FROM ${readParquet(files)}`, signal);
-  const columns = (await describeParquet(duck, files[0] ?? "")) as Column[];
-  const note = parquetCount === 0 && headerNote(name, sources[0] ?? "", columns, options, headerFix);
   return {
-    columns,
-    notes: note ? [note] : [],
+    format,
+    columns: (await describeParquet(duck, files[0] ?? "")) as Column[],
     files: { files, rows: Number(rows), bytes: files.reduce((sum, file) => sum + statSync(file).size, 0) },
     fingerprint,
+    summary: summary ? [`${name}: ${summary}`] : [],
+    notes: notes.map((note) => `${name}: ${note}`),
+    keptAsText,
   };
 }

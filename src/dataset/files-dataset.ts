@@ -14,12 +14,17 @@ export function filesDataset(
   const fingerprint = digest([...tables].map(([name, table]) => [name, table.fingerprint]).sort());
   const filesOf = (name: string) => (tables.get(name) as FileTable).files;
   return {
-    identity: { description: `${plural(tables.size, "table")} from files`, fingerprint, synthetic: false, scale: null },
+    identity: {
+      description: `${plural(tables.size, "table")} from files`,
+      fingerprint,
+      synthetic: false,
+      scale: null,
+      notes: [...tables.values()].flatMap(({ summary, notes }) => [...summary, ...notes]),
+    },
     tables: [
       ...[...tables].map(([name, { columns, files }]) => ({ name, columns, rows: files.rows, bytes: files.bytes })),
       ...unread.map((name) => ({ name, columns: [], rows: null, bytes: null })),
     ],
-    notes: [...tables.values()].flatMap(({ notes }) => notes),
     folder: join(cacheFolder, "data", `files-${fingerprint}`),
     range: (table, column, expression) => measureRange(filesOf(table).files, column, expression),
     materialize: async (names) => new Map(names.map((name) => [name, filesOf(name)])),

@@ -7,8 +7,6 @@ import { inNumericOrder } from "../common/lists.ts";
 
 export const DATA_EXTENSION = /\.(parquet|parq|pq|(csv|tsv|tab|txt|psv|dat)(\.gz)?)$/i;
 
-/** `part-2` comes before `part-10`. */
-
 /** Without hidden files and writers' markers, such as `_SUCCESS`. */
 export function visibleEntries(folder: string): string[] {
   return readdirSync(folder)

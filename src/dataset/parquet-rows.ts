@@ -3,7 +3,7 @@ import { InputError } from "../common/errors.ts";
 import { findByName } from "../common/suggest.ts";
 import { asColumnType, type ColumnType, decimalDigits, isDecimal, isInteger } from "../common/table.ts";
 import { folderValues } from "./find-files.ts";
-import { leadingNames, MAX_DIGITS, matchColumns, type Reading, statedTypes } from "./table-options.ts";
+import { type Conversion, leadingNames, MAX_DIGITS, matchColumns, type Reading, statedTypes } from "./table-options.ts";
 import { unionAll } from "./union-all.ts";
 
 /** Each cast is checked against the values, so one that would change any is refused. */
@@ -31,13 +31,14 @@ const WIDER_LAST = [
   ["DATE", "TIMESTAMP"],
 ];
 
-export const hasCommonType = (type: string): boolean => Boolean(asColumnType(type) ?? COMMON_TYPES[type]);
+const hasCommonType = (type: string): boolean => Boolean(asColumnType(type) ?? COMMON_TYPES[type]);
 
 interface Source {
   file: string;
   name: string;
   type: string;
   sql: string;
+  inFolder?: boolean;
 }
 
 export async function describeParquet(duck: Duck, file: string): Promise<{ name: string; type: string }[]> {
@@ -63,7 +64,13 @@ async function sourcesOf(duck: Duck, file: string, inFolders: [string, string | 
     .filter(([name]) => !findByName(stored, name))
     .map(([name, value]) => {
       const type = folderType(inFolders.filter(([other]) => other === name).map(([, each]) => each));
-      return { file, name, type, sql: `CAST(${value === null ? "NULL" : quoteString(value)} AS ${type})` };
+      return {
+        file,
+        name,
+        type,
+        inFolder: true,
+        sql: `CAST(${value === null ? "NULL" : quoteString(value)} AS ${type})`,
+      };
     });
   return [...stored, ...added];
 }
@@ -111,8 +118,8 @@ async function checkCast({ duck, signal }: Reading, source: Source, type: Column
   }
 }
 
-/** A query for the files' rows in common types, or undefined when the files serve as they are. */
-export async function parquetRows(files: string[], reading: Reading): Promise<string | undefined> {
+/** The files' rows in common types, or undefined when the files serve as they are. */
+export async function parquetRows(files: string[], reading: Reading): Promise<Conversion | undefined> {
   const inFolders = files.flatMap(folderValues);
   const described = [];
   for (const file of files) {
@@ -123,10 +130,11 @@ export async function parquetRows(files: string[], reading: Reading): Promise<st
   const first = leadingNames(described[0], reading.options);
   const aligned = described.map((each) => matchColumns(first, each).map((place) => each.sources[place] as Source));
   const stated = statedTypes(first.names, reading.options);
-  const columns = first.names.map((name, index) => ({
-    name,
-    type: stated.get(name) ?? commonType(aligned.map((sources) => sources[index] as Source)),
-  }));
+  const columns = first.names.map((name, index) => {
+    const sources = aligned.map((each) => each[index] as Source);
+    const unsure = reading.textIfUnsure && !stated.has(name) && sources.some(({ type }) => !hasCommonType(type));
+    return { name, sources, unsure, type: unsure ? "VARCHAR" : (stated.get(name) ?? commonType(sources)) };
+  });
   const fits = ({ sql, type }: Source, index: number) =>
     sql === quoteIdentifier(columns[index]?.name ?? "") && type === columns[index]?.type;
   if (described.every(({ sources }) => sources.every(fits))) return undefined;
@@ -141,5 +149,13 @@ export async function parquetRows(files: string[], reading: Reading): Promise<st
     }
     selects.push(`SELECT ${list.join(", ")} FROM ${readParquet(files.slice(place, place + 1))}`);
   }
-  return unionAll(selects);
+  const changes = columns.flatMap(({ name, sources, type }) => {
+    if (stated.has(name)) return [];
+    if (sources.some(({ inFolder }) => inFolder)) return `${name} is taken from the folder names, as ${type}.`;
+    const other = sources.find((source) => source.type !== type)?.type;
+    if (!other) return [];
+    return `${name} is converted from ${other} to ${type}${/TZ|TIME ZONE/.test(other) ? ", in UTC" : ""}.`;
+  });
+  const keptAsText = columns.filter(({ unsure }) => unsure).map(({ name }) => name);
+  return { sql: unionAll(selects), summary: changes.join(" "), notes: [], keptAsText };
 }

@@ -3,6 +3,8 @@ import { InputError } from "../common/errors.ts";
 import { findByName, suggest } from "../common/suggest.ts";
 import { asColumnType, type ColumnType, decimalDigits } from "../common/table.ts";
 
+export type Encoding = "utf-8" | "utf-16" | "latin-1";
+
 /** What a user can state about a table's files. All but the first two concern text files only. */
 export interface TableOptions {
   types?: Record<string, string>;
@@ -15,11 +17,13 @@ export interface TableOptions {
   quote?: string;
   /** Lines above the header. */
   skip?: number;
-  encoding?: "utf-8" | "utf-16" | "latin-1";
+  encoding?: Encoding;
   dateFormat?: string;
   decimal?: "." | ",";
   /** Spellings of NULL beside the empty field. */
   nulls?: string[];
+  /** Rows of only empty fields are rows of NULLs, and not a spreadsheet's blank lines. */
+  keepEmptyRows?: boolean;
 }
 
 const SYNONYMS: Record<string, string> = { INT: "INTEGER", TEXT: "VARCHAR", STRING: "VARCHAR", DATETIME: "TIMESTAMP" };
@@ -72,6 +76,23 @@ export function matchColumns(first: { file: string; names: string[] }, other: ty
 export interface Reading {
   duck: Duck;
   options: TableOptions;
+  /** A column whose type the user would have to state is kept as text, and does not stop the reading. */
+  textIfUnsure?: boolean;
   scratchFolder: string;
   signal?: AbortSignal;
+}
+
+/** What a reader assumed. It is cached by the files' content, so it names neither the table nor a file. */
+export interface Assumptions {
+  /** The header, delimiter and types that the user did not state. Empty if there are none. */
+  summary: string;
+  /** What the user should check. */
+  notes: string[];
+  /** The columns that only `textIfUnsure` let through. */
+  keptAsText: string[];
+}
+
+export interface Conversion extends Assumptions {
+  /** A query for the rows, in types that every engine has. */
+  sql: string;
 }

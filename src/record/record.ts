@@ -77,6 +77,8 @@ export const recordSchema = measurement.extend({
     fingerprint: z.string(),
     synthetic: z.boolean(),
     scale: figure,
+    /** What was assumed in reading the data. */
+    notes: notes.optional(),
     tables: z.array(z.object({ name: z.string(), rows: z.number(), bytes: figure })),
   }),
   targets: z.array(target),

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { digest } from "../common/digest.ts";
 import { InputError, messageOf } from "../common/errors.ts";
@@ -57,6 +57,11 @@ export class RunFolder implements RunStore {
 
   write(file: string, text: string): void {
     writeWhole(join(this.path, file), text);
+  }
+
+  /** Answers are rows of the user's data, which others on this machine may have no right to read. */
+  keepAnswersPrivate(): void {
+    mkdirSync(join(this.path, "answers"), { recursive: true, mode: 0o700 });
   }
 
   save(record: Measurement): void {

@@ -152,6 +152,7 @@ export function runNotes({ record, targets }: RunAnalysis): string[] {
     ...(record.resumes > 0
       ? ["The run was resumed, so its rounds come from more than one load. Load times are those of the last."]
       : []),
+    ...(record.dataset.notes ?? []),
     ...grouped(taskNotes, record.tasks.length),
     ...(record.dataset.synthetic
       ? ["The data is TPC-DS-like; these figures are not comparable with TPC results."]

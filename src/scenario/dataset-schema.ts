@@ -14,6 +14,7 @@ const tableFiles = z.strictObject({
   dateFormat: text.optional().describe("Such as %d/%m/%Y"),
   decimal: z.enum([".", ","], 'the decimal mark in quotes, "." or ","').optional(),
   nulls: z.array(text).min(1).optional().describe("Spellings of NULL beside the empty field"),
+  keepEmptyRows: z.boolean().optional().describe("Keep rows of only empty fields, as rows of NULLs"),
 });
 
 const serverTable = z.strictObject({

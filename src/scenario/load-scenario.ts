@@ -74,7 +74,8 @@ export async function loadScenario(
     file.report(["baseline"], `There is no layout "${baseline}". ${suggest(baseline, layoutNames)}`);
 
   const { onlyTables } = options;
-  const mentioned = input.dataset.files && (onlyTables ?? mentionedNames(file, Object.values(input.queries)));
+  const readsFiles = input.dataset.files !== undefined || options.data !== undefined;
+  const mentioned = readsFiles ? (onlyTables ?? mentionedNames(file, Object.values(input.queries))) : undefined;
   const dataset = await openDataset(file, input.dataset, { ...options, mentioned });
   using duck = await openEmptyTables(dataset.tables);
   // A range takes a scan, which a table that is left out must not get.

@@ -8,7 +8,7 @@ import { filesDataset } from "../dataset/files-dataset.ts";
 import { findFiles } from "../dataset/find-files.ts";
 import { retailDataset } from "../dataset/retail-dataset.ts";
 import { openServerTable, type Server, type ServerTable, serverDataset } from "../dataset/server-dataset.ts";
-import { parseType } from "../dataset/table-options.ts";
+import { type Encoding, parseType } from "../dataset/table-options.ts";
 import { tpcdsDataset } from "../dataset/tpcds-dataset.ts";
 import type { DatasetInput } from "./dataset-schema.ts";
 import type { KeyPath, ScenarioFile } from "./scenario-file.ts";
@@ -19,6 +19,8 @@ export interface DatasetOptions {
   cacheFolder: string;
   /** A folder of TPC-DS files, in place of generated ones. */
   data?: string;
+  /** Of the text files in `data`. */
+  encoding?: Encoding;
   signal?: AbortSignal;
   /** In lower case, every word that may name a table in use. Other tables of `dataset.files` are not read. */
   mentioned?: ReadonlySet<string>;
@@ -118,9 +120,14 @@ export async function openDataset(
   input: DatasetInput,
   options: DatasetOptions,
 ): Promise<AnyDataset> {
+  if (options.encoding && options.data === undefined) {
+    throw new InputError(
+      "--encoding is for the files of --data. For a scenario's own files, state encoding under dataset.files.",
+    );
+  }
   if (input.tables) return openServerTables(file, input, options);
   const { generator, skew, files, sample } = input;
-  const { scale, seed, cacheFolder, data, signal } = options;
+  const { scale, seed, cacheFolder, data } = options;
   const refuse = (key: string, message: string) => file.report(["dataset", key], message);
   if (sample !== undefined) refuse("sample", "Only dataset.tables can be sampled. Remove sample.");
   if (files && (generator || skew)) {
@@ -134,7 +141,7 @@ export async function openDataset(
   }
   if (files || data !== undefined) file.throwProblems();
   if (files) return openFiles(file, files, options);
-  if (data !== undefined) return tpcdsDataset(data, cacheFolder, signal);
+  if (data !== undefined) return tpcdsDataset(data, options);
 
   validateSpec({ scale, seed });
   try {

@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import { createWorkFolder } from "../cluster/work-folder.ts";
 import { Duck, quoteIdentifier, readParquet } from "../common/duckdb.ts";
 import { type Column, isInteger } from "../common/table.ts";
 import type { FileTable } from "../dataset/file-table.ts";
@@ -97,9 +99,17 @@ async function guessDate(duck: Duck, table: StarterTable, signal: AbortSignal): 
 }
 
 /** What a layout of these tables would most likely be keyed and partitioned on. */
-export async function guessLayout(tables: StarterTable[], signal: AbortSignal): Promise<Guess> {
-  const [main, ...others] = tables.toSorted((a, b) => b.files.rows - a.files.rows) as [StarterTable];
-  using duck = await Duck.open();
+export async function guessLayout(tables: StarterTable[], cacheFolder: string, signal: AbortSignal): Promise<Guess> {
+  // The text of a list or a struct makes no key.
+  const candidates = tables.map((table) => ({
+    ...table,
+    columns: table.columns.filter(({ name }) => table.format === "text" || !table.keptAsText.includes(name)),
+  }));
+  const [main, ...others] = candidates.toSorted((a, b) => b.files.rows - a.files.rows) as [StarterTable];
+  // By default DuckDB would spill the user's rows into the working directory.
+  const spill = await createWorkFolder(cacheFolder, "init");
+  await using _removal = { [Symbol.asyncDispose]: spill.remove };
+  using duck = await Duck.open(":memory:", { temp_directory: join(spill.path, "spill") });
   const keys = (await guessJoin(duck, main, others, signal)) ?? (await guessGroupKey(duck, main, signal));
   return { main, keys, date: await guessDate(duck, main, signal) };
 }

@@ -4,7 +4,7 @@ import { InputError } from "../common/errors.ts";
 import { checkNewFile, writeNewFile } from "../common/output.ts";
 import { shippedPath } from "../common/shipped.ts";
 import { findByName } from "../common/suggest.ts";
-import { openFileTable } from "../dataset/file-table.ts";
+import { openFileTable, textTypes } from "../dataset/file-table.ts";
 import { DATA_EXTENSION, filesInFolder, visibleEntries } from "../dataset/find-files.ts";
 import type { TableOptions } from "../dataset/table-options.ts";
 import { type Guess, guessLayout, type StarterTable } from "./starter-guess.ts";
@@ -55,21 +55,21 @@ export async function writeStarter(request: StarterRequest): Promise<{ tables: S
   const found = findTables(folder);
   const tables: StarterTable[] = [];
   for (const { name, entry } of found) {
-    const table = await openFileTable({ name, patterns: [join(folder, entry)], cacheFolder, signal, ...options }).catch(
-      (error) => {
-        if (!(error instanceof InputError)) throw error;
-        const ways = "init takes --date-format, --decimal, --nulls and --encoding. The rest goes under dataset.files";
-        throw new InputError(`${error.message}\n${ways}: see ${shippedPath("docs/own-data.md")}`);
-      },
-    );
+    const files = { name, patterns: [join(folder, entry)], cacheFolder, signal, textIfUnsure: true };
+    const table = await openFileTable({ ...files, ...options }).catch((error) => {
+      if (!(error instanceof InputError)) throw error;
+      const ways = "init takes --date-format, --decimal, --nulls and --encoding. The rest goes under dataset.files";
+      throw new InputError(`${error.message}\n${ways}: see ${shippedPath("docs/own-data.md")}`);
+    });
     tables.push({ name, ...table });
   }
-  const guess = await guessLayout(tables, signal);
+  const guess = await guessLayout(tables, cacheFolder, signal);
 
   mkdirSync(dirname(out), { recursive: true });
-  const files = found.map(({ name, entry }) => {
+  const files = found.map(({ name, entry }, index) => {
     const path = join(relative(realpathSync(dirname(out)), realpathSync(folder)), entry);
-    return [name, Object.keys(options).length > 0 ? { path, ...options } : path];
+    const stated = { ...options, ...textTypes(tables[index] as StarterTable) };
+    return [name, Object.keys(stated).length > 0 ? { path, ...stated } : path];
   });
   writeNewFile(out, starterText(Object.fromEntries(files), guess));
   return { tables, guess };

@@ -25,6 +25,18 @@ test("without a container runtime it still removes dead runs' folders, and says 
   expect(stdout).toMatch(/^Removed\n.*dead-.*Left alone\n.*Containers were not looked for/s);
 });
 
+test("--data removes copies of users' files, older ones too, but no generated data and nothing during a run", async () => {
+  const files = ["tables/a/1.parquet", "data/table-b/2.parquet", "data/retail-1-c/3.parquet"];
+  const cache = tempFolder(Object.fromEntries(files.map((file) => [file, ""])));
+  const left = () => files.map((file) => existsSync(join(cache, file)));
+  const live = await createWorkFolder(cache, "live");
+  expect((await clean(["--data"], cache)).stdout).toMatch(/still\s+going,/);
+  expect(left()).toEqual([true, true, true]);
+  await live.remove();
+  await clean(["--data"], cache);
+  expect(left()).toEqual([false, false, true]);
+});
+
 /** Gives an engine a cluster that holds databases of these ages in hours, and one of the user's. */
 function clusterWith(ages, drop = () => {}) {
   const names = ages.map((hours) => databaseName(newRunId(Date.now() - hours * 3_600_000), 0));
@@ -71,6 +83,7 @@ test.each([
   [["--older-than", "1"]],
   [["--engine", "doris"]],
   [[...URL_ARGS, "--kept"]],
+  [[...URL_ARGS, "--data"]],
   [[...URL_ARGS, "--older-than", "1d"]],
   [URL_ARGS],
 ])("%j is bad usage", async (args) => {

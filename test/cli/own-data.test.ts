@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Duck, quoteString } from "../../src/common/duckdb.ts";
@@ -62,7 +62,63 @@ test("a table that no query names is not read, and a guessed header is shown", a
   const env = { LAYOUTBENCH_CACHE: tempFolder() };
   const args = ["run", join(folder, "s.yaml"), "--engine", "duckdb", "--rounds", "0", "--out", join(folder, "run")];
   expect(await cli(args, { env })).toMatchObject({ code: 0, stderr: expect.stringContaining('is a guess: "name"') });
-  expect(readdirSync(join(env.LAYOUTBENCH_CACHE, "data"))).toHaveLength(1);
+  expect(readdirSync(join(env.LAYOUTBENCH_CACHE, "tables"))).toHaveLength(1);
+});
+
+test("a run's reports tell what was assumed, and its copies of the data are private until clean removes them", async () => {
+  const folder = tempFolder({
+    "s.yaml": "dataset: { files: { t: t.csv } }\nqueries: { q: { sql: SELECT * FROM t } }\nlayouts: { a: {} }",
+    "t.csv": "id,salary\n1,10\n,\n",
+  });
+  const [cache, out, site] = [tempFolder(), join(folder, "run"), join(folder, "site")];
+  const env = { LAYOUTBENCH_CACHE: cache, DOCKER_HOST: `unix://${cache}/none.sock` };
+  await cli(["run", join(folder, "s.yaml"), "--engine", "duckdb", "--rounds", "0", "--out", out], { env });
+  for (const report of ["report.md", "report.html"]) {
+    expect(readFileSync(join(out, report), "utf8")).toMatch(
+      /Line 1 is taken as the header.*salary BIGINT.*Left out 1 row/s,
+    );
+  }
+  const under = (root) => readdirSync(root, { recursive: true }).map((name) => join(root, name));
+  expect((await cli(["publish", out, "--out", site])).code).toBe(0);
+  expect(under(site).filter((path) => statSync(path).isFile() && readFileSync(path).includes("salary"))).toEqual([]);
+
+  const copies = () => under(cache).filter((path) => path.endsWith(".parquet"));
+  const modes = [...copies(), join(cache, "tables"), join(out, "answers")].map((path) => statSync(path).mode & 0o777);
+  expect(modes).toEqual([0o600, 0o700, 0o700]);
+  expect((await cli(["clean"], { env })).stdout).toMatch(/--data\s+removes\s+it/);
+  expect(copies()).toHaveLength(1);
+  await cli(["clean", "--data"], { env });
+  expect(copies()).toEqual([]);
+});
+
+test("an array column stops neither init nor skew, unless it is the key", async () => {
+  const folder = tempFolder();
+  const [file, scenario] = [join(folder, "t.parquet"), join(tempFolder(), "s.yaml")];
+  using duck = await Duck.open();
+  await duck.run(`COPY (SELECT range AS id, [range % 5] AS tags FROM range(10)) TO ${quoteString(file)}`);
+  const init = await cli(["init", folder, "--out", scenario]);
+  expect(init).toMatchObject({
+    stdout: expect.stringContaining("Key: t.id"),
+    stderr: expect.stringContaining("Kept as text: tags"),
+  });
+  expect((await cli(["run", scenario, "--engine", "duckdb", "--rounds", "0", "--out", join(folder, "run")])).code).toBe(
+    0,
+  );
+  const skew = (key) => cli(["skew", file, "--key", key, "--buckets", "2", "--engine", "starrocks"]);
+  expect((await skew("id")).code).toBe(0);
+  expect(await skew("tags")).toMatchObject({ code: 2, stderr: expect.stringContaining("The key tags has a type") });
+});
+
+test("the limit on partitions × buckets holds on one node", async () => {
+  const t = { hash: ["k"], buckets: 1000, partition: { column: "k", bounds: [...Array(60).keys()] } };
+  const scenario = {
+    dataset: { files: { t: "t.csv" } },
+    queries: { q: { sql: "SELECT * FROM t" } },
+    layouts: { a: { tables: { t } } },
+  };
+  const folder = tempFolder({ "s.yaml": JSON.stringify(scenario), "t.csv": "k\n1\n" });
+  const result = await cli(["run", join(folder, "s.yaml"), "--engine", "duckdb", "--out", join(folder, "run")]);
+  expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining("61 partitions × 1000 buckets") });
 });
 
 test("infinite dates go to the outer partitions, and a far one is named", async () => {

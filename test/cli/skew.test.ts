@@ -42,7 +42,7 @@ test("hashes a text file's column at the stated width, and says when it assumed 
 
 test("says when a header is a guess", async () => {
   expect((await skew([join(folder, "names.csv")], "--key ann")).stderr).toMatch(
-    /is a guess: "ann" and "red"\. If that is a row, it is not counted: add a line of names above it\.\n/,
+    /is a guess: "ann,red"\. If that is a row, add a line of names above it/,
   );
   expect((await skew([ids], "--key id")).stderr).not.toContain("is a guess");
 });

@@ -63,7 +63,9 @@ test("columns are matched by name, widened, and taken from folder names", async 
     "day=2024-01-01/a": "1 AS k, 'x' AS v",
     "day=2024-01-02/a": "'y' AS V, 2::BIGINT AS K",
   });
-  expect((await readTable(folder)).content).toEqual({
+  const { content, summary } = await readTable(folder);
+  expect(summary).toEqual(["t: k is converted from INTEGER to BIGINT. day is taken from the folder names, as DATE."]);
+  expect(content).toEqual({
     columns: ["k BIGINT", "v VARCHAR", "day DATE"],
     rows: [
       ["1", "x", "2024-01-01"],

@@ -50,6 +50,8 @@ test("files may be gzipped and differ in column order and case, and come in nume
 test.each([
   ["123456789012345678901", "DECIMAL(38,0)"],
   ["+4930123456", "VARCHAR"],
+  ["10.100.200.101", "VARCHAR"],
+  ["01.50", "VARCHAR"],
   ["0.30000000000000004", "DOUBLE"],
   ["0.1234567890123456789", "DECIMAL(38,19)"],
   ["1.5e-7", "DOUBLE"],
@@ -70,7 +72,8 @@ test.each([
   ["k,v\na,2024-01-31 00:00:00.123456789\n", /:2: .*VARCHAR/],
   ["k;v\na;1.234\n", /:2: "1.234".*decimal/],
   ['k,v\na,"1,234"\n', /:2: "1,234".*decimal/],
-  ['k,v\n"1,5",1.234\n', /:2: "1.234".*decimal/],
+  ['k,v\n"1,5",1.234\n', /:2: "1,5" in column "k" may be a number, or a code/],
+  ["k,v\na,2024.1.2\n", /:2: "2024.1.2".*VARCHAR/],
   ["k,v\na,1.23E+17\nb,123456789012345678\n", /:3: .*more digits/],
   ["k,v\na,1\nb\nc,3\n", /:3: "b" has fewer fields/],
   ["k,v\na,1\n  \nc,3\n", /:3: " {2}" has fewer fields/],
@@ -80,9 +83,9 @@ test.each([
   ["a,true\nb,false\n", /:1: "true" looks like a value/],
   ["a,31 Jan 2024\nb,1 Feb 2024\n", /:1: "31 Jan 2024" looks like a value/],
   ["Ann,north\nBob,south\nCy,north\n", /:1: "north" is also a value.*state the names as columns/],
-  ["name\nSmith, John\nDoe, Jane\n", /:2: .*the one column "name", state a delimiter.*skip/],
-  ["name\nAnn\nSmith; John\nDoe; Jane\nRoe; Al\n", /:3: .*the one column "name"/],
-  ["amount\n1,5\n2,5\n", /:2: .*the one column "amount"/],
+  ["name\nSmith, John\nDoe, Jane\n", /:2: .*one column, state a delimiter.*skip/],
+  ["name\nAnn\nSmith; John\nDoe; Jane\nRoe; Al\n", /:3: .*one column/],
+  ["amount\n1,5\n2,5\n", /:2: .*one column/],
   ["k,K\na,b\n", /two columns named "K"/],
   ["k,v\n", /no rows.*types/],
   ["", /no header/],
@@ -95,6 +98,67 @@ test.each([
   const error = await read(text, options).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(InputError);
   expect(error.message).toMatch(message);
+});
+
+const columnOf = (values, delimiter = ",") =>
+  `k${delimiter}v\n${values.map((value) => `1${delimiter}"${value}"\n`).join("")}`;
+
+test.each([
+  [["1,2", "3,4", "7"], "DECIMAL(9,1)", "1.2"],
+  [["1E5", "2E3", "12E10"], "DOUBLE", "100000"],
+  [["101,102,103", "104"], "BIGINT", "101102103"],
+  [["555 123 456"], "BIGINT", "555123456"],
+  [["+49", "+1"], "BIGINT", "49"],
+  [["1.10", "1.1", "1.2"], "DECIMAL(9,2)", "1.10"],
+])("%j may be codes, so only a stated type makes them numbers", async (values, type, number) => {
+  const [folder, cacheFolder] = [tempFolder({ "t.csv": columnOf(values) }), tempFolder()];
+  const kept = await readTable(folder, { cacheFolder, textIfUnsure: true });
+  expect(kept.content.rows.map(([, value]) => value)).toEqual(values);
+  expect(kept.notes).toEqual([expect.stringContaining("t: Kept as text: v.")]);
+  await expect(readTable(folder, { cacheFolder })).rejects.toThrow(
+    `t.csv:2: "${values[0]}" in column "v" may be a number`,
+  );
+  expect((await readTable(folder, { types: { v: type } })).content.rows[0][1]).toBe(number);
+});
+
+test.each([
+  [["1,2", "7"], ";", {}, "1.2"],
+  [["1,2", "7"], ",", { decimal: "," }, "1.2"],
+  [["1,234,567", "12"], ",", { decimal: "." }, "1234567"],
+  [["1e5", "0.5"], ",", {}, "100000"],
+  [["+5", "-3"], ",", {}, "5"],
+  [["9.5", "10.50"], ",", {}, "9.50"],
+  [["10.100.200.101", "192.168.100.200"], ";", { decimal: "," }, "10.100.200.101"],
+])("%j split at %j with %j begins with %s", async (values, delimiter, options, first) => {
+  expect((await read(columnOf(values, delimiter), options)).rows[0][1]).toBe(first);
+});
+
+test("a stated decimal mark does not turn grouped codes into numbers", async () => {
+  await expect(read(columnOf(["555 123 456", "555 654 321"]), { decimal: "." })).rejects.toThrow("may be a number");
+});
+
+test("every assumption is told, from the cache too", async () => {
+  const text = "Orders\n\nid;day;amount\n1;25.03.2024;1,5\n;;\n; ;\n";
+  const [folder, cacheFolder] = [tempFolder({ "t.csv": text }), tempFolder()];
+  for (const _ of ["converted", "cached"]) {
+    expect(await readTable(folder, { cacheFolder })).toMatchObject({
+      files: { rows: 1 },
+      summary: [
+        't: Line 3 is taken as the header, and what is above it is left out. The delimiter is taken to be ";". Types inferred from the values: id BIGINT, day DATE (day first), amount DECIMAL(18,1) (decimal comma).',
+      ],
+      notes: [expect.stringMatching(/^t: Left out 2 rows of only empty fields.*keepEmptyRows/)],
+    });
+  }
+});
+
+test.each([
+  ["k,v\n1,2\n,\n", [null, null]],
+  ["k\n1\n\n", [null]],
+])("the row of NULLs in %j can be kept", async (text, row) => {
+  expect(await readTable({ "t.csv": text }, { keepEmptyRows: true })).toMatchObject({
+    content: { rows: [expect.anything(), row] },
+    notes: [],
+  });
 });
 
 test("an odd value far beyond any sample is named, and can be declared NULL", async () => {
@@ -124,7 +188,7 @@ test("a header that nothing confirms is shown, from the cache too", async () => 
   const [folder, cacheFolder] = [tempFolder({ "day=2024-01-31/t.csv": "Ann,north\nBob,south\n" }), tempFolder()];
   for (const _ of ["converted", "cached"]) {
     expect((await readTable(folder, { cacheFolder })).notes).toEqual([
-      expect.stringContaining('its header is a guess: "Ann" and "north"'),
+      expect.stringContaining('its header is a guess: "Ann,north"'),
     ]);
   }
   expect((await readTable(folder, { skip: 0 })).notes).toEqual([]);

@@ -4,8 +4,7 @@ import { formatList } from "../../common/format.ts";
 import { findByName, suggest } from "../../common/suggest.ts";
 import type { Column } from "../../common/table.ts";
 import type { Work } from "../../dataset/dataset.ts";
-import { isParquet, openFileTable } from "../../dataset/file-table.ts";
-import { findFiles } from "../../dataset/find-files.ts";
+import { openFileTable } from "../../dataset/file-table.ts";
 import { retailDataset } from "../../dataset/retail-dataset.ts";
 import { statedTypes } from "../../dataset/table-options.ts";
 import { groupFiles, type KeyGroups } from "./key-groups.ts";
@@ -67,7 +66,7 @@ async function generatedTable(request: SkewSourceRequest, table: string, work: W
 function withOptionHint(error: unknown): never {
   if (!(error instanceof InputError && /\b(state|under types)\b/i.test(error.message))) throw error;
   throw new InputError(
-    `${error.message}\nOf these keys of a scenario, skew has only types, as --type COLUMN=TYPE, and VARCHAR takes any value. Otherwise mend the file, or export it as Parquet.`,
+    `${error.message}\nOf these keys of a scenario, skew has only types, as --type COLUMN=TYPE, and VARCHAR takes any value. Otherwise correct the file, or export it as Parquet.`,
   );
 }
 
@@ -76,16 +75,16 @@ async function usersTable(request: SkewSourceRequest, { signal }: Work) {
   const description = formatList(
     patterns.length > 3 ? [...patterns.slice(0, 2), `${patterns.length - 2} more`] : patterns,
   );
-  const { columns, files, notes } = await openFileTable({
-    name: description,
-    patterns,
-    types,
-    cacheFolder,
-    signal,
-    headerFix: "If that is a row, it is not counted: add a line of names above it.",
-  }).catch(withOptionHint);
-  const isText = !(await findFiles(patterns)).every(isParquet);
-  return { description, key: keyOf(request, columns, isText), notes, files: files.files };
+  const files = { name: description, patterns, types, cacheFolder, signal, textIfUnsure: true };
+  const table = await openFileTable(files).catch(withOptionHint);
+  const key = keyOf(request, table.columns, table.format === "text");
+  const unsure = key.find(({ name }) => table.keptAsText.includes(name));
+  if (unsure) {
+    const cause =
+      table.format === "text" ? "has a type that its values do not settle" : "has a type that engines do not hash";
+    throw new InputError(`The key ${unsure.name} ${cause}. Give its type in your table with --type COLUMN=TYPE.`);
+  }
+  return { description, key, notes: table.notes, files: table.files.files };
 }
 
 export async function openSkewSource(request: SkewSourceRequest, work: Work): Promise<SkewSource> {

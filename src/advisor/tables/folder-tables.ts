@@ -1,20 +1,15 @@
 import { join, resolve } from "node:path";
-import { Duck } from "../../common/duckdb.ts";
 import { InputError } from "../../common/errors.ts";
-import { formatList, plural } from "../../common/format.ts";
+import { plural } from "../../common/format.ts";
 import { shippedPath } from "../../common/shipped.ts";
-import { findByName } from "../../common/suggest.ts";
 import type { Column, TableFiles } from "../../common/table.ts";
 import type { Dataset } from "../../dataset/dataset.ts";
-import { isParquet, openFileTable } from "../../dataset/file-table.ts";
-import { findFiles } from "../../dataset/find-files.ts";
-import { describeParquet, hasCommonType } from "../../dataset/parquet-rows.ts";
-import { NoRowsError } from "../../dataset/text/text-rows.ts";
+import { openFileTable, textTypes } from "../../dataset/file-table.ts";
 import { tpcdsDataset } from "../../dataset/tpcds-dataset.ts";
 import { holdsTpcdsFiles } from "../../dataset/tpcds-files.ts";
 import { findTables } from "../../scenario/starter.ts";
 import type { TableInFiles } from "./file-tables.ts";
-import { isNamed, type ScenarioData, type TablesRequest } from "./table-source.ts";
+import { isNamed, type ScenarioData, type TableSource, type TablesRequest } from "./table-source.ts";
 import { NO_LAYOUT } from "./tables.ts";
 
 export interface FoundFiles {
@@ -40,14 +35,6 @@ export async function datasetFiles(
   return { description: dataset.identity.description, tables, scenarioData };
 }
 
-/** Lists, structs, blobs and the like. */
-async function oddColumns(path: string): Promise<string[]> {
-  const [first] = await findFiles([path]);
-  if (!first || !isParquet(first)) return [];
-  using duck = await Duck.open();
-  return (await describeParquet(duck, first)).filter(({ type }) => !hasCommonType(type)).map(({ name }) => name);
-}
-
 function withScenarioHint(error: unknown): never {
   if (!(error instanceof InputError)) throw error;
   throw new InputError(
@@ -56,44 +43,32 @@ function withScenarioHint(error: unknown): never {
 }
 
 /** A file or a folder for each table, or the official TPC-DS files. */
-export async function folderFiles(folder: string, request: TablesRequest, notes: string[]): Promise<FoundFiles> {
+export async function folderFiles(
+  { folder, encoding }: Extract<TableSource, { kind: "files" }>,
+  request: TablesRequest,
+  notes: string[],
+): Promise<FoundFiles> {
   const { cacheFolder, signal } = request;
   if (holdsTpcdsFiles(folder)) {
-    const dataset = await tpcdsDataset(folder, cacheFolder, signal);
-    const others = new Set(
-      request.names.flatMap((parts) => parts.slice(-1)).filter((name) => !findByName(dataset.tables, name)),
-    );
-    if (others.size > 0) {
-      const known = formatList(dataset.tables.map(({ name }) => name));
-      notes.push(
-        `Of TPC-DS files, only ${known} are read, and not ${formatList([...others])}. For other tables, give a folder of Parquet or CSV files.`,
-      );
-    }
-    return datasetFiles(dataset, { dataset: {}, data: resolve(folder) }, request);
+    const mentioned = new Set(request.names.flatMap((parts) => parts.at(-1)?.toLowerCase() ?? []));
+    const dataset = await tpcdsDataset(folder, { cacheFolder, encoding, mentioned, signal });
+    notes.push(...(dataset.identity.notes ?? []));
+    return datasetFiles(dataset, { dataset: {}, data: resolve(folder), ...(encoding && { encoding }) }, request);
   }
   const tables: TableInFiles[] = [];
   const sections = [];
   for (const { name, entry } of findTables(folder).filter(({ name }) => isNamed(request, name))) {
     request.update(name);
     const path = join(resolve(folder), entry);
-    const otherColumns = await oddColumns(path);
-    const openWith = async (asText: string[]) => {
-      const options = asText.length > 0 && { types: Object.fromEntries(asText.map((column) => [column, "VARCHAR"])) };
-      return { options, ...(await openFileTable({ name, patterns: [path], cacheFolder, signal, ...options })) };
-    };
-    // As text, odd columns still count in sizes, and a scenario can load them.
-    const {
-      columns,
-      files,
-      options,
-      notes: guesses,
-    } = await openWith(otherColumns).catch((error) =>
-      error instanceof NoRowsError ? openWith(error.columns) : withScenarioHint(error),
-    );
-    notes.push(...guesses);
-    const held = columns.filter((column) => !otherColumns.includes(column.name));
-    tables.push({ ...inFiles(name, held, files), otherColumns });
-    sections.push([name, { path, ...options }] as const);
+    const options = encoding && { encoding };
+    const files = { name, patterns: [path], cacheFolder, signal, textIfUnsure: true };
+    const table = await openFileTable({ ...files, ...options }).catch(withScenarioHint);
+    notes.push(...table.summary, ...table.notes);
+    // As text, lists and structs still count in sizes, and a scenario can load them.
+    const otherColumns = table.format === "parquet" ? table.keptAsText : [];
+    const held = table.columns.filter((column) => !otherColumns.includes(column.name));
+    tables.push({ ...inFiles(name, held, table.files), otherColumns });
+    sections.push([name, { path, ...options, ...textTypes(table) }] as const);
   }
   const scenarioData = { dataset: { files: Object.fromEntries(sections) } };
   return { description: `${plural(tables.length, "table")} from files`, tables, scenarioData };

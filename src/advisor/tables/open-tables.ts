@@ -10,7 +10,11 @@ import type { OpenTables, TableSource, TablesRequest } from "./table-source.ts";
 
 export type { OpenTables, ScenarioData, ServerAccess, TableSource, TablesRequest } from "./table-source.ts";
 
-async function openFolder(folder: string, ddl: string[], request: TablesRequest): Promise<OpenTables> {
+async function openFolder(
+  source: Extract<TableSource, { kind: "files" }>,
+  request: TablesRequest,
+): Promise<OpenTables> {
+  const { ddl = [] } = source;
   const notes: string[] = [];
   // Files belong to no database.
   const declared = namedDeclarations(
@@ -18,7 +22,7 @@ async function openFolder(folder: string, ddl: string[], request: TablesRequest)
     { names: request.names.map((parts) => parts.slice(-1)) },
     notes,
   );
-  const { description, tables, scenarioData } = await folderFiles(folder, request, notes);
+  const { description, tables, scenarioData } = await folderFiles(source, request, notes);
   const arranged = tables.map((table) => {
     const declaration = findByName(declared, table.name);
     if (!declaration && ddl.length > 0) notes.push(`The DDL lacks ${table.name}, so it counts as not hashed.`);
@@ -36,7 +40,7 @@ async function openFolder(folder: string, ddl: string[], request: TablesRequest)
 export async function openTables(source: TableSource, request: TablesRequest): Promise<OpenTables> {
   switch (source.kind) {
     case "files":
-      return openFolder(source.folder, source.ddl ?? [], request);
+      return openFolder(source, request);
     case "generator": {
       const { scale, seed, skew } = source;
       const dataset = retailDataset({ scale, seed, skew }, request.cacheFolder);

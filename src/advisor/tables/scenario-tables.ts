@@ -59,7 +59,7 @@ export async function scenarioTables(
   }
   const { dataset, baseline } = await load(false);
   const section = datasetSection(path);
-  notes.push(...(dataset.notes ?? []));
+  notes.push(...(dataset.identity.notes ?? []));
 
   if (!isOnServer(dataset)) {
     const options = data === undefined ? !section.files && { scale, seed } : { data: resolve(data) };

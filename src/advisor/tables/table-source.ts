@@ -2,6 +2,7 @@ import type { RetailSpec } from "../../../datagen/spec.ts";
 import { sameName } from "../../common/suggest.ts";
 import type { Work } from "../../dataset/dataset.ts";
 import type { Server } from "../../dataset/server-dataset.ts";
+import type { Encoding } from "../../dataset/table-options.ts";
 import type { DatasetInput } from "../../scenario/dataset-schema.ts";
 import type { Tables } from "./tables.ts";
 
@@ -21,7 +22,7 @@ export interface ServerAccess {
 
 export type TableSource =
   /** `ddl` says how the tables are laid out today. */
-  | { kind: "files"; folder: string; ddl?: string[] }
+  | { kind: "files"; folder: string; encoding?: Encoding; ddl?: string[] }
   | ({ kind: "generator" } & RetailSpec)
   /** A file or a shipped name. `data` is a folder of TPC-DS files, and `server` is for `dataset.tables`. */
   | { kind: "scenario"; scenario: string; scale: number; seed: number; data?: string; server?: ServerAccess }
@@ -46,6 +47,7 @@ export interface ScenarioData {
   scale?: number;
   seed?: number;
   data?: string;
+  encoding?: Encoding;
 }
 
 /** `list` lacks the named tables that the source does not have. */

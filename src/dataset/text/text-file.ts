@@ -1,11 +1,12 @@
 import { parse } from "csv-parse/sync";
 import { briefMessage, escapeGlob, quoteString } from "../../common/duckdb.ts";
 import { InputError, messageOf } from "../../common/errors.ts";
-import { fileFault } from "../../common/file-fault.ts";
+import { rethrowFileFault } from "../../common/file-fault.ts";
 import type { Reading, TableOptions } from "../table-options.ts";
 
 const DELIMITERS = ["\t", ";", ",", "|"];
 const HEAD_LINES = 200;
+const ENCODING_FIX = "Save it as UTF-8, or state encoding: latin-1 or utf-16.";
 const VALUE_NOT_NAME = /^[+-]?\d[\d.,:/ T-]*$/;
 /** The name that a column gets for an empty cell of the header. */
 export const UNNAMED = /^column\d+$/;
@@ -19,8 +20,8 @@ export interface TextFile {
   skip: number;
   /** Whether the header shows that spaces around fields are only for the eye. */
   padded: boolean;
-  /** The first of the lone cells right above the header: a title, or the name of the only column. */
-  loneCell?: string;
+  /** Whether the line above the header has one field, and so may be the header of a one-column file. */
+  belowLoneCell?: boolean;
 }
 
 function readCsv(file: string, { encoding = "utf-8" }: TableOptions, settings: string): string {
@@ -47,50 +48,39 @@ export function readFields({ file, names, delimiter, skip }: TextFile, options: 
   return readCsv(file, options, `columns = {${columns.join(", ")}}, ${split}, skip = ${skip}, strict_mode = true`);
 }
 
-export class EncodingError extends InputError {
-  readonly place: string;
-
-  constructor(place: string, fix = "Save it as UTF-8, or state encoding: latin-1 or utf-16.") {
-    super(`${place}: The text is not in the expected encoding. ${fix}`);
-    this.place = place;
-  }
-}
-
-export function notAHeader({ file, skip, delimiter, loneCell }: TextFile, doubt: string): InputError {
-  const other = JSON.stringify(delimiter === "|" ? "\t" : "|");
-  const oneColumn =
-    loneCell === undefined
-      ? ""
-      : ` If the file is the one column ${JSON.stringify(loneCell)}, state a delimiter that no value holds, such as ${other}.`;
+export function notAHeader({ file, skip, belowLoneCell }: TextFile, doubt: string): InputError {
+  const oneColumn = belowLoneCell ? " If the file has one column, state a delimiter that no value holds." : "";
   return new InputError(
     `${file}:${skip}: ${doubt}.${oneColumn} If the file has no header, state the names as columns. Otherwise state skip, the number of lines above the header (${skip - 1} for this line).`,
   );
 }
 
-export function explainReadError(file: string, error: unknown): Error {
-  const fault = fileFault(error);
-  if (fault) return fault;
-  const message = messageOf(error);
-  const line = message.match(/CSV Error on Line: (\d+)/)?.[1];
+function problemIn(message: string, encodingFix: string): string | undefined {
   const text = JSON.stringify(message.match(/Original Line: [\r\n]*(.{0,80})/)?.[1] ?? "");
-  const place = line ? `${file}:${line}` : file;
-  const say = (problem: string) => new InputError(`${place}: ${problem}`);
   const [, expected, found] = message.match(/Expected Number of Columns: (\d+) Found: (\d+)/) ?? [];
   if (expected) {
-    return say(
-      `${text} has ${Number(found) > Number(expected) ? "more" : "fewer"} fields than the ${expected} columns. Mend or remove the line, and quote values that hold the delimiter. If the header was misjudged, state skip and delimiter.`,
-    );
+    return `${text} has ${Number(found) > Number(expected) ? "more" : "fewer"} fields than the ${expected} columns. Correct or remove the line, and quote values that hold the delimiter. If the header was misjudged, state skip and delimiter.`;
   }
-  if (/Invalid unicode|not .* encoded/i.test(message)) {
-    return new EncodingError(place);
-  }
+  if (/Invalid unicode|not .* encoded/i.test(message))
+    return `The text is not in the expected encoding. ${encodingFix}`;
   if (/unterminated quote/.test(message)) {
-    return say(`${text} has a quote that is not closed. Double each quote in a quoted value, or state quote: "".`);
+    return `${text} has a quote that is not closed. Double each quote in a quoted value, or state quote: "".`;
   }
-  if (/invalid state/.test(message)) {
-    return say("Its line ends are mixed, or a quote is out of place. Save it again as CSV with one kind of line end.");
-  }
-  return say(`Cannot read it (${briefMessage(error).split(" Possible ")[0]}). Save it again as CSV or Parquet.`);
+  if (!/invalid state/.test(message)) return undefined;
+  return "Its line ends are mixed, or a quote is out of place. Save it again as CSV with one kind of line end.";
+}
+
+/** For the `catch` of a statement that reads the file. */
+export function explainReadError(file: string, signal?: AbortSignal, encodingFix = ENCODING_FIX) {
+  return (error: unknown): never => {
+    signal?.throwIfAborted();
+    rethrowFileFault(error);
+    const line = messageOf(error).match(/CSV Error on Line: (\d+)/)?.[1];
+    const otherwise = `Cannot read it (${briefMessage(error).split(" Possible ")[0]}). Save it again as CSV or Parquet.`;
+    throw new InputError(
+      `${line ? `${file}:${line}` : file}: ${problemIn(messageOf(error), encodingFix) ?? otherwise}`,
+    );
+  };
 }
 
 const filled = (record: string[]) => record.filter((field) => field.trim() !== "").length;
@@ -124,18 +114,11 @@ function isTitle(records: string[][], index: number, width: number): boolean {
   return record.length < width && (first.startsWith("#") || (next !== undefined && filled(next) === 0));
 }
 
-function loneCellAbove(records: string[][], at: number): string | undefined {
-  const above = records.slice(0, at);
-  const isLone = (record: string[]) => record.length === 1 && filled(record) === 1 && !record[0]?.startsWith("#");
-  return above[above.findLastIndex((record) => !isLone(record)) + 1]?.[0];
-}
-
 export async function inspectTextFile(file: string, { duck, options, signal }: Reading): Promise<TextFile> {
   const limit = HEAD_LINES + (options.skip ?? 0);
-  const lines = await duck.rows(`FROM ${readLines(file, options)} LIMIT ${limit}`, signal).catch((error) => {
-    signal?.throwIfAborted();
-    throw explainReadError(file, error);
-  });
+  const lines = await duck
+    .rows(`FROM ${readLines(file, options)} LIMIT ${limit}`, signal)
+    .catch(explainReadError(file, signal));
   const text = lines.map(([line]) => `${line ?? ""}\n`).join("");
   const stated = options.delimiter ?? text.match(/^"?sep=(.)"?\n/i)?.[1];
   const splits = (stated ? [stated] : DELIMITERS).map((each) => split(text, each, options.quote ?? '"'));
@@ -152,14 +135,9 @@ export async function inspectTextFile(file: string, { duck, options, signal }: R
   const cells = header.slice(0, header.findLastIndex((cell) => cell.trim() !== "") + 1);
   const names = cells.map((cell, index) => cell.trim().replace(/^"(.*)"$/s, "$1") || `column${index + 1}`);
   const padded = cells.length > 1 && cells.slice(1).every((cell) => cell !== cell.trim());
-  const found = {
-    file,
-    names,
-    delimiter,
-    skip: at + 1,
-    padded,
-    loneCell: stated ? undefined : loneCellAbove(records, at),
-  };
+  const above = records[at - 1] ?? [];
+  const belowLoneCell = !stated && above.length === 1 && filled(above) === 1 && !above[0]?.startsWith("#");
+  const found = { file, names, delimiter, skip: at + 1, padded, belowLoneCell };
   const value = names.find((name) => VALUE_NOT_NAME.test(name));
   if (value !== undefined && options.skip === undefined) {
     throw notAHeader(found, `"${value}" looks like a value, not a column name`);

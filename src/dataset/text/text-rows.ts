@@ -1,137 +1,135 @@
 import { join } from "node:path";
 import { quoteIdentifier, quoteString, readParquet } from "../../common/duckdb.ts";
 import { InputError } from "../../common/errors.ts";
+import { plural } from "../../common/format.ts";
+import { sameName } from "../../common/suggest.ts";
 import { folderValues } from "../find-files.ts";
-import { leadingNames, matchColumns, type Reading, statedTypes } from "../table-options.ts";
-import { ColumnTyper, type TypedColumn } from "./column-type.ts";
-import { checkHeader } from "./header-doubt.ts";
-import { NUMBERS } from "./spellings.ts";
-import { explainReadError, inspectTextFile, readFields, readLines, type TextFile } from "./text-file.ts";
+import { type Conversion, leadingNames, matchColumns, type Reading, statedTypes } from "../table-options.ts";
+import { inferType, statedType, type TypedColumn } from "./column-type.ts";
+import { columnValues, trimmed } from "./column-values.ts";
+import { REMARKS } from "./spellings.ts";
+import { explainReadError, inspectTextFile, notAHeader, readFields, type TextFile, UNNAMED } from "./text-file.ts";
 
-/** A file's rows as Parquet, still text, with the table's columns in `c0`, `c1`…. */
-interface Staged extends TextFile {
-  parquet: string;
-}
+type TextColumn = TypedColumn & { name: string; field: string };
 
-const trimmed = (field: string) => `nullif(trim(${field}, ' \t\u00a0'), '')`;
-
-function withFolderColumns(text: TextFile): { file: string; names: string[]; fields: string[] } {
-  const added = folderValues(text.file).filter(
-    ([name]) => !text.names.some((stored) => stored.toLowerCase() === name.toLowerCase()),
-  );
+/** The file's own columns, then those that its folders name. */
+function fieldsOf({ file, names, padded }: TextFile): { file: string; names: string[]; fields: string[] } {
+  const added = folderValues(file).filter(([name]) => !names.some((stored) => sameName(stored, name)));
+  const stored = names.map((_, index) => (padded ? trimmed(`source.c${index}`) : `source.c${index}`));
   return {
-    file: text.file,
-    names: [...text.names, ...added.map(([name]) => name)],
-    fields: [
-      ...text.names.map((_, index) => (text.padded ? trimmed(`c${index}`) : `c${index}`)),
-      ...added.map(([, value]) => (value === null ? "NULL::VARCHAR" : quoteString(value))),
-    ],
+    file,
+    names: [...names, ...added.map(([name]) => name)],
+    fields: [...stored, ...added.map(([, value]) => (value === null ? "NULL::VARCHAR" : quoteString(value)))],
   };
 }
 
-async function stage(text: TextFile, fields: string[], parquet: string, reading: Reading): Promise<void> {
-  const { duck, options, signal } = reading;
+/** Makes the view `fields`, with the columns as text in `c0`, `c1`…. Gives their names, and the rows left out. */
+async function stage(files: TextFile[], { duck, options, scratchFolder, signal }: Reading) {
+  const first = leadingNames(fieldsOf(files[0] as TextFile), options);
   const nulls = options.nulls?.map(quoteString).join(", ");
-  const list = fields.map((field, index) => {
-    const value = nulls ? `CASE WHEN ${trimmed(field)} IN (${nulls}) THEN NULL ELSE ${field} END` : field;
-    return `${value} AS c${index}`;
-  });
-  const notEmpty = `coalesce(${text.names.map((_, index) => trimmed(`source.c${index}`)).join(", ")}) IS NOT NULL`;
-  const rows = `SELECT ${list.join(", ")} FROM ${readFields(text, options)} AS source WHERE ${notEmpty}`;
-  await duck.run(`COPY (${rows}) TO ${quoteString(parquet)} (FORMAT parquet)`, signal).catch((error) => {
-    signal?.throwIfAborted();
-    throw explainReadError(text.file, error);
-  });
+  const orNull = (field = "") =>
+    nulls ? `CASE WHEN ${trimmed(field)} IN (${nulls}) THEN NULL ELSE ${field} END` : field;
+  const parquetOf = (part: number) => join(scratchFolder, `text-${part}.parquet`);
+  for (const [part, text] of files.entries()) {
+    const own = fieldsOf(text);
+    const list = matchColumns(first, own).map((place, index) => `${orNull(own.fields[place])} AS c${index}`);
+    const isEmpty = `coalesce(${text.names.map((_, index) => trimmed(`source.c${index}`)).join(", ")}) IS NULL`;
+    const rows = `SELECT ${list.join(", ")}, ${part} AS part, ${options.keepEmptyRows ? "false" : isEmpty} AS left_out
+      FROM ${readFields(text, options)} AS source`;
+    await duck
+      .run(`COPY (${rows}) TO ${quoteString(parquetOf(part))}`, signal)
+      .catch(explainReadError(text.file, signal));
+  }
+  const staged = readParquet([...files.keys()].map(parquetOf));
+  await duck.run(`CREATE VIEW fields AS SELECT *, file_row_number AS position FROM ${staged} WHERE NOT left_out`);
+  const [[kept, leftOut] = []] = await duck.rows(
+    `SELECT count(*) FILTER (NOT left_out), count(*) FILTER (left_out) FROM ${staged}`,
+    signal,
+  );
+  return { names: first.names, hasRows: Number(kept) > 0, leftOut: Number(leftOut) };
 }
 
-/** The file, line and value of the first field for which `condition` on `v` holds. */
-async function locate(staged: Staged[], field: string, condition: string, reading: Reading) {
-  const { duck, options, signal } = reading;
-  for (const { file, parquet, skip } of staged) {
-    const values = `SELECT ${trimmed(field)} AS v, file_row_number AS position FROM ${readParquet([parquet])}`;
-    const [found] = await duck.rows(
-      `FROM (${values}) WHERE v IS NOT NULL AND (${condition}) ORDER BY position LIMIT 1`,
-      signal,
-    );
-    if (!found) continue;
-    // Empty lines and quoted line breaks put a row below the line that its number suggests.
-    const value = String(found[0]);
-    const earliest = skip + Number(found[1]) + 1;
-    const [[line] = []] = await duck.rows(
-      `SELECT min(number) FROM (SELECT line, row_number() OVER () AS number FROM ${readLines(file, options)})
-        WHERE number >= ${earliest} AND contains(line, ${quoteString(value.split(/["\r\n]/)[0] ?? "")})`,
-      signal,
-    );
-    return { place: `${file}:${line ?? earliest}`, value };
+/** Refuses a header that the rows speak against. Gives a note on one that they cannot confirm. */
+async function checkHeader(text: TextFile, all: TextColumn[], { duck, options, signal }: Reading): Promise<string[]> {
+  // Naming a column's type confirms its name.
+  if ((options.columns ?? options.skip ?? options.expected ?? options.types) !== undefined) return [];
+  const columns = all.slice(0, text.names.length);
+  const finds = async (sql: string) => (await duck.rows(`${sql} LIMIT 1`, signal)).length > 0;
+  for (const { name, read } of columns) {
+    if (read && (await finds(`FROM (SELECT ${quoteString(name)} AS v) WHERE ${read("v")} IS NOT NULL`))) {
+      throw notAHeader(text, `"${name}" looks like a value, not a column name`);
+    }
   }
-  throw new Error(`No value of ${field} meets ${condition}`);
+  // Text above numbers or dates is no row. Above more text, it may be.
+  if (columns.some(({ name, read }) => read && !UNNAMED.test(name))) return [];
+  if (text.belowLoneCell) throw notAHeader(text, "This line may be the header or a row");
+  for (const { name, field } of columns) {
+    if (await finds(`FROM fields WHERE trim(${field}) = ${quoteString(name)}`)) {
+      throw notAHeader(text, `"${name}" is also a value in its column, so this line may be a row`);
+    }
+  }
+  return [
+    `It holds only text, so its header is a guess: ${JSON.stringify(text.names.join(text.delimiter).slice(0, 80))}. If that is a row, add a line of names above it. In a scenario, columns gives the names and skip confirms the header.`,
+  ];
 }
 
-export class NoRowsError extends InputError {
-  readonly columns: string[];
-
-  constructor(file: string, columns: string[]) {
-    super(`${file} has no rows to tell the column types from. Add rows, or give every column under types.`);
-    this.columns = columns;
-  }
+/** What was assumed about the files, one sentence each. */
+function summarize(files: TextFile[], inferred: TextColumn[], { options }: Reading): string {
+  const sentences = files.flatMap(({ skip, delimiter, padded }) => [
+    !options.columns &&
+      options.skip === undefined &&
+      `Line ${skip} is taken as the header${skip > 1 ? ", and what is above it is left out" : ""}.`,
+    !options.delimiter && `The delimiter is taken to be ${JSON.stringify(delimiter)}.`,
+    padded && "Spaces around fields are taken as padding.",
+  ]);
+  const types = inferred.map(
+    ({ name, type, read }) => `${name} ${type}${REMARKS.has(read) ? ` (${REMARKS.get(read)})` : ""}`,
+  );
+  if (types.length > 0) sentences.push(`Types inferred from the values: ${types.join(", ")}.`);
+  return [...new Set(sentences)].filter(Boolean).join(" ");
 }
 
-/** A query for the typed rows of CSV or TSV files. Every value has a say in its column's type. */
-export async function textRows(files: string[], reading: Reading): Promise<string> {
-  const { duck, options, scratchFolder, signal } = reading;
-  const staged: Staged[] = [];
-  let first: ReturnType<typeof leadingNames> | undefined;
-  for (const file of files) {
-    const text = await inspectTextFile(file, reading);
-    const own = withFolderColumns(text);
-    first ??= leadingNames(own, options);
-    const parquet = join(scratchFolder, `text-${staged.length}.parquet`);
-    const fields = matchColumns(first, own).map((place) => own.fields[place] as string);
-    await stage(text, fields, parquet, reading);
-    staged.push({ ...text, parquet });
-  }
-  const names = first?.names ?? [];
-  const source = readParquet(staged.map(({ parquet }) => parquet));
-  const stated = statedTypes(names, options);
-  if (stated.size < names.length && (await duck.rows(`FROM ${source} LIMIT 1`)).length === 0) {
-    throw new NoRowsError(files[0] ?? "", names);
-  }
+/** The typed rows of CSV or TSV files. */
+export async function textRows(paths: string[], reading: Reading): Promise<Conversion> {
+  const files: TextFile[] = [];
+  for (const path of paths) files.push(await inspectTextFile(path, reading));
+  const { names, hasRows, leftOut } = await stage(files, reading);
+  const stated = statedTypes(names, reading.options);
 
-  async function typeColumn(name: string, field: string, pointIsUsual: boolean): Promise<TypedColumn> {
+  async function typeColumn(name: string, field: string): Promise<TypedColumn> {
     const type = stated.get(name);
     if (type === "VARCHAR") return { type };
-    await duck.run(
-      `CREATE OR REPLACE TABLE spelt AS SELECT ${trimmed(field)} AS v, n
-        FROM (SELECT ${field}, count(*) AS n FROM ${source} GROUP BY ${field}) WHERE v IS NOT NULL`,
-      signal,
-    );
-    const typer = new ColumnTyper({
-      ...reading,
-      pointIsUsual,
-      async refuse(condition, problem) {
-        const { place, value } = await locate(staged, field, condition, reading);
-        throw new InputError(`${place}: ${JSON.stringify(value.slice(0, 80))} in column "${name}" ${problem}`);
-      },
-    });
-    return type ? typer.stated(type) : typer.inferred();
-  }
-
-  async function typeColumns(pointIsUsual: boolean): Promise<(TypedColumn & { name: string; field: string })[]> {
-    const columns = [];
-    for (const [index, name] of names.entries()) {
-      const field = `c${index}`;
-      columns.push({ name, field, ...(await typeColumn(name, field, pointIsUsual)) });
+    if (!type && !hasRows) {
+      if (reading.textIfUnsure) return { type: "VARCHAR", unsure: true };
+      throw new InputError(
+        `${paths[0]} has no rows to tell the column types from. Add rows, or give every column under types.`,
+      );
     }
-    // A decimal comma in one column puts `1.234` in doubt in the others.
-    return pointIsUsual && columns.some(({ read }) => read === NUMBERS[","]) ? typeColumns(false) : columns;
+    const values = await columnValues(name, field, files, reading);
+    return type ? statedType(values, type) : inferType(values);
   }
+  const columns: TextColumn[] = [];
+  for (const [index, name] of names.entries())
+    columns.push({ name, field: `c${index}`, ...(await typeColumn(name, `c${index}`)) });
 
-  const columns = await typeColumns(staged.every(({ delimiter }) => delimiter === ","));
-  await checkHeader(staged[0] as Staged, columns, source, reading);
+  const notes = await checkHeader(files[0] as TextFile, columns, reading);
+  if (leftOut > 0)
+    notes.push(
+      `Left out ${plural(leftOut, "row")} of only empty fields. To keep such rows as NULLs, state keepEmptyRows: true.`,
+    );
   const fields = columns.map(({ field, read }) => `${read ? trimmed(field) : field} AS ${field}`);
   const list = columns.map(
     ({ name, field, type, read }) =>
-      `CAST(${read?.(`fields.${field}`) ?? `fields.${field}`} AS ${type}) AS ${quoteIdentifier(name)}`,
+      `CAST(${read?.(`t.${field}`) ?? `t.${field}`} AS ${type}) AS ${quoteIdentifier(name)}`,
   );
-  return `SELECT ${list.join(", ")} FROM (SELECT ${fields.join(", ")} FROM ${source}) AS fields`;
+  return {
+    sql: `SELECT ${list.join(", ")} FROM (SELECT ${fields.join(", ")} FROM fields) AS t`,
+    summary: summarize(
+      files,
+      columns.filter(({ name }) => !stated.has(name)),
+      reading,
+    ),
+    notes,
+    keptAsText: columns.filter(({ unsure }) => unsure).map(({ name }) => name),
+  };
 }

@@ -142,6 +142,9 @@ export function figuresOnly(analysis: RunAnalysis): RunAnalysis {
       dataset: {
         ...dataset,
         description: dataset.synthetic ? dataset.description : ownData(record),
+        notes: dataset.synthetic
+          ? dataset.notes
+          : withheld(dataset.notes ?? [], "What was assumed in reading the files"),
         tables: dataset.tables.map((table) => ({ ...table, name: tableAlias(record, table.name) })),
       },
       targets: targets.map(({ target }) => target),

@@ -134,17 +134,20 @@ test("the generator says how a scenario gets the same data", async () => {
   expect(tables.scenarioData).toEqual({ dataset: { generator: "retail", skew: { item: 0.05 } }, scale: 0.01, seed: 3 });
 });
 
-test("the TPC-DS generator's files are read, and its other tables are named as left out", async () => {
+test("the TPC-DS generator's files are read, also those of tables that are not generated here", async () => {
   const sale = (n) =>
     `${RETAIL_TABLES.store_sales.map(({ name }) => (name === "ss_item_sk" ? `${n % 3}|` : "|")).join("")}\n`;
   const dat = tempFolder({
     "store_sales_1_2.dat": [1, 2, 3].map(sale).join(""),
     "store_sales_2_2.dat": sale(4),
-    "web_sales_1_2.dat": "1|\n",
+    "income_band_1_2.dat": "1|0|10000|\n",
   });
-  await using tables = await open({ kind: "files", folder: dat }, ["store_sales", "web_sales"]);
-  expect(tables.list).toMatchObject([{ name: "store_sales", rows: 4 }]);
+  await using tables = await open({ kind: "files", folder: dat }, ["store_sales", "income_band"]);
+  expect(tables.list).toMatchObject([
+    { name: "store_sales", rows: 4 },
+    { name: "income_band", rows: 1 },
+  ]);
   expect(await tables.statistics("store_sales", "ss_item_sk")).toMatchObject({ distinct: 3, range: [0, 2] });
   expect(tables.scenarioData.data).toBe(dat);
-  expect(tables.notes).toEqual([expect.stringMatching(/only .*store_sales.* are read, and not web_sales/)]);
+  expect(tables.notes).toEqual([expect.stringMatching(/read as ISO-8859-1/)]);
 });
