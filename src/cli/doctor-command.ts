@@ -7,7 +7,7 @@ import { type Context, printResult } from "./context.ts";
 import { command, nodesOption } from "./options.ts";
 
 async function doctorAction(context: Context, options: { nodes?: number; json?: boolean }): Promise<void> {
-  const { requestFor, whyUnavailable } = await import("../engines/choose-engine.ts");
+  const { checkRequest, requestFor, whyUnavailable } = await import("../engines/choose-engine.ts");
   const { ENGINES, ROW_STORES } = await import("../engines/registry.ts");
   const { hardwareText } = await import("../report/run-text.ts");
   const { bullets } = await import("../report/terminal.ts");
@@ -17,8 +17,9 @@ async function doctorAction(context: Context, options: { nodes?: number; json?: 
   const hardware = describeHardware();
   const engines = await Promise.all(
     ENGINES.map(async (engine) => {
-      const request = requestFor(engine, { nodes: options.nodes, cacheFolder: cache.folder, env });
-      return { name: engine.name, nodes: request.nodes, ...(await engine.check(request)) };
+      const wanted = requestFor(engine, { nodes: options.nodes, cacheFolder: cache.folder, env });
+      const { request, room } = await checkRequest(engine, wanted, options.nodes);
+      return { name: engine.name, nodes: request.nodes, ...room };
     }),
   );
   const rowStores = await Promise.all(

@@ -157,10 +157,31 @@ export function whyUnavailable({ reason, fix }: { reason: string; fix: string })
   return `${reason.replace(/\.$/, "")}. ${fix}`;
 }
 
-async function checked<Kind extends Choice>(target: Omit<Target<Kind>, "room">): Promise<Target<Kind>> {
-  const room = await target.engine.check(target.request);
+/** Without `--nodes`, a cluster that does not fit is made smaller, down to two nodes: one would shuffle nothing. */
+export async function checkRequest(
+  engine: Choice,
+  request: EngineRequest,
+  nodesOption: number | undefined,
+): Promise<{ request: EngineRequest; room: Availability }> {
+  const room = await engine.check(request);
+  if (room.available || nodesOption !== undefined) return { request, room };
+  const nodes = room.nodesThatFit ?? 0;
+  if (nodes < 2) return { request, room };
+
+  const smaller = { ...request, nodes };
+  const found = await engine.check(smaller);
+  if (!found.available) return { request, room };
+  const how = `${found.how}; ${nodes} nodes, as there is too little memory for ${request.nodes}`;
+  return { request: smaller, room: { ...found, how } };
+}
+
+async function checked<Kind extends Choice>(
+  target: Omit<Target<Kind>, "room">,
+  options: EngineOptions,
+): Promise<Target<Kind>> {
+  const { request, room } = await checkRequest(target.engine, target.request, options.nodes);
   if (!room.available) throw new InputError(`${target.label} cannot run here: ${whyUnavailable(room)}`);
-  return { ...target, room };
+  return { ...target, request, room };
 }
 
 /** The engines named, which are never replaced, or else the first that can run. `why` says which and why. */
@@ -176,7 +197,7 @@ export async function chooseAmong<Kind extends Choice>(
   if (requests.length > 0) {
     const twice = requests.find(({ label }, index) => requests.findIndex((other) => other.label === label) < index);
     if (twice) throw new InputError(`--engine ${twice.label} is given twice. Remove one.`);
-    const targets = await Promise.all(requests.map(checked));
+    const targets = await Promise.all(requests.map((target) => checked(target, options)));
     return {
       targets,
       why: `Using ${targets.map(({ label, room }) => `${label} as asked (${room.how})`).join(", and ")}.`,
@@ -184,8 +205,7 @@ export async function chooseAmong<Kind extends Choice>(
   }
   const passedOver: string[] = [];
   for (const engine of catalog.all.filter(({ onlyWhenNamed }) => !onlyWhenNamed)) {
-    const request = requestFor(engine, options);
-    const room = await engine.check(request);
+    const { request, room } = await checkRequest(engine, requestFor(engine, options), options.nodes);
     if (room.available) {
       return {
         targets: [{ label: engine.name, engine, request, settings: {}, room }],

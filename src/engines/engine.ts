@@ -151,7 +151,13 @@ export type Availability =
       /** Set when layouts of the user's tables will be schemas in the database that `url` names, and not databases of their own. */
       inSchemas?: boolean;
     }
-  | { available: false; reason: string; fix: string };
+  | {
+      available: false;
+      reason: string;
+      fix: string;
+      /** Set when only memory is lacking, and this many nodes would have enough. */
+      nodesThatFit?: number;
+    };
 
 export interface StartContext {
   signal: AbortSignal;

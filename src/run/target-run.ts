@@ -51,6 +51,9 @@ export class TargetRun {
         `Its version is now ${version}, and the earlier rounds ran on ${record.version}. Start a new run.`,
       );
     }
+    if (record.version !== null && record.nodes !== nodes) {
+      throw new Error(`It now has ${nodes} nodes, and the earlier rounds ran on ${record.nodes}. Start a new run.`);
+    }
     Object.assign(record, { version, topology, nodes, sharedHost, bucketSlots });
     record.notes.push(...cluster.notes.map(life.scrub));
     return cluster;

@@ -29,6 +29,7 @@ export interface Unavailable {
   available: false;
   reason: string;
   fix: string;
+  nodesThatFit?: number;
 }
 
 export const unavailable = (reason: string, fix: string): Unavailable => ({ available: false, reason, fix });
@@ -106,6 +107,12 @@ function silence(address: string, error: unknown): Unavailable {
  * It starts and changes nothing. Tell the results apart with `"reason" in result`.
  */
 export async function findRuntime(env: NodeJS.ProcessEnv): Promise<Runtime | Unavailable> {
+  if (process.platform === "win32" && !env.DOCKER_HOST?.startsWith("tcp://")) {
+    return unavailable(
+      "layoutbench does not reach Docker through a Windows named pipe.",
+      "Run it in WSL 2, with Docker Desktop's WSL integration turned on.",
+    );
+  }
   const { addresses, namedBy } = candidateAddresses(env);
   let refusal: Unavailable | undefined;
   const asked = new Set<string>();

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { chooseTargets } from "../../../src/engines/choose-engine.ts";
 import * as doris from "../../../src/engines/doris/containers.ts";
 import { MIB, sizeCluster } from "../../../src/engines/mpp/containers/sizing.ts";
 import { resolveTag } from "../../../src/engines/mpp/containers/versions.ts";
@@ -54,8 +55,22 @@ test("too little memory is refused with the figures and a command", async () => 
     reason:
       "StarRocks with 3 back ends needs 5.64 GB of memory. Docker Desktop 28.3.2 has 8.22 GB, of which the system and running containers leave 4.68 GB.",
     fix: expect.stringMatching(/run: layoutbench run --engine starrocks@4.0 --nodes 2$/),
+    nodesThatFit: 2,
   });
   expect((await check(doris, {}, { info: { MemTotal: 2e9 } })).fix).toMatch(/--engine duckdb$/);
+});
+
+test("without --nodes, a cluster that does not fit gets two back ends, but never one", async () => {
+  const choose = async (held, nodes) => {
+    const env = { DOCKER_HOST: (await fakeRuntime({ held: [held] })).address };
+    return chooseTargets({ names: ["starrocks"], urls: [] }, { cacheFolder: "", env, nodes });
+  };
+  const { targets, why } = await choose(3e9);
+  expect(targets[0].request.nodes).toBe(2);
+  expect(why).toContain("2 nodes, as there is too little memory for 3");
+  expect((await choose(0)).targets[0].request.nodes).toBe(3);
+  await expect(choose(3e9, 3)).rejects.toThrow(/--nodes 2$/);
+  await expect(choose(4.3e9)).rejects.toThrow(/--nodes 1 \(one node shuffles nothing/);
 });
 
 describe.each([starrocks.recipe, doris.recipe])("$name", (recipe) => {

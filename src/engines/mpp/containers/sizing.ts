@@ -32,10 +32,11 @@ export function sizeCluster(
     const fitting = Math.floor((spare - least.fe) / least.be);
     const command = `layoutbench run --engine ${version ? `${name}@${version}` : name} --nodes ${fitting}`;
     const smaller = fitting === 1 ? `${command} (one node shuffles nothing over the network)` : command;
-    return unavailable(
+    const refusal = unavailable(
       `${title} with ${plural(nodes, "back end")} needs ${formatBytes(needed * MIB)} of memory. ${runtime.name} has ${formatBytes(runtime.memoryBytes)}, of which the system and running containers leave ${formatBytes(runtime.spareMemoryBytes)}.`,
       `${MORE_MEMORY}, stop other containers, or run: ${fitting > 0 ? smaller : "layoutbench run --engine duckdb"}`,
     );
+    return fitting > 0 ? { ...refusal, nodesThatFit: fitting } : refusal;
   }
   const fe = least.fe + inSteps(Math.min((spare - needed) / (nodes + 1), MOST_FRONT_END_MIB - least.fe));
   const be = inSteps((spare - fe) / nodes);
