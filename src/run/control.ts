@@ -36,7 +36,8 @@ export class ControlWorkload {
     const threads = Math.min(MOST_THREADS, availableParallelism());
     const duck = await Duck.open(":memory:", { threads: String(threads) });
     await duck.run(TABLE);
-    for (let warmup = 0; warmup < REPEATS; warmup++) await duck.run(QUERY);
+    // Once untimed, to warm up.
+    await duck.run(QUERY);
     const version = await duck.rows("SELECT version()");
     return new ControlWorkload(duck, `aggregation ${REVISION} on DuckDB ${version[0]?.[0]}`, targetIds);
   }
