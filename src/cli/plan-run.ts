@@ -10,6 +10,7 @@ import type { Encoding } from "../dataset/table-options.ts";
 import { engineArgument, type Target } from "../engines/choose-engine.ts";
 import { checkCapacity } from "../run/capacity.ts";
 import { physicalIdentity, supportedLayouts } from "../run/layout-design.ts";
+import { refuseQueries } from "../run/refuse-queries.ts";
 import type { RunPlan } from "../run/run-plan.ts";
 import { defaultRounds, WARMUP_ROUNDS } from "../run/schedule.ts";
 import { fitTogether } from "../run/together.ts";
@@ -93,6 +94,7 @@ export function planRun(
   if (options.rounds === 0 && options.concurrency) {
     throw new InputError("--rounds 0 times nothing, and --concurrency times queries under load. Remove one.");
   }
+  for (const { engine } of targets) refuseQueries(scenario, engine);
   const { layouts } = scenario;
   const interleaved = fitTogether(targets, layouts, dataset);
   const counts = targets.map(({ engine }) => supportedLayouts(engine, layouts).length);

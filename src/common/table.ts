@@ -14,7 +14,10 @@ export type ColumnType =
 
 export interface Column {
   name: string;
+  /** With `declared`, the nearest common type: the one by which its values are checked and partitioned. */
   type: ColumnType;
+  /** For a column of the user's own table: its type and collation in that server's SQL, which every copy keeps. */
+  declared?: string;
 }
 
 export function isInteger(type: string): boolean {

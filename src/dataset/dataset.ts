@@ -51,6 +51,8 @@ export interface Dataset extends Tables {
 export interface ServerDataset extends Tables {
   /** True once `range` has given a placeholder: the scenario must be loaded again, with leave to scan. */
   provisional: boolean;
+  /** Why the server's own catalog forbids a query. */
+  whyRefused(sql: string): Promise<string | undefined>;
   /** The type of an expression in the engine's dialect, as a `ColumnType` where it is one. */
   typeOf(table: string, expression: string): Promise<string>;
 }

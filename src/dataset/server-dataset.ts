@@ -7,6 +7,7 @@ import { type Column, isInteger } from "../common/table.ts";
 import type { Dialect } from "../engines/engine.ts";
 import { heldType, type TableDescription, type TableReader } from "../engines/table-reader.ts";
 import { isCalendarDate } from "../sql/calendar-date.ts";
+import { whyRefused } from "../sql/read-only.ts";
 import { type DatasetTable, PLACEHOLDER_RANGE, type ServerDataset } from "./dataset.ts";
 import { type Origin, originSql, parseTableName } from "./server-rows.ts";
 
@@ -35,21 +36,41 @@ export function describeTable(server: Server, from: string[]): Promise<TableDesc
     .catch(refusal(server, (cause) => `Cannot read ${from.join(".")} (${cause}). ${fix}`));
 }
 
-/** The columns named, or all of them, in the types that layouts hold. */
-export function heldColumns({ columns }: TableDescription, names: string[] | undefined, fix: string): Column[] {
+type Described = TableDescription["columns"][number];
+
+/** The columns named, or all of them. */
+function chosenColumns({ columns }: TableDescription, names: string[] | undefined): Described[] {
   const known = columns.map(({ name }) => name);
   const chosen = (names ?? known).map((name) => {
     const column = findByName(columns, name);
     if (!column) throw new InputError(`There is no column "${name}". ${suggest(name, known)}`);
     return column;
   });
+  return [...new Set(chosen)];
+}
+
+/** The columns named, or all of them, in the types that every engine holds. */
+export function heldColumns(table: TableDescription, names: string[] | undefined, fix: string): Column[] {
+  const chosen = chosenColumns(table, names);
   const odd = chosen.filter(({ type }) => !heldType(type)).map(({ name, type }) => `${name} (${type})`);
   if (odd.length > 0) throw new InputError(`A layout cannot hold the type of ${formatList(odd)}. ${fix}`);
-  return [...new Set(chosen)].map(({ name, type }) => ({ name, type: heldType(type) as Column["type"] }));
+  return chosen.map(({ name, type }) => ({ name, type: heldType(type) as Column["type"] }));
+}
+
+/** The columns as the copies will have them. Where the engine keeps a column's own type, any type will do. */
+function copiedColumns(table: TableDescription, names: string[] | undefined, fix: string): Column[] {
+  if (!table.columns.every(({ declared }) => declared)) return heldColumns(table, names, fix);
+  return chosenColumns(table, names).map(({ name, type, declared }) => {
+    const isNumber = /^(numeric|DECIMAL\(.*\))$/.test(type);
+    return { name, type: heldType(type) ?? (isNumber ? "DECIMAL(38,9)" : "VARCHAR"), declared };
+  });
 }
 
 /** Types whose equal values have one text, whatever the column's width. */
-const canSample = ({ type }: Column) => isInteger(type) || /^(VARCHAR|DATE|DECIMAL\(\d+,0\))$/.test(type);
+function canSample({ type }: Described): boolean {
+  const held = heldType(type) ?? type;
+  return isInteger(held) || /^(VARCHAR|DATE|DECIMAL\(\d+,0\)|uuid)$/.test(held);
+}
 
 export async function openServerTable(
   server: Server,
@@ -59,15 +80,18 @@ export async function openServerTable(
 ): Promise<ServerTable> {
   const from = parseTableName(given.from);
   const described = await describeTable(server, from);
-  const columns = heldColumns(
+  const columns = copiedColumns(
     described,
     given.columns,
     "List the columns to keep, as in { from: …, columns: [a, b] }.",
   );
   const fix = "Sample by whole numbers, text or dates.";
-  const key = given.key && heldColumns(described, given.key, fix);
-  const odd = key?.find((column) => !canSample(column));
-  if (odd) throw new InputError(`The key ${odd.name} is ${odd.type}, whose equal values may be spelt apart. ${fix}`);
+  const key = given.key && copiedColumns(described, given.key, fix);
+  const odd = given.key && chosenColumns(described, given.key).find((column) => !canSample(column));
+  if (odd)
+    throw new InputError(
+      `The key ${odd.name} is ${heldType(odd.type) ?? odd.type}, whose equal values may be spelt apart. ${fix}`,
+    );
   const sample = key && share < 1 ? { key, share } : undefined;
   const scaled = (whole: number | null) => whole && Math.round(whole * (sample?.share ?? 1));
   return {
@@ -101,9 +125,12 @@ export function serverDataset(server: Server, tables: ServerTable[], mayScan: bo
     identity: { description: describe(tables), fingerprint: randomUUID(), synthetic: false, scale: null },
     tables,
     provisional: false,
+    whyRefused: async (sql) => reader.whyRefused?.(sql, signal),
     async typeOf(table, expression) {
       // The WHERE clause refuses aggregates and windows, which are no function of one row.
       const select = `SELECT (${expression}\n) FROM ${rowsOf(table)} WHERE (${expression}\n) IS NULL`;
+      const refused = whyRefused(select, dialect) ?? (await dataset.whyRefused(select));
+      if (refused) throw new InputError(refused);
       const type = await reader.typeOf(expression, select, signal).catch(refusal(server, (cause) => cause));
       return heldType(type) ?? type;
     },

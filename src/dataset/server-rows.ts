@@ -36,10 +36,10 @@ const HASH_DIGITS = 8;
  * sample by their own hash would leave buckets empty. Rows with a NULL key match nothing, and keep their share by a
  * hash of all their values.
  */
-function sampleFilter({ columns, sample }: Origin, { identifier }: Dialect): string {
+function sampleFilter({ columns, sample }: Origin, { identifier, textType = "STRING" }: Dialect): string {
   if (!sample) return "";
   const text = (of: Column[]) =>
-    `concat_ws('|', ${of.map(({ name }) => `rtrim(CAST(${identifier(name)} AS STRING))`).join(", ")})`;
+    `concat_ws('|', ${of.map(({ name }) => `rtrim(CAST(${identifier(name)} AS ${textType}))`).join(", ")})`;
   const isNull = sample.key.map(({ name }) => `${identifier(name)} IS NULL`).join(" OR ");
   const bound = Math.floor(sample.share * 16 ** HASH_DIGITS).toString(16);
   const hashed = `CASE WHEN ${isNull} THEN ${text(columns)} ELSE ${text(sample.key)} END`;

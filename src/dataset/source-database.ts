@@ -52,6 +52,23 @@ export class SourceDatabase {
     return { files: [file], rows: Number(written), bytes: statSync(file).size };
   }
 
+  /** While `work` runs, each of these tables' names leads to the table with its derived columns. */
+  async withDerivedColumns<T>(
+    tables: readonly { name: string; columns: readonly Column[]; derived: [string, string][] }[],
+    work: () => Promise<T>,
+  ): Promise<T> {
+    try {
+      for (const { name, columns, derived } of tables) {
+        const table = quoteIdentifier(name);
+        const rows = `SELECT ${selectList(columns, new Map(derived))} FROM memory.main.${table}`;
+        await this.duck.run(`CREATE TEMP VIEW ${table} AS ${rows}`);
+      }
+      return await work();
+    } finally {
+      for (const { name } of tables) await this.duck.run(`DROP VIEW IF EXISTS temp.main.${quoteIdentifier(name)}`);
+    }
+  }
+
   [Symbol.dispose](): void {
     this.duck[Symbol.dispose]();
   }

@@ -1,4 +1,6 @@
 import type { Row, TableFiles, TableLayout } from "../common/table.ts";
+import type { Refusal } from "../sql/refusals.ts";
+import type { KeysAsWritten } from "../sql/requote.ts";
 import type { AuditLog } from "./audit-log.ts";
 import type { BucketHash, BucketRule } from "./bucket-hash.ts";
 import type { QueryFacts } from "./facts.ts";
@@ -70,8 +72,16 @@ export interface Leftovers {
 export interface Dialect {
   identifier(name: string): string;
   string(text: string): string;
+  /** What a SELECT can do on this engine beyond reading tables. A query that holds any of it is never sent. */
+  refusals?: readonly Refusal[];
+  /** As a `CAST` spells it. Absent is `STRING`. */
+  textType?: string;
   /** For an engine that would refuse standard SQL, or answer it otherwise than the reference does. */
-  translate?(sql: string): string;
+  translate?(sql: string, keysAsWritten?: KeysAsWritten): string;
+  /** True where NULL sorts as the highest value, unlike in the reference, unless `translate` says otherwise. */
+  nullsSortHigh?: boolean;
+  /** In place of `translate`, for a query on the user's own tables. `names` are those of the layouts' tables and columns. */
+  onOwnTables?(sql: string, names: readonly string[]): string;
   /** For the user's own tables, where `identifier` changes a name's case to suit the tables that we create. */
   catalog?: Dialect;
 }
@@ -203,6 +213,8 @@ export interface Cluster {
 }
 
 export interface Client {
+  /** Does ahead of the next query what that would otherwise do first, so that it is not in the sample. */
+  prepare?(signal: AbortSignal): Promise<void>;
   /** This call is what is timed, so it only sends the statement and receives the rows. Refuses what `resultMeter` does. */
   query(sql: string, signal: AbortSignal): Promise<Row[]>;
   /** Resolves once what the last query left to do is done, so that it is not in the next sample. */
@@ -228,6 +240,11 @@ export interface Session extends Client {
   /** Called after timing: what has moved since `settle` and so casts doubt on the samples. */
   recheck?(signal: AbortSignal): Promise<string[]>;
   storage(table: TableLayout, signal: AbortSignal): Promise<Storage>;
+  /**
+   * Has the server itself end any later query or probe that runs this long, also on clients added later. So none
+   * outlives a killed run. Absent for an engine in this process.
+   */
+  limitQueries?(seconds: number, signal: AbortSignal): Promise<void>;
   /** A further connection to the loaded layout, with the same settings. It is closed with the session. */
   addClient(signal: AbortSignal): Promise<Client>;
   /** The plan alone. The query is not run. */

@@ -73,6 +73,8 @@ export interface RowConnection {
     batches: AsyncIterable<Row[]> | Iterable<Row[]>,
     signal: AbortSignal,
   ): Promise<number>;
+  /** Has the server itself end any later query that runs this long, so that none outlives a killed run. */
+  limitQueries(seconds: number, signal: AbortSignal): Promise<void>;
   /** Readies a loaded and indexed table for reading: its statistics, and what index-only scans need. */
   analyze(table: string, signal: AbortSignal): Promise<void>;
   /** Safe to call twice. */

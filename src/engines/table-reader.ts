@@ -2,8 +2,8 @@ import { asColumnType, type Column, type ColumnType, type Row } from "../common/
 
 /** A table as the server's catalog has it. */
 export interface TableDescription {
-  /** Types are in the engine's spelling. */
-  columns: { name: string; type: string }[];
+  /** Types are in the engine's spelling. `declared` is as in `Column`, from an engine whose copies can keep it. */
+  columns: { name: string; type: string; declared?: string }[];
   /** Estimates that took no scan. */
   rows: number | null;
   bytes: number | null;
@@ -12,6 +12,8 @@ export interface TableDescription {
 /** A session on the user's cluster that only reads. */
 export interface TableReader {
   query(sql: string, signal: AbortSignal): Promise<Row[]>;
+  /** For an engine whose catalog tells which functions have side effects: why `sql` must not be sent. */
+  whyRefused?(sql: string, signal: AbortSignal): Promise<string | undefined>;
   /** `name` holds the unquoted parts of `[catalog.]database.table`. It scans nothing. */
   describe(name: readonly string[], signal: AbortSignal): Promise<TableDescription>;
   /** The engine's `SHOW CREATE TABLE`. It throws the engine's refusal. */

@@ -7,7 +7,7 @@ import type { ExtractionRecord, ServerRecord } from "../record/extraction.ts";
 import { EngineLife } from "../run/engine-life.ts";
 import { checkOnce, type Trial, timeRounds } from "../run/rounds.ts";
 import { type RunContext, type RunSurroundings, seeThrough } from "../run/see-through.ts";
-import { timeOnce } from "../run/stopwatch.ts";
+import { serverLimitSeconds, timeOnce } from "../run/stopwatch.ts";
 import { type DataFacts, generateSource, loadSource, type Source, schemaStatements } from "./data/index.ts";
 import { type Bench, fetchTrial } from "./fetch-trial.ts";
 import { type ExtractionPlan, newExtraction, type Server } from "./plan.ts";
@@ -59,7 +59,12 @@ async function measureServer({ engine, request }: Server, target: ServerRecord, 
     if (target === run.record.targets.at(-1)) source[Symbol.dispose]();
 
     const { workers, ...sizes } = plan.tuning;
-    using connections = await Connections.open(database, workers, signal);
+    const connect = async (until: AbortSignal) => {
+      const connection = await database.connect(until);
+      await connection.limitQueries(serverLimitSeconds(timing.method.timeoutMs), until);
+      return connection;
+    };
+    using connections = await Connections.open({ connect }, workers, signal);
     const bench = { ...sizes, connections, superSellers: facts.superSellers, watchdog, scrub };
     await measureFetches(target, facts, bench, run);
     target.done = true;

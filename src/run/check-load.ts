@@ -10,12 +10,14 @@ interface Figure {
 }
 
 /** A number per value whose sum changes when values do, in SQL that every engine reads alike. */
-function summand({ type }: Column, name: string): string {
+function summand({ type, declared }: Column, name: string): string {
   const part = (unit: string) => `CAST(EXTRACT(${unit} FROM ${name}) AS INTEGER)`;
   const day = `${part("YEAR")} * 372 + ${part("MONTH")} * 31 + ${part("DAY")}`;
   const ofDates = (number: string) => `CASE WHEN ${isCalendarDate(name)} THEN ${number} END`;
   if (type === "DATE") return ofDates(day);
   if (type === "TIMESTAMP") return ofDates(`(${day}) * 24 + ${part("HOUR")} + ${part("MINUTE")}`);
+  // It may be any type that has no common one, such as a UUID or an enum.
+  if (type === "VARCHAR" && declared) return `char_length(CAST(${name} AS TEXT))`;
   if (type === "VARCHAR") return `char_length(${name})`;
   if (type === "BOOLEAN") return `CASE WHEN ${name} THEN 1 ELSE 0 END`;
   if (type === "BIGINT") return `CAST(${name} AS DECIMAL(38,0))`;

@@ -10,6 +10,7 @@ import { designLayout } from "./layout-design.ts";
 import { ChangedByLoad, loadLayout } from "./load-layout.ts";
 import { failCell } from "./rounds.ts";
 import type { Sources } from "./sources.ts";
+import { serverLimitSeconds } from "./stopwatch.ts";
 import { TimeLeft } from "./time-left.ts";
 
 /** Loads every layout that still has work to do, and gives the sessions of those that hold the source's rows. */
@@ -48,6 +49,7 @@ export async function loadVariants(
       const session = await watchdog.during(() => open(variant.layout, suffix));
       const loading = { session, sources, dialect: engine.dialect, signal, scrub, update };
       await watchdog.during(() => loadLayout(variant.layout, variant.record, loading));
+      await watchdog.during(async () => session.limitQueries?.(serverLimitSeconds(timing.method.timeoutMs), signal));
       sessions.set(variant, session);
       record.defaults = Object.fromEntries(
         Object.entries(session.defaults ?? {}).filter(([, value]) => isSwitchOrNumber(value)),

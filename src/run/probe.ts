@@ -63,6 +63,7 @@ export async function probeVariants(
   const [session] = sessions.values();
   const floor: number[] = [];
   while (session && timing.method.rounds > 0 && floor.length < FLOOR_SAMPLES) {
+    await limited(async (signal) => session.prepare?.(signal));
     floor.push((await limited((signal) => timeOnce(() => session.query("SELECT 1", signal), timing.now))).ms);
     target.record.floorMs = median(floor);
   }

@@ -8,11 +8,11 @@ import type { Scenario } from "../scenario/scenario.ts";
 import { describeHardware } from "./new-record.ts";
 import type { RunPlan } from "./run-plan.ts";
 
-/** Descriptions change no measurement. */
+/** Descriptions change no measurement, and `keysAsWritten` follows from the rest. */
 const measured = (value: unknown): unknown =>
   JSON.parse(
     JSON.stringify(value ?? null, (key, each) =>
-      key === "description" && typeof each === "string" ? undefined : each,
+      (key === "description" && typeof each === "string") || key === "keysAsWritten" ? undefined : each,
     ),
   );
 

@@ -11,6 +11,8 @@ export interface Trial<Result = unknown> {
   cell: TimedCell;
   /** Aborts when the run is interrupted or this cell's engine dies. */
   signal: AbortSignal;
+  /** Outside the clock, before each call. */
+  prepare?(signal: AbortSignal): Promise<void>;
   /** The work that is timed. */
   call(signal: AbortSignal): Promise<Result>;
   /** Outside the clock: how a result is wrong, if it is. */
@@ -38,9 +40,10 @@ export function failCell(cell: TimedCell, status: Status, reason: string): void 
 /** Runs a trial once and gives its time. A failure marks its own cell; an aborted call marks nothing. */
 export async function attempt<Result>(trial: Trial<Result>, { method, now }: Timing): Promise<number | undefined> {
   try {
-    const { ms, value } = await withTimeout(method.timeoutMs, trial.signal, (signal) =>
-      timeOnce(() => trial.call(signal), now),
-    );
+    const { ms, value } = await withTimeout(method.timeoutMs, trial.signal, async (signal) => {
+      await trial.prepare?.(signal);
+      return timeOnce(() => trial.call(signal), now);
+    });
     const difference = await trial.check(value);
     if (difference === undefined) return ms;
     failCell(trial.cell, "wrong-answer", difference);

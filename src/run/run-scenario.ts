@@ -7,6 +7,7 @@ import type { RunRecord } from "../record/record.ts";
 import { openEmptyTables } from "../scenario/empty-tables.ts";
 import { measureTargets } from "./measure-targets.ts";
 import { newRecord } from "./new-record.ts";
+import { findKeysAsWritten } from "./null-order.ts";
 import { References } from "./references.ts";
 import { reopen } from "./resume.ts";
 import type { RunPlan } from "./run-plan.ts";
@@ -41,6 +42,8 @@ async function measureAll(plan: RunPlan, run: RunContext<RunRecord>): Promise<vo
       update(query.name);
       await references.compute(query, signal, scrubber(run.privateText));
     }
+    const engines = targets.map(({ engine }) => engine);
+    await findKeysAsWritten(record, engines, database, signal);
   });
 
   const sources = fileSources(database, tables);

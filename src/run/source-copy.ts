@@ -29,7 +29,7 @@ const columnName = (name: string, index: number) => plain(`c${index + 1}`, name)
 const tableName = (name: string) => plain(`t${digest(name).slice(0, 8)}`, name);
 
 function copiedTable({ name, origin }: FromServer): TableLayout {
-  const columns = origin.columns.map(({ name, type }, index) => ({ name: columnName(name, index), type }));
+  const columns = origin.columns.map((column, index) => ({ ...column, name: columnName(column.name, index) }));
   return { name: tableName(name), columns, replicas: 1 };
 }
 

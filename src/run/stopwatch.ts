@@ -41,3 +41,8 @@ export async function withTimeout<T>(
     outer.removeEventListener("abort", forward);
   }
 }
+
+const SERVER_GRACE_SECONDS = 5;
+
+/** The server's own limit on a query. It is later than ours, so that it ends only the queries of a killed run. */
+export const serverLimitSeconds = (timeoutMs: number): number => Math.ceil(timeoutMs / 1000) + SERVER_GRACE_SECONDS;

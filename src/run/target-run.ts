@@ -65,6 +65,8 @@ export class TargetRun {
     return {
       cell,
       signal: watchdog.signal,
+      // The call meets the same failure, and reports it.
+      prepare: async (signal) => client.prepare?.(signal).catch(() => {}),
       call: (signal) =>
         client.query(sql, signal).catch((error) => {
           if (error instanceof EngineFailure) watchdog.lose(error);

@@ -1,10 +1,11 @@
 import { parse } from "node:path";
 import { InputError } from "../common/errors.ts";
 import { suggest } from "../common/suggest.ts";
-import { type AnyDataset, PLACEHOLDER_RANGE } from "../dataset/dataset.ts";
+import { type AnyDataset, isOnServer, PLACEHOLDER_RANGE } from "../dataset/dataset.ts";
 import { checkShape } from "./check-shape.ts";
 import { openEmptyTables } from "./empty-tables.ts";
 import { type DatasetOptions, openDataset } from "./open-dataset.ts";
+import { quotedNames } from "./quoted-names.ts";
 import { resolveLayouts, sweepNames } from "./resolve-layout.ts";
 import { checkQueryFiles, mentionedNames, resolveQuery } from "./resolve-query.ts";
 import type { Layout, Query, Scenario } from "./scenario.ts";
@@ -115,5 +116,6 @@ export async function loadScenario(
   file.throwProblems();
   const isKept = ({ name }: { name: string }) => onlyTables?.has(name.toLowerCase()) ?? used.has(name);
   layouts = layouts.map((layout) => ({ ...layout, tables: layout.tables.filter(isKept) }));
+  if (isOnServer(dataset)) queries = queries.map((query) => ({ ...query, quotedNames: quotedNames(query, layouts) }));
   return { scenario: { name: parse(path).name, description: input.description, baseline, queries, layouts }, dataset };
 }

@@ -172,6 +172,8 @@ export async function resolveQuery(
   for (const text of [sql ?? "", ...variants.map((variant) => variant.sql)]) {
     const problem = readsSource(text, context.dataset);
     if (problem) file.report(path, problem);
+    const refused = isOnServer(context.dataset) && (await context.dataset.whyRefused(filled(text)));
+    if (refused) file.report(path, `The query is not read-only: ${refused}. Remove that part.`);
     for (const table of await tablesUsed(context, filled(text))) tables.add(table);
   }
   const { description } = input;

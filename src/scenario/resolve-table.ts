@@ -39,6 +39,7 @@ async function deriveColumns(
       const type = asColumnType(given);
       if (!type) throw new Error(`not every engine has its type, ${given}; cast it`);
       column.type = type;
+      column.declared = undefined;
     } catch (error) {
       const wanted = isOnServer(dataset) ? "an expression in the engine's SQL" : "a DuckDB expression";
       file.report(

@@ -4,7 +4,7 @@ import type { Origin } from "../dataset/server-rows.ts";
 import type { Dialect } from "../engines/engine.ts";
 import type { JoinStrategy } from "../engines/facts.ts";
 import type { Settings } from "../engines/settings.ts";
-import { requote } from "../sql/requote.ts";
+import { type KeysAsWritten, requote } from "../sql/requote.ts";
 import { tokenize } from "../sql/tokens.ts";
 import type { Cause } from "./causes.ts";
 
@@ -27,6 +27,10 @@ export interface Query {
   variants: { engine?: string; layout?: string; sql: string }[];
   tables: string[];
   reference: "duckdb" | "baseline";
+  /** For a query on the user's own tables: the names of the layouts' tables and columns that it has in quotes. */
+  quotedNames?: string[];
+  /** Found by a run, for an engine whose NULL sorts highest. */
+  keysAsWritten?: KeysAsWritten;
 }
 
 export type Parameter = string | number | boolean;
@@ -89,7 +93,10 @@ export function sqlFor(query: Query, engine: { name: string; dialect: Dialect },
     .sort((a, b) => specificity(b) - specificity(a));
   // An engine's own variant is already in its dialect.
   if (variant?.engine) return fillParameters(variant.sql, query.parameters, engine.dialect);
-  return requote(standardSql(variant?.sql ?? query.sql, query.parameters), engine.dialect);
+  const sql = standardSql(variant?.sql ?? query.sql, query.parameters);
+  const { quotedNames, keysAsWritten } = query;
+  if (quotedNames && engine.dialect.onOwnTables) return engine.dialect.onOwnTables(sql, quotedNames);
+  return requote(sql, engine.dialect, keysAsWritten);
 }
 
 /** With its parameters filled in, and every quoted name in double quotes. */

@@ -1,16 +1,19 @@
 import { tokenize } from "./tokens.ts";
 
+/** The sort keys that need no `NULLS FIRST` or `NULLS LAST`, in lower case and without quotes: `id`, `o.id` or `1`. */
+export type KeysAsWritten = readonly string[] | "all";
+
 interface Quoting {
   identifier(name: string): string;
   string(text: string): string;
-  translate?(sql: string): string;
+  translate?(sql: string, keysAsWritten?: KeysAsWritten): string;
 }
 
 /**
  * Standard SQL with its quoted names and strings as an engine spells them. Unchanged, `"Order Date"` would be a string
  * to most engines, and the backslash in `'a\b'` an escape.
  */
-export function requote(sql: string, dialect: Quoting): string {
+export function requote(sql: string, dialect: Quoting, keysAsWritten?: KeysAsWritten): string {
   let written = "";
   let position = 0;
   for (const { kind, text, start, end } of tokenize(sql)) {
@@ -23,5 +26,5 @@ export function requote(sql: string, dialect: Quoting): string {
     position = end;
   }
   written += sql.slice(position);
-  return dialect.translate?.(written) ?? written;
+  return dialect.translate?.(written, keysAsWritten) ?? written;
 }

@@ -23,7 +23,7 @@ export interface QueryNode {
 }
 
 /** Parents first, and without recursion, as a long sum is a deep tree. */
-function* partsOf(tree: unknown): Generator<object> {
+export function* partsOf(tree: unknown): Generator<object> {
   const waiting = [tree];
   while (waiting.length > 0) {
     const part = waiting.pop();

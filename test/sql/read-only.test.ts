@@ -27,7 +27,7 @@ test.each([
   ["SELECT 1 # it's\nINTO OUTFILE 'x'", "INTO"],
   ["SELECT $$'$$; DROP TABLE t", "more than one"],
   ["SELECT nextval('s')", "nextval"],
-  ["SELECT TRANSFORM (a) USING 'cat' FROM t", "USING"],
+  ["SELECT * FROM read_text('notes.txt')", "read_text"],
   ["/* /* */ SELECT 1 */ DROP TABLE t", "comment"],
 ])("%s is refused", (sql, cause) => {
   expect(whyNotReadOnly(trimStatement(sql))).toContain(cause);

@@ -24,7 +24,7 @@ import { Watchdog } from "../../run/watchdog.ts";
 import { loadScenario } from "../../scenario/load-scenario.ts";
 import type { DatasetOptions } from "../../scenario/open-dataset.ts";
 import { type Layout, standardSql } from "../../scenario/scenario.ts";
-import { whyNotReadOnly } from "../../sql/read-only.ts";
+import { whyNotReadOnly, whyRefused } from "../../sql/read-only.ts";
 import { requote } from "../../sql/requote.ts";
 import { advisedProposal, arrangementIn, type Choice, type TracedQuery, type UnusedKey } from "../choice/choice.ts";
 import type { KnownTable } from "../tables/tables.ts";
@@ -122,7 +122,7 @@ async function plan(
   select: string,
   { loading, watchdog }: Started,
 ): Promise<QueryFacts> {
-  const writes = whyNotReadOnly(select, { requoted: true });
+  const writes = whyNotReadOnly(select, { requoted: true }) ?? whyRefused(select, engine.dialect);
   if (writes) return unknownFacts(`It was not sent, as ${writes}.`);
   try {
     const sql = requote(standardSql(select, {}), engine.dialect);

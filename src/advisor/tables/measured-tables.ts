@@ -1,7 +1,7 @@
 import { findByName } from "../../common/suggest.ts";
 import { type Column, isTime, type Value } from "../../common/table.ts";
 import type { Dialect } from "../../engines/engine.ts";
-import { whyNotReadOnly } from "../../sql/read-only.ts";
+import { whyNotReadOnly, whyRefused } from "../../sql/read-only.ts";
 import { requote } from "../../sql/requote.ts";
 import { isSymbol, tokenize } from "../../sql/tokens.ts";
 import type { Bucketing, Skew } from "../skew/measure-skew.ts";
@@ -113,6 +113,7 @@ export function measuredTables(description: string, list: KnownTable[], instrume
     about(name, [], async (table) => {
       if (!conditions.every(isPlainCondition)) return null;
       const all = conditions.map((sql) => `(${requote(sql, dialect)}\n)`).join(" AND ");
+      if (whyRefused(all, dialect)) return null;
       const [rows, matching] =
         (await scans.measure(from(table), ["count(*)", `count(CASE WHEN ${all} THEN 1 END)`])) ?? [];
       return Number(rows) > 0 ? Number(matching) / Number(rows) : null;

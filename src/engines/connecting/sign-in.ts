@@ -1,5 +1,5 @@
 import { InputError, messageOf } from "../../common/errors.ts";
-import type { ClusterUrl } from "./url.ts";
+import { type ClusterUrl, isLoopback } from "./url.ts";
 
 export const CONNECT_MS = 15_000;
 
@@ -10,9 +10,11 @@ export interface Login {
   password: string;
   /** Absent for a connection without TLS. */
   tls?: { ca?: string; rejectUnauthorized: boolean };
+  /** Set where others could read the connection. A server that asks for the password itself then gets none. */
+  refusesCleartext?: boolean;
 }
 
-export type Refusal = "no TLS" | "bad TLS" | "bad login";
+export type Refusal = "no TLS" | "bad TLS" | "bad login" | "cleartext";
 
 /** How one protocol connects, and what its errors mean. */
 export interface Door<Opened> {
@@ -30,6 +32,11 @@ function explain(error: unknown, door: Door<unknown>, password: string): InputEr
   if (refusal === "bad TLS") {
     return new InputError(
       `TLS with the server failed: ${messageOf(error)}. Add ?ca=FILE to the URL to name its authority, or ?tls=unverified to accept any certificate.`,
+    );
+  }
+  if (refusal === "cleartext") {
+    return new InputError(
+      "The server has no TLS and asks for the password itself, which would cross the network unencrypted. Turn TLS on there, or accept that with tls=off in --url.",
     );
   }
   if (refusal === "bad login") {
@@ -50,7 +57,8 @@ export async function signIn<Opened>(door: Door<Opened>, url: ClusterUrl, passwo
     const tls = { ca: url.ca, rejectUnauthorized: url.tls !== "unverified" };
     return await attempt({ ...plain, tls }).catch((error) => {
       if (door.refusalOf(error) !== "no TLS" || url.tls !== "auto" || url.ca !== undefined) throw error;
-      return attempt(plain);
+      // Anyone on the way can make a server seem to lack TLS.
+      return attempt({ ...plain, refusesCleartext: password !== "" && !isLoopback(url.host) });
     });
   } catch (error) {
     signal.throwIfAborted();

@@ -1,3 +1,4 @@
+import { isIPv4 } from "node:net";
 import { InputError } from "../../common/errors.ts";
 import { MAX_CERTIFICATE_BYTES, readTextFile } from "../../common/text-file.ts";
 
@@ -27,6 +28,9 @@ export interface ClusterUrl {
   plainHttp?: true;
   database?: string;
 }
+
+export const isLoopback = (host: string): boolean =>
+  ["localhost", "::1"].includes(host) || (isIPv4(host) && host.startsWith("127."));
 
 /** No message repeats any part of the URL, which may hold a secret. */
 export function parseUrl(text: string, form: UrlForm): ClusterUrl {

@@ -49,7 +49,18 @@ function collect(each: z.output<typeof node>, operators: Operator[]): string[] {
   return [base.id];
 }
 
+/** DuckDB writes this in place of a profile when it has answered a query while planning it, as `count(*)` of a table. */
+const NO_PROFILE = /^\s*\{\s*"result":\s*"error"\s*\}\s*$/;
+
+function isAnsweredFromStatistics(evidence: Evidence): boolean {
+  return NO_PROFILE.test(evidence["profile.json"] ?? "") && /Column Data Scan/.test(evidence["plan.txt"] ?? "");
+}
+
 export function readEvidence(evidence: Evidence): QueryFacts {
+  if (isAnsweredFromStatistics(evidence)) {
+    const operators: Operator[] = [{ id: "0", name: "COLUMN_DATA_SCAN", kind: "other", inputs: [] }];
+    return { ...unknownFacts(""), operators, rowsScanned: 0, spillBytes: 0, complete: true, gaps: [] };
+  }
   let parsed: z.output<typeof profile>;
   try {
     parsed = profile.parse(parseBoundedJson(evidence["profile.json"] ?? ""));

@@ -38,8 +38,8 @@ export class DuckdbSession implements Session {
     return this.#open;
   }
 
-  async connect(): Promise<void> {
-    this.#open = await Duck.open(this.#file);
+  async connect(mode: "READ_WRITE" | "READ_ONLY" = "READ_WRITE"): Promise<void> {
+    this.#open = await Duck.open(this.#file, { access_mode: mode });
     for (const statement of setStatements(this.#design.settings)) await this.#duck.run(statement);
     const names = [...RECORDED_SETTINGS, ...Object.keys(this.#design.settings)].map(quoteString);
     this.settings = Object.fromEntries(
@@ -66,10 +66,10 @@ export class DuckdbSession implements Session {
     return { ms, shuffleBytes: null };
   }
 
-  /** Reopening frees what the load left in memory, which the next layout's load needs. */
+  /** Reopening frees what the load left in memory, and leaves queries no way to write or to reach a file. */
   async settle(): Promise<string[]> {
     this.close();
-    await this.connect();
+    await this.connect("READ_ONLY");
     await this.#duck.confineTo([]);
     return [];
   }

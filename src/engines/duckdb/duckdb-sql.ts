@@ -43,7 +43,16 @@ export function setStatements(settings: Settings): string[] {
   );
 }
 
+/** They name a file to write, or a folder that queries could then read, or load code. */
+const FILE_SETTING =
+  /_path$|_paths$|director(y|ies)$|^profil(e|ing)_output$|^logging_storage$|external_access|extension/i;
+
 export function design(layout: LayoutRequest): LayoutDesign {
+  const refused = Object.keys(layout.settings).find((name) => FILE_SETTING.test(name));
+  if (refused) {
+    const unsupported = `${refused} would let DuckDB reach files outside the run. Remove that setting.`;
+    return { ...layout, statements: [], adaptations: [], unsupported };
+  }
   const uses = (feature: (table: TableLayout) => unknown) => layout.tables.some(feature);
   const adaptations = [
     uses((table) => table.hash || table.buckets || table.bucketSize) &&

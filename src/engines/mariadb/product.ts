@@ -13,6 +13,9 @@ const REPORTED = ["innodb_buffer_pool_size", "innodb_flush_log_at_trx_commit", "
 /** `loose` lets a version that has dropped an option start all the same. */
 const flags = (settings: ServerSettings) => Object.entries(settings).map((pair) => `--loose-${pair.join("=")}`);
 
+/** Zero means no limit. */
+const shortened = (limit: string, to: number) => `${limit} = IF(@@${limit} > 0, LEAST(@@${limit}, ${to}), ${to})`;
+
 async function installerOf(program: string): Promise<string> {
   const folders = [".", "../bin", "../scripts"].map((folder) => join(dirname(program), folder));
   const installer = await findProgram("mariadb-install-db", folders.join(delimiter));
@@ -40,6 +43,9 @@ export const product: Product = {
       dropDatabase: (name) => `DROP DATABASE IF EXISTS ${identifier(name)}`,
       analyze: (table) => `ANALYZE TABLE ${identifier(table)}`,
       find: (id) => `SELECT 1 FROM information_schema.PROCESSLIST WHERE ID = ${id} AND DB = DATABASE()`,
+      // MariaDB reads `/*M!`, and skips the comments that are for MySQL 5.7 and later.
+      limitQueries: (seconds) =>
+        `SET SESSION /*M! ${shortened("max_statement_time", seconds)} */ /*!50708 ${shortened("max_execution_time", seconds * 1000)} */`,
       cancel: (id) => `KILL QUERY ${id}`,
       kill: (id) => `KILL CONNECTION ${id}`,
     },

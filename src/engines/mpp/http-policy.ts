@@ -1,7 +1,4 @@
-import { isIPv4 } from "node:net";
-import type { ClusterUrl } from "../connecting/url.ts";
-
-const isLoopback = (host: string) => ["localhost", "::1"].includes(host) || (isIPv4(host) && host.startsWith("127."));
+import { type ClusterUrl, isLoopback } from "../connecting/url.ts";
 
 /**
  * Why no request may go over plain HTTP, with the way out; undefined where one may. Each request carries the password

@@ -4,6 +4,7 @@ import { dialect } from "./dialect.ts";
 import type { Flavor } from "./flavor.ts";
 import { withViewNames } from "./names.ts";
 import { plainDesign } from "./plain-design.ts";
+import { REFUSALS } from "./refusals.ts";
 import type { MppContainers } from "./servers.ts";
 
 /** Clients are imported on use, so that designing layouts and reading evidence do not load them. */
@@ -19,7 +20,7 @@ export function mppEngine(
     defaultNodes: 3,
     // LZ4 columns, and the rowsets that a compaction has replaced but not yet deleted.
     diskFactors: { stored: 1.5, lingering: 1.5 },
-    dialect,
+    dialect: { ...dialect, refusals: REFUSALS },
     ...own,
     design: (layout) => design(flavor, layout),
     plainDesign: (database, tables) => plainDesign(flavor, database, tables),

@@ -6,17 +6,24 @@ const BOOLEAN_OID = 16;
 
 /** Rows with booleans spelt as every engine's are. */
 export async function readRows(connection: Connection, sql: string, signal: AbortSignal, maxRows: number) {
-  const { rows, types = [] } = await connection.run(sql, signal, { maxRows });
+  const { rows, types = [] } = await connection.run(sql, signal, { maxRows, single: true });
   for (const [index, [oid]] of types.entries()) {
     if (oid === BOOLEAN_OID) for (const row of rows) row[index] &&= String(row[index] === "t");
   }
   return rows;
 }
 
-/** `table` is a quoted name. Types are as `format_type` spells them. */
+/**
+ * `table` is a quoted name. Each row has a column's name, its type as `format_type` spells it (for a domain, the type
+ * beneath), and its type and collation as a `CREATE TABLE` declares them.
+ */
 export const columnsOf = (connection: Connection, table: string, signal: AbortSignal): Promise<Row[]> =>
   connection.query(
-    `SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute
+    `SELECT attname,
+      CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod) ELSE format_type(atttypid, atttypmod) END,
+      format_type(atttypid, atttypmod)
+        || CASE WHEN attcollation <> typcollation THEN ' COLLATE ' || attcollation::regcollation::text ELSE '' END
+    FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid
     WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum`,
     [table],
     signal,

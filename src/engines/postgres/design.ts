@@ -69,7 +69,7 @@ function statementsOf(layout: LayoutRequest): string[] {
     }),
     ...(transient ? [] : tables.flatMap((table) => sql.vacuumStored(table, site, shard))),
   ];
-  if (site.shards === 0) return [...setStatements(settings), ...stored(0), sql.useSchema(site)];
+  if (site.shards === 0) return [...setStatements(settings), ...stored(0), sql.useSchema(layout)];
 
   const on = (server: string, [first, ...rest]: string[]) => [`-- On ${server}\n${first}`, ...rest];
   const shards = Array.from({ length: site.shards }, (_, shard) => shard);
@@ -83,7 +83,7 @@ function statementsOf(layout: LayoutRequest): string[] {
       ...shards.flatMap((shard) => sql.createServer(layout, shard, shown)),
       ...tables.flatMap((table) => sql.createForeign(table, site)),
       ...tables.map((table) => sql.analyzeForeign(table, site)),
-      sql.useSchema(site),
+      sql.useSchema(layout),
     ]),
   ];
 }

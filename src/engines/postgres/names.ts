@@ -1,8 +1,9 @@
 import { quoteIdentifier, quoteString } from "../../common/duckdb.ts";
 import type { ColumnType } from "../../common/table.ts";
 import type { Dialect } from "../engine.ts";
+import { REFUSALS } from "./refusals.ts";
 import { dialect as rowDialect } from "./server/dialect.ts";
-import { translate } from "./translate.ts";
+import { requoteNames, translate } from "./translate.ts";
 
 /** As PostgreSQL folds a name without quotes. Layouts store names so, and a query may then spell them in any case. */
 export const fold = (name: string): string => name.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
@@ -14,8 +15,11 @@ export const nameList = (names: readonly string[]): string => names.map(identifi
 export const dialect: Dialect = {
   identifier,
   string: quoteString,
+  refusals: REFUSALS,
   translate,
-  catalog: { identifier: quoteIdentifier, string: quoteString },
+  nullsSortHigh: true,
+  onOwnTables: (sql, names) => requoteNames(sql, names, identifier),
+  catalog: { identifier: quoteIdentifier, string: quoteString, textType: "TEXT", refusals: REFUSALS },
 };
 
 export const typeName = (type: ColumnType): string => (type === "VARCHAR" ? "TEXT" : rowDialect.type(type));

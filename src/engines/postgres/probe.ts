@@ -4,6 +4,7 @@ import { explained, firstRelation, hasParameters, nodesUnder, pushedWork } from 
 import { parseChildName } from "./names.ts";
 
 export interface Probed {
+  /** Inside a transaction. */
   coordinator: Connection;
   /** With the settings that the coordinator's own sessions there have. */
   shards: Connection[];
@@ -11,7 +12,7 @@ export interface Probed {
 }
 
 async function explainText(connection: Connection, statement: string, signal: AbortSignal): Promise<string> {
-  return (await connection.run(statement, signal)).rows.map(([line]) => line).join("\n");
+  return (await connection.run(statement, signal, { single: true })).rows.map(([line]) => line).join("\n");
 }
 
 /** The coordinator's plan ends at a shard's statement, so each of those is explained on its shard. */
@@ -35,12 +36,8 @@ async function shardPlans({ shards, fetchSize }: Probed, plan: string, run: bool
 export async function collectEvidence(on: Probed, sql: string, run: boolean, signal: AbortSignal): Promise<Evidence> {
   const text = await explainText(on.coordinator, `EXPLAIN (VERBOSE) ${sql}`, signal);
   // The plan stays the same, but its counts are exact: of several workers PostgreSQL gives a rounded mean.
-  const alone = "SET LOCAL max_parallel_workers = 0";
-  const json = await explainText(
-    on.coordinator,
-    `${alone}; EXPLAIN (ANALYZE ${run}, VERBOSE, FORMAT JSON) ${sql}`,
-    signal,
-  );
+  await on.coordinator.run("SET LOCAL max_parallel_workers = 0", signal);
+  const json = await explainText(on.coordinator, `EXPLAIN (ANALYZE ${run}, VERBOSE, FORMAT JSON) ${sql}`, signal);
   return {
     "plan.txt": text,
     [run ? "profile.json" : "plan.json"]: json,

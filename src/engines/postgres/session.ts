@@ -17,6 +17,7 @@ import { definitionOf, readRows, TREE } from "./catalog.ts";
 import { copyBatches } from "./copy-text.ts";
 import { identifier, qualified } from "./names.ts";
 import { collectEvidence } from "./probe.ts";
+import { ReadOnlyConnection } from "./read-only-connection.ts";
 import { foreignSettings, sessionSettings, setStatements, shownForeignSettings } from "./settings.ts";
 import * as sql from "./sql.ts";
 
@@ -27,11 +28,20 @@ async function runAll(connection: Connection, statements: string[], signal: Abor
   for (const statement of statements) await connection.run(statement, signal);
 }
 
-function answer(connection: Connection, statement: string, signal: AbortSignal): Promise<Row[]> {
-  return readRows(connection, statement, signal, MAX_RESULT_ROWS).catch((error) => {
-    // A restart of the server says nothing against this layout, and a resume connects again.
-    throw error instanceof ConnectionLost ? new EngineFailure(error.message) : error;
-  });
+function clientOn(reader: ReadOnlyConnection): Required<Client> {
+  return {
+    prepare: (signal) => reader.prepare(signal).catch(blameServer),
+    query: (statement, signal) =>
+      reader
+        .run(statement, signal, (connection) => readRows(connection, statement, signal, MAX_RESULT_ROWS))
+        .catch(blameServer),
+    idle: () => reader.idle(),
+  };
+}
+
+/** A restart of the server says nothing against this layout, and a resume connects again. */
+function blameServer(error: unknown): never {
+  throw error instanceof ConnectionLost ? new EngineFailure(error.message) : error;
 }
 
 /** Waits for all, so that nothing is still at work when the first failure is thrown. */
@@ -60,8 +70,12 @@ export class PostgresSession implements Session {
   readonly #cacheFolder: string;
   readonly #connections: Connection[] = [];
   readonly #loaded: TableLayout[] = [];
+  readonly #allowed = new Set<string>();
   #admin!: Connection;
   #reader!: Connection;
+  /** The only way by which users' SQL reaches `#reader`. */
+  #readOnly!: ReadOnlyConnection;
+  #limitSeconds?: number;
   #shards: Connection[] = [];
   #ownsSchema = false;
 
@@ -88,7 +102,8 @@ export class PostgresSession implements Session {
 
   async #connectReader(signal: AbortSignal): Promise<Connection> {
     const connection = await this.#connect(this.#servers.coordinator, signal);
-    await runAll(connection, [sql.useSchema(this.#site), "SET default_transaction_read_only = on"], signal);
+    await connection.run(sql.useSchema(this.#design), signal);
+    if (this.#limitSeconds) await connection.limitQueries(this.#limitSeconds, signal);
     return connection;
   }
 
@@ -106,6 +121,7 @@ export class PostgresSession implements Session {
     if (links.length > 0) await runAll(this.#admin, [sql.CREATE_EXTENSION, ...links], signal);
 
     this.#reader = await this.#connectReader(signal);
+    this.#readOnly = new ReadOnlyConnection(this.#reader, this.#allowed);
     const read = async (select: string, ...parameters: string[]) =>
       Object.fromEntries(await this.#reader.query(select, parameters, signal));
     this.defaults = await read(`SELECT name, reset_val || coalesce(' ' || unit, '') FROM pg_settings WHERE ${TUNING}`);
@@ -183,25 +199,43 @@ export class PostgresSession implements Session {
     const buckets = sql.bucketCount(table, site);
     return {
       bytes: tablets.reduce((sum, { bytes }) => sum + bytes, 0),
-      definition: await definitionOf(this.#reader, identifier(table.name), signal),
+      definition: await this.#readOnly.transaction(signal, (reader) =>
+        definitionOf(reader, identifier(table.name), signal),
+      ),
       buckets,
       bucketRows: buckets ? tablets.map(({ rows }) => rows) : null,
       tablets,
     };
   }
 
+  prepare(signal: AbortSignal): Promise<void> {
+    return clientOn(this.#readOnly).prepare(signal);
+  }
+
   query(statement: string, signal: AbortSignal): Promise<Row[]> {
-    return answer(this.#reader, statement, signal);
+    return clientOn(this.#readOnly).query(statement, signal);
+  }
+
+  idle(): Promise<void> {
+    return this.#readOnly.idle();
+  }
+
+  async limitQueries(seconds: number, signal: AbortSignal): Promise<void> {
+    this.#limitSeconds = seconds;
+    // A setting that is made inside a transaction would be rolled back with it.
+    await this.idle();
+    await this.#reader.limitQueries(seconds, signal);
   }
 
   async addClient(signal: AbortSignal): Promise<Client> {
-    const connection = await this.#connectReader(signal);
-    return { query: (statement, each) => answer(connection, statement, each) };
+    return clientOn(new ReadOnlyConnection(await this.#connectReader(signal), this.#allowed));
   }
 
   #evidence(statement: string, run: boolean, signal: AbortSignal): Promise<Evidence> {
     const fetchSize = Number(new Map(foreignSettings(this.#design.settings)).get("fetch_size"));
-    return collectEvidence({ coordinator: this.#reader, shards: this.#shards, fetchSize }, statement, run, signal);
+    return this.#readOnly.run(statement, signal, (coordinator) =>
+      collectEvidence({ coordinator, shards: this.#shards, fetchSize }, statement, run, signal),
+    );
   }
 
   explain(statement: string, signal: AbortSignal): Promise<Evidence> {

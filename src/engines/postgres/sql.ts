@@ -1,11 +1,10 @@
 import { digest } from "../../common/digest.ts";
 import { quoteString } from "../../common/duckdb.ts";
-import type { TableLayout } from "../../common/table.ts";
+import type { Column, TableLayout } from "../../common/table.ts";
 import type { LayoutRequest } from "../engine.ts";
 import { rangesOf } from "../ranges.ts";
 import { childName, identifier, nameList, qualified, typeName } from "./names.ts";
 import { foreignSettings, startupOptions } from "./settings.ts";
-import { respell } from "./translate.ts";
 
 export const AUTO_BUCKETS_PER_NODE = 4;
 /** 128 KiB of rows to each minimum and maximum. */
@@ -15,11 +14,14 @@ const BRIN_PAGES = 16;
 export interface Site {
   schema: string;
   shards: number;
+  /** True when it is filled from the user's own tables. */
+  fromTables?: boolean;
 }
 
-export const siteOf = ({ database, nodes = 1 }: LayoutRequest): Site => ({
+export const siteOf = ({ database, nodes = 1, fills }: LayoutRequest): Site => ({
   schema: database,
   shards: nodes > 1 ? nodes : 0,
+  fromTables: fills !== undefined,
 });
 
 export const isHashed = (table: TableLayout): boolean => Boolean(table.hash?.length);
@@ -51,13 +53,14 @@ export function piecesOf(table: TableLayout, site: Site): Piece[] {
   }));
 }
 
-const columnsOf = ({ columns }: TableLayout) =>
-  columns
-    .map(({ name, type }) => `${identifier(name)} ${typeName(type)}${type === "VARCHAR" ? ' COLLATE "C"' : ""}`)
-    .join(", ");
+/** Text from files compares by its bytes, as in the reference. Text derived from the user's tables compares as theirs. */
+function columnsOf({ columns }: TableLayout, { fromTables }: Site): string {
+  const commonType = ({ type }: Column) => typeName(type) + (type === "VARCHAR" && !fromTables ? ' COLLATE "C"' : "");
+  return columns.map((column) => `${identifier(column.name)} ${column.declared ?? commonType(column)}`).join(", ");
+}
 
-const createParent = (table: TableLayout, { schema }: Site) =>
-  `CREATE TABLE ${qualified(schema, table.name)} (${columnsOf(table)})${isHashed(table) ? ` PARTITION BY HASH (${nameList(table.hash ?? [])})` : ""}`;
+const createParent = (table: TableLayout, site: Site) =>
+  `CREATE TABLE ${qualified(site.schema, table.name)} (${columnsOf(table, site)})${isHashed(table) ? ` PARTITION BY HASH (${nameList(table.hash ?? [])})` : ""}`;
 
 const asBucket = (table: TableLayout, { index }: Piece, site: Site) =>
   `PARTITION OF ${qualified(site.schema, table.name)} FOR VALUES WITH (MODULUS ${bucketCount(table, site)}, REMAINDER ${index})`;
@@ -88,7 +91,7 @@ export function withRanges(
 
 function createPiece(table: TableLayout, piece: Piece, site: Site): string[] {
   const named = (name: string) => qualified(site.schema, name);
-  const create = `CREATE TABLE ${named(piece.name)} ${isHashed(table) ? asBucket(table, piece, site) : `(${columnsOf(table)})`}`;
+  const create = `CREATE TABLE ${named(piece.name)} ${isHashed(table) ? asBucket(table, piece, site) : `(${columnsOf(table, site)})`}`;
   return withRanges(create, piece.name, table, { named, quote: identifier });
 }
 
@@ -101,28 +104,30 @@ export const createStored = (table: TableLayout, site: Site, shard: number): str
   ...piecesOn(table, site, shard).flatMap((piece) => createPiece(table, piece, site)),
 ];
 
-/** As `translate` has every query sort, or an index could not serve an `ORDER BY`. */
-const ascending = (names: readonly string[]) => names.map((name) => `${identifier(name)} NULLS FIRST`).join(", ");
-
 /** Loading in order is not enough: a short row goes into the gap of an earlier page, and widens that block range. */
 function putInOrder(name: string, sort: readonly string[], { schema }: Site): string[] {
   const index = `order_${digest(name)}`;
   return [
-    `CREATE INDEX ${identifier(index)} ON ${qualified(schema, name)} (${ascending(sort)})`,
+    `CREATE INDEX ${identifier(index)} ON ${qualified(schema, name)} (${nameList(sort)})`,
     `CLUSTER ${qualified(schema, name)} USING ${identifier(index)}`,
     `DROP INDEX ${qualified(schema, index)}`,
   ];
 }
 
+/** BRIN has no operators for BOOLEAN, nor for enums, arrays and most other types that have no common one. */
+function suitsBrin({ type, declared }: Column): boolean {
+  if (type !== "VARCHAR" || declared === undefined) return type !== "BOOLEAN";
+  return /^(text|character|uuid|time|interval|bytea|inet)\b(?![.$])/.test(declared) && !declared.includes("[]");
+}
+
 export function createIndexes(table: TableLayout, site: Site, shard: number): string[] {
-  // BRIN has no operators for BOOLEAN.
-  const sort = table.sort?.filter((name) => table.columns.find((each) => each.name === name)?.type !== "BOOLEAN");
+  const sort = table.sort?.filter((name) => table.columns.some((each) => each.name === name && suitsBrin(each)));
   return piecesOn(table, site, shard).flatMap(({ name }) => {
     const create = `CREATE INDEX ON ${qualified(site.schema, name)}`;
     return [
       ...(table.sort?.length ? putInOrder(name, table.sort, site) : []),
       ...(sort?.length ? [`${create} USING brin (${nameList(sort)}) WITH (pages_per_range = ${BRIN_PAGES})`] : []),
-      ...(table.primaryKey?.length ? [`${create} (${ascending(table.primaryKey)})`] : []),
+      ...(table.primaryKey?.length ? [`${create} (${nameList(table.primaryKey)})`] : []),
     ];
   });
 }
@@ -164,12 +169,20 @@ export function createServer(layout: LayoutRequest, shard: number, { user, passw
 export const CREATE_EXTENSION = "CREATE EXTENSION IF NOT EXISTS postgres_fdw";
 export const createSchema = ({ schema }: Site): string => `CREATE SCHEMA ${identifier(schema)}`;
 export const dropSchema = (schema: string): string => `DROP SCHEMA IF EXISTS ${identifier(schema)}`;
-export const useSchema = ({ schema }: Site): string => `SET search_path = ${identifier(schema)}`;
+
+/** Beside the user's own tables, the user's path follows, as it leads to the operators and functions of their types. */
+export function useSchema({ database, fills }: LayoutRequest): string {
+  const schema = identifier(database);
+  if (!fills) return `SET search_path = ${schema}`;
+  const path = `concat_ws(', ', ${quoteString(schema)}, nullif(current_setting('search_path'), ''))`;
+  return `SELECT set_config('search_path', ${path}, false)`;
+}
+
 export const copyInto = ({ schema }: Site, name: string): string => `COPY ${qualified(schema, name)} FROM STDIN`;
 
 export function insertInto(table: TableLayout, { schema }: Site, select: string): string {
-  const order = table.sort?.length ? `\nORDER BY ${ascending(table.sort)}` : "";
-  return `INSERT INTO ${qualified(schema, table.name)}\n${respell(select)}${order}`;
+  const order = table.sort?.length ? `\nORDER BY ${nameList(table.sort)}` : "";
+  return `INSERT INTO ${qualified(schema, table.name)}\n${select}${order}`;
 }
 
 /** Freezing spares the first queries the writing of hint bits. */

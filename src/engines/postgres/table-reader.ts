@@ -3,12 +3,14 @@ import { type Column, isDecimal } from "../../common/table.ts";
 import { LAST_DAY } from "../bucket-hash.ts";
 import { type EngineRequest, MAX_RESULT_ROWS } from "../engine.ts";
 import type { Connection } from "../row-servers/connection.ts";
-import type { TableReader } from "../table-reader.ts";
+import type { TableDescription, TableReader } from "../table-reader.ts";
 import { COMBINE_CONSTANT, PARTITION_SEED } from "./bucket-hash.ts";
 import { columnsOf, definitionOf, readRows, TREE } from "./catalog.ts";
 import { reachServer } from "./cluster.ts";
 import { typeName } from "./names.ts";
+import { ReadOnlyConnection } from "./read-only-connection.ts";
 import { respell } from "./translate.ts";
+import { whyVolatile } from "./volatile.ts";
 
 const SPELLINGS: [RegExp, string][] = [
   [/^double precision$/, "DOUBLE"],
@@ -43,32 +45,46 @@ export function bucketSql(key: readonly Column[], buckets: number): string {
   return `((${hash}::numeric + ${whole}) % ${whole} % ${buckets})::integer`;
 }
 
-export function readerOn(connection: Connection, close: () => void): TableReader {
+async function describe(connection: Connection, table: string, signal: AbortSignal): Promise<TableDescription> {
+  // The catalog would also describe a table that this user may not read.
+  await connection.run(`SELECT FROM ${table} LIMIT 0`, signal);
+  const columns = await columnsOf(connection, table, signal);
+  const [[rows, bytes] = []] = await connection.query(
+    `${TREE} SELECT CASE WHEN bool_and(reltuples >= 0) THEN sum(reltuples::numeric) END,
+      CASE WHEN bool_and(relkind IN ('r', 'm')) THEN sum(pg_table_size(oid)) END
+    FROM tree JOIN pg_class USING (oid) WHERE relkind <> 'p'`,
+    [table],
+    signal,
+  );
+  return {
+    columns: columns.map(([name, type, declared]) => ({
+      name: name ?? "",
+      type: commonSpelling(type ?? ""),
+      declared: declared ?? "",
+    })),
+    rows: rows ? Math.round(Number(rows)) : null,
+    bytes: bytes ? Number(bytes) : null,
+  };
+}
+
+async function typeOf(connection: Connection, select: string, signal: AbortSignal): Promise<string> {
+  const { types: [type = []] = [] } = await connection.run(`${select}\nLIMIT 0`, signal, { single: true });
+  return commonSpelling((await connection.query("SELECT format_type($1, $2)", type, signal))[0]?.[0] ?? "");
+}
+
+function readerOn(reader: ReadOnlyConnection, close: () => void): TableReader {
   const quoted = (name: readonly string[]) => name.map(quoteIdentifier).join(".");
   return {
-    query: (sql, signal) => readRows(connection, respell(sql), signal, MAX_RESULT_ROWS),
-    async describe(name, signal) {
-      // The catalog would also describe a table that this user may not read.
-      await connection.run(`SELECT FROM ${quoted(name)} LIMIT 0`, signal);
-      const columns = await columnsOf(connection, quoted(name), signal);
-      const [[rows, bytes] = []] = await connection.query(
-        `${TREE} SELECT CASE WHEN bool_and(reltuples >= 0) THEN sum(reltuples::numeric) END,
-          CASE WHEN bool_and(relkind IN ('r', 'm')) THEN sum(pg_table_size(oid)) END
-        FROM tree JOIN pg_class USING (oid) WHERE relkind <> 'p'`,
-        [quoted(name)],
-        signal,
-      );
-      return {
-        columns: columns.map(([column, type]) => ({ name: column ?? "", type: commonSpelling(type ?? "") })),
-        rows: rows ? Math.round(Number(rows)) : null,
-        bytes: bytes ? Number(bytes) : null,
-      };
-    },
-    definition: (name, signal) => definitionOf(connection, quoted(name), signal),
-    async typeOf(_expression, select, signal) {
-      const { types: [type = []] = [] } = await connection.run(`${respell(select)}\nLIMIT 0`, signal);
-      return commonSpelling((await connection.query("SELECT format_type($1, $2)", type, signal))[0]?.[0] ?? "");
-    },
+    query: (sql, signal) =>
+      reader.run(sql, signal, (connection) => readRows(connection, respell(sql), signal, MAX_RESULT_ROWS)),
+    whyRefused: (sql, signal) => reader.transaction(signal, (connection) => whyVolatile(connection, sql, signal)),
+    // The name is checked too, since a view may call any function.
+    describe: (name, signal) =>
+      reader.run(quoted(name), signal, (connection) => describe(connection, quoted(name), signal)),
+    definition: (name, signal) =>
+      reader.transaction(signal, (connection) => definitionOf(connection, quoted(name), signal)),
+    typeOf: (_expression, select, signal) =>
+      reader.run(select, signal, (connection) => typeOf(connection, select, signal)),
     typeName,
     bucketSql,
     close,
@@ -79,8 +95,7 @@ export async function openTableReader(request: EngineRequest, signal: AbortSigna
   const servers = await reachServer(request, signal);
   try {
     const connection = await servers.coordinator.connect(undefined, signal);
-    await connection.run("SET default_transaction_read_only = on", signal);
-    return readerOn(connection, () => void servers.stop());
+    return readerOn(new ReadOnlyConnection(connection), () => void servers.stop());
   } catch (error) {
     await servers.stop();
     throw error;

@@ -1,3 +1,5 @@
+import { quoteIdentifier } from "../../common/duckdb.ts";
+import type { KeysAsWritten } from "../../sql/requote.ts";
 import { isSymbol, type Token, tokenize } from "../../sql/tokens.ts";
 import { wordOf } from "../ddl/parts.ts";
 
@@ -84,22 +86,50 @@ function quoteUser({ index, texts, word }: Place): void {
   if (word() === "USER") texts[index] = '"user"';
 }
 
-function sortNullsLowest({ level, index, texts, word, is, isEnd }: Place): void {
-  if (level.clause !== "order") return;
-  const ends =
-    isEnd() || is(")") || is(";") || ENDS_ORDER.test(word()) || (FRAME.test(word()) && FRAME_GOES_ON.test(word(1)));
-  if (!ends && !is(",")) return;
-  // An ordered-set aggregate skips NULLs or places its own argument, and reads as it stands.
-  const isPlaced = word(-2) === "NULLS" && /^(FIRST|LAST)$/.test(word(-1));
-  if (!isPlaced && level.callee !== "GROUP") texts[index - 1] += word(-1) === "DESC" ? " NULLS LAST" : " NULLS FIRST";
-  if (ends) level.clause = "";
+/** The sort key that ends here, as `KeysAsWritten` spells it. Undefined when it is more than a column or a position. */
+function plainKey({ index, texts, word, is }: Place): string | undefined {
+  const end = /^(ASC|DESC)$/.test(word(-1)) ? -2 : -1;
+  let start = end;
+  while (is(".", start - 1)) start -= 2;
+  if (word(start - 1) !== "BY" && !is(",", start - 1)) return undefined;
+  const parts = texts.slice(index + start, index + end + 1).map((text) => tokenize(text)[0]?.text);
+  return parts.join("").toLowerCase();
+}
+
+const sortNullsLowest =
+  (keysAsWritten: KeysAsWritten) =>
+  (place: Place): void => {
+    const { level, index, texts, word, is, isEnd } = place;
+    if (level.clause !== "order") return;
+    const ends =
+      isEnd() || is(")") || is(";") || ENDS_ORDER.test(word()) || (FRAME.test(word()) && FRAME_GOES_ON.test(word(1)));
+    if (!ends && !is(",")) return;
+    if (ends) level.clause = "";
+    const isPlaced = word(-2) === "NULLS" && /^(FIRST|LAST)$/.test(word(-1));
+    // An ordered-set aggregate skips NULLs or places its own argument, and reads as it stands.
+    if (isPlaced || level.callee === "GROUP") return;
+    if (keysAsWritten === "all" || keysAsWritten.includes(plainKey(place) ?? "")) return;
+    texts[index - 1] += word(-1) === "DESC" ? " NULLS LAST" : " NULLS FIRST";
+  };
+
+/** As in `id < 1000 / 2`. As a float, it could use no index on an integer column and prune no partition. */
+function isWholeQuotient({ word, is }: Place): boolean {
+  const [dividend, divisor] = [word(-1), word(1)];
+  const bindsTighter = ["%", "*", "/", "^", "."].some((symbol) => is(symbol, -2) || is(symbol, 2));
+  return (
+    /^\d+$/.test(dividend) && /^[1-9]\d*$/.test(divisor) && !bindsTighter && BigInt(dividend) % BigInt(divisor) === 0n
+  );
 }
 
 /** `*` and `/` bind alike and from the left, so the factor applies to the dividend whatever that is. */
 const divideBy =
   (one: string) =>
-  ({ index, texts, is }: Place): void => {
-    if (is("/")) texts[index] = is("/", -1) ? "" : is("/", 1) ? "/" : `* ${one} /`;
+  (place: Place): void => {
+    const { index, texts, is } = place;
+    if (!is("/")) return;
+    // The first half of `//` stays, as PostgreSQL's own division.
+    if (is("/", -1)) texts[index] = "";
+    else if (!is("/", 1) && !isWholeQuotient(place)) texts[index] = `* ${one} /`;
   };
 
 /** PostgreSQL rounds only a NUMERIC to a number of places, and takes a float's halves to the even side. */
@@ -119,12 +149,25 @@ function nameSubquery({ level, index, texts, word, is, isEnd }: Place): void {
 /** Respells types and functions that PostgreSQL would refuse. What it would accept, bar `FLOAT`, keeps its meaning. */
 export const respell = (sql: string): string => rewrite(sql, spellNames);
 
+/** Gives the quoted ones of `names` as `identifier` spells them, and changes nothing else. */
+export function requoteNames(sql: string, names: readonly string[], identifier: (name: string) => string): string {
+  const stored = new Set(names.map(quoteIdentifier));
+  return rewrite(sql, ({ level, index, texts, word, is }) => {
+    const text = texts[index] ?? "";
+    // A type, a collation or a function may share a column's name.
+    const isType = is(":", -1) || (level.callee === "CAST" && word(-1) === "AS");
+    if (!stored.has(text) || isType || word(-1) === "COLLATE" || is("(", 1)) return;
+    texts[index] = identifier(text.slice(1, -1).replaceAll('""', '"'));
+  });
+}
+
 /** Standard SQL, made to mean here what it means to the reference: NULL sorts lowest, and `/` keeps the fraction. */
-export function translate(sql: string): string {
+export function translate(sql: string, keysAsWritten: KeysAsWritten = []): string {
   // The reference divides as floats, but PostgreSQL has no remainder of one.
   const takesRemainder = tokensOf(sql).some((token) => isSymbol(token, "%") || wordOf(token) === "MOD");
   const divide = divideBy(takesRemainder ? "1.0" : "1::float8");
+  const rules = [spellNames, quoteUser, sortNullsLowest(keysAsWritten), divide, roundAnyNumber, nameSubquery];
   return rewrite(sql, (place) => {
-    for (const rule of [spellNames, quoteUser, sortNullsLowest, divide, roundAnyNumber, nameSubquery]) rule(place);
+    for (const rule of rules) rule(place);
   });
 }

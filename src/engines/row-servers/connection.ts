@@ -50,7 +50,11 @@ export class Connection implements RowConnection {
   async run(
     sql: string,
     signal: AbortSignal,
-    { parameters = [], maxRows }: { parameters?: readonly Parameter[]; maxRows?: number } = {},
+    {
+      parameters = [],
+      maxRows,
+      single,
+    }: { parameters?: readonly Parameter[]; maxRows?: number; single?: boolean } = {},
   ) {
     const rows: Row[] = [];
     const oversized = maxRows === undefined ? undefined : new AbortController();
@@ -59,7 +63,8 @@ export class Connection implements RowConnection {
       if (!oversized || fits(row)) rows.push(row);
       else if (!oversized.signal.aborted) oversized.abort(new TooManyRows());
     };
-    const outcome = await this.#inTurn(() => this.#wire.send(sql, parameters, keep), signal, oversized?.signal);
+    const send = () => this.#wire.send(sql, parameters, keep, single);
+    const outcome = await this.#inTurn(send, signal, oversized?.signal);
     return { ...outcome, rows };
   }
 
@@ -108,6 +113,10 @@ export class Connection implements RowConnection {
 
   load(table: string, columns: readonly string[], batches: Batches, signal: AbortSignal): Promise<number> {
     return this.#inTurn(() => this.#wire.load(table, columns, untilAborted(batches, signal)), signal);
+  }
+
+  async limitQueries(seconds: number, signal: AbortSignal): Promise<void> {
+    await this.run(this.#sql.limitQueries(seconds), signal);
   }
 
   async analyze(table: string, signal: AbortSignal): Promise<void> {

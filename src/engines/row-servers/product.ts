@@ -20,7 +20,8 @@ export interface Wire {
   id: number;
   /** Aborted once it is lost or closed, which also rejects the call under way. */
   broken: AbortSignal;
-  send(sql: string, parameters: readonly Parameter[], onRow: (row: Row) => void): Promise<Outcome>;
+  /** With `single`, the server refuses a text of several statements. MySQL's protocol always does. */
+  send(sql: string, parameters: readonly Parameter[], onRow: (row: Row) => void, single?: boolean): Promise<Outcome>;
   /** Stops reading from the server, or goes on. */
   flow(reading: boolean): void;
   /** Runs a statement that reads `data` from the client, and returns the rows stored. */
@@ -46,6 +47,8 @@ export interface Protocol {
     analyze(table: string): string;
     /** Gives a row only while that connection is open on the database that the asking one uses. */
     find(id: number): string;
+    /** Has the server end this connection's queries after so long, unless its own limit is shorter. */
+    limitQueries(seconds: number): string;
     cancel(id: number): string;
     kill(id: number): string;
   };

@@ -102,6 +102,7 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
   const { rest } = server;
   const evidenceOf = async (tag: string, signal: AbortSignal): Promise<Evidence> =>
     typeof rest === "string" ? {} : rest.evidence(tag, AbortSignal.any([signal, server.thrift.broken]));
+  let limitSeconds: number | undefined;
   let dropped: Promise<void> | undefined;
 
   try {
@@ -117,7 +118,7 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
       const incremental = settings[INCREMENTAL_SETTING]?.toLowerCase() === "true";
       try {
         if (incremental) await session.run(setStatement(INCREMENTAL_SETTING, false), signal);
-        const rows = await session.run(tag + sql, signal);
+        const rows = await session.run(tag + sql, signal, limitSeconds);
         received?.(rows);
       } finally {
         if (incremental) await session.run(setStatement(INCREMENTAL_SETTING, true));
@@ -152,8 +153,11 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
       },
 
       storage: (table, signal) => readStorage(session, database, table, signal),
-      query: (sql, signal) => session.run(sql, signal),
+      query: (sql, signal) => session.run(sql, signal, limitSeconds),
       idle: () => session.idle(),
+      async limitQueries(seconds) {
+        limitSeconds = seconds;
+      },
 
       async addClient(signal) {
         // A socket takes one of the server's threads, and there may be hundreds of clients for each layout.
@@ -163,7 +167,7 @@ export async function openSession(server: SparkServer, design: LayoutDesign, sig
         for (const statement of [...(server.prelude ?? []), ...settingStatements(design), use, ...views]) {
           await client.run(statement, signal);
         }
-        return { query: (sql, signal) => client.run(sql, signal) };
+        return { query: (sql, signal) => client.run(sql, signal, limitSeconds) };
       },
 
       async explain(sql, signal) {

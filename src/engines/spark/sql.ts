@@ -3,10 +3,12 @@ import type { Column, ColumnType, RangePartition, TableLayout } from "../../comm
 import type { Dialect, LayoutRequest } from "../engine.ts";
 import { rangesOf } from "../ranges.ts";
 import type { Settings } from "../settings.ts";
+import { REFUSALS } from "./refusals.ts";
 
 export const dialect: Dialect = {
   identifier: (name) => `\`${name.replaceAll("`", "``")}\``,
   string: (text) => `'${text.replace(/[\\']/g, "\\$&")}'`,
+  refusals: REFUSALS,
 };
 const { identifier, string } = dialect;
 

@@ -50,9 +50,11 @@ export class ThriftSession {
    * A statement sent with `runAsync: false` has no handle until it ends, so it could not be cancelled. Waiting
    * is still not polling: the server holds a status request and answers it the moment the statement ends.
    */
-  async run(statement: string, signal?: AbortSignal): Promise<Row[]> {
+  async run(statement: string, signal?: AbortSignal, limitSeconds?: number): Promise<Row[]> {
     signal?.throwIfAborted();
-    const request = { sessionHandle: this.#sessionHandle, statement, runAsync: true };
+    // The driver's type says Buffer, but Thrift writes a 64-bit field from a number.
+    const queryTimeout = limitSeconds as unknown as Buffer | undefined;
+    const request = { sessionHandle: this.#sessionHandle, statement, runAsync: true, queryTimeout };
     const started = this.#call((driver) => driver.executeStatement(request));
     const end = (how: "cancelOperation" | "closeOperation") =>
       started.then(({ operationHandle }) => this.#call((driver) => driver[how]({ operationHandle }))).catch(() => {});
@@ -92,6 +94,7 @@ export class ThriftSession {
     for (;;) {
       const status = await this.#call((driver) => driver.getOperationStatus({ operationHandle }));
       if (status.operationState === State.FINISHED_STATE) break;
+      if (status.operationState === State.TIMEDOUT_STATE) throw new Error("The server ended the query at its timeout.");
       if (!UNFINISHED.includes(status.operationState)) throw sparkError(status.errorMessage ?? undefined);
     }
     const rows: Row[] = [];

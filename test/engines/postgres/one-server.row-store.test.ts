@@ -15,6 +15,7 @@ import { tempFolder } from "../../support/folders.ts";
 import { engineContract } from "../contract.ts";
 import { localRequest, newContext, signal } from "../row-servers/support.ts";
 import { expectSameSkew, expectSampledJoin, scenarioFile, TABLES } from "../server-tables.ts";
+import { ownServerTests } from "./own-server.ts";
 
 let servers;
 let admin;
@@ -37,6 +38,9 @@ beforeAll(async () => {
     CREATE TABLE big."the-users" AS ${rows(TABLES["the-users"])}; ALTER TABLE big."the-users" RENAME name TO "Name"`);
 });
 afterAll(() => servers?.stop());
+
+describe("the user's server", () =>
+  ownServerTests(() => ({ admin, url, env, connect: () => servers.coordinator.connect(undefined, signal) })));
 
 describe("the contract", () => engineContract(onNodes(postgres, 1), () => localRequest({ url, env })));
 
@@ -77,14 +81,6 @@ test("a sorted table's short rows do not stay in the gaps of earlier pages", asy
   expect(await ask(strays)).not.toEqual([]);
   for (const statement of createIndexes(table, site, 0)) await ask(statement);
   expect(await ask(strays)).toEqual([]);
-});
-
-test("a primary key's index serves the order of a query", async () => {
-  const site = { schema: "public", shards: 0 };
-  const table = { name: "keyed", columns: [{ name: "id", type: "INTEGER" }], primaryKey: ["id"] };
-  await ask([...createStored(table, site, 0), ...createIndexes(table, site, 0)].join(";"));
-  const plan = await ask(`EXPLAIN ${postgres.dialect.translate("SELECT id FROM keyed ORDER BY id DESC LIMIT 1")}`);
-  expect(plan.join()).toContain("Scan Backward");
 });
 
 test("a role's own search path and idle timeout do not reach our sessions", async () => {

@@ -16,6 +16,7 @@ test.each([
   ],
   ["ORDER BY rows, t.limit -- last", "ORDER BY rows NULLS FIRST, t.limit NULLS FIRST -- last"],
   ["sum(a) OVER (ORDER BY b desc ROWS 2 PRECEDING), c", "sum(a) OVER (ORDER BY b desc NULLS LAST ROWS 2 PRECEDING), c"],
+  ["10 / 2, 10 / 4, 1.10 / 2, 10 / 2.5", "10 / 2, 10 * 1::float8 / 4, 1.10 * 1::float8 / 2, 10 * 1::float8 / 2.5"],
   ["a / b, $$c / d$$", "a * 1::float8 / b, $$c / d$$"],
   ["ORDER BY ARRAY[a, b], nulls DESC", "ORDER BY ARRAY[a, b] NULLS FIRST, nulls DESC NULLS LAST"],
   ["percentile_cont(0.5) WITHIN GROUP (ORDER BY a)", null],

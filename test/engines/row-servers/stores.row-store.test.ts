@@ -66,6 +66,13 @@ describe.each(CASES)("$product.title", ({ product, scheme, slow, many, running }
     await set?.stop();
   });
 
+  test("itself ends a query at its limit, which a later and longer one does not lift", async () => {
+    const connection = await connect();
+    for (const seconds of [1, 3600]) await connection.limitQueries(seconds, signal);
+    await expect(connection.query(slow, [], signal)).rejects.toThrow(/statement.time/);
+    connection.close();
+  });
+
   if (product === mariadb)
     test("gives every row where the server limits a SELECT", async () => {
       await set.coordinator.ask("SET GLOBAL sql_select_limit = 2", signal);

@@ -6,6 +6,7 @@ import { isAnswer, PgWire, refusalOf } from "./wire.ts";
 
 const { identifier } = dialect;
 const INITDB = ["--auth=scram-sha-256", "--encoding=UTF8", "--locale=C", "--no-sync"];
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 const REPORTED =
   "shared_buffers work_mem effective_cache_size random_page_cost max_parallel_workers_per_gather max_connections jit fsync";
 
@@ -33,6 +34,9 @@ export const product: Product = {
       dropDatabase: (name) => `DROP DATABASE IF EXISTS ${identifier(name)} WITH (FORCE)`,
       analyze: (table) => `VACUUM (FREEZE, ANALYZE) ${identifier(table)}`,
       find: (id) => `SELECT 1 FROM pg_stat_activity WHERE pid = ${id} AND datname = current_database()`,
+      limitQueries: (seconds) =>
+        `SELECT set_config(name, least(nullif(setting::integer, 0), ${seconds * 1000}, ${MAX_TIMEOUT_MS})::text, false)
+        FROM pg_settings WHERE name = 'statement_timeout'`,
       cancel: (id) => `SELECT pg_cancel_backend(${id})`,
       kill: (id) => `SELECT pg_terminate_backend(${id})`,
     },
@@ -51,8 +55,9 @@ export const product: Product = {
     wal_level: "minimal",
     max_wal_senders: 0,
     autovacuum: "off",
-    // So that a crash shows as one, and a statement ends with its client.
+    // So that a crash shows as one.
     restart_after_crash: "off",
+    // So that a statement on a shard ends with the coordinator's.
     client_connection_check_interval: "1s",
     // A failed statement may hold the password by which the servers reach each other.
     log_min_error_statement: "panic",

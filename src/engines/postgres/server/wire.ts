@@ -20,12 +20,19 @@ const SESSION = [
 ];
 const asText = (text: string) => text;
 
+class CleartextAsked extends Error {
+  constructor() {
+    super("The server asked for the password in cleartext.");
+  }
+}
+
 /** Class 57P is a server that is stopping or starting. */
 export const isAnswer = (error: unknown): boolean =>
   error instanceof pg.DatabaseError && !error.code?.startsWith("57P");
 
 export function refusalOf(error: unknown): Refusal | undefined {
   const { code = "" } = error as { code?: string };
+  if (error instanceof CleartextAsked) return "cleartext";
   if (messageOf(error) === "The server does not support SSL connections") return "no TLS";
   if (code === "28P01" || messageOf(error).includes("client password must be")) return "bad login";
   return /CERT|^ERR_(TLS|SSL)_|^UNABLE_TO_/.test(code) ? "bad TLS" : undefined;
@@ -37,7 +44,7 @@ export class PgWire implements Wire {
   readonly #broken = new AbortController();
   readonly broken = this.#broken.signal;
 
-  private constructor({ tls, password, ...login }: Login, database: string) {
+  private constructor({ tls, password, refusesCleartext, ...login }: Login, database: string) {
     // Whatever is left out or empty here, `pg` takes from the PG… variables and ~/.pgpass.
     const unset = { replication: "false", sslnegotiation: "postgres", client_encoding: "utf8" } as const;
     // A role's own search path names schemas that our databases lack.
@@ -56,14 +63,24 @@ export class PgWire implements Wire {
       types: { getTypeParser: () => asText } as pg.CustomTypesConfig,
     });
     this.#client.on("error", (error) => this.close(error));
+    // Ahead of the client's own listener, which it adds on connecting.
+    if (refusesCleartext) {
+      this.#client.connection.on("authenticationCleartextPassword", () => this.close(new CleartextAsked()));
+    }
   }
 
   static async open(login: Login, database = "postgres", signal: AbortSignal): Promise<Wire> {
     signal.throwIfAborted();
     const wire = new PgWire(login, database);
     const enter = async () => {
-      await wire.#client.connect();
+      await unlessAborted(wire.#client.connect(), wire.broken);
       await wire.send("SELECT pg_backend_pid()", [], ([id]) => (wire.id = Number(id)));
+      // So that a statement ends with its client. A server on Windows cannot check that, and refuses the setting.
+      await wire
+        .send("SET client_connection_check_interval = '1s'", [], () => {})
+        .catch((error) => {
+          if (!isAnswer(error)) throw error;
+        });
     };
     await unlessAborted(enter(), signal).catch((error) => {
       wire.close();
@@ -72,10 +89,11 @@ export class PgWire implements Wire {
     return wire;
   }
 
-  send(text: string, parameters: readonly Parameter[], onRow: (row: Row) => void): Promise<Outcome> {
+  send(text: string, parameters: readonly Parameter[], onRow: (row: Row) => void, single = false): Promise<Outcome> {
     const sent = new Promise<Outcome>((resolve, reject) => {
       // With a listener for rows and no callback, `pg` keeps none of them.
-      const query = new pg.Query({ text, values: [...parameters], rowMode: "array" } as pg.QueryArrayConfig);
+      const config = { text, values: [...parameters], rowMode: "array", queryMode: single ? "extended" : undefined };
+      const query = new pg.Query(config as pg.QueryArrayConfig);
       query.on("row", onRow);
       query.on("error", (error) => reject(this.#noted(error)));
       query.on("end", (results) => {
