@@ -1,4 +1,5 @@
 import { type QueryFacts, sumKnown } from "../engines/facts.ts";
+import { passed } from "../record/measurement.ts";
 import type { CellRecord, RunRecord, TargetRecord, VariantRecord } from "../record/record.ts";
 import { type Caution, cautions } from "./cautions.ts";
 import { checksFor, type ExpectationResult, judgeExpectation } from "./expectation.ts";
@@ -88,7 +89,7 @@ function analyseQuery(
       diagnoses: explanation.diagnoses,
       cautions: cautions(times.medianMs, explanation, target),
       maxOverMean: explanation.maxOverMean,
-      underLoad: cell.status === "ok" ? underLoad(cell.bursts) : undefined,
+      underLoad: passed(cell) ? underLoad(cell.bursts) : undefined,
     };
   });
 }

@@ -1,12 +1,15 @@
-import type { MeasuredTarget, TimedCell } from "../record/measurement.ts";
+import { type MeasuredTarget, passed, type TimedCell } from "../record/measurement.ts";
 import type { Status } from "../record/record.ts";
 import { type Interval, median, medianInterval, outliers } from "./statistics.ts";
 import { type Comparison, compareFamily, type Series, VERDICT_ALPHA } from "./verdict.ts";
 
 /** What a cell's samples come to, in any kind of run. */
 export interface CellTimes {
-  status: Status;
+  /** A cell that is stored as `unchecked` is timed and ranked as any other, so here it is `ok` with `unchecked` set. */
+  status: Exclude<Status, "unchecked">;
   reason: string | null;
+  /** What of its answer could not be checked. */
+  unchecked?: string;
   /** Whole rounds only; empty unless the status is `ok` and the run was timed. */
   series: Series;
   medianMs: number | null;
@@ -23,7 +26,7 @@ export function judgeTimes(
   rounds: number,
   target: MeasuredTarget,
 ): (cell: TimedCell) => CellTimes {
-  const checked = cells.filter(({ status }) => status === "ok");
+  const checked = cells.filter(passed);
   // A round that was cut short is left out: it ran for the variants that came early in it only.
   const wholeRounds = Math.min(...checked.map(({ samples }) => samples.length));
   const timed = wholeRounds > 0 ? checked : [];
@@ -40,9 +43,11 @@ export function judgeTimes(
   return (cell) => {
     const series = seriesOf(cell);
     const times = [...series.values()];
-    const untimed = cell.status === null || (cell.status === "ok" && times.length === 0 && rounds > 0);
+    const untimed = cell.status === null || (passed(cell) && times.length === 0 && rounds > 0);
+    const status = untimed ? "error" : (cell.status ?? "error");
     return {
-      status: untimed ? "error" : (cell.status ?? "error"),
+      status: status === "unchecked" ? "ok" : status,
+      ...(status === "unchecked" && { unchecked: cell.reason ?? "" }),
       reason: untimed ? `Not timed: ${target.failure ? "the engine failed" : "the run ended"} first.` : cell.reason,
       series,
       medianMs: times.length > 0 ? median(times) : null,

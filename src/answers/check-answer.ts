@@ -1,7 +1,20 @@
 import { plural } from "../common/format.ts";
 import type { Row } from "../common/table.ts";
-import type { Reference, TieGroup } from "./reference.ts";
-import { canonical, sameRow, toNumber, type ValueKind } from "./values.ts";
+import { type Reference, referenceRows, type TieGroup } from "./reference.ts";
+import { canonical, isFloatKind, sameRow, toNumber } from "./values.ts";
+
+/** With neither, the answer was checked and is right. */
+export interface Finding {
+  /** How it differs, with the first differing row. */
+  wrong?: string;
+  /** What could not be checked, and why. The rest is right. */
+  unchecked?: string;
+}
+
+export const UNKNOWN_TIES =
+  "Not all rows that tie at its LIMIT or OFFSET could be read, so some were checked by their count and sort keys only. End ORDER BY with a unique key.";
+const UNKNOWN_ORDER =
+  "Its rows are right, but their order differs and could not be checked, as a sort key could not be read. Select every sort key.";
 
 function show(row: Row, width: number): string {
   const values = row
@@ -10,11 +23,20 @@ function show(row: Row, width: number): string {
   return `(${values.join(", ")})`;
 }
 
-/** Pairs rows off in any order. Gives the first actual row without a partner, and a reference row left over. */
-function pairOff(expected: Row[], actual: Row[], kinds: ValueKind[]): { extra?: Row; missing?: Row } {
-  const exact = [...kinds.entries()].filter(([, kind]) => kind !== "float" && kind !== "untyped");
-  const loose = [...kinds.keys()].filter((column) => kinds[column] === "float" || kinds[column] === "untyped");
-  const keyOf = (row: Row) => JSON.stringify(exact.map(([column, kind]) => canonical(row[column] ?? null, kind)));
+interface Unpaired {
+  /** The first actual row without a partner. */
+  extra?: Row;
+  /** A reference row left over. */
+  missing?: Row;
+}
+
+/** Pairs rows off in any order, by their values in `columns`. */
+function pairOff(expected: Row[], actual: Row[], { kinds, margins }: Reference, columns: number[]): Unpaired {
+  const isLoose = (column: number) => isFloatKind(kinds[column]) || kinds[column] === "untyped";
+  const loose = columns.filter(isLoose);
+  const exact = columns.filter((column) => !isLoose(column));
+  const keyOf = (row: Row) =>
+    JSON.stringify(exact.map((column) => canonical(row[column] ?? null, kinds[column] ?? "text")));
   // In one order, partners are found at the first try and not after a search.
   const descending = (a: Row, b: Row) => {
     for (const column of loose) {
@@ -33,48 +55,67 @@ function pairOff(expected: Row[], actual: Row[], kinds: ValueKind[]): { extra?: 
   let extra: Row | undefined;
   for (const row of actual.toSorted(descending).reverse()) {
     const candidates = unpaired.get(keyOf(row)) ?? [];
-    const partner = candidates.findLastIndex((candidate) => sameRow(candidate, row, kinds, loose));
+    const partner = candidates.findLastIndex((candidate) => sameRow(candidate, row, kinds, loose, margins));
     if (partner >= 0) candidates.splice(partner, 1);
-    else if (loose.length > 0) return { extra: row, missing: candidates.at(-1) };
+    else if (loose.length > 0)
+      return { extra: row, missing: candidates.at(-1) ?? (expected.length === 1 ? expected[0] : undefined) };
     else extra = row;
   }
   return { extra, missing: [...unpaired.values()].find((rows) => rows.length > 0)?.[0] };
 }
 
-function groupDifference(
-  group: TieGroup,
-  actual: Row[],
-  start: number,
-  { kinds, keyColumns }: Reference,
-): string | undefined {
-  const [first = []] = group.rows;
-  const { extra, missing } = group.open
-    ? { extra: actual.find((row) => !sameRow(first, row, kinds, keyColumns)), missing: first }
-    : pairOff(group.rows, actual, kinds);
-  const expected = missing && show(missing, kinds.length);
-  if (extra)
-    return `Row ${start + actual.indexOf(extra) + 1} is ${show(extra, kinds.length)}${expected ? `, not ${expected}` : ", which is not expected"}.`;
-  return actual.length < group.take ? `Row ${expected} is missing.` : undefined;
+/** Whichever rows tie, each place has the sort keys that it has in the reference. */
+function misplaced(group: TieGroup, actual: Row[], { kinds, keyColumns, margins }: Reference, columns: number[]) {
+  const keys = keyColumns.filter((key) => columns.includes(key));
+  const place = actual.findIndex(
+    (row, index) => index < group.take && !sameRow(group.rows[index] ?? [], row, kinds, keys, margins),
+  );
+  return place < 0 ? undefined : { extra: actual[place], missing: group.rows[place] };
 }
 
-/** Undefined for a right answer; otherwise how it differs, with the first differing row. */
-export function checkAnswer(reference: Reference, rows: Row[]): string | undefined {
+function checkGroup(group: TieGroup, actual: Row[], start: number, reference: Reference, columns: number[]): Finding {
   const width = reference.kinds.length;
-  const expectedCount = reference.groups.reduce((count, { take }) => count + take, 0);
-  if (rows[0] && expectedCount > 0 && rows[0].length !== width)
-    return `It has ${plural(rows[0].length, "column")}, not ${width}.`;
+  const unpaired = pairOff(group.rows, actual, reference, columns);
+  const isExcused = group.open && unpaired.extra !== undefined;
+  const fault = unpaired.extra && !group.open ? unpaired : misplaced(group, actual, reference, columns);
+  if (fault?.extra) {
+    const instead = fault.missing ? `, not ${show(fault.missing, width)}` : ", which is not expected";
+    return { wrong: `Row ${start + actual.indexOf(fault.extra) + 1} is ${show(fault.extra, width)}${instead}.` };
+  }
+  if (actual.length < group.take) return { wrong: `Row ${show(unpaired.missing ?? [], width)} is missing.` };
+  return isExcused ? { unchecked: UNKNOWN_TIES } : {};
+}
+
+export const widthDifference = ({ kinds }: Reference, [row]: Row[]): string | undefined =>
+  row && kinds.length > 0 && row.length !== kinds.length
+    ? `It has ${plural(row.length, "column")}, not ${kinds.length}.`
+    : undefined;
+
+/** Compares an answer's row count, and its values in `columns`, with the reference. */
+export function checkAnswer(reference: Reference, rows: Row[], columns = [...reference.kinds.keys()]): Finding {
+  const { groups, kinds, margins } = reference;
+  const expectedCount = groups.reduce((count, { take }) => count + take, 0);
+  let wrong = widthDifference(reference, rows);
+  if (wrong) return { wrong };
 
   let start = 0;
-  let difference: string | undefined;
-  for (const [index, group] of reference.groups.entries()) {
+  let unchecked: string | undefined;
+  for (const [index, group] of groups.entries()) {
     // A surplus among unordered rows can be anywhere, so the last group takes all that is left.
-    const end = index === reference.groups.length - 1 ? rows.length : start + group.take;
-    difference = groupDifference(group, rows.slice(start, end), start, reference);
-    if (difference) break;
+    const end = index === groups.length - 1 ? rows.length : start + group.take;
+    const finding = checkGroup(group, rows.slice(start, end), start, reference, columns);
+    unchecked ??= finding.unchecked;
+    wrong = finding.wrong;
+    if (wrong) break;
     start += group.take;
   }
-  if (rows.length === expectedCount) return difference;
-  const surplus = rows[expectedCount];
-  difference ??= surplus && `Row ${expectedCount + 1} is ${show(surplus, surplus.length)}.`;
-  return `It has ${plural(rows.length, "row")}, not ${expectedCount}. ${difference}`;
+  if (rows.length !== expectedCount) {
+    const surplus = rows[expectedCount];
+    wrong ??= surplus && `Row ${expectedCount + 1} is ${show(surplus, surplus.length)}.`;
+    return { wrong: `It has ${plural(rows.length, "row")}, not ${expectedCount}. ${wrong}` };
+  }
+  if (wrong) return { wrong };
+  if (unchecked) return { unchecked };
+  const inPlace = (row: Row, index: number) => sameRow(row, rows[index] ?? [], kinds, columns, margins);
+  return reference.unknownOrder && !referenceRows(reference).every(inPlace) ? { unchecked: UNKNOWN_ORDER } : {};
 }

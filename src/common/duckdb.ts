@@ -40,8 +40,13 @@ export class Duck {
 
   static async open(path = ":memory:", options: Record<string, string> = {}): Promise<Duck> {
     library ??= await import("@duckdb/node-api");
+    // The library would spell an instant in this machine's zone.
+    library.DuckDBTimestampTZValue.timezoneOffsetInMinutes = 0;
     const instance = await library.DuckDBInstance.create(path, { autoinstall_known_extensions: "false", ...options });
-    return Duck.#connect(instance, true);
+    const duck = await Duck.#connect(instance, true);
+    // DuckDB takes both from the machine's zone and locale.
+    await duck.run("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'");
+    return duck;
   }
 
   static async #connect(instance: DuckDBInstance, owner: boolean): Promise<Duck> {

@@ -76,6 +76,8 @@ export interface Dialect {
   refusals?: readonly Refusal[];
   /** As a `CAST` spells it. Absent is `STRING`. */
   textType?: string;
+  /** The type of `now()`, where that is not `TIMESTAMP`. */
+  instantType?: "TIMESTAMPTZ" | "DATETIME";
   /** For an engine that would refuse standard SQL, or answer it otherwise than the reference does. */
   translate?(sql: string, keysAsWritten?: KeysAsWritten): string;
   /** True where NULL sorts as the highest value, unlike in the reference, unless `translate` says otherwise. */

@@ -32,10 +32,11 @@ function figureCell({ tint, lines: [first, ...rest] }: Figure, label = ""): Mark
   return html`<td class="number ${tint}" data-label="${label}">${first}${rest.map(small)}</td>`;
 }
 
-function timeFigure({ status, medianMs, comparison, isBaseline }: CellAnalysis): Figure {
+function timeFigure({ status, medianMs, comparison, isBaseline, unchecked }: CellAnalysis): Figure {
   if (status !== "ok") return { tint: status === "unsupported" ? undefined : "failed", lines: [status] };
   const judged = comparison && `${ratioText(comparison)} ${comparison.verdict}`;
-  return { tint: comparison?.verdict, lines: [formatMedian(medianMs), isBaseline ? "baseline" : judged] };
+  const time = `${formatMedian(medianMs)}${unchecked === undefined ? "" : ", unchecked"}`;
+  return { tint: comparison?.verdict, lines: [time, isBaseline ? "baseline" : judged] };
 }
 
 /** The README's table, with room for intervals. */

@@ -50,10 +50,10 @@ export function shortConclusion(analysis: RunAnalysis): string {
 }
 
 /** A cell that failed shows why, and never a time. */
-function cellText({ status, medianMs, comparison, isBaseline }: CellAnalysis): string {
+function cellText({ status, medianMs, comparison, isBaseline, unchecked }: CellAnalysis): string {
   if (status !== "ok") return status;
   const judged = comparison ? ` (${formatRatio(comparison.ratio)}, ${comparison.verdict})` : "";
-  return `${formatMedian(medianMs)}${isBaseline ? " (baseline)" : judged}`;
+  return `${formatMedian(medianMs)}${isBaseline ? " (baseline)" : judged}${unchecked === undefined ? "" : ", unchecked"}`;
 }
 
 export interface SummaryRow {

@@ -28,8 +28,8 @@ export const timedCell = z.object({
   target: z.string(),
   variant: z.string(),
   task: z.string(),
-  /** Null until its answer has been checked. */
-  status: z.enum(["ok", "wrong-answer", "error", "timeout", "unsupported"]).nullable(),
+  /** Null until it has run. `unchecked`: nothing was found wrong, and `reason` says what could not be checked. */
+  status: z.enum(["ok", "unchecked", "wrong-answer", "error", "timeout", "unsupported"]).nullable(),
   reason: z.string().nullable(),
   samples: z.array(z.object({ round: z.number(), ms: z.number().positive() })),
 });
@@ -69,3 +69,6 @@ export const measurement = z.object({
 export type Measurement = z.output<typeof measurement>;
 export type MeasuredTarget = z.output<typeof measuredTarget>;
 export type TimedCell = z.output<typeof timedCell>;
+
+/** It has run and no fault was found, so it is timed. */
+export const passed = ({ status }: Pick<TimedCell, "status">): boolean => status === "ok" || status === "unchecked";

@@ -49,6 +49,8 @@ const task = z.object({
   /** Whose answer counted as right; null until there is one. */
   reference: z.enum(["duckdb", "baseline"]).nullable(),
   answer: runFile.nullable(),
+  /** The SQL that was sent, wherever it differs from the scenario's by more than quoting. */
+  sent: z.array(z.object({ target: z.string(), layouts: z.array(z.string()), sql: z.string() })).optional(),
   notes,
 });
 

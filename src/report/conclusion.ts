@@ -1,7 +1,9 @@
 import type { LayoutAnalysis, TargetAnalysis } from "../analysis/analyse-run.ts";
 import type { Ranked } from "../analysis/ranking.ts";
 import { formatBytes, formatCount, formatDuration, formatList } from "../common/format.ts";
+import { groupBy } from "../common/group-by.ts";
 import { formatInterval, formatRatio } from "./figures.ts";
+import { sentenceOn } from "./run-text.ts";
 
 function headline(leaders: Ranked[], ranked: number, baseline: LayoutAnalysis | undefined): string {
   const names = formatList(leaders.map(({ name }) => name));
@@ -45,8 +47,7 @@ function costs(layout: LayoutAnalysis, baseline: LayoutAnalysis): string[] {
   return parts.length > 0 ? [`It ${formatList(parts)}.`] : [];
 }
 
-/** What one engine's results come to, in a few sentences: the best layout, by how much, and at what cost. */
-export function conclusion({ layouts, ranking, timed }: TargetAnalysis): string[] {
+function standings({ layouts, ranking, timed }: TargetAnalysis): string[] {
   if (!timed) return ["Not timed: this run has answers, plans and bytes, and says nothing about speed."];
   const [leader] = ranking;
   if (!leader) return ["No layout could be ranked: none was timed with a right answer on every query."];
@@ -72,3 +73,17 @@ export function conclusion({ layouts, ranking, timed }: TargetAnalysis): string[
   });
   return unranked.length > 0 ? [...sentences, `Unranked: ${formatList(unranked)}.`] : sentences;
 }
+
+function uncheckedAnswers({ layouts }: TargetAnalysis): string[] {
+  const unchecked = layouts.flatMap(({ cells }) => cells).filter((cell) => cell.unchecked !== undefined);
+  const queries = [...groupBy(unchecked, ({ query }) => query)].map(([query, cells]) =>
+    cells.length === layouts.length ? query : `${query} (${cells.map(({ layout }) => layout).join(", ")})`,
+  );
+  return sentenceOn(queries, (list) => `The answers to ${list} could not be checked in full.`);
+}
+
+/** What one engine's results come to, in a few sentences: the best layout, by how much, and at what cost. */
+export const conclusion = (analysis: TargetAnalysis): string[] => [
+  ...standings(analysis),
+  ...uncheckedAnswers(analysis),
+];

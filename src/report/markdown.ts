@@ -1,4 +1,5 @@
 import type { RunAnalysis, TargetAnalysis } from "../analysis/analyse-run.ts";
+import type { RunRecord } from "../record/record.ts";
 import type { Query } from "../scenario/scenario.ts";
 import { conclusion } from "./conclusion.ts";
 import { bucketTable, concurrencyTable } from "./layout-tables.ts";
@@ -6,7 +7,7 @@ import { codeBlock, escapeMarkdown, markdownList, markdownTable } from "./markdo
 import { matrixConclusion, matrixNotes, matrixTables } from "./matrix.ts";
 import { conditions, problems, runNotes, targetNotes, whyNot } from "./notes.ts";
 import { layoutTable, queryTable, stageTable, workTable } from "./query-tables.ts";
-import { repeatCommand, runDateText, stateWarning, targetTitle } from "./run-text.ts";
+import { repeatCommand, runDateText, sentStatements, stateWarning, targetTitle } from "./run-text.ts";
 import type { Table } from "./tables.ts";
 import { joinBlocks } from "./text-format.ts";
 
@@ -39,9 +40,13 @@ function targetSection(analysis: RunAnalysis, target: TargetAnalysis): string[] 
   ];
 }
 
-function querySection({ name, description, sql, parameters }: Query): string[] {
+function querySection({ name, description, sql, parameters }: Query, record: RunRecord): string[] {
   const values = Object.entries(parameters).map(([parameter, value]) => `${parameter} = ${JSON.stringify(value)}`);
-  return section(3, name, escapeMarkdown(description), codeBlock(sql, "sql"), markdownList(values));
+  const sent = sentStatements(record, name).flatMap((each) => [
+    escapeMarkdown(each.caption),
+    codeBlock(each.sql, "sql"),
+  ]);
+  return section(3, name, escapeMarkdown(description), codeBlock(sql, "sql"), markdownList(values), ...sent);
 }
 
 export function markdownReport(analysis: RunAnalysis): string {
@@ -63,7 +68,7 @@ export function markdownReport(analysis: RunAnalysis): string {
     ),
     ...analysis.targets.flatMap((target) => targetSection(analysis, target)),
     ...section(2, "Layouts", markdownList(layouts)),
-    ...section(2, "Queries", ...scenario.queries.flatMap(querySection)),
+    ...section(2, "Queries", ...scenario.queries.flatMap((query) => querySection(query, record))),
     ...section(2, "Repeat this run", codeBlock(repeatCommand(record), "sh"), escapeMarkdown(runDateText(record))),
   ]);
 }

@@ -30,7 +30,9 @@ export function matrixConclusion(analysis: RunAnalysis): string[] {
 
 function timeText(found: CrossCell | undefined): string {
   if (!found) return "";
-  return found.cell.medianMs === null ? verdictText(found.cell) : formatDuration(found.cell.medianMs);
+  const { medianMs, unchecked } = found.cell;
+  if (medianMs === null) return verdictText(found.cell);
+  return `${formatDuration(medianMs)}${unchecked === undefined ? "" : ", unchecked"}`;
 }
 
 /** A layout × engine table per query, then the defaults that differ. */

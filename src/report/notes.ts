@@ -11,7 +11,7 @@ import { formatBytes, formatDuration, formatList, plural } from "../common/forma
 import { groupBy } from "../common/group-by.ts";
 import { ENGINES } from "../engines/registry.ts";
 import type { RunRecord } from "../record/record.ts";
-import { engineFailure, grouped, INCONCLUSIVE_NOTE, roundsAndHardware } from "./run-text.ts";
+import { engineFailure, grouped, INCONCLUSIVE_NOTE, roundsAndHardware, sentenceOn } from "./run-text.ts";
 
 function cellNotes(analysis: TargetAnalysis, texts: (cell: CellAnalysis) => string[]): string[] {
   const statements = analysis.layouts.flatMap(({ name, cells }) =>
@@ -100,6 +100,14 @@ function dialectNote({ target, layouts }: TargetAnalysis): string[] {
   ];
 }
 
+function rewrittenNote({ target }: TargetAnalysis, { tasks }: RunRecord): string[] {
+  const rewritten = tasks.filter(({ sent = [] }) => sent.some((entry) => entry.target === target.id));
+  return sentenceOn(
+    rewritten.map(({ name }) => name),
+    (list) => `The SQL that was sent for ${list} differs from the scenario's. The full report shows both.`,
+  );
+}
+
 /** What a reader needs in order not to be misled by one engine's tables. */
 export function targetNotes(analysis: TargetAnalysis, record: RunRecord): string[] {
   const { target, layouts } = analysis;
@@ -118,7 +126,9 @@ export function targetNotes(analysis: TargetAnalysis, record: RunRecord): string
 
   return [
     ...(target.shuffles ? [] : [noShuffleNote(target.engine)]),
+    ...cellNotes(analysis, ({ unchecked }) => (unchecked === undefined ? [] : [`Unchecked. ${unchecked}`])),
     ...dialectNote(analysis),
+    ...rewrittenNote(analysis, record),
     ...settingNotes(analysis, record),
     ...cellNotes(analysis, ({ cautions }) => cautions.map(({ text }) => text)),
     ...cellNotes(analysis, witnessNote),

@@ -12,7 +12,8 @@ export function verdictOf({ isBaseline, status, comparison, medianMs }: CellAnal
 
 export function verdictText(cell: CellAnalysis): string {
   if (cell.status !== "ok") return cell.status;
-  return comparisonText(cell.comparison) || verdictOf(cell);
+  const verdict = comparisonText(cell.comparison) || verdictOf(cell);
+  return cell.unchecked === undefined ? verdict : [verdict, "unchecked"].filter(Boolean).join(", ");
 }
 
 export function joinsText({ facts }: Pick<CellAnalysis, "facts">): string {

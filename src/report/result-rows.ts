@@ -1,5 +1,5 @@
 import { acrossTargets } from "../analysis/across-targets.ts";
-import type { RunAnalysis } from "../analysis/analyse-run.ts";
+import type { CellAnalysis, RunAnalysis } from "../analysis/analyse-run.ts";
 import { toCsv } from "../common/csv.ts";
 import { conclusion } from "./conclusion.ts";
 import { problems, runNotes, targetNotes, whyNot } from "./notes.ts";
@@ -9,6 +9,11 @@ export type ResultRow = Record<string, string | number | null>;
 
 export const rounded = (value: number | null | undefined): number | null =>
   value == null ? null : Number(value.toPrecision(6));
+
+function reasonOf({ status, reason, diagnoses }: CellAnalysis): string | null {
+  if (status !== "ok") return reason;
+  return [reason, ...diagnoses.map(({ text }) => text)].filter(Boolean).join(" ") || null;
+}
 
 /** One per engine, layout and query. Unknown is null. */
 export function resultRows({ record, targets }: RunAnalysis): ResultRow[] {
@@ -22,7 +27,7 @@ export function resultRows({ record, targets }: RunAnalysis): ResultRow[] {
         scale: record.dataset.scale,
         layout: cell.layout,
         query: cell.query,
-        status: cell.status,
+        status: cell.unchecked === undefined ? cell.status : "unchecked",
         rounds: cell.series.size,
         median_ms: rounded(cell.medianMs),
         ci_low_ms: rounded(cell.intervalMs?.low),
@@ -33,7 +38,7 @@ export function resultRows({ record, targets }: RunAnalysis): ResultRow[] {
         network_bytes: cell.facts.networkBytes,
         rows_scanned: cell.facts.rowsScanned,
         expectation: cell.expectation.outcome,
-        reason: cell.reason ?? (cell.diagnoses.map(({ text }) => text).join(" ") || null),
+        reason: reasonOf(cell),
         load_ms: rounded(layout.loadMs),
         stored_bytes: layout.storedBytes,
         target: target.id,

@@ -2,6 +2,7 @@ import { formatBytes, formatList, plural } from "../common/format.ts";
 import { groupBy } from "../common/group-by.ts";
 import { shellCommand } from "../common/shell.ts";
 import type { MeasuredTarget, Measurement } from "../record/measurement.ts";
+import type { RunRecord } from "../record/record.ts";
 
 // The wording that every kind of run shares.
 
@@ -66,3 +67,12 @@ export const runDateText = (record: Measurement): string =>
   `Run on ${dayOf(record)} with layoutbench ${record.toolVersion}.`;
 
 export const repeatCommand = ({ command }: Measurement): string => shellCommand(["layoutbench", ...command]);
+
+/** Each statement that was sent in place of a query's own, under a caption. */
+export function sentStatements({ tasks, scenario }: RunRecord, query: string): { caption: string; sql: string }[] {
+  const sent = tasks.find(({ name }) => name === query)?.sent ?? [];
+  return sent.map(({ target, layouts, sql }) => {
+    const scope = layouts.length < scenario.layouts.length ? ` for ${formatList(layouts)}` : "";
+    return { caption: `As sent to ${target}${scope}:`, sql };
+  });
+}

@@ -38,7 +38,7 @@ function figures(columns: readonly Column[], quote: Dialect["identifier"]): Figu
       {
         label: `the checksum of ${column.name}`,
         sql: `sum(${summand(column, quote(column.name))})`,
-        kind: isFloat(column.type) ? "float" : "exact",
+        kind: isFloat(column.type) ? "single" : "exact",
       },
     ]),
   ];

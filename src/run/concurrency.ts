@@ -1,3 +1,4 @@
+import { passed } from "../record/measurement.ts";
 import type { CellRecord } from "../record/record.ts";
 import { attempt, failCell, type Timing, type Trial } from "./rounds.ts";
 import { schedule } from "./schedule.ts";
@@ -25,7 +26,7 @@ async function burst({ cell, clients }: Crowd, timing: Timing, ms: number): Prom
       do {
         const latency = await attempt(client, timing);
         if (latency !== undefined) latenciesMs.push(Number(latency.toPrecision(4)));
-      } while (now() - started < ms && cell.status === "ok" && !client.signal.aborted);
+      } while (now() - started < ms && passed(cell) && !client.signal.aborted);
     }),
   );
   return { ms: now() - started, latenciesMs };
@@ -41,7 +42,7 @@ export async function measureUnderLoad(
   const originals = new Map<Crowd, CellRecord>();
   const copiesByTask = crowdsByTask.map((crowds) =>
     crowds
-      .filter(({ cell }) => cell.status === "ok")
+      .filter(({ cell }) => passed(cell))
       .map((crowd) => {
         const cell = { ...crowd.cell };
         const copy = { ...crowd, cell, clients: crowd.clients.map((client) => ({ ...client, cell })) };
@@ -53,7 +54,7 @@ export async function measureUnderLoad(
     const rounds = Math.ceil(LEAST_BURSTS / Math.max(1, crowds.length)) * crowds.length;
     return schedule(crowds, rounds, timing.method.seed + task).flat();
   });
-  const running = ({ cell, clients }: Crowd) => cell.status === "ok" && !clients.some(({ signal }) => signal.aborted);
+  const running = ({ cell, clients }: Crowd) => passed(cell) && !clients.some(({ signal }) => signal.aborted);
   // One call a client, unrecorded, as a new connection's first is slow.
   for (const crowd of originals.keys()) if (running(crowd)) await burst(crowd, timing, 0);
 
@@ -67,7 +68,7 @@ export async function measureUnderLoad(
   }
 
   for (const [{ cell, note }, original] of originals) {
-    if (cell.status === "ok") continue;
+    if (passed(cell)) continue;
     original.bursts = [];
     if (cell.status === "wrong-answer") failCell(original, cell.status, cell.reason ?? "");
     else note(`${cell.task} has no figures under several clients, where it failed: ${cell.reason}`);

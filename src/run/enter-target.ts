@@ -1,5 +1,6 @@
 import type { Target } from "../engines/choose-engine.ts";
 import type { Cluster } from "../engines/engine.ts";
+import { passed } from "../record/measurement.ts";
 import type { CellRecord, RunRecord, TargetRecord, VariantRecord } from "../record/record.ts";
 import { fileName, type RunStore } from "../record/run-folder.ts";
 import type { Layout, Query } from "../scenario/scenario.ts";
@@ -23,7 +24,7 @@ export interface EnteredTarget extends Target {
 }
 
 /** Not unsupported, and not failed earlier in a run that is being resumed. */
-export const isOpen = ({ status }: Pick<CellRecord, "status">): boolean => status === null || status === "ok";
+export const isOpen = (cell: Pick<CellRecord, "status">): boolean => cell.status === null || passed(cell);
 
 /** Adds `entry`, unless a resumed run already has one with the same keys. */
 function enter<Entry>(entries: Entry[], entry: Entry, keys: (keyof Entry)[]): Entry {

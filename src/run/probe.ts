@@ -1,10 +1,11 @@
 import { median } from "../analysis/statistics.ts";
 import { EngineFailure, messageOf } from "../common/errors.ts";
 import type { Evidence, Session } from "../engines/engine.ts";
+import { passed } from "../record/measurement.ts";
 import type { CellRecord } from "../record/record.ts";
 import { fileName } from "../record/run-folder.ts";
-import { sqlFor } from "../scenario/scenario.ts";
 import type { EnteredTarget, Variant } from "./enter-target.ts";
+import { sentSql } from "./sent-sql.ts";
 import { timeOnce, withTimeout } from "./stopwatch.ts";
 import { TimeLeft } from "./time-left.ts";
 import { createWitness } from "./witness.ts";
@@ -42,11 +43,11 @@ export async function probeVariants(
   const left = new TimeLeft(sessions.size);
   for (const [{ layout, cells, record }, session] of sessions) {
     for (const [query, cell] of cells) {
-      if (cell.status !== "ok" && cell.status !== "wrong-answer") continue;
+      if (!passed(cell) && cell.status !== "wrong-answer") continue;
       if (timing.method.rounds === 0 && Object.keys(cell.evidence).length > 0) continue;
       update(`${cell.variant}: ${cell.task}${left}`);
       try {
-        const sql = sqlFor(query, engine, layout.name);
+        const sql = sentSql(query, engine, layout.name, target.run.record);
         await keep(cell, () => limited((signal) => session.probe(sql, signal)));
       } catch (error) {
         if (!(error instanceof EngineFailure)) await life.watchdog.examine();

@@ -1,6 +1,8 @@
 import { z } from "zod";
-import { checkAnswer } from "../answers/check-answer.ts";
-import { baselineReference, duckdbReference, type Reference, referenceRows } from "../answers/reference.ts";
+import type { Finding } from "../answers/check-answer.ts";
+import { DUCKDB_DIALECT, duckdbReference, duckdbSource, type TimeLimit } from "../answers/duckdb-source.ts";
+import { AnswerJudge, baselineColumns, referenceAround } from "../answers/judge.ts";
+import { type AnswerSource, referenceRows } from "../answers/reference.ts";
 import { toCsv } from "../common/csv.ts";
 import { briefMessage, type Duck } from "../common/duckdb.ts";
 import { InputError } from "../common/errors.ts";
@@ -11,19 +13,11 @@ import { TooManyRows } from "../engines/engine.ts";
 import type { CellRecord, RunRecord, TaskRecord } from "../record/record.ts";
 import { fileName, type RunStore } from "../record/run-folder.ts";
 import { type Query, standardSql } from "../scenario/scenario.ts";
-import { isSymbol, tokenize } from "../sql/tokens.ts";
+import { pinClock } from "../sql/clock.ts";
 import { withTimeout } from "./stopwatch.ts";
 
-const duckdbSql = (query: Query): string => standardSql(query.sql, query.parameters);
 /** The CSV beside it is made safe for spreadsheets, and so is not exact. */
 const baselineFile = (query: Query): string => `answers/${fileName(query.name)}.json`;
-
-/** The first call of a function such as `approx_count_distinct`, which has no one right value. */
-function estimatorIn(sql: string): string | undefined {
-  const tokens = tokenize(sql);
-  return tokens.find(({ kind, text }, at) => kind === "word" && /^approx_/i.test(text) && isSymbol(tokens[at + 1], "("))
-    ?.text;
-}
 
 function storedRows(text: string, file: string): Row[] {
   try {
@@ -33,74 +27,108 @@ function storedRows(text: string, file: string): Row[] {
   }
 }
 
+/** One answer to be checked. */
+export interface Answered {
+  query: Query;
+  cell: CellRecord;
+  rows: Row[];
+  /** The baseline layout on the engine that answered. */
+  baseline: AnswerSource;
+  /** False while other clients are being timed, when no statement may be sent for this answer alone. */
+  lookUp: boolean;
+}
+
 /** The right answer to each query: DuckDB's on the source files, or else the first baseline's. */
 export class References {
   readonly #record: RunRecord;
   readonly #duck: Duck;
   readonly #store: RunStore;
-  readonly #known = new Map<string, Reference>();
+  readonly #limit: TimeLimit;
+  readonly #signal: AbortSignal;
+  readonly #judges = new Map<string, AnswerJudge>();
+  /** The baseline's answers from before a resume. */
+  readonly #earlier = new Map<string, Row[]>();
 
-  constructor(record: RunRecord, duck: Duck, store: RunStore) {
+  constructor(record: RunRecord, duck: Duck, store: RunStore, signal: AbortSignal) {
     this.#record = record;
     this.#duck = duck;
     this.#store = store;
+    this.#signal = signal;
+    this.#limit = (work) => withTimeout(record.method.timeoutMs, signal, work);
   }
 
-  async compute(query: Query, signal: AbortSignal, scrub: Scrub): Promise<void> {
+  async compute(query: Query, scrub: Scrub): Promise<void> {
     const earlier = this.#store.read(baselineFile(query));
     if (earlier !== undefined) {
       const rows = storedRows(earlier, baselineFile(query));
-      return this.#adopt(query, "baseline", await baselineReference(this.#duck, duckdbSql(query), rows));
+      this.#earlier.set(query.name, rows);
+      return this.#enter(query, "baseline", rows);
     }
     if (query.reference === "baseline") return;
-    const estimator = estimatorIn(duckdbSql(query));
-    if (estimator)
-      return void this.#task(query).notes.push(`DuckDB's ${estimator} estimates differently from an engine's.`);
     try {
-      const { timeoutMs } = this.#record.method;
-      this.#adopt(
-        query,
-        "duckdb",
-        await withTimeout(timeoutMs, signal, (each) => duckdbReference(this.#duck, duckdbSql(query), each)),
-      );
+      const reference = await duckdbReference(this.#duck, this.#duckdbSql(query), this.#limit, this.#signal);
+      this.#judges.set(query.name, new AnswerJudge(reference));
+      this.#keep(query, "duckdb", reference.columns, referenceRows(reference));
     } catch (error) {
-      signal.throwIfAborted();
+      this.#signal.throwIfAborted();
       rethrowFileFault(error);
       if (error instanceof TooManyRows) throw new InputError(`Query "${query.name}": ${error.message}`);
       this.#task(query).notes.push(`DuckDB could not run this query: ${scrub(briefMessage(error))}`);
     }
   }
 
-  /** How the rows are wrong, if they are. Without a reference so far, the baseline's rows become it. */
-  async check(query: Query, cell: CellRecord, rows: Row[]): Promise<string | undefined> {
-    const reference = this.#known.get(query.name);
-    if (reference) return checkAnswer(reference, rows);
-    if (cell.variant !== this.#record.scenario.baseline) {
-      throw new Error("Its answer cannot be checked, as neither DuckDB nor the baseline gave one.");
+  /** Without a reference so far, the baseline's rows become it. */
+  async check({ query, cell, rows, baseline, lookUp }: Answered): Promise<Finding> {
+    const earlier = this.#earlier.get(query.name);
+    if (earlier && !this.#judges.has(query.name)) await this.#adopt(query, baseline, earlier);
+    const judge = this.#judges.get(query.name);
+    if (judge) {
+      const source =
+        this.#task(query).reference === "baseline"
+          ? baseline
+          : duckdbSource(this.#duck, this.#duckdbSql(query), this.#limit, this.#signal);
+      return judge.judge(rows, source, { lookUp });
     }
-    this.#adopt(query, "baseline", await baselineReference(this.#duck, duckdbSql(query), rows));
+    if (cell.variant !== this.#record.scenario.baseline)
+      return { unchecked: "Neither DuckDB nor the baseline gave an answer to compare it with." };
+
+    this.#keep(query, "baseline", await this.#adopt(query, baseline, rows), rows);
     this.#store.write(baselineFile(query), `${JSON.stringify(rows)}\n`);
-    return undefined;
+    const isAlone = !this.#record.cells.some(
+      (other) => other !== cell && other.task === cell.task && other.status !== "unsupported",
+    );
+    return isAlone ? { unchecked: "Its own answer is the reference, and there is no other to compare it with." } : {};
+  }
+
+  #duckdbSql({ sql, parameters }: Query): string {
+    return pinClock(standardSql(sql, parameters), this.#record.startedAt, DUCKDB_DIALECT);
   }
 
   #task(query: Query): TaskRecord {
     return this.#record.tasks.find(({ name }) => name === query.name) as TaskRecord;
   }
 
-  #adopt(query: Query, source: TaskRecord["reference"], reference: Reference): void {
+  /** Makes the baseline's rows the reference, and gives the names of their columns. */
+  async #adopt(query: Query, baseline: AnswerSource, rows: Row[]): Promise<string[]> {
+    const columns = await baselineColumns(this.#duck, this.#duckdbSql(query), rows);
+    const reference = await referenceAround(baseline, columns, rows);
+    this.#judges.set(query.name, new AnswerJudge(reference));
+    return reference.columns;
+  }
+
+  #keep(query: Query, source: TaskRecord["reference"], columns: string[], rows: Row[]): void {
     const task = this.#task(query);
-    const rows = referenceRows(reference);
-    this.#known.set(query.name, reference);
-    task.reference = source;
     task.answer = `answers/${fileName(query.name)}.csv`;
-    this.#store.write(task.answer, toCsv([reference.columns, ...rows]));
+    this.#store.write(task.answer, toCsv([columns, ...rows]));
+    this.#enter(query, source, rows);
+  }
+
+  #enter(query: Query, source: TaskRecord["reference"], rows: Row[]): void {
+    const task = this.#task(query);
+    task.reference = source;
     if (source === "baseline")
       task.notes.push("Answers are checked against the baseline's, so a fault that all layouts share goes unseen.");
     if (rows.every((row) => row.every((value) => value === null || Number(value) === 0)))
       task.notes.push("The answer is empty or all zero, so agreeing with it proves nothing.");
-    if (reference.groups.some(({ open }) => open))
-      task.notes.push(
-        `Rows that may tie at the LIMIT are checked by their ${reference.keyColumns.length > 0 ? "sort keys and " : ""}count only.`,
-      );
   }
 }

@@ -3,6 +3,7 @@ import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
 import { shellCommand } from "../common/shell.ts";
 import { isOnServer } from "../dataset/dataset.ts";
+import { passed } from "../record/measurement.ts";
 import type { RunRecord, TargetRecord } from "../record/record.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { describeHardware } from "./new-record.ts";
@@ -52,7 +53,7 @@ export function checkResumable(earlier: RunRecord, plan: RunPlan): void {
 }
 
 function wholeRounds(record: RunRecord, { id }: TargetRecord): number {
-  const live = record.cells.filter(({ target, status }) => target === id && status === "ok");
+  const live = record.cells.filter((cell) => cell.target === id && passed(cell));
   return live.length > 0 ? Math.min(...live.map(({ samples }) => samples.length)) : 0;
 }
 
@@ -73,7 +74,7 @@ export function reopen(earlier: RunRecord, { interleaved: canInterleave, timeout
       variant.notes = [];
       for (const cell of record.cells.filter((each) => each.target === target.id && each.variant === variant.name)) {
         Object.assign(cell, { bursts: [], probeFailure: null });
-        if (cell.status === "ok") cell.samples = cell.samples.slice(0, kept);
+        if (passed(cell)) cell.samples = cell.samples.slice(0, kept);
         // A failed load gets another try, unless it would have to make up rounds alone. Any other failure stands.
         if (cell.status === "error" && !variant.tables && kept === 0)
           Object.assign(cell, { status: null, reason: null });

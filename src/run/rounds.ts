@@ -1,6 +1,6 @@
 import { messageOf } from "../common/errors.ts";
 import { rethrowFileFault } from "../common/file-fault.ts";
-import type { Measurement, TimedCell } from "../record/measurement.ts";
+import { type Measurement, passed, type TimedCell } from "../record/measurement.ts";
 import type { Status } from "../record/record.ts";
 import { schedule } from "./schedule.ts";
 import { type Clock, Timeout, timeOnce, withTimeout } from "./stopwatch.ts";
@@ -64,7 +64,7 @@ export async function checkOnce(
 ): Promise<void> {
   for (const trial of trials) {
     update(`${trial.cell.variant}: ${trial.cell.task}`);
-    if ((await attempt(trial, timing)) !== undefined) trial.cell.status = "ok";
+    if ((await attempt(trial, timing)) !== undefined) trial.cell.status ??= "ok";
     timing.save();
     trial.signal.throwIfAborted();
   }
@@ -78,7 +78,7 @@ export async function timeRounds(
   beforeRound?: (round: number) => Promise<void>,
 ): Promise<void> {
   const { rounds, warmupRounds, seed } = timing.method;
-  const live = (trial: Trial) => trial.cell.status === "ok" && !trial.signal.aborted;
+  const live = (trial: Trial) => passed(trial.cell) && !trial.signal.aborted;
   const tasks = trialsByTask.map((trials, index) => ({
     warmups: schedule(trials.filter(live), warmupRounds, ~(seed + index)),
     timed: schedule(trials.filter(live), rounds, seed + index),

@@ -25,8 +25,8 @@ async function measureAll(plan: RunPlan, run: RunContext<RunRecord>): Promise<vo
     // Without rows, DuckDB still tells an answer's types and order.
     using duck = await openEmptyTables(dataset.tables);
     const [target] = targets as [Target];
-    const sources = serverSources(target.engine, record);
-    return await measureTargets(targetRuns, sources, new References(record, duck, store), run);
+    const sources = serverSources(target.engine, record, record.startedAt);
+    return await measureTargets(targetRuns, sources, new References(record, duck, store, signal), run);
   }
 
   const names = [...new Set(scenario.queries.flatMap(({ tables }) => tables))];
@@ -36,17 +36,17 @@ async function measureAll(plan: RunPlan, run: RunContext<RunRecord>): Promise<vo
   const scratch = await createWorkFolder(cacheFolder, "sources");
   await using _removal = { [Symbol.asyncDispose]: scratch.remove };
   using database = await SourceDatabase.open(tables, scratch.path);
-  const references = new References(record, database.duck, store);
+  const references = new References(record, database.duck, store, signal);
   await progress.step("Compute reference answers", async (update) => {
     for (const query of scenario.queries) {
       update(query.name);
-      await references.compute(query, signal, scrubber(run.privateText));
+      await references.compute(query, scrubber(run.privateText));
     }
     const engines = targets.map(({ engine }) => engine);
     await findKeysAsWritten(record, engines, database, signal);
   });
 
-  const sources = fileSources(database, tables);
+  const sources = fileSources(database, tables, record.startedAt);
   const batches = record.method.interleaved ? [targetRuns] : targetRuns.map((target) => [target]);
   for (const batch of batches) await measureTargets(batch, sources, references, run);
 }

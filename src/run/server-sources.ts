@@ -3,6 +3,7 @@ import { messageOf } from "../common/errors.ts";
 import type { Row, TableLayout } from "../common/table.ts";
 import type { Engine, Load, Session } from "../engines/engine.ts";
 import type { RunRecord } from "../record/record.ts";
+import { pinClock } from "../sql/clock.ts";
 import { summarySql } from "./check-load.ts";
 import { copyRequest, type FromServer, fillSql, fromServer } from "./source-copy.ts";
 import { type Sources, WARMING_ROWS } from "./sources.ts";
@@ -13,14 +14,20 @@ function insert(session: Session, table: TableLayout, select: string, signal: Ab
 }
 
 /** Fills layouts from one copy of the tables on the cluster, and enters what was copied in `record`. */
-export function serverSources(engine: Engine, record: Pick<RunRecord, "scenario" | "dataset">): Sources {
+export function serverSources(
+  engine: Engine,
+  record: Pick<RunRecord, "scenario" | "dataset">,
+  instant = new Date().toISOString(),
+): Sources {
   const { dialect } = engine;
   const tables = fromServer(record.scenario.layouts[0]?.tables ?? []);
   const summaries = new Map<string, Row>();
   let copy: { session: Session; database: string };
 
+  const rowsOf = (table: FromServer) => pinClock(fillSql(table, dialect, copy.database), instant, dialect);
+
   async function summaryOf(table: FromServer, signal: AbortSignal): Promise<Row> {
-    const sql = summarySql(table.columns, `(${fillSql(table, dialect, copy.database)}) copied`, dialect.identifier);
+    const sql = summarySql(table.columns, `(${rowsOf(table)}) copied`, dialect.identifier);
     const summary = summaries.get(sql) ?? (await copy.session.query(sql, signal))[0] ?? [];
     summaries.set(sql, summary);
     return summary;
@@ -48,11 +55,11 @@ export function serverSources(engine: Engine, record: Pick<RunRecord, "scenario"
     },
     async fill(session, table, signal) {
       const summary = await summaryOf(table as FromServer, signal);
-      const load = await insert(session, table, fillSql(table as FromServer, dialect, copy.database), signal);
+      const load = await insert(session, table, rowsOf(table as FromServer), signal);
       return { load, summary };
     },
     async warm(session, table, signal) {
-      const select = fillSql(table as FromServer, dialect, copy.database);
+      const select = rowsOf(table as FromServer);
       await insert(session, table, `${select} LIMIT ${WARMING_ROWS}`, signal);
     },
   };

@@ -1,9 +1,11 @@
+import { DUCKDB_DIALECT } from "../answers/duckdb-source.ts";
 import { quoteIdentifier, readParquet } from "../common/duckdb.ts";
 import type { Row, TableFiles } from "../common/table.ts";
 import type { Work } from "../dataset/dataset.ts";
 import type { SourceDatabase } from "../dataset/source-database.ts";
 import type { Cluster, Load, Session } from "../engines/engine.ts";
 import type { ScenarioTable } from "../scenario/scenario.ts";
+import { pinClock } from "../sql/clock.ts";
 import { summarySql } from "./check-load.ts";
 
 export const WARMING_ROWS = 100_000;
@@ -19,12 +21,18 @@ export interface Sources {
 }
 
 /** Derived files are written, and files summed up, once however many layouts and engines load them. */
-export function fileSources(database: SourceDatabase, tables: ReadonlyMap<string, TableFiles>): Sources {
+export function fileSources(
+  database: SourceDatabase,
+  tables: ReadonlyMap<string, TableFiles>,
+  instant = new Date().toISOString(),
+): Sources {
+  const derivedOf = ({ derived }: ScenarioTable) =>
+    new Map(derived.map(([column, expression]) => [column, pinClock(expression, instant, DUCKDB_DIALECT)]));
   const prepared = new Map<string, { files: TableFiles; summary: Row }>();
 
   async function prepare(table: ScenarioTable, signal: AbortSignal) {
     const stored = table.derived.length === 0 ? tables.get(table.name) : undefined;
-    const files = stored ?? (await database.derive(table, new Map(table.derived), { signal }));
+    const files = stored ?? (await database.derive(table, derivedOf(table), { signal }));
     const sql = summarySql(table.columns, readParquet(files.files), quoteIdentifier);
     const [summary = []] = await database.duck.rows(sql, signal);
     return { files, summary };
@@ -38,7 +46,7 @@ export function fileSources(database: SourceDatabase, tables: ReadonlyMap<string
       return { load: await session.load(table, source.files, signal), summary: source.summary };
     },
     async warm(session, table, signal) {
-      const files = await database.derive(table, new Map(table.derived), { limit: WARMING_ROWS, signal });
+      const files = await database.derive(table, derivedOf(table), { limit: WARMING_ROWS, signal });
       await session.load(table, files, signal);
     },
   };

@@ -1,9 +1,11 @@
+import type { AnswerSource } from "../answers/reference.ts";
 import { EngineFailure } from "../common/errors.ts";
 import type { Row } from "../common/table.ts";
 import type { Target } from "../engines/choose-engine.ts";
 import type { Client, Cluster, Session } from "../engines/engine.ts";
+import { passed } from "../record/measurement.ts";
 import type { CellRecord, RunRecord } from "../record/record.ts";
-import { type Query, sqlFor } from "../scenario/scenario.ts";
+import type { Query } from "../scenario/scenario.ts";
 import type { Crowd } from "./concurrency.ts";
 import { type EnteredTarget, enterTarget, isOpen, type Variant } from "./enter-target.ts";
 import { loadVariants } from "./load-variants.ts";
@@ -12,7 +14,9 @@ import { probingClient } from "./probing-client.ts";
 import type { References } from "./references.ts";
 import { checkOnce, type Trial } from "./rounds.ts";
 import type { RunContext } from "./see-through.ts";
+import { enterSentSql, sentSql } from "./sent-sql.ts";
 import type { Sources } from "./sources.ts";
+import { withTimeout } from "./stopwatch.ts";
 
 /** One engine's part in a run of layouts. The caller does the timing. */
 export class TargetRun {
@@ -32,6 +36,8 @@ export class TargetRun {
   async prepare(sources: Sources, references: References): Promise<void> {
     const { progress, timing, record } = this.#target.run;
     this.#sessions = await loadVariants(this.#target, await this.#start(), sources);
+    const loaded = [...this.#sessions.keys()].map(({ layout }) => layout.name);
+    enterSentSql(this.record.id, this.#target.engine, loaded, record);
     await progress.step("Check answers", async (update) => {
       // The baseline first, as its answer may become the reference.
       const isBaseline = ({ cell }: Trial<Row[]>) => Number(cell.variant === record.scenario.baseline);
@@ -59,8 +65,34 @@ export class TargetRun {
     return cluster;
   }
 
-  #trial(variant: Variant, query: Query, cell: CellRecord, client: Client, references: References): Trial<Row[]> {
-    const sql = sqlFor(query, this.#target.engine, variant.layout.name);
+  /** The baseline layout, for the further statements that a check may need. */
+  #baseline(query: Query): AnswerSource {
+    const { engine, run } = this.#target;
+    const { baseline } = run.record.scenario;
+    const [, session] = [...this.#sessions].find(([{ layout }]) => layout.name === baseline) ?? [];
+    return {
+      sql: sentSql(query, engine, baseline, run.record),
+      dialect: engine.dialect,
+      ask: async (sql) => {
+        try {
+          return await withTimeout(run.record.method.timeoutMs, this.life.signal, async (signal) =>
+            session?.query(sql, signal),
+          );
+        } catch (error) {
+          if (error instanceof EngineFailure) this.life.watchdog.lose(error);
+          else await this.life.watchdog.examine();
+          this.life.rethrowIfFatal(error);
+          return undefined;
+        } finally {
+          await session?.idle?.();
+        }
+      },
+    };
+  }
+
+  #trial(query: Query, cell: CellRecord, client: Client, references: References, lookUp: boolean): Trial<Row[]> {
+    const sql = sentSql(query, this.#target.engine, cell.variant, this.#target.run.record);
+    const baseline = this.#baseline(query);
     const { watchdog, scrub } = this.life;
     return {
       cell,
@@ -74,9 +106,11 @@ export class TargetRun {
         }),
       async check(rows) {
         await client.idle?.();
-        return references.check(query, cell, rows);
+        const { wrong, unchecked } = await references.check({ query, cell, rows, baseline, lookUp });
+        if (unchecked && isOpen(cell)) Object.assign(cell, { status: "unchecked", reason: unchecked });
+        return wrong;
       },
-      examine: () => watchdog.examine(cell.status === "ok"),
+      examine: () => watchdog.examine(passed(cell)),
       scrub,
     };
   }
@@ -86,7 +120,7 @@ export class TargetRun {
     return [...this.#sessions].flatMap(([variant, session]) =>
       [...variant.cells].map(([query, cell]) => {
         const client = keep ? probingClient(session, (probe) => keep(cell, probe)) : session;
-        return this.#trial(variant, query, cell, client, references);
+        return this.#trial(query, cell, client, references, true);
       }),
     );
   }
@@ -102,7 +136,7 @@ export class TargetRun {
         crowds.push({
           cell,
           note: (text) => variant.record.notes.push(text),
-          clients: clients.map((client) => this.#trial(variant, query, cell, client, references)),
+          clients: clients.map((client) => this.#trial(query, cell, client, references, false)),
         });
       }
     }

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { checkAnswer } from "../../src/answers/check-answer.ts";
-import { baselineReference, duckdbReference } from "../../src/answers/reference.ts";
+import { DUCKDB_DIALECT, duckdbReference } from "../../src/answers/duckdb-source.ts";
+import { baselineColumns, referenceAround } from "../../src/answers/judge.ts";
 import { sameValue } from "../../src/answers/values.ts";
 import { Duck } from "../../src/common/duckdb.ts";
 
@@ -11,7 +12,16 @@ await duck.run(
 );
 afterAll(() => duck[Symbol.dispose]());
 
-const reference = (sql) => duckdbReference(duck, sql, new AbortController().signal);
+const { signal } = new AbortController();
+const reference = (sql) => duckdbReference(duck, sql, (work) => work(signal), signal);
+/** From a baseline that answers no further statement. */
+const fromAnswerAlone = async (sql, answer) =>
+  referenceAround(
+    { sql, dialect: DUCKDB_DIALECT, ask: async () => undefined },
+    await baselineColumns(duck, sql, answer),
+    answer,
+  );
+const outcome = (known, answer) => Object.keys(checkAnswer(known, answer))[0] ?? "ok";
 const rows = (text) =>
   text
     .split(" ")
@@ -37,66 +47,49 @@ test.each([
   ["SELECT name FROM t ORDER BY score LIMIT 1", "f", undefined],
   ["SELECT * FROM t UNION ALL SELECT 'g', 9 ORDER BY score DESC LIMIT 1", "g9", undefined],
   ["SELECT DISTINCT score FROM t ORDER BY t.score DESC LIMIT 2", "9 7", undefined],
+  ["(SELECT * FROM t ORDER BY score DESC LIMIT 1 + 1)", "a9 d7", undefined],
+  ["SELECT * FROM t ORDER BY score DESC OFFSET 1 ROW FETCH FIRST 1 ROW ONLY", "d7", undefined],
+  ["SELECT name n FROM t ORDER BY t.score DESC, n DESC LIMIT 2", "a b", "Row 2 is (b), not (d)."],
+  ["SELECT name FROM t ORDER BY random() LIMIT 2", "f a", undefined],
+  ["SELECT name FROM t ORDER BY random() LIMIT 2", "f x", expect.stringContaining("Row 2 is (x)")],
   ["SELECT name FROM t WHERE false", "a", "It has 1 row, not 0. Row 1 is (a)."],
   ["SELECT name FROM t LIMIT 1", "a9", "It has 2 columns, not 1."],
 ])("%s answered by [%s] gives %s", async (sql, answer, difference) => {
-  expect(checkAnswer(await reference(sql), rows(answer))).toEqual(difference);
+  expect(checkAnswer(await reference(sql), rows(answer))).toEqual({ wrong: difference });
 });
 
-test("ties are followed far past the LIMIT, and beyond that only keys are checked", async () => {
+test("ties are followed far past the LIMIT, and a row beyond those is not called right", async () => {
   const near = await reference("SELECT range, 1 AS k FROM range(5000) ORDER BY k LIMIT 1");
-  expect([checkAnswer(near, [["4999", "1"]]), checkAnswer(near, [["5000", "1"]])]).toEqual([
-    undefined,
-    expect.any(String),
-  ]);
+  expect([outcome(near, [["4999", "1"]]), outcome(near, [["5000", "1"]])]).toEqual(["ok", "wrong"]);
   const far = await reference("SELECT range, 1 AS k FROM range(150000) ORDER BY k LIMIT 1");
-  expect([checkAnswer(far, [["149999", "1"]]), checkAnswer(far, [["1", "2"]])]).toEqual([
-    undefined,
-    expect.any(String),
-  ]);
+  expect([outcome(far, [["150000", "1"]]), outcome(far, [["1", "2"]])]).toEqual(["unchecked", "wrong"]);
 });
 
 test("a page far into the rows has its answer", async () => {
   const known = await reference("SELECT range FROM range(1200000) ORDER BY 1 LIMIT 2 OFFSET 1150000");
-  expect(checkAnswer(known, [["1150000"], ["1150001"]])).toBeUndefined();
-  expect(checkAnswer(known, [["1150000"], ["1150002"]])).toContain("Row 2");
+  expect(outcome(known, [["1150000"], ["1150001"]])).toBe("ok");
+  expect(checkAnswer(known, [["1150000"], ["1150002"]]).wrong).toContain("Row 2");
 });
 
-test("against the baseline, a tie at the OFFSET is held against no one", async () => {
-  const known = await baselineReference(
-    duck,
-    "SELECT name, odd(x) FROM t ORDER BY 2 LIMIT 3 OFFSET 1",
-    rows("a1 b2 c3"),
+test.each([
+  ["SELECT name, odd(x) FROM t ORDER BY 2 LIMIT 3 OFFSET 1", "a1 b2 c3", "x1 b2 y3", "unchecked"],
+  ["SELECT name, odd(x) FROM t ORDER BY 2 LIMIT 1, 3", "a1 b2 c3", "a1 x2 c3", "wrong"],
+  ["SELECT name, odd(x) AS s FROM t ORDER BY s DESC LIMIT 2", "a9 b7", "a9 b7", "ok"],
+  ["SELECT name, odd(x) AS s FROM t ORDER BY s DESC LIMIT 2", "a9 b7", "a9 c7", "unchecked"],
+  ["SELECT name, odd(x) AS s FROM t ORDER BY s DESC LIMIT 2", "a9 b7", "x9 b7", "wrong"],
+  ["SELECT name, odd(x) AS s FROM t ORDER BY s DESC LIMIT 2", "a9 b7", "a9 e1", "wrong"],
+  ["SELECT name, x FROM t ORDER BY odd(y) LIMIT 2", "a9 b7", "x1 y2", "unchecked"],
+  ["SELECT name, x FROM t ORDER BY odd(y)", "a9 b7", "b7 a9", "unchecked"],
+  ["SELECT name, x FROM t ORDER BY odd(y) LIMIT 3", "a9 b7", "x1 y2", "wrong"],
+])("from one answer alone to %s, [%s], the answer [%s] is %s", async (sql, right, answer, expected) => {
+  expect(outcome(await fromAnswerAlone(sql, rows(right)), rows(answer))).toBe(expected);
+});
+
+test("large values that are close still have their order", async () => {
+  const known = await reference(
+    "FROM (VALUES (1, 1234567.89::DOUBLE), (2, 1234567.88)) v(k, x) ORDER BY x DESC LIMIT 1",
   );
-  expect(["x1 b2 y3", "a1 x2 c3"].map((answer) => checkAnswer(known, rows(answer)) === undefined)).toEqual([
-    true,
-    false,
-  ]);
-});
-
-test("against the baseline, a tie at the LIMIT is held against no one, but the rest is checked", async () => {
-  for (const sql of [
-    "SELECT name, score FROM t ORDER BY score DESC LIMIT 2",
-    "SELECT name, odd(x) AS s FROM t ORDER BY s DESC LIMIT 2",
-  ]) {
-    const known = await baselineReference(duck, sql, rows("a9 b7"));
-    expect(["a9 c7", "x9 b7", "a9 e1"].map((answer) => checkAnswer(known, rows(answer)) === undefined)).toEqual([
-      true,
-      false,
-      false,
-    ]);
-  }
-});
-
-test("against the baseline, an order that cannot be seen does not let any rows pass", async () => {
-  for (const sql of [
-    "SELECT name, odd(x) FROM t ORDER BY odd(x) LIMIT 2",
-    "SELECT name, x FROM t ORDER BY odd(y) LIMIT 2",
-    "SELECT ?! ORDER BY 2 LIMIT 2",
-  ]) {
-    const known = await baselineReference(duck, sql, rows("a9 b7"));
-    expect(["a9 b7", "x1 y2"].map((answer) => checkAnswer(known, rows(answer)) === undefined)).toEqual([true, false]);
-  }
+  expect([outcome(known, [["1", "1234567.89"]]), outcome(known, [["2", "1234567.88"]])]).toEqual(["ok", "wrong"]);
 });
 
 test("floats that an engine rounds to a tie may come in either order", async () => {
@@ -104,10 +97,7 @@ test("floats that an engine rounds to a tie may come in either order", async () 
     "FROM (VALUES (9, 10.0000002::DOUBLE), (3, 10.0000001), (1, 5)) v(k, x) ORDER BY x DESC, k",
   );
   const answer = (...keys) => keys.map((key) => [String(key), key === 1 ? "5" : "10.000000"]);
-  expect([checkAnswer(known, answer(3, 9, 1)), checkAnswer(known, answer(1, 3, 9))]).toEqual([
-    undefined,
-    expect.any(String),
-  ]);
+  expect([outcome(known, answer(3, 9, 1)), outcome(known, answer(1, 3, 9))]).toEqual(["ok", "wrong"]);
 });
 
 describe("values", () => {
@@ -122,6 +112,22 @@ describe("values", () => {
     ["float", "33.333333333333336", "33.33", false],
     ["float", "100", "100.01", false],
     ["float", "0", "", false],
+    ["float", "3e-10", "9e-10", false],
+    ["float", "1234567890.12", "1234567890.13", false],
+    ["float", "1234567890.12", "1234567890.1200004", true],
+    ["float", "0.0001", "0.0000", false],
+    ["float", "0.6666666666666666", "0.6666", true],
+    ["float", "0.6666666666666666", "0.6668", false],
+    ["single", "1.100000023841858", "1.1", true],
+    ["interval", "1 year 2 months 3 days", "1 year 2 mons 3 days", true],
+    ["interval", "-3 days -04:05:06", "-3 04:05:06.000000000", true],
+    ["interval", "3 days 04:05:06", "3 days 04:05:07", false],
+    ["list", "['a', 'b c', NULL]", '{a,"b c",NULL}', true],
+    ["list", "[1.5, 2]", "[1.50,2.0]", true],
+    ["list", "['a', 'b']", '["b","a"]', false],
+    ["list", "['a,b']", "{a,b}", false],
+    ["padded", "ab", "ab   ", true],
+    ["text", "ab", "ab   ", false],
     ["float", "NaN", "nan", true],
     ["float", "Infinity", "-inf", false],
     ["boolean", "true", "1", true],
@@ -148,9 +154,9 @@ test("any order of unordered rows passes, and any one changed value fails", () =
         groups: [{ rows: values.map(([key, x]) => [`${key}`, `${x / 3}`]), take: values.length }],
       };
       const answer = values.map(([key, x]) => [`${key}.0`, `${x / 3 + 1e-12}`]).reverse();
-      expect(checkAnswer(known, answer)).toBeUndefined();
+      expect(outcome(known, answer)).toBe("ok");
       answer[pick % answer.length][pick % 2] = "77";
-      expect(checkAnswer(known, answer)).toBeDefined();
+      expect(outcome(known, answer)).toBe("wrong");
     }),
     { seed: 1 },
   );

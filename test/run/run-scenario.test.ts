@@ -137,15 +137,15 @@ test("a query that only the engine can run is checked against the baseline, and 
   );
 });
 
-test("an estimate is held to the baseline's, and a column with a like name to DuckDB's value", async () => {
+test("an estimate that differs is unchecked, and a column with a like name is wrong", async () => {
   const queries = {
     estimate: { sql: "SELECT APPROX_COUNT_DISTINCT (r_reason_sk) FROM reason" },
     exact: { sql: "SELECT count(*) AS approx_rows FROM reason" },
   };
   const engine = fakeEngine({ onQuery: ({ rows }) => rows.splice(0, 1, ["1000"]) });
   const { analysis } = await runOnFake(engine, fakeScenario(2, queries), { rounds: 1 });
-  expect(analysis.record.tasks.map(({ reference }) => reference)).toEqual(["baseline", "duckdb"]);
-  expect(statuses(analysis)).toEqual(["ok", "wrong-answer", "ok", "wrong-answer"]);
+  const stored = analysis.record.cells.map(({ status }) => status);
+  expect(stored).toEqual(["unchecked", "wrong-answer", "unchecked", "wrong-answer"]);
 });
 
 test("an empty answer is flagged, and a missed expectation fails the run", async () => {

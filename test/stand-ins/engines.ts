@@ -5,6 +5,7 @@ const common = {
   enable_spill: "false",
   enable_insert_strict: "true",
   insert_timeout: "14400",
+  time_zone: "Asia/Shanghai",
 };
 
 /** What each engine says and accepts, from its source. */

@@ -53,7 +53,7 @@ export function byDay(parts: readonly (Saved & { day: string })[]): DaySaved[] {
   for (const part of parts) days.set(part.day, sumSaved([days.get(part.day) ?? sumSaved([]), part]));
   let soFar = sumSaved([]);
   return [...days]
-    .sort(([a], [b]) => a.localeCompare(b))
+    .sort(([a], [b]) => a.localeCompare(b, "en"))
     .map(([day, saved]) => {
       soFar = sumSaved([soFar, saved]);
       return { day, ...saved, soFar };

@@ -21,7 +21,7 @@ export const duckdb: Engine = {
   shuffles: false,
   defaultNodes: 1,
   diskFactors: { stored: 1.3, lingering: 0 },
-  dialect: { identifier: quoteIdentifier, string: quoteString },
+  dialect: { identifier: quoteIdentifier, string: quoteString, instantType: "TIMESTAMPTZ" },
   design,
   readEvidence,
 

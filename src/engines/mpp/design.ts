@@ -25,6 +25,8 @@ export function sessionSettings(flavor: Flavor, layout: LayoutRequest): { ours: 
   return {
     ours: {
       ...Object.fromEntries(off.map((name) => [name, false])),
+      // The server's own zone would change what a query answers.
+      time_zone: "+00:00",
       ...flavor.limits,
       ...(layout.fills && FILLING),
       ...flavor.needs?.(layout.tables.map((table) => renameTable(table, renames))),

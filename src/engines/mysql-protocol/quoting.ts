@@ -8,6 +8,6 @@ export const identifier = (name: string): string => `\`${name.replaceAll("`", "`
 export const literal = (text: string): string =>
   `'${text.replace(/[\\\n\r\t\0]/g, (mark) => `\\${ESCAPES[mark] ?? mark}`).replaceAll("'", "''")}'`;
 
-export const dialect: Dialect = { identifier, string: literal };
+export const dialect: Dialect = { identifier, string: literal, instantType: "DATETIME" };
 
 export const columnList = (names: readonly string[]): string => `(${names.map(identifier).join(", ")})`;

@@ -16,6 +16,7 @@ export const dialect: Dialect = {
   identifier,
   string: quoteString,
   refusals: REFUSALS,
+  instantType: "TIMESTAMPTZ",
   translate,
   nullsSortHigh: true,
   onOwnTables: (sql, names) => requoteNames(sql, names, identifier),

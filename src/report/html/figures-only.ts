@@ -46,6 +46,7 @@ function bareCell(cell: CellAnalysis, tables: LoadedTable[], target: TargetRecor
   return {
     ...cell,
     reason: reason && `The reason is ${WITHHELD}.`,
+    unchecked: cell.unchecked && `The reason is ${WITHHELD}.`,
     facts: {
       ...facts,
       operators: facts.operators.map(bareOperator),
@@ -152,6 +153,7 @@ export function figuresOnly(analysis: RunAnalysis): RunAnalysis {
       tasks: record.tasks.map((task) => ({
         ...task,
         answer: null,
+        sent: task.sent?.map(({ target, layouts }) => ({ target: bareIds.get(target) ?? "", layouts, sql: "" })),
         notes: withheld(task.notes, "A note on the answer"),
       })),
       cells: record.cells.map((cell) => ({

@@ -4,7 +4,7 @@ import type { Measurement } from "../../record/measurement.ts";
 import type { RunRecord } from "../../record/record.ts";
 import type { Query } from "../../scenario/scenario.ts";
 import { orUnknown } from "../figures.ts";
-import { hardwareText, repeatCommand, runDateText } from "../run-text.ts";
+import { hardwareText, repeatCommand, runDateText, sentStatements } from "../run-text.ts";
 import { tabulate } from "../tables.ts";
 import { code, folded, remark, titled } from "./blocks.ts";
 import { type Content, html, htmlList, htmlTable } from "./markup.ts";
@@ -45,7 +45,7 @@ export function layoutSetup({ layouts }: TargetAnalysis, { scenario }: RunRecord
   ];
 }
 
-function queryBlock({ name, description, sql, parameters, variants }: Query): Content {
+function queryBlock({ name, description, sql, parameters, variants }: Query, record: RunRecord): Content {
   return folded(
     description ? `${name}: ${description}` : name,
     code(sql),
@@ -54,6 +54,7 @@ function queryBlock({ name, description, sql, parameters, variants }: Query): Co
       remark(`In its place for ${[engine, layout].filter(Boolean).join(" and ")}:`),
       code(sql),
     ]),
+    sentStatements(record, name).map(({ caption, sql }) => [remark(caption), code(sql)]),
   );
 }
 
@@ -72,7 +73,13 @@ export function runSetup(record: RunRecord, details: boolean): Content {
     { heading: "Source size", numeric: true, text: ({ bytes }) => orUnknown(bytes, formatBytes) },
   ]);
   return html`<section id="run"><h2>About this run</h2>
-${details && titled("SQL", scenario.queries.map(queryBlock))}
+${
+  details &&
+  titled(
+    "SQL",
+    scenario.queries.map((query) => queryBlock(query, record)),
+  )
+}
 ${titled("Data", html`<p>${dataset.description}.</p>`, htmlTable(tables))}
 ${provenance(record, details)}</section>`;
 }
