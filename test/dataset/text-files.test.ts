@@ -109,7 +109,7 @@ test.each([
   [["101,102,103", "104"], "BIGINT", "101102103"],
   [["555 123 456"], "BIGINT", "555123456"],
   [["+49", "+1"], "BIGINT", "49"],
-  [["1.10", "1.1", "1.2"], "DECIMAL(9,2)", "1.10"],
+  [["1.10", "1.9", "2.0"], "DECIMAL(9,2)", "1.10"],
 ])("%j may be codes, so only a stated type makes them numbers", async (values, type, number) => {
   const [folder, cacheFolder] = [tempFolder({ "t.csv": columnOf(values) }), tempFolder()];
   const kept = await readTable(folder, { cacheFolder, textIfUnsure: true });
@@ -127,6 +127,7 @@ test.each([
   [["1,234,567", "12"], ",", { decimal: "." }, "1234567"],
   [["1e5", "0.5"], ",", {}, "100000"],
   [["+5", "-3"], ",", {}, "5"],
+  [["1.10", "1.25"], ",", {}, "1.10"],
   [["9.5", "10.50"], ",", {}, "9.50"],
   [["10.100.200.101", "192.168.100.200"], ";", { decimal: "," }, "10.100.200.101"],
 ])("%j split at %j with %j begins with %s", async (values, delimiter, options, first) => {

@@ -53,10 +53,14 @@ async function findDates(values: ColumnValues): Promise<Spelling | undefined> {
 
 /** A condition for values that `read` takes for numbers, but that could as well be codes or lists. */
 async function codeLike(values: ColumnValues, read: Spelling): Promise<string | undefined> {
+  if (await values.every(matches("v", String.raw`-?\d+`))) return undefined;
   const { decimal } = values.options;
   const hasFraction = await values.some(`contains(${read("v")}, '.')`);
   const longGroups = matches("v", String.raw`\d+(${SEPARATOR}\d+){2,}`);
   const withPlus = matches("v", String.raw`\+\d+`);
+  const endsInZero = matches("v", String.raw`\d+\.\d*[1-9]0+`);
+  const withShorterFraction = `SELECT split_part(v, '.', 1) AS whole FROM spelt WHERE contains(v, '.')
+    GROUP BY whole HAVING min(length(v)) < max(length(v)) FILTER (${endsInZero})`;
   const doubts = [
     // 1,2. Spreadsheets that write decimal commas also write semicolons.
     !decimal && read === NUMBERS[","] && values.delimiter !== ";" && matches("v", ".*[.,].*"),
@@ -66,8 +70,8 @@ async function codeLike(values: ColumnValues, read: Spelling): Promise<string | 
     !hasFraction && matches("v", String.raw`\d+[eE]\d+`),
     // +49
     (await values.every(withPlus)) && withPlus,
-    // 1.10 beside 1.1, which as numbers would become one value
-    hasFraction && `${matches("v", String.raw`\d+\.\d*[1-9]0+`)} AND rtrim(v, '0') IN (SELECT v FROM spelt)`,
+    // 1.10 beside 1.9, as versions are written. A program pads all its numbers or none.
+    hasFraction && `${endsInZero} AND split_part(v, '.', 1) IN (${withShorterFraction})`,
   ];
   for (const doubt of doubts) if (doubt && (await values.some(doubt))) return doubt;
   return undefined;
