@@ -59,8 +59,8 @@ test("commands and options within sentences exist", () => {
   expect(faults(({ spans }) => spans.filter(unknown))).toEqual([]);
 });
 
-test("the changelog begins with this version", () => {
-  expect(readFileSync(join(root, "CHANGELOG.md"), "utf8").match(/^## (.*)/m)[1]).toBe(manifest.version);
+test("the changelog has this version as its latest release", () => {
+  expect(readFileSync(join(root, "CHANGELOG.md"), "utf8").match(/^## (?!Unreleased)(.*)/m)[1]).toBe(manifest.version);
 });
 
 test("every message under troubleshooting is in the source", () => {
