@@ -6,7 +6,7 @@ import { MAX_QUERIES } from "../../scenario/load-scenario.ts";
 import { MAX_FILE_BYTES } from "../../scenario/scenario-file.ts";
 import { MAX_BUCKETS } from "../../scenario/schema.ts";
 import { whyNotReadOnly } from "../../sql/read-only.ts";
-import { isSymbol, tokenize } from "../../sql/tokens.ts";
+import { tokenize } from "../../sql/tokens.ts";
 import { advisedProposal, arrangementIn, type Choice, type Proposal, type TracedQuery } from "../choice/choice.ts";
 import { bytesOf } from "../movement/movement.ts";
 import type { Arrangement, KnownTable } from "../tables/tables.ts";
@@ -38,23 +38,13 @@ export interface AdviceScenario {
   notes: string[];
 }
 
-const VOLATILE_CALL =
-  /^(rand|randn|random|uuid\w*|now|sysdate|curtime|utc_time(stamp)?|monotonically_increasing_id|spark_partition_id|input_file_name)$/i;
-const VOLATILE_WORD = /^(current_time(stamp)?|localtime(stamp)?|tablesample)$/i;
-
-/** Why a scenario would refuse the query, or could never find its answer right. */
+/** Why a scenario would refuse the query. */
 function whyUnfit(sql: string): string | undefined {
   if (Buffer.byteLength(sql) >= MAX_FILE_BYTES) return "Its text is longer than a scenario takes.";
   const writes = whyNotReadOnly(sql, { requoted: true });
   if (writes) return `A scenario takes only read-only queries, and ${writes}.`;
-  const tokens = tokenize(sql);
-  if (tokens.some(({ kind }) => kind === "parameter")) return "It holds a {{parameter}} without a value.";
-  const volatile = tokens.find(({ kind, text }, index) => {
-    const called = isSymbol(tokens[index + 1], "(");
-    const readsClock = called && /^unix_timestamp$/i.test(text) && isSymbol(tokens[index + 2], ")");
-    return kind === "word" && (VOLATILE_WORD.test(text) || (called && VOLATILE_CALL.test(text)) || readsClock);
-  });
-  return volatile && `It uses ${volatile.text}, so its answer may change from run to run and cannot be checked.`;
+  const hasParameter = tokenize(sql).some(({ kind }) => kind === "parameter");
+  return hasParameter ? "It holds a {{parameter}} without a value." : undefined;
 }
 
 /** Those that move the most, under either layout, come first. */

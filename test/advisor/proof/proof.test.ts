@@ -45,11 +45,12 @@ describe("adviceScenario", () => {
     const advice = adviceScenario({ choice, queries, tables: known, dataset, engine: spark, rivals: true });
     const { scenario } = await loadScenario(writeScenario(advice), options);
 
-    expect(advice.leftOut.map(({ name }) => name)).toEqual(["dice", "blank", "two"]);
-    expect(scenario.description).toMatch(/leaves out 3 .* only the SELECT .* store are cut to 1024/);
+    expect(advice.leftOut.map(({ name }) => name)).toEqual(["blank", "two"]);
+    expect(scenario.description).toMatch(/leaves out 2 .* only the SELECT .* store are cut to 1024/);
     expect(scenario.queries).toMatchObject([
       { name: "a: #1/..", sql: queries[0].plan.select, description: "7 runs in the workload." },
       { name: "13", description: expect.stringContaining("Only the SELECT") },
+      { name: "dice" },
     ]);
     const keyOf = ({ tables }, table) => tables.find(({ name }) => name === table).hash?.join();
     expect(scenario.layouts.map((l) => [l.name, keyOf(l, "reason"), keyOf(l, "store"), l.settings.spark])).toEqual([
