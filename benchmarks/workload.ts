@@ -8,8 +8,8 @@ import { createInterface } from "node:readline";
 import { pipeline } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { readWorkload } from "../src/advisor/workload/read-workload.ts";
 import { formatBytes } from "../src/common/format.ts";
+import { readWorkload } from "../src/workload/read-workload.ts";
 import { costOf, peakMiB } from "./harness/part.ts";
 
 const MAX_SECONDS_PER_MILLION = 60;

@@ -3,15 +3,15 @@ import type { Progress } from "../common/progress.ts";
 import type { Target } from "../engines/choose-engine.ts";
 import type { Engine } from "../engines/engine.ts";
 import type { MovementRules } from "../engines/movement-rules.ts";
+import type { Workload } from "../workload/workload.ts";
 import type { Choice, TracedQuery, UnusedKey } from "./choice/choice.ts";
 import { chooseLayout } from "./choice/choose-layout.ts";
 import type { ClusterShape } from "./movement/movement.ts";
-import type { KeyVerdict } from "./proof/judge-keys.ts";
-import { type WhatIf, whatIf } from "./proof/what-if.ts";
 import { type OpenTables, openTables, type ScenarioData, type TableSource } from "./tables/open-tables.ts";
 import type { KnownTable } from "./tables/tables.ts";
 import { type LeftOutStatements, nameTables, nothingRead, traceWorkload } from "./trace-workload.ts";
-import type { Workload } from "./workload/workload.ts";
+import type { KeyVerdict } from "./verification/judge-keys.ts";
+import { type WhatIf, whatIf } from "./verification/what-if.ts";
 
 /** Each question loads the advised layout once more. */
 const MOST_QUESTIONS = 3;

@@ -2,6 +2,7 @@ import { InputError } from "../common/errors.ts";
 import { plural } from "../common/format.ts";
 import type { Work } from "../dataset/dataset.ts";
 import type { MovementRules } from "../engines/movement-rules.ts";
+import type { LeftOut, Pattern, Workload } from "../workload/workload.ts";
 import type { TracedQuery } from "./choice/choice.ts";
 import type { ClusterShape } from "./movement/movement.ts";
 import { traceMovement } from "./movement/trace-movement.ts";
@@ -9,7 +10,6 @@ import { namedTables } from "./plan/named-tables.ts";
 import { NoKnownTable, planQuery, Unreadable } from "./plan/plan-query.ts";
 import type { TableSource } from "./tables/open-tables.ts";
 import type { Tables } from "./tables/tables.ts";
-import type { LeftOut, Pattern, Workload } from "./workload/workload.ts";
 
 const MOST_REASONS = 10;
 

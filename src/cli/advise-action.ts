@@ -1,9 +1,6 @@
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { type Advised, advise } from "../advisor/advise.ts";
-import { adviceDdl } from "../advisor/proof/advice-ddl.ts";
-import { type AdviceScenario, adviceScenario } from "../advisor/proof/advice-scenario.ts";
-import { compareWithRun } from "../advisor/proof/compare-with-run.ts";
 import { type Advice, adviceOf } from "../advisor/report/advice.ts";
 import {
   createAdviceFolder,
@@ -16,7 +13,9 @@ import {
 import { terminalAdvice } from "../advisor/report/advice-text.ts";
 import type { KnownTable } from "../advisor/tables/tables.ts";
 import { TABLE_OPTIONS } from "../advisor/trace-workload.ts";
-import { readWorkload } from "../advisor/workload/read-workload.ts";
+import { adviceDdl } from "../advisor/verification/advice-ddl.ts";
+import { type AdviceScenario, adviceScenario } from "../advisor/verification/advice-scenario.ts";
+import { compareWithRun } from "../advisor/verification/compare-with-run.ts";
 import { cacheFolder } from "../common/cache.js";
 import { quoteIdentifier } from "../common/duckdb.ts";
 import { checkNewFolder } from "../common/output.ts";
@@ -27,6 +26,7 @@ import { conclusion } from "../report/conclusion.ts";
 import { problems } from "../report/notes.ts";
 import { stateWarning } from "../report/run-text.ts";
 import { printable } from "../report/terminal.ts";
+import { readWorkload } from "../workload/read-workload.ts";
 import { clusterShape, defaultRules, engineOptions, namedRules, optimiserFor, wantedFor } from "./advise-engine.ts";
 import type { AdviseOptions } from "./advise-options.ts";
 import { tableSource, usersCluster } from "./advise-source.ts";

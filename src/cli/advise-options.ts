@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { RetailSpec } from "../../datagen/spec.ts";
-import { parseSize } from "../advisor/buckets/sizes.ts";
 import { MAX_ROUNDS } from "../analysis/verdict.ts";
+import { parseSize } from "../buckets/sizes.ts";
 import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
 import type { Encoding } from "../dataset/table-options.ts";

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { MAX_BUCKETS, type TableSize } from "../advisor/buckets/question.ts";
-import { parseSize, splitSizes } from "../advisor/buckets/sizes.ts";
+import { MAX_BUCKETS, type TableSize } from "../buckets/question.ts";
+import { parseSize, splitSizes } from "../buckets/sizes.ts";
 import { InputError } from "../common/errors.ts";
 import { plural } from "../common/format.ts";
 import { BUCKET_RULES, type BucketRule } from "../engines/bucket-hash.ts";
@@ -53,8 +53,8 @@ async function ruleOf({ rule, engine, disks }: BucketsOptions): Promise<BucketRu
 }
 
 async function bucketsAction(context: Context, options: BucketsOptions): Promise<void> {
-  const { adviseBuckets } = await import("../advisor/buckets/bucket-count.ts");
-  const { bucketsText } = await import("../advisor/buckets/buckets-text.ts");
+  const { adviseBuckets } = await import("../buckets/bucket-count.ts");
+  const { bucketsText } = await import("../buckets/buckets-text.ts");
   const { compression, disks, nodes, distinct, targetSize } = options;
   const targetBytes = targetSize && parseSize(targetSize.join(" "));
   const question = { tables: tablesOf(options), compression, targetBytes, disks, nodes, distinct };

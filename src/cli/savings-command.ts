@@ -12,11 +12,11 @@ interface Options {
 
 async function savingsAction(context: Context, before: string, after: string, options: Options): Promise<void> {
   if (options.csv !== undefined) checkNewFile(options.csv, "--csv");
-  const { advisedTables, parseChangedTable } = await import("../advisor/savings/changed-tables.ts");
-  const { countSavings } = await import("../advisor/savings/count-savings.ts");
-  const { savingsCsv } = await import("../advisor/savings/savings-csv.ts");
-  const { savingsText } = await import("../advisor/savings/savings-text.ts");
-  const { readWorkload } = await import("../advisor/workload/read-workload.ts");
+  const { advisedTables, parseChangedTable } = await import("../savings/changed-tables.ts");
+  const { countSavings } = await import("../savings/count-savings.ts");
+  const { savingsCsv } = await import("../savings/savings-csv.ts");
+  const { savingsText } = await import("../savings/savings-text.ts");
+  const { readWorkload } = await import("../workload/read-workload.ts");
   const { createProgress } = await import("./progress.ts");
   const { signal } = context;
   const tables = [

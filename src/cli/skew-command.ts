@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { TABLE_NAMES } from "../../datagen/schema.ts";
-import { MAX_BUCKETS } from "../advisor/buckets/question.ts";
-import type { SkewSourceRequest } from "../advisor/skew/skew-source.ts";
+import { MAX_BUCKETS } from "../buckets/question.ts";
 import { cacheFolder } from "../common/cache.js";
 import { InputError } from "../common/errors.ts";
 import { suggest } from "../common/suggest.ts";
+import type { SkewSourceRequest } from "../skew/skew-source.ts";
 import { bucketingOf } from "./bucketing.ts";
 import { type Context, printResult } from "./context.ts";
 import { orShippedExample } from "./examples.ts";
@@ -50,10 +50,10 @@ function checkSource(patterns: string[], skew: Command): void {
 }
 
 async function skewAction(context: Context, patterns: string[], options: SkewOptions): Promise<void> {
-  const { judgeSkew } = await import("../advisor/skew/judge-skew.ts");
-  const { measureSkew } = await import("../advisor/skew/measure-skew.ts");
-  const { openSkewSource } = await import("../advisor/skew/skew-source.ts");
-  const { skewText } = await import("../advisor/skew/skew-text.ts");
+  const { judgeSkew } = await import("../skew/judge-skew.ts");
+  const { measureSkew } = await import("../skew/measure-skew.ts");
+  const { openSkewSource } = await import("../skew/skew-source.ts");
+  const { skewText } = await import("../skew/skew-text.ts");
   const { createProgress } = await import("./progress.ts");
   const { engineForUrl } = await import("../engines/choose-engine.ts");
   const { buckets, url, table = "", type: types } = options;
@@ -72,7 +72,7 @@ async function skewAction(context: Context, patterns: string[], options: SkewOpt
     return { description, key, skew };
   }
   async function onServer(url: string) {
-    const { measureServerSkew } = await import("../advisor/skew/server-skew.ts");
+    const { measureServerSkew } = await import("../skew/server-skew.ts");
     const { serverAccess } = await import("./server-access.ts");
     using access = serverAccess(context, { names: [options.engine ?? engine], urls: [url] }, options.resourceGroup);
     const server = await access.open();

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { advise } from "../../src/advisor/advise.ts";
-import { whatIf } from "../../src/advisor/proof/what-if.ts";
-import { readWorkload } from "../../src/advisor/workload/read-workload.ts";
+import { whatIf } from "../../src/advisor/verification/what-if.ts";
 import { starrocks } from "../../src/engines/starrocks/starrocks-engine.ts";
+import { readWorkload } from "../../src/workload/read-workload.ts";
 import { tempFolder } from "../support/folders.ts";
 import { silentProgress } from "../support/progress.ts";
 
-vi.mock("../../src/advisor/proof/what-if.ts");
+vi.mock("../../src/advisor/verification/what-if.ts");
 
 const KEYS = ["a", "b", "c", "d"];
 const ranking = (key, index) =>

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { compareWithRun } from "../../src/advisor/proof/compare-with-run.ts";
+import { compareWithRun } from "../../src/advisor/verification/compare-with-run.ts";
 import { formatBytes } from "../../src/common/format.ts";
 import { RunFolder } from "../../src/record/run-folder.ts";
 import { analyseFolder } from "../../src/report/write-reports.ts";

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { gzipSync } from "node:zlib";
 import { Duck } from "../../src/common/duckdb.ts";
-import { starrocks } from "../advisor/workload/support.ts";
 import { profile } from "../engines/starrocks/evidence/fixtures.ts";
 import { tempFolder } from "../support/folders.ts";
+import { starrocks } from "../workload/support.ts";
 import { layoutbench } from "./layoutbench.ts";
 import { blocksOf, pageNamed, root } from "./pages.ts";
 

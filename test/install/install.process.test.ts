@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { starrocks } from "../advisor/workload/support.ts";
 import { filesUnder, tempFolder } from "../support/folders.ts";
+import { starrocks } from "../workload/support.ts";
 import { COMMANDS, exampleOf, PLAN, ROOT, TINY_RUN } from "./support.ts";
 
 /** Without what `npm run` adds, which would point npm back at this checkout. */

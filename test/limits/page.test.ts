@@ -1,14 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { LIMITS } from "../../src/advisor/plan/unreadable.ts";
-import { MAX_ADVICE_BYTES } from "../../src/advisor/savings/changed-tables.ts";
 import { MAX_DDL_BYTES } from "../../src/advisor/tables/declared-layout.ts";
-import { MAX_RECORD_LENGTH } from "../../src/advisor/workload/audit-record.ts";
-import { REMEMBERED_IDS } from "../../src/advisor/workload/audit-tally.ts";
-import { GROUP_LIMITS } from "../../src/advisor/workload/groups.ts";
-import { GZIP_LIMITS } from "../../src/advisor/workload/read-workload.ts";
-import { MAX_SQL_FILE_BYTES, MAX_STATEMENTS } from "../../src/advisor/workload/sql-file.ts";
-import { MAX_ROW_BYTES } from "../../src/advisor/workload/table-export.ts";
 import { MAX_ROUNDS } from "../../src/analysis/verdict.ts";
 import { MAX_JSON_DEPTH } from "../../src/common/json.ts";
 import { MAX_CERTIFICATE_BYTES } from "../../src/common/text-file.ts";
@@ -18,6 +11,7 @@ import { EVIDENCE_LIMITS } from "../../src/engines/evidence-limits.ts";
 import { MAX_README_BYTES } from "../../src/publish/marked-block.ts";
 import { MAX_RECORD_BYTES } from "../../src/record/run-folder.ts";
 import { MAX_TABLETS } from "../../src/run/capacity.ts";
+import { MAX_ADVICE_BYTES } from "../../src/savings/changed-tables.ts";
 import { MAX_LAYOUTS, MAX_QUERIES } from "../../src/scenario/load-scenario.ts";
 import { MAX_QUERY_FILES_BYTES } from "../../src/scenario/resolve-query.ts";
 import { MAX_PARTITIONS } from "../../src/scenario/resolve-table.ts";
@@ -25,6 +19,12 @@ import { MAX_FILE_BYTES } from "../../src/scenario/scenario-file.ts";
 import { MAX_BUCKETS } from "../../src/scenario/schema.ts";
 import { YAML_LIMITS } from "../../src/scenario/yaml-index.ts";
 import { SQL_LIMITS } from "../../src/sql/size.ts";
+import { MAX_RECORD_LENGTH } from "../../src/workload/audit-record.ts";
+import { REMEMBERED_IDS } from "../../src/workload/audit-tally.ts";
+import { GROUP_LIMITS } from "../../src/workload/groups.ts";
+import { GZIP_LIMITS } from "../../src/workload/read-workload.ts";
+import { MAX_SQL_FILE_BYTES, MAX_STATEMENTS } from "../../src/workload/sql-file.ts";
+import { MAX_ROW_BYTES } from "../../src/workload/table-export.ts";
 
 const UNITS = { "": 1, MB: 1e6, MiB: 2 ** 20 };
 

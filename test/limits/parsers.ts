@@ -1,9 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseSize } from "../../src/advisor/buckets/sizes.ts";
-import { advisedTables, parseChangedTable } from "../../src/advisor/savings/changed-tables.ts";
 import { readStatistics } from "../../src/advisor/tables/statistics-file.ts";
-import { readWorkload } from "../../src/advisor/workload/read-workload.ts";
+import { parseSize } from "../../src/buckets/sizes.ts";
 import { InputError } from "../../src/common/errors.ts";
 import { readDdl } from "../../src/engines/ddl/read-ddl.ts";
 import { readLoadReply } from "../../src/engines/mpp/load-reply.ts";
@@ -13,14 +11,16 @@ import { ENGINES } from "../../src/engines/registry.ts";
 import { parseServerUrl } from "../../src/engines/spark/server-url.ts";
 import { Unmet } from "../../src/engines/spark/unmet.ts";
 import { RunFolder } from "../../src/record/run-folder.ts";
+import { advisedTables, parseChangedTable } from "../../src/savings/changed-tables.ts";
 import { loadScenario } from "../../src/scenario/load-scenario.ts";
 import { standardSql } from "../../src/scenario/scenario.ts";
 import { whyNotReadOnly } from "../../src/sql/read-only.ts";
-import * as logs from "../advisor/workload/support.ts";
+import { readWorkload } from "../../src/workload/read-workload.ts";
 import { STARROCKS } from "../engines/ddl/samples.ts";
 import * as doris from "../engines/doris/evidence/fixtures.ts";
 import * as starrocks from "../engines/starrocks/evidence/fixtures.ts";
 import { tempFolder } from "../support/folders.ts";
+import * as logs from "../workload/support.ts";
 
 const shipped = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 const engine = (name) => ENGINES.find((each) => each.name === name);

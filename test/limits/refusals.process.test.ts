@@ -4,8 +4,8 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { beforeAll, expect, test } from "vitest";
-import { starrocks } from "../advisor/workload/support.ts";
 import { tempFolder } from "../support/folders.ts";
+import { starrocks } from "../workload/support.ts";
 
 const folder = tempFolder();
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));

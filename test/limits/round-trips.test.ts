@@ -4,7 +4,7 @@ import { stringify as toCsv } from "csv-stringify/sync";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
-import { parseSize } from "../../src/advisor/buckets/sizes.ts";
+import { parseSize } from "../../src/buckets/sizes.ts";
 import { Duck, quoteIdentifier, quoteString } from "../../src/common/duckdb.ts";
 import { MAX_JSON_DEPTH, parseBoundedJson } from "../../src/common/json.ts";
 import { parseCount, parseMs } from "../../src/engines/mpp/evidence/units.ts";
@@ -14,8 +14,8 @@ import { translate } from "../../src/engines/postgres/translate.ts";
 import { parseServerUrl } from "../../src/engines/spark/server-url.ts";
 import { standardSql } from "../../src/scenario/scenario.ts";
 import { ScenarioFile } from "../../src/scenario/scenario-file.ts";
-import { doris, read, starrocks } from "../advisor/workload/support.ts";
 import { tempFolder } from "../support/folders.ts";
+import { doris, read, starrocks } from "../workload/support.ts";
 
 const check = (...parts) => fc.assert(fc.property(...parts), { seed: 1, numRuns: 100 });
 const checkAsync = (...parts) => fc.assert(fc.asyncProperty(...parts), { seed: 1, numRuns: 20 });

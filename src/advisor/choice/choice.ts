@@ -1,8 +1,8 @@
 import type { Settings } from "../../engines/settings.ts";
+import type { Pattern } from "../../workload/workload.ts";
 import type { CastKey, Move, QueryMovement, TableKey } from "../movement/movement.ts";
 import type { QueryPlan } from "../plan/plan.ts";
 import type { Arrangement, KnownTable } from "../tables/tables.ts";
-import type { Pattern } from "../workload/workload.ts";
 
 export interface TracedQuery {
   pattern: Pattern;

@@ -1,7 +1,7 @@
+import { adviseBuckets, RULES } from "../../buckets/bucket-count.ts";
+import { GB } from "../../buckets/sizes.ts";
 import { formatBytes, formatList, plural } from "../../common/format.ts";
 import { MAX_BUCKETS } from "../../scenario/schema.ts";
-import { adviseBuckets, RULES } from "../buckets/bucket-count.ts";
-import { GB } from "../buckets/sizes.ts";
 import type { KnownTable } from "../tables/tables.ts";
 import { idOf, type Keyed, keyTypes, type Setting } from "./setting.ts";
 

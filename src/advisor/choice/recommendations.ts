@@ -1,7 +1,7 @@
 import { formatBytes, formatList, plural } from "../../common/format.ts";
 import { isWithin } from "../../common/lists.ts";
+import type { Skew } from "../../skew/measure-skew.ts";
 import { bytesOf } from "../movement/movement.ts";
-import type { Skew } from "../skew/measure-skew.ts";
 import { attribute, type Part } from "./attribute.ts";
 import { type Candidate, isTodays, type Option, type Picks } from "./candidates.ts";
 import type { Proposal, Recommendation } from "./choice.ts";

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { isSameSet, sumOf } from "../../common/lists.ts";
+import type { Skew } from "../../skew/measure-skew.ts";
 import { bytesOf, type Placements, type Step } from "../movement/movement.ts";
-import type { Skew } from "../skew/measure-skew.ts";
 import type { KnownTable } from "../tables/tables.ts";
 import { type Candidate, findCandidates, isTodays, type Option, type Picks } from "./candidates.ts";
 import { placementsOf, workloadBytes } from "./forecast.ts";

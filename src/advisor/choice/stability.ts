@@ -1,6 +1,6 @@
 import { formatList, plural } from "../../common/format.ts";
 import { sumOf } from "../../common/lists.ts";
-import type { Pattern } from "../workload/workload.ts";
+import type { Pattern } from "../../workload/workload.ts";
 
 /** Two days may be a few hours around midnight. */
 const SEVERAL_DAYS = 3;

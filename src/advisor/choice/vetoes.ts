@@ -1,8 +1,8 @@
 import { formatList, formatWhole, plural } from "../../common/format.ts";
 import { isWithin } from "../../common/lists.ts";
 import { isFloat, type Value } from "../../common/table.ts";
-import { judgeSkew } from "../skew/judge-skew.ts";
-import type { Skew, ValueShare } from "../skew/measure-skew.ts";
+import { judgeSkew } from "../../skew/judge-skew.ts";
+import type { Skew, ValueShare } from "../../skew/measure-skew.ts";
 import type { Arrangement, KnownTable } from "../tables/tables.ts";
 import { randomBuckets, saltedKey } from "./alternatives.ts";
 import type { Rejection } from "./choice.ts";

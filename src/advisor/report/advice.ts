@@ -2,8 +2,8 @@ import { sumOf } from "../../common/lists.ts";
 import type { Advised, OptimiserCheck } from "../advise.ts";
 import type { Choice } from "../choice/choice.ts";
 import type { ClusterShape } from "../movement/movement.ts";
-import type { Proof } from "../proof/compare-with-run.ts";
 import type { LeftOutStatements } from "../trace-workload.ts";
+import type { Proof } from "../verification/compare-with-run.ts";
 import { type Component, type ShuffleGraphs, shuffleGraphs } from "./shuffle-graph.ts";
 
 export interface Verification extends Proof {

@@ -1,8 +1,8 @@
 import { formatBytes } from "../../common/format.ts";
 import { formatRatio, orUnknown } from "../../report/figures.ts";
 import { ratioText, type Table, tabulate } from "../../report/tables.ts";
-import { ADVISED, CURRENT } from "../proof/advice-scenario.ts";
-import type { QueryProof, Saving, Totals } from "../proof/compare-with-run.ts";
+import { ADVISED, CURRENT } from "../verification/advice-scenario.ts";
+import type { QueryProof, Saving, Totals } from "../verification/compare-with-run.ts";
 import type { Verification } from "./advice.ts";
 import { type Clipping, type Section, section, text } from "./outline.ts";
 

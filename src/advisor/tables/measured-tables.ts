@@ -1,10 +1,10 @@
 import { findByName } from "../../common/suggest.ts";
 import { type Column, isTime, type Value } from "../../common/table.ts";
 import type { Dialect } from "../../engines/engine.ts";
+import type { Bucketing, Skew } from "../../skew/measure-skew.ts";
 import { whyNotReadOnly, whyRefused } from "../../sql/read-only.ts";
 import { requote } from "../../sql/requote.ts";
 import { isSymbol, tokenize } from "../../sql/tokens.ts";
-import type { Bucketing, Skew } from "../skew/measure-skew.ts";
 import type { SharedScans } from "./shared-scans.ts";
 import { type ColumnStatistics, type KnownTable, type Tables, UNKNOWN } from "./tables.ts";
 

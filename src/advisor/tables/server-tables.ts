@@ -5,7 +5,7 @@ import type { Column } from "../../common/table.ts";
 import { describeTable, refusal, type Server } from "../../dataset/server-dataset.ts";
 import { type DeclaredTable, readDdl } from "../../engines/ddl/read-ddl.ts";
 import { heldType, type TableDescription } from "../../engines/table-reader.ts";
-import { measureServerSkew } from "../skew/server-skew.ts";
+import { measureServerSkew } from "../../skew/server-skew.ts";
 import { countUnlistedPartitions, laidOut, splitColumns, twoDatabasesNote } from "./declared-layout.ts";
 import { figure, measuredTables } from "./measured-tables.ts";
 import { SharedScans } from "./shared-scans.ts";

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseSize } from "../../buckets/sizes.ts";
 import { InputError } from "../../common/errors.ts";
 import { findByName, suggest } from "../../common/suggest.ts";
 import { isTime } from "../../common/table.ts";
@@ -6,7 +7,6 @@ import type { DeclaredColumn } from "../../engines/ddl/columns.ts";
 import type { DeclaredTable } from "../../engines/ddl/read-ddl.ts";
 import { checkAgainst } from "../../scenario/check-shape.ts";
 import { type KeyPath, ScenarioFile } from "../../scenario/scenario-file.ts";
-import { parseSize } from "../buckets/sizes.ts";
 import { daysSince1970 } from "./measured-tables.ts";
 import type { ColumnStatistics } from "./tables.ts";
 

@@ -1,7 +1,7 @@
 import type { Column, TableLayout } from "../../common/table.ts";
 import type { BucketHash } from "../../engines/bucket-hash.ts";
 import type { DeclaredTable } from "../../engines/ddl/read-ddl.ts";
-import type { Skew } from "../skew/measure-skew.ts";
+import type { Skew } from "../../skew/measure-skew.ts";
 
 /** How a table is laid out, apart from its name and columns. */
 export type Arrangement = Omit<TableLayout, "name" | "columns">;

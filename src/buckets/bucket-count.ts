@@ -1,0 +1,72 @@
+import { plural } from "../common/format.ts";
+import type { BucketRule } from "../engines/bucket-hash.ts";
+import { argodbRule } from "./argodb-rule.ts";
+import {
+  type BucketQuestion,
+  partitionBytes,
+  type RuleAnswer,
+  type TableSize,
+  tableLabel,
+  withinLimit,
+} from "./question.ts";
+import { formatFigure, formatSize } from "./sizes.ts";
+import { starrocksRule } from "./starrocks-rule.ts";
+
+export interface BucketAdvice extends RuleAnswer {
+  rule: BucketRule;
+  /** `bucketBytes` is the estimated stored size of one bucket of one partition. */
+  tables: (TableSize & { bucketBytes: number })[];
+  /** The busiest node's share of a partition over an even share. Null without a node count. */
+  nodeImbalance: number | null;
+}
+
+interface Rule {
+  /** For sentences, as a rule also serves engines other than the one that it is named after. */
+  title: string;
+  /** Its engines share one bucket among a node's cores, so they need no bucket for each core. */
+  sharesBuckets: boolean;
+  answer(question: BucketQuestion): RuleAnswer & { nodes?: number };
+}
+
+export const RULES: Record<BucketRule, Rule> = {
+  argodb: { title: "small-bucket rule", sharesBuckets: false, answer: argodbRule },
+  starrocks: { title: "large-bucket rule", sharesBuckets: true, answer: starrocksRule },
+};
+
+const nodeImbalance = (buckets: number, nodes: number): number => (Math.ceil(buckets / nodes) * nodes) / buckets;
+
+function balanceStep(buckets: number, nodes: number): string {
+  const subject = `With ${plural(buckets, "bucket")} on ${plural(nodes, "node")}`;
+  if (buckets % nodes === 0) return `${subject}, each node holds ${buckets / nodes}.`;
+  const [least, busiest] = [Math.floor(buckets / nodes), buckets % nodes];
+  const holders = busiest === 1 ? "1 node holds" : `${busiest} nodes hold`;
+  return `${subject}, ${holders} ${least + 1} and the rest ${least}: ${formatFigure(nodeImbalance(buckets, nodes))} times an even share, and a scan waits for the busiest. A multiple of ${nodes} is even.`;
+}
+
+/** A bucket count per partition, with its arithmetic. `considered` is a count to set beside it. */
+export function adviseBuckets(rule: BucketRule, question: BucketQuestion, considered?: number): BucketAdvice {
+  const { buckets, steps, nodes = question.nodes } = RULES[rule].answer(question);
+  const { tables, compression, distinct } = question;
+  withinLimit(buckets);
+  const consequences = (count: number) => [
+    ...(nodes === undefined ? [] : [balanceStep(count, nodes)]),
+    ...(distinct !== undefined && distinct < count
+      ? [`With ${plural(distinct, "distinct value")}, at least ${count - distinct} of ${count} buckets stay empty.`]
+      : []),
+    ...tables.map(
+      (table, index) =>
+        `${tableLabel(index, tables)}${plural(count, "bucket")} × ${plural(table.partitions, "partition")} = ${formatFigure(count * table.partitions)} in all, of about ${formatSize(partitionBytes(table, compression) / count)} each.`,
+    ),
+  ];
+  const other =
+    considered === undefined || considered === buckets
+      ? []
+      : [[`The rule gives ${buckets}, not ${considered}.`, ...consequences(considered)].join(" ")];
+  return {
+    buckets,
+    rule,
+    steps: [...steps, ...consequences(buckets), ...other],
+    tables: tables.map((table) => ({ ...table, bucketBytes: partitionBytes(table, compression) / buckets })),
+    nodeImbalance: nodes === undefined ? null : nodeImbalance(buckets, nodes),
+  };
+}

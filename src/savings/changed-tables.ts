@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { InputError } from "../common/errors.ts";
+import { parseBoundedJson } from "../common/json.ts";
+import { isSameList } from "../common/lists.ts";
+import { readTextFile } from "../common/text-file.ts";
+
+/** Names are in lower case. */
+export interface ChangedTable {
+  name: string;
+  database: string | null;
+  /** With none, every read of the table counts. */
+  keys: string[];
+}
+
+export const MAX_ADVICE_BYTES = 200_000_000;
+
+const bare = (name: string) =>
+  name
+    .trim()
+    .replace(/^([`"])(.*)\1$/, "$2")
+    .toLowerCase();
+
+function changedTable(qualified: string, keys: readonly string[]): ChangedTable {
+  const parts = qualified.split(".").map(bare);
+  return { name: parts.at(-1) ?? "", database: parts.at(-2) ?? null, keys: [...new Set(keys.map(bare))] };
+}
+
+export const tableLabel = ({ database, name }: ChangedTable): string => (database ? `${database}.${name}` : name);
+
+/** Reads `[DB.]NAME[:KEY,…]`. */
+export function parseChangedTable(text: string): ChangedTable {
+  const [name = "", keys, ...extra] = text.split(":");
+  const table = changedTable(name, keys?.split(",") ?? []);
+  if (extra.length > 0 || name.includes(",") || [table.name, table.database, ...table.keys].includes("")) {
+    throw new InputError(
+      `Cannot read --table ${text}. Write one table for each, as in orders or shop.orders:user_id,day.`,
+    );
+  }
+  return table;
+}
+
+const columns = z.array(z.string());
+const recommendation = z.object({
+  table: z.string(),
+  key: columns,
+  today: z.object({ key: columns, sort: columns }),
+  arrangement: z.object({ sort: columns.default([]) }),
+});
+const adviceFile = z.object({ recommendations: z.array(recommendation) });
+
+/** The old columns count with the new, or the reads that lost them would be missing from the total. */
+function advisedTable({ table, key, today, arrangement }: z.output<typeof recommendation>): ChangedTable {
+  const sorts = isSameList(today.sort, arrangement.sort) ? [] : [...arrangement.sort, ...today.sort];
+  // The name is one table's, even with a dot in it.
+  return { ...changedTable(table, [...key, ...today.key, ...sorts]), name: table.toLowerCase(), database: null };
+}
+
+export function advisedTables(path: string): ChangedTable[] {
+  const text = readTextFile(path, MAX_ADVICE_BYTES);
+  let advice: z.output<typeof adviceFile>;
+  try {
+    advice = adviceFile.parse(parseBoundedJson(text));
+  } catch {
+    throw new InputError(`${path} is not advice. Give the advice.json that layoutbench advise wrote.`);
+  }
+  if (advice.recommendations.length === 0) {
+    throw new InputError(`${path} advises no change. Name the tables that you changed with --table.`);
+  }
+  return advice.recommendations.map(advisedTable);
+}

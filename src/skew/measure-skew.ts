@@ -1,0 +1,114 @@
+import { InputError } from "../common/errors.ts";
+import { sum } from "../common/lists.ts";
+import type { Column, Value } from "../common/table.ts";
+import type { BucketHash, Hash, HashStep, KeyValue } from "../engines/bucket-hash.ts";
+import { Extremes, type PlacedGroup } from "./extremes.ts";
+import { Frequencies, type HistogramBin, type Spread } from "./frequencies.ts";
+import { type KeyGroups, keyValueText } from "./key-groups.ts";
+
+export interface ValueShare {
+  /** One entry per key column. */
+  value: Value[];
+  rows: number;
+  share: number;
+  bucket: number;
+}
+
+export interface Skew {
+  rows: number;
+  /** This, `spread` and `histogram` leave out the key that is NULL in every column. */
+  distinct: number;
+  /** Of rows with a NULL in any key column. */
+  nullShare: number;
+  top: ValueShare[];
+  bottom: ValueShare[];
+  spread: Spread | null;
+  histogram: HistogramBin[];
+  /** By bucket number, summed over partitions. */
+  bucketRows: number[];
+  /** The fullest bucket over the mean: how much longer the slowest task has to work. */
+  maxOverMean: number;
+  emptyBuckets: number;
+}
+
+export interface Bucketing {
+  key: readonly Column[];
+  buckets: number;
+  hash: BucketHash;
+}
+
+export function hashSteps({ key, hash }: Pick<Bucketing, "key" | "hash">): HashStep[] {
+  return key.map(({ name, type }) => {
+    const step = hash.step(type);
+    if (step) return step;
+    throw new InputError(
+      `This engine cannot bucket by the ${type} column ${name}. Choose another column, or store it as an integer or a DECIMAL.`,
+    );
+  });
+}
+
+/** Arithmetic on groups alone, wherever they were counted. It keeps none of them but the ten that it reports. */
+export async function measureSkew(
+  batches: AsyncIterable<KeyGroups> | Iterable<KeyGroups>,
+  { key, buckets, hash }: Bucketing,
+): Promise<Skew> {
+  const steps = hashSteps({ key, hash });
+  const bucketRows = new Array<number>(buckets).fill(0);
+  const [top, bottom, frequencies] = [new Extremes("most"), new Extremes("fewest"), new Frequencies()];
+  const group: PlacedGroup = { key: key.map(() => null), rows: 0, bucket: 0 };
+  let nullRows = 0;
+
+  // Runs for tens of millions of groups, so it allocates nothing.
+  function add({ columns, rows, weight = 1 }: KeyGroups): void {
+    for (let index = 0; index < rows.length; index++) {
+      let hashed: Hash = hash.seed;
+      let nulls = 0;
+      for (let column = 0; column < steps.length; column++) {
+        const value = (columns[column] as KeyValue[])[index] as KeyValue;
+        hashed = (steps[column] as HashStep)(hashed, value);
+        group.key[column] = value;
+        if (value === null) nulls++;
+      }
+      group.rows = rows[index] as number;
+      group.bucket = hash.bucket(hashed, buckets);
+      bucketRows[group.bucket] = (bucketRows[group.bucket] as number) + group.rows * weight;
+      if (nulls > 0) nullRows += group.rows * weight;
+      if (nulls < steps.length) frequencies.add(group.rows, weight);
+      top.offer(group);
+      bottom.offer(group);
+    }
+  }
+  for await (const batch of batches) add(batch);
+  return skewOf({ bucketRows, nullRows, top, bottom, frequencies }, key);
+}
+
+interface Totals {
+  bucketRows: number[];
+  nullRows: number;
+  top: Extremes;
+  bottom: Extremes;
+  frequencies: Frequencies;
+}
+
+export function skewOf({ bucketRows, nullRows, top, bottom, frequencies }: Totals, key: readonly Column[]): Skew {
+  const total = sum(bucketRows);
+  if (total === 0) throw new InputError("The table has no rows, so there is no spread to measure. Give one that has.");
+  const share = ({ key: values, rows, bucket }: PlacedGroup): ValueShare => ({
+    value: key.map(({ type }, column) => keyValueText(values[column] ?? null, type)),
+    rows,
+    share: rows / total,
+    bucket,
+  });
+  return {
+    rows: total,
+    distinct: frequencies.values,
+    nullShare: nullRows / total,
+    top: top.groups.map(share),
+    bottom: bottom.groups.map(share),
+    spread: frequencies.spread(),
+    histogram: frequencies.histogram(),
+    bucketRows,
+    maxOverMean: (bucketRows.reduce((most, rows) => Math.max(most, rows)) * bucketRows.length) / total,
+    emptyBuckets: bucketRows.filter((rows) => rows === 0).length,
+  };
+}

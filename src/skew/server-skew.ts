@@ -1,0 +1,127 @@
+import { InputError } from "../common/errors.ts";
+import { formatWhole } from "../common/format.ts";
+import { type Column, type ColumnType, decimalDigits, isDecimal, type Row, type Value } from "../common/table.ts";
+import { describeTable, heldColumns, refusal, type Server } from "../dataset/server-dataset.ts";
+import { parseTableName } from "../dataset/server-rows.ts";
+import { statedTypes } from "../dataset/table-options.ts";
+import { type Hash, type KeyValue, LAST_DAY, LAST_MICRO } from "../engines/bucket-hash.ts";
+import { MAX_RESULT_ROWS, TooManyRows } from "../engines/engine.ts";
+import { Extremes, KEPT } from "./extremes.ts";
+import { Frequencies } from "./frequencies.ts";
+import { type Bucketing, hashSteps, measureSkew, type Skew, skewOf } from "./measure-skew.ts";
+import { type KeyColumn, resolveKey } from "./skew-source.ts";
+
+export function keyValue(text: Value, type: ColumnType): KeyValue {
+  if (text === null || type === "VARCHAR") return text;
+  if (type === "BOOLEAN") return Number(/^(1|true)$/i.test(text));
+  if (type === "BIGINT") return BigInt(text);
+  const endless = text === "infinity" ? 1n : text === "-infinity" ? -1n : 0n;
+  if (endless) return type === "DATE" ? Number(endless * LAST_DAY) : endless * LAST_MICRO;
+  if (type === "DATE") return Date.parse(text) / 86_400_000;
+  // Outside its ANSI mode, Spark writes a small decimal as 1.0E-9.
+  const [digits = "", exponent = 0] = text.split("E");
+  const [whole = "", fraction = ""] = digits.split(".");
+  if (isDecimal(type)) return BigInt(whole + fraction.padEnd(decimalDigits(type).scale + Number(exponent), "0"));
+  if (type === "TIMESTAMP")
+    return BigInt(Date.parse(`${whole.replace(" ", "T")}Z`)) * 1000n + BigInt(fraction.padEnd(6, "0"));
+  return type === "FLOAT" ? Math.fround(Number(text)) : Number(text);
+}
+
+const asText = (columns: string[]) => columns.map((name) => `CAST(${name} AS STRING)`).join(", ");
+
+/** One statement, so that all figures are of the same rows. Each row says what it is, and has three figures and a key. */
+function totalsSql(groups: string, columns: string[], bucket: string): string {
+  const anyNull = columns.map((name) => `${name} IS NULL`).join(" OR ");
+  const anyValue = columns.map((name) => `${name} IS NOT NULL`).join(" OR ");
+  const noKey = asText(columns.map(() => "NULL"));
+  const extremes = (order: string) =>
+    `SELECT 'value', ${bucket}, n, 0, ${asText(columns)} FROM (SELECT * FROM g ORDER BY n ${order}, ${columns.join(", ")} LIMIT ${KEPT}) e`;
+  return `WITH g AS (${groups})
+SELECT 'bucket', b, sum(n), sum(z), ${noKey} FROM (SELECT ${bucket} AS b, n, CASE WHEN ${anyNull} THEN n ELSE 0 END AS z FROM g) p GROUP BY b
+UNION ALL SELECT 'frequency', count(*), n, 0, ${noKey} FROM g WHERE ${anyValue} GROUP BY n
+UNION ALL ${extremes("DESC")}
+UNION ALL ${extremes("ASC")}`;
+}
+
+function readTotals(totals: Row[], { key, buckets, hash }: Bucketing): Skew {
+  const steps = hashSteps({ key, hash });
+  const bucketRows = new Array<number>(buckets).fill(0);
+  const [top, bottom, frequencies] = [new Extremes("most"), new Extremes("fewest"), new Frequencies()];
+  let nullRows = 0;
+  // Of fewer than ten values, some are among both the commonest and the rarest.
+  for (const [kind, ...fields] of new Map(totals.map((row) => [JSON.stringify(row), row])).values()) {
+    const [first = 0, rows = 0, nulls = 0] = fields.map(Number);
+    if (kind === "frequency") frequencies.add(rows, first);
+    else if (kind === "bucket") {
+      bucketRows[first] = rows;
+      nullRows += nulls;
+    } else {
+      const values = key.map(({ type }, index) => keyValue(fields[3 + index] ?? null, type));
+      const hashed = steps.reduce<Hash>((sofar, step, index) => step(sofar, values[index] ?? null), hash.seed);
+      if (hash.bucket(hashed, buckets) !== first) {
+        throw new Error(
+          `The server's functions do not give the ${hash.name} by which it stores this key. Export the key to a file, and run skew on that.`,
+        );
+      }
+      for (const end of [top, bottom]) end.offer({ key: values, rows, bucket: first });
+    }
+  }
+  return skewOf({ bucketRows, nullRows, top, bottom, frequencies }, key);
+}
+
+export interface ServerSkewRequest extends Omit<Bucketing, "key"> {
+  table: string;
+  key: string[];
+  types?: Record<string, string>;
+}
+
+/** Counts on the server. Only where it cannot compute the bucket do the key's distinct values come here. */
+export async function measureServerSkew(
+  server: Server,
+  { table, types, buckets, hash, ...request }: ServerSkewRequest,
+): Promise<{ description: string; key: KeyColumn[]; skew: Skew }> {
+  const { reader, dialect, signal } = server;
+  const from = parseTableName(table);
+  const described = await describeTable(server, from);
+  const names = resolveKey(request.key, described.columns).map(({ name }) => name);
+  const stated = statedTypes(
+    described.columns.map(({ name }) => name),
+    { types },
+  );
+  const key = heldColumns(described, names, "Choose another key.").map(({ name, type }) => ({
+    name,
+    type: stated.get(name) ?? type,
+    assumed: false,
+  }));
+  const bucketing = { key, buckets, hash };
+  // A key that the engine refuses is refused before the scan.
+  hashSteps(bucketing);
+
+  const plain: Column[] = key.map(({ type }, index) => ({ name: `k${index}`, type }));
+  const columns = plain.map(({ name }) => name);
+  const values = key.map(({ name, type }, index) => {
+    const column = dialect.identifier(name);
+    return `${stated.has(name) ? `CAST(${column} AS ${reader.typeName(type)})` : column} AS ${columns[index]}`;
+  });
+  const keys = `SELECT ${values.join(", ")} FROM ${from.map(dialect.identifier).join(".")}`;
+  const groups = `SELECT ${columns.join(", ")}, count(*) AS n FROM (${keys}) t GROUP BY ${columns.join(", ")}`;
+  const bucket = reader.bucketSql(plain, buckets);
+  const sql = bucket
+    ? totalsSql(groups, columns, bucket)
+    : `SELECT n, ${asText(columns)} FROM (${groups}) g LIMIT ${MAX_RESULT_ROWS + 1}`;
+  const rows = await reader.query(sql, signal).catch((error) => {
+    if (!(error instanceof TooManyRows))
+      return refusal(server, (cause) => `Cannot count ${table} (${cause}). Check the key and its types.`)(error);
+    throw new InputError(
+      `The server cannot hash a key of these types, and it has over ${formatWhole(MAX_RESULT_ROWS)} distinct values, the limit for hashing it here. Export the key to a file, and run skew on that.`,
+    );
+  });
+
+  const description = `${from.join(".")} on the cluster`;
+  if (bucket) return { description, key, skew: readTotals(rows, bucketing) };
+  const batch = {
+    columns: key.map(({ type }, index) => rows.map((row) => keyValue(row[index + 1] ?? null, type))),
+    rows: rows.map(([count]) => Number(count)),
+  };
+  return { description, key, skew: await measureSkew([batch], bucketing) };
+}

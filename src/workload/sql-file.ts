@@ -1,0 +1,178 @@
+import { parse } from "node:path";
+import { InputError } from "../common/errors.ts";
+import { formatWhole } from "../common/format.ts";
+import { readTextFile } from "../common/text-file.ts";
+import { SQL_LIMITS } from "../sql/size.ts";
+import { classify, skipped, startsStatement, unread, type Verdict } from "./classify.ts";
+import type { Groups } from "./groups.ts";
+import { type Quoting, Scanner } from "./scanner.ts";
+import { shapeOf } from "./shape.ts";
+import { addStatement } from "./statement.ts";
+
+export const MAX_SQL_FILE_BYTES = 16 * 2 ** 20;
+export const MAX_STATEMENTS = 100_000;
+const MAX_WEIGHT = 1e12;
+const UNBALANCED = unread("Its brackets do not match");
+const TOO_LONG = unread(`The statement is over ${formatWhole(SQL_LIMITS.characters)} characters long`);
+const DIRECTIVE = /^@?(name|weight)(?:\s*[:=]\s*|\s+(?=-?[\d.,]+$))(.*)$/i;
+const NEXT_DIRECTIVE = /[,;|]?\s(?=@?(?:name|weight)\s*[:=])/i;
+
+interface Directive {
+  key: string;
+  value: string;
+  line: number;
+}
+interface Written {
+  sql: string;
+  line: number;
+  directives: Directive[];
+}
+
+/** Signs of a wrong reading of quotes: an open string, a loose backslash, or a word stuck to a string's end. */
+function readQuotes(text: string, quoting: Quoting): { oddities: number; ends: string } {
+  const scanner = new Scanner(text, quoting);
+  const ends: number[] = [];
+  let oddities = 0;
+  while (scanner.next()) {
+    if (scanner.kind === "string" || scanner.kind === "name") ends.push(scanner.end);
+    else if (scanner.text === "\\" || (scanner.kind === "word" && scanner.start === ends.at(-1))) oddities++;
+  }
+  return { oddities: oddities + Number(scanner.unclosed), ends: ends.join() };
+}
+
+function quotingOf(text: string, path: string): Quoting {
+  const first = text.search(/\\['"]/);
+  if (first < 0) return "standard";
+  const [standard, escaped] = [readQuotes(text, "standard"), readQuotes(text, "backslashes")];
+  if (escaped.oddities < standard.oddities) return "backslashes";
+  if (escaped.oddities > standard.oddities || escaped.ends === standard.ends) return "standard";
+  throw new InputError(
+    `${path}:${text.slice(0, first).split("\n").length}: the backslash may or may not escape the quote after it. Write a quote inside a string as ''.`,
+  );
+}
+
+function directivesIn(comment: string, firstLine: number): Directive[] {
+  return comment
+    .replace(/(?<!\*)\*+\/$/, "")
+    .split("\n")
+    .flatMap((text, index) =>
+      text
+        .replace(/^[\s/*#-]+/, "")
+        .split(NEXT_DIRECTIVE)
+        .map((part) => DIRECTIVE.exec(part.trim()))
+        .filter((match, _, parts) => match !== null && parts[0] !== null)
+        .map((match) => ({ key: match?.[1]?.toLowerCase() ?? "", value: match?.[2] ?? "", line: firstLine + index })),
+    );
+}
+
+function* statementsOf(text: string, quoting: Quoting, path: string): Generator<Written> {
+  const scanner = new Scanner(text, quoting);
+  const misplaced = ({ key, line }: Directive) =>
+    new InputError(
+      `${path}:${line}: this ${key} does not stand before a statement. Put it on a line above its statement, and end the previous one with a semicolon.`,
+    );
+  let line = 1;
+  let lineEnd = text.indexOf("\n");
+  let lastEndLine = 0;
+  let open: { start: number; line: number } | null = null;
+  let directives: Directive[] = [];
+  let inside: Directive | undefined;
+  while (scanner.next()) {
+    for (; lineEnd >= 0 && lineEnd < scanner.start; lineEnd = text.indexOf("\n", lineEnd + 1)) line++;
+    if (scanner.unclosed) throw new InputError(`${path}:${line}: a quote or comment is never closed. Close it.`);
+    if (scanner.kind === "comment") {
+      for (const directive of directivesIn(scanner.text, line)) {
+        // Within a statement, `-- weight: in grams` is a note on a column.
+        if (!open) directives.push(directive);
+        else if (directive.key === "weight" && Number(directive.value) > 0) throw misplaced(directive);
+        else inside = directive;
+      }
+      continue;
+    }
+    if (inside && /^(select|with|insert|create)$/i.test(scanner.text)) throw misplaced(inside);
+    inside = undefined;
+    if (scanner.text !== ";") {
+      const trailing = open ? undefined : directives.find((each) => each.line === lastEndLine && each.line < line);
+      if (trailing) throw misplaced(trailing);
+      open ??= { start: scanner.start, line };
+    } else if (open) {
+      yield { sql: text.slice(open.start, scanner.start), line: open.line, directives };
+      [open, directives, lastEndLine] = [null, [], line];
+    }
+  }
+  if (open) yield { sql: text.slice(open.start), line: open.line, directives };
+  // A statement that is commented out may keep its name and weight above it.
+  else if (directives[0]?.line === lastEndLine) throw misplaced(directives[0]);
+}
+
+function weightOf(directive: Directive | undefined, path: string): number {
+  if (!directive) return 1;
+  const weight = Number(/^(\d+(?:\.\d*)?|\.\d+)(e[+-]?\d+)?(?=;?$|\s+(\(|--|#))/i.exec(directive.value)?.[0]);
+  if (weight <= MAX_WEIGHT) return weight;
+  throw new InputError(
+    `${path}:${directive.line}: "${directive.value}" is not a weight. Write how often the statement runs, as a number from 0 to 1e12 such as 3, 0.5 or 1200.`,
+  );
+}
+
+const fitName = (text: string) => (text.match(/[\p{L}\p{M}\p{N}_]+/gu) ?? []).join("-").slice(0, 60);
+
+/** The start of a very long statement is enough to tell a dump's INSERT from a query. */
+function judge(sql: string, quoting: Quoting): { tokens: string[]; verdict: Verdict } {
+  const { tokens, unbalanced } = shapeOf(sql.slice(0, SQL_LIMITS.characters), quoting);
+  const verdict = classify(tokens);
+  if (sql.length <= SQL_LIMITS.characters) return { tokens, verdict: unbalanced ? UNBALANCED : verdict };
+  return { tokens, verdict: verdict.is === "writer" ? verdict : TOO_LONG };
+}
+
+export function readSqlFile(path: string, groups: Groups): void {
+  const text = readTextFile(path, MAX_SQL_FILE_BYTES);
+  const quoting = quotingOf(text, path);
+  const stem = fitName(parse(path).name) || "query";
+  const statements = Array.from(statementsOf(text, quoting, path), (written, index) => {
+    if (index === MAX_STATEMENTS) {
+      throw new InputError(
+        `${path} has more statements than the limit of ${formatWhole(MAX_STATEMENTS)}. Split the file.`,
+      );
+    }
+    return { ...written, ...judge(written.sql, quoting) };
+  });
+  const several = statements.filter(({ verdict }) => verdict.is !== "skipped").length > 1;
+  let database: string | null = null;
+  let position = 0;
+  for (const { sql, line, directives, tokens, verdict } of statements) {
+    if (tokens[0] === "use" && !(tokens[1] === "catalog" && tokens.length > 2)) {
+      if (tokens.slice(2, -1).some(startsStatement)) {
+        throw new InputError(`${path}:${line}: USE runs into the next statement. End it with a semicolon.`);
+      }
+      database = lastName(sql, quoting);
+      continue;
+    }
+    const only = (key: string) => {
+      const [first, second] = directives.filter((directive) => directive.key === key);
+      if (second) throw new InputError(`${path}:${second.line}: the statement has a ${key} already. Remove one.`);
+      return first;
+    };
+    if (verdict.is !== "skipped") position++;
+    const weight = weightOf(only("weight"), path);
+    const name = fitName(only("name")?.value ?? "") || (several ? `${stem}-${position}` : stem);
+    const statement = { sql, quoting, tokens, verdict, place: `${path}:${line}`, catalog: null, database, name };
+    if (weight === 0) statement.verdict = skipped("Its weight is 0");
+    addStatement(groups, statement, {
+      weight: weight || 1,
+      day: null,
+      cpuMs: null,
+      latencyMs: null,
+      shuffleBytes: null,
+    });
+  }
+}
+
+function lastName(sql: string, quoting: Quoting): string {
+  const scanner = new Scanner(sql, quoting);
+  let name = "";
+  while (scanner.next()) {
+    if (scanner.kind === "word") name = scanner.text;
+    else if (scanner.kind === "name") name = scanner.text.slice(1, -1);
+  }
+  return name;
+}

@@ -1,0 +1,252 @@
+import { describe, expect, test } from "vitest";
+import { laidOut, splitColumns } from "../../../src/advisor/tables/declared-layout.ts";
+import { adviceDdl } from "../../../src/advisor/verification/advice-ddl.ts";
+import { adviceScenario } from "../../../src/advisor/verification/advice-scenario.ts";
+import { compareWithRun } from "../../../src/advisor/verification/compare-with-run.ts";
+import { whatIf } from "../../../src/advisor/verification/what-if.ts";
+import { readDdl } from "../../../src/engines/ddl/read-ddl.ts";
+import { doris } from "../../../src/engines/doris/doris-engine.ts";
+import { postgres } from "../../../src/engines/postgres/postgres-engine.ts";
+import { ENGINES } from "../../../src/engines/registry.ts";
+import { spark } from "../../../src/engines/spark/spark-engine.ts";
+import { starrocks } from "../../../src/engines/starrocks/starrocks-engine.ts";
+import { loadScenario } from "../../../src/scenario/load-scenario.ts";
+import { fakeEngine } from "../../support/fake-engine.ts";
+import {
+  choiceOf,
+  dataset,
+  options,
+  recommend,
+  shuffle,
+  tables,
+  traced,
+  whatIfRequest,
+  writeScenario,
+} from "./support.ts";
+
+const byReason = recommend("reason", ["r_reason_sk"], ["q"]);
+const REASONS = "SELECT r_reason_sk FROM reason";
+
+describe("adviceScenario", () => {
+  test("loads as it is, with odd names, today's layout and the rivals, and without what could not pass", async () => {
+    const queries = [
+      traced("a: #1/..", "SELECT nvl(r_reason_desc, ': # -'), only_the_engine_knows FROM reason, store", { runs: 7 }),
+      traced("13", REASONS, { writes: true }),
+      traced("dice", "SELECT rand() FROM reason"),
+      traced("blank", "SELECT {{x}} FROM reason"),
+      traced("two", `${REASONS}; DROP TABLE reason`),
+    ];
+    const today = { hash: ["s_store_sk"], buckets: 2000, replicas: 3 };
+    const known = tables.map((table) => (table.name === "store" ? { ...table, current: today } : table));
+    const choice = choiceOf(queries, [byReason], {
+      settings: { "spark.sql.cbo.enabled": true },
+      rivals: { "first-column": { store: { hash: ["s_store_id"], buckets: 3, replicas: 1 } } },
+    });
+    const advice = adviceScenario({ choice, queries, tables: known, dataset, engine: spark, rivals: true });
+    const { scenario } = await loadScenario(writeScenario(advice), options);
+
+    expect(advice.leftOut.map(({ name }) => name)).toEqual(["blank", "two"]);
+    expect(scenario.description).toMatch(/leaves out 2 .* only the SELECT .* store are cut to 1024/);
+    expect(scenario.queries).toMatchObject([
+      { name: "a: #1/..", sql: queries[0].plan.select, description: "7 runs in the workload." },
+      { name: "13", description: expect.stringContaining("Only the SELECT") },
+      { name: "dice" },
+    ]);
+    const keyOf = ({ tables }, table) => tables.find(({ name }) => name === table).hash?.join();
+    expect(scenario.layouts.map((l) => [l.name, keyOf(l, "reason"), keyOf(l, "store"), l.settings.spark])).toEqual([
+      ["current", undefined, "s_store_sk", undefined],
+      ["advised", "r_reason_sk", "s_store_sk", choice.settings],
+      ["first-column", undefined, "s_store_id", choice.settings],
+    ]);
+  });
+
+  test("describes a spiked query by the runs that counted", () => {
+    const queries = [traced("q", REASONS, { runs: 5000 })];
+    const choice = choiceOf([traced("q", REASONS, { runs: 30 })], []);
+    const { yaml } = adviceScenario({ choice, queries, tables, dataset, engine: spark });
+    expect(yaml).toContain("description: 30 runs in the workload, without its spikes.");
+  });
+
+  test("past a scenario's limit, keeps the queries that move most", () => {
+    const queries = Array.from({ length: 502 }, (_, index) => traced(`q${index}`, REASONS, { runs: index + 1 }));
+    const advice = adviceScenario({ choice: choiceOf(queries, []), queries, tables, dataset, engine: spark });
+    expect([advice.queries.length, advice.leftOut.map(({ name }) => name)]).toEqual([500, ["q1", "q0"]]);
+  });
+});
+
+test.each(ENGINES.filter(({ shuffles }) => shuffles))("the DDL for $name only reads the user's tables", (engine) => {
+  const known = tables.map((table) => ({ ...table, database: "advised", otherColumns: ["x\nDROP TABLE y"] }));
+  const statements = adviceDdl(choiceOf([], [byReason]), known, engine).replace(/^--.*\n/gm, "");
+  expect(statements).toMatch(/CREATE (DATABASE|SCHEMA) .*advised_new/);
+  expect(statements).toMatch(/(CLUSTERED BY |HASH ?)\([`"]r_reason_sk[`"]\)/);
+  expect(statements.match(/\S+ [`"]advised[`"]\S*/g)).toEqual([
+    expect.stringMatching(/^FROM [`"]advised[`"].[`"]reason[`"]/),
+  ]);
+  expect(statements).not.toMatch(/\b(DROP|ALTER|TRUNCATE)\b/);
+});
+
+describe("the plain DDL for spark", () => {
+  const scriptFor = (name, key, more) => {
+    const table = { ...tables[0], name, database: "shop", columns: [{ name: key, type: "BIGINT" }] };
+    return adviceDdl(choiceOf([], [recommend(name, [key], [], more)]), [table], spark);
+  };
+
+  test("has no trace of the harness", () => {
+    const script = scriptFor("Orders", "id", { sort: ["id"] });
+    expect(script.replace(/^--.*\n/gm, "").replace(/\s+/g, " ")).toBe(
+      "CREATE DATABASE `advised`; CREATE TABLE `advised`.`orders` ( `id` BIGINT ) USING parquet " +
+        "CLUSTERED BY (`id`) SORTED BY (`id`) INTO 2 BUCKETS; " +
+        "INSERT INTO `advised`.`orders` SELECT /*+ REPARTITION(2, `id`) */ * FROM (SELECT `id` FROM `shop`.`Orders`); ",
+    );
+  });
+
+  test("says what ranges and odd names change, and keeps a name from being read as a variable", () => {
+    const key = `\${env:HOME}`;
+    const script = scriptFor("my orders", key, { partition: { column: key, bounds: [10] } });
+    expect(script).toMatch(/my orders is stored as my_orders_\w+\.\n.*gains the column \S+_range/);
+    expect(script).toContain("SET `spark.sql.variable.substitute` = `false`;\nCREATE DATABASE");
+    expect(script).not.toMatch(/layoutbench|view/i);
+  });
+});
+
+test("the plain DDL for postgres keeps names as they are, and has no trace of the harness", () => {
+  const table = { ...tables[0], name: "Lines", database: "Shop", columns: [{ name: "Id", type: "VARCHAR" }] };
+  const choice = choiceOf([], [recommend("Lines", ["Id"], [], { sort: ["Id"] })]);
+  const script = adviceDdl(choice, [table], postgres);
+  const bucket = (index) =>
+    `CREATE TABLE "advised"."Lines__b${index}of2" PARTITION OF "advised"."Lines" FOR VALUES WITH (MODULUS 2, REMAINDER ${index}); `;
+  expect(
+    script
+      .replace(/^--.*\n/gm, "")
+      .replace(/\s+/g, " ")
+      .replace(/order_\w+/g, "order"),
+  ).toBe(
+    'CREATE SCHEMA "advised"; CREATE TABLE "advised"."Lines" ( "Id" TEXT ) PARTITION BY HASH ("Id"); ' +
+      `${bucket(0)}${bucket(1)}INSERT INTO "advised"."Lines" SELECT "Id" FROM "Shop"."Lines"; ` +
+      'CREATE INDEX "order" ON "advised"."Lines" ("Id"); CLUSTER "advised"."Lines" USING "order"; ANALYZE "advised"."Lines"; ',
+  );
+  expect(script).toMatch(/in a new schema, advised.*for one server.*enable_partitionwise_join = on/s);
+});
+
+test("a length and a time zone are named as lost, in pg_dump's spelling too", () => {
+  const [{ details }] = readDdl("CREATE TABLE t (a character varying(30), b timestamp(3) with time zone)", "t.sql");
+  expect(details).toEqual(["the exact types of a VARCHAR(30) and b TIMESTAMPTZ"]);
+});
+
+describe.each([starrocks, doris])("the plain DDL for $name", (engine) => {
+  function scriptFor(ddl) {
+    const [declared] = readDdl(ddl, "t.sql");
+    const table = laidOut({ name: "t", database: declared.database, ...splitColumns(declared.columns) }, declared, []);
+    return adviceDdl(choiceOf([], [recommend("t", ["b"], [], { ...table.current, hash: ["b"] })]), [table], engine);
+  }
+
+  test("has no trace of the harness, and leaves unstated replicas to the cluster", () => {
+    expect(
+      scriptFor("CREATE TABLE t (a INT, b BIGINT)")
+        .replace(/^--.*\n/gm, "")
+        .replace(/\s+/g, " "),
+    ).toBe(
+      "CREATE DATABASE `advised`; CREATE TABLE `advised`.`t` ( `a` INT NULL, `b` BIGINT NULL ) DUPLICATE KEY (`a`) " +
+        "DISTRIBUTED BY HASH (`b`) BUCKETS 2; INSERT INTO `advised`.`t` (`a`, `b`) SELECT `a`, `b` FROM `YOUR_DATABASE`.`t`; ",
+    );
+  });
+
+  test.each([1, 3])("keeps %d replicas, and says what is lost", (replicas) => {
+    const script = scriptFor(`CREATE TABLE shop.t (a DATE NOT NULL, b VARCHAR(20) DEFAULT 'secret', n INT SUM, j JSON,
+      INDEX i (b) USING BITMAP) AGGREGATE KEY(a, b) PARTITION BY date_trunc('day', a) DISTRIBUTED BY HASH(a)
+      PROPERTIES ("replication_num" = "${replicas}", "storage_volume" = "secret")`);
+    expect(script).toContain(`"replication_num" = "${replicas}"`);
+    expect(script).not.toContain("secret");
+    expect(script.match(/(?<=^-- t loses ).*?(?=[,.])/gm)).toEqual([
+      ...["the columns j", "its partitions", "its unique or aggregate key", "the exact types of b VARCHAR(20)"],
+      ...["NOT NULL on a", "the defaults of b", "the aggregate functions of n", "its indexes and constraints"],
+      "the properties storage_volume",
+    ]);
+  });
+});
+
+describe("whatIf", () => {
+  const queries = [traced("q", REASONS), traced("unaffected", "SELECT 1 FROM store")];
+  const requestFor = ({ engine }) =>
+    whatIfRequest(
+      {
+        label: "fake",
+        engine: { ...engine, planner: spark.planner },
+        request: { nodes: 1, cacheFolder: options.cacheFolder, env: {} },
+        room: { freeDiskBytes: null, memoryBytes: null },
+      },
+      queries,
+    );
+
+  test("an unreadable plan is unknown, no query is run, and one engine serves every question", async () => {
+    const fake = fakeEngine();
+    {
+      await using trial = whatIf(requestFor(fake));
+      await trial.ask(choiceOf(queries, [byReason]));
+      expect(await trial.ask(choiceOf(queries, [byReason]))).toMatchObject({
+        keys: [{ verdict: "unknown" }],
+        unused: [],
+      });
+    }
+    const once = ["load", "summary", "explain"];
+    expect([fake.state.calls.map(({ kind }) => kind), fake.state.stops]).toEqual([[...once, ...once], 1]);
+  });
+
+  test("a failed load still stops the engine", async () => {
+    const fake = fakeEngine({ onLoad: (source) => ({ ...source, files: [...source.files, ...source.files] }) });
+    {
+      await using trial = whatIf(requestFor(fake));
+      await expect(trial.ask(choiceOf(queries, [byReason]))).rejects.toThrow("The load changed reason");
+    }
+    expect(fake.state.stops).toBe(1);
+  });
+});
+
+test("compareWithRun weighs by runs, and totals only what every layout measured", () => {
+  const layout = (name, figures, loaded = true) => ({
+    name,
+    variant: { tables: loaded ? [] : null },
+    cells: Object.entries(figures).map(([query, [shuffleBytes, broadcastBytes, status = "ok"]]) => ({
+      layout: name,
+      query,
+      status,
+      facts: { shuffleBytes, broadcastBytes, gaps: [] },
+    })),
+  });
+  const layouts = [
+    layout("current", { often: [500, 100], once: [2000, 0], blind: [70, 0], wrong: [9, 9] }),
+    layout("advised", { often: [0, 100], once: [1000, 0], blind: [0, 0], wrong: [0, 0, "wrong-answer"] }),
+    layout("rival", { often: [300, 0], once: [1000, 0], blind: [70, null], wrong: [9, 9] }),
+    layout("unloaded", {}, false),
+  ];
+  const analysis = {
+    record: { method: { rounds: 0 }, scenario: { layouts: [] } },
+    targets: [{ target: { id: "fake" }, layouts, ranking: [] }],
+  };
+  const names = ["often", "once", "blind", "wrong", "absent"];
+  const choice = choiceOf(
+    names.map((name) => traced(name, "", { runs: name === "often" ? 10 : 1 })),
+    [],
+  );
+  choice.forecasts[0].after.push(shuffle(5000, "write"));
+
+  const proof = compareWithRun(JSON.parse(JSON.stringify(choice)), analysis);
+  expect(proof.total).toEqual({
+    queries: ["often", "once"],
+    predicted: { current: 11_000, advised: 1100, saved: 9900, factor: 10 },
+    measured: { current: 8000, advised: 2000, saved: 6000, factor: 4 },
+    predictedOverMeasured: 1.65,
+    layouts: [
+      { name: "current", bytes: 8000, factor: 1, time: null },
+      { name: "advised", bytes: 2000, factor: 4, time: null },
+      { name: "rival", bytes: 4000, factor: 2, time: null },
+    ],
+  });
+  expect(proof.leftOut).toEqual([
+    { name: "blind", reason: "Under rival, its broadcast bytes are unknown." },
+    { name: "wrong", reason: "Under advised: wrong-answer." },
+    { name: "absent", reason: "It is not in the run." },
+  ]);
+  expect(proof.shuffleOnly.queries).toEqual(["often", "once", "blind"]);
+  expect(proof.notes).toEqual(["unloaded was not loaded, so it has no total."]);
+});
