@@ -17,7 +17,7 @@ const FILES = ["datagen", "src"].flatMap((root) =>
 /** The rows of the architecture page's first table. */
 const ORDER = [...read("docs/architecture.md").matchAll(/^\| `(datagen\/|src\/\w+\/)` \|/gm)].map(([, name]) => name);
 
-const NAME = [...ENGINE_NAMES, ...ROW_STORES.flatMap(({ name, schemes }) => [name, ...schemes])].join("|");
+const NAME = [...ENGINE_NAMES, ...ROW_STORES.flatMap(({ name, server }) => [name, ...server.schemes])].join("|");
 const ENGINE_TESTS = [
   // Only a comparison counts for DuckDB, as "duckdb" also says whose answer is the reference.
   `"(?!duckdb)(${NAME})(://)?"`,

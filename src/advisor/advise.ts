@@ -1,8 +1,7 @@
 import { InputError, messageOf } from "../common/errors.ts";
 import type { Progress } from "../common/progress.ts";
 import type { Target } from "../engines/choose-engine.ts";
-import type { Engine } from "../engines/engine.ts";
-import type { MovementRules } from "../engines/movement-rules.ts";
+import type { AdvisableEngine } from "../engines/engine.ts";
 import type { Workload } from "../workload/workload.ts";
 import type { Choice, TracedQuery, UnusedKey } from "./choice/choice.ts";
 import { chooseLayout } from "./choice/choose-layout.ts";
@@ -16,12 +15,10 @@ import { type WhatIf, whatIf } from "./verification/what-if.ts";
 /** Each question loads the advised layout once more. */
 const MOST_QUESTIONS = 3;
 
-export type MovingEngine = Engine & { movement: MovementRules };
-
 export interface AdviceRequest {
   workload: Workload;
   source: TableSource;
-  engine: MovingEngine;
+  engine: AdvisableEngine;
   shape: ClusterShape;
   /**
    * The engine to plan the advice on, or a sentence on why there is none and how to get one. `confirm` is called before
@@ -119,7 +116,7 @@ export async function advise(request: AdviceRequest): Promise<Advised> {
     openTables(source, { names: named.names, cacheFolder, signal, update }),
   );
   const { queries, ...leftOut } = await progress.step("Trace what each query moves", (update) =>
-    traceWorkload(named, { tables, rules: engine.movement, shape }, { signal, update }),
+    traceWorkload(named, { tables, rules: engine.bucketing.advice.movement, shape }, { signal, update }),
   );
   if (queries.length === 0) throw nothingRead(leftOut, source, tables.notes);
 

@@ -50,7 +50,7 @@ export function explainCell(
   const tables = query?.tables.flatMap((name) => findByName(variant?.tables ?? [], name) ?? []) ?? [];
   const facts = factsOf(cell, engine, evidenceOf);
   const spreads = tables.flatMap(({ bucketRows }) => spreadOf(bucketRows)?.maxOverMean ?? []);
-  const rules = engine?.planner;
+  const rules = engine?.bucketing?.planner;
   return {
     facts,
     diagnoses:

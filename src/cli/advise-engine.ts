@@ -1,5 +1,4 @@
 import { availableParallelism } from "node:os";
-import type { MovingEngine } from "../advisor/advise.ts";
 import type { ClusterShape } from "../advisor/movement/movement.ts";
 import { datasetSection } from "../advisor/tables/scenario-tables.ts";
 import { cacheFolder } from "../common/cache.js";
@@ -13,7 +12,7 @@ import {
   type Target,
   type Wanted,
 } from "../engines/choose-engine.ts";
-import type { Engine } from "../engines/engine.ts";
+import { type AdvisableEngine, type Engine, isAdvisable } from "../engines/engine.ts";
 import { ENGINES } from "../engines/registry.ts";
 import { findScenario } from "../scenario/shipped.ts";
 import type { AdviseOptions } from "./advise-options.ts";
@@ -23,13 +22,15 @@ import type { Context } from "./context.ts";
 const CORES_PER_NODE = 8;
 
 export interface Rules {
-  engine: MovingEngine;
+  engine: AdvisableEngine;
   why: string;
 }
 
-const moves = (engine: Engine): engine is MovingEngine => engine.movement !== undefined;
-const MOVING = ENGINES.filter(moves);
-const rules = (engine: MovingEngine, why: string): Rules => ({ engine, why: `Advising for ${engine.name}, ${why}.` });
+const ADVISABLE = ENGINES.filter(isAdvisable);
+const rules = (engine: AdvisableEngine, why: string): Rules => ({
+  engine,
+  why: `Advising for ${engine.name}, ${why}.`,
+});
 
 /** Undefined when the options name no engine. */
 export function namedRules({ engine: name, url, nodes }: AdviseOptions): Rules | undefined {
@@ -43,13 +44,13 @@ export function namedRules({ engine: name, url, nodes }: AdviseOptions): Rules |
   }
   const engine = named?.engine ?? behindUrl;
   if (!engine) return undefined;
-  if (engine.oneNodeIsLocal && (nodes ?? engine.defaultNodes) === 1) {
+  if (isAdvisable(engine) && !engine.shuffles(nodes ?? engine.defaultNodes)) {
     throw new InputError(
       `One ${engine.name} server moves no rows, so no key can save any. Give the number of shards, as in --nodes 3.`,
     );
   }
-  if (moves(engine)) return rules(engine, named ? "as asked" : "which --url leads to");
-  const others = MOVING.map((each) => each.name);
+  if (isAdvisable(engine)) return rules(engine, named ? "as asked" : "which --url leads to");
+  const others = ADVISABLE.map((each) => each.name);
   throw new InputError(
     `${engine.name} moves no rows between nodes, so it has no use for a distribution key. Use --engine ${formatList(others, "disjunction")}; it need not be installed.`,
   );
@@ -65,18 +66,18 @@ export const engineOptions = ({ env }: Context, { url, nodes, containers, resour
 });
 
 export async function defaultRules(context: Context, options: AdviseOptions, logged: string[]): Promise<Rules> {
-  const writers = MOVING.filter(({ name }) => logged.includes(name));
+  const writers = ADVISABLE.filter(({ name }) => logged.includes(name));
   if (writers.length > 1) {
     throw new InputError(
       `The logs are from ${formatList(writers.map(({ name }) => name))}, whose rules differ. Name one with --engine.`,
     );
   }
   if (writers[0]) return rules(writers[0], "which wrote the logs");
-  for (const engine of MOVING.filter(({ onlyWhenNamed }) => !onlyWhenNamed)) {
+  for (const engine of ADVISABLE.filter(({ onlyWhenNamed }) => !onlyWhenNamed)) {
     const { available } = await engine.check(requestFor(engine, engineOptions(context, options)));
     if (available) return rules(engine, "the first engine that shuffles and can run here; --engine names another");
   }
-  return rules(MOVING[0] as MovingEngine, "as no engine that shuffles can run here; --engine names another");
+  return rules(ADVISABLE[0] as AdvisableEngine, "as no engine that shuffles can run here; --engine names another");
 }
 
 export const wantedFor = (engine: Engine, { engine: name, url }: AdviseOptions): Wanted => ({

@@ -1,9 +1,9 @@
 import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
-import type { Engine } from "../engines/engine.ts";
+import type { Bucketing } from "../engines/engine.ts";
 
 /** What `--engine` says of buckets. */
-export async function bucketingOf(text: string): Promise<NonNullable<Engine["bucketing"]> & { engine: string }> {
+export async function bucketingOf(text: string): Promise<Bucketing & { engine: string }> {
   const { parseEngine } = await import("../engines/choose-engine.ts");
   const { ENGINES } = await import("../engines/registry.ts");
   const { name, bucketing } = parseEngine(text).engine;

@@ -110,7 +110,7 @@ async function cleanMachine(context: Context, options: CleanOptions): Promise<vo
 /** StarRocks and Doris also answer to `mysql://`, so a named engine comes before a row store's scheme. */
 function ownerOf(url: string, engineName?: string) {
   const store = engineName
-    ? ROW_STORES.find(({ schemes }) => schemes.includes(engineName.toLowerCase()))
+    ? ROW_STORES.find(({ server }) => server.schemes.includes(engineName.toLowerCase()))
     : rowStoreForUrl(url);
   // An engine of the same name finds what its runs left as well.
   return ENGINES.find(({ name }) => name === store?.name) ?? store ?? engineForUrl(url, engineName);
@@ -120,8 +120,11 @@ async function cleanCluster(context: Context, options: CleanOptions, url: string
   const { env, signal } = context;
   const { olderThan = LIVE_RUN_HOURS } = options;
   const engine = ownerOf(url, options.engine);
-  if (!engine.leftovers) throw new InputError(`${engine.name} has no cluster to clean. Remove --url.`);
-  const cluster = await engine.leftovers(requestFor(engine, { url, env, cacheFolder: cacheFolder(env) }), signal);
+  if (!engine.server) throw new InputError(`${engine.name} has no cluster to clean. Remove --url.`);
+  const cluster = await engine.server.leftovers(
+    requestFor(engine, { url, env, cacheFolder: cacheFolder(env) }),
+    signal,
+  );
   try {
     const leftovers = cluster.databases.flatMap((name): Leftover[] => {
       const made = parseDatabaseName(name);

@@ -13,13 +13,13 @@ interface DdlOptions {
 }
 
 async function ddlAction(context: Context, name: string, options: DdlOptions): Promise<void> {
-  const { onNodes, parseEngine } = await import("../engines/choose-engine.ts");
+  const { parseEngine } = await import("../engines/choose-engine.ts");
   const { copyScript, copyStatements, ddlScript, designLayout } = await import("../run/layout-design.ts");
   const { loadScenario } = await import("../scenario/load-scenario.ts");
   const { findScenario } = await import("../scenario/shipped.ts");
   const { serverAccess } = await import("./server-access.ts");
-  const named = parseEngine(options.engine).engine;
-  const engine = onNodes(named, options.nodes ?? named.defaultNodes);
+  const { engine, settings } = parseEngine(options.engine);
+  const target = { engine, settings, request: { nodes: options.nodes ?? engine.defaultNodes } };
   using access = serverAccess(context, { names: [engine.name], urls: options.url ? [options.url] : [] });
   const { scenario } = await loadScenario(findScenario(name), {
     scale: options.scale,
@@ -28,14 +28,14 @@ async function ddlAction(context: Context, name: string, options: DdlOptions): P
     cacheFolder: cacheFolder(context.env),
     server: { open: access.open, mayScan: true },
   });
-  const designs = scenario.layouts.map((layout) => ({ layout, design: designLayout(engine, layout) }));
+  const designs = scenario.layouts.map((layout) => ({ layout, design: designLayout(target, layout) }));
   const layouts = designs.map(({ layout, design: { statements, adaptations, unsupported = null } }) => ({
     name: layout.name,
     statements,
     adaptations,
     unsupported,
   }));
-  const copy = copyStatements(engine, scenario);
+  const copy = copyStatements(target, scenario);
   const scripts = designs.map(({ layout, design }) => ddlScript(layout, design));
   if (copy.length > 0) scripts.unshift(copyScript(copy));
   printResult(context, options, { engine: engine.name, ...(copy.length > 0 && { copy }), layouts }, () =>

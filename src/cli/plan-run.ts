@@ -66,9 +66,9 @@ function runArguments(scenario: string, options: RunOptions, targets: Target[]):
 /** A warning, if the rounds are too few for one of the kinds of verdict that the run would give. */
 function tooFewRounds(scenario: Scenario, targets: Target[], rounds: number, interleaved: boolean): string[] {
   const queries = scenario.queries.length;
-  const designs = targets.map(({ engine }) => {
-    const layouts = supportedLayouts(engine, scenario.layouts);
-    return new Set(layouts.map((layout) => physicalIdentity(engine, layout, scenario))).size;
+  const designs = targets.map((target) => {
+    const layouts = supportedLayouts(target, scenario.layouts);
+    return new Set(layouts.map((layout) => physicalIdentity(target, layout, scenario))).size;
   });
   const most = Math.max(...designs);
   const needs = [
@@ -97,7 +97,7 @@ export function planRun(
   for (const { engine } of targets) refuseQueries(scenario, engine);
   const { layouts } = scenario;
   const interleaved = fitTogether(targets, layouts, dataset);
-  const counts = targets.map(({ engine }) => supportedLayouts(engine, layouts).length);
+  const counts = targets.map((target) => supportedLayouts(target, layouts).length);
   const perRound = interleaved ? counts.reduce((a, b) => a + b) : Math.max(...counts);
   const rounds = options.rounds ?? defaultRounds(perRound, scenario.queries.length);
   const atScale = (scale: number) =>
@@ -110,7 +110,7 @@ export function planRun(
       ...(dataset.identity.notes ?? []),
       ...tooFewRounds(scenario, targets, rounds, interleaved),
       ...targets.flatMap((target) =>
-        checkCapacity(supportedLayouts(target.engine, layouts), dataset, target, options.data ? undefined : atScale),
+        checkCapacity(supportedLayouts(target, layouts), dataset, target, options.data ? undefined : atScale),
       ),
     ],
     method: {

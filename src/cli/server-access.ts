@@ -15,14 +15,14 @@ async function connect({ env, signal }: Context, wanted: Wanted, resourceGroup?:
     throw new InputError("Tables on a cluster are read there alone. Give one --url, and no other --engine.");
   }
   const { engine, request } = target;
-  if (!engine.readTables) {
-    const able = ENGINES.filter(({ readTables }) => readTables).map(({ name }) => name);
+  if (!engine.server) {
+    const able = ENGINES.filter(({ server }) => server).map(({ name }) => name);
     throw new InputError(
       `${engine.name} cannot read tables on a server. Use a --url of ${formatList(able, "disjunction")}, or export the tables to files.`,
     );
   }
   return {
-    reader: await engine.readTables(request, signal),
+    reader: await engine.server.readTables(request, signal),
     dialect: engine.dialect.catalog ?? engine.dialect,
     signal,
   };

@@ -20,14 +20,14 @@ export interface Target<Kind extends Choice = Engine> {
   label: string;
   engine: Kind;
   request: EngineRequest;
-  /** Given with `--engine`. `engine` already applies them to every layout. */
+  /** Given with `--engine`. They win over the scenario's in every layout. */
   settings: Record<string, string>;
   room: Extract<Availability, { available: true }>;
 }
 
 export type EngineOptions = Omit<EngineRequest, "version" | "nodes"> & { nodes?: number };
 
-/** Reads `NAME[@VERSION][,SETTING=VALUE…]`. The engine that comes back applies the settings over the scenario's. */
+/** Reads `NAME[@VERSION][,SETTING=VALUE…]`. */
 export function parseEngine(text: string): { engine: Engine; version?: string; settings: Record<string, string> } {
   // A comma that no name and equals sign follow is part of a value.
   const [head = "", ...pairs] = text.split(/,(?=[\w.-]+=)/);
@@ -40,10 +40,8 @@ export function parseEngine(text: string): { engine: Engine; version?: string; s
   const settings = Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/s, 2)));
   const secret = Object.entries(settings).map(whyPrivate).find(Boolean);
   if (secret) throw new InputError(secret);
-  const design: Engine["design"] = (layout) =>
-    found.design({ ...layout, settings: { ...layout.settings, ...settings } });
   return {
-    engine: pairs.length > 0 ? { ...found, design } : found,
+    engine: found,
     version: version.length > 0 ? version.join("@") : undefined,
     settings,
   };
@@ -69,8 +67,8 @@ export function requestFor(engine: Choice, options: EngineOptions, version?: str
 
 /** The engine that a URL's scheme names, or else the one named. No message repeats the URL, which may hold a secret. */
 export function engineForUrl(url: string, engineName?: string): Engine {
-  const engine = ENGINES.find(({ name, schemes = [name] }) =>
-    schemes.some((scheme) => url.toLowerCase().startsWith(`${scheme}://`)),
+  const engine = ENGINES.find(({ name, server }) =>
+    (server?.schemes ?? [name]).some((scheme) => url.toLowerCase().startsWith(`${scheme}://`)),
   );
   if (engine) return engine;
   if (engineName) return parseEngine(engineName).engine;
@@ -87,24 +85,9 @@ export interface Wanted {
 
 const ENGINE_CATALOG: Catalog<Engine> = { all: ENGINES, parse: parseEngine, forUrl: engineForUrl };
 
-/** The engine as it is on this many nodes. */
-export function onNodes(engine: Engine, nodes: number): Engine {
-  if (!engine.oneNodeIsLocal) return engine;
-  return { ...engine, shuffles: nodes > 1, design: (layout) => engine.design({ ...layout, nodes }) };
-}
+export const requestsFor = (wanted: Wanted, options: EngineOptions) => requestsAmong(ENGINE_CATALOG, wanted, options);
 
-const sized = <Each extends Omit<Target, "room">>(target: Each): Each => ({
-  ...target,
-  engine: onNodes(target.engine, target.request.nodes),
-});
-
-export const requestsFor = (wanted: Wanted, options: EngineOptions) =>
-  requestsAmong(ENGINE_CATALOG, wanted, options).map(sized);
-
-export async function chooseTargets(wanted: Wanted, options: EngineOptions) {
-  const { targets, why } = await chooseAmong(ENGINE_CATALOG, wanted, options);
-  return { targets: targets.map(sized), why };
-}
+export const chooseTargets = (wanted: Wanted, options: EngineOptions) => chooseAmong(ENGINE_CATALOG, wanted, options);
 
 function requestsAmong<Kind extends Choice>(
   catalog: Catalog<Kind>,

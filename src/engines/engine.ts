@@ -9,47 +9,74 @@ import type { PlannerRules } from "./planner-rules.ts";
 import type { Settings } from "./settings.ts";
 import type { TableReader } from "./table-reader.ts";
 
-/** The one seam between the harness and an engine. Only `check` and `start` touch the machine. */
-export interface Engine {
+/** The one seam between the harness and an engine. Only `check`, `start` and `server` touch the machine. */
+export type Engine = EngineBase & (WithoutServerAccess | WithServerAccess);
+
+interface EngineBase {
   name: string;
-  /** What a `--url` that leads to it may begin with, where that is more than its name. */
-  schemes?: string[];
   /** One line for `layoutbench list`. */
   summary: string;
-  /** False for an engine of one process, where shuffle does not apply. */
-  shuffles: boolean;
-  /** True when one node is a single server, between whose parts no row moves. `design` then needs `nodes`. */
-  oneNodeIsLocal?: boolean;
   /** True for an engine that a run without `--engine` never picks. */
   onlyWhenNamed?: boolean;
   defaultNodes: number;
-  /** For planning, per byte of source Parquet: what a loaded table takes, and what its load leaves lying for a while. */
+  /** For planning, per byte of source Parquet: what a loaded table takes, and what its load takes for a while. */
   diskFactors: { stored: number; lingering: number };
   dialect: Dialect;
-  /** For an engine with hash buckets: where it puts a row, and the method that suits it for choosing their count. */
-  bucketing?: { hash: BucketHash; rule: BucketRule };
-  /** Absent for an engine without buckets. */
-  planner?: PlannerRules;
-  /** Absent for an engine that moves no rows between nodes. */
-  movement?: MovementRules;
-  /** For an engine whose audit log can be read as a workload. */
-  auditLog?: AuditLog;
+  /** Whether queries exchange rows on a cluster of this many nodes. */
+  shuffles(nodes: number): boolean;
   /** What this engine makes of a layout. */
   design(layout: LayoutRequest): LayoutDesign;
-  /** Tables for a user to keep, for an engine whose `design` holds things that only a run needs. */
-  plainDesign?(database: string, tables: PlainTable[]): PlainDesign;
   /** Whether it can run as asked. It starts, downloads and changes nothing, but may connect to `request.url`. */
   check(request: EngineRequest): Promise<Availability>;
-  /** On failure or abort it leaves nothing running. */
-  start(request: EngineRequest, context: StartContext): Promise<Cluster>;
   /** Reads stored evidence. What it cannot read is unknown, with the reason. */
   readEvidence(evidence: Evidence): QueryFacts;
+
+  bucketing?: Bucketing;
+  /** Lets `advise` and `savings` read its audit log as a workload. */
+  auditLog?: AuditLog;
   /** Reads a plan or profile as a person saved it. Undefined when the text is not this engine's. */
   inspect?(text: string): Inspection | undefined;
-  /** Connects to `request.url` to read its tables. An engine that has this also has `Session.fill`. */
-  readTables?(request: EngineRequest, signal: AbortSignal): Promise<TableReader>;
-  /** Our databases on the cluster at `request.url`, which a killed run may have left. */
-  leftovers?(request: EngineRequest, signal: AbortSignal): Promise<Leftovers>;
+}
+
+interface WithoutServerAccess {
+  server?: undefined;
+  /** On failure or abort it leaves nothing running. */
+  start(request: EngineRequest, context: StartContext): Promise<Cluster>;
+}
+
+/** An engine that reads the user's tables also copies them into layouts, so its sessions need `fill`. */
+interface WithServerAccess {
+  server: ServerAccess;
+  start(request: EngineRequest, context: StartContext): Promise<Cluster<FillingSession>>;
+}
+
+/** Hash buckets. They add `skew`, `buckets`, and the reasons why a query did not use a table's buckets. */
+export interface Bucketing {
+  hash: BucketHash;
+  /** The method that suits the engine for choosing a bucket count. */
+  rule: BucketRule;
+  planner: PlannerRules;
+  advice?: AdviceSupport;
+}
+
+/** What `advise` needs beyond `Bucketing`. */
+export interface AdviceSupport {
+  movement: MovementRules;
+  /** DDL for tables that a user keeps, without what only a run needs. */
+  plainDesign(database: string, tables: PlainTable[]): PlainDesign;
+}
+
+export type AdvisableEngine = Engine & { bucketing: Required<Bucketing> };
+
+export const isAdvisable = (engine: Engine): engine is AdvisableEngine => engine.bucketing?.advice !== undefined;
+
+/** Work on the user's own cluster, at `request.url`. It adds `dataset.tables`, and `--url` for `skew`, `advise` and `clean`. */
+export interface ServerAccess {
+  /** What a `--url` may begin with, before `://`. Absent is the engine's name. */
+  schemes?: string[];
+  readTables(request: EngineRequest, signal: AbortSignal): Promise<TableReader>;
+  /** Our databases there, which a killed run may have left. */
+  leftovers(request: EngineRequest, signal: AbortSignal): Promise<Leftovers>;
 }
 
 export interface Inspection {
@@ -96,7 +123,7 @@ export interface LayoutRequest {
   settings: Settings;
   /** The engine's version, where it is known. */
   version?: string;
-  /** For an engine with `oneNodeIsLocal`. Absent is one. */
+  /** The data nodes that were asked for. Absent is one. */
   nodes?: number;
   /** For tables that are filled on the server: the query that gives each one's rows, in the order of `tables`. */
   fills?: string[];
@@ -181,7 +208,7 @@ export interface StartContext {
   notice(message: string): void;
 }
 
-export interface Cluster {
+export interface Cluster<Opened extends Session = Session> {
   /** As the engine itself reports it. */
   version: string;
   /** How it runs, as a phrase for reports: "one local process with 2 cores". */
@@ -209,7 +236,7 @@ export interface Cluster {
   /** Bytes that the data nodes' network interfaces have sent so far, where we can read them. */
   sentBytes?(): Promise<number>;
   /** Creates the layout's database and a session of its own on it. */
-  open(design: LayoutDesign, signal: AbortSignal): Promise<Session>;
+  open(design: LayoutDesign, signal: AbortSignal): Promise<Opened>;
   /** Closes the sessions and removes all that `start` and `open` made. Safe to call twice. */
   stop(): Promise<void>;
 }
@@ -235,11 +262,9 @@ export interface Session extends Client {
   /** Optional settings that this version lacks, and the like. */
   notes: string[];
   load(table: TableLayout, source: TableFiles, signal: AbortSignal): Promise<Load>;
-  /** As `load`, by `INSERT … SELECT`. The query gives the table's columns, in order and by name. */
-  fill?(table: TableLayout, select: string, signal: AbortSignal): Promise<Load>;
   /** Collects statistics and waits, with a deadline, until the engine is quiet. Returns what did not settle. */
   settle(signal: AbortSignal): Promise<string[]>;
-  /** Called after timing: what has moved since `settle` and so casts doubt on the samples. */
+  /** Called after timing: a warning for each thing that has changed since `settle`. */
   recheck?(signal: AbortSignal): Promise<string[]>;
   storage(table: TableLayout, signal: AbortSignal): Promise<Storage>;
   /**
@@ -255,6 +280,11 @@ export interface Session extends Client {
   probe(sql: string, signal: AbortSignal, received?: (rows: Row[]) => void): Promise<Evidence>;
   /** Drops the layout's database. */
   drop(): Promise<void>;
+}
+
+export interface FillingSession extends Session {
+  /** As `load`, by `INSERT … SELECT`. The query gives the table's columns, in order and by name. */
+  fill(table: TableLayout, select: string, signal: AbortSignal): Promise<Load>;
 }
 
 export const MAX_RESULT_ROWS = 1_000_000;

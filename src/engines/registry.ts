@@ -18,5 +18,5 @@ export const ROW_STORES: readonly RowStore[] = [mariadb, postgresRowStore];
 
 /** The one that a URL's scheme names. */
 export function rowStoreForUrl(url: string): RowStore | undefined {
-  return ROW_STORES.find(({ schemes }) => schemes.some((scheme) => url.toLowerCase().startsWith(`${scheme}://`)));
+  return ROW_STORES.find(({ server }) => server.schemes.some((scheme) => url.toLowerCase().startsWith(`${scheme}://`)));
 }

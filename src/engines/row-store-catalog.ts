@@ -36,7 +36,7 @@ function parse(text: string): ReturnType<Catalog<RowStore>["parse"]> {
 /** No message repeats the URL, which may hold a secret. */
 function forUrl(url: string, engineName?: string): RowStore {
   const scheme = url.toLowerCase().split("://")[0] ?? "";
-  const able = NAMED.filter(({ schemes }) => schemes.includes(scheme));
+  const able = NAMED.filter(({ server }) => server.schemes.includes(scheme));
   const named = engineName === undefined ? undefined : parse(engineName).engine;
   const engine = able.find((each) => each === named) ?? able.find(({ name }) => name === scheme) ?? able[0];
   if (engine) return engine;

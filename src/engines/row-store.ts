@@ -1,15 +1,12 @@
 import type { ColumnType, Row } from "../common/table.ts";
-import type { Cluster, Dialect, Engine, EngineRequest, Leftovers, StartContext } from "./engine.ts";
+import type { Cluster, Dialect, Engine, EngineRequest, ServerAccess, StartContext } from "./engine.ts";
 
 /** The seam between `extract` and a database of rows and indexes. It is one server: `request.nodes` is not read. */
 export interface RowStore extends Pick<Engine, "name" | "summary" | "check"> {
-  /** What a `--url` that leads to it may begin with, before `://`. */
-  schemes: string[];
   dialect: RowDialect;
   /** On failure or abort it leaves nothing running. */
   start(request: EngineRequest, context: StartContext): Promise<RowServer>;
-  /** Our databases on the server at `request.url`, which a killed run may have left. */
-  leftovers(request: EngineRequest, signal: AbortSignal): Promise<Leftovers>;
+  server: Required<Pick<ServerAccess, "schemes" | "leftovers">>;
 }
 
 export interface RowDialect extends Dialect {

@@ -83,7 +83,7 @@ function memoryNote({ target: { memoryBytes }, layouts }: TargetAnalysis): strin
 }
 
 function noShuffleNote(engine: string): string {
-  return ENGINES.some(({ name, oneNodeIsLocal }) => oneNodeIsLocal && name === engine)
+  return ENGINES.some((each) => each.name === engine && each.shuffles(2))
     ? `${engine} ran as one server, so no rows moved and expectations on shuffle do not apply. --nodes starts shards, but not with --url.`
     : `${engine} runs in one process, which has no shuffle: these times say nothing about buckets or colocation, and expectations on shuffle do not apply.`;
 }

@@ -33,12 +33,13 @@ function enter<Entry>(entries: Entry[], entry: Entry, keys: (keyof Entry)[]): En
   return earlier ?? entry;
 }
 
-function enterVariant({ label, engine }: Target, layout: Layout, run: RunRecord, store: RunStore): Variant {
-  const design = designLayout(engine, layout);
+function enterVariant(target: Target, layout: Layout, run: RunRecord, store: RunStore): Variant {
+  const { label } = target;
+  const design = designLayout(target, layout);
   const record: VariantRecord = {
     target: label,
     name: layout.name,
-    physical: physicalIdentity(engine, layout, run.scenario),
+    physical: physicalIdentity(target, layout, run.scenario),
     ddl: `ddl/${fileName(label)}/${fileName(layout.name)}.sql`,
     adaptations: design.adaptations,
     notes: [],
@@ -78,14 +79,14 @@ export function enterTarget(target: Target, run: RunContext<RunRecord>): Entered
     memoryBytes: target.room.memoryBytes,
     bucketSlots: null,
     floorMs: null,
-    shuffles: target.engine.shuffles,
+    shuffles: target.engine.shuffles(target.request.nodes),
     settings: target.settings,
     defaults: {},
     notes: [],
     failure: null,
     done: false,
   };
-  const copying = copyStatements(target.engine, scenario);
+  const copying = copyStatements(target, scenario);
   if (copying.length > 0) run.store.write(`ddl/${fileName(target.label)}.copy.sql`, copyScript(copying));
   const record = enter(targets, fresh, ["id"]);
   const variants = scenario.layouts.map((layout) => enterVariant(target, layout, run.record, run.store));

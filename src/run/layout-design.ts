@@ -1,23 +1,36 @@
 import { digest } from "../common/digest.ts";
 import { formatList } from "../common/format.ts";
-import type { Engine, LayoutDesign } from "../engines/engine.ts";
+import type { Engine, EngineRequest, LayoutDesign, LayoutRequest } from "../engines/engine.ts";
 import { type Layout, type Scenario, sqlFor } from "../scenario/scenario.ts";
 import { copyRequest, fillSql, fromServer } from "./source-copy.ts";
 
 const SHOWN_DATABASE = "layoutbench";
 
+/** What a design depends on beside the layout. Every `Target` is one. */
+export interface DesignTarget {
+  engine: Engine;
+  /** From `--engine`. They win over the scenario's. */
+  settings: Record<string, string>;
+  request: Pick<EngineRequest, "nodes">;
+}
+
+export function designOn({ engine, settings, request }: DesignTarget, layout: LayoutRequest): LayoutDesign {
+  return engine.design({ ...layout, nodes: request.nodes, settings: { ...layout.settings, ...settings } });
+}
+
 export function designLayout(
-  engine: Engine,
+  target: DesignTarget,
   layout: Layout,
   database = SHOWN_DATABASE,
   version?: string,
   copy?: string,
 ): LayoutDesign {
+  const { engine } = target;
   const { tables } = layout;
   const fills = fromServer(tables).map((table) => fillSql(table, engine.dialect, copy));
   const settings = layout.settings[engine.name] ?? {};
   const request = { database, tables, settings, version, ...(fills.length > 0 && { fills }) };
-  if (layout.engines?.includes(engine.name) !== false) return engine.design(request);
+  if (layout.engines?.includes(engine.name) !== false) return designOn(target, request);
   return {
     ...request,
     statements: [],
@@ -26,16 +39,16 @@ export function designLayout(
   };
 }
 
-export function supportedLayouts(engine: Engine, layouts: readonly Layout[]): Layout[] {
-  return layouts.filter((layout) => !designLayout(engine, layout).unsupported);
+export function supportedLayouts(target: DesignTarget, layouts: readonly Layout[]): Layout[] {
+  return layouts.filter((layout) => !designLayout(target, layout).unsupported);
 }
 
 /** Equal for two layouts when the engine gets the same statements, rows and queries for both. */
-export function physicalIdentity(engine: Engine, layout: Layout, { queries }: Scenario): string {
+export function physicalIdentity(target: DesignTarget, layout: Layout, { queries }: Scenario): string {
   return digest([
-    designLayout(engine, layout).statements,
+    designLayout(target, layout).statements,
     layout.tables.map(({ derived }) => derived),
-    queries.map((query) => sqlFor(query, engine, layout.name)),
+    queries.map((query) => sqlFor(query, target.engine, layout.name)),
   ]);
 }
 
@@ -53,9 +66,9 @@ export function ddlScript(layout: Layout, design: LayoutDesign): string {
 }
 
 /** What is sent before any layout, when the tables are on the cluster. */
-export function copyStatements(engine: Engine, { layouts }: Scenario): string[] {
+export function copyStatements(target: DesignTarget, { layouts }: Scenario): string[] {
   const tables = fromServer(layouts[0]?.tables ?? []);
-  return tables.length > 0 ? engine.design(copyRequest(tables, engine.dialect)).statements : [];
+  return tables.length > 0 ? designOn(target, copyRequest(tables, target.engine.dialect)).statements : [];
 }
 
 export const copyScript = (statements: string[]): string =>

@@ -15,17 +15,18 @@ import { TimeLeft } from "./time-left.ts";
 
 /** Loads every layout that still has work to do, and gives the sessions of those that hold the source's rows. */
 export async function loadVariants(
-  { engine, record, variants, life, run }: EnteredTarget,
+  target: EnteredTarget,
   cluster: Cluster,
   sources: Sources,
 ): Promise<Map<Variant, Session>> {
+  const { engine, record, variants, life, run } = target;
   const { progress, timing } = run;
   const { watchdog, signal, scrub } = life;
   const copyDatabase = databaseName(life.id, 0);
   const sessions = new Map<Variant, Session>();
 
   async function open(layout: Layout, suffix: number | "warm"): Promise<Session> {
-    const design = designLayout(engine, layout, databaseName(life.id, suffix), cluster.version, copyDatabase);
+    const design = designLayout(target, layout, databaseName(life.id, suffix), cluster.version, copyDatabase);
     // The version, known only now, may rule out what the engine as such can do.
     if (design.unsupported) throw new Error(design.unsupported);
     return cluster.open(design, signal);

@@ -25,7 +25,7 @@ async function measureAll(plan: RunPlan, run: RunContext<RunRecord>): Promise<vo
     // Without rows, DuckDB still tells an answer's types and order.
     using duck = await openEmptyTables(dataset.tables);
     const [target] = targets as [Target];
-    const sources = serverSources(target.engine, record, record.startedAt);
+    const sources = serverSources(target, record, record.startedAt);
     return await measureTargets(targetRuns, sources, new References(record, duck, store, signal), run);
   }
 

@@ -1,25 +1,26 @@
 import { digest } from "../common/digest.ts";
 import { messageOf } from "../common/errors.ts";
 import type { Row, TableLayout } from "../common/table.ts";
-import type { Engine, Load, Session } from "../engines/engine.ts";
+import type { FillingSession, Load, Session } from "../engines/engine.ts";
 import type { RunRecord } from "../record/record.ts";
 import { pinClock } from "../sql/clock.ts";
 import { summarySql } from "./check-load.ts";
+import { type DesignTarget, designOn } from "./layout-design.ts";
 import { copyRequest, type FromServer, fillSql, fromServer } from "./source-copy.ts";
 import { type Sources, WARMING_ROWS } from "./sources.ts";
 
 function insert(session: Session, table: TableLayout, select: string, signal: AbortSignal): Promise<Load> {
-  if (!session.fill) throw new Error("This engine cannot fill a table on the server.");
-  return session.fill(table, select, signal);
+  // Only an engine with `server` can open such a dataset, and `Engine` makes its sessions fill.
+  return (session as FillingSession).fill(table, select, signal);
 }
 
 /** Fills layouts from one copy of the tables on the cluster, and enters what was copied in `record`. */
 export function serverSources(
-  engine: Engine,
+  target: DesignTarget,
   record: Pick<RunRecord, "scenario" | "dataset">,
   instant = new Date().toISOString(),
 ): Sources {
-  const { dialect } = engine;
+  const { dialect } = target.engine;
   const tables = fromServer(record.scenario.layouts[0]?.tables ?? []);
   const summaries = new Map<string, Row>();
   let copy: { session: Session; database: string };
@@ -36,7 +37,7 @@ export function serverSources(
   return {
     async copy(cluster, database, { signal, update }) {
       const request = { ...copyRequest(tables, dialect, database), version: cluster.version };
-      copy = { session: await cluster.open(engine.design(request), signal), database };
+      copy = { session: await cluster.open(designOn(target, request), signal), database };
       const copied: Row[] = [];
       for (const [index, table] of tables.entries()) {
         update(table.name);

@@ -13,7 +13,7 @@ export function fitTogether(targets: readonly Target[], layouts: readonly Layout
   if (targets.length < 2 || here.length < 2) return targets.length > 1;
   let [memory, disk] = [0, 0];
   for (const target of here) {
-    const { stored, peak } = spaceNeeded(supportedLayouts(target.engine, layouts), dataset, target);
+    const { stored, peak } = spaceNeeded(supportedLayouts(target, layouts), dataset, target);
     // An engine that does not say has sized itself to take all there is.
     memory += (target.room.footprintBytes ?? Number.POSITIVE_INFINITY) + stored;
     disk += peak;

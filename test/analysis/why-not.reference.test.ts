@@ -9,7 +9,7 @@ import { storedTable } from "../support/stored-table.ts";
 // The plans are real and published. Their tables' definitions are not, so each case supplies ones that lead to that plan.
 const plan = (file) => readFileSync(join(process.env.LAYOUTBENCH_REFERENCE_DIR, "engines/samples", file), "utf8");
 const causes = (engine, text, tables, settings = {}) =>
-  diagnose(engine.inspect(text).facts, { tables, settings, rules: engine.planner }).map(({ cause }) => cause);
+  diagnose(engine.inspect(text).facts, { tables, settings, rules: engine.bucketing.planner }).map(({ cause }) => cause);
 const grouped = (stable) => ({ colocation: { group: "g", stable } });
 
 test("StarRocks: both sides shuffle, as neither is hashed on the join key", () => {

@@ -24,7 +24,7 @@ const shuffledJoin = (keys = [["a_k", "b_k"]], partitions = [1, 1]) => [
 ];
 const table = (name, overrides) => storedTable(name, [`${name}_k`, `${name}_v`], { hash: [`${name}_k`], ...overrides });
 const run = (engine, operators, [a, b] = [], settings = {}) =>
-  diagnose({ operators }, { tables: [table("a", a), table("b", b)], settings, rules: engine.planner });
+  diagnose({ operators }, { tables: [table("a", a), table("b", b)], settings, rules: engine.bucketing.planner });
 const grouped = (stable = true) => ({ colocation: { group: "g", stable } });
 
 test.each([

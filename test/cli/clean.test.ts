@@ -41,12 +41,13 @@ test("--data removes copies of users' files, older ones too, but no generated da
 function clusterWith(ages, drop = () => {}) {
   const names = ages.map((hours) => databaseName(newRunId(Date.now() - hours * 3_600_000), 0));
   const state = { names, dropped: [], closed: 0 };
-  duckdb.leftovers = async () => ({
+  const leftovers = async () => ({
     databases: [...names, "layoutbench_sales"],
     drop: async (name) => drop(name) ?? state.dropped.push(name),
     close: async () => state.closed++,
   });
-  onTestFinished(() => delete duckdb.leftovers);
+  duckdb.server = { leftovers };
+  onTestFinished(() => delete duckdb.server);
   return state;
 }
 const URL_ARGS = ["--url", "duckdb://cluster"];

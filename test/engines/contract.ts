@@ -87,6 +87,7 @@ export function engineContract(engine, request) {
       const design = engine.design({
         database: databaseName(id, Object.keys(sessions).length),
         version: cluster.version,
+        nodes: asked.nodes,
         tables,
         settings: {},
       });
@@ -162,24 +163,22 @@ export function engineContract(engine, request) {
     expect(pruned.rowsScanned).toBeLessThan(30_000);
   });
 
-  test(
-    engine.shuffles ? "colocation removes the shuffle, and the buckets add up" : "shuffle is unknown, not zero",
-    async () => {
-      const join = engine.planner?.joinsOnlyTables ? TABLE_JOIN : JOIN;
-      const [plain, colocated] = [await factsOf("plain", join), await factsOf("colocated", join)];
-      const storage = await sessions.colocated.storage(tableOf("colocated", "facts"), signal);
-      expect(await sessions.colocated.query(JOIN, signal)).toEqual([["1000", "10000000"]]);
-      expect(storage.bytes).toBeGreaterThan(0);
-      if (!engine.shuffles) return expect([plain.shuffleBytes, colocated.shuffleBytes]).toEqual([null, null]);
-      const moved = plain.coordinatorRows === undefined ? "shuffleBytes" : "shuffleRows";
-      expect([shuffled(plain), shuffled(colocated), colocated[moved]]).toEqual([true, false, 0]);
-      expect(plain[moved]).toBeGreaterThan(0);
-      expect(readDefinition(storage.definition).hash).toEqual(["k"]);
-      expect([storage.buckets, storage.bucketRows.length, storage.bucketRows.reduce((a, b) => a + b)]).toEqual([
-        6, 6, 200_000,
-      ]);
-    },
-  );
+  test("colocation removes the shuffle and the buckets add up, or shuffle is unknown and not zero", async () => {
+    const join = engine.bucketing?.planner.joinsOnlyTables ? TABLE_JOIN : JOIN;
+    const [plain, colocated] = [await factsOf("plain", join), await factsOf("colocated", join)];
+    const storage = await sessions.colocated.storage(tableOf("colocated", "facts"), signal);
+    expect(await sessions.colocated.query(JOIN, signal)).toEqual([["1000", "10000000"]]);
+    expect(storage.bytes).toBeGreaterThan(0);
+    if (!engine.shuffles(cluster.nodes))
+      return expect([plain.shuffleBytes, colocated.shuffleBytes]).toEqual([null, null]);
+    const moved = plain.coordinatorRows === undefined ? "shuffleBytes" : "shuffleRows";
+    expect([shuffled(plain), shuffled(colocated), colocated[moved]]).toEqual([true, false, 0]);
+    expect(plain[moved]).toBeGreaterThan(0);
+    expect(readDefinition(storage.definition).hash).toEqual(["k"]);
+    expect([storage.buckets, storage.bucketRows.length, storage.bucketRows.reduce((a, b) => a + b)]).toEqual([
+      6, 6, 200_000,
+    ]);
+  });
 
   test("a session outlives a failed, a cancelled and an oversized query", async () => {
     const session = sessions.plain;
@@ -196,7 +195,7 @@ export function engineContract(engine, request) {
     const evidence = await sessions.plain.explain(JOIN, signal);
     expect(evidence["plan.txt"]).toMatch(/join/i);
     expect(engine.readEvidence(evidence).rowsScanned).toBeNull();
-    if (engine.planner) expect(engine.readEvidence(evidence).operators.map(({ kind }) => kind)).toContain("join");
+    if (engine.bucketing) expect(engine.readEvidence(evidence).operators.map(({ kind }) => kind)).toContain("join");
   });
 
   test("evidence that is missing or mangled is unknown", async () => {

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
 import { acrossTargets } from "../../src/analysis/across-targets.ts";
 import { EngineFailure } from "../../src/common/errors.ts";
-import { parseEngine, requestsFor } from "../../src/engines/choose-engine.ts";
+import { requestsFor } from "../../src/engines/choose-engine.ts";
 import { duckdb } from "../../src/engines/duckdb/duckdb-engine.ts";
 import { matrixConclusion, matrixNotes, matrixTables } from "../../src/report/matrix.ts";
+import { designOn } from "../../src/run/layout-design.ts";
 import { fitTogether } from "../../src/run/together.ts";
 import { readResults } from "../support/cli.ts";
 import { fakeEngine, fakeScenario, runOnFake } from "../support/fake-engine.ts";
@@ -76,8 +77,8 @@ test("a version that answers differently is wrong-answer", async () => {
 });
 
 test("settings after an engine's name make a target of their own, and win over the scenario's", () => {
-  const { engine } = parseEngine("duckdb,threads=1,disabled_optimizers=a,b=c=d");
-  expect(engine.design({ database: "d", tables: [], settings: { threads: 8, other: 1 } }).settings).toEqual({
+  const [target] = requestsFor({ names: ["duckdb,threads=1,disabled_optimizers=a,b=c=d"], urls: [] }, {});
+  expect(designOn(target, { database: "d", tables: [], settings: { threads: 8, other: 1 } }).settings).toEqual({
     threads: "1",
     other: 1,
     disabled_optimizers: "a",

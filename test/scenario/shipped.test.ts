@@ -11,7 +11,9 @@ test.each([...shippedScenarios()])(
     const { scenario } = await loadScenario(path, { scale: 1, seed: 1, cacheFolder: testCache });
     expect(scenario.layouts.flatMap((layout) => layout.expect)).not.toEqual([]);
     for (const engine of ENGINES) {
-      const names = supportedLayouts(engine, scenario.layouts).map(({ name }) => name);
+      const names = supportedLayouts({ engine, settings: {}, request: { nodes: 1 } }, scenario.layouts).map(
+        ({ name }) => name,
+      );
       expect(names).toContain(scenario.baseline);
       expect(names.length).toBeGreaterThan(1);
     }

@@ -65,7 +65,7 @@ function findKeys(setting: Setting): (Keyed & CreditedKey)[] {
 function waysToTake(candidate: Candidate, { engine }: Setting) {
   const { table, family } = candidate;
   const partners = family.members.filter((member) => member.table !== table);
-  if (isTodays(candidate) && partners.length === 0 && !engine.planner?.groupAcrossPartitions) return [];
+  if (isTodays(candidate) && partners.length === 0 && !engine.bucketing.planner.groupAcrossPartitions) return [];
   const adopted = partners.filter(isTodays).flatMap(({ table: adopts }) => {
     const { buckets, colocate } = adopts.current;
     const canJoin = typeof buckets === "number" && (colocate !== undefined || family.group === undefined);

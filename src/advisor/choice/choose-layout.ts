@@ -103,7 +103,7 @@ export async function chooseLayout(request: ChoiceRequest): Promise<Choice> {
   return {
     recommendations,
     rejected,
-    settings: (needsSettings && request.engine.movement?.subsetSettings) || {},
+    settings: (needsSettings && request.engine.bucketing.advice.movement.subsetSettings) || {},
     forecasts: forecastProposal(request, advice),
     unstable,
     casts: gatherCasts(setting),

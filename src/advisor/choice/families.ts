@@ -38,7 +38,7 @@ export function matcher({ demands, used, engine }: Setting): (keyed: Keyed) => K
       const fits =
         new Set(key).size === keyed.key.length &&
         String(keyTypes({ table, key })) === String(keyTypes(keyed)) &&
-        (!engine.planner?.groupForJoins || table.current.replicas === keyed.table.current.replicas);
+        (!engine.bucketing.planner.groupForJoins || table.current.replicas === keyed.table.current.replicas);
       return fits ? [{ table, key }] : [];
     });
 }
@@ -96,7 +96,7 @@ export function withFamilies<T extends Keyed>(keys: readonly T[], setting: Setti
     const family: Family = {
       members,
       ...countBuckets([...new Set(members.map(({ table }) => table))], setting),
-      group: setting.engine.planner?.groupForJoins ? newGroup(first.key) : undefined,
+      group: setting.engine.bucketing.planner.groupForJoins ? newGroup(first.key) : undefined,
     };
     return members.map((member) => ({ ...member, family }));
   });

@@ -10,7 +10,7 @@ function reasonFor(cause: Cause, bytes: number, { engine }: Setting): string {
     return `${moves}, but cast it. Store both sides' columns as one type, and join them without a cast.`;
   if (cause === "computed")
     return `${moves}, but on a value computed from it. Store that value as a column, and join on that.`;
-  const rule = engine.movement?.broadcast;
+  const rule = engine.bucketing.advice.movement.broadcast;
   const limit = rule?.by === "file-size" ? `, as its planner puts that under ${formatBytes(rule.maxBytes)}` : "";
   return `Its joins shuffle nothing at this size: ${engine.name} broadcasts the other side${limit}. The copies come to ${formatBytes(bytes)} over all nodes and runs.`;
 }

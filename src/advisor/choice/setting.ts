@@ -1,13 +1,12 @@
-import { InputError } from "../../common/errors.ts";
 import { sumOf } from "../../common/lists.ts";
-import type { Engine } from "../../engines/engine.ts";
+import type { AdvisableEngine, Bucketing } from "../../engines/engine.ts";
 import { type Demand, UNKEYED } from "../movement/movement.ts";
 import type { Arrangement, KnownTable } from "../tables/tables.ts";
 import type { UnusedKey } from "./choice.ts";
 import { type ForecastRequest, type WeighedQuery, workloadBytes } from "./forecast.ts";
 
 export interface ChoiceRequest extends ForecastRequest {
-  engine: Engine;
+  engine: AdvisableEngine;
   unused: UnusedKey[];
   /** For the search alone; measuring the data is not in it. */
   timeLimitMs: number;
@@ -19,7 +18,7 @@ export interface ChoiceRequest extends ForecastRequest {
 /** What every part of the choice works from. */
 export interface Setting extends Omit<ChoiceRequest, "queries"> {
   queries: WeighedQuery[];
-  bucketing: NonNullable<Engine["bucketing"]>;
+  bucketing: Bucketing;
   /** The tables that the queries read or write, those with the most demand first. */
   used: KnownTable[];
   /** Their bytes are over all runs. */
@@ -34,9 +33,6 @@ export const LEAST_GAIN_SHARE = 0.0025;
 
 export function settingOf(request: ChoiceRequest, queries: WeighedQuery[]): Setting {
   const { engine, tables } = request;
-  if (!engine.bucketing) {
-    throw new InputError(`${engine.name} has no buckets, so there is no key to choose. Name another with --engine.`);
-  }
   const demands = queries.flatMap(({ movement, runs }) =>
     movement.demands.map((demand) => ({ ...demand, bytes: demand.bytes * runs })),
   );

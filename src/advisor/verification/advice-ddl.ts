@@ -1,5 +1,5 @@
 import { formatList } from "../../common/format.ts";
-import type { Engine, PlainDesign } from "../../engines/engine.ts";
+import type { AdvisableEngine, PlainDesign } from "../../engines/engine.ts";
 import { comment } from "../../run/layout-design.ts";
 import { advisedProposal, arrangementIn, type Choice } from "../choice/choice.ts";
 import type { KnownTable } from "../tables/tables.ts";
@@ -21,7 +21,7 @@ function losses({ name, otherColumns, partitions, current, keyMustBeWithin, decl
   ].flatMap((loss) => (loss ? `${name} loses ${loss}.` : []));
 }
 
-function designOf(choice: Choice, changed: KnownTable[], database: string, engine: Engine): PlainDesign {
+function designOf(choice: Choice, changed: KnownTable[], database: string, engine: AdvisableEngine): PlainDesign {
   const proposal = advisedProposal(choice);
   const quote = (engine.dialect.catalog ?? engine.dialect).identifier;
   const tables = changed.map((table) => {
@@ -30,26 +30,16 @@ function designOf(choice: Choice, changed: KnownTable[], database: string, engin
     const select = `SELECT ${columns.map((each) => quote(each.name)).join(", ")}\nFROM ${from}`;
     return { ...arrangementIn(proposal, table), name, columns, select };
   });
-  if (engine.plainDesign) {
-    // One replica is also what stands for "not stated", and must not replace the cluster's default.
-    const stated = (index: number, replicas: number) => replicas > 1 || changed[index]?.declared?.statesReplicas;
-    return engine.plainDesign(
-      database,
-      tables.map((table, index) => ({ ...table, replicas: stated(index, table.replicas) ? table.replicas : null })),
-    );
-  }
-  const fills = tables.map(({ select }) => select);
-  const { statements, adaptations, unsupported } = engine.design({
+  // One replica is also what stands for "not stated", and must not replace the cluster's default.
+  const stated = (index: number, replicas: number) => replicas > 1 || changed[index]?.declared?.statesReplicas;
+  return engine.bucketing.advice.plainDesign(
     database,
-    tables,
-    settings: choice.settings,
-    fills,
-  });
-  return { statements, adaptations: unsupported ? [`Unsupported: ${unsupported}`] : adaptations };
+    tables.map((table, index) => ({ ...table, replicas: stated(index, table.replicas) ? table.replicas : null })),
+  );
 }
 
 /** A script that creates and fills the advised tables in a database of their own. Empty when nothing is to change. */
-export function adviceDdl(choice: Choice, known: readonly KnownTable[], engine: Engine): string {
+export function adviceDdl(choice: Choice, known: readonly KnownTable[], engine: AdvisableEngine): string {
   const proposal = advisedProposal(choice);
   const changed = known.filter(({ name }) => Object.hasOwn(proposal, name));
   if (changed.length === 0) return "";

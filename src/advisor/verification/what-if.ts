@@ -79,7 +79,7 @@ async function start(request: WhatIfRequest, cleanups: Cleanup[]) {
   checkCapacity([plain], dataset, target);
 
   let sources: Sources;
-  if (isOnServer(dataset)) sources = serverSources(engine, { scenario, dataset: { ...dataset.identity, tables: [] } });
+  if (isOnServer(dataset)) sources = serverSources(target, { scenario, dataset: { ...dataset.identity, tables: [] } });
   else {
     const names = plain.tables.map(({ name }) => name);
     const files = await progress.step("Prepare the data", (update) =>
@@ -105,7 +105,7 @@ async function start(request: WhatIfRequest, cleanups: Cleanup[]) {
 
   let opened = 0;
   const open = (layout: Layout) => {
-    const design = designLayout(engine, layout, databaseName(id, ++opened), cluster.version, copy);
+    const design = designLayout(target, layout, databaseName(id, ++opened), cluster.version, copy);
     if (design.unsupported)
       throw new InputError(`${target.label} cannot hold the advised layout: ${design.unsupported}`);
     return cluster.open(design, signal);
@@ -139,7 +139,8 @@ async function plan(
 
 async function judge(request: WhatIfRequest, started: Started, choice: Choice): Promise<KeyVerdict[]> {
   const { target, progress } = request;
-  const { planner: rules, name: engine } = target.engine;
+  const { name: engine, bucketing } = target.engine;
+  const rules = bucketing?.planner;
   if (!rules) throw new InputError(`${target.label} has no buckets, so it cannot try the advice. Name another engine.`);
   const proposal = advisedProposal(choice);
   const affected = request.queries.filter(({ movement }) =>

@@ -1,4 +1,3 @@
-import { mppMovement } from "../mpp/movement.ts";
 import { mppEngine } from "../mpp/mpp-engine.ts";
 import { auditLog } from "./audit-log.ts";
 import { bucketHash } from "./bucket-hash.ts";
@@ -11,7 +10,7 @@ export const doris = mppEngine(flavor, async () => (await import("./containers.t
   auditLog,
   inspect,
   planner,
-  movement: mppMovement(planner, { by: "cost", maxRows: 30_000_000 }),
-  bucketing: { hash: bucketHash, rule: "starrocks" },
+  broadcast: { by: "cost", maxRows: 30_000_000 },
+  hash: bucketHash,
   onlyWhenNamed: true,
 });

@@ -18,7 +18,7 @@ async function embeddedVersion(): Promise<string> {
 export const duckdb: Engine = {
   name: "duckdb",
   summary: "Embedded; applies partition and sort order, but one process has no shuffle",
-  shuffles: false,
+  shuffles: () => false,
   defaultNodes: 1,
   diskFactors: { stored: 1.3, lingering: 0 },
   dialect: { identifier: quoteIdentifier, string: quoteString, instantType: "TIMESTAMPTZ" },

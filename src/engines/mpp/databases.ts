@@ -1,7 +1,7 @@
 import { EngineFailure, messageOf } from "../../common/errors.ts";
 import type { Login } from "../connecting/sign-in.ts";
 import { requireOurDatabase } from "../database-name.ts";
-import type { LayoutDesign, Session } from "../engine.ts";
+import type { FillingSession, LayoutDesign } from "../engine.ts";
 import { Connection } from "./connection.ts";
 import { createDatabase, dropDatabase } from "./dialect.ts";
 import { type Deployment, MppSession } from "./session.ts";
@@ -30,7 +30,7 @@ export class Databases {
     return [...this.#made.keys()];
   }
 
-  async open(design: LayoutDesign, signal: AbortSignal): Promise<Session> {
+  async open(design: LayoutDesign, signal: AbortSignal): Promise<FillingSession> {
     const { flavor, login, resourceGroup } = this.#deployment;
     const { database } = design;
     if (design.unsupported) throw new Error(design.unsupported);

@@ -1,29 +1,45 @@
-import type { Engine } from "../engine.ts";
+import type { Bucketing, Engine } from "../engine.ts";
+import type { BroadcastRule } from "../movement-rules.ts";
 import { design } from "./design.ts";
 import { dialect } from "./dialect.ts";
 import type { Flavor } from "./flavor.ts";
+import { mppMovement } from "./movement.ts";
 import { withViewNames } from "./names.ts";
 import { plainDesign } from "./plain-design.ts";
 import { REFUSALS } from "./refusals.ts";
 import type { MppContainers } from "./servers.ts";
 
+interface Particulars
+  extends Pick<Engine, "summary" | "auditLog" | "inspect" | "onlyWhenNamed">,
+    Pick<Bucketing, "hash" | "planner"> {
+  broadcast: BroadcastRule;
+}
+
 /** Clients are imported on use, so that designing layouts and reading evidence do not load them. */
 export function mppEngine(
   flavor: Flavor,
   containers: () => Promise<MppContainers>,
-  own: Pick<Engine, "summary" | "auditLog" | "bucketing" | "inspect" | "planner" | "movement" | "onlyWhenNamed">,
+  { hash, planner, broadcast, ...own }: Particulars,
 ): Engine {
   const theirs = () => import("./user-cluster.ts");
   return {
     name: flavor.name,
-    shuffles: true,
+    shuffles: () => true,
     defaultNodes: 3,
     // LZ4 columns, and the rowsets that a compaction has replaced but not yet deleted.
     diskFactors: { stored: 1.5, lingering: 1.5 },
     dialect: { ...dialect, refusals: REFUSALS },
     ...own,
     design: (layout) => design(flavor, layout),
-    plainDesign: (database, tables) => plainDesign(flavor, database, tables),
+    bucketing: {
+      hash,
+      rule: "starrocks",
+      planner,
+      advice: {
+        movement: mppMovement(planner, broadcast),
+        plainDesign: (database, tables) => plainDesign(flavor, database, tables),
+      },
+    },
     readEvidence: (evidence) => withViewNames(flavor.readEvidence(evidence)),
 
     async check(request) {
@@ -36,7 +52,10 @@ export function mppEngine(
       return startOwnCluster(flavor, await containers(), request, context);
     },
 
-    readTables: async (request, signal) => (await import("./table-reader.ts")).openTableReader(flavor, request, signal),
-    leftovers: async (request, signal) => (await theirs()).leftovers(flavor, request, signal),
+    server: {
+      readTables: async (request, signal) =>
+        (await import("./table-reader.ts")).openTableReader(flavor, request, signal),
+      leftovers: async (request, signal) => (await theirs()).leftovers(flavor, request, signal),
+    },
   };
 }

@@ -2,7 +2,7 @@ import { DeadlinePassed, waitFor } from "../../cluster/waiting.ts";
 import { plural } from "../../common/format.ts";
 import type { Login } from "../connecting/sign-in.ts";
 import { databaseName } from "../database-name.ts";
-import type { Cluster, EngineRequest, StartContext } from "../engine.ts";
+import type { Cluster, EngineRequest, FillingSession, StartContext } from "../engine.ts";
 import { Connection } from "./connection.ts";
 import { Databases } from "./databases.ts";
 import { createDatabase, dropDatabase } from "./dialect.ts";
@@ -86,7 +86,7 @@ export async function startOwnCluster(
   containers: MppContainers,
   request: EngineRequest,
   context: StartContext,
-): Promise<Cluster> {
+): Promise<Cluster<FillingSession>> {
   const servers = await containers.start(request, context);
   const { frontEnd, backEnds } = servers;
   const signal = AbortSignal.any([context.signal, servers.failure]);

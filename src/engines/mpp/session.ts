@@ -1,6 +1,6 @@
 import type { Row, TableFiles, TableLayout } from "../../common/table.ts";
 import type { Login } from "../connecting/sign-in.ts";
-import type { Client, Evidence, LayoutDesign, Load, Session, Storage } from "../engine.ts";
+import type { Client, Evidence, FillingSession, LayoutDesign, Load, Storage } from "../engine.ts";
 import type { Connection } from "./connection.ts";
 import { designTable } from "./design.ts";
 import { identifier } from "./dialect.ts";
@@ -34,7 +34,7 @@ export interface Deployment {
   nodeIds: string[];
 }
 
-export class MppSession implements Session {
+export class MppSession implements FillingSession {
   readonly settings: Record<string, string>;
   readonly defaults: Record<string, string>;
   readonly notes: string[];

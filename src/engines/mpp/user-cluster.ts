@@ -2,7 +2,7 @@ import { messageOf } from "../../common/errors.ts";
 import { formatList, plural } from "../../common/format.ts";
 import { failStart, unavailableBy } from "../connecting/refusal.ts";
 import { parseDatabaseName } from "../database-name.ts";
-import type { Availability, Cluster, EngineRequest, Leftovers, StartContext } from "../engine.ts";
+import type { Availability, Cluster, EngineRequest, FillingSession, Leftovers, StartContext } from "../engine.ts";
 import { sumKnown } from "../facts.ts";
 import { spareSchemaNames } from "../private-user.ts";
 import { Databases, dropOurDatabase } from "./databases.ts";
@@ -44,7 +44,11 @@ export async function check(flavor: Flavor, request: EngineRequest): Promise<Ava
   }
 }
 
-export async function start(flavor: Flavor, request: EngineRequest, context: StartContext): Promise<Cluster> {
+export async function start(
+  flavor: Flavor,
+  request: EngineRequest,
+  context: StartContext,
+): Promise<Cluster<FillingSession>> {
   context.progress("connecting");
   const found = await survey(flavor, request, context.signal).catch((error) => failStart(error, "cluster", context));
   const { version, login, frontEndHttp, sharedData, backEnds } = found;

@@ -1,6 +1,6 @@
 import { InputError } from "../../common/errors.ts";
 import { newRunId, parseDatabaseName } from "../database-name.ts";
-import type { Cluster, EngineRequest, Leftovers, StartContext } from "../engine.ts";
+import type { Cluster, EngineRequest, FillingSession, Leftovers, StartContext } from "../engine.ts";
 import { spareSchemaNames } from "../private-user.ts";
 import type { ServerSet } from "../row-servers/server-set.ts";
 import { postgresLeftovers, startPostgres } from "./server/index.ts";
@@ -12,7 +12,7 @@ const ON_SHARDS =
 const KEPT =
   "A layout's tables are in the schema layoutbench_…, in the database of that name or, for dataset.tables, in yours.";
 
-export async function startCluster(request: EngineRequest, context: StartContext): Promise<Cluster> {
+export async function startCluster(request: EngineRequest, context: StartContext): Promise<Cluster<FillingSession>> {
   const servers = await startPostgres(request, context);
   const { version, topology, nodes, sharedHost, notes, privateText, failure, ping, kept, sentBytes, shards } = servers;
   const sessions = new Map<string, PostgresSession>();

@@ -9,24 +9,23 @@ import { checkPostgres, POSTGRES_SCHEMES } from "./server/index.ts";
 
 export const postgres: Engine = {
   name: "postgres",
-  schemes: POSTGRES_SCHEMES,
   summary: "PostgreSQL with hash partitions as buckets: one server, or shards behind postgres_fdw",
-  shuffles: true,
-  oneNodeIsLocal: true,
+  // One node is a single server, with no shards.
+  shuffles: (nodes) => nodes > 1,
   onlyWhenNamed: true,
   defaultNodes: 1,
   // Rows are stored uncompressed, and a load's write-ahead log stays until a checkpoint.
   diskFactors: { stored: 6, lingering: 6 },
   dialect,
-  planner,
-  movement,
-  bucketing: { hash: bucketHash, rule: "starrocks" },
+  bucketing: { hash: bucketHash, rule: "starrocks", planner, advice: { movement, plainDesign } },
   design,
-  plainDesign,
   readEvidence,
   inspect,
   check: checkPostgres,
   start: async (request, context) => (await import("./cluster.ts")).startCluster(request, context),
-  readTables: async (request, signal) => (await import("./table-reader.ts")).openTableReader(request, signal),
-  leftovers: async (request, signal) => (await import("./cluster.ts")).findLeftovers(request, signal),
+  server: {
+    schemes: POSTGRES_SCHEMES,
+    readTables: async (request, signal) => (await import("./table-reader.ts")).openTableReader(request, signal),
+    leftovers: async (request, signal) => (await import("./cluster.ts")).findLeftovers(request, signal),
+  },
 };

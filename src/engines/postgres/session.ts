@@ -3,10 +3,10 @@ import type { Row, TableFiles, TableLayout } from "../../common/table.ts";
 import {
   type Client,
   type Evidence,
+  type FillingSession,
   type LayoutDesign,
   type Load,
   MAX_RESULT_ROWS,
-  type Session,
   type Storage,
 } from "../engine.ts";
 import type { Connection } from "../row-servers/connection.ts";
@@ -60,7 +60,7 @@ async function timed(work: () => Promise<unknown>): Promise<Load> {
  * A layout is a schema in a database of the same name, on every server. One that is filled on the server is a schema
  * in the database that holds its source, since no statement can read two databases.
  */
-export class PostgresSession implements Session {
+export class PostgresSession implements FillingSession {
   settings: Record<string, string> = {};
   defaults: Record<string, string> = {};
   readonly notes = [];

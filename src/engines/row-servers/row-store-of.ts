@@ -3,14 +3,17 @@ import type { Product } from "./product.ts";
 
 /** The product is imported on use, so that listing the row stores loads no driver. */
 export function rowStoreOf(
-  own: Pick<RowStore, "name" | "summary" | "schemes" | "dialect">,
+  { schemes, ...own }: Pick<RowStore, "name" | "summary" | "dialect"> & { schemes: string[] },
   load: () => Promise<Product>,
 ): RowStore {
   const sets = () => import("./server-set.ts");
   return {
     ...own,
     check: async (request) => (await sets()).checkServers(await load(), { ...request, nodes: 1 }),
-    leftovers: async (request, signal) => (await sets()).findLeftovers(await load(), request, signal),
+    server: {
+      schemes,
+      leftovers: async (request, signal) => (await sets()).findLeftovers(await load(), request, signal),
+    },
 
     async start(request, context) {
       const product = await load();

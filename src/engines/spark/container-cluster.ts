@@ -3,7 +3,7 @@ import { type ContainerSpec, sentBytesOf } from "../../cluster/containers/contai
 import { ContainerSet, hostNameOf } from "../../cluster/containers/container-set.ts";
 import { LOOPBACK } from "../../cluster/ports.ts";
 import { plural } from "../../common/format.ts";
-import type { Cluster, EngineRequest, StartContext } from "../engine.ts";
+import type { Cluster, EngineRequest, FillingSession, StartContext } from "../engine.ts";
 import { versionMatches } from "../versions.ts";
 import type { ContainerPlan } from "./container-plan.ts";
 import {
@@ -67,7 +67,7 @@ export async function startContainerCluster(
   { runtime, image, sizing }: ContainerPlan,
   { keep, version }: EngineRequest,
   context: StartContext,
-): Promise<Cluster> {
+): Promise<Cluster<FillingSession>> {
   context.signal.throwIfAborted();
   const launch: Launch = {
     home: SPARK_HOME,

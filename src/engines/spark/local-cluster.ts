@@ -5,7 +5,7 @@ import { type Command, Servers } from "../../cluster/owned-process.ts";
 import { freePorts, LOOPBACK } from "../../cluster/ports.ts";
 import { waitFor } from "../../cluster/waiting.ts";
 import { createWorkFolder } from "../../cluster/work-folder.ts";
-import type { Cluster, EngineRequest, StartContext } from "../engine.ts";
+import type { Cluster, EngineRequest, FillingSession, StartContext } from "../engine.ts";
 import { BROADCAST_LOGGING, watchBroadcasts } from "./broadcasts.ts";
 import {
   driverRole,
@@ -64,7 +64,7 @@ export async function startLocalCluster(
   { home, java, sizing }: LocalSpark,
   { cacheFolder, env }: EngineRequest,
   context: StartContext,
-): Promise<Cluster> {
+): Promise<Cluster<FillingSession>> {
   context.signal.throwIfAborted();
   context.progress("Starting Spark");
   const ports = await freePorts("thrift", "ui", "master");

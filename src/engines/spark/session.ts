@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { unlessAborted } from "../../cluster/waiting.ts";
 import type { Row, TableLayout } from "../../common/table.ts";
-import type { Evidence, LayoutDesign, Session, Storage } from "../engine.ts";
+import type { Evidence, FillingSession, LayoutDesign, Storage } from "../engine.ts";
 import { writtenShuffleBytes } from "./evidence.ts";
 import { closeSession, type OpenSessions } from "./open-sessions.ts";
 import type { SparkRest } from "./rest.ts";
@@ -87,7 +87,11 @@ async function explain(session: ThriftSession, sql: string, why: string, signal:
   };
 }
 
-export async function openSession(server: SparkServer, design: LayoutDesign, signal: AbortSignal): Promise<Session> {
+export async function openSession(
+  server: SparkServer,
+  design: LayoutDesign,
+  signal: AbortSignal,
+): Promise<FillingSession> {
   signal.throwIfAborted();
   const { database } = design;
   const session = await unlessAborted(ThriftSession.open(server.thrift), signal);

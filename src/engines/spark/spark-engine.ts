@@ -45,16 +45,13 @@ export const spark: Engine = {
   name: "spark",
   summary:
     "Apache Spark as local processes, in containers or on your Thrift server: Hive-style buckets, a real shuffle",
-  shuffles: true,
+  shuffles: () => true,
   defaultNodes: 1,
   // A load's shuffle files stay until the JVM collects them.
   diskFactors: { stored: 1.3, lingering: 2 },
   dialect,
-  planner,
-  movement,
-  bucketing: { hash: bucketHash, rule: "argodb" },
+  bucketing: { hash: bucketHash, rule: "argodb", planner, advice: { movement, plainDesign } },
   design,
-  plainDesign,
   readEvidence,
 
   async check(request) {
@@ -77,6 +74,8 @@ export const spark: Engine = {
     return (await import("./local-cluster.ts")).startLocalCluster({ home, java, sizing }, request, context);
   },
 
-  readTables: async (request, signal) => (await import("./table-reader.ts")).openTableReader(request, signal),
-  leftovers: async (request, signal) => (await import("./own-databases.ts")).findLeftovers(request, signal),
+  server: {
+    readTables: async (request, signal) => (await import("./table-reader.ts")).openTableReader(request, signal),
+    leftovers: async (request, signal) => (await import("./own-databases.ts")).findLeftovers(request, signal),
+  },
 };

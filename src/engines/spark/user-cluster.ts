@@ -4,7 +4,7 @@ import { unlessAborted } from "../../cluster/waiting.ts";
 import { createWorkFolder } from "../../cluster/work-folder.ts";
 import { formatList, plural } from "../../common/format.ts";
 import { databaseName } from "../database-name.ts";
-import type { Cluster, EngineRequest, StartContext } from "../engine.ts";
+import type { Cluster, EngineRequest, FillingSession, StartContext } from "../engine.ts";
 import { spareSchemaNames } from "../private-user.ts";
 import { closeAll, type OpenSessions } from "./open-sessions.ts";
 import { OwnDatabases } from "./own-databases.ts";
@@ -101,7 +101,10 @@ function describe(executors: Executor[] | undefined, oneProcess: boolean, asked:
   };
 }
 
-export async function startUserCluster(request: EngineRequest, context: StartContext): Promise<Cluster> {
+export async function startUserCluster(
+  request: EngineRequest,
+  context: StartContext,
+): Promise<Cluster<FillingSession>> {
   const { signal, id } = context;
   signal.throwIfAborted();
   context.progress("Connecting to Spark");

@@ -1,4 +1,3 @@
-import { mppMovement } from "../mpp/movement.ts";
 import { mppEngine } from "../mpp/mpp-engine.ts";
 import { auditLog } from "./audit-log.ts";
 import { bucketHash } from "./bucket-hash.ts";
@@ -11,6 +10,6 @@ export const starrocks = mppEngine(flavor, async () => (await import("./containe
   auditLog,
   inspect,
   planner,
-  movement: mppMovement(planner, { by: "cost", maxRows: 15_000_000 }),
-  bucketing: { hash: bucketHash, rule: "starrocks" },
+  broadcast: { by: "cost", maxRows: 15_000_000 },
+  hash: bucketHash,
 });

@@ -40,8 +40,8 @@ describe.each([spark, starrocks, doris])("on $name", (engine) => {
     expect(keysOf(choice)).toEqual({ sales: "item", backs: "item" });
     const [sales, backs] = choice.recommendations.map(({ arrangement }) => arrangement);
     expect(backs).toEqual(sales);
-    expect(sales.colocate).toBe(engine.planner.groupForJoins ? "by_item" : undefined);
-    expect(choice.settings).toEqual(engine.movement.subsetSettings);
+    expect(sales.colocate).toBe(engine.bucketing.planner.groupForJoins ? "by_item" : undefined);
+    expect(choice.settings).toEqual(engine.bucketing.advice.movement.subsetSettings);
     expect(moved(choice.forecasts, "after")).toBe(0);
     expect(choice.recommendations[0]).toMatchObject({ rewriteBytes: 2e10, maxOverMean: null });
     expect(choice.recommendations.map(({ helps }) => helps.toSorted())).toEqual([["q0", "q1"], ["q0"]]);
@@ -51,7 +51,7 @@ describe.each([spark, starrocks, doris])("on $name", (engine) => {
   });
 
   test("a table adopts the column order, count and group of a partner that stays", async () => {
-    const colocate = engine.planner.groupForJoins ? "old" : undefined;
+    const colocate = engine.bucketing.planner.groupForJoins ? "old" : undefined;
     const choice = await choose([LINES], shop({ sales: hashed(["ticket", "item"], 40, { colocate }) }), { engine });
     expect(keysOf(choice)).toEqual({ backs: "ticket,item" });
     expect(choice.recommendations[0].arrangement).toEqual(expect.objectContaining({ buckets: 40 }));
@@ -222,7 +222,13 @@ describe("writes", () => {
   });
 
   test("cost nothing along a chain of tables with one key", async () => {
-    const engine = { ...spark, movement: { ...spark.movement, forwardsWrites: true } };
+    const engine = {
+      ...spark,
+      bucketing: {
+        ...spark.bucketing,
+        advice: { movement: { ...spark.bucketing.advice.movement, forwardsWrites: true } },
+      },
+    };
     const chain = ["INSERT INTO backs SELECT * FROM sales", "INSERT INTO copy SELECT * FROM backs"];
     const statements = [...chain.map((sql) => often(sql, 20)), ...["sales", "backs", "copy"].map((t) => by("item", t))];
     const choice = await choose(statements, shop(), { engine });

@@ -10,7 +10,7 @@ export async function requestFor(statements, tables, more = {}) {
     const { sql = statement, runs = 1, measured, days = new Map() } = statement;
     const shuffleBytes = measured === undefined ? { total: 0, runs: 0 } : { total: measured * runs, runs };
     const plan = await planQuery(sql, tables.list, null);
-    const movement = await traceMovement(plan, tables, engine.movement, shape);
+    const movement = await traceMovement(plan, tables, engine.bucketing.advice.movement, shape);
     queries.push({ pattern: { name: `q${index}`, sql, usage: { runs, shuffleBytes }, days }, plan, movement });
   }
   const signal = new AbortController().signal;

@@ -28,7 +28,7 @@ const tables = statedTables([
   table("bare", 1e9, { a: null, code: null }),
 ]);
 
-const trace = async (sql, rules = spark.movement, known = tables) =>
+const trace = async (sql, rules = spark.bucketing.advice.movement, known = tables) =>
   traceMovement(await planQuery(sql, known.list, null), known, rules, { nodes: 4, cores: 64 });
 const on = (key, more = {}) => ({ key: key.split(","), buckets: 32, group: null, rewritten: true, ...more });
 const movesOf = ({ steps }, layout = {}) => steps.flatMap((step) => step.moves((name) => layout[name]));
@@ -52,11 +52,13 @@ describe("a join", () => {
     ["one group", starrocks, { sales: on("item", grouped), backs: on("item", grouped) }, []],
     ["only the smaller side", starrocks, { backs: on("item") }, [SALES, BACKS]],
   ])("with %s", async (_, engine, layout, expected) => {
-    expect(said(await trace(LINES, engine.movement), layout)).toEqual(expected);
+    expect(said(await trace(LINES, engine.bucketing.advice.movement), layout)).toEqual(expected);
   });
 
   test("of a table with itself needs no group", async () => {
-    expect(said(await trace(LINES.replace("backs", "sales"), starrocks.movement), { sales: on("item") })).toEqual([]);
+    expect(
+      said(await trace(LINES.replace("backs", "sales"), starrocks.bucketing.advice.movement), { sales: on("item") }),
+    ).toEqual([]);
   });
 
   test("demands each side's columns in step with the other's", async () => {
@@ -71,14 +73,17 @@ describe("a join", () => {
     "copies a small table, which then takes no part in the choice: $name",
     async (engine) => {
       const sql = "SELECT item, city, sum(paid) FROM stores JOIN sales USING (store) GROUP BY item, city";
-      const movement = await trace(sql, engine.movement);
+      const movement = await trace(sql, engine.bucketing.advice.movement);
       expect(said(movement, { sales: on("item") })).toEqual(["join broadcast stores"]);
       expect(movement.steps.flatMap((step) => step.tables)).toEqual(["sales"]);
     },
   );
 
   test("by cost sends a middling table to the buckets in place of copying it to four nodes", async () => {
-    const movement = await trace("SELECT paid, brand FROM sales JOIN items USING (item) WHERE day = 7", doris.movement);
+    const movement = await trace(
+      "SELECT paid, brand FROM sales JOIN items USING (item) WHERE day = 7",
+      doris.bucketing.advice.movement,
+    );
     expect(bytesOf(movement, { sales: on("item", grouped), items: on("item", grouped) })).toBe(0);
     expect(bytesOf(movement, { items: on("item") })).toBeLessThan(bytesOf(movement));
   });
@@ -112,7 +117,12 @@ describe("a join", () => {
   });
 
   test("through a coordinator pulls both sides or neither, and nothing after", async () => {
-    const rules = { ...starrocks.movement, meeting: "coordinator", staying: "neither", broadcast: { by: "never" } };
+    const rules = {
+      ...starrocks.bucketing.advice.movement,
+      meeting: "coordinator",
+      staying: "neither",
+      broadcast: { by: "never" },
+    };
     const movement = await trace("SELECT count(*) FROM sales s JOIN backs USING (item) GROUP BY s.day", rules);
     expect(said(movement, { sales: on("item") })).toEqual([SALES, BACKS]);
     const together = { sales: on("item", grouped), backs: on("item", grouped) };
@@ -128,7 +138,9 @@ test.each([
   ["SELECT paid FROM sales s WHERE NOT EXISTS (SELECT 1 FROM backs b WHERE b.item = s.item)", [SALES, BACKS]],
   ["SELECT sum(paid) OVER (PARTITION BY item) FROM sales", ["window shuffle sales"]],
 ])("PostgreSQL's shards only join tables and group once: %s", async (sql, expected) => {
-  expect(said(await trace(sql, postgres.movement), { sales: on("item"), backs: on("item") })).toEqual(expected);
+  expect(said(await trace(sql, postgres.bucketing.advice.movement), { sales: on("item"), backs: on("item") })).toEqual(
+    expected,
+  );
 });
 
 describe("sizes", () => {
@@ -143,14 +155,18 @@ describe("sizes", () => {
   test("a key's attributes add no groups", async () => {
     const moved = async (keys) => {
       const sql = `SELECT count(*) FROM sales JOIN items i USING (item) GROUP BY ${keys}`;
-      return movesOf(await trace(sql, starrocks.movement)).at(-1).bytes;
+      return movesOf(await trace(sql, starrocks.bucketing.advice.movement)).at(-1).bytes;
     };
     expect((await moved("i.item, brand")) / (await moved("i.item"))).toBeCloseTo(24 / 16);
   });
 
   test("a key that scatters a ticket's lines is charged for it, and one that keeps them together is not", async () => {
     const ordered = { ...tables, changeShare: async (_, [column]) => (/ticket|buyer/.test(column) ? 0.1 : 1) };
-    const movement = await trace("SELECT sum(paid) FROM sales GROUP BY ticket", spark.movement, ordered);
+    const movement = await trace(
+      "SELECT sum(paid) FROM sales GROUP BY ticket",
+      spark.bucketing.advice.movement,
+      ordered,
+    );
     expect(bytesOf(movement, { sales: on("item") })).toBeGreaterThan(8 * bytesOf(movement));
     expect(bytesOf(movement, { sales: on("buyer") })).toBeCloseTo(bytesOf(movement), -3);
   });
@@ -162,9 +178,9 @@ describe("sizes", () => {
 
 test("Doris trusts a partitioned table's buckets only in a group", async () => {
   const sql = "SELECT count(*) FROM monthly GROUP BY item";
-  expect(said(await trace(sql, starrocks.movement), { monthly: on("item") })).toEqual([]);
-  expect(said(await trace(sql, doris.movement), { monthly: on("item") })).toHaveLength(1);
-  expect(said(await trace(sql, doris.movement), { monthly: on("item", grouped) })).toEqual([]);
+  expect(said(await trace(sql, starrocks.bucketing.advice.movement), { monthly: on("item") })).toEqual([]);
+  expect(said(await trace(sql, doris.bucketing.advice.movement), { monthly: on("item") })).toHaveLength(1);
+  expect(said(await trace(sql, doris.bucketing.advice.movement), { monthly: on("item", grouped) })).toEqual([]);
 });
 
 test("a union keeps its inputs' hashing only on Spark, and only when all share it", async () => {
@@ -173,7 +189,7 @@ test("a union keeps its inputs' hashing only on Spark, and only when all share i
   expect(movement.demands.map(({ table }) => table)).toEqual(["sales", "backs"]);
   expect(said(movement, same)).toEqual([]);
   expect(said(movement, { ...same, backs: on("item", { buckets: 8 }) })).toHaveLength(1);
-  expect(said(await trace(sql, starrocks.movement), same)).toHaveLength(1);
+  expect(said(await trace(sql, starrocks.bucketing.advice.movement), same)).toHaveLength(1);
 });
 
 test("a write moves its rows unless they already lie as the target's do", async () => {
@@ -184,7 +200,7 @@ test("a write moves its rows unless they already lie as the target's do", async 
   expect(said(movement)).toEqual([]);
   expect(said(movement, same)).toEqual([]);
   expect(said(movement, { ...same, sales: on("item", { buckets: 8 }) })).toEqual(["write shuffle sales"]);
-  expect(said(await trace(sql, starrocks.movement), same)).toEqual(["write shuffle sales"]);
+  expect(said(await trace(sql, starrocks.bucketing.advice.movement), same)).toEqual(["write shuffle sales"]);
 });
 
 test("each step depends on its own tables alone, and gives finite bytes", async () => {
@@ -199,7 +215,7 @@ test("each step depends on its own tables alone, and gives finite bytes", async 
     items: placement("item"),
   });
   for (const engine of [spark, doris]) {
-    const { steps } = await trace(sql, engine.movement);
+    const { steps } = await trace(sql, engine.bucketing.advice.movement);
     const holds = (layout) =>
       steps.every(({ tables, moves }) =>
         moves((name) => (tables.includes(name) ? layout[name] : expect.unreachable())).every(

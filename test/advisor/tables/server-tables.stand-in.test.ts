@@ -14,7 +14,10 @@ async function cluster(name) {
     COMMENT ON TABLE big.orders IS 'UNIQUE KEY(id) DISTRIBUTED BY HASH(id) BUCKETS 6'`);
   const engine = ENGINES.find((each) => each.name === name);
   const signal = new AbortController().signal;
-  const reader = await engine.readTables({ url: standIn.url, env: {}, nodes: 1, cacheFolder: tempFolder() }, signal);
+  const reader = await engine.server.readTables(
+    { url: standIn.url, env: {}, nodes: 1, cacheFolder: tempFolder() },
+    signal,
+  );
   return {
     hash: engine.bucketing.hash,
     access: (confirmScan = async () => {}) => ({

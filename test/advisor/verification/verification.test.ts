@@ -74,7 +74,7 @@ describe("adviceScenario", () => {
   });
 });
 
-test.each(ENGINES.filter(({ shuffles }) => shuffles))("the DDL for $name only reads the user's tables", (engine) => {
+test.each(ENGINES.filter(({ bucketing }) => bucketing?.advice))("the DDL for $name only reads the user's tables", (engine) => {
   const known = tables.map((table) => ({ ...table, database: "advised", otherColumns: ["x\nDROP TABLE y"] }));
   const statements = adviceDdl(choiceOf([], [byReason]), known, engine).replace(/^--.*\n/gm, "");
   expect(statements).toMatch(/CREATE (DATABASE|SCHEMA) .*advised_new/);
@@ -171,7 +171,7 @@ describe("whatIf", () => {
     whatIfRequest(
       {
         label: "fake",
-        engine: { ...engine, planner: spark.planner },
+        engine: { ...engine, bucketing: spark.bucketing },
         request: { nodes: 1, cacheFolder: options.cacheFolder, env: {} },
         room: { freeDiskBytes: null, memoryBytes: null },
       },

@@ -62,7 +62,7 @@ describe.each([
     await run.cluster.stop();
     expect(run.cluster.kept).toEqual([expect.stringContaining(database)]);
 
-    const leftovers = await engine.leftovers(requestAt(standIn.url), signal);
+    const leftovers = await engine.server.leftovers(requestAt(standIn.url), signal);
     expect(leftovers.databases).toEqual([database]);
     await expect(leftovers.drop("layoutbench_theirs_1")).rejects.toThrow(/not a database that layoutbench made/);
     await leftovers.drop(database);

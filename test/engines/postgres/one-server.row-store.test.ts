@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { sameValue } from "../../../src/answers/values.ts";
 import { Duck, quoteString } from "../../../src/common/duckdb.ts";
-import { onNodes } from "../../../src/engines/choose-engine.ts";
 import { databaseName, newRunId } from "../../../src/engines/database-name.ts";
 import { readDdl } from "../../../src/engines/ddl/read-ddl.ts";
 import { copyBatches } from "../../../src/engines/postgres/copy-text.ts";
@@ -42,7 +41,7 @@ afterAll(() => servers?.stop());
 describe("the user's server", () =>
   ownServerTests(() => ({ admin, url, env, connect: () => servers.coordinator.connect(undefined, signal) })));
 
-describe("the contract", () => engineContract(onNodes(postgres, 1), () => localRequest({ url, env })));
+describe("the contract", () => engineContract(postgres, () => localRequest({ url, env })));
 
 test.each([
   "CAST(n / 2 AS INTEGER)",
@@ -205,7 +204,7 @@ layouts: { yearly: { tables: { terms: { partition: { column: until, by: year } }
     await ask(`CREATE TABLE big."Split" ("Id" bigint, tag varchar(9), at timestamptz, blob bytea) PARTITION BY HASH ("Id");
       CREATE TABLE big.even PARTITION OF big."Split" FOR VALUES WITH (MODULUS 2, REMAINDER 0);
       CREATE TABLE big.odd PARTITION OF big."Split" FOR VALUES WITH (MODULUS 2, REMAINDER 1)`);
-    const reader = await postgres.readTables(localRequest({ url, env }), signal);
+    const reader = await postgres.server.readTables(localRequest({ url, env }), signal);
     const { columns, rows } = await reader.describe(["big", "Split"], signal);
     expect([columns.map(({ type }) => type), rows]).toEqual([["bigint", "VARCHAR", "TIMESTAMP", "bytea"], null]);
     const [declared] = readDdl(await reader.definition(["big", "Split"], signal), "definition");

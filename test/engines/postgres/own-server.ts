@@ -39,7 +39,7 @@ export function ownServerTests(server) {
   describe("the catalog", () => {
     let reader;
     beforeAll(async () => {
-      reader = await postgres.readTables(localRequest({ url: server().url, env: server().env }), signal);
+      reader = await postgres.server.readTables(localRequest({ url: server().url, env: server().env }), signal);
       return () => reader.close();
     });
 

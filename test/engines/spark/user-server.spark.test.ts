@@ -197,7 +197,7 @@ test("kept databases and a killed run's files are leftovers, and nothing else is
   const files = databaseName(newRunId(0), "ready");
   mkdirSync(join(shared, files, "source-1"), { recursive: true });
 
-  const leftovers = await spark.leftovers(request(secure(`&folder=${shared}`)), never);
+  const leftovers = await spark.server.leftovers(request(secure(`&folder=${shared}`)), never);
   onTestFinished(() => leftovers.close());
   expect(leftovers.databases).toEqual([files, databaseName(id, 1)]);
   await expect(leftovers.drop("shop")).rejects.toThrow(/not a database that layoutbench made/);
@@ -233,7 +233,7 @@ test("tables on the server are sampled, laid out and counted there, and only rea
 
 test("the advisor reads a table's layout and figures", async () => {
   await server.run("CREATE DATABASE big");
-  const reader = await spark.readTables(request(secure()), never);
+  const reader = await spark.server.readTables(request(secure()), never);
   try {
     const layout = "PARTITIONED BY (size) CLUSTERED BY (customer) SORTED BY (day) INTO 2 BUCKETS";
     await server.run(`CREATE TABLE big.orders USING parquet ${layout} AS ${TABLES.orders}`);

@@ -33,7 +33,7 @@ export async function startPostgres(request: EngineRequest, context: StartContex
   return (await servers()).startServers(await product(), request, context);
 }
 
-/** As `Engine.leftovers`. */
+/** As `ServerAccess.leftovers`. */
 export async function postgresLeftovers(request: EngineRequest, signal: AbortSignal): Promise<Leftovers> {
   return (await servers()).findLeftovers(await product(), request, signal);
 }
