@@ -14,7 +14,7 @@ export interface RowEncoding {
 export type BroadcastRule =
   /** Planned from file sizes, blind to filters. It wins even over equal buckets, and is tried again on real sizes. */
   | { by: "file-size"; maxBytes: number; inMemory: RowEncoding }
-  /** Chosen where the copies are fewer bytes than the join would otherwise move. */
+  /** Chosen where the broadcast is fewer bytes than the join would otherwise shuffle. */
   | { by: "cost"; maxRows: number }
   | { by: "never" };
 
@@ -32,10 +32,10 @@ export interface MovementRules {
   groupAcrossPartitions: boolean;
   joinOrder: "written" | "cost";
   broadcast: BroadcastRule;
-  /** Where rows meet when they do not lie together. Rows that have reached a coordinator stay there. */
-  meeting: "hash" | "coordinator";
-  /** Which side of a join may stay while the other is sent to it. */
-  staying: "more-buckets" | "larger" | "neither";
+  /** Where rows that are not colocated are sent: to nodes by their hash, or to the coordinator. Rows that have reached a coordinator stay there. */
+  exchangeTo: "hash" | "coordinator";
+  /** In a bucket-shuffle join: the side that keeps its buckets while the other is sent to them. */
+  bucketShuffleSide: "more-buckets" | "larger" | "neither";
   /** Rows are partly aggregated within each node, or within each task, which reads a bucket or a split of the files. */
   parts: { per: "node" } | { per: "task"; split: TaskBytes; shuffle: TaskBytes & { partitions: number } };
   /** True where a node never aggregates in part: it finishes a group, or sends every row. */

@@ -4,9 +4,9 @@ import { formatCount, plural } from "../common/format.ts";
 import { databaseName } from "../engines/database-name.ts";
 import type { RowServer } from "../engines/row-store.ts";
 import type { ExtractionRecord, ServerRecord } from "../record/extraction.ts";
-import { EngineLife } from "../run/engine-life.ts";
+import { ManagedEngine } from "../run/managed-engine.ts";
 import { checkOnce, type Trial, timeRounds } from "../run/rounds.ts";
-import { type RunContext, type RunSurroundings, seeThrough } from "../run/see-through.ts";
+import { type RunContext, type RunEnvironment, runAndRecord } from "../run/run-and-record.ts";
 import { serverLimitSeconds, timeOnce } from "../run/stopwatch.ts";
 import { type DataFacts, generateSource, loadSource, type Source, schemaStatements } from "./data/index.ts";
 import { type Bench, fetchTrial } from "./fetch-trial.ts";
@@ -40,15 +40,15 @@ async function measureFetches(target: ServerRecord, facts: DataFacts, bench: Ben
 /** One server from its start to its stop. Its failure is recorded, and what it has measured stays. */
 async function measureServer({ engine, request }: Server, target: ServerRecord, source: Source, run: Run) {
   const { plan, progress, timing } = run;
-  const life = new EngineLife<RowServer>(target, run);
+  const managed = new ManagedEngine<RowServer>(target, run);
   try {
-    const server = await life.start((context) => engine.start(request, context));
-    const { watchdog, signal, scrub } = life;
+    const server = await managed.start((context) => engine.start(request, context));
+    const { watchdog, signal, scrub } = managed;
     const { product, version, topology } = server;
     Object.assign(target, { product, version, topology, notes: server.notes.map(scrub) });
     for (const [name, value] of Object.entries(server.settings)) target.serverSettings[name] = scrub(value);
 
-    const database = await server.open(databaseName(life.id, 1), signal);
+    const database = await server.open(databaseName(managed.id, 1), signal);
     const load = await progress.step("Load and index both copies", (update) =>
       watchdog.during(() => timeOnce(() => loadSource(source, database, engine.dialect, signal, update), timing.now)),
     );
@@ -69,9 +69,9 @@ async function measureServer({ engine, request }: Server, target: ServerRecord, 
     await measureFetches(target, facts, bench, run);
     target.done = true;
   } catch (error) {
-    life.fail(error);
+    managed.fail(error);
   } finally {
-    await life.stop();
+    await managed.stop();
   }
   timing.save();
 }
@@ -101,7 +101,7 @@ async function measureAll(run: Run): Promise<void> {
 /** However it ends, the servers are stopped and the record is saved. */
 export function runExtraction(
   plan: ExtractionPlan,
-  surroundings: RunSurroundings,
+  environment: RunEnvironment,
 ): Promise<{ record: ExtractionRecord; error?: unknown }> {
-  return seeThrough(newExtraction(plan), surroundings, plan.cacheFolder, (run) => measureAll({ ...run, plan }));
+  return runAndRecord(newExtraction(plan), environment, plan.cacheFolder, (run) => measureAll({ ...run, plan }));
 }

@@ -9,7 +9,7 @@ const LEAST_BURSTS = 3;
 const BURST_MS = 2000;
 
 /** One cell with a connection for each client. */
-export interface Crowd {
+export interface ConcurrentClients {
   cell: CellRecord;
   clients: Trial[];
   /** Adds a note on its layout. */
@@ -17,7 +17,11 @@ export interface Crowd {
 }
 
 /** Every client sends the query again as soon as it is answered. Calls still running at the end are waited for. */
-async function burst({ cell, clients }: Crowd, timing: Timing, ms: number): Promise<CellRecord["bursts"][number]> {
+async function burst(
+  { cell, clients }: ConcurrentClients,
+  timing: Timing,
+  ms: number,
+): Promise<CellRecord["bursts"][number]> {
   const now = timing.now ?? (() => performance.now());
   const started = now();
   const latenciesMs: number[] = [];
@@ -34,35 +38,36 @@ async function burst({ cell, clients }: Crowd, timing: Timing, ms: number): Prom
 
 /** Measures queries a second and latency under several clients. Each inner list holds the cells of one task. */
 export async function measureUnderLoad(
-  crowdsByTask: Crowd[][],
+  groupsByTask: ConcurrentClients[][],
   timing: Timing,
   update: (status: string) => void,
 ): Promise<void> {
   // Failures are marked on copies of the cells: too many clients say nothing against the times of one.
-  const originals = new Map<Crowd, CellRecord>();
-  const copiesByTask = crowdsByTask.map((crowds) =>
-    crowds
+  const originals = new Map<ConcurrentClients, CellRecord>();
+  const copiesByTask = groupsByTask.map((groups) =>
+    groups
       .filter(({ cell }) => passed(cell))
-      .map((crowd) => {
-        const cell = { ...crowd.cell };
-        const copy = { ...crowd, cell, clients: crowd.clients.map((client) => ({ ...client, cell })) };
-        originals.set(copy, crowd.cell);
+      .map((group) => {
+        const cell = { ...group.cell };
+        const copy = { ...group, cell, clients: group.clients.map((client) => ({ ...client, cell })) };
+        originals.set(copy, group.cell);
         return copy;
       }),
   );
-  const order = copiesByTask.flatMap((crowds, task) => {
-    const rounds = Math.ceil(LEAST_BURSTS / Math.max(1, crowds.length)) * crowds.length;
-    return schedule(crowds, rounds, timing.method.seed + task).flat();
+  const order = copiesByTask.flatMap((groups, task) => {
+    const rounds = Math.ceil(LEAST_BURSTS / Math.max(1, groups.length)) * groups.length;
+    return schedule(groups, rounds, timing.method.seed + task).flat();
   });
-  const running = ({ cell, clients }: Crowd) => passed(cell) && !clients.some(({ signal }) => signal.aborted);
+  const running = ({ cell, clients }: ConcurrentClients) =>
+    passed(cell) && !clients.some(({ signal }) => signal.aborted);
   // One call a client, unrecorded, as a new connection's first is slow.
-  for (const crowd of originals.keys()) if (running(crowd)) await burst(crowd, timing, 0);
+  for (const group of originals.keys()) if (running(group)) await burst(group, timing, 0);
 
   const left = new TimeLeft(order.length);
-  for (const crowd of order) {
-    update(`${crowd.cell.variant}: ${crowd.cell.task}${left}`);
-    const result = running(crowd) ? await burst(crowd, timing, BURST_MS) : undefined;
-    if (result && running(crowd)) crowd.cell.bursts.push(result);
+  for (const group of order) {
+    update(`${group.cell.variant}: ${group.cell.task}${left}`);
+    const result = running(group) ? await burst(group, timing, BURST_MS) : undefined;
+    if (result && running(group)) group.cell.bursts.push(result);
     left.advance();
     timing.save();
   }

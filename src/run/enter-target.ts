@@ -4,9 +4,9 @@ import { passed } from "../record/measurement.ts";
 import type { CellRecord, RunRecord, TargetRecord, VariantRecord } from "../record/record.ts";
 import { fileName, type RunStore } from "../record/run-folder.ts";
 import type { Layout, Query } from "../scenario/scenario.ts";
-import { EngineLife } from "./engine-life.ts";
 import { copyScript, copyStatements, ddlScript, designLayout, physicalIdentity } from "./layout-design.ts";
-import type { RunContext } from "./see-through.ts";
+import { ManagedEngine } from "./managed-engine.ts";
+import type { RunContext } from "./run-and-record.ts";
 
 /** A layout on a target, with its entries in the record. */
 export interface Variant {
@@ -19,7 +19,7 @@ export interface Variant {
 export interface EnteredTarget extends Target {
   record: TargetRecord;
   variants: Variant[];
-  life: EngineLife<Cluster>;
+  managed: ManagedEngine<Cluster>;
   run: RunContext<RunRecord>;
 }
 
@@ -90,5 +90,5 @@ export function enterTarget(target: Target, run: RunContext<RunRecord>): Entered
   if (copying.length > 0) run.store.write(`ddl/${fileName(target.label)}.copy.sql`, copyScript(copying));
   const record = enter(targets, fresh, ["id"]);
   const variants = scenario.layouts.map((layout) => enterVariant(target, layout, run.record, run.store));
-  return { ...target, record, variants, life: new EngineLife<Cluster>(record, run), run };
+  return { ...target, record, variants, managed: new ManagedEngine<Cluster>(record, run), run };
 }

@@ -19,14 +19,14 @@ export async function loadVariants(
   cluster: Cluster,
   sources: Sources,
 ): Promise<Map<Variant, Session>> {
-  const { engine, record, variants, life, run } = target;
+  const { engine, record, variants, managed, run } = target;
   const { progress, timing } = run;
-  const { watchdog, signal, scrub } = life;
-  const copyDatabase = databaseName(life.id, 0);
+  const { watchdog, signal, scrub } = managed;
+  const copyDatabase = databaseName(managed.id, 0);
   const sessions = new Map<Variant, Session>();
 
   async function open(layout: Layout, suffix: number | "warm"): Promise<Session> {
-    const design = designLayout(target, layout, databaseName(life.id, suffix), cluster.version, copyDatabase);
+    const design = designLayout(target, layout, databaseName(managed.id, suffix), cluster.version, copyDatabase);
     // The version, known only now, may rule out what the engine as such can do.
     if (design.unsupported) throw new Error(design.unsupported);
     return cluster.open(design, signal);
@@ -40,7 +40,7 @@ export async function loadVariants(
       for (const table of layout.tables) await sources.warm(session, table, signal);
     } catch (error) {
       // The real load of this layout will meet the same fault and report it.
-      life.rethrowIfFatal(error);
+      managed.rethrowIfFatal(error);
     }
     if (session) await unlessAborted(session.drop(), signal);
   }
@@ -56,7 +56,7 @@ export async function loadVariants(
         Object.entries(session.defaults ?? {}).filter(([, value]) => isSwitchOrNumber(value)),
       );
     } catch (error) {
-      life.rethrowIfFatal(error);
+      managed.rethrowIfFatal(error);
       const changed = error instanceof ChangedByLoad;
       // It loaded before this resume, so its rounds stand and another resume can try again.
       if (variant.record.tables && !changed) throw error;

@@ -1,10 +1,10 @@
 import { plural } from "../common/format.ts";
 import type { TimedCell } from "../record/measurement.ts";
 import type { RunRecord } from "../record/record.ts";
-import { type Crowd, measureUnderLoad } from "./concurrency.ts";
+import { type ConcurrentClients, measureUnderLoad } from "./concurrency.ts";
 import type { References } from "./references.ts";
 import { timeRounds } from "./rounds.ts";
-import type { RunContext } from "./see-through.ts";
+import type { RunContext } from "./run-and-record.ts";
 import type { Sources } from "./sources.ts";
 import type { TargetRun } from "./target-run.ts";
 
@@ -21,11 +21,11 @@ export async function measureTargets(
     for (const target of live) {
       try {
         await work(target);
-        target.life.signal.throwIfAborted();
+        target.managed.signal.throwIfAborted();
       } catch (error) {
-        target.life.fail(error);
+        target.managed.fail(error);
         live.delete(target);
-        await target.life.stop();
+        await target.managed.stop();
       }
     }
   };
@@ -46,9 +46,9 @@ export async function measureTargets(
     await onEach((target) => progress.step("Collect plans and profiles", (update) => target.probe(update)));
     if (concurrency && live.size > 0) {
       await progress.step(`Measure under ${plural(concurrency, "client")}`, async (update) => {
-        const crowds: Crowd[] = [];
-        await onEach(async (target) => crowds.push(...(await target.crowds(references, concurrency))));
-        await measureUnderLoad(byTask(crowds), timing, update);
+        const groups: ConcurrentClients[] = [];
+        await onEach(async (target) => groups.push(...(await target.concurrentClients(references, concurrency))));
+        await measureUnderLoad(byTask(groups), timing, update);
       });
     }
     await dropTheLost();
@@ -56,7 +56,7 @@ export async function measureTargets(
     timing.save();
   } finally {
     // All are stopped before a failure to stop one is raised.
-    const stops = [...live].map((target) => target.life.stop());
+    const stops = [...live].map((target) => target.managed.stop());
     await Promise.allSettled(stops);
     await Promise.all(stops);
   }

@@ -5,10 +5,10 @@ import { passed } from "../record/measurement.ts";
 import type { CellRecord } from "../record/record.ts";
 import { fileName } from "../record/run-folder.ts";
 import type { EnteredTarget, Variant } from "./enter-target.ts";
+import { watchInterfaceCounters } from "./interface-counters.ts";
 import { sentSql } from "./sent-sql.ts";
 import { timeOnce, withTimeout } from "./stopwatch.ts";
 import { TimeLeft } from "./time-left.ts";
-import { createWitness } from "./witness.ts";
 
 const FLOOR_SAMPLES = 5;
 
@@ -16,13 +16,13 @@ const FLOOR_SAMPLES = 5;
 export type KeepEvidence = (cell: CellRecord, probe: () => Promise<Evidence>) => Promise<void>;
 
 /** Call it while the cluster is idle. */
-export async function evidenceKeeper({ life, run }: EnteredTarget): Promise<KeepEvidence> {
-  const witness = await createWitness(life.server ?? {}, life.signal);
+export async function evidenceKeeper({ managed, run }: EnteredTarget): Promise<KeepEvidence> {
+  const measureSentBytes = await watchInterfaceCounters(managed.server ?? {}, managed.signal);
   return async (cell, probe) => {
-    cell.interfaceBytes = await witness(async () => {
+    cell.interfaceBytes = await measureSentBytes(async () => {
       for (const [name, text] of Object.entries(await probe())) {
         const file = `evidence/${[cell.target, cell.variant, cell.task, name].map(fileName).join("/")}`;
-        run.store.write(file, life.scrub(text));
+        run.store.write(file, managed.scrub(text));
         cell.evidence[name] = file;
       }
     });
@@ -35,10 +35,10 @@ export async function probeVariants(
   sessions: ReadonlyMap<Variant, Session>,
   update: (status: string) => void,
 ): Promise<void> {
-  const { engine, life } = target;
+  const { engine, managed } = target;
   const { timing } = target.run;
   const limited = <T>(work: (signal: AbortSignal) => Promise<T>) =>
-    withTimeout(timing.method.timeoutMs, life.signal, work);
+    withTimeout(timing.method.timeoutMs, managed.signal, work);
   const keep = await evidenceKeeper(target);
   const left = new TimeLeft(sessions.size);
   for (const [{ layout, cells, record }, session] of sessions) {
@@ -50,14 +50,14 @@ export async function probeVariants(
         const sql = sentSql(query, engine, layout.name, target.run.record);
         await keep(cell, () => limited((signal) => session.probe(sql, signal)));
       } catch (error) {
-        if (!(error instanceof EngineFailure)) await life.watchdog.examine();
-        life.rethrowIfFatal(error);
-        cell.probeFailure = life.scrub(messageOf(error));
+        if (!(error instanceof EngineFailure)) await managed.watchdog.examine();
+        managed.rethrowIfFatal(error);
+        cell.probeFailure = managed.scrub(messageOf(error));
       }
       timing.save();
     }
-    const doubts = await life.watchdog.during(async () => session.recheck?.(life.signal));
-    record.notes.push(...(doubts ?? []).map(life.scrub));
+    const warnings = await managed.watchdog.during(async () => session.recheck?.(managed.signal));
+    record.notes.push(...(warnings ?? []).map(managed.scrub));
     left.advance();
   }
 

@@ -10,8 +10,8 @@ import { newRecord } from "./new-record.ts";
 import { findKeysAsWritten } from "./null-order.ts";
 import { References } from "./references.ts";
 import { reopen } from "./resume.ts";
+import { type RunContext, type RunEnvironment, runAndRecord } from "./run-and-record.ts";
 import type { RunPlan } from "./run-plan.ts";
-import { type RunContext, type RunSurroundings, seeThrough } from "./see-through.ts";
 import { serverSources } from "./server-sources.ts";
 import { fileSources } from "./sources.ts";
 import { TargetRun } from "./target-run.ts";
@@ -57,11 +57,11 @@ async function measureAll(plan: RunPlan, run: RunContext<RunRecord>): Promise<vo
  */
 export async function runScenario(
   plan: RunPlan,
-  { earlier, ...surroundings }: RunSurroundings & { earlier?: RunRecord },
+  { earlier, ...environment }: RunEnvironment & { earlier?: RunRecord },
 ): Promise<{ record: RunRecord; error?: unknown }> {
   const { scenario, method, command } = plan;
   const record = earlier
     ? reopen(earlier, method)
     : newRecord({ command, scenario, method, dataset: { ...plan.dataset.identity, tables: [] } });
-  return await seeThrough(record, surroundings, plan.cacheFolder, (run) => measureAll(plan, run));
+  return await runAndRecord(record, environment, plan.cacheFolder, (run) => measureAll(plan, run));
 }

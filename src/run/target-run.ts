@@ -6,14 +6,14 @@ import type { Client, Cluster, Session } from "../engines/engine.ts";
 import { passed } from "../record/measurement.ts";
 import type { CellRecord, RunRecord } from "../record/record.ts";
 import type { Query } from "../scenario/scenario.ts";
-import type { Crowd } from "./concurrency.ts";
+import type { ConcurrentClients } from "./concurrency.ts";
 import { type EnteredTarget, enterTarget, isOpen, type Variant } from "./enter-target.ts";
 import { loadVariants } from "./load-variants.ts";
 import { evidenceKeeper, type KeepEvidence, probeVariants } from "./probe.ts";
 import { probingClient } from "./probing-client.ts";
 import type { References } from "./references.ts";
 import { checkOnce, type Trial } from "./rounds.ts";
-import type { RunContext } from "./see-through.ts";
+import type { RunContext } from "./run-and-record.ts";
 import { enterSentSql, sentSql } from "./sent-sql.ts";
 import type { Sources } from "./sources.ts";
 import { withTimeout } from "./stopwatch.ts";
@@ -21,7 +21,7 @@ import { withTimeout } from "./stopwatch.ts";
 /** One engine's part in a run of layouts. The caller does the timing. */
 export class TargetRun {
   readonly record: EnteredTarget["record"];
-  readonly life: EnteredTarget["life"];
+  readonly managed: EnteredTarget["managed"];
   readonly #target: EnteredTarget;
   /** The variants that are loaded and checked. */
   #sessions = new Map<Variant, Session>();
@@ -29,7 +29,7 @@ export class TargetRun {
   constructor(target: Target, run: RunContext<RunRecord>) {
     this.#target = enterTarget(target, run);
     this.record = this.#target.record;
-    this.life = this.#target.life;
+    this.managed = this.#target.managed;
   }
 
   /** Starts the engine, loads every layout that it supports, and checks each answer once. */
@@ -49,8 +49,8 @@ export class TargetRun {
   }
 
   async #start(): Promise<Cluster> {
-    const { engine, request, record, life } = this.#target;
-    const cluster = await life.start((context) => engine.start(request, context));
+    const { engine, request, record, managed } = this.#target;
+    const cluster = await managed.start((context) => engine.start(request, context));
     const { version, topology, nodes, sharedHost, bucketSlots = nodes } = cluster;
     if ((record.version ?? version) !== version) {
       throw new Error(
@@ -61,7 +61,7 @@ export class TargetRun {
       throw new Error(`It now has ${nodes} nodes, and the earlier rounds ran on ${record.nodes}. Start a new run.`);
     }
     Object.assign(record, { version, topology, nodes, sharedHost, bucketSlots });
-    record.notes.push(...cluster.notes.map(life.scrub));
+    record.notes.push(...cluster.notes.map(managed.scrub));
     return cluster;
   }
 
@@ -75,13 +75,13 @@ export class TargetRun {
       dialect: engine.dialect,
       ask: async (sql) => {
         try {
-          return await withTimeout(run.record.method.timeoutMs, this.life.signal, async (signal) =>
+          return await withTimeout(run.record.method.timeoutMs, this.managed.signal, async (signal) =>
             session?.query(sql, signal),
           );
         } catch (error) {
-          if (error instanceof EngineFailure) this.life.watchdog.lose(error);
-          else await this.life.watchdog.examine();
-          this.life.rethrowIfFatal(error);
+          if (error instanceof EngineFailure) this.managed.watchdog.lose(error);
+          else await this.managed.watchdog.examine();
+          this.managed.rethrowIfFatal(error);
           return undefined;
         } finally {
           await session?.idle?.();
@@ -93,7 +93,7 @@ export class TargetRun {
   #trial(query: Query, cell: CellRecord, client: Client, references: References, lookUp: boolean): Trial<Row[]> {
     const sql = sentSql(query, this.#target.engine, cell.variant, this.#target.run.record);
     const baseline = this.#baseline(query);
-    const { watchdog, scrub } = this.life;
+    const { watchdog, scrub } = this.managed;
     return {
       cell,
       signal: watchdog.signal,
@@ -126,21 +126,21 @@ export class TargetRun {
   }
 
   /** Opens `count` further clients on every layout. */
-  async crowds(references: References, count: number): Promise<Crowd[]> {
-    const { watchdog, signal } = this.life;
-    const crowds: Crowd[] = [];
+  async concurrentClients(references: References, count: number): Promise<ConcurrentClients[]> {
+    const { watchdog, signal } = this.managed;
+    const groups: ConcurrentClients[] = [];
     for (const [variant, session] of this.#sessions) {
       const clients: Client[] = [];
       while (clients.length < count) clients.push(await watchdog.during(() => session.addClient(signal)));
       for (const [query, cell] of variant.cells) {
-        crowds.push({
+        groups.push({
           cell,
           note: (text) => variant.record.notes.push(text),
           clients: clients.map((client) => this.#trial(query, cell, client, references, false)),
         });
       }
     }
-    return crowds;
+    return groups;
   }
 
   probe(update: (status: string) => void): Promise<void> {

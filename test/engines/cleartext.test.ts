@@ -29,7 +29,7 @@ const mysqlAskingFor = (plugin) => (socket) => {
 };
 
 /** Signs in to a mock on loopback, whatever host the URL names. Gives the failure, and all that the mock received. */
-async function tryLogin(serve, door, url) {
+async function tryLogin(serve, connector, url) {
   let received = "";
   const server = createServer((socket) => {
     socket.on("data", (data) => (received += data.toString("latin1"))).on("error", () => {});
@@ -37,7 +37,7 @@ async function tryLogin(serve, door, url) {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close());
-  const toMock = { ...door, open: (login) => door.open({ ...login, host: "127.0.0.1" }), otherwise: String };
+  const toMock = { ...connector, open: (login) => connector.open({ ...login, host: "127.0.0.1" }), otherwise: String };
   const address = { port: server.address().port, user: "ann", ...url };
   const error = await signIn(toMock, address, PASSWORD, signal).catch((cause) => cause);
   // Waits for every connection to end, and so for its last bytes.
@@ -53,9 +53,9 @@ describe.each([
   ["PostgreSQL", postgresAskingForCleartext, { open: (login) => PgWire.open(login, undefined, signal), refusalOf }],
   ["MariaDB", mysqlAskingFor("mysql_clear_password"), MARIADB],
   ["StarRocks or Doris", mysqlAskingFor("mysql_clear_password"), MPP],
-])("%s without TLS", (_name, serve, door) => {
+])("%s without TLS", (_name, serve, connector) => {
   test("gets no cleartext password on another machine", async () => {
-    const { message, received } = await tryLogin(serve, door, REMOTE);
+    const { message, received } = await tryLogin(serve, connector, REMOTE);
     expect(message).toMatch(/would cross the network unencrypted.*tls=off/);
     expect(received).toContain("ann");
     expect(received).not.toContain(PASSWORD);
@@ -65,7 +65,7 @@ describe.each([
     { host: "db.example", tls: "off" },
     { host: "127.0.0.1", tls: "auto" },
   ])("gets it at $host with tls=$tls", async (url) => {
-    expect((await tryLogin(serve, door, url)).received).toContain(PASSWORD);
+    expect((await tryLogin(serve, connector, url)).received).toContain(PASSWORD);
   });
 });
 

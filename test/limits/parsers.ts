@@ -8,8 +8,8 @@ import { readLoadReply } from "../../src/engines/mpp/load-reply.ts";
 import { parseClusterUrl } from "../../src/engines/mpp/url.ts";
 import { translate } from "../../src/engines/postgres/translate.ts";
 import { ENGINES } from "../../src/engines/registry.ts";
+import { MissingPrerequisite } from "../../src/engines/spark/missing-prerequisite.ts";
 import { parseServerUrl } from "../../src/engines/spark/server-url.ts";
-import { Unmet } from "../../src/engines/spark/unmet.ts";
 import { RunFolder } from "../../src/record/run-folder.ts";
 import { advisedTables, parseChangedTable } from "../../src/savings/changed-tables.ts";
 import { loadScenario } from "../../src/scenario/load-scenario.ts";
@@ -118,7 +118,12 @@ export const PARSERS = [
     (text) => parseClusterUrl(text, "doris"),
     InputError,
   ],
-  ["a Spark URL", "jdbc:hive2://ann@localhost:10000/db;ssl=true;ui=http://localhost:4040/jobs/", parseServerUrl, Unmet],
+  [
+    "a Spark URL",
+    "jdbc:hive2://ann@localhost:10000/db;ssl=true;ui=http://localhost:4040/jobs/",
+    parseServerUrl,
+    MissingPrerequisite,
+  ],
   ["a size", "38.1 GiB", parseSize, InputError],
   ["a changed table", "shop.`orders`:id,day", parseChangedTable, InputError],
   ["advice.json", ADVICE, (text) => advisedTables(saved("advice.json", text)), InputError],

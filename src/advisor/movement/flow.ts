@@ -159,7 +159,7 @@ export function isRepeat({ rules, exchanges }: Trace, flow: Flow, exchange: stri
 /** Where rows are after `bytes` of them were sent to meet by `fields`. */
 export function afterShuffle({ rules, shape }: Trace, fields: Field[], bytes: number): Spread {
   const moved = { dealtBy: fields, exchanged: true };
-  if (rules.meeting === "coordinator") return { ...moved, parts: 1, onCoordinator: true };
+  if (rules.exchangeTo === "coordinator") return { ...moved, parts: 1, onCoordinator: true };
   if (rules.parts.per === "node") return { ...moved, parts: shape.nodes, hashing: { fields, buckets: shape.nodes } };
   const { partitions, minBytes, maxBytes } = rules.parts.shuffle;
   const parts = Math.min(partitions, Math.max(bytes / maxBytes, Math.min(shape.cores, bytes / minBytes)));
@@ -168,6 +168,6 @@ export function afterShuffle({ rules, shape }: Trace, fields: Field[], bytes: nu
 
 /** For rows that the layout does not place: a few constants, or a result gathered in one place. */
 export function gathered({ rules }: Trace): Placed {
-  const spread = { parts: 1, dealtBy: [], exchanged: true, onCoordinator: rules.meeting === "coordinator" };
+  const spread = { parts: 1, dealtBy: [], exchanged: true, onCoordinator: rules.exchangeTo === "coordinator" };
   return { lead: [], hashable: new Set(), keyable: [], tables: [], partTables: [], spread: () => spread };
 }

@@ -105,7 +105,7 @@ async function meet(
   const from = tableKeys(all);
   addDemands(trace, { operator, bytes: bytesAt(input.spread(UNKEYED)) }, columnsByTable(keys, input.keyable));
 
-  const byParts = rows || trace.rules.meeting === "coordinator";
+  const byParts = rows || trace.rules.exchangeTo === "coordinator";
   const placing = decidedIn(trace, input, rows ? fields : []).length > 0 ? input.tables : decidingTables(input, keys);
   const step = addStep(trace, [...(byParts ? input.partTables : []), ...placing], (placements) => {
     const spread = input.spread(placements);

@@ -94,8 +94,9 @@ function staying(trace: Trace, sides: [Side, Side], placements: Placements): Sid
   });
   const [a, b] = served;
   if (a && b && a.order === b.order && liesTogether(trace, a.hashing, b.hashing)) return sides;
-  if (!a || trace.rules.staying === "neither") return [];
-  if (trace.rules.staying === "more-buckets") return [b && b.hashing.buckets > a.hashing.buckets ? b.side : a.side];
+  if (!a || trace.rules.bucketShuffleSide === "neither") return [];
+  if (trace.rules.bucketShuffleSide === "more-buckets")
+    return [b && b.hashing.buckets > a.hashing.buckets ? b.side : a.side];
   const larger = sides[1].shuffle.bytes > sides[0].shuffle.bytes ? sides[1] : sides[0];
   const stays = served.find(({ side }) => side === larger) ?? served.find(({ hashing }) => !hashing.stored);
   return stays ? [stays.side] : [];
@@ -160,7 +161,7 @@ function shuffleJoin(trace: Trace, { type }: SizedJoin, sides: [Side, Side]): Pl
   const shuffles = new Map(sides.map((side) => [side, once(trace, side, side.shuffle)]));
   const late = lateCopy(trace, sides);
   const copy = late ? once(trace, late, late.broadcast) : [];
-  const everyTable = trace.rules.meeting === "coordinator";
+  const everyTable = trace.rules.exchangeTo === "coordinator";
   const tables = sides.flatMap(({ flow, keys }) => (everyTable ? flow.tables : decidingTables(flow, keys)));
 
   const step = addStep(trace, tables, (placements) => {

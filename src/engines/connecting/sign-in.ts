@@ -14,18 +14,18 @@ export interface Login {
   refusesCleartext?: boolean;
 }
 
-export type Refusal = "no TLS" | "bad TLS" | "bad login" | "cleartext";
+export type LoginRefusal = "no TLS" | "bad TLS" | "bad login" | "cleartext";
 
 /** How one protocol connects, and what its errors mean. */
-export interface Door<Opened> {
+export interface Connector<Opened> {
   open(login: Login): Promise<Opened>;
-  refusalOf(error: unknown): Refusal | undefined;
+  refusalOf(error: unknown): LoginRefusal | undefined;
   /** The cause and the fix of any other error. */
   otherwise(cause: string, error: unknown): string;
 }
 
-function explain(error: unknown, door: Door<unknown>, password: string): InputError {
-  const refusal = door.refusalOf(error);
+function explain(error: unknown, connector: Connector<unknown>, password: string): InputError {
+  const refusal = connector.refusalOf(error);
   if (refusal === "no TLS") {
     return new InputError("The server offers no TLS. Turn it on there, or remove tls and ca from the URL.");
   }
@@ -45,23 +45,28 @@ function explain(error: unknown, door: Door<unknown>, password: string): InputEr
       : "Put the password in LAYOUTBENCH_PASSWORD.";
     return new InputError(`The server refused the user or the password. ${fix}`);
   }
-  return new InputError(door.otherwise(messageOf(error) || String((error as { code?: string }).code), error));
+  return new InputError(connector.otherwise(messageOf(error) || String((error as { code?: string }).code), error));
 }
 
 /** Uses TLS where the server offers it. A bad certificate is never a reason to go without. */
-export async function signIn<Opened>(door: Door<Opened>, url: ClusterUrl, password: string, signal: AbortSignal) {
+export async function signIn<Opened>(
+  connector: Connector<Opened>,
+  url: ClusterUrl,
+  password: string,
+  signal: AbortSignal,
+) {
   const plain: Login = { host: url.host, port: url.port, user: url.user, password };
-  const attempt = async (login: Login) => ({ login, connection: await door.open(login) });
+  const attempt = async (login: Login) => ({ login, connection: await connector.open(login) });
   try {
     if (url.tls === "off") return await attempt(plain);
     const tls = { ca: url.ca, rejectUnauthorized: url.tls !== "unverified" };
     return await attempt({ ...plain, tls }).catch((error) => {
-      if (door.refusalOf(error) !== "no TLS" || url.tls !== "auto" || url.ca !== undefined) throw error;
+      if (connector.refusalOf(error) !== "no TLS" || url.tls !== "auto" || url.ca !== undefined) throw error;
       // Anyone on the way can make a server seem to lack TLS.
       return attempt({ ...plain, refusesCleartext: password !== "" && !isLoopback(url.host) });
     });
   } catch (error) {
     signal.throwIfAborted();
-    throw explain(error, door, password);
+    throw explain(error, connector, password);
   }
 }

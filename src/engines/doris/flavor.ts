@@ -91,8 +91,8 @@ export const flavor: Flavor = {
     auto_profile_threshold_ms: -1,
     enable_profile: true,
   }),
-  async fetchProfile(site, id, signal) {
-    const { status, body } = await site.get(`/api/profile?query_id=${encodeURIComponent(id)}`, signal);
+  async fetchProfile(db, id, signal) {
+    const { status, body } = await db.get(`/api/profile?query_id=${encodeURIComponent(id)}`, signal);
     // Refusals and unknown ids both come with HTTP 200.
     const reply: { code?: unknown } = status === 200 ? JSON.parse(body) : { code: status };
     if (status !== 200 || reply.code === 401 || reply.code === 403) {

@@ -36,21 +36,21 @@ export interface Flavor {
   privilege: string;
 
   analyzeStatement(table: string): string;
-  analyze(site: Site, table: string, signal: AbortSignal): Promise<void>;
+  analyze(db: OpenDatabase, table: string, signal: AbortSignal): Promise<void>;
   /** The row count that the planner would use, where statistics depend on it. */
-  plannerRows?(site: Site, table: string, signal: AbortSignal): Promise<number | undefined>;
-  tablets(site: Site, table: string, signal: AbortSignal): Promise<Tablet[]>;
+  plannerRows?(db: OpenDatabase, table: string, signal: AbortSignal): Promise<number | undefined>;
+  tablets(db: OpenDatabase, table: string, signal: AbortSignal): Promise<Tablet[]>;
   /** For how long tablets must look the same before they count as at rest. */
-  restMs(site: Site, signal: AbortSignal): Promise<number>;
+  restMs(db: OpenDatabase, signal: AbortSignal): Promise<number>;
   /** Whether any table of the cluster is being compacted. */
-  compacting?(site: Site, signal: AbortSignal): Promise<boolean>;
+  compacting?(db: OpenDatabase, signal: AbortSignal): Promise<boolean>;
   /** Notes for a run in our containers. */
   caveats?(version: string): string[];
 
   explain: string;
   profiling(version: string): Settings;
   /** Undefined while the front end has none. */
-  fetchProfile(site: Site, queryId: string, signal: AbortSignal): Promise<string | undefined>;
+  fetchProfile(db: OpenDatabase, queryId: string, signal: AbortSignal): Promise<string | undefined>;
   readEvidence(evidence: Evidence): QueryFacts;
 }
 
@@ -69,7 +69,7 @@ export interface TableShape {
 }
 
 /** One database on a running cluster. */
-export interface Site {
+export interface OpenDatabase {
   connection: Connection;
   database: string;
   sharedData: boolean;

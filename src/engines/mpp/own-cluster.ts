@@ -6,7 +6,7 @@ import type { Cluster, EngineRequest, FillingSession, StartContext } from "../en
 import { Connection } from "./connection.ts";
 import { Databases } from "./databases.ts";
 import { createDatabase, dropDatabase } from "./dialect.ts";
-import type { Flavor, Site } from "./flavor.ts";
+import type { Flavor, OpenDatabase } from "./flavor.ts";
 import { send } from "./http.ts";
 import { identify } from "./identify.ts";
 import { pinging } from "./ping.ts";
@@ -51,8 +51,8 @@ async function registerBackEnds(connection: Connection, servers: MppServers, sig
 }
 
 /** A table with a replica on each back end shows that each can hold one. Returns notes for the report. */
-async function tryTable(flavor: Flavor, site: Site, nodes: number, signal: AbortSignal): Promise<string[]> {
-  const { connection, database } = site;
+async function tryTable(flavor: Flavor, db: OpenDatabase, nodes: number, signal: AbortSignal): Promise<string[]> {
+  const { connection, database } = db;
   await connection.rows(createDatabase(database), signal);
   await connection.use(database, signal);
   const holds = async (each: AbortSignal) => {
@@ -72,7 +72,7 @@ async function tryTable(flavor: Flavor, site: Site, nodes: number, signal: Abort
   });
 
   // The engines create their tables of statistics some time after they start.
-  const analyzes = (each: AbortSignal) => flavor.analyze(site, "ready", each).then(() => true);
+  const analyzes = (each: AbortSignal) => flavor.analyze(db, "ready", each).then(() => true);
   const notes = await waitFor("statistics to work", analyzes, { ...READY, timeoutMs: 180_000, signal }).then(
     () => [],
     (error) => [error.message],
@@ -106,13 +106,13 @@ export async function startOwnCluster(
     context.progress(`waiting for ${plural(backEnds.length, "back end")}`);
     await registerBackEnds(connection, servers, signal);
     context.progress("trying a table on every back end");
-    const site: Site = {
+    const db: OpenDatabase = {
       connection,
       database: databaseName(context.id, "ready"),
       sharedData: false,
       get: (path, each) => send(new URL(path, frontEndHttp), login, { signal: each }),
     };
-    const notes = await tryTable(flavor, site, backEnds.length, signal);
+    const notes = await tryTable(flavor, db, backEnds.length, signal);
     servers.ready();
 
     const databases = new Databases({

@@ -3,7 +3,7 @@ import { messageOf } from "../../common/errors.ts";
 import type { Row } from "../../common/table.ts";
 import type { Evidence } from "../engine.ts";
 import { setStatement } from "./dialect.ts";
-import type { Flavor, Site } from "./flavor.ts";
+import type { Flavor, OpenDatabase } from "./flavor.ts";
 import { rethrowIfFatal } from "./settle.ts";
 
 /** Back ends report within seconds, and StarRocks stops waiting for them after ten. */
@@ -12,7 +12,7 @@ const RESTORE_MS = 15_000;
 
 export interface Probing {
   flavor: Flavor;
-  site: Site;
+  db: OpenDatabase;
   version: string;
   /** As they are while queries are timed. */
   variables: ReadonlyMap<string, string>;
@@ -21,8 +21,8 @@ export interface Probing {
 }
 
 /** Gives the query's id. Profiling is off again afterwards, whatever happens. */
-async function runProfiled({ flavor, site, version, variables, received }: Probing, sql: string, signal: AbortSignal) {
-  const { connection } = site;
+async function runProfiled({ flavor, db, version, variables, received }: Probing, sql: string, signal: AbortSignal) {
+  const { connection } = db;
   const changes = Object.entries(flavor.profiling(version)).filter(([name]) => variables.has(name));
   try {
     for (const [name, value] of changes) await connection.rows(setStatement(name, value), signal);
@@ -39,8 +39,8 @@ async function runProfiled({ flavor, site, version, variables, received }: Probi
   }
 }
 
-export async function explain({ flavor, site }: Probing, sql: string, signal: AbortSignal): Promise<Evidence> {
-  const plan = await site.connection.rows(`${flavor.explain} ${sql}`, signal);
+export async function explain({ flavor, db }: Probing, sql: string, signal: AbortSignal): Promise<Evidence> {
+  const plan = await db.connection.rows(`${flavor.explain} ${sql}`, signal);
   return { "plan.txt": `${plan.map(([line]) => line ?? "").join("\n")}\n` };
 }
 
@@ -50,13 +50,13 @@ export async function probe(
   signal: AbortSignal,
   timeoutMs = PROFILE_MS,
 ): Promise<Evidence> {
-  const { flavor, site } = probing;
+  const { flavor, db } = probing;
   const evidence = await explain(probing, sql, signal);
   const id = await runProfiled(probing, sql, signal);
 
   // A profile grows as back ends report, so it must be whole and the same twice.
   const arrived = async (each: AbortSignal) => {
-    const profile = (await flavor.fetchProfile(site, id, each))?.replace(/^(\s*- User: ).*/m, "$1<user>");
+    const profile = (await flavor.fetchProfile(db, id, each))?.replace(/^(\s*- User: ).*/m, "$1<user>");
     if (!profile) return false;
     const unchanged = profile === evidence["profile.txt"];
     evidence["profile.txt"] = profile;

@@ -4,7 +4,7 @@ import type { Client, Evidence, FillingSession, LayoutDesign, Load, Storage } fr
 import type { Connection } from "./connection.ts";
 import { designTable } from "./design.ts";
 import { identifier } from "./dialect.ts";
-import type { Flavor, Site } from "./flavor.ts";
+import type { Flavor, OpenDatabase } from "./flavor.ts";
 import { send } from "./http.ts";
 import { loadFiles } from "./load-files.ts";
 import { type Renames, renameInQuery, renamesFor, renameTable, storedName } from "./names.ts";
@@ -27,7 +27,7 @@ export interface Deployment {
   sharedData: boolean;
   /** True when nothing but this run uses it. */
   alone: boolean;
-  askBackEnds?: Site["askBackEnds"];
+  askBackEnds?: OpenDatabase["askBackEnds"];
   resourceGroup?: string;
   cacheFolder: string;
   /** Back ends' ids, in the order in which reports number them. */
@@ -41,7 +41,7 @@ export class MppSession implements FillingSession {
   readonly drop: () => Promise<void>;
   readonly #deployment: Deployment;
   readonly #design: LayoutDesign;
-  readonly #site: Site;
+  readonly #db: OpenDatabase;
   readonly #probing: Probing;
   readonly #settling: Settling;
   readonly #renames: Renames;
@@ -65,15 +65,15 @@ export class MppSession implements FillingSession {
     this.drop = drop;
     this.#deployment = deployment;
     this.#design = design;
-    this.#site = {
+    this.#db = {
       connection,
       database: design.database,
       sharedData,
       askBackEnds: deployment.askBackEnds,
       get: (path, signal) => send(new URL(path, frontEndHttp), login, { signal }),
     };
-    this.#probing = { flavor, site: this.#site, version, variables };
-    this.#settling = new Settling(flavor, this.#site, groups, deployment.alone);
+    this.#probing = { flavor, db: this.#db, version, variables };
+    this.#settling = new Settling(flavor, this.#db, groups, deployment.alone);
     this.#renames = renamesFor(design.tables);
   }
 
@@ -90,7 +90,7 @@ export class MppSession implements FillingSession {
       ms += performance.now() - start;
     };
     for (const sql of designTable(flavor, this.#design, table).statements) {
-      await timed(() => this.#site.connection.rows(sql, signal));
+      await timed(() => this.#db.connection.rows(sql, signal));
     }
 
     const names = table.columns.map((column) => column.name);
@@ -98,7 +98,7 @@ export class MppSession implements FillingSession {
     await loadFiles({ files: source.files, columns: given.columns, names, cacheFolder }, signal, (text) => {
       sent += text.rows;
       const label = `${database}_${++this.#labels}`;
-      const arrived = async (each: AbortSignal) => (await countRows(this.#site, name, each)) >= sent;
+      const arrived = async (each: AbortSignal) => (await countRows(this.#db, name, each)) >= sent;
       return timed(() => streamLoad(route, login, { ...text, database, table: name, label, arrived }, signal));
     });
     this.#loaded.push(table);
@@ -110,11 +110,11 @@ export class MppSession implements FillingSession {
     const start = performance.now();
     let written = 0;
     for (const sql of designTable(this.#deployment.flavor, this.#design, table, select).statements) {
-      written = await this.#site.connection.insert(sql, signal);
+      written = await this.#db.connection.insert(sql, signal);
     }
     // An INSERT may return once it is committed, before its rows can be read. They then appear all at once.
     const any = `SELECT 1 FROM ${identifier(storedName(table))} LIMIT 1`;
-    const visible = async (each: AbortSignal) => (await this.#site.connection.rows(any, each)).length > 0;
+    const visible = async (each: AbortSignal) => (await this.#db.connection.rows(any, each)).length > 0;
     if (written > 0) await until("the inserted rows to appear", visible, PUBLISH_MS, signal);
     this.#loaded.push(table);
     return { ms: performance.now() - start, shuffleBytes: null };
@@ -132,21 +132,21 @@ export class MppSession implements FillingSession {
     const { flavor, nodeIds } = this.#deployment;
     const table = renameTable(given, this.#renames);
     const name = storedName(table);
-    const [[, definition = null] = []] = await this.#site.connection.rows(
+    const [[, definition = null] = []] = await this.#db.connection.rows(
       `SHOW CREATE TABLE ${identifier(name)}`,
       signal,
     );
-    const replicas = this.#settling.reported.has(table.name) ? await flavor.tablets(this.#site, name, signal) : [];
+    const replicas = this.#settling.reported.has(table.name) ? await flavor.tablets(this.#db, name, signal) : [];
     const groupStable = table.colocate ? this.#settling.stable.get(groupName(this.#design, table.colocate)) : undefined;
     return { ...storageOf(table, replicas, nodeIds), definition, groupStable };
   }
 
   query(sql: string, signal: AbortSignal) {
-    return this.#site.connection.rows(this.#renamed(sql), signal);
+    return this.#db.connection.rows(this.#renamed(sql), signal);
   }
 
   async addClient(signal: AbortSignal): Promise<Client> {
-    const connection = await this.#site.connection.twin(signal);
+    const connection = await this.#db.connection.twin(signal);
     return { query: (sql, each) => connection.rows(this.#renamed(sql), each) };
   }
 

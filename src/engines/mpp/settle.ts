@@ -4,7 +4,7 @@ import { EngineFailure, messageOf } from "../../common/errors.ts";
 import { formatList } from "../../common/format.ts";
 import type { TableLayout } from "../../common/table.ts";
 import { identifier } from "./dialect.ts";
-import type { Flavor, Site } from "./flavor.ts";
+import type { Flavor, OpenDatabase } from "./flavor.ts";
 import { storedName } from "./names.ts";
 import { isGroupStable, type Tablet } from "./show.ts";
 import { rowsByTablet } from "./storage.ts";
@@ -19,7 +19,7 @@ const GROUP_MS = 120_000;
 /** Doris fills random buckets in turn, about 4,000 rows at a time. */
 const RANDOM_SLACK_ROWS = 10_000;
 
-export const countRows = async ({ connection }: Site, table: string, signal: AbortSignal): Promise<number> =>
+export const countRows = async ({ connection }: OpenDatabase, table: string, signal: AbortSignal): Promise<number> =>
   Number(await connection.value(`SELECT count(*) FROM ${identifier(table)}`, signal));
 
 const placement = (tablets: Tablet[]) =>
@@ -36,7 +36,7 @@ const content = (tablets: Tablet[]) =>
 /** Brings one layout's tables to rest, and later tells whether they stayed so. */
 export class Settling {
   readonly #flavor: Flavor;
-  readonly #site: Site;
+  readonly #db: OpenDatabase;
   readonly #groups: string[];
   /** On the user's cluster, other tables are being compacted all the time. */
   readonly #alone: boolean;
@@ -47,9 +47,9 @@ export class Settling {
   /** Each colocation group as it was last seen. */
   readonly stable = new Map<string, boolean>();
 
-  constructor(flavor: Flavor, site: Site, groups: string[], alone: boolean) {
+  constructor(flavor: Flavor, db: OpenDatabase, groups: string[], alone: boolean) {
     this.#flavor = flavor;
-    this.#site = site;
+    this.#db = db;
     this.#groups = groups;
     this.#alone = alone;
   }
@@ -59,21 +59,21 @@ export class Settling {
   }
 
   async settle(tables: TableLayout[], signal: AbortSignal): Promise<string[]> {
-    const doubts: string[] = [];
-    const step = (doubt: string, work: () => Promise<unknown>) => orDoubt(doubts, doubt, work, signal);
+    const warnings: string[] = [];
+    const step = (warning: string, work: () => Promise<unknown>) => orWarn(warnings, warning, work, signal);
     for (const table of tables) {
-      await step(`The sizes of ${table.name} are unknown.`, () => this.#awaitReport(table, doubts, signal));
+      await step(`The sizes of ${table.name} are unknown.`, () => this.#awaitReport(table, warnings, signal));
       await step(`${table.name} may lack statistics, which can change its plans.`, () => this.#analyze(table, signal));
     }
     await step("Compaction may have run during timing.", () => this.#awaitRest(tables, signal));
     await step("A colocation group may be unstable, and joins then ignore it.", () =>
       until("the colocation groups", (each) => this.#groupsStable(each), GROUP_MS, signal),
     );
-    return doubts;
+    return warnings;
   }
 
   async recheck(signal: AbortSignal): Promise<string[]> {
-    const doubts: string[] = [];
+    const warnings: string[] = [];
     const look = async () => {
       const moved = [];
       const compacted = [];
@@ -83,25 +83,25 @@ export class Settling {
         else if (content(now) !== content(before)) compacted.push(table.name);
       }
       if (moved.length > 0)
-        doubts.push(`Tablets of ${formatList(moved)} moved between nodes after the load had settled.`);
+        warnings.push(`Tablets of ${formatList(moved)} moved between nodes after the load had settled.`);
       if (compacted.length > 0)
-        doubts.push(`Tablets of ${formatList(compacted)} were compacted after the load had settled.`);
+        warnings.push(`Tablets of ${formatList(compacted)} were compacted after the load had settled.`);
       if (!(await this.#groupsStable(signal)))
-        doubts.push("A colocation group was unstable after timing, so joins may have ignored it.");
+        warnings.push("A colocation group was unstable after timing, so joins may have ignored it.");
     };
-    await orDoubt(doubts, "The tables could not be checked again after timing.", look, signal);
-    return doubts;
+    await orWarn(warnings, "The tables could not be checked again after timing.", look, signal);
+    return warnings;
   }
 
   async #tablets(table: TableLayout, signal: AbortSignal): Promise<Tablet[]> {
     const started = performance.now();
-    const tablets = await this.#flavor.tablets(this.#site, storedName(table), signal);
+    const tablets = await this.#flavor.tablets(this.#db, storedName(table), signal);
     this.#listingMs = performance.now() - started;
     return tablets;
   }
 
-  async #awaitReport(table: TableLayout, doubts: string[], signal: AbortSignal): Promise<void> {
-    const rows = await countRows(this.#site, storedName(table), signal);
+  async #awaitReport(table: TableLayout, warnings: string[], signal: AbortSignal): Promise<void> {
+    const rows = await countRows(this.#db, storedName(table), signal);
     let counts: number[] = [];
     const reported = async (each: AbortSignal) => {
       counts = rowsByTablet(await this.#tablets(table, each));
@@ -113,7 +113,7 @@ export class Settling {
     const fullest = counts.reduce((a, b) => Math.max(a, b), 0);
     const random = !hashKey(table) && !table.partition && table.bucketSize === undefined;
     if (random && fullest > (1.25 * rows) / counts.length + RANDOM_SLACK_ROWS) {
-      doubts.push(
+      warnings.push(
         `The ${counts.length} random buckets of ${table.name} are uneven: one holds ${fullest} of ${rows} rows.`,
       );
     }
@@ -123,21 +123,21 @@ export class Settling {
     const name = storedName(table);
     const { plannerRows } = this.#flavor;
     if (plannerRows) {
-      const rows = await countRows(this.#site, name, signal);
-      const known = async (each: AbortSignal) => ((await plannerRows(this.#site, name, each)) ?? rows) >= rows;
+      const rows = await countRows(this.#db, name, signal);
+      const known = async (each: AbortSignal) => ((await plannerRows(this.#db, name, each)) ?? rows) >= rows;
       await until("the planner to learn its row count", known, REPORT_MS, signal);
     }
-    await this.#flavor.analyze(this.#site, name, signal);
+    await this.#flavor.analyze(this.#db, name, signal);
   }
 
   async #awaitRest(tables: TableLayout[], signal: AbortSignal): Promise<void> {
-    const restMs = await this.#flavor.restMs(this.#site, signal);
+    const restMs = await this.#flavor.restMs(this.#db, signal);
     let seen = { state: "", since: 0 };
     const atRest = async (each: AbortSignal) => {
       for (const table of tables) this.#atRest.set(table, await this.#tablets(table, each));
       const all = [...this.#atRest.values()].flat();
       const state = `${placement(all)} ${content(all)}`;
-      const busy = this.#alone && (await this.#flavor.compacting?.(this.#site, each));
+      const busy = this.#alone && (await this.#flavor.compacting?.(this.#db, each));
       if (busy || state !== seen.state) seen = { state, since: performance.now() };
       return performance.now() - seen.since >= restMs;
     };
@@ -146,7 +146,7 @@ export class Settling {
 
   async #groupsStable(signal: AbortSignal): Promise<boolean> {
     if (this.#groups.length === 0) return true;
-    const rows = await this.#site.connection.fields("SHOW PROC '/colocation_group'", signal);
+    const rows = await this.#db.connection.fields("SHOW PROC '/colocation_group'", signal);
     for (const group of this.#groups) this.stable.set(group, isGroupStable(rows, group));
     return [...this.stable.values()].every(Boolean);
   }
@@ -165,12 +165,12 @@ export async function until(
   await waitFor(what, attempt, { timeoutMs, intervalMs: pauseMs(), signal });
 }
 
-async function orDoubt(doubts: string[], doubt: string, work: () => Promise<unknown>, signal: AbortSignal) {
+async function orWarn(warnings: string[], warning: string, work: () => Promise<unknown>, signal: AbortSignal) {
   try {
     await work();
   } catch (error) {
     rethrowIfFatal(error, signal);
-    doubts.push(`${doubt} ${messageOf(error)}`);
+    warnings.push(`${warning} ${messageOf(error)}`);
   }
 }
 

@@ -1,5 +1,5 @@
 import { InputError, messageOf } from "../../common/errors.ts";
-import type { Door, Login } from "../connecting/sign-in.ts";
+import type { Connector, Login } from "../connecting/sign-in.ts";
 import { signIn } from "../connecting/sign-in.ts";
 import type { EngineRequest } from "../engine.ts";
 import { mysqlRefusal } from "../mysql-protocol/client.ts";
@@ -26,13 +26,13 @@ export interface Survey {
 
 export async function signInTo(flavor: Flavor, request: EngineRequest, signal: AbortSignal) {
   const url = parseClusterUrl(request.url ?? "", flavor.name);
-  const door: Door<Connection> = {
+  const connector: Connector<Connection> = {
     open: (login) => Connection.open(login, signal),
     refusalOf: mysqlRefusal,
     otherwise: (cause) =>
       `No front end answers on port ${url.port}: ${cause}. Check the host, and give the query port, usually 9030.`,
   };
-  const { login, connection } = await signIn(door, url, request.env.LAYOUTBENCH_PASSWORD ?? "", signal);
+  const { login, connection } = await signIn(connector, url, request.env.LAYOUTBENCH_PASSWORD ?? "", signal);
   try {
     return { url, login, connection, version: identify(flavor, await connection.variables(signal)) };
   } catch (error) {

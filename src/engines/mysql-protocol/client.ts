@@ -1,7 +1,7 @@
 import { connect } from "node:net";
 import mysql from "mysql2";
 import { messageOf } from "../../common/errors.ts";
-import { CONNECT_MS, type Login, type Refusal } from "../connecting/sign-in.ts";
+import { CONNECT_MS, type Login, type LoginRefusal } from "../connecting/sign-in.ts";
 
 const ACCESS_DENIED = [1045, 1698];
 
@@ -24,7 +24,7 @@ export function mysqlClient({ tls, refusesCleartext, ...login }: Login, options:
   return { socket, client };
 }
 
-export function mysqlRefusal(error: unknown): Refusal | undefined {
+export function mysqlRefusal(error: unknown): LoginRefusal | undefined {
   const { code, errno = 0 } = error as { code?: string; errno?: number };
   if (code === "HANDSHAKE_NO_SSL_SUPPORT") return "no TLS";
   if (code === "HANDSHAKE_SSL_ERROR") return "bad TLS";

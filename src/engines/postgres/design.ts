@@ -8,11 +8,11 @@ import * as sql from "./sql.ts";
 const MAX_NAME_BYTES = 63;
 const SYSTEM_COLUMNS = ["tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"];
 
-function obstacle(table: TableLayout, site: sql.Site): string | undefined {
+function obstacle(table: TableLayout, placement: sql.Placement): string | undefined {
   if (table.bucketSize !== undefined) {
     return `PostgreSQL has no buckets that grow in number, which bucketSize asks for on ${table.name}.`;
   }
-  const last = sql.piecesOf(table, site).at(-1)?.name ?? "";
+  const last = sql.piecesOf(table, placement).at(-1)?.name ?? "";
   const bounds = rangesOf(table)?.bounds.length;
   const excess = Buffer.byteLength(bounds ? childName(last, "r", [bounds, bounds + 1]) : last) - MAX_NAME_BYTES;
   if (excess > 0) {
@@ -28,7 +28,7 @@ function obstacle(table: TableLayout, site: sql.Site): string | undefined {
   return reserved && `The column name ${reserved.name} is reserved on PostgreSQL. Rename it in ${table.name}.`;
 }
 
-const ADAPTATIONS: [applies: (table: TableLayout, site: sql.Site) => unknown, text: string][] = [
+const ADAPTATIONS: [applies: (table: TableLayout, placement: sql.Placement) => unknown, text: string][] = [
   [
     (table) => table.colocate,
     "PostgreSQL has no colocation groups. Tables with equal hash partitions already join bucket by bucket, so colocate changes nothing.",
@@ -54,45 +54,47 @@ const ADAPTATIONS: [applies: (table: TableLayout, site: sql.Site) => unknown, te
 ];
 
 function statementsOf(layout: LayoutRequest): string[] {
-  const site = sql.siteOf(layout);
+  const placement = sql.placementOf(layout);
   const { tables, fills, transient, settings } = layout;
   const stored = (shard: number) => [
-    sql.createSchema(site),
+    sql.createSchema(placement),
     ...tables.flatMap((table, index) => {
       const select = fills?.[index];
-      const targets = site.shards === 0 ? [table] : sql.piecesOn(table, site, shard);
+      const targets = placement.shards === 0 ? [table] : sql.piecesOn(table, placement, shard);
       return [
-        ...sql.createStored(table, site, shard),
-        ...(select ? [sql.insertInto(table, site, select)] : targets.map(({ name }) => sql.copyInto(site, name))),
-        ...sql.createIndexes(table, site, shard),
+        ...sql.createStored(table, placement, shard),
+        ...(select
+          ? [sql.insertInto(table, placement, select)]
+          : targets.map(({ name }) => sql.copyInto(placement, name))),
+        ...sql.createIndexes(table, placement, shard),
       ];
     }),
-    ...(transient ? [] : tables.flatMap((table) => sql.vacuumStored(table, site, shard))),
+    ...(transient ? [] : tables.flatMap((table) => sql.vacuumStored(table, placement, shard))),
   ];
-  if (site.shards === 0) return [...setStatements(settings), ...stored(0), sql.useSchema(layout)];
+  if (placement.shards === 0) return [...setStatements(settings), ...stored(0), sql.useSchema(layout)];
 
   const on = (server: string, [first, ...rest]: string[]) => [`-- On ${server}\n${first}`, ...rest];
-  const shards = Array.from({ length: site.shards }, (_, shard) => shard);
+  const shards = Array.from({ length: placement.shards }, (_, shard) => shard);
   const shown = { host: "<host>", port: "<port>", dbname: "<database>", user: "<user>", password: "<password>" };
   return [
     ...on("every server", setStatements(settings)),
     ...shards.flatMap((shard) => on(`shard ${shard}`, stored(shard))),
     ...on("the coordinator", [
-      sql.createSchema(site),
+      sql.createSchema(placement),
       sql.CREATE_EXTENSION,
       ...shards.flatMap((shard) => sql.createServer(layout, shard, shown)),
-      ...tables.flatMap((table) => sql.createForeign(table, site)),
-      ...tables.map((table) => sql.analyzeForeign(table, site)),
+      ...tables.flatMap((table) => sql.createForeign(table, placement)),
+      ...tables.map((table) => sql.analyzeForeign(table, placement)),
       sql.useSchema(layout),
     ]),
   ];
 }
 
 export function design(layout: LayoutRequest): LayoutDesign {
-  const site = sql.siteOf(layout);
+  const placement = sql.placementOf(layout);
   const unsupported =
-    refusedSetting(layout.settings) ?? layout.tables.map((table) => obstacle(table, site)).find(Boolean);
+    refusedSetting(layout.settings) ?? layout.tables.map((table) => obstacle(table, placement)).find(Boolean);
   if (unsupported) return { ...layout, statements: [], adaptations: [], unsupported };
-  const adaptations = ADAPTATIONS.filter(([applies]) => layout.tables.some((table) => applies(table, site)));
+  const adaptations = ADAPTATIONS.filter(([applies]) => layout.tables.some((table) => applies(table, placement)));
   return { ...layout, statements: statementsOf(layout), adaptations: adaptations.map(([, text]) => text) };
 }

@@ -66,7 +66,7 @@ export class PostgresSession implements FillingSession {
   readonly notes = [];
   readonly #design: LayoutDesign;
   readonly #servers: ServerSet;
-  readonly #site: sql.Site;
+  readonly #placement: sql.Placement;
   readonly #cacheFolder: string;
   readonly #connections: Connection[] = [];
   readonly #loaded: TableLayout[] = [];
@@ -83,7 +83,7 @@ export class PostgresSession implements FillingSession {
     this.#design = { ...design, nodes: servers.nodes };
     this.#servers = servers;
     this.#cacheFolder = cacheFolder;
-    this.#site = sql.siteOf(this.#design);
+    this.#placement = sql.placementOf(this.#design);
   }
 
   /** The connections to where the rows are, by shard. */
@@ -114,7 +114,7 @@ export class PostgresSession implements FillingSession {
     this.#admin = await this.#connect(coordinator, signal);
     for (const shard of shards) this.#shards.push(await this.#connect(shard, signal));
     this.#ownsSchema = Boolean(fills);
-    for (const each of [this.#admin, ...this.#shards]) await each.run(sql.createSchema(this.#site), signal);
+    for (const each of [this.#admin, ...this.#shards]) await each.run(sql.createSchema(this.#placement), signal);
     const links = shards.flatMap(({ peer }, shard) =>
       sql.createServer(this.#design, shard, { ...peer, dbname: database }),
     );
@@ -141,23 +141,23 @@ export class PostgresSession implements FillingSession {
 
   #build(table: TableLayout, addRows: () => Promise<unknown>, signal: AbortSignal): Promise<Load> {
     return timed(async () => {
-      await this.#onStores((shard) => sql.createStored(table, this.#site, shard), signal);
-      if (this.#site.shards > 0) await runAll(this.#admin, sql.createForeign(table, this.#site), signal);
+      await this.#onStores((shard) => sql.createStored(table, this.#placement, shard), signal);
+      if (this.#placement.shards > 0) await runAll(this.#admin, sql.createForeign(table, this.#placement), signal);
       await addRows();
-      await this.#onStores((shard) => sql.createIndexes(table, this.#site, shard), signal);
+      await this.#onStores((shard) => sql.createIndexes(table, this.#placement, shard), signal);
       this.#loaded.push(table);
     });
   }
 
   /** Straight to the shards: through the coordinator, PostgreSQL 15 would send an INSERT for each row. */
   load(table: TableLayout, { files }: TableFiles, signal: AbortSignal): Promise<Load> {
-    const site = this.#site;
-    const targets = site.shards > 0 ? sql.piecesOf(table, site) : [{ name: table.name, index: 0, shard: 0 }];
+    const placement = this.#placement;
+    const targets = placement.shards > 0 ? sql.piecesOf(table, placement) : [{ name: table.name, index: 0, shard: 0 }];
     const send = async ({ name, shard }: sql.Piece, text = "") => {
       async function* once() {
         yield text;
       }
-      if (text) await this.#stores[shard]?.copy(sql.copyInto(site, name), once(), signal);
+      if (text) await this.#stores[shard]?.copy(sql.copyInto(placement, name), once(), signal);
     };
     const copy = async () => {
       // The next batch is made while the servers take this one.
@@ -176,27 +176,27 @@ export class PostgresSession implements FillingSession {
   }
 
   fill(table: TableLayout, select: string, signal: AbortSignal): Promise<Load> {
-    return this.#build(table, () => this.#admin.run(sql.insertInto(table, this.#site, select), signal), signal);
+    return this.#build(table, () => this.#admin.run(sql.insertInto(table, this.#placement, select), signal), signal);
   }
 
   async settle(signal: AbortSignal): Promise<string[]> {
-    const site = this.#site;
-    await this.#onStores((shard) => this.#loaded.flatMap((table) => sql.vacuumStored(table, site, shard)), signal);
-    if (site.shards === 0) return [];
-    for (const table of this.#loaded) await this.#admin.run(sql.analyzeForeign(table, site), signal);
+    const placement = this.#placement;
+    await this.#onStores((shard) => this.#loaded.flatMap((table) => sql.vacuumStored(table, placement, shard)), signal);
+    if (placement.shards === 0) return [];
+    for (const table of this.#loaded) await this.#admin.run(sql.analyzeForeign(table, placement), signal);
     return [];
   }
 
   async storage(table: TableLayout, signal: AbortSignal): Promise<Storage> {
-    const site = this.#site;
+    const placement = this.#placement;
     const tablets = [];
-    for (const { name, shard } of sql.piecesOf(table, site)) {
-      const piece = qualified(site.schema, name);
+    for (const { name, shard } of sql.piecesOf(table, placement)) {
+      const piece = qualified(placement.schema, name);
       const figures = `${TREE} SELECT (SELECT count(*) FROM ${piece}), sum(pg_total_relation_size(oid)) FROM tree`;
       const [[rows, bytes] = []] = await (this.#stores[shard] as Connection).query(figures, [piece], signal);
       tablets.push({ node: shard, rows: Number(rows), bytes: Number(bytes) });
     }
-    const buckets = sql.bucketCount(table, site);
+    const buckets = sql.bucketCount(table, placement);
     return {
       bytes: tablets.reduce((sum, { bytes }) => sum + bytes, 0),
       definition: await this.#readOnly.transaction(signal, (reader) =>

@@ -11,14 +11,14 @@ export const AUTO_BUCKETS_PER_NODE = 4;
 const BRIN_PAGES = 16;
 
 /** Where a layout lives. With no shards, the coordinator holds the rows. */
-export interface Site {
+export interface Placement {
   schema: string;
   shards: number;
   /** True when it is filled from the user's own tables. */
   fromTables?: boolean;
 }
 
-export const siteOf = ({ database, nodes = 1, fills }: LayoutRequest): Site => ({
+export const placementOf = ({ database, nodes = 1, fills }: LayoutRequest): Placement => ({
   schema: database,
   shards: nodes > 1 ? nodes : 0,
   fromTables: fills !== undefined,
@@ -27,7 +27,7 @@ export const siteOf = ({ database, nodes = 1, fills }: LayoutRequest): Site => (
 export const isHashed = (table: TableLayout): boolean => Boolean(table.hash?.length);
 
 /** Null for a table without buckets. One server has no use for random ones. */
-export function bucketCount(table: TableLayout, { shards }: Site): number | null {
+export function bucketCount(table: TableLayout, { shards }: Placement): number | null {
   if (!isHashed(table)) return shards > 0 && typeof table.buckets === "number" ? table.buckets : null;
   return typeof table.buckets === "number" ? table.buckets : AUTO_BUCKETS_PER_NODE * Math.max(1, shards);
 }
@@ -40,30 +40,30 @@ export interface Piece {
 }
 
 /** Equal numbers share a shard, which is all that colocation needs. */
-export const shardOf = (piece: number, { shards }: Site): number => piece % Math.max(1, shards);
+export const shardOf = (piece: number, { shards }: Placement): number => piece % Math.max(1, shards);
 
-export function piecesOf(table: TableLayout, site: Site): Piece[] {
-  const buckets = bucketCount(table, site);
-  const count = buckets ?? site.shards;
+export function piecesOf(table: TableLayout, placement: Placement): Piece[] {
+  const buckets = bucketCount(table, placement);
+  const count = buckets ?? placement.shards;
   if (count === 0) return [{ name: table.name, index: 0, shard: 0 }];
   return Array.from({ length: count }, (_, index) => ({
     name: childName(table.name, buckets ? "b" : "p", [index, count]),
     index,
-    shard: shardOf(index, site),
+    shard: shardOf(index, placement),
   }));
 }
 
 /** Text from files compares by its bytes, as in the reference. Text derived from the user's tables compares as theirs. */
-function columnsOf({ columns }: TableLayout, { fromTables }: Site): string {
+function columnsOf({ columns }: TableLayout, { fromTables }: Placement): string {
   const commonType = ({ type }: Column) => typeName(type) + (type === "VARCHAR" && !fromTables ? ' COLLATE "C"' : "");
   return columns.map((column) => `${identifier(column.name)} ${column.declared ?? commonType(column)}`).join(", ");
 }
 
-const createParent = (table: TableLayout, site: Site) =>
-  `CREATE TABLE ${qualified(site.schema, table.name)} (${columnsOf(table, site)})${isHashed(table) ? ` PARTITION BY HASH (${nameList(table.hash ?? [])})` : ""}`;
+const createParent = (table: TableLayout, placement: Placement) =>
+  `CREATE TABLE ${qualified(placement.schema, table.name)} (${columnsOf(table, placement)})${isHashed(table) ? ` PARTITION BY HASH (${nameList(table.hash ?? [])})` : ""}`;
 
-const asBucket = (table: TableLayout, { index }: Piece, site: Site) =>
-  `PARTITION OF ${qualified(site.schema, table.name)} FOR VALUES WITH (MODULUS ${bucketCount(table, site)}, REMAINDER ${index})`;
+const asBucket = (table: TableLayout, { index }: Piece, placement: Placement) =>
+  `PARTITION OF ${qualified(placement.schema, table.name)} FOR VALUES WITH (MODULUS ${bucketCount(table, placement)}, REMAINDER ${index})`;
 
 /** Ends a piece's `CREATE TABLE` with the table's ranges, and creates them. `named` qualifies and `quote` quotes a name. */
 export function withRanges(
@@ -89,23 +89,23 @@ export function withRanges(
   ];
 }
 
-function createPiece(table: TableLayout, piece: Piece, site: Site): string[] {
-  const named = (name: string) => qualified(site.schema, name);
-  const create = `CREATE TABLE ${named(piece.name)} ${isHashed(table) ? asBucket(table, piece, site) : `(${columnsOf(table, site)})`}`;
+function createPiece(table: TableLayout, piece: Piece, placement: Placement): string[] {
+  const named = (name: string) => qualified(placement.schema, name);
+  const create = `CREATE TABLE ${named(piece.name)} ${isHashed(table) ? asBucket(table, piece, placement) : `(${columnsOf(table, placement)})`}`;
   return withRanges(create, piece.name, table, { named, quote: identifier });
 }
 
-export const piecesOn = (table: TableLayout, site: Site, shard: number): Piece[] =>
-  piecesOf(table, site).filter((piece) => piece.shard === shard);
+export const piecesOn = (table: TableLayout, placement: Placement, shard: number): Piece[] =>
+  piecesOf(table, placement).filter((piece) => piece.shard === shard);
 
 /** A shard has the partitioned parent too, and so refuses a row that was sent to the wrong bucket. */
-export const createStored = (table: TableLayout, site: Site, shard: number): string[] => [
-  ...(isHashed(table) ? [createParent(table, site)] : []),
-  ...piecesOn(table, site, shard).flatMap((piece) => createPiece(table, piece, site)),
+export const createStored = (table: TableLayout, placement: Placement, shard: number): string[] => [
+  ...(isHashed(table) ? [createParent(table, placement)] : []),
+  ...piecesOn(table, placement, shard).flatMap((piece) => createPiece(table, piece, placement)),
 ];
 
 /** Loading in order is not enough: a short row goes into the gap of an earlier page, and widens that block range. */
-function putInOrder(name: string, sort: readonly string[], { schema }: Site): string[] {
+function putInOrder(name: string, sort: readonly string[], { schema }: Placement): string[] {
   const index = `order_${digest(name)}`;
   return [
     `CREATE INDEX ${identifier(index)} ON ${qualified(schema, name)} (${nameList(sort)})`,
@@ -120,28 +120,28 @@ function suitsBrin({ type, declared }: Column): boolean {
   return /^(text|character|uuid|time|interval|bytea|inet)\b(?![.$])/.test(declared) && !declared.includes("[]");
 }
 
-export function createIndexes(table: TableLayout, site: Site, shard: number): string[] {
+export function createIndexes(table: TableLayout, placement: Placement, shard: number): string[] {
   const sort = table.sort?.filter((name) => table.columns.some((each) => each.name === name && suitsBrin(each)));
-  return piecesOn(table, site, shard).flatMap(({ name }) => {
-    const create = `CREATE INDEX ON ${qualified(site.schema, name)}`;
+  return piecesOn(table, placement, shard).flatMap(({ name }) => {
+    const create = `CREATE INDEX ON ${qualified(placement.schema, name)}`;
     return [
-      ...(table.sort?.length ? putInOrder(name, table.sort, site) : []),
+      ...(table.sort?.length ? putInOrder(name, table.sort, placement) : []),
       ...(sort?.length ? [`${create} USING brin (${nameList(sort)}) WITH (pages_per_range = ${BRIN_PAGES})`] : []),
       ...(table.primaryKey?.length ? [`${create} (${nameList(table.primaryKey)})`] : []),
     ];
   });
 }
 
-export const serverName = ({ schema }: Site, shard: number): string => identifier(`${schema}_shard${shard}`);
+export const serverName = ({ schema }: Placement, shard: number): string => identifier(`${schema}_shard${shard}`);
 
 /** A foreign table for each piece, and not for each range: a join or aggregate is sent to a shard only whole. */
-export const createForeign = (table: TableLayout, site: Site): string[] => [
-  createParent(table, site),
-  ...piecesOf(table, site).map((piece) => {
+export const createForeign = (table: TableLayout, placement: Placement): string[] => [
+  createParent(table, placement),
+  ...piecesOf(table, placement).map((piece) => {
     const parent = isHashed(table)
-      ? asBucket(table, piece, site)
-      : `() INHERITS (${qualified(site.schema, table.name)})`;
-    return `CREATE FOREIGN TABLE ${qualified(site.schema, piece.name)} ${parent} SERVER ${serverName(site, piece.shard)}`;
+      ? asBucket(table, piece, placement)
+      : `() INHERITS (${qualified(placement.schema, table.name)})`;
+    return `CREATE FOREIGN TABLE ${qualified(placement.schema, piece.name)} ${parent} SERVER ${serverName(placement, piece.shard)}`;
   }),
 ];
 
@@ -157,7 +157,7 @@ const optionList = (options: [string, unknown][]) =>
   options.map(([name, value]) => `${identifier(name)} ${quoteString(String(value))}`).join(", ");
 
 export function createServer(layout: LayoutRequest, shard: number, { user, password, ...place }: Address): string[] {
-  const name = serverName(siteOf(layout), shard);
+  const name = serverName(placementOf(layout), shard);
   const { settings } = layout;
   const options = [...Object.entries({ ...place, options: startupOptions(settings) }), ...foreignSettings(settings)];
   return [
@@ -167,7 +167,7 @@ export function createServer(layout: LayoutRequest, shard: number, { user, passw
 }
 
 export const CREATE_EXTENSION = "CREATE EXTENSION IF NOT EXISTS postgres_fdw";
-export const createSchema = ({ schema }: Site): string => `CREATE SCHEMA ${identifier(schema)}`;
+export const createSchema = ({ schema }: Placement): string => `CREATE SCHEMA ${identifier(schema)}`;
 export const dropSchema = (schema: string): string => `DROP SCHEMA IF EXISTS ${identifier(schema)}`;
 
 /** Beside the user's own tables, the user's path follows, as it leads to the operators and functions of their types. */
@@ -178,19 +178,19 @@ export function useSchema({ database, fills }: LayoutRequest): string {
   return `SELECT set_config('search_path', ${path}, false)`;
 }
 
-export const copyInto = ({ schema }: Site, name: string): string => `COPY ${qualified(schema, name)} FROM STDIN`;
+export const copyInto = ({ schema }: Placement, name: string): string => `COPY ${qualified(schema, name)} FROM STDIN`;
 
-export function insertInto(table: TableLayout, { schema }: Site, select: string): string {
+export function insertInto(table: TableLayout, { schema }: Placement, select: string): string {
   const order = table.sort?.length ? `\nORDER BY ${nameList(table.sort)}` : "";
   return `INSERT INTO ${qualified(schema, table.name)}\n${select}${order}`;
 }
 
 /** Freezing spares the first queries the writing of hint bits. */
-export function vacuumStored(table: TableLayout, site: Site, shard: number): string[] {
-  const names = site.shards === 0 ? [table] : piecesOn(table, site, shard);
-  return names.map(({ name }) => `VACUUM (FREEZE, ANALYZE) ${qualified(site.schema, name)}`);
+export function vacuumStored(table: TableLayout, placement: Placement, shard: number): string[] {
+  const names = placement.shards === 0 ? [table] : piecesOn(table, placement, shard);
+  return names.map(({ name }) => `VACUUM (FREEZE, ANALYZE) ${qualified(placement.schema, name)}`);
 }
 
 /** The coordinator plans its own joins and aggregates from these statistics. */
-export const analyzeForeign = (table: TableLayout, { schema }: Site): string =>
+export const analyzeForeign = (table: TableLayout, { schema }: Placement): string =>
   `ANALYZE ${qualified(schema, table.name)}`;

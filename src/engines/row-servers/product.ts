@@ -1,7 +1,7 @@
 import type { ContainerSpec } from "../../cluster/containers/container.ts";
 import type { Command } from "../../cluster/owned-process.ts";
 import type { Row } from "../../common/table.ts";
-import type { Login, Refusal } from "../connecting/sign-in.ts";
+import type { Login, LoginRefusal } from "../connecting/sign-in.ts";
 import type { UrlForm } from "../connecting/url.ts";
 import type { Parameter } from "../row-store.ts";
 
@@ -33,7 +33,7 @@ export interface Wire {
 export interface Protocol {
   /** With no database: the one that every server has, or none. */
   open(login: Login, database: string | undefined, signal: AbortSignal): Promise<Wire>;
-  refusalOf(error: unknown): Refusal | undefined;
+  refusalOf(error: unknown): LoginRefusal | undefined;
   /** True for an error that a running server sent, after which it still runs. */
   isAnswer(error: unknown): boolean;
   sql: {

@@ -1,5 +1,5 @@
 import { InputError, messageOf } from "../../common/errors.ts";
-import { type Door, signIn } from "../connecting/sign-in.ts";
+import { type Connector, signIn } from "../connecting/sign-in.ts";
 import { parseUrl } from "../connecting/url.ts";
 import type { EngineRequest } from "../engine.ts";
 import type { Product, Wire } from "./product.ts";
@@ -15,7 +15,7 @@ export async function reachUserServer(product: Product, request: EngineRequest, 
     throw new InputError(`layoutbench sets no resource group on ${title}. Remove --resource-group.`);
   }
   const url = parseUrl(request.url ?? "", product.url);
-  const door: Door<Wire> = {
+  const connector: Connector<Wire> = {
     open: (login) => protocol.open(login, url.database, signal),
     refusalOf: protocol.refusalOf,
     otherwise: (cause, error) =>
@@ -23,7 +23,7 @@ export async function reachUserServer(product: Product, request: EngineRequest, 
         ? `The server refused the connection: ${messageOf(error)}. Check the URL, and what its user is allowed.`
         : `No ${title} answers on port ${url.port}: ${cause}. Check the host and the port, usually ${product.url.port}.`,
   };
-  const { login, connection } = await signIn(door, url, request.env.LAYOUTBENCH_PASSWORD ?? "", signal);
+  const { login, connection } = await signIn(connector, url, request.env.LAYOUTBENCH_PASSWORD ?? "", signal);
   connection.close();
   return { login, peer: { host: url.host, port: url.port }, entry: url.database };
 }

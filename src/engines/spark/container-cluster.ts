@@ -15,12 +15,12 @@ import {
   type Role,
   workerRoles,
 } from "./launch.ts";
+import { MissingPrerequisite, requireRecent } from "./missing-prerequisite.ts";
 import { pinger } from "./ping.ts";
 import { ownEndpoint, untilReady } from "./readiness.ts";
 import { openSession } from "./session.ts";
 import { staging } from "./staging.ts";
 import { ThriftConnections } from "./thrift-connections.ts";
-import { requireRecent, Unmet } from "./unmet.ts";
 
 const SPARK_HOME = "/opt/spark";
 /** The image's user owns this folder, and so the volume that is mounted on it. */
@@ -90,7 +90,10 @@ export async function startContainerCluster(
     const { rest, size, ...ready } = await untilReady(launch, ports, AbortSignal.any([context.signal, set.failure]));
     requireRecent(ready.version, "Name an image of 4.0 or later.");
     if (version !== undefined && !versionMatches(ready.version, version)) {
-      throw new Unmet(`the image holds Spark ${ready.version}, not ${version}`, `Leave out @${version} or --image.`);
+      throw new MissingPrerequisite(
+        `the image holds Spark ${ready.version}, not ${version}`,
+        `Leave out @${version} or --image.`,
+      );
     }
 
     const thrift = new ThriftConnections(ownEndpoint(ports.thrift), set.failure);

@@ -10,8 +10,8 @@ export const movement: MovementRules = {
   groupAcrossPartitions: planner.groupAcrossPartitions,
   joinOrder: "written",
   broadcast: { by: "file-size", maxBytes: 10 * MIB, inMemory: { rowBytes: 8, wordBytes: 8, textBytes: 8 } },
-  meeting: "hash",
-  staying: "more-buckets",
+  exchangeTo: "hash",
+  bucketShuffleSide: "more-buckets",
   parts: {
     per: "task",
     split: { minBytes: 4 * MIB, maxBytes: 128 * MIB },

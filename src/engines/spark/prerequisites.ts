@@ -8,8 +8,8 @@ import type { EngineRequest } from "../engine.ts";
 import { versionMatches } from "../versions.ts";
 import { findInstalled, type Installation, installationAt, type Source } from "./install.ts";
 import { NO_PERF_FILE } from "./launch.ts";
+import { DEFAULT_VERSION, MissingPrerequisite, requireRecent, requireVersionSyntax } from "./missing-prerequisite.ts";
 import { memoryNeeded, type Sizing, sizeCluster } from "./sizing.ts";
-import { DEFAULT_VERSION, requireRecent, requireVersionSyntax, Unmet } from "./unmet.ts";
 
 const CONDA_CLIENTS = ["micromamba", "mamba", "conda"];
 /** Spark 4 is built for Java 17 and 21, and its Hadoop calls an API that Java 23 turns off. */
@@ -45,19 +45,22 @@ async function findJava(env: NodeJS.ProcessEnv): Promise<Java> {
     if (java && java.major >= OLDEST_JAVA && java.major <= NEWEST_JAVA) return java;
     reason ??= java ? `Spark does not run on Java ${java.major}` : "the java program that was found does not run";
   }
-  throw new Unmet(reason ?? "no Java on the PATH", "Install Java 17 or 21, and put it on the PATH or in JAVA_HOME.");
+  throw new MissingPrerequisite(
+    reason ?? "no Java on the PATH",
+    "Install Java 17 or 21, and put it on the PATH or in JAVA_HOME.",
+  );
 }
 
 async function fromSparkHome(home: string, wanted: string | undefined): Promise<Installation> {
   const found = await installationAt(resolve(home));
   if (!found) {
-    throw new Unmet(
+    throw new MissingPrerequisite(
       "SPARK_HOME is not a Spark with a Thrift server",
       "Point it at a folder with bin/spark-class and jars/spark-hive-thriftserver_*.jar, or unset it.",
     );
   }
   if (wanted !== undefined && !versionMatches(found.version, wanted)) {
-    throw new Unmet(
+    throw new MissingPrerequisite(
       `SPARK_HOME holds Spark ${found.version}, not ${wanted}`,
       `Unset SPARK_HOME to have ${wanted} installed, or leave out @${wanted}.`,
     );
@@ -73,23 +76,30 @@ async function findSource({ version, cacheFolder, env }: EngineRequest): Promise
   const client = (await Promise.all(CONDA_CLIENTS.map((name) => findProgram(name, env.PATH)))).find(Boolean);
   if (installed) return { ...installed, cached: true, client, how: `an installed Spark ${installed.version}` };
   if (client) return { client, version: wanted, how: basename(client) };
-  throw new Unmet(
+  throw new MissingPrerequisite(
     "neither SPARK_HOME nor a conda client was found",
     "Set SPARK_HOME, or put micromamba, mamba or conda on the PATH.",
   );
 }
 
-/** What a local Spark will run on. Throws `Unmet`. */
+/** What a local Spark will run on. Throws `MissingPrerequisite`. */
 export async function findPrerequisites(request: EngineRequest): Promise<Prerequisites> {
-  if (process.platform === "win32") throw new Unmet("a local Spark needs Linux or macOS", "Run it under WSL.");
+  if (process.platform === "win32")
+    throw new MissingPrerequisite("a local Spark needs Linux or macOS", "Run it under WSL.");
   if (request.keep) {
-    throw new Unmet("local processes end with layoutbench, so --keep cannot keep them", "Add --containers.");
+    throw new MissingPrerequisite(
+      "local processes end with layoutbench, so --keep cannot keep them",
+      "Add --containers.",
+    );
   }
   const java = await findJava(request.env);
   // Spark reads these in a table's path as a pattern, and Java a colon as the end of a class path entry.
   const special = /[*?[\]{}\\:]/.exec(request.cacheFolder)?.[0];
   if (special) {
-    throw new Unmet(`Spark cannot use a cache folder with "${special}" in its path`, "Move it with LAYOUTBENCH_CACHE.");
+    throw new MissingPrerequisite(
+      `Spark cannot use a cache folder with "${special}" in its path`,
+      "Move it with LAYOUTBENCH_CACHE.",
+    );
   }
   const source = await findSource(request);
   requireRecent(source.version, "Use 4.0 or later: it is installed if SPARK_HOME is unset.");
@@ -97,7 +107,7 @@ export async function findPrerequisites(request: EngineRequest): Promise<Prerequ
   const memory = usableMemoryBytes();
   const sizing = sizeCluster(nodes, availableParallelism(), memory);
   if (!sizing) {
-    throw new Unmet(
+    throw new MissingPrerequisite(
       `Spark on ${plural(nodes, "node")} needs ${formatBytes(memoryNeeded(nodes))} of memory, and there is ${formatBytes(memory)}`,
       nodes > 1 ? "Ask for fewer with --nodes." : "Use a larger machine or another engine.",
     );

@@ -1,10 +1,10 @@
 import { unlessAborted } from "../../cluster/waiting.ts";
 import { messageOf } from "../../common/errors.ts";
+import { MissingPrerequisite } from "./missing-prerequisite.ts";
 import { dialect } from "./sql.ts";
 import { ThriftConnections } from "./thrift-connections.ts";
 import { ThriftSession } from "./thrift-session.ts";
 import { ADDRESS_FIX, type Endpoint } from "./thrift-socket.ts";
-import { Unmet } from "./unmet.ts";
 
 /** Generous: a server's first session starts its metastore client. */
 const SESSION_TIMEOUT_MS = 120_000;
@@ -31,9 +31,12 @@ export async function openLink(endpoint: Endpoint, signal?: AbortSignal): Promis
     const answered = !thrift.broken.aborted && !deadline.aborted;
     thrift.close();
     signal?.throwIfAborted();
-    if (error instanceof Unmet) throw error;
-    if (!answered) throw new Unmet("the server does not answer as a Thrift server", ADDRESS_FIX);
+    if (error instanceof MissingPrerequisite) throw error;
+    if (!answered) throw new MissingPrerequisite("the server does not answer as a Thrift server", ADDRESS_FIX);
     const words = messageOf(error).replaceAll(endpoint.user ?? "<user>", "<user>");
-    throw new Unmet(`the server refused a session (${words})`, "Check that the user in --url may use it.");
+    throw new MissingPrerequisite(
+      `the server refused a session (${words})`,
+      "Check that the user in --url may use it.",
+    );
   }
 }

@@ -4,13 +4,13 @@ import { bucketHash } from "./bucket-hash.ts";
 import { design } from "./design.ts";
 import { readEvidence } from "./evidence.ts";
 import { sparkHome } from "./install.ts";
+import { MissingPrerequisite } from "./missing-prerequisite.ts";
 import { movement } from "./movement.ts";
 import { plainDesign } from "./plain-design.ts";
 import { planner } from "./planner.ts";
 import { findPrerequisites } from "./prerequisites.ts";
 import { footprintBytes } from "./sizing.ts";
 import { dialect } from "./sql.ts";
-import { Unmet } from "./unmet.ts";
 
 // Each way to run is imported when it is asked for, so that designing layouts and reading evidence load no client.
 
@@ -58,7 +58,7 @@ export const spark: Engine = {
     try {
       return { available: true, ...(await findRoom(request)) };
     } catch (error) {
-      if (error instanceof Unmet) return { available: false, reason: error.reason, fix: error.fix };
+      if (error instanceof MissingPrerequisite) return { available: false, reason: error.reason, fix: error.fix };
       throw error;
     }
   },

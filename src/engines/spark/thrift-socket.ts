@@ -1,8 +1,8 @@
 import { connect, isIP, type Socket } from "node:net";
 import { connect as connectTls, type TLSSocket } from "node:tls";
 import { MAX_CERTIFICATE_BYTES, readBytes } from "../../common/text-file.ts";
+import { MissingPrerequisite } from "./missing-prerequisite.ts";
 import type { ServerUrl } from "./server-url.ts";
-import { Unmet } from "./unmet.ts";
 
 /** How to reach one Thrift server. Messages leave its name out, as they may be stored. */
 export interface Endpoint {
@@ -22,8 +22,8 @@ const SASL = { start: 1, ok: 2, complete: 5 };
 /** How a server without TLS ends a TLS handshake: by hanging up, or by answering in its own protocol. */
 const NOT_TLS = /^(ECONNRESET|EPIPE|ERR_SSL_(WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG))$/;
 
-class NoTls extends Unmet {}
-class NoSasl extends Unmet {}
+class NoTls extends MissingPrerequisite {}
+class NoSasl extends MissingPrerequisite {}
 
 /** The event's value. The driver's own handshake would wait for ever on a server that hangs up or stays silent. */
 function next(socket: Socket, event: string): Promise<Buffer> {
@@ -38,20 +38,24 @@ function next(socket: Socket, event: string): Promise<Buffer> {
   });
 }
 
-const unreachable = (code: string | undefined) => new Unmet(`the server could not be reached (${code})`, ADDRESS_FIX);
+const unreachable = (code: string | undefined) =>
+  new MissingPrerequisite(`the server could not be reached (${code})`, ADDRESS_FIX);
 
 async function connected(socket: Socket, secure: boolean): Promise<void> {
   await next(socket, "connect").catch(({ code }) => Promise.reject(unreachable(code)));
   if (!secure) return;
   await next(socket, "secureConnect").catch(({ code }) => {
     if ((socket as TLSSocket).authorizationError) {
-      throw new Unmet(
+      throw new MissingPrerequisite(
         `the server's certificate is not trusted (${code})`,
         "Use the host name that it is made out to, and add ca=FILE to --url if its issuer is private.",
       );
     }
     if (NOT_TLS.test(code)) throw new NoTls("the server has no TLS", "Turn it on there, or put tls=off in --url.");
-    throw new Unmet(`the TLS handshake failed (${code})`, `${ADDRESS_FIX} If it has no TLS, put tls=off in --url.`);
+    throw new MissingPrerequisite(
+      `the TLS handshake failed (${code})`,
+      `${ADDRESS_FIX} If it has no TLS, put tls=off in --url.`,
+    );
   });
 }
 
@@ -70,12 +74,15 @@ async function logIn(socket: Socket, { user = ANONYMOUS, password }: Endpoint): 
   });
   if (reply[0] === SASL.complete) return;
   if (reply.includes("Unsupported mechanism")) {
-    throw new Unmet("the server wants Kerberos, which is not supported", "Use one that takes a user and a password.");
+    throw new MissingPrerequisite(
+      "the server wants Kerberos, which is not supported",
+      "Use one that takes a user and a password.",
+    );
   }
   if (!reply.includes("Error validating the login")) {
-    throw new Unmet("the server does not answer as a Thrift server in binary mode", ADDRESS_FIX);
+    throw new MissingPrerequisite("the server does not answer as a Thrift server in binary mode", ADDRESS_FIX);
   }
-  throw new Unmet(
+  throw new MissingPrerequisite(
     password === undefined ? "the server wants a password" : "the server refused the user or the password",
     "Name the user in --url, as spark://USER@HOST, and put the password in LAYOUTBENCH_PASSWORD.",
   );
@@ -107,7 +114,7 @@ export async function openSocket(endpoint: Endpoint, vet?: (socket: Socket) => v
 /** Anyone on the way can make a server seem to lack TLS, so a password crosses a network bare only when told to. */
 export function requirePrivacy(url: ServerUrl, { tls, sasl, password }: Endpoint, local: boolean): void {
   if (tls || !sasl || password === undefined || local || url.tls === "off") return;
-  throw new Unmet(
+  throw new MissingPrerequisite(
     "the server has no TLS, so the password would cross the network unencrypted",
     "Turn TLS on there, or accept that with tls=off in --url.",
   );
@@ -117,7 +124,7 @@ function readCertificates(path: string): Buffer {
   try {
     return readBytes(path, MAX_CERTIFICATE_BYTES);
   } catch {
-    throw new Unmet("the file that ca names cannot be read", "Correct it in --url.");
+    throw new MissingPrerequisite("the file that ca names cannot be read", "Correct it in --url.");
   }
 }
 

@@ -6,6 +6,7 @@ import { formatList, plural } from "../../common/format.ts";
 import { databaseName } from "../database-name.ts";
 import type { Cluster, EngineRequest, FillingSession, StartContext } from "../engine.ts";
 import { spareSchemaNames } from "../private-user.ts";
+import { MissingPrerequisite } from "./missing-prerequisite.ts";
 import { closeAll, type OpenSessions } from "./open-sessions.ts";
 import { OwnDatabases } from "./own-databases.ts";
 import { pinger } from "./ping.ts";
@@ -19,7 +20,6 @@ import { POOL_SETTING } from "./settings.ts";
 import { setStatement } from "./sql.ts";
 import { copy, link, serverSees, staging } from "./staging.ts";
 import { negotiate } from "./thrift-socket.ts";
-import { Unmet } from "./unmet.ts";
 
 const CHECK_TIMEOUT_MS = 180_000;
 const CLEAN = "layoutbench clean --older-than 0 with the same --url";
@@ -27,7 +27,10 @@ const CLEAN = "layoutbench clean --older-than 0 with the same --url";
 /** Connects and refuses what will not work. It changes nothing, and the caller closes `thrift`. */
 export async function reach(request: EngineRequest, signal: AbortSignal) {
   if (request.containers || request.images?.length) {
-    throw new Unmet("--url names a running server, so no container is started", "Leave out --containers and --image.");
+    throw new MissingPrerequisite(
+      "--url names a running server, so no container is started",
+      "Leave out --containers and --image.",
+    );
   }
   const url = parseServerUrl(request.url ?? "");
   const { endpoint, local } = await unlessAborted(
@@ -57,7 +60,9 @@ export const prelude = ({ resourceGroup }: EngineRequest): string[] => [
 export async function checkUserCluster(request: EngineRequest): Promise<string> {
   const deadline = AbortSignal.timeout(CHECK_TIMEOUT_MS);
   const { thrift, endpoint, survey, rest } = await reach(request, deadline).catch((error) => {
-    throw deadline.aborted ? new Unmet("the server has stopped answering", "Try again when it is less busy.") : error;
+    throw deadline.aborted
+      ? new MissingPrerequisite("the server has stopped answering", "Try again when it is less busy.")
+      : error;
   });
   thrift.close();
   const tls = endpoint.tls ? `over ${endpoint.tls.rejectUnauthorized ? "" : "unverified "}TLS` : "without TLS";
@@ -136,7 +141,7 @@ export async function startUserCluster(
     folder = await makeSourceFolder(request.withoutFiles ? {} : url, request.cacheFolder, id);
     if (!request.withoutFiles && !(await serverSees(session, folder, signal))) {
       const where = url.folder ? "the folder that --url names" : "this user's files on this machine";
-      throw new Unmet(`the server cannot read ${where}, so no data can be loaded`, FOLDER_FIX);
+      throw new MissingPrerequisite(`the server cannot read ${where}, so no data can be loaded`, FOLDER_FIX);
     }
     const executors = typeof rest === "string" ? undefined : await rest.executors(signal);
     const hosts = [url.host, survey["spark.driver.host"], ...(executors ?? []).map(({ host }) => host)];

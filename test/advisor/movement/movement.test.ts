@@ -119,8 +119,8 @@ describe("a join", () => {
   test("through a coordinator pulls both sides or neither, and nothing after", async () => {
     const rules = {
       ...starrocks.bucketing.advice.movement,
-      meeting: "coordinator",
-      staying: "neither",
+      exchangeTo: "coordinator",
+      bucketShuffleSide: "neither",
       broadcast: { by: "never" },
     };
     const movement = await trace("SELECT count(*) FROM sales s JOIN backs USING (item) GROUP BY s.day", rules);

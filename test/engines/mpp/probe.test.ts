@@ -16,7 +16,7 @@ function probing(run) {
   const profile = "Summary:\n   - Profile ID: ab-cd\n   - User: ann\n";
   const get = async () => ({ status: 200, body: JSON.stringify({ code: 0, data: { profile } }) });
   const variables = new Map(Object.entries({ enable_profile: "false", profile_level: "1" }));
-  return { sent, flavor, site: { connection, get }, version: "4.1.3", variables };
+  return { sent, flavor, db: { connection, get }, version: "4.1.3", variables };
 }
 
 test("a profile that stays partial is kept, without its user and with the reason", async () => {

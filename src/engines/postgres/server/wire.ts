@@ -3,7 +3,7 @@ import { from as copyFrom } from "pg-copy-streams";
 import { unlessAborted } from "../../../cluster/waiting.ts";
 import { messageOf } from "../../../common/errors.ts";
 import type { Row } from "../../../common/table.ts";
-import type { Refusal } from "../../connecting/sign-in.ts";
+import type { LoginRefusal } from "../../connecting/sign-in.ts";
 import { CONNECT_MS, type Login } from "../../connecting/sign-in.ts";
 import { parseDatabaseName } from "../../database-name.ts";
 import type { Outcome, Wire } from "../../row-servers/product.ts";
@@ -30,7 +30,7 @@ class CleartextAsked extends Error {
 export const isAnswer = (error: unknown): boolean =>
   error instanceof pg.DatabaseError && !error.code?.startsWith("57P");
 
-export function refusalOf(error: unknown): Refusal | undefined {
+export function refusalOf(error: unknown): LoginRefusal | undefined {
   const { code = "" } = error as { code?: string };
   if (error instanceof CleartextAsked) return "cleartext";
   if (messageOf(error) === "The server does not support SSL connections") return "no TLS";

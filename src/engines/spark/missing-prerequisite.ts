@@ -3,7 +3,7 @@ import { InputError } from "../../common/errors.ts";
 export const DEFAULT_VERSION = "4.1.2";
 
 /** Why Spark cannot run as asked. */
-export class Unmet extends InputError {
+export class MissingPrerequisite extends InputError {
   readonly reason: string;
   readonly fix: string;
 
@@ -16,10 +16,10 @@ export class Unmet extends InputError {
 
 export function requireVersionSyntax(version: string | undefined): void {
   if (version !== undefined && !/^\d+\.\d+(\.\d+)?$/.test(version)) {
-    throw new Unmet(`"${version}" is not a Spark version`, "Write it as spark@4.0.1 or spark@4.0.");
+    throw new MissingPrerequisite(`"${version}" is not a Spark version`, "Write it as spark@4.0.1 or spark@4.0.");
   }
 }
 
 export function requireRecent(version: string, fix: string): void {
-  if (Number.parseInt(version, 10) < 4) throw new Unmet(`Spark ${version} is too old`, fix);
+  if (Number.parseInt(version, 10) < 4) throw new MissingPrerequisite(`Spark ${version} is too old`, fix);
 }

@@ -1,29 +1,29 @@
 import { expect, test } from "vitest";
 import { targetNotes } from "../../src/report/notes.ts";
-import { createWitness } from "../../src/run/witness.ts";
+import { watchInterfaceCounters } from "../../src/run/interface-counters.ts";
 import { fakeEngine, fakeScenario, runOnFake } from "../support/fake-engine.ts";
 
 const { signal } = new AbortController();
 
 /** Each reading takes a second on the fake clock. */
-function witnessOf(readings) {
+function countersOf(readings) {
   let time = 0;
   const sentBytes = async () => {
     time += 1000;
     return readings.shift() ?? Promise.reject(new Error("the container is gone"));
   };
-  return createWitness({ sentBytes }, signal, { idleMs: 0, now: () => time });
+  return watchInterfaceCounters({ sentBytes }, signal, { idleMs: 0, now: () => time });
 }
 
 test("the idle rate is taken off, and a failed reading is unknown", async () => {
-  const witness = await witnessOf([0, 500, 1000, 9500, 9500, 9600, 9600]);
+  const sentDuring = await countersOf([0, 500, 1000, 9500, 9500, 9600, 9600]);
   const work = async () => {};
-  expect([await witness(work), await witness(work), await witness(work)]).toEqual([8000, 0, null]);
+  expect([await sentDuring(work), await sentDuring(work), await sentDuring(work)]).toEqual([8000, 0, null]);
 });
 
 test("without counters the work still runs", async () => {
   const done = [];
-  expect([await (await createWitness({}, signal))(async () => done.push(true)), done]).toEqual([null, [true]]);
+  expect([await (await watchInterfaceCounters({}, signal))(async () => done.push(true)), done]).toEqual([null, [true]]);
 });
 
 test("only a wide gap between profile and interfaces is flagged", async () => {

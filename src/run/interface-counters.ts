@@ -5,14 +5,14 @@ import type { Cluster } from "../engines/engine.ts";
 const IDLE_WINDOW_MS = 3000;
 
 /** Runs `work`, and gives the bytes that the data nodes sent meanwhile, less their idle rate; null if unknown. */
-export type Witness = (work: () => Promise<void>) => Promise<number | null>;
+export type MeasureSentBytes = (work: () => Promise<void>) => Promise<number | null>;
 
 /** A second opinion on network traffic, which needs no parser. Call it while the cluster is idle. */
-export async function createWitness(
+export async function watchInterfaceCounters(
   cluster: Pick<Cluster, "sentBytes">,
   signal: AbortSignal,
   { idleMs = IDLE_WINDOW_MS, now = () => performance.now() } = {},
-): Promise<Witness> {
+): Promise<MeasureSentBytes> {
   const read = async () => ({ bytes: (await cluster.sentBytes?.().catch(() => null)) ?? null, at: now() });
   const sentDuring = async (work: () => Promise<unknown>) => {
     const before = await read();

@@ -4,13 +4,13 @@ import { type Scrub, scrubber } from "../common/scrub.ts";
 import { newRunId } from "../engines/database-name.ts";
 import type { Cluster, StartContext } from "../engines/engine.ts";
 import type { MeasuredTarget } from "../record/measurement.ts";
-import type { RunContext } from "./see-through.ts";
+import type { RunContext } from "./run-and-record.ts";
 import { Watchdog } from "./watchdog.ts";
 
 type Started = Pick<Cluster, "failure" | "ping" | "noticeMs" | "privateText" | "kept" | "stop">;
 
 /** One engine from its start to its stop, in any kind of run: it is watched, and its words are scrubbed. */
-export class EngineLife<Server extends Started> {
+export class ManagedEngine<Server extends Started> {
   /** Names its databases. */
   readonly id = newRunId();
   readonly #record: MeasuredTarget;

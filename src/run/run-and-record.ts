@@ -8,7 +8,7 @@ import type { ControlWorkload } from "./control.ts";
 import type { Timing } from "./rounds.ts";
 import type { Clock } from "./stopwatch.ts";
 
-export interface RunSurroundings {
+export interface RunEnvironment {
   store: RunStore;
   progress: Progress;
   signal: AbortSignal;
@@ -17,7 +17,7 @@ export interface RunSurroundings {
 }
 
 /** A run of any kind, while it is under way. */
-export interface RunContext<Run extends Measurement = Measurement> extends Omit<RunSurroundings, "now"> {
+export interface RunContext<Run extends Measurement = Measurement> extends Omit<RunEnvironment, "now"> {
   record: Run;
   timing: Timing;
   /** This machine's paths and name, which nothing stored may hold. */
@@ -25,9 +25,9 @@ export interface RunContext<Run extends Measurement = Measurement> extends Omit<
 }
 
 /** Does a run's work, and saves how it ended. An error that ended the whole run comes back beside the record. */
-export async function seeThrough<Run extends Measurement>(
+export async function runAndRecord<Run extends Measurement>(
   record: Run,
-  { store, progress, signal, control, now }: RunSurroundings,
+  { store, progress, signal, control, now }: RunEnvironment,
   cacheFolder: string,
   work: (run: RunContext<Run>) => Promise<void>,
 ): Promise<{ record: Run; error?: unknown }> {
