@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { analyseRun, cellsOf } from "../src/analysis/analyse-run.ts";
+import { identicalGroups } from "../src/analysis/identical-layouts.ts";
 import { controlTime, shareControl } from "../src/analysis/machine-speed.ts";
-import { twinGroups } from "../src/analysis/twins.ts";
 import { RUN_TO_RUN, RUN_TO_RUN_BEYOND_CONTROL } from "../src/analysis/unpaired.ts";
 import { InputError } from "../src/common/errors.ts";
 import { formatDuration, plural } from "../src/common/format.ts";
@@ -79,7 +79,7 @@ function gateRows(label: string, runs: readonly NamedRun[]): string[][] {
   const cells = (run: NamedRun) => run.targets.flatMap(cellsOf);
   const cases: Record<string, (run: NamedRun) => NamedRun[]> = {
     identical: (run) => [run],
-    "one cell 20% slower": (run) => twinGroups(cells(run)).map((twins) => slowed(run, twins)),
+    "one cell 20% slower": (run) => identicalGroups(cells(run)).map((twins) => slowed(run, twins)),
     "all cells 20% slower": (run) => [slowed(run, cells(run))],
   };
   return Object.entries(cases).map(([name, versions]) => {

@@ -4,7 +4,7 @@ import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { type Chunk, datasetOfFile } from "./chunks.ts";
 import { type RetailTable, TABLE_NAMES } from "./schema.ts";
-import { demand } from "./spec.ts";
+import { checkInput } from "./spec.ts";
 
 const HOST = encodeURIComponent(hostname());
 /** `.generating+DATASET+HOST+PID+RANDOM` */
@@ -13,10 +13,11 @@ const STAGING_NAME = /^\.generating\+([^+]+)\+([^+]*)\+(\d+)\+\w{6}$/;
 const ABANDONED_AFTER_MS = 3_600_000;
 const SPARE_BYTES = 16e6;
 /** Not hidden, so that `cp -r part/* whole/` takes it along. */
-const RECEIPTS = "_checksums";
+const CHECKSUMS = "_checksums";
 
 export const dataPath = (folder: string, chunk: Chunk): string => join(folder, chunk.table, chunk.fileName);
-export const receiptPath = (folder: string, chunk: Chunk): string => `${dataPath(join(folder, RECEIPTS), chunk)}.json`;
+export const checksumPath = (folder: string, chunk: Chunk): string =>
+  `${dataPath(join(folder, CHECKSUMS), chunk)}.json`;
 
 export const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
 
@@ -74,7 +75,7 @@ export async function removeLeftovers(out: string, dataset: string): Promise<voi
 export async function refuseOtherData(out: string, dataset: string, tables: RetailTable[]): Promise<void> {
   // Writers before files: one that finishes between the two looks is then seen by the second.
   for (const staging of await stagingFolders(out)) {
-    demand(
+    checkInput(
       staging.abandoned || staging.dataset === dataset,
       `Another process is writing a different dataset (${staging.dataset}) to ${out}. Choose another folder.`,
     );
@@ -84,11 +85,11 @@ export async function refuseOtherData(out: string, dataset: string, tables: Reta
     const names = await entries(join(out, table)).catch((error) => (wanted ? Promise.reject(error) : []));
     for (const name of names) {
       const owner = datasetOfFile(name);
-      demand(
+      checkInput(
         owner === undefined || owner === dataset,
         `${out} holds a different dataset (${owner}, not ${dataset}). Choose another folder, or delete that data first.`,
       );
-      demand(
+      checkInput(
         owner !== undefined || !wanted || !/^[^.].*\.(parquet|csv)$/i.test(name),
         `${join(out, table, name)} was not written by the generator, and would be read as part of ${table}. ` +
           "Choose another folder, or move that file away.",
@@ -100,7 +101,7 @@ export async function refuseOtherData(out: string, dataset: string, tables: Reta
 export async function refuseTooLittleDisk(out: string, bytes: number): Promise<void> {
   const { bavail, bsize } = await statfs(out);
   const megabytes = (count: number) => `${Math.round(count / 1e6).toLocaleString("en-US")} MB`;
-  demand(
+  checkInput(
     bavail * bsize >= bytes + SPARE_BYTES,
     `The data needs about ${megabytes(bytes + SPARE_BYTES)}, but ${out} has ${megabytes(bavail * bsize)} free. ` +
       "Free some space, choose a folder on another disk, or use a smaller scale.",
@@ -118,7 +119,7 @@ function moveFolder(from: string, to: string): void {
   }
 }
 
-const foldersOf = (table: RetailTable) => [join(RECEIPTS, table), table];
+const foldersOf = (table: RetailTable) => [join(CHECKSUMS, table), table];
 
 export async function stageTable(staging: string, table: RetailTable): Promise<void> {
   for (const folder of foldersOf(table)) await mkdir(join(staging, folder), { recursive: true });

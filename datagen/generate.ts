@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
+import { type Checksum, verifiedChecksum, writeChecksum } from "./checksums.ts";
 import { type Chunk, planChunks } from "./chunks.ts";
 import {
   createStaging,
@@ -14,10 +15,9 @@ import {
   stageTable,
   touchStaging,
 } from "./folder.ts";
-import { type Receipt, verifiedReceipt, writeReceipt } from "./receipts.ts";
 import { type RetailTable, TABLE_NAMES } from "./schema.ts";
 import {
-  demand,
+  checkInput,
   type FileFormat,
   GeneratorInputError,
   type Part,
@@ -66,11 +66,11 @@ function toJob(options: GenerateOptions): Job {
   } = options;
   validateSpec(options);
   validatePart(part);
-  demand(out !== "", "The output folder has no name. Give a path, such as data.");
-  demand(format === "parquet" || format === "csv", `There is no format "${format}". Use parquet or csv.`);
-  demand(Number.isInteger(threads) && threads >= 1, `Cannot use ${threads} threads. Give a whole number from 1.`);
+  checkInput(out !== "", "The output folder has no name. Give a path, such as data.");
+  checkInput(format === "parquet" || format === "csv", `There is no format "${format}". Use parquet or csv.`);
+  checkInput(Number.isInteger(threads) && threads >= 1, `Cannot use ${threads} threads. Give a whole number from 1.`);
   for (const table of tables) {
-    demand(TABLE_NAMES.includes(table), `There is no table "${table}". Choose from ${TABLE_NAMES.join(", ")}.`);
+    checkInput(TABLE_NAMES.includes(table), `There is no table "${table}". Choose from ${TABLE_NAMES.join(", ")}.`);
   }
   return { ...options, out: resolve(out), tables: [...new Set(tables)], format, part, threads };
 }
@@ -90,8 +90,13 @@ async function forEachChunk(job: Job, chunks: Chunk[], work: (chunk: Chunk) => P
   if (failures.length > 0) throw failures[0];
 }
 
-async function writeMissing(job: Job, staging: string, chunks: Chunk[], receipts: Map<Chunk, Receipt>): Promise<void> {
-  const missing = chunks.filter((chunk) => !receipts.has(chunk));
+async function writeMissing(
+  job: Job,
+  staging: string,
+  chunks: Chunk[],
+  checksums: Map<Chunk, Checksum>,
+): Promise<void> {
+  const missing = chunks.filter((chunk) => !checksums.has(chunk));
   await refuseTooLittleDisk(
     job.out,
     sum(missing, (chunk) => chunk.estimatedBytes),
@@ -100,12 +105,12 @@ async function writeMissing(job: Job, staging: string, chunks: Chunk[], receipts
   for (const table of new Set(missing.map((chunk) => chunk.table))) {
     await stageTable(staging, table);
     const own = chunks.filter((chunk) => chunk.table === table);
-    progress.set(table, { done: own.filter((chunk) => receipts.has(chunk)).length, total: own.length });
+    progress.set(table, { done: own.filter((chunk) => checksums.has(chunk)).length, total: own.length });
   }
   const writer = await openWriter(job, job.format);
   await forEachChunk(job, missing, async (chunk) => {
     const rows = await writer.write(chunk, dataPath(staging, chunk));
-    receipts.set(chunk, await writeReceipt(staging, chunk, rows));
+    checksums.set(chunk, await writeChecksum(staging, chunk, rows));
     await touchStaging(staging);
     const counts = progress.get(chunk.table) as { done: number; total: number };
     if (++counts.done === counts.total) publishTable(staging, job.out, chunk.table);
@@ -123,21 +128,21 @@ async function fillFolder(job: Job): Promise<Record<string, GeneratedTable>> {
   await removeLeftovers(out, dataset);
 
   const chunks = tables.flatMap((table) => planChunks(table, job, job.format, job.part));
-  const receipts = new Map<Chunk, Receipt>();
+  const checksums = new Map<Chunk, Checksum>();
   const present = await presentFiles(out, tables);
   const cached = chunks.filter((chunk) => present.has(chunk.fileName));
   await forEachChunk(job, cached, async (chunk) => {
-    const receipt = await verifiedReceipt(out, chunk);
-    if (receipt) receipts.set(chunk, receipt);
+    const checksum = await verifiedChecksum(out, chunk);
+    if (checksum) checksums.set(chunk, checksum);
   });
 
-  const incomplete = new Set(chunks.filter((chunk) => !receipts.has(chunk)).map((chunk) => chunk.table));
+  const incomplete = new Set(chunks.filter((chunk) => !checksums.has(chunk)).map((chunk) => chunk.table));
   if (incomplete.size > 0) {
     const staging = await createStaging(out, dataset);
     try {
       // Again, now that others can see us: of two different datasets started together, at most one goes on.
       await refuseOtherData(out, dataset, tables);
-      await writeMissing(job, staging, chunks, receipts);
+      await writeMissing(job, staging, chunks, checksums);
     } finally {
       await removeStaging(staging);
     }
@@ -146,7 +151,7 @@ async function fillFolder(job: Job): Promise<Record<string, GeneratedTable>> {
   return Object.fromEntries(
     tables.map((table) => {
       const own = chunks.filter((chunk) => chunk.table === table);
-      const total = (key: "rows" | "bytes") => sum(own, (chunk) => (receipts.get(chunk) as Receipt)[key]);
+      const total = (key: "rows" | "bytes") => sum(own, (chunk) => (checksums.get(chunk) as Checksum)[key]);
       const files = own.map((chunk) => dataPath(out, chunk));
       const reused = files.length > 0 && !incomplete.has(table);
       return [table, { files, rows: total("rows"), bytes: total("bytes"), reused }];

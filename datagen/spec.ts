@@ -29,12 +29,12 @@ export class GeneratorInputError extends Error {
   override name = "GeneratorInputError";
 }
 
-export function demand(condition: boolean, message: string): void {
+export function checkInput(condition: boolean, message: string): void {
   if (!condition) throw new GeneratorInputError(message);
 }
 
 export function validateScale(scale: number): void {
-  demand(
+  checkInput(
     Number.isFinite(scale) && scale > 0 && scale <= MAX_SCALE,
     `Scale ${scale} is out of range. Give a number above 0 and at most ${MAX_SCALE}; scale 1 is 2.9 million sales lines.`,
   );
@@ -42,11 +42,11 @@ export function validateScale(scale: number): void {
 
 export function validateSpec({ scale, seed, skew = {} }: RetailSpec): void {
   validateScale(scale);
-  demand(Number.isSafeInteger(seed), `Seed ${seed} cannot be used. Give a whole number of at most 15 digits.`);
+  checkInput(Number.isSafeInteger(seed), `Seed ${seed} cannot be used. Give a whole number of at most 15 digits.`);
   for (const [key, share = 0] of Object.entries(skew)) {
-    demand(key === "customer" || key === "item", `There is no skew on "${key}". Use customer or item.`);
+    checkInput(key === "customer" || key === "item", `There is no skew on "${key}". Use customer or item.`);
     const [limit, why] = key === "item" ? [MAX_ITEM_SKEW, ", as an item is on a ticket at most once"] : [1, ""];
-    demand(
+    checkInput(
       Number.isFinite(share) && share >= 0 && share <= limit,
       `The ${key} skew ${share} is out of range. Give the hot key's share of the lines, from 0 to ${limit}${why}.`,
     );
@@ -54,7 +54,7 @@ export function validateSpec({ scale, seed, skew = {} }: RetailSpec): void {
 }
 
 export function validatePart({ index, count }: Part): void {
-  demand(
+  checkInput(
     Number.isSafeInteger(index) && Number.isSafeInteger(count) && index >= 1 && index <= count,
     `There is no part ${index}/${count}. Give I/N in whole numbers with I from 1 to N, such as 2/4.`,
   );

@@ -2,9 +2,9 @@ import type { Chunk } from "./chunks.ts";
 import type { RetailTable } from "./schema.ts";
 import type { FileFormat, RetailSpec } from "./spec.ts";
 import { dateDimQuery } from "./sql/calendar.ts";
-import { quote } from "./sql/dice.ts";
 import { customerQuery, itemQuery, reasonQuery, storeQuery } from "./sql/dimensions.ts";
 import { storeReturnsQuery, storeSalesQuery } from "./sql/facts.ts";
+import { quote } from "./sql/random.ts";
 
 const QUERIES: Record<RetailTable, (spec: RetailSpec, chunk: Chunk) => string> = {
   store_sales: storeSalesQuery,

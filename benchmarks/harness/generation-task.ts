@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { DEFAULT_THREADS, generate, RETAIL_TABLES } from "../../datagen/index.ts";
-import { quote } from "../../datagen/sql/dice.ts";
+import { quote } from "../../datagen/sql/random.ts";
 import { costOf, peakMiB } from "./part.ts";
 
 const [task, scale, folder = ""] = process.argv.slice(2);

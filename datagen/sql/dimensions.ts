@@ -2,8 +2,8 @@ import type { Chunk } from "../chunks.ts";
 import { CLOSING_DAYS, FIRST_SALE_DAYS, julianDay, REVIEW_DAYS, SHIPPING_LAG } from "../schema.ts";
 import { KEYS_PER_GROUP, keyCounts } from "../sizes.ts";
 import type { RetailSpec } from "../spec.ts";
-import { Dice, elementAt } from "./dice.ts";
 import { type Columns, dateOf, extend, selectTable, sequence } from "./query.ts";
+import { elementAt, Random } from "./random.ts";
 import { businessId, combination, familyName, givenName, prose, spell } from "./text.ts";
 import * as words from "./words.ts";
 
@@ -21,14 +21,14 @@ function revisionSteps(key: string): Columns[] {
 }
 
 export function itemQuery({ seed }: RetailSpec, chunk: Chunk): string {
-  const item = new Dice("item", seed);
+  const item = new Random("item", seed);
   // Half of the later revisions keep the wording of the first.
-  const wording = new Dice("wording", seed);
+  const wording = new Random("wording", seed);
   const query = extend(
     sequence("item_sk", chunk),
     ...revisionSteps("item_sk"),
-    ...item.roll("item_sk"),
-    ...wording.roll(`CASE WHEN ${item.chance("same wording", 0.5)} THEN first_revision ELSE item_sk END`),
+    ...item.seedSteps("item_sk"),
+    ...wording.seedSteps(`CASE WHEN ${item.chance("same wording", 0.5)} THEN first_revision ELSE item_sk END`),
     {
       category_id: item.between("category", 1, words.CATEGORIES.length),
       brand_number: item.between("brand", 1, 10),
@@ -63,13 +63,13 @@ export function itemQuery({ seed }: RetailSpec, chunk: Chunk): string {
     product_name: spell("item_sk"),
   };
   const except = ["item_sk", "item_id", "rec_end_date"];
-  return selectTable("item", query, values, { dice: item, rowShare: 0.005, except });
+  return selectTable("item", query, values, { random: item, rowShare: 0.005, except });
 }
 
 export function customerQuery({ seed, scale }: RetailSpec, chunk: Chunk): string {
   const keys = keyCounts(scale);
-  const customer = new Dice("customer", seed);
-  const query = extend(sequence("customer_sk", chunk), ...customer.roll("customer_sk"), {
+  const customer = new Random("customer", seed);
+  const query = extend(sequence("customer_sk", chunk), ...customer.seedSteps("customer_sk"), {
     first_sales_date_sk: customer.between("first sale", ...FIRST_SALE_DAYS),
     first_name: givenName(customer, "first name"),
     last_name: familyName(customer, "last name"),
@@ -96,17 +96,17 @@ export function customerQuery({ seed, scale }: RetailSpec, chunk: Chunk): string
     last_review_date_sk: customer.between("review", ...REVIEW_DAYS),
   };
   const except = ["customer_sk", "customer_id", "current_addr_sk", "login"];
-  return selectTable("customer", query, values, { dice: customer, rowShare: 0.07, except });
+  return selectTable("customer", query, values, { random: customer, rowShare: 0.07, except });
 }
 
 export function storeQuery({ seed }: RetailSpec, chunk: Chunk): string {
-  const revision = new Dice("revision", seed);
-  const site = new Dice("site", seed);
+  const revision = new Random("revision", seed);
+  const location = new Random("site", seed);
   const query = extend(
     sequence("store_sk", chunk),
     ...revisionSteps("store_sk"),
-    ...revision.roll("store_sk"),
-    ...site.roll("first_revision"),
+    ...revision.seedSteps("store_sk"),
+    ...location.seedSteps("first_revision"),
   );
   const person = (role: string) => `${givenName(revision, role)} || ' ' || ${familyName(revision, `${role} family`)}`;
   return selectTable("store", query, {
@@ -125,16 +125,16 @@ export function storeQuery({ seed }: RetailSpec, chunk: Chunk): string {
     division_name: "'Unknown'",
     company_id: "1",
     company_name: "'Unknown'",
-    street_number: site.between("number", 1, 999),
-    street_name: familyName(site, "street"),
-    street_type: site.pick("street type", words.STREET_TYPES),
-    suite_number: `'Suite ' || ${site.between("suite", 1, 499)}`,
-    city: `${givenName(site, "city")} || 'ville'`,
-    county: `${familyName(site, "county")} || ' County'`,
-    state: site.pick("state", words.STATES),
-    zip: site.between("zip", 10_000, 99_999),
+    street_number: location.between("number", 1, 999),
+    street_name: familyName(location, "street"),
+    street_type: location.pick("street type", words.STREET_TYPES),
+    suite_number: `'Suite ' || ${location.between("suite", 1, 499)}`,
+    city: `${givenName(location, "city")} || 'ville'`,
+    county: `${familyName(location, "county")} || ' County'`,
+    state: location.pick("state", words.STATES),
+    zip: location.between("zip", 10_000, 99_999),
     country: "'United States'",
-    gmt_offset: `-100 * ${site.between("zone", 5, 8)}`,
+    gmt_offset: `-100 * ${location.between("zone", 5, 8)}`,
     tax_precentage: revision.between("tax", 0, 11),
   });
 }

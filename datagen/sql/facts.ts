@@ -1,8 +1,8 @@
 import type { Chunk } from "../chunks.ts";
 import { keyCounts, RETURNED_PERCENT } from "../sizes.ts";
 import { HOT_CUSTOMER_KEY, type RetailSpec } from "../spec.ts";
-import type { Dice } from "./dice.ts";
 import { type Columns, extend, selectTable } from "./query.ts";
+import type { Random } from "./random.ts";
 import { itemSteps, ticketLines, visitKeys } from "./tickets.ts";
 
 const NEVER_NULL = ["item_sk", "ticket_number"];
@@ -11,7 +11,7 @@ const NEVER_NULL = ["item_sk", "ticket_number"];
 const percentOf = (cents: string, percent: string) => `((${cents}) * ${percent} // 100)`;
 
 /** What a return must agree on with its sale. Both tables draw it from the same dice. */
-function priceSteps(line: Dice): Columns[] {
+function priceSteps(line: Random): Columns[] {
   return [
     {
       quantity: line.between("quantity", 1, 100),
@@ -46,7 +46,7 @@ export function storeSalesQuery(spec: RetailSpec, chunk: Chunk): string {
     sales,
     { ext_discount_amt: "coupon_amt" },
     {
-      dice: line,
+      random: line,
       rowShare: 0.09,
       except: NEVER_NULL,
       follows: { ext_discount_amt: "coupon_amt" },
@@ -86,5 +86,5 @@ export function storeReturnsQuery(spec: RetailSpec, chunk: Chunk): string {
     store_credit: "return_amt - refunded_cash - reversed_charge",
     net_loss: "return_tax + fee + return_ship_cost",
   };
-  return selectTable("store_returns", returns, values, { dice: refund, rowShare: 0.07, except: NEVER_NULL });
+  return selectTable("store_returns", returns, values, { random: refund, rowShare: 0.07, except: NEVER_NULL });
 }

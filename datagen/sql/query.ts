@@ -1,5 +1,5 @@
 import { JULIAN_DAY_OF_1970, RETAIL_TABLES, type RetailTable } from "../schema.ts";
-import type { Dice } from "./dice.ts";
+import type { Random } from "./random.ts";
 
 /** Column names, each with its SQL expression. */
 export type Columns = Record<string, string>;
@@ -21,7 +21,7 @@ export const dateOf = (julianDay: string | number): string =>
 
 /** NULLs come in clusters: a share of the rows is affected, and there each nullable column is NULL half the time. */
 export interface NullRule {
-  dice: Dice;
+  random: Random;
   rowShare: number;
   /** Columns that the rule leaves alone. */
   except: string[];
@@ -47,7 +47,7 @@ export function selectTable(table: RetailTable, query: string, values: Columns, 
     return `CASE WHEN ${present}${exemption ? ` OR ${exemption}` : ""} THEN ${typed} END AS ${fullName}`;
   });
   if (!nulls) return `SELECT ${columns.join(", ")} FROM (${query})`;
-  const affected = nulls.dice.chance("has nulls", nulls.rowShare);
-  const bits = `CASE WHEN ${affected} THEN ${nulls.dice.below("which nulls", 2 ** names.length)} ELSE 0 END`;
+  const affected = nulls.random.chance("has nulls", nulls.rowShare);
+  const bits = `CASE WHEN ${affected} THEN ${nulls.random.below("which nulls", 2 ** names.length)} ELSE 0 END`;
   return `SELECT ${columns.join(", ")} FROM (${extend(query, { null_bits: bits })})`;
 }

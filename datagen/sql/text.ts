@@ -1,4 +1,4 @@
-import { type Dice, elementAt } from "./dice.ts";
+import { elementAt, type Random } from "./random.ts";
 import { FAMILY_NAME_ENDS, GIVEN_NAME_ENDS, NAME_MIDDLES, NAME_STARTS, PROSE, SYLLABLES } from "./words.ts";
 
 /** A 16-letter identifier, different for every number below 2^32. */
@@ -17,18 +17,18 @@ export const combination = (firsts: string[], seconds: string[], position: strin
   `${elementAt(firsts, `(${position}) % ${firsts.length}`)} || '${separator}' ||
     ${elementAt(seconds, `(${position}) // ${firsts.length}`)}`;
 
-const inventedName = (endings: string[]) => (dice: Dice, draw: string) =>
-  [NAME_STARTS, NAME_MIDDLES, endings].map((pieces, index) => dice.pick(`${draw} ${index}`, pieces)).join(" || ");
+const inventedName = (endings: string[]) => (random: Random, draw: string) =>
+  [NAME_STARTS, NAME_MIDDLES, endings].map((pieces, index) => random.pick(`${draw} ${index}`, pieces)).join(" || ");
 
 export const givenName = inventedName(GIVEN_NAME_ENDS);
 export const familyName = inventedName(FAMILY_NAME_ENDS);
 
 /** Random words, cut to a length from 1 to `longest`. */
-export function prose(dice: Dice, draw: string, longest: number): string {
+export function prose(random: Random, draw: string, longest: number): string {
   // Squaring makes each word's draw unrelated to the one before it.
-  const state = `((${dice.below(`${draw} start`, 2 ** 30)} + word * ${dice.below(`${draw} step`, 2 ** 30)}) & ${2 ** 30 - 1})`;
+  const state = `((${random.below(`${draw} start`, 2 ** 30)} + word * ${random.below(`${draw} step`, 2 ** 30)}) & ${2 ** 30 - 1})`;
   const word = elementAt(PROSE, `((${state} * ${state}) >> 20) % ${PROSE.length}`);
-  const length = dice.between(`${draw} length`, 1, longest);
+  const length = random.between(`${draw} length`, 1, longest);
   const words = `list_transform(range(1 + ${length} // 5), lambda word: ${word})`;
   return `rtrim(left(array_to_string(${words}, ' '), ${length}))`;
 }

@@ -2,8 +2,8 @@ import type { Chunk } from "../chunks.ts";
 import { julianDay } from "../schema.ts";
 import { KEYS_PER_GROUP, type KeyCounts, keyCounts, MEAN_LINES_PER_TICKET } from "../sizes.ts";
 import { HOT_CUSTOMER_KEY, HOT_ITEM_KEY, type RetailSpec } from "../spec.ts";
-import { constantFor, Dice, elementAt } from "./dice.ts";
 import { type Columns, extend, sequence } from "./query.ts";
+import { constantFor, elementAt, Random } from "./random.ts";
 
 const FEWEST_LINES = 8;
 const MOST_LINES = 16;
@@ -14,15 +14,15 @@ const DAILY = { quiet: 87, autumn: 200, holiday: 302 };
 const HOURLY_PERCENT = [4, 8, 12, 7, 8, 9, 12, 4, 4, 12, 8, 8, 4];
 
 /** A year's sales fall 1 to 366 days after its 1 January. Outside leap years, day 60 has none. */
-function soldDateSteps(dice: Dice): Columns[] {
+function soldDateSteps(random: Random): Columns[] {
   const [autumnDays, holidayDays] = [92, 61];
   const autumnEnd = autumnDays * DAILY.autumn;
   const holidayEnd = autumnEnd + holidayDays * DAILY.holiday;
   const newYears = SALES_YEARS.map((year) => julianDay(`${year}-01-01`));
   return [
-    { year_index: dice.below("year", SALES_YEARS.length) },
+    { year_index: random.below("year", SALES_YEARS.length) },
     { leap_days: `(year_index = ${SALES_YEARS.indexOf(2000)})::INTEGER` },
-    { season_draw: dice.below("day", `${holidayEnd} + (212 + leap_days) * ${DAILY.quiet}`) },
+    { season_draw: random.below("day", `${holidayEnd} + (212 + leap_days) * ${DAILY.quiet}`) },
     { quiet_day: `1 + (season_draw - ${holidayEnd}) // ${DAILY.quiet}` },
     {
       sold_date_sk: `${elementAt(newYears, "year_index")} + CASE
@@ -35,21 +35,21 @@ function soldDateSteps(dice: Dice): Columns[] {
 }
 
 /** Keys that a sale draws once per ticket, and a return draws afresh. */
-export function visitKeys(dice: Dice, keys: KeyCounts): Columns {
+export function visitKeys(random: Random, keys: KeyCounts): Columns {
   // Only the first revision of each store sells.
-  const storeGroup = dice.below("store group", keys.stores / KEYS_PER_GROUP);
+  const storeGroup = random.below("store group", keys.stores / KEYS_PER_GROUP);
   return {
-    cdemo_sk: dice.between("cdemo", 1, keys.customerDemographics),
-    hdemo_sk: dice.between("hdemo", 1, keys.householdDemographics),
-    addr_sk: dice.between("address", 1, keys.addresses),
-    store_sk: `${KEYS_PER_GROUP} * ${storeGroup} + ${dice.pick("store", [1, 2, 4])}`,
+    cdemo_sk: random.between("cdemo", 1, keys.customerDemographics),
+    hdemo_sk: random.between("hdemo", 1, keys.householdDemographics),
+    addr_sk: random.between("address", 1, keys.addresses),
+    store_sk: `${KEYS_PER_GROUP} * ${storeGroup} + ${random.pick("store", [1, 2, 4])}`,
   };
 }
 
-function customerKey(dice: Dice, customers: number, hotShare = 0): string {
-  if (!hotShare) return dice.between("customer", 1, customers);
-  const other = dice.between("customer", HOT_CUSTOMER_KEY + 1, customers);
-  return `CASE WHEN ${dice.chance("hot customer", hotShare)} THEN ${HOT_CUSTOMER_KEY} ELSE ${other} END`;
+function customerKey(random: Random, customers: number, hotShare = 0): string {
+  if (!hotShare) return random.between("customer", 1, customers);
+  const other = random.between("customer", HOT_CUSTOMER_KEY + 1, customers);
+  return `CASE WHEN ${random.chance("hot customer", hotShare)} THEN ${HOT_CUSTOMER_KEY} ELSE ${other} END`;
 }
 
 const greatestCommonDivisor = (a: number, b: number): number => (b === 0 ? a : greatestCommonDivisor(b, a % b));
@@ -61,16 +61,16 @@ function productCycle({ scale, skew }: RetailSpec) {
 }
 
 /** A row for each sales line of a chunk, in order, with its ticket's columns and its own `line` dice. */
-export function ticketLines(spec: RetailSpec, chunk: Chunk): { query: string; line: Dice } {
+export function ticketLines(spec: RetailSpec, chunk: Chunk): { query: string; line: Random } {
   const keys = keyCounts(spec.scale);
   // Each chunk has dice of its own, which keeps counters within 32 bits at any scale.
-  const ticket = new Dice("ticket", spec.seed, chunk.first);
-  const line = new Dice("line", spec.seed, chunk.first);
+  const ticket = new Random("ticket", spec.seed, chunk.first);
+  const line = new Random("line", spec.seed, chunk.first);
   const hours = HOURLY_PERCENT.flatMap((percent, index) => Array<number>(percent).fill(8 + index));
   const hasHotItem = ticket.chance("hot item", (spec.skew?.item ?? 0) * MEAN_LINES_PER_TICKET);
   const query = extend(
     sequence("ticket_number", chunk),
-    ...ticket.roll(`ticket_number - ${chunk.first}`),
+    ...ticket.seedSteps(`ticket_number - ${chunk.first}`),
     ...soldDateSteps(ticket),
     {
       line_count: ticket.between("lines", FEWEST_LINES, MOST_LINES),
@@ -85,7 +85,7 @@ export function ticketLines(spec: RetailSpec, chunk: Chunk): { query: string; li
     },
     { hot_line: `CASE WHEN ${hasHotItem} THEN ${ticket.below("hot line", "line_count")} END` },
     { line_index: "unnest(range(line_count))" },
-    ...line.roll(`(ticket_number - ${chunk.first}) * ${MOST_LINES} + line_index`),
+    ...line.seedSteps(`(ticket_number - ${chunk.first}) * ${MOST_LINES} + line_index`),
   );
   return { query, line };
 }

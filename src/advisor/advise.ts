@@ -5,7 +5,7 @@ import type { AdvisableEngine } from "../engines/engine.ts";
 import type { Workload } from "../workload/workload.ts";
 import type { Choice, TracedQuery, UnusedKey } from "./choice/choice.ts";
 import { chooseLayout } from "./choice/choose-layout.ts";
-import type { ClusterShape } from "./movement/movement.ts";
+import type { ClusterSize } from "./movement/movement.ts";
 import { type OpenTables, openTables, type ScenarioData, type TableSource } from "./tables/open-tables.ts";
 import type { KnownTable } from "./tables/tables.ts";
 import { type LeftOutStatements, nameTables, nothingRead, traceWorkload } from "./trace-workload.ts";
@@ -13,13 +13,13 @@ import type { KeyVerdict } from "./verification/judge-keys.ts";
 import { type WhatIf, whatIf } from "./verification/what-if.ts";
 
 /** Each question loads the advised layout once more. */
-const MOST_QUESTIONS = 3;
+const MAX_OPTIMISER_CHECKS = 3;
 
 export interface AdviceRequest {
   workload: Workload;
   source: TableSource;
   engine: AdvisableEngine;
-  shape: ClusterShape;
+  cluster: ClusterSize;
   /**
    * The engine to plan the advice on, or a sentence on why there is none and how to get one. `confirm` is called before
    * it starts, and throws unless tables may be created there.
@@ -54,14 +54,14 @@ type Choose = (unused: UnusedKey[]) => Promise<Choice>;
 async function settle(first: Choice, choose: Choose, optimiser: WhatIf, adopt: (choice: Choice) => void) {
   const unused: UnusedKey[] = [];
   let choice = first;
-  for (let asked = 0; asked < MOST_QUESTIONS; asked++) {
+  for (let asked = 0; asked < MAX_OPTIMISER_CHECKS; asked++) {
     const answer = await optimiser.ask(choice);
     if (answer.unused.length === 0) return answer.keys;
     unused.push(...answer.unused);
     choice = await choose(unused);
     adopt(choice);
   }
-  const reason = `The optimiser left keys unused in ${MOST_QUESTIONS} layouts, and was not asked about this one.`;
+  const reason = `The optimiser left keys unused in ${MAX_OPTIMISER_CHECKS} layouts, and was not asked about this one.`;
   return choice.recommendations.map(
     ({ table, key }): KeyVerdict => ({ table, columns: key, verdict: "unknown", usedBy: [], reason }),
   );
@@ -108,7 +108,7 @@ async function checkedChoice(request: AdviceRequest, tables: OpenTables, queries
 
 /** From a workload to the layout that moves the fewest bytes. It prints nothing and changes no table of the user's. */
 export async function advise(request: AdviceRequest): Promise<Advised> {
-  const { workload, source, engine, shape, timeLimitMs, cacheFolder, progress, signal } = request;
+  const { workload, source, engine, cluster, timeLimitMs, cacheFolder, progress, signal } = request;
   const named = await nameTables(workload, signal);
   if (named.patterns.length === 0) throw nothingRead(named, source);
 
@@ -116,13 +116,13 @@ export async function advise(request: AdviceRequest): Promise<Advised> {
     openTables(source, { names: named.names, cacheFolder, signal, update }),
   );
   const { queries, ...leftOut } = await progress.step("Trace what each query moves", (update) =>
-    traceWorkload(named, { tables, rules: engine.bucketing.advice.movement, shape }, { signal, update }),
+    traceWorkload(named, { tables, rules: engine.bucketing.advice.movement, cluster }, { signal, update }),
   );
   if (queries.length === 0) throw nothingRead(leftOut, source, tables.notes);
 
   const choose: Choose = (unused) =>
     progress.step(unused.length > 0 ? "Choose again, without the unused keys" : "Choose the keys", () =>
-      chooseLayout({ queries, days: workload.days, tables, engine, shape, unused, timeLimitMs, signal }),
+      chooseLayout({ queries, days: workload.days, tables, engine, cluster, unused, timeLimitMs, signal }),
     );
   const { description, list, notes, scenarioData } = tables;
   return {

@@ -4,7 +4,7 @@ import type { Work } from "../dataset/dataset.ts";
 import type { MovementRules } from "../engines/movement-rules.ts";
 import type { LeftOut, Pattern, Workload } from "../workload/workload.ts";
 import type { TracedQuery } from "./choice/choice.ts";
-import type { ClusterShape } from "./movement/movement.ts";
+import type { ClusterSize } from "./movement/movement.ts";
 import { traceMovement } from "./movement/trace-movement.ts";
 import { namedTables } from "./plan/named-tables.ts";
 import { NoKnownTable, planQuery, Unreadable } from "./plan/plan-query.ts";
@@ -40,7 +40,7 @@ function leaveOut({ unread, skipped }: LeftOutStatements, { usage, place }: Patt
 }
 
 /** Parsing never waits, so without this an interrupt would go unheard. */
-async function heed(signal: AbortSignal): Promise<void> {
+async function yieldToInterrupts(signal: AbortSignal): Promise<void> {
   await new Promise(setImmediate);
   signal.throwIfAborted();
 }
@@ -49,7 +49,7 @@ export async function nameTables(workload: Workload, signal: AbortSignal): Promi
   const leftOut = { unread: structuredClone(workload.unread), skipped: structuredClone(workload.skipped) };
   const parsed: { pattern: Pattern; names: string[][] }[] = [];
   for (const pattern of workload.patterns) {
-    await heed(signal);
+    await yieldToInterrupts(signal);
     try {
       const { reads, writes } = await namedTables(pattern.sql);
       const inDatabase = (parts: string[]) =>
@@ -65,17 +65,17 @@ export async function nameTables(workload: Workload, signal: AbortSignal): Promi
 
 export async function traceWorkload(
   { patterns, unread, skipped }: Named,
-  { tables, rules, shape }: { tables: Tables; rules: MovementRules; shape: ClusterShape },
+  { tables, rules, cluster }: { tables: Tables; rules: MovementRules; cluster: ClusterSize },
   { signal, update }: Work,
 ): Promise<LeftOutStatements & { queries: TracedQuery[] }> {
   const leftOut = structuredClone({ unread, skipped });
   const queries: TracedQuery[] = [];
   for (const [index, pattern] of patterns.entries()) {
-    await heed(signal);
+    await yieldToInterrupts(signal);
     update(`${index + 1} of ${patterns.length}`);
     try {
       const plan = await planQuery(pattern.sql, tables.list, pattern.database);
-      queries.push({ pattern, plan, movement: await traceMovement(plan, tables, rules, shape) });
+      queries.push({ pattern, plan, movement: await traceMovement(plan, tables, rules, cluster) });
     } catch (error) {
       leaveOut(leftOut, pattern, error);
     }

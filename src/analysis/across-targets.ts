@@ -1,5 +1,5 @@
 import { type CellAnalysis, cellsOf, type RunAnalysis, type TargetAnalysis } from "./analyse-run.ts";
-import { compareSides, noiseModel, type SidePair } from "./between-engines.ts";
+import { compareSides, type EngineRunPair, noiseModel } from "./between-engines.ts";
 import type { Comparison } from "./verdict.ts";
 
 export interface CrossCell {
@@ -15,7 +15,7 @@ export function acrossTargets({ record, targets }: RunAnalysis): CrossCell[] {
   if (!first) return [];
   const changes = new Map(
     later.flatMap((side) => {
-      const pairs: SidePair[] = [[first, side]];
+      const pairs: EngineRunPair[] = [[first, side]];
       return [...compareSides(pairs, noiseModel(pairs, record.method.interleaved))];
     }),
   );

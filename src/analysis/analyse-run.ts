@@ -4,10 +4,10 @@ import type { CellRecord, RunRecord, TargetRecord, VariantRecord } from "../reco
 import { type Caution, cautions } from "./cautions.ts";
 import { checksFor, type ExpectationResult, judgeExpectation } from "./expectation.ts";
 import { type EvidenceOf, explainCell } from "./explain-cell.ts";
+import { loadNoise } from "./identical-layouts.ts";
 import { overBaseline } from "./over-baseline.ts";
 import { type Ranked, rank } from "./ranking.ts";
 import { type CellTimes, judgeTimes } from "./timed-cells.ts";
-import { twinGap } from "./twins.ts";
 import { type UnderLoad, underLoad } from "./under-load.ts";
 import type { Diagnosis } from "./why-not/diagnose.ts";
 
@@ -103,7 +103,7 @@ function analyseTarget(record: RunRecord, target: TargetRecord, evidenceOf: Evid
       evidenceOf,
     ),
   );
-  const gap = twinGap(cells);
+  const gap = loadNoise(cells);
   for (const [cell, comparison] of overBaseline(cells, gap)) cell.comparison = comparison;
   const timed = record.method.rounds > 0;
   const variants = record.variants.filter((variant) => variant.target === target.id);
@@ -128,14 +128,14 @@ function analyseTarget(record: RunRecord, target: TargetRecord, evidenceOf: Evid
       coordinatorRows: sumKnown(own.map(({ facts }) => facts.coordinatorRows ?? null)),
     };
   });
-  const entrants = layouts
+  const candidates = layouts
     .filter((layout) => layout.cells.every(({ status }) => status === "ok"))
     .map(({ name, cells, variant }) => ({
       name,
       series: cells.map(({ series }) => series),
       physical: variant.physical,
     }));
-  return { target, timed, layouts, ranking: rank(entrants, record.scenario.baseline, gap) };
+  return { target, timed, layouts, ranking: rank(candidates, record.scenario.baseline, gap) };
 }
 
 /** Everything that reports say, as a pure function of the stored run. */
@@ -150,7 +150,7 @@ export const hasCoordinator = (cells: readonly Pick<CellAnalysis, "facts">[]): b
   cells.some(({ facts }) => facts.coordinatorRows !== undefined);
 
 /** False after a wrong answer, a failed query, a missed expectation or an engine failure. */
-export function allWell({ record, targets }: RunAnalysis): boolean {
+export function runSucceeded({ record, targets }: RunAnalysis): boolean {
   const fine = ({ status, expectation }: CellAnalysis) =>
     (status === "ok" || status === "unsupported") && expectation.outcome !== "missed";
   return record.state === "complete" && targets.flatMap(cellsOf).every(fine);

@@ -1,9 +1,9 @@
 import { groupBy } from "../common/group-by.ts";
 import type { RunRecord } from "../record/record.ts";
 import { type CellAnalysis, cellsOf, type TargetAnalysis } from "./analyse-run.ts";
+import { loadNoise, pooled } from "./identical-layouts.ts";
 import { machineShift, shareControl } from "./machine-speed.ts";
 import { hodgesLehmann } from "./statistics.ts";
-import { pooled, twinGap } from "./twins.ts";
 import { compareUnpaired, RUN_TO_RUN, RUN_TO_RUN_BEYOND_CONTROL, unpairedShift } from "./unpaired.ts";
 import { type Comparison, compareFamily, logRatios, type Series } from "./verdict.ts";
 
@@ -12,7 +12,7 @@ export interface Side extends TargetAnalysis {
   record: RunRecord;
 }
 
-export type SidePair = readonly [before: Side, after: Side];
+export type EngineRunPair = readonly [before: Side, after: Side];
 
 /** How the noise that the samples do not show is dealt with. */
 export interface NoiseModel {
@@ -25,7 +25,7 @@ export interface NoiseModel {
 export const DEFAULT_NOISE = { source: "default", runToRun: RUN_TO_RUN } as const;
 
 /** The narrowest model that holds for all the pairs. */
-export function noiseModel(pairs: readonly SidePair[], sharedRounds: boolean): NoiseModel {
+export function noiseModel(pairs: readonly EngineRunPair[], sharedRounds: boolean): NoiseModel {
   if (sharedRounds) return { source: "paired", runToRun: 0 };
   return pairs.every(shareControl) ? { source: "control", runToRun: RUN_TO_RUN_BEYOND_CONTROL } : DEFAULT_NOISE;
 }
@@ -40,13 +40,13 @@ export interface CellChange {
 const timesOf = (series: Series): number[] => [...series.values()];
 
 /** The cells that both sides timed, in groups that are physically the same on each side. */
-function groupsOf([before, after]: SidePair, { source }: NoiseModel) {
+function groupsOf([before, after]: EngineRunPair, { source }: NoiseModel) {
   const [olds, news] = [cellsOf(before), cellsOf(after)];
   const matched = news.flatMap((is) => {
     const was = olds.find(({ layout, query }) => layout === is.layout && query === is.query);
     return was?.series.size && is.series.size ? { was, is } : [];
   });
-  const gap = Math.max(twinGap(olds), twinGap(news));
+  const gap = Math.max(loadNoise(olds), loadNoise(news));
   const machine = source === "control" ? machineShift(before, after) : undefined;
   const groups = groupBy(matched, ({ was, is }) => JSON.stringify([is.query, was.physical, is.physical]));
   return [...groups.values()].map((members) => ({
@@ -59,7 +59,7 @@ function groupsOf([before, after]: SidePair, { source }: NoiseModel) {
 }
 
 /** Each later side's times over the earlier's, by the later side's cell. All cells are one family. */
-export function compareSides(pairs: readonly SidePair[], model: NoiseModel): Map<CellAnalysis, CellChange> {
+export function compareSides(pairs: readonly EngineRunPair[], model: NoiseModel): Map<CellAnalysis, CellChange> {
   const paired = model.source === "paired";
   const groups = pairs.flatMap((pair) => groupsOf(pair, model));
   const comparisons = paired

@@ -5,7 +5,7 @@ import type { Engine, Evidence } from "../engines/engine.ts";
 import { type QueryFacts, unknownFacts } from "../engines/facts.ts";
 import { ENGINES } from "../engines/registry.ts";
 import type { CellRecord, LoadedTable, RunRecord, TargetRecord } from "../record/record.ts";
-import { spreadOf } from "./spread.ts";
+import { balanceOf } from "./balance.ts";
 import type { Diagnosis } from "./why-not/diagnose.ts";
 import { diagnose, type StoredTable } from "./why-not/diagnose.ts";
 
@@ -49,7 +49,7 @@ export function explainCell(
   const query = record.scenario.queries.find(({ name }) => name === cell.task);
   const tables = query?.tables.flatMap((name) => findByName(variant?.tables ?? [], name) ?? []) ?? [];
   const facts = factsOf(cell, engine, evidenceOf);
-  const spreads = tables.flatMap(({ bucketRows }) => spreadOf(bucketRows)?.maxOverMean ?? []);
+  const imbalances = tables.flatMap(({ bucketRows }) => balanceOf(bucketRows)?.maxOverMean ?? []);
   const rules = engine?.bucketing?.planner;
   return {
     facts,
@@ -58,6 +58,6 @@ export function explainCell(
         ? diagnose(facts, { tables: tables.flatMap(storedTable), settings: variant.settings, rules })
         : [],
     tables,
-    maxOverMean: spreads.length > 0 ? Math.max(...spreads) : null,
+    maxOverMean: imbalances.length > 0 ? Math.max(...imbalances) : null,
   };
 }

@@ -1,35 +1,35 @@
-import { type LayoutTimes, pooled, sameByDesign, twinGroups } from "./twins.ts";
+import { identicalGroups, type LayoutTimes, pooled, sameByDesign } from "./identical-layouts.ts";
 import { type Comparison, compareFamily, fewestRounds, VERDICT_ALPHA } from "./verdict.ts";
 
 type Cells = readonly (LayoutTimes & { isBaseline: boolean })[];
 
 /** The fewest rounds with which `overBaseline` can tell any of these cells apart; 0 if there is nothing to tell. */
 export function fewestRoundsFor(cells: Cells): number {
-  const { length } = twinGroups(cells).filter((group) => !group.some(({ isBaseline }) => isBaseline));
+  const { length } = identicalGroups(cells).filter((group) => !group.some(({ isBaseline }) => isBaseline));
   return length > 0 ? fewestRounds(length) : 0;
 }
 
 /**
  * Compares the cells of one engine with the baseline's. All queries are one family, so that a scenario with more of
- * them has no more false verdicts. `gap` is the engine's `twinGap`.
+ * them has no more false verdicts. `gap` is the engine's `loadNoise`.
  */
 export function overBaseline<Cell extends Cells[number]>(
   cells: readonly Cell[],
   gap: number,
 ): Map<Cell, Comparison | undefined> {
-  const groups = twinGroups(cells);
+  const groups = identicalGroups(cells);
   const baselines = groups.filter((group) => group.some(({ isBaseline }) => isBaseline));
-  const rivals = groups.flatMap((group) => {
+  const others = groups.flatMap((group) => {
     const baseline = baselines.find(([first]) => first?.query === group[0]?.query);
     return baseline && baseline !== group ? { group, baseline } : [];
   });
   const comparisons = compareFamily(
-    rivals.map(({ group, baseline }) => [pooled(group), pooled(baseline), gap]),
+    others.map(({ group, baseline }) => [pooled(group), pooled(baseline), gap]),
     VERDICT_ALPHA,
   );
 
   const found = new Map<Cell, Comparison | undefined>();
-  for (const [index, { group }] of rivals.entries()) {
+  for (const [index, { group }] of others.entries()) {
     for (const cell of group) found.set(cell, comparisons[index]);
   }
   for (const cell of baselines.flat()) {

@@ -1,7 +1,7 @@
 import { groupBy } from "../common/group-by.ts";
 import type { LayoutAnalysis, TargetAnalysis } from "./analyse-run.ts";
+import { geometricMean, loadNoise } from "./identical-layouts.ts";
 import { median } from "./statistics.ts";
-import { geometricMean, twinGap } from "./twins.ts";
 import { compareFamily, type Series, VERDICT_ALPHA } from "./verdict.ts";
 
 export interface Payback {
@@ -33,16 +33,16 @@ export function paybacks({ layouts, ranking }: TargetAnalysis): Map<string, Payb
   const designs = [...groupBy(ranked, ({ variant }) => variant.physical).values()];
   const timesOf = (twins: LayoutAnalysis[]) => geometricMean(twins.map(averageQuery));
   const reference = timesOf(designs.find((twins) => twins.includes(baseline)) ?? []);
-  const rivals = designs.filter((twins) => !twins.includes(baseline));
-  const gap = twinGap(layouts.flatMap(({ cells }) => cells));
+  const others = designs.filter((twins) => !twins.includes(baseline));
+  const gap = loadNoise(layouts.flatMap(({ cells }) => cells));
   const totals = compareFamily(
-    rivals.map((twins) => [timesOf(twins), reference, gap]),
+    others.map((twins) => [timesOf(twins), reference, gap]),
     VERDICT_ALPHA,
   );
 
   return new Map(
     layouts.flatMap((layout): [string, Payback][] => {
-      const total = totals[rivals.findIndex((twins) => twins.includes(layout))];
+      const total = totals[others.findIndex((twins) => twins.includes(layout))];
       if (total?.verdict !== "faster" || overBaseline(layout)?.verdict !== "faster") return [];
       if (layout.loadMs === null) return [];
       const savedMs = median([...reference.values()]) * (1 - total.ratio);

@@ -1,8 +1,8 @@
 import { groupBy } from "../common/group-by.ts";
-import { geometricMean, sameByDesign } from "./twins.ts";
+import { geometricMean, sameByDesign } from "./identical-layouts.ts";
 import { type Comparison, compareFamily, fewestRounds, type Series, VERDICT_ALPHA } from "./verdict.ts";
 
-export interface Entrant {
+export interface Candidate {
   name: string;
   /** One per task. */
   series: Series[];
@@ -35,34 +35,34 @@ export function fewestRoundsToRank(designs: number, tasks: number): number {
   return fewestRounds((compared * (compared - 1)) / 2, RANKING_ALPHA);
 }
 
-function designsOf(entrants: readonly Entrant[]): Design[] {
-  const timed = entrants.filter(({ series }) => geometricMean(series).size > 0);
+function designsOf(candidates: readonly Candidate[]): Design[] {
+  const timed = candidates.filter(({ series }) => geometricMean(series).size > 0);
   return [...groupBy(timed, ({ physical }) => physical).values()].map((twins) => ({
     names: twins.map(({ name }) => name),
     times: geometricMean(twins.flatMap(({ series }) => series)),
   }));
 }
 
-/** Fastest first. `gap` is the engine's `twinGap`. */
-export function rank(entrants: readonly Entrant[], baseline: string, gap = 0): Ranked[] {
-  const designs = designsOf(entrants);
+/** Fastest first. `gap` is the engine's `loadNoise`. */
+export function rank(candidates: readonly Candidate[], baseline: string, gap = 0): Ranked[] {
+  const designs = designsOf(candidates);
   const reference = designs.find(({ names }) => names.includes(baseline)) ?? designs[0];
   if (!reference) return [];
 
   // The leader is picked after the fact, so every pair is corrected for.
-  const rivals = designs.filter((design) => design !== reference);
-  const withReference = rivals.map((rival): Pair => [rival, reference]);
-  const amongRivals = rivals.flatMap((first, index) => rivals.slice(index + 1).map((second): Pair => [first, second]));
-  const pairs = [...withReference, ...amongRivals];
+  const others = designs.filter((design) => design !== reference);
+  const withReference = others.map((design): Pair => [design, reference]);
+  const amongOthers = others.flatMap((first, index) => others.slice(index + 1).map((second): Pair => [first, second]));
+  const pairs = [...withReference, ...amongOthers];
   const judge = (family: Pair[], alpha: number) =>
     compareFamily(
       family.map(([first, second]) => [first.times, second.times, gap]),
       alpha,
     );
   // With one task, the comparisons with the reference are those of its cells, and must come out the same.
-  const oneTask = entrants[0]?.series.length === 1;
+  const oneTask = candidates[0]?.series.length === 1;
   const comparisons = oneTask
-    ? [...judge(withReference, VERDICT_ALPHA), ...judge(amongRivals, RANKING_ALPHA)]
+    ? [...judge(withReference, VERDICT_ALPHA), ...judge(amongOthers, RANKING_ALPHA)]
     : judge(pairs, RANKING_ALPHA);
 
   const compare = (first: Design, second: Design) =>

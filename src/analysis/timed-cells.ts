@@ -32,10 +32,10 @@ export function judgeTimes(
   const timed = wholeRounds > 0 ? checked : [];
   const seriesOf = (cell: TimedCell): Series =>
     new Map(timed.includes(cell) ? cell.samples.slice(0, wholeRounds).map(({ round, ms }) => [round, ms]) : []);
-  const rivals = timed.filter((cell) => cell !== reference);
+  const others = timed.filter((cell) => cell !== reference);
   const comparisons = reference
     ? compareFamily(
-        rivals.map((cell) => [seriesOf(cell), seriesOf(reference)]),
+        others.map((cell) => [seriesOf(cell), seriesOf(reference)]),
         VERDICT_ALPHA,
       )
     : [];
@@ -53,7 +53,7 @@ export function judgeTimes(
       medianMs: times.length > 0 ? median(times) : null,
       intervalMs: medianInterval(times),
       outliersMs: outliers(times),
-      comparison: comparisons[rivals.indexOf(cell)],
+      comparison: comparisons[others.indexOf(cell)],
     };
   };
 }

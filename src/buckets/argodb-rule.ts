@@ -1,6 +1,6 @@
 import { InputError } from "../common/errors.ts";
 import { plural } from "../common/format.ts";
-import { type BucketQuestion, divideBySize, type RuleAnswer, withinLimit } from "./question.ts";
+import { type BucketRequest, divideBySize, type RuleAnswer, withinLimit } from "./bucket-request.ts";
 import { formatFigure, MB } from "./sizes.ts";
 
 const BUCKETS_PER_DISK = 5;
@@ -32,14 +32,14 @@ function byDisks(disks: number): RuleAnswer {
 }
 
 /** A prime count of small files, from the tables' sizes or else from the cluster's disks. */
-export function argodbRule(question: BucketQuestion): RuleAnswer {
-  const { tables, disks, targetBytes = TARGET_BYTES } = question;
+export function argodbRule(request: BucketRequest): RuleAnswer {
+  const { tables, disks, targetBytes = TARGET_BYTES } = request;
   const fromDisks = disks === undefined ? undefined : byDisks(disks);
   if (tables.length === 0) {
     if (fromDisks) return fromDisks;
     throw new InputError("The argodb rule needs a size or a disk count. Give --raw-size 38.1GB or --disks 12.");
   }
-  const counts = divideBySize(question, targetBytes).map(({ quotient, division }) => {
+  const counts = divideBySize(request, targetBytes).map(({ quotient, division }) => {
     const { buckets, text } = primeFrom(Math.round(quotient));
     const step = `${division} = ${formatFigure(quotient)}; rounded, ${Math.round(quotient)}; up to a prime, ${text}.`;
     return { buckets, step };

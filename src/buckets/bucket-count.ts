@@ -2,13 +2,13 @@ import { plural } from "../common/format.ts";
 import type { BucketRule } from "../engines/bucket-hash.ts";
 import { argodbRule } from "./argodb-rule.ts";
 import {
-  type BucketQuestion,
+  type BucketRequest,
   partitionBytes,
   type RuleAnswer,
   type TableSize,
   tableLabel,
   withinLimit,
-} from "./question.ts";
+} from "./bucket-request.ts";
 import { formatFigure, formatSize } from "./sizes.ts";
 import { starrocksRule } from "./starrocks-rule.ts";
 
@@ -25,7 +25,7 @@ interface Rule {
   title: string;
   /** Its engines share one bucket among a node's cores, so they need no bucket for each core. */
   sharesBuckets: boolean;
-  answer(question: BucketQuestion): RuleAnswer & { nodes?: number };
+  answer(request: BucketRequest): RuleAnswer & { nodes?: number };
 }
 
 export const RULES: Record<BucketRule, Rule> = {
@@ -44,9 +44,9 @@ function balanceStep(buckets: number, nodes: number): string {
 }
 
 /** A bucket count per partition, with its arithmetic. `considered` is a count to set beside it. */
-export function adviseBuckets(rule: BucketRule, question: BucketQuestion, considered?: number): BucketAdvice {
-  const { buckets, steps, nodes = question.nodes } = RULES[rule].answer(question);
-  const { tables, compression, distinct } = question;
+export function adviseBuckets(rule: BucketRule, request: BucketRequest, considered?: number): BucketAdvice {
+  const { buckets, steps, nodes = request.nodes } = RULES[rule].answer(request);
+  const { tables, compression, distinct } = request;
   withinLimit(buckets);
   const consequences = (count: number) => [
     ...(nodes === undefined ? [] : [balanceStep(count, nodes)]),

@@ -1,6 +1,6 @@
 import { InputError } from "../common/errors.ts";
 import { plural } from "../common/format.ts";
-import { type BucketQuestion, divideBySize, partitionBytes, type RuleAnswer } from "./question.ts";
+import { type BucketRequest, divideBySize, partitionBytes, type RuleAnswer } from "./bucket-request.ts";
 import { formatFigure, formatSize, GB } from "./sizes.ts";
 
 /** The advice is 1 to 10 GB a tablet, and new buckets before 5 to 10 GB. The low ends leave room to grow. */
@@ -10,13 +10,13 @@ const VALUES_PER_NODE = 1000;
 const ASSUMED_NODES = 3;
 
 /** The count that the sizes ask for, and the least that keeps the largest table's tablets in bounds. */
-function byTabletSize(question: BucketQuestion, steps: string[]): { wanted: number; least: number } {
-  const { tables, compression, targetBytes = TARGET_BYTES } = question;
+function byTabletSize(request: BucketRequest, steps: string[]): { wanted: number; least: number } {
+  const { tables, compression, targetBytes = TARGET_BYTES } = request;
   if (tables.length === 0) {
     steps.push("Tablet size: not applied without --raw-size.");
     return { wanted: 1, least: 1 };
   }
-  const counts = divideBySize(question, targetBytes).map(({ quotient, division }) => {
+  const counts = divideBySize(request, targetBytes).map(({ quotient, division }) => {
     const count = Math.max(1, Math.floor(quotient));
     steps.push(`${division} = ${formatFigure(quotient)}, so ${plural(count, "tablet")}.`);
     return count;
@@ -45,18 +45,18 @@ function byCardinality(count: number, distinct: number | undefined, nodes: numbe
 }
 
 /** Large tablets, as many on every node. */
-export function starrocksRule(question: BucketQuestion): RuleAnswer & { nodes: number } {
-  if (question.disks !== undefined) {
+export function starrocksRule(request: BucketRequest): RuleAnswer & { nodes: number } {
+  if (request.disks !== undefined) {
     throw new InputError("The starrocks rule does not count disks. Give --nodes and --raw-size, or --rule argodb.");
   }
-  if (question.tables.length === 0 && question.nodes === undefined) {
+  if (request.tables.length === 0 && request.nodes === undefined) {
     throw new InputError(
       "The starrocks rule needs a size or a node count. Give --raw-size 38.1GB, --nodes 3, or both.",
     );
   }
-  const { nodes = ASSUMED_NODES } = question;
-  const steps = question.nodes === undefined ? [`Without --nodes, ${nodes} nodes are assumed.`] : [];
-  const { wanted, least } = byTabletSize(question, steps);
+  const { nodes = ASSUMED_NODES } = request;
+  const steps = request.nodes === undefined ? [`Without --nodes, ${nodes} nodes are assumed.`] : [];
+  const { wanted, least } = byTabletSize(request, steps);
 
   const parallel = Math.max(wanted, nodes);
   steps.push(`Parallelism: at least one tablet of a partition on each of ${plural(nodes, "node")}, so ${parallel}.`);
@@ -66,5 +66,5 @@ export function starrocksRule(question: BucketQuestion): RuleAnswer & { nodes: n
   if (balanced !== parallel) {
     steps.push(`Balance: ${balanced < parallel ? "down" : "up"} to a multiple of ${nodes}, ${balanced}.`);
   }
-  return { buckets: byCardinality(balanced, question.distinct, nodes, steps), steps, nodes };
+  return { buckets: byCardinality(balanced, request.distinct, nodes, steps), steps, nodes };
 }

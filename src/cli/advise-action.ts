@@ -27,7 +27,7 @@ import { problems } from "../report/notes.ts";
 import { stateWarning } from "../report/run-text.ts";
 import { printable } from "../report/terminal.ts";
 import { readWorkload } from "../workload/read-workload.ts";
-import { clusterShape, defaultRules, engineOptions, namedRules, optimiserFor, wantedFor } from "./advise-engine.ts";
+import { clusterSize, defaultRules, engineOptions, namedRules, optimiserFor, wantedFor } from "./advise-engine.ts";
 import type { AdviseOptions } from "./advise-options.ts";
 import { tableSource, usersCluster } from "./advise-source.ts";
 import { type Context, EXIT, printResult } from "./context.ts";
@@ -138,12 +138,12 @@ export async function adviseAction(context: Context, paths: string[], options: A
 
   using cluster = usersCluster(context, engine, options, progress);
   const source = tableSource(options, cluster.server);
-  const shape = clusterShape(engine, options);
+  const size = clusterSize(engine, options);
   const advised = await advise({
     workload,
     source,
     engine,
-    shape,
+    cluster: size,
     optimiser: typeof target === "string" ? target : { target, confirm: cluster.confirmWhatIf },
     timeLimitMs: options.timeLimit * 1000,
     cacheFolder: cacheFolder(env),
@@ -160,7 +160,7 @@ export async function adviseAction(context: Context, paths: string[], options: A
   let advice = adviceOf(advised, {
     engine: engine.name,
     whyEngine: why,
-    cluster: shape,
+    cluster: size,
     days: workload.days.length,
     minEdgeBytes: options.minEdge,
     ddl: adviceDdl(choice, [...new Set([...byRank, ...tables.list])], engine),

@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import type { ClusterShape } from "../advisor/movement/movement.ts";
+import type { ClusterSize } from "../advisor/movement/movement.ts";
 import { datasetSection } from "../advisor/tables/scenario-tables.ts";
 import { cacheFolder } from "../common/cache.js";
 import { InputError } from "../common/errors.ts";
@@ -112,7 +112,7 @@ export async function optimiserFor(context: Context, engine: Engine, options: Ad
   }
 }
 
-export function clusterShape(engine: Engine, { nodes = engine.defaultNodes, ...options }: AdviseOptions): ClusterShape {
+export function clusterSize(engine: Engine, { nodes = engine.defaultNodes, ...options }: AdviseOptions): ClusterSize {
   const elsewhere = options.url !== undefined || options.stats !== undefined;
   return {
     nodes,

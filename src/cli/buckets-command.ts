@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { MAX_BUCKETS, type TableSize } from "../buckets/question.ts";
+import { MAX_BUCKETS, type TableSize } from "../buckets/bucket-request.ts";
 import { parseSize, splitSizes } from "../buckets/sizes.ts";
 import { InputError } from "../common/errors.ts";
 import { plural } from "../common/format.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { allWell, type RunAnalysis } from "../analysis/analyse-run.ts";
+import { type RunAnalysis, runSucceeded } from "../analysis/analyse-run.ts";
 import { cacheFolder } from "../common/cache.js";
 import { InputError } from "../common/errors.ts";
 import { checkNewFolder, checkWritable } from "../common/output.ts";
@@ -127,7 +127,7 @@ export async function performRuns(
       throw error ?? cause;
     });
     if (error) throw error;
-    if (!allWell(analysis)) context.exitCode = EXIT.failed;
+    if (!runSucceeded(analysis)) context.exitCode = EXIT.failed;
     finished(analysis, folder.path, loaded[index]?.name ?? DEFAULT_SCENARIO);
   }
 }

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { TABLE_NAMES } from "../../datagen/schema.ts";
-import { MAX_BUCKETS } from "../buckets/question.ts";
+import { MAX_BUCKETS } from "../buckets/bucket-request.ts";
 import { cacheFolder } from "../common/cache.js";
 import { InputError } from "../common/errors.ts";
 import { suggest } from "../common/suggest.ts";

@@ -1,7 +1,7 @@
 import { cellsOf } from "../analysis/analyse-run.ts";
 import { compareSides, DEFAULT_NOISE, type NoiseModel, noiseModel, type Side } from "../analysis/between-engines.ts";
+import { loadNoise } from "../analysis/identical-layouts.ts";
 import { machineShift, shareControl } from "../analysis/machine-speed.ts";
-import { twinGap } from "../analysis/twins.ts";
 import { noiseFloor, withMachineError } from "../analysis/unpaired.ts";
 import { type Comparison, THRESHOLD } from "../analysis/verdict.ts";
 import { InputError } from "../common/errors.ts";
@@ -128,7 +128,7 @@ function chooseModel(pairs: [Side, Side][], calibration: NamedRun[] | undefined)
 function leastShown([before, after]: [Side, Side], { source, runToRun }: NoiseModel, family: number): number {
   const machine = source === "control" ? machineShift(before, after) : undefined;
   const floor = noiseFloor(withMachineError(runToRun, machine), Math.max(1, family));
-  return Math.max(floor, twinGap(cellsOf(before)), twinGap(cellsOf(after)));
+  return Math.max(floor, loadNoise(cellsOf(before)), loadNoise(cellsOf(after)));
 }
 
 /** What changed from one run to another. All cells are one family, since any one of them fails the gate. */

@@ -1,5 +1,5 @@
 import { type CellAnalysis, cellsOf, type TargetAnalysis } from "../analysis/analyse-run.ts";
-import { rowsByNode, spreadOf } from "../analysis/spread.ts";
+import { balanceOf, rowsByNode } from "../analysis/balance.ts";
 import type { UnderLoad } from "../analysis/under-load.ts";
 import { formatBytes, formatCount, formatDuration, plural } from "../common/format.ts";
 import type { RunRecord } from "../record/record.ts";
@@ -7,12 +7,12 @@ import { formatRate, formatRatio, orUnknown, UNKNOWN } from "./figures.ts";
 import { type Table, tabulate } from "./tables.ts";
 
 function spreadText(rows: number[] | null): string {
-  const spread = spreadOf(rows);
+  const spread = balanceOf(rows);
   return spread ? `${formatCount(spread.least)} – ${formatCount(spread.most)}` : "";
 }
 
 const unevenness = (rows: number[] | null): string => {
-  const spread = spreadOf(rows);
+  const spread = balanceOf(rows);
   return spread ? formatRatio(spread.maxOverMean) : "";
 };
 
@@ -49,7 +49,7 @@ export function bucketTable({ target, layouts }: TargetAnalysis, { scenario }: R
       text: ({ table }) => (table.bucketRows ? spreadText(table.bucketRows) : UNKNOWN),
     },
     { heading: "Max ÷ mean", numeric: true, text: ({ table }) => unevenness(table.bucketRows) },
-    { heading: "Empty", numeric: true, text: ({ table }) => String(spreadOf(table.bucketRows)?.empty || "") },
+    { heading: "Empty", numeric: true, text: ({ table }) => String(balanceOf(table.bucketRows)?.empty || "") },
     { heading: "Rows per node", numeric: true, text: ({ byNode }) => spreadText(byNode) },
     { heading: "Node max ÷ mean", numeric: true, text: ({ byNode }) => unevenness(byNode) },
   ]);

@@ -5,8 +5,8 @@ import {
   type RunAnalysis,
   type TargetAnalysis,
 } from "../analysis/analyse-run.ts";
+import { loadNoise } from "../analysis/identical-layouts.ts";
 import { fewestRoundsFor } from "../analysis/over-baseline.ts";
-import { twinGap } from "../analysis/twins.ts";
 import { formatBytes, formatDuration, formatList, plural } from "../common/format.ts";
 import { groupBy } from "../common/group-by.ts";
 import { ENGINES } from "../engines/registry.ts";
@@ -54,7 +54,7 @@ function settingNotes({ target, layouts }: TargetAnalysis, { scenario }: RunReco
 }
 
 function twinNote(group: LayoutAnalysis[], engine: string): string {
-  const gap = Math.expm1(twinGap(group.flatMap(({ cells }) => cells)));
+  const gap = Math.expm1(loadNoise(group.flatMap(({ cells }) => cells)));
   const noise =
     gap > 0
       ? `, and are judged as one. Their gap, up to ${(100 * gap).toFixed(1)}% here, is noise: no smaller difference is called faster or slower`
@@ -111,7 +111,7 @@ function rewrittenNote({ target }: TargetAnalysis, { tasks }: RunRecord): string
 /** What a reader needs in order not to be misled by one engine's tables. */
 export function targetNotes(analysis: TargetAnalysis, record: RunRecord): string[] {
   const { target, layouts } = analysis;
-  const twinGroups = layouts
+  const identicalGroups = layouts
     .map((layout) => layouts.filter(({ name }) => name === layout.name || layout.twins.includes(name)))
     .filter((group, index) => group.length > 1 && group[0] === layouts[index]);
   const perLayout = (texts: (layout: LayoutAnalysis) => string[]) =>
@@ -132,7 +132,7 @@ export function targetNotes(analysis: TargetAnalysis, record: RunRecord): string
     ...settingNotes(analysis, record),
     ...cellNotes(analysis, ({ cautions }) => cautions.map(({ text }) => text)),
     ...cellNotes(analysis, witnessNote),
-    ...twinGroups.map((group) => twinNote(group, target.engine)),
+    ...identicalGroups.map((group) => twinNote(group, target.engine)),
     ...cellNotes(analysis, ({ status, reason }) => (status === "unsupported" ? [`Unsupported. ${reason}`] : [])),
     ...perLayout(({ variant }) => [...variant.adaptations, ...variant.notes]),
     ...cellNotes(analysis, ({ status, facts }) => (status === "ok" ? facts.gaps : [])),

@@ -1,6 +1,6 @@
 import { InputError } from "../common/errors.ts";
 import { tokenize } from "../sql/tokens.ts";
-import { shapeOf } from "../workload/shape.ts";
+import { normalize } from "../workload/normalize.ts";
 import type { LeftOut, Pattern, Usage, Workload } from "../workload/workload.ts";
 import { type ChangedTable, tableLabel } from "./changed-tables.ts";
 import { type Period, periodsOf, statementsOf } from "./periods.ts";
@@ -8,7 +8,9 @@ import { counts, involvementOf, type Role } from "./roles.ts";
 import { byDay, type DaySaved, type Figure, meanOf, perFigure, type Saved, savedAgainst, sumSaved } from "./saved.ts";
 
 /** Its `sql` has `?` for each literal, as savings get shared and a literal may be private. */
-export interface Statement extends Pick<Pattern, "signature" | "name" | "database" | "place" | "sql"> {
+export interface Statement extends Pick<Pattern, "name" | "database" | "place" | "sql"> {
+  /** The SQL digest, under the name that the JSON and the CSV give it. */
+  signature: string;
   role: Role;
   counted: boolean;
 }
@@ -25,7 +27,7 @@ export interface Unmatched extends Statement {
   cpuMs: number | null;
 }
 
-export interface Side extends Period {
+export interface LogPeriod extends Period {
   /** Signatures that the other side lacks, the most CPU first. */
   unmatched: Unmatched[];
   unread: LeftOut[];
@@ -39,8 +41,8 @@ export interface Savings {
   unseenTables: string[];
   /** As `table.column`: keys that no statement on their table names, which may be misspelt. */
   unseenKeys: string[];
-  before: Side;
-  after: Side;
+  before: LogPeriod;
+  after: LogPeriod;
   /** Of the counted signatures, as are `days`. */
   total: Saved;
   days: DaySaved[];
@@ -75,12 +77,12 @@ export async function countSavings(
   async function described(pattern: Pattern): Promise<Statement> {
     signal?.throwIfAborted();
     const { role, tables: named } = await involvementOf(pattern, tables);
-    const { signature, name, database, place } = pattern;
-    const sql = shapeOf(pattern.sql, "standard").tokens.join(" ");
+    const { sqlDigest: signature, name, database, place } = pattern;
+    const sql = normalize(pattern.sql, "standard").tokens.join(" ");
     for (const table of named) seen.set(table, missingFrom(pattern.sql, seen.get(table) ?? table.keys));
     return { signature, name, database, place, sql, role, counted: counts(role) };
   }
-  async function side(period: Period, { unread, skipped }: Workload, alone: Iterable<Pattern>): Promise<Side> {
+  async function side(period: Period, { unread, skipped }: Workload, alone: Iterable<Pattern>): Promise<LogPeriod> {
     const unmatched: Unmatched[] = [];
     for (const pattern of alone) {
       const { runs, cpuMs } = pattern.usage;
@@ -90,12 +92,12 @@ export async function countSavings(
     return { ...period, unmatched, unread, skipped };
   }
 
-  const onlyBefore = new Map(statementsOf(earlier).map((pattern) => [pattern.signature, pattern]));
+  const onlyBefore = new Map(statementsOf(earlier).map((pattern) => [pattern.sqlDigest, pattern]));
   const onlyAfter: Pattern[] = [];
   const signatures: Matched[] = [];
   for (const pattern of statementsOf(later)) {
-    const old = onlyBefore.get(pattern.signature);
-    onlyBefore.delete(pattern.signature);
+    const old = onlyBefore.get(pattern.sqlDigest);
+    onlyBefore.delete(pattern.sqlDigest);
     if (old) signatures.push(matched(await described(pattern), old.usage, pattern));
     else onlyAfter.push(pattern);
   }

@@ -45,7 +45,7 @@ export async function involvementOf(
   if ("table" in statement) return unsure;
   try {
     const parsed = await parseStatement(statement.sql);
-    const reads = parsed.mentions.filter(({ isCte }) => !isCte);
+    const reads = parsed.tableReferences.filter(({ isCte }) => !isCte);
     const written = among(parsed.written ? [parsed.written.name] : []);
     const read = among(reads.map(({ name }) => name));
     if (written.length > 0) return { role: "write", tables: [...written, ...read] };

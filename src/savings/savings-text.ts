@@ -5,7 +5,7 @@ import { type Table, type TableColumn, tabulate } from "../report/tables.ts";
 import { bullets, paragraph, terminalTable } from "../report/terminal.ts";
 import type { LeftOut } from "../workload/workload.ts";
 import { tableLabel } from "./changed-tables.ts";
-import type { Matched, Savings, Side, Statement, Unmatched } from "./count-savings.ts";
+import type { LogPeriod, Matched, Savings, Statement, Unmatched } from "./count-savings.ts";
 import type { Role } from "./roles.ts";
 import { type DaySaved, FIGURES, type Figure, type Saved, sumSaved } from "./saved.ts";
 
@@ -116,7 +116,7 @@ function signatureTable({ signatures, total }: Savings): Table {
   ]);
 }
 
-function unmatchedTable(name: string, { unmatched }: Side): Table {
+function unmatchedTable(name: string, { unmatched }: LogPeriod): Table {
   const wanted = unmatched.filter(({ counted }) => counted);
   const title = `Only ${name} the change${wanted.length > LISTED.unmatched ? `: the ${LISTED.unmatched} with most CPU` : ""}`;
   return tabulate<Unmatched>(title, wanted.slice(0, LISTED.unmatched), [
@@ -138,7 +138,7 @@ function unmatchedText(list: Unmatched[]): string {
 const leftOutText = ({ reason, runs, places: [first] }: LeftOut): string =>
   `${formatWhole(runs)} × ${reason}${first ? ` (${first})` : ""}.`;
 
-function gaps(name: string, { unmatched, unread, skipped }: Side): string[] {
+function gaps(name: string, { unmatched, unread, skipped }: LogPeriod): string[] {
   const [wanted, others] = [unmatched.filter(({ counted }) => counted), unmatched.filter(({ counted }) => !counted)];
   return [
     wanted.length > 0 && `Only ${name}, and would have counted: ${unmatchedText(wanted)}.`,
@@ -181,7 +181,7 @@ function notes({ total, signatures, before, after }: Savings): string[] {
 
 export function savingsText(savings: Savings): string {
   const { before, after, total, signatures } = savings;
-  const period = ({ first, last, days }: Side) => `${first} to ${last} (${plural(days, "day")} with records)`;
+  const period = ({ first, last, days }: LogPeriod) => `${first} to ${last} (${plural(days, "day")} with records)`;
   const counted = signatures.filter((each) => each.counted).length;
   const shown = (tables: Table[]) => tables.filter(({ rows }) => rows.length > 0).map(terminalTable);
   return [

@@ -3,10 +3,10 @@ import { atOrdinal } from "../advisor/plan/bind-select.ts";
 import type { Parsed } from "../advisor/plan/parse.ts";
 import {
   type CteSyntax,
-  type Mention,
   operands,
   type QuerySyntax,
   type Syntax,
+  type TableReference,
   type TableSyntax,
 } from "../advisor/plan/syntax.ts";
 
@@ -75,11 +75,16 @@ function keysOf(part: Part): Syntax[] {
  * Whether the statement joins, groups, partitions a window or filters on one of a table's key columns.
  * A log has no catalog, so columns go by name, through every alias. A name that may be the key is taken for it.
  */
-export function usesKey({ tree, mentions }: Parsed, own: readonly Mention[], keys: readonly string[]): boolean {
-  const relation = ({ syntax, name }: Mention) => (syntax.alias ?? name.at(-1))?.toLowerCase();
+export function usesKey(
+  { tree, tableReferences }: Parsed,
+  own: readonly TableReference[],
+  keys: readonly string[],
+): boolean {
+  const relation = ({ syntax, name }: TableReference) => (syntax.alias ?? name.at(-1))?.toLowerCase();
   const parts = partsOf(tree);
-  const foreign = new Set(mentions.map(relation));
-  for (const mention of mentions) if (mention.isCte || own.includes(mention)) foreign.delete(relation(mention));
+  const foreign = new Set(tableReferences.map(relation));
+  for (const tableReference of tableReferences)
+    if (tableReference.isCte || own.includes(tableReference)) foreign.delete(relation(tableReference));
   for (const { type, alias } of parts) if (type === "SUBQUERY") foreign.delete(alias?.toLowerCase());
 
   const names = new Set(keys);

@@ -1,7 +1,7 @@
 import { sumOf } from "../common/lists.ts";
 
 /** Rows per value. */
-export interface Spread {
+export interface RowsPerValue {
   min: number;
   median: number;
   mean: number;
@@ -34,7 +34,7 @@ export class Frequencies {
     return [...this.#valuesByRows].map(([rows, { values }]) => ({ rows, values })).sort((a, b) => a.rows - b.rows);
   }
 
-  spread(): Spread | null {
+  spread(): RowsPerValue | null {
     if (this.values === 0) return null;
     const counts = this.#ascending();
     const average = (of: (rows: number) => number) =>

@@ -15,7 +15,7 @@ export interface SkewJudgement {
 }
 
 /** A value far commoner than most that makes up at least half of the fullest bucket's excess. */
-function findCulprit({ top, bucketRows, rows, maxOverMean, spread, distinct }: Skew): ValueShare | undefined {
+function findHotValue({ top, bucketRows, rows, maxOverMean, spread, distinct }: Skew): ValueShare | undefined {
   const mean = rows / bucketRows.length;
   const fullest = Math.round(maxOverMean * mean);
   // Of two or three values, a hot one would be in the median itself.
@@ -29,7 +29,7 @@ export function judgeSkew(skew: Skew): SkewJudgement {
   const { maxOverMean, emptyBuckets, distinct, bucketRows } = skew;
   if (maxOverMean <= EVEN_UP_TO && emptyBuckets === 0) return { verdict: "even", cause: null, culprit: null };
   const verdict = maxOverMean >= SKEWED_FROM ? "skewed" : "uneven";
-  const culprit = findCulprit(skew);
+  const culprit = findHotValue(skew);
   if (culprit) return { verdict, cause: culprit.value.every((part) => part === null) ? "nulls" : "hot-value", culprit };
   const cause = distinct < FEW_VALUES_PER_BUCKET * bucketRows.length ? "few-values" : "collisions";
   return { verdict, cause, culprit: null };

@@ -2,9 +2,9 @@ import { InputError } from "../common/errors.ts";
 import { sum } from "../common/lists.ts";
 import type { Column, Value } from "../common/table.ts";
 import type { BucketHash, Hash, HashStep, KeyValue } from "../engines/bucket-hash.ts";
-import { Extremes, type PlacedGroup } from "./extremes.ts";
-import { Frequencies, type HistogramBin, type Spread } from "./frequencies.ts";
+import { Frequencies, type HistogramBin, type RowsPerValue } from "./frequencies.ts";
 import { type KeyGroups, keyValueText } from "./key-groups.ts";
+import { type BucketedValue, TopValues } from "./top-values.ts";
 
 export interface ValueShare {
   /** One entry per key column. */
@@ -22,7 +22,7 @@ export interface Skew {
   nullShare: number;
   top: ValueShare[];
   bottom: ValueShare[];
-  spread: Spread | null;
+  spread: RowsPerValue | null;
   histogram: HistogramBin[];
   /** By bucket number, summed over partitions. */
   bucketRows: number[];
@@ -54,8 +54,8 @@ export async function measureSkew(
 ): Promise<Skew> {
   const steps = hashSteps({ key, hash });
   const bucketRows = new Array<number>(buckets).fill(0);
-  const [top, bottom, frequencies] = [new Extremes("most"), new Extremes("fewest"), new Frequencies()];
-  const group: PlacedGroup = { key: key.map(() => null), rows: 0, bucket: 0 };
+  const [top, bottom, frequencies] = [new TopValues("most"), new TopValues("fewest"), new Frequencies()];
+  const group: BucketedValue = { key: key.map(() => null), rows: 0, bucket: 0 };
   let nullRows = 0;
 
   // Runs for tens of millions of groups, so it allocates nothing.
@@ -85,15 +85,15 @@ export async function measureSkew(
 interface Totals {
   bucketRows: number[];
   nullRows: number;
-  top: Extremes;
-  bottom: Extremes;
+  top: TopValues;
+  bottom: TopValues;
   frequencies: Frequencies;
 }
 
 export function skewOf({ bucketRows, nullRows, top, bottom, frequencies }: Totals, key: readonly Column[]): Skew {
   const total = sum(bucketRows);
   if (total === 0) throw new InputError("The table has no rows, so there is no spread to measure. Give one that has.");
-  const share = ({ key: values, rows, bucket }: PlacedGroup): ValueShare => ({
+  const share = ({ key: values, rows, bucket }: BucketedValue): ValueShare => ({
     value: key.map(({ type }, column) => keyValueText(values[column] ?? null, type)),
     rows,
     share: rows / total,

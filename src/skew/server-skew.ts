@@ -6,10 +6,10 @@ import { parseTableName } from "../dataset/server-rows.ts";
 import { statedTypes } from "../dataset/table-options.ts";
 import { type Hash, type KeyValue, LAST_DAY, LAST_MICRO } from "../engines/bucket-hash.ts";
 import { MAX_RESULT_ROWS, TooManyRows } from "../engines/engine.ts";
-import { Extremes, KEPT } from "./extremes.ts";
 import { Frequencies } from "./frequencies.ts";
 import { type Bucketing, hashSteps, measureSkew, type Skew, skewOf } from "./measure-skew.ts";
 import { type KeyColumn, resolveKey } from "./skew-source.ts";
+import { KEPT, TopValues } from "./top-values.ts";
 
 export function keyValue(text: Value, type: ColumnType): KeyValue {
   if (text === null || type === "VARCHAR") return text;
@@ -46,7 +46,7 @@ UNION ALL ${extremes("ASC")}`;
 function readTotals(totals: Row[], { key, buckets, hash }: Bucketing): Skew {
   const steps = hashSteps({ key, hash });
   const bucketRows = new Array<number>(buckets).fill(0);
-  const [top, bottom, frequencies] = [new Extremes("most"), new Extremes("fewest"), new Frequencies()];
+  const [top, bottom, frequencies] = [new TopValues("most"), new TopValues("fewest"), new Frequencies()];
   let nullRows = 0;
   // Of fewer than ten values, some are among both the commonest and the rarest.
   for (const [kind, ...fields] of new Map(totals.map((row) => [JSON.stringify(row), row])).values()) {

@@ -25,7 +25,7 @@ export interface AuditRecord {
 /** `cpu_time_ms`, `cpuTimeMs` and `CPU Time Ms` are one column. */
 export const columnKey = (name: string): string => name.toLowerCase().replace(/[\s"_-]/g, "");
 
-function respelled(fields: AuditFields, spell: (name: string) => string): AuditFields {
+function mapNames(fields: AuditFields, spell: (name: string) => string): AuditFields {
   const copy = { ...fields };
   for (const key of Object.keys(copy) as (keyof AuditFields)[]) copy[key] = copy[key].map(spell);
   return copy;
@@ -33,8 +33,8 @@ function respelled(fields: AuditFields, spell: (name: string) => string): AuditF
 
 export const FORMATS: readonly Format[] = ENGINES.flatMap(({ name, auditLog }) => {
   if (!auditLog) return [];
-  const file = respelled(auditLog.file, (key) => key.toLowerCase());
-  return [{ ...auditLog, engine: name, file, table: respelled(auditLog.table, columnKey) }];
+  const file = mapNames(auditLog.file, (key) => key.toLowerCase());
+  return [{ ...auditLog, engine: name, file, table: mapNames(auditLog.table, columnKey) }];
 });
 
 /** Empty where the record has none of the names, or NULL. */

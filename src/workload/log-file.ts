@@ -1,5 +1,5 @@
+import type { AuditCounter } from "./audit-counter.ts";
 import { type AuditRecord, FORMATS, type Format, MAX_RECORD_LENGTH, TOO_LONG } from "./audit-record.ts";
-import type { AuditTally } from "./audit-tally.ts";
 import { type LeftOutVerdict, skipped, unread } from "./classify.ts";
 
 /** A logger's or grep's label, the time, and then a tag or the console's level, thread and method. */
@@ -100,20 +100,20 @@ async function eachLine(chunks: AsyncIterable<string>, take: (line: string) => v
   if (rest !== "") take(rest);
 }
 
-export async function readLogFile(path: string, chunks: AsyncIterable<string>, tally: AuditTally): Promise<void> {
+export async function readLogFile(path: string, chunks: AsyncIterable<string>, counter: AuditCounter): Promise<void> {
   let line = 0;
   let open: { body: string; time: string | undefined; line: number; length: number } | undefined;
 
   function close(): void {
     if (!open) return;
     const parsed = open.length > MAX_RECORD_LENGTH ? TOO_LONG : parseBody(open.body, open.time);
-    if ("is" in parsed) tally.reject(parsed, `${path}:${open.line}`);
+    if ("is" in parsed) counter.reject(parsed, `${path}:${open.line}`);
     else {
       const { format, fields, time, stray } = parsed;
-      tally.add(path, { format, names: format.file, fields, time, line: open.line });
+      counter.add(path, { format, names: format.file, fields, time, line: open.line });
       if (stray) {
         const below = open.body.slice(0, open.body.lastIndexOf(stray)).split("\n").length - 1;
-        tally.reject(NOT_A_RECORD, `${path}:${open.line + below}`);
+        counter.reject(NOT_A_RECORD, `${path}:${open.line + below}`);
       }
     }
     open = undefined;
@@ -129,7 +129,7 @@ export async function readLogFile(path: string, chunks: AsyncIterable<string>, t
     } else if (open) {
       open.length += text.length + 1;
       if (open.length <= MAX_RECORD_LENGTH) open.body += `\n${text}`;
-    } else if (text.trim() !== "") tally.reject(NOT_A_RECORD, `${path}:${line}`);
+    } else if (text.trim() !== "") counter.reject(NOT_A_RECORD, `${path}:${line}`);
   });
   close();
 }

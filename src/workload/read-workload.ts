@@ -5,11 +5,11 @@ import { createGunzip } from "node:zlib";
 import { InputError, messageOf } from "../common/errors.ts";
 import { formatWhole } from "../common/format.ts";
 import { filesInFolder } from "../dataset/find-files.ts";
-import { AuditTally } from "./audit-tally.ts";
+import { AuditCounter } from "./audit-counter.ts";
 import { skipped, startsStatement, unread } from "./classify.ts";
-import { type GroupLimits, Groups } from "./groups.ts";
+import { DigestGroups, type GroupLimits } from "./digest-groups.ts";
 import { looksLikeLog, readLogFile } from "./log-file.ts";
-import { shapeOf } from "./shape.ts";
+import { normalize } from "./normalize.ts";
 import { readSqlFile } from "./sql-file.ts";
 import { findHeader, type Header, readTableExport } from "./table-export.ts";
 import type { Workload } from "./workload.ts";
@@ -34,8 +34,8 @@ interface Source {
 /** Reads `.sql` files, audit logs and exports of audit tables, or folders of them, and groups their statements. */
 export async function readWorkload(paths: readonly string[], options: ReadOptions = {}): Promise<Workload> {
   const { signal, update, limits } = options;
-  const groups = new Groups(limits);
-  const tally = new AuditTally(groups);
+  const groups = new DigestGroups(limits);
+  const counter = new AuditCounter(groups);
 
   async function* watched(path: string): AsyncGenerator<string> {
     let shown = 0;
@@ -43,7 +43,7 @@ export async function readWorkload(paths: readonly string[], options: ReadOption
       signal?.throwIfAborted();
       if (Date.now() - shown > 200) {
         shown = Date.now();
-        update?.(`${path}: ${formatWhole(tally.records)} records so far`);
+        update?.(`${path}: ${formatWhole(counter.records)} records so far`);
       }
       yield chunk;
     }
@@ -69,9 +69,9 @@ export async function readWorkload(paths: readonly string[], options: ReadOption
   }
   // After the `.sql` files, so that a statement in both keeps the name that it was given.
   for (const { path, header } of logs) {
-    await (header ? readTableExport(path, watched(path), header, tally) : readLogFile(path, watched(path), tally));
+    await (header ? readTableExport(path, watched(path), header, counter) : readLogFile(path, watched(path), counter));
   }
-  return { ...groups.finish(), ...tally.finish() };
+  return { ...groups.finish(), ...counter.finish() };
 }
 
 function cannotRead(path: string, error: unknown): InputError {
@@ -142,7 +142,7 @@ function kindOf({ path, named }: Source, head: string): "sql" | "log" | Header |
   if (head.slice(0, 20).includes("\0")) return "binary";
   const lines = head.split("\n");
   const namedAsSql = /\.(\w*sql|hql)$/i.test(path);
-  const opensAsSql = startsStatement(shapeOf(head, "standard").tokens[0] ?? "");
+  const opensAsSql = startsStatement(normalize(head, "standard").tokens[0] ?? "");
   if (namedAsSql && opensAsSql) return "sql";
   if (looksLikeLog(lines)) return "log";
   // In a folder, a README that starts with "Use" is not a statement.

@@ -4,9 +4,9 @@ import { formatWhole } from "../common/format.ts";
 import { readTextFile } from "../common/text-file.ts";
 import { SQL_LIMITS } from "../sql/size.ts";
 import { classify, skipped, startsStatement, unread, type Verdict } from "./classify.ts";
-import type { Groups } from "./groups.ts";
+import type { DigestGroups } from "./digest-groups.ts";
+import { normalize } from "./normalize.ts";
 import { type Quoting, Scanner } from "./scanner.ts";
-import { shapeOf } from "./shape.ts";
 import { addStatement } from "./statement.ts";
 
 export const MAX_SQL_FILE_BYTES = 16 * 2 ** 20;
@@ -118,13 +118,13 @@ const fitName = (text: string) => (text.match(/[\p{L}\p{M}\p{N}_]+/gu) ?? []).jo
 
 /** The start of a very long statement is enough to tell a dump's INSERT from a query. */
 function judge(sql: string, quoting: Quoting): { tokens: string[]; verdict: Verdict } {
-  const { tokens, unbalanced } = shapeOf(sql.slice(0, SQL_LIMITS.characters), quoting);
+  const { tokens, unbalanced } = normalize(sql.slice(0, SQL_LIMITS.characters), quoting);
   const verdict = classify(tokens);
   if (sql.length <= SQL_LIMITS.characters) return { tokens, verdict: unbalanced ? UNBALANCED : verdict };
   return { tokens, verdict: verdict.is === "writer" ? verdict : TOO_LONG };
 }
 
-export function readSqlFile(path: string, groups: Groups): void {
+export function readSqlFile(path: string, groups: DigestGroups): void {
   const text = readTextFile(path, MAX_SQL_FILE_BYTES);
   const quoting = quotingOf(text, path);
   const stem = fitName(parse(path).name) || "query";

@@ -1,6 +1,6 @@
 import { digest } from "../common/digest.ts";
 import type { Verdict } from "./classify.ts";
-import type { Groups, Run } from "./groups.ts";
+import type { DigestGroups, Run } from "./digest-groups.ts";
 import type { Quoting } from "./scanner.ts";
 
 /** A statement of a file or a log, once it is known what it is. */
@@ -16,21 +16,26 @@ export interface Statement {
   name: string | null;
 }
 
-export function signatureOf({ verdict, tokens, catalog, database }: Statement): string {
+export function digestOf({ verdict, tokens, catalog, database }: Statement): string {
   if (verdict.is !== "writer") return digest([catalog, database, tokens.join(" ")]);
   // However many rows it brings, and from whichever files, it is the same job.
-  const structure = verdict.kind === "load" ? verdict.table : tokens.slice(0, verdict.length);
-  return digest([catalog, database, verdict.kind, structure.join(" ")]);
+  const normalizer = verdict.kind === "load" ? verdict.table : tokens.slice(0, verdict.length);
+  return digest([catalog, database, verdict.kind, normalizer.join(" ")]);
 }
 
 /** Without literals, as a load may hold credentials. */
 const shown = (tokens: string[]) => tokens.slice(0, 200).join(" ");
 
-export function addStatement(groups: Groups, statement: Statement, run: Run, signature = signatureOf(statement)): void {
+export function addStatement(
+  groups: DigestGroups,
+  statement: Statement,
+  run: Run,
+  sqlDigest = digestOf(statement),
+): void {
   const { sql, quoting, verdict, tokens, place, database, name } = statement;
   if (verdict.is === "query") {
-    groups.add(signature, run, () => ({
-      name: name ?? `query-${signature.slice(0, 8)}`,
+    groups.add(sqlDigest, run, () => ({
+      name: name ?? `query-${sqlDigest.slice(0, 8)}`,
       sql,
       quoting,
       place,
@@ -38,7 +43,7 @@ export function addStatement(groups: Groups, statement: Statement, run: Run, sig
     }));
   } else if (verdict.is === "writer") {
     const { kind, table } = verdict;
-    const named = name ?? `${kind}-${signature.slice(0, 8)}`;
-    groups.add(signature, run, () => ({ name: named, sql: shown(tokens), place, database, kind, table }));
+    const named = name ?? `${kind}-${sqlDigest.slice(0, 8)}`;
+    groups.add(sqlDigest, run, () => ({ name: named, sql: shown(tokens), place, database, kind, table }));
   } else groups.leaveOut(verdict, run.weight, place);
 }

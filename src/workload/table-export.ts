@@ -2,8 +2,8 @@ import { pipeline } from "node:stream/promises";
 import { CsvError, parse } from "csv-parse";
 import { InputError } from "../common/errors.ts";
 import { formatBytes } from "../common/format.ts";
+import type { AuditCounter } from "./audit-counter.ts";
 import { columnKey, FORMATS, type Format } from "./audit-record.ts";
-import type { AuditTally } from "./audit-tally.ts";
 import { unread } from "./classify.ts";
 
 export const MAX_ROW_BYTES = 16 * 2 ** 20;
@@ -38,7 +38,7 @@ export async function readTableExport(
   path: string,
   chunks: AsyncIterable<string>,
   { format, delimiter, columns, line: headerLine }: Header,
-  tally: AuditTally,
+  counter: AuditCounter,
 ): Promise<void> {
   const positions = new Map(columns.map((name, index) => [name, index]));
   const position = (names: string[]) => columns.findIndex((name) => names.includes(name));
@@ -58,13 +58,13 @@ export async function readTableExport(
       cells.length < columns.findLastIndex(Boolean) + 1 ||
       cells.slice(columns.length).some(Boolean)
     ) {
-      tally.reject(RAGGED, `${path}:${line}`);
+      counter.reject(RAGGED, `${path}:${line}`);
       return;
     }
     // Tabs are what `mysql -B` writes, with these escapes.
     if (delimiter === "\t") cells[statement] = sql.replace(/\\([nt0\\])/g, (_, code) => BATCH_ESCAPES[code] ?? code);
     const fields = { get: (name: string) => (positions.has(name) ? cells[positions.get(name) ?? 0] : undefined) };
-    tally.add(path, { format, names: format.table, fields, time: undefined, line });
+    counter.add(path, { format, names: format.table, fields, time: undefined, line });
   }
 
   const parser = parse({

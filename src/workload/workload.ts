@@ -16,7 +16,7 @@ export interface Usage {
 
 /** The statements that share a signature: their structure, without literals. */
 export interface Pattern {
-  signature: string;
+  sqlDigest: string;
   /** Unique in the workload, and fit to name a scenario's query. */
   name: string;
   /** One of the statements, with standard quoting: strings in single quotes, and no backslash escapes. */

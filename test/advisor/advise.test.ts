@@ -35,7 +35,7 @@ async function advised(uses) {
     workload: await readWorkload([join(folder, "q.sql")], work),
     source: { kind: "files", folder: join(folder, "data") },
     engine: starrocks,
-    shape: { nodes: 3, cores: 3 },
+    cluster: { nodes: 3, cores: 3 },
     optimiser: { target: {}, async confirm() {} },
     timeLimitMs: 10_000,
     cacheFolder: join(folder, "cache"),

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { balanceOf, rowsByNode } from "../../src/analysis/balance.ts";
 import { cautions } from "../../src/analysis/cautions.ts";
-import { rowsByNode, spreadOf } from "../../src/analysis/spread.ts";
 
 const flags = ({ ms = 1000, rowsScanned = 5, rows = 5, buckets = null, floorMs = 20 }) =>
   cautions(ms, { facts: { rowsScanned }, tables: [{ name: "t", rows, buckets }] }, { floorMs, bucketSlots: 4 }).map(
@@ -29,6 +29,6 @@ test("a node without tablets counts against evenness", () => {
     { node: 1, rows: 10 },
     { node: 0, rows: 10 },
   ];
-  expect(spreadOf(rowsByNode({ tablets }, 3))).toEqual({ least: 0, most: 20, maxOverMean: 2, empty: 1 });
-  expect([spreadOf([0, 0]), spreadOf(null)]).toEqual([undefined, undefined]);
+  expect(balanceOf(rowsByNode({ tablets }, 3))).toEqual({ least: 0, most: 20, maxOverMean: 2, empty: 1 });
+  expect([balanceOf([0, 0]), balanceOf(null)]).toEqual([undefined, undefined]);
 });

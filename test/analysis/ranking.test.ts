@@ -6,7 +6,7 @@ const entrant = (name, timeOf, physical = name) => ({
   physical,
   series: [new Map(Array.from({ length: 12 }, (_, round) => [round, timeOf(round)]))],
 });
-const standings = (...entrants) => rank(entrants, "base").map(({ name, leads }) => `${name} ${leads}`);
+const standings = (...candidates) => rank(candidates, "base").map(({ name, leads }) => `${name} ${leads}`);
 
 test("a baseline that a steady rival beats is not tied with a noisy leader", () => {
   const noisy = entrant("noisy", (round) => (round % 3 === 0 ? 200 : 40) + round);

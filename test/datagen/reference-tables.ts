@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { estimateSize } from "../../datagen/index.ts";
 import { keyCounts } from "../../datagen/sizes.ts";
-import { quote } from "../../datagen/sql/dice.ts";
+import { quote } from "../../datagen/sql/random.ts";
 import { newFolder } from "./support.ts";
 
 /** Generated counts where there is a dataset, and the generator's plan for larger scales. */

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { afterAll } from "vitest";
 import { generate } from "../../datagen/index.ts";
-import { quote } from "../../datagen/sql/dice.ts";
+import { quote } from "../../datagen/sql/random.ts";
 
 const root = mkdtempSync(join(tmpdir(), "layoutbench-datagen-"));
 afterAll(() => rmSync(root, { recursive: true, force: true }));

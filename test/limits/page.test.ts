@@ -19,9 +19,9 @@ import { MAX_FILE_BYTES } from "../../src/scenario/scenario-file.ts";
 import { MAX_BUCKETS } from "../../src/scenario/schema.ts";
 import { YAML_LIMITS } from "../../src/scenario/yaml-index.ts";
 import { SQL_LIMITS } from "../../src/sql/size.ts";
+import { REMEMBERED_IDS } from "../../src/workload/audit-counter.ts";
 import { MAX_RECORD_LENGTH } from "../../src/workload/audit-record.ts";
-import { REMEMBERED_IDS } from "../../src/workload/audit-tally.ts";
-import { GROUP_LIMITS } from "../../src/workload/groups.ts";
+import { GROUP_LIMITS } from "../../src/workload/digest-groups.ts";
 import { GZIP_LIMITS } from "../../src/workload/read-workload.ts";
 import { MAX_SQL_FILE_BYTES, MAX_STATEMENTS } from "../../src/workload/sql-file.ts";
 import { MAX_ROW_BYTES } from "../../src/workload/table-export.ts";
@@ -68,7 +68,7 @@ test("docs/limits.md states the limits that the code enforces", () => {
     "Row of an export": MAX_ROW_BYTES,
     [`Times that a gzip file expands, once past ${GZIP_LIMITS.fromBytes / UNITS.MiB} MiB`]: GZIP_LIMITS.ratio,
     "Characters in a record": MAX_RECORD_LENGTH,
-    Signatures: GROUP_LIMITS.signatures,
+    Signatures: GROUP_LIMITS.digests,
     "Text and daily figures of all signatures": GROUP_LIMITS.bytes,
     "Query ids remembered": REMEMBERED_IDS,
     "DDL file": MAX_DDL_BYTES,

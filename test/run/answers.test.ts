@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { allWell } from "../../src/analysis/analyse-run.ts";
+import { runSucceeded } from "../../src/analysis/analyse-run.ts";
 import { conclusion } from "../../src/report/conclusion.ts";
 import { figuresOnly } from "../../src/report/html/figures-only.ts";
 import { terminalReport } from "../../src/report/terminal-report.ts";
@@ -24,7 +24,7 @@ test("a query with no single answer is timed and ranked, and is called unchecked
   });
   expect(conclusion(analysis.targets[0]).at(-1)).toBe("The answers to drawn could not be checked in full.");
   expect(terminalReport(analysis)).toContain("baseline, unchecked");
-  expect([analysis.targets[0].ranking.length, allWell(analysis)]).toEqual([2, true]);
+  expect([analysis.targets[0].ranking.length, runSucceeded(analysis)]).toEqual([2, true]);
 });
 
 test("against the baseline, the rows at a LIMIT and a hidden order are checked on the engine", async () => {

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { allWell, cellsOf } from "../../src/analysis/analyse-run.ts";
+import { cellsOf, runSucceeded } from "../../src/analysis/analyse-run.ts";
 import { EngineFailure } from "../../src/common/errors.ts";
 import { conclusion } from "../../src/report/conclusion.ts";
 import { terminalReport } from "../../src/report/terminal-report.ts";
@@ -28,7 +28,7 @@ test("the engine sees exactly the scheduled calls, and a sample is the time of i
   expect(conclusion(analysis.targets[0]).join(" ")).toMatch(
     /^b is fastest\. b takes 0\.50× the time of a \(95% interval 0\.50–0\.50\)\. It loads in/,
   );
-  expect(allWell(analysis)).toBe(true);
+  expect(runSucceeded(analysis)).toBe(true);
   expect(fake.state.stops).toBe(1);
 });
 
@@ -44,7 +44,7 @@ test("a layout that drops one row is wrong-answer and unranked, however fast it 
     verdict: "",
     reason: expect.stringMatching(/Row 2 is \(3, .*not \(2, /),
   });
-  expect(allWell(analysis)).toBe(false);
+  expect(runSucceeded(analysis)).toBe(false);
 });
 
 test("all layouts can be wrong together, and one wrong answer among the timed ones is enough", async () => {
@@ -120,7 +120,7 @@ test("a dying engine keeps its finished rounds and does not end the next engine"
     null,
   ]);
   expect(readResults(folder).map(({ rounds }) => rounds)).toEqual(["4", "4", "12", "12"]);
-  expect([allWell(analysis), dying.state.stops]).toEqual([false, 1]);
+  expect([runSucceeded(analysis), dying.state.stops]).toEqual([false, 1]);
 });
 
 test("a query that only the engine can run is checked against the baseline, and the report says so", async () => {
@@ -160,7 +160,7 @@ test("an empty answer is flagged, and a missed expectation fails the run", async
   expect(terminalReport(analysis)).toContain("With 2 rounds no difference can be shown");
   expect(terminalReport(analysis)).toMatch(/The layouts take [\d.]+ [kM]B, more than the 1 B of memory/);
   expect(readResults(folder).map(({ expectation }) => expectation)).toEqual(["", "met", "", "missed"]);
-  expect(allWell(analysis)).toBe(false);
+  expect(runSucceeded(analysis)).toBe(false);
 });
 
 test("what a query leaves to do is done before the next begins, and is in no sample", async () => {

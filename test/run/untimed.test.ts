@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { allWell } from "../../src/analysis/analyse-run.ts";
+import { runSucceeded } from "../../src/analysis/analyse-run.ts";
 import { probingClient } from "../../src/run/probing-client.ts";
 import { cli, readResults } from "../support/cli.ts";
 import { fakeEngine, fakeScenario, runOnFake } from "../support/fake-engine.ts";
@@ -12,7 +12,7 @@ test("a run of no rounds warms and times nothing, and nothing made from it speak
   const { folder, analysis } = await runOnFake(fake, fakeScenario(2), { rounds: 0 });
   const callsOn = (name) => fake.state.calls.filter(({ layout }) => layout === name).map(({ kind }) => kind);
   expect([callsOn("warm"), callsOn("a")]).toEqual([[], ["load", "summary", "probe", "query"]]);
-  expect(allWell(analysis)).toBe(true);
+  expect(runSucceeded(analysis)).toBe(true);
   for (const row of readResults(folder)) {
     expect(row).toMatchObject({ status: "ok", verdict: "not timed", median_ms: "", ratio: "", load_ms: "" });
   }

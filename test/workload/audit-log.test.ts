@@ -122,7 +122,7 @@ test("counts loads and cut INSERTs as writers", async () => {
 test("past the limit, every run is still counted and the longest job is kept", async () => {
   const property = fc.asyncProperty(fc.array(fc.nat(40), { minLength: 30, maxLength: 80 }), async (columns) => {
     const log = doris("select nightly from t", { ms: 1e6 }) + columns.map((n) => doris(`select c${n} from t`)).join("");
-    const { patterns, unread } = await read({ log }, { limits: { signatures: 8, bytes: 1e6 } });
+    const { patterns, unread } = await read({ log }, { limits: { digests: 8, bytes: 1e6 } });
     expect(patterns.length).toBeLessThanOrEqual(8);
     expect(patterns[0].sql).toBe("select nightly from t");
     expect(runsOf([...patterns, ...unread]).reduce((a, b) => a + b)).toBe(columns.length + 1);

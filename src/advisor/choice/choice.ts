@@ -1,8 +1,8 @@
 import type { Settings } from "../../engines/settings.ts";
 import type { Pattern } from "../../workload/workload.ts";
-import type { CastKey, Move, QueryMovement, TableKey } from "../movement/movement.ts";
+import type { CastKey, Exchange, QueryMovement, TableKey } from "../movement/movement.ts";
 import type { QueryPlan } from "../plan/plan.ts";
-import type { Arrangement, KnownTable } from "../tables/tables.ts";
+import type { KnownTable, PhysicalDesign } from "../tables/tables.ts";
 
 export interface TracedQuery {
   pattern: Pattern;
@@ -18,7 +18,7 @@ export interface Recommendation {
   /** The hash and sort columns that it has now. Reads that rely on them may come to cost more. */
   today: { key: string[]; sort: string[] };
   /** The table as advised, with what it keeps of today's layout. */
-  arrangement: Arrangement;
+  arrangement: PhysicalDesign;
   /** This table's part of the saving in reads. The parts add up to the whole. */
   savedBytes: number;
   /** What the workload's writes to it move in addition. */
@@ -63,14 +63,14 @@ export interface Forecast {
   place: string;
   runs: number;
   /** In one run. */
-  before: Move[];
-  after: Move[];
+  before: Exchange[];
+  after: Exchange[];
   /** Whether the bytes were scaled to what the log measured. */
   fromLog: boolean;
 }
 
 /** Tables by name; one that is absent stays as it is. */
-export type Proposal = Record<string, Arrangement>;
+export type Proposal = Record<string, PhysicalDesign>;
 
 export interface Choice {
   /** The largest net saving first. None means "change nothing". */
@@ -84,7 +84,7 @@ export interface Choice {
   unstable: { name: string; reason: string }[];
   casts: (CastKey & { queries: string[] })[];
   /** Layouts to measure the advice against, by name: `first-column`, `most-joined`, and `runner-up` in a close call. */
-  rivals: Record<string, Proposal>;
+  alternatives: Record<string, Proposal>;
   /** False when the search ran out of time, and this is the best that it had found. */
   exact: boolean;
   notes: string[];
@@ -98,5 +98,5 @@ export interface UnusedKey extends TableKey {
 export const advisedProposal = ({ recommendations }: Pick<Choice, "recommendations">): Proposal =>
   Object.fromEntries(recommendations.map(({ table, arrangement }) => [table, arrangement]));
 
-export const arrangementIn = (proposal: Proposal, { name, current }: KnownTable): Arrangement =>
+export const designIn = (proposal: Proposal, { name, current }: KnownTable): PhysicalDesign =>
   (Object.hasOwn(proposal, name) && proposal[name]) || current;

@@ -1,27 +1,27 @@
 import { formatDuration, formatList } from "../../common/format.ts";
 import { isWithin } from "../../common/lists.ts";
-import { isTodays, type Picks } from "./candidates.ts";
+import { isCurrentKey, type Picks } from "./candidates.ts";
 import { advisedProposal, type Choice, type Proposal, type Recommendation } from "./choice.ts";
+import { type ChoiceContext, type ChoiceRequest, contextOf, idOf, keyText } from "./context.ts";
 import { forecastProposal, placementsOf, weighQueries } from "./forecast.ts";
-import { closeRival, proposalOf, recommend } from "./recommendations.ts";
+import { checkSkew, checkStatistics } from "./key-checks.ts";
+import { naiveBaselines } from "./naive-baselines.ts";
+import { proposalOf, recommend, runnerUpKey } from "./recommendations.ts";
 import { rejections } from "./rejections.ts";
-import { whyRivalLeads } from "./rival-lead.ts";
-import { rulesOfThumb } from "./rivals.ts";
 import { LayoutSearch } from "./search.ts";
-import { type ChoiceRequest, idOf, keyText, type Setting, settingOf } from "./setting.ts";
 import { chooseSort } from "./sort-key.ts";
-import { quickVeto, skewVeto } from "./vetoes.ts";
+import { whyNotAdvised } from "./why-not-advised.ts";
 
 /** The best layout with the other key of the weightiest close call. */
-async function runnerUp(advice: Recommendation[], picks: Picks, search: LayoutSearch, setting: Setting) {
+async function runnerUp(advice: Recommendation[], picks: Picks, search: LayoutSearch, context: ChoiceContext) {
   for (const { table } of advice) {
     const chosen = picks.get(table)?.candidate;
-    const rival = chosen && closeRival(chosen, search);
+    const rival = chosen && runnerUpKey(chosen, search);
     const others = rival && (await search.best(rival));
     if (!others) continue;
-    const proposal = proposalOf(others, setting);
-    for (const [name, { candidate, arrangement }] of others) {
-      proposal[name] = (await chooseSort(candidate.table, proposal[name] ?? arrangement, setting)).arrangement;
+    const proposal = proposalOf(others, context);
+    for (const [name, { candidate, design }] of others) {
+      proposal[name] = (await chooseSort(candidate.table, proposal[name] ?? design, context)).design;
     }
     return { "runner-up": proposal };
   }
@@ -29,19 +29,20 @@ async function runnerUp(advice: Recommendation[], picks: Picks, search: LayoutSe
 }
 
 /** What speaks against the keys that tables have today, where the workload shuffles enough of them to care. */
-async function faultsOfToday(search: LayoutSearch, setting: Setting): Promise<string[]> {
+async function currentKeyWarnings(search: LayoutSearch, context: ChoiceContext): Promise<string[]> {
   const notes: string[] = [];
-  const today = placementsOf({}, setting);
-  const largest = Math.max(...setting.used.map(({ storedBytes }) => storedBytes));
-  for (const candidate of search.candidates.filter(isTodays)) {
+  const today = placementsOf({}, context);
+  const largest = Math.max(...context.used.map(({ storedBytes }) => storedBytes));
+  for (const candidate of search.candidates.filter(isCurrentKey)) {
     const { table, key } = candidate;
     const buckets = today(table.name)?.buckets ?? 1;
     // However a small table is spread, no query waits for it.
     if (table.storedBytes < largest / 100 || buckets === 1) continue;
-    const quick = await quickVeto(candidate, buckets, setting);
+    const quick = await checkStatistics(candidate, buckets, context);
     const skew = quick ? null : await search.measure(candidate, buckets);
-    const veto = skew ? await skewVeto(candidate, skew, setting) : quick;
-    if (veto) notes.push(`Today's key of ${table.name}, ${keyText(key)}, would not be advised. ${veto.reason}`);
+    const rejection = skew ? await checkSkew(candidate, skew, context) : quick;
+    if (rejection)
+      notes.push(`Today's key of ${table.name}, ${keyText(key)}, would not be advised. ${rejection.reason}`);
   }
   return notes;
 }
@@ -50,7 +51,7 @@ async function faultsOfToday(search: LayoutSearch, setting: Setting): Promise<st
 const JOIN_HINT =
   /\/\*\+[^*]*\b(BROADCAST(JOIN)?|MAPJOIN|SHUFFLE_REPLICATE_NL|LEADING)\s*\(|\bJOIN\s*\[\s*(SHUFFLE|BROADCAST|BUCKET)\b/i;
 
-function hintsInTheWay(advice: Recommendation[], { queries }: Setting): string[] {
+function joinHintWarnings(advice: Recommendation[], { queries }: ChoiceContext): string[] {
   const helped = new Set(advice.flatMap(({ helps }) => helps));
   const hinted = queries.flatMap(({ pattern: { name, sql } }) => (helped.has(name) && JOIN_HINT.test(sql) ? name : []));
   if (hinted.length === 0) return [];
@@ -59,15 +60,15 @@ function hintsInTheWay(advice: Recommendation[], { queries }: Setting): string[]
   ];
 }
 
-function joinsOnPartOfKey(proposal: Proposal, setting: Setting): boolean {
-  const placements = placementsOf(proposal, setting);
-  return setting.demands.some(({ table, columns, operator }) => {
+function joinsOnPartOfKey(proposal: Proposal, context: ChoiceContext): boolean {
+  const placements = placementsOf(proposal, context);
+  return context.requirements.some(({ table, columns, operator }) => {
     const key = placements(table)?.key;
     return operator === "join" && key && isWithin(key, columns) && !isWithin(columns, key);
   });
 }
 
-function gatherCasts({ queries }: Setting): Choice["casts"] {
+function gatherCasts({ queries }: ChoiceContext): Choice["casts"] {
   const casts = new Map<string, Choice["casts"][number]>();
   for (const { movement, runs, pattern } of queries) {
     for (const cast of movement.casts) {
@@ -81,20 +82,20 @@ function gatherCasts({ queries }: Setting): Choice["casts"] {
 
 /** The keys, counts and sort orders with which the workload moves least, and why the others lost. */
 export async function chooseLayout(request: ChoiceRequest): Promise<Choice> {
-  const { weighed, unstable, notes } = weighQueries(request);
-  const setting = settingOf(request, weighed);
-  const search = new LayoutSearch(setting);
+  const { weighted, unstable, notes } = weighQueries(request);
+  const context = contextOf(request, weighted);
+  const search = new LayoutSearch(context);
   const picks = (await search.best()) as Picks;
-  const recommendations = await recommend(picks, search, setting);
+  const recommendations = await recommend(picks, search, context);
   const advice = advisedProposal({ recommendations });
-  const rivals = { ...rulesOfThumb(setting), ...(await runnerUp(recommendations, picks, search, setting)) };
+  const alternatives = { ...naiveBaselines(context), ...(await runnerUp(recommendations, picks, search, context)) };
   // Rivals run with the advice's settings, and must not lose for want of one.
-  const compared = picks.size > 0 ? [advice, ...Object.values(rivals)] : [advice];
-  const needsSettings = compared.some((proposal) => joinsOnPartOfKey(proposal, setting));
+  const compared = picks.size > 0 ? [advice, ...Object.values(alternatives)] : [advice];
+  const needsSettings = compared.some((proposal) => joinsOnPartOfKey(proposal, context));
 
-  notes.push(...hintsInTheWay(recommendations, setting), ...(await faultsOfToday(search, setting)));
-  const rejected = rejections(picks, search, setting);
-  notes.push(...Object.entries(rivals).flatMap((rival) => whyRivalLeads(rival, advice, rejected, setting) ?? []));
+  notes.push(...joinHintWarnings(recommendations, context), ...(await currentKeyWarnings(search, context)));
+  const rejected = rejections(picks, search, context);
+  notes.push(...Object.entries(alternatives).flatMap((rival) => whyNotAdvised(rival, advice, rejected, context) ?? []));
   if (!search.exact) {
     notes.push(
       `The search stopped at its limit of ${formatDuration(request.timeLimitMs)}. This is the best layout that it had found, and there may be a better one.`,
@@ -106,8 +107,8 @@ export async function chooseLayout(request: ChoiceRequest): Promise<Choice> {
     settings: (needsSettings && request.engine.bucketing.advice.movement.subsetSettings) || {},
     forecasts: forecastProposal(request, advice),
     unstable,
-    casts: gatherCasts(setting),
-    rivals,
+    casts: gatherCasts(context),
+    alternatives,
     exact: search.exact,
     notes,
   };

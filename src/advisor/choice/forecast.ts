@@ -1,20 +1,20 @@
 import { sumOf } from "../../common/lists.ts";
 import {
   bytesOf,
-  type ClusterShape,
-  type Move,
+  type ClusterSize,
+  type Exchange,
   type Placement,
   type Placements,
   type QueryMovement,
   type Step,
   UNKEYED,
 } from "../movement/movement.ts";
-import type { Arrangement, Tables } from "../tables/tables.ts";
+import type { PhysicalDesign, Tables } from "../tables/tables.ts";
 import type { Choice, Forecast, Proposal, TracedQuery } from "./choice.ts";
 import { spikesOf, whyUnstable } from "./stability.ts";
 
 /** A query that counts. Its `movement` is of one run, scaled to the log where `fromLog`. */
-export interface WeighedQuery extends TracedQuery {
+export interface WeightedQuery extends TracedQuery {
   runs: number;
   fromLog: boolean;
 }
@@ -23,30 +23,30 @@ export interface ForecastRequest {
   queries: TracedQuery[];
   days: string[];
   tables: Tables;
-  shape: ClusterShape;
+  cluster: ClusterSize;
 }
 
 /** Where today's keys spare a query nearly everything, what the log measured says little about the rest. */
 const LEAST_MEASURED_SHARE = 0.1;
 
-export const movesOf = ({ movement }: TracedQuery, placements: Placements): Move[] =>
-  movement.steps.flatMap((step) => step.moves(placements));
+export const exchangesOf = ({ movement }: TracedQuery, placements: Placements): Exchange[] =>
+  movement.steps.flatMap((step) => step.exchanges(placements));
 
-export const workloadBytes = (queries: readonly WeighedQuery[], placements: Placements): number =>
-  sumOf(queries, (query) => query.runs * bytesOf(movesOf(query, placements)));
+export const workloadBytes = (queries: readonly WeightedQuery[], placements: Placements): number =>
+  sumOf(queries, (query) => query.runs * bytesOf(exchangesOf(query, placements)));
 
-export function placementOf(arrangement: Arrangement, rewritten: boolean, shape: ClusterShape): Placement | undefined {
-  const { hash, buckets, colocate } = arrangement;
+export function placementOf(design: PhysicalDesign, rewritten: boolean, cluster: ClusterSize): Placement | undefined {
+  const { hash, buckets, colocate } = design;
   if (!hash?.length) return undefined;
   // A count that was left to the engine is taken to fill the cluster.
-  const count = typeof buckets === "number" ? buckets : shape.cores;
+  const count = typeof buckets === "number" ? buckets : cluster.cores;
   return { key: hash, buckets: count, group: colocate ?? null, rewritten };
 }
 
-export function placementsOf(proposal: Proposal, { tables, shape }: Pick<ForecastRequest, "tables" | "shape">) {
+export function placementsOf(proposal: Proposal, { tables, cluster }: Pick<ForecastRequest, "tables" | "cluster">) {
   const placed = new Map([
-    ...tables.list.map(({ name, current }) => [name, placementOf(current, false, shape)] as const),
-    ...Object.entries(proposal).map(([name, arrangement]) => [name, placementOf(arrangement, true, shape)] as const),
+    ...tables.list.map(({ name, current }) => [name, placementOf(current, false, cluster)] as const),
+    ...Object.entries(proposal).map(([name, design]) => [name, placementOf(design, true, cluster)] as const),
   ]);
   return (table: string) => placed.get(table);
 }
@@ -56,41 +56,41 @@ function scaled(movement: QueryMovement, factor: number): QueryMovement {
     items.map((item) => ({ ...item, bytes: item.bytes * factor }));
   return {
     ...movement,
-    steps: movement.steps.map((step) => ({ ...step, moves: (placements) => scale(step.moves(placements)) })),
-    demands: scale(movement.demands),
+    steps: movement.steps.map((step) => ({ ...step, exchanges: (placements) => scale(step.exchanges(placements)) })),
+    requirements: scale(movement.requirements),
     casts: scale(movement.casts),
-    idleKeys: scale(movement.idleKeys),
+    unusableKeys: scale(movement.unusableKeys),
   };
 }
 
 /** A query that was measured to move nothing has nothing to gain, but a layout that suits it less can still cost it. */
 function onlyLosing(movement: QueryMovement, today: Placements): QueryMovement {
   const losing = (step: Step): Step => {
-    const estimated = bytesOf(step.moves(today));
-    const moves = (placements: Placements) => {
-      const moved = step.moves(placements);
+    const estimated = bytesOf(step.exchanges(today));
+    const exchanges = (placements: Placements) => {
+      const moved = step.exchanges(placements);
       return bytesOf(moved) > estimated ? moved : [];
     };
-    return { ...step, moves };
+    return { ...step, exchanges };
   };
   return { ...scaled(movement, 0), steps: movement.steps.map(losing) };
 }
 
 /** The queries that are stable across days, each scaled to what the log measured under today's layout. */
 export function weighQueries(request: ForecastRequest) {
-  const { queries, days, shape } = request;
+  const { queries, days, cluster } = request;
   const today = placementsOf({}, request);
   // Rows that stay on their node are in our estimates, and not in a log's figure.
-  const crossingShare = shape.nodes > 1 ? 1 - 1 / shape.nodes : 1;
+  const crossingShare = cluster.nodes > 1 ? 1 - 1 / cluster.nodes : 1;
   const unstable: Choice["unstable"] = [];
   const figures = queries.flatMap((query) => {
     const reason = whyUnstable(query.pattern, days);
     if (reason) unstable.push({ name: query.pattern.name, reason });
     if (reason) return [];
     const { total, runs } = query.pattern.usage.shuffleBytes;
-    const estimated = bytesOf(movesOf(query, today));
+    const estimated = bytesOf(exchangesOf(query, today));
     const measured = runs > 0 ? total / runs / crossingShare : null;
-    const isTelling = estimated > LEAST_MEASURED_SHARE * bytesOf(movesOf(query, UNKEYED));
+    const isTelling = estimated > LEAST_MEASURED_SHARE * bytesOf(exchangesOf(query, UNKEYED));
     return [{ query, estimated, measured, factor: measured && isTelling ? measured / estimated : null }];
   });
   const telling = figures.filter(({ factor }) => factor !== null);
@@ -99,7 +99,7 @@ export function weighQueries(request: ForecastRequest) {
   const logMeasures = figures.some(({ measured }) => measured);
 
   const notes: string[] = [];
-  const weighed = figures.map(({ query, measured, factor }): WeighedQuery => {
+  const weighted = figures.map(({ query, measured, factor }): WeightedQuery => {
     const spikes = spikesOf(query.pattern, days);
     if (spikes) notes.push(spikes.note);
     const runs = query.pattern.usage.runs - (spikes?.extraRuns ?? 0);
@@ -108,18 +108,18 @@ export function weighQueries(request: ForecastRequest) {
     if (measured === 0) return { ...query, runs, fromLog: true, movement: onlyLosing(movement, today) };
     return { ...query, runs, fromLog: factor !== null, movement };
   });
-  return { weighed, unstable, notes };
+  return { weighted, unstable, notes };
 }
 
 /** What each query that counts moves today, and under any proposal. */
 export function forecastProposal(request: ForecastRequest, proposal: Proposal): Forecast[] {
   const [today, proposed] = [placementsOf({}, request), placementsOf(proposal, request)];
-  return weighQueries(request).weighed.map((query) => ({
+  return weighQueries(request).weighted.map((query) => ({
     name: query.pattern.name,
     place: query.pattern.place,
     runs: query.runs,
-    before: movesOf(query, today),
-    after: movesOf(query, proposed),
+    before: exchangesOf(query, today),
+    after: exchangesOf(query, proposed),
     fromLog: query.fromLog,
   }));
 }

@@ -2,24 +2,24 @@ import { formatBytes, formatList, plural } from "../../common/format.ts";
 import { isWithin } from "../../common/lists.ts";
 import type { Skew } from "../../skew/measure-skew.ts";
 import { bytesOf } from "../movement/movement.ts";
-import { attribute, type Part } from "./attribute.ts";
-import { type Candidate, isTodays, type Option, type Picks } from "./candidates.ts";
+import { type Candidate, isCurrentKey, type Picks, type RewriteOption } from "./candidates.ts";
 import type { Proposal, Recommendation } from "./choice.ts";
-import { movesOf, placementsOf, workloadBytes } from "./forecast.ts";
+import { type ChoiceContext, keyText, percent } from "./context.ts";
+import { exchangesOf, placementsOf, workloadBytes } from "./forecast.ts";
+import { nullGroup } from "./key-checks.ts";
 import { CLEAR_LEAD } from "./key-rules.ts";
 import type { LayoutSearch } from "./search.ts";
-import { keyText, percent, type Setting } from "./setting.ts";
 import { chooseSort } from "./sort-key.ts";
-import { nullGroup } from "./vetoes.ts";
+import { savingsByTable, type TableSaving } from "./table-savings.ts";
 
 /** The picks as arrangements, without the colocation groups that do nothing. */
-export function proposalOf(picks: Picks, setting: Setting): Proposal {
-  const bytes = (proposal: Proposal) => workloadBytes(setting.queries, placementsOf(proposal, setting));
-  let proposal: Proposal = Object.fromEntries([...picks].map(([table, { arrangement }]) => [table, arrangement]));
-  for (const [table, { arrangement, adopts }] of picks) {
-    const { colocate, ...alone } = arrangement;
-    const members = [...picks.values()].filter((other) => other.arrangement.colocate === colocate);
-    if (colocate === undefined || adopts || members.length > 1) continue;
+export function proposalOf(picks: Picks, context: ChoiceContext): Proposal {
+  const bytes = (proposal: Proposal) => workloadBytes(context.queries, placementsOf(proposal, context));
+  let proposal: Proposal = Object.fromEntries([...picks].map(([table, { design }]) => [table, design]));
+  for (const [table, { design, colocateWith }] of picks) {
+    const { colocate, ...alone } = design;
+    const members = [...picks.values()].filter((other) => other.design.colocate === colocate);
+    if (colocate === undefined || colocateWith || members.length > 1) continue;
     const ungrouped = { ...proposal, [table]: alone };
     if (bytes(ungrouped) <= bytes(proposal)) proposal = ungrouped;
   }
@@ -27,9 +27,9 @@ export function proposalOf(picks: Picks, setting: Setting): Proposal {
 }
 
 /** The table's best other key, where the chosen one does not clearly lead it. */
-export function closeRival(chosen: Candidate, search: LayoutSearch): Candidate | undefined {
+export function runnerUpKey(chosen: Candidate, search: LayoutSearch): Candidate | undefined {
   const rival = search.contenders(chosen.table).find(({ key }) => !isWithin(key, chosen.key));
-  return rival && chosen.credit < CLEAR_LEAD * rival.credit ? rival : undefined;
+  return rival && chosen.avoidableBytes < CLEAR_LEAD * rival.avoidableBytes ? rival : undefined;
 }
 
 function evenness(skew: Skew | null, buckets: number): string {
@@ -39,26 +39,33 @@ function evenness(skew: Skew | null, buckets: number): string {
   return `The fullest of ${plural(buckets, "bucket")} holds ${skew.maxOverMean.toFixed(2)} times the mean.${cause}`;
 }
 
-function whyThisKey({ candidate, buckets, adopts }: Option, picks: Picks, search: LayoutSearch): string[] {
-  const { table, key, credit, family } = candidate;
+function whyThisKey({ candidate, buckets, colocateWith }: RewriteOption, picks: Picks, search: LayoutSearch): string[] {
+  const { table, key, avoidableBytes, colocation } = candidate;
   const partners = [...picks.values()]
-    .filter((other) => other.candidate !== candidate && other.candidate.family === family && other.buckets === buckets)
+    .filter(
+      (other) =>
+        other.candidate !== candidate && other.candidate.colocation === colocation && other.buckets === buckets,
+    )
     .map((other) => `${other.candidate.table.name} ${keyText(other.candidate.key)}`);
-  const rival = closeRival(candidate, search);
+  const rival = runnerUpKey(candidate, search);
   return [
-    credit > 0 &&
-      `Joins, aggregates and windows that need its rows together by ${keyText(key)} would shuffle ${formatBytes(credit)} with no key and no broadcast.`,
-    isTodays(candidate) && `${table.name} has this key already; its bucket count or group changes.`,
+    avoidableBytes > 0 &&
+      `Joins, aggregates and windows that need its rows together by ${keyText(key)} would shuffle ${formatBytes(avoidableBytes)} with no key and no broadcast.`,
+    isCurrentKey(candidate) && `${table.name} has this key already; its bucket count or group changes.`,
     partners.length > 0 && `Its buckets match those of ${formatList(partners)}, so their rows meet in place.`,
     rival &&
-      `It is a close call: ${keyText(rival.key)} would serve ${formatBytes(rival.credit)} of shuffles. Measure both before you rewrite.`,
-    adopts
-      ? `It takes the ${plural(buckets, "bucket")}${family.group ? " and the group" : ""} of ${adopts.name}, which stays as it is.`
-      : family.whyBuckets,
+      `It is a close call: ${keyText(rival.key)} would serve ${formatBytes(rival.avoidableBytes)} of shuffles. Measure both before you rewrite.`,
+    colocateWith
+      ? `It takes the ${plural(buckets, "bucket")}${colocation.group ? " and the group" : ""} of ${colocateWith.name}, which stays as it is.`
+      : colocation.whyBuckets,
   ].filter((reason) => typeof reason === "string");
 }
 
-function costs({ candidate: { table } }: Option, { writeBytes }: Part, { queries }: Setting): string[] {
+function costs(
+  { candidate: { table } }: RewriteOption,
+  { writeBytes }: TableSaving,
+  { queries }: ChoiceContext,
+): string[] {
   const rewrite = `Rewriting its ${formatBytes(table.storedBytes)} is a one-off cost, which is not set against the saving.`;
   if (!queries.some(({ movement }) => movement.writes === table.name)) return [rewrite];
   const writes =
@@ -69,7 +76,7 @@ function costs({ candidate: { table } }: Option, { writeBytes }: Part, { queries
 }
 
 /** They move no bytes, so nothing else in the choice speaks for them. */
-function lostLookups({ table, key }: Candidate, { queries }: Setting): Recommendation["lostLookups"] {
+function lostLookups({ table, key }: Candidate, { queries }: ChoiceContext): Recommendation["lostLookups"] {
   const today = table.current.hash;
   return queries
     .filter(({ movement }) => {
@@ -83,19 +90,19 @@ function lostLookups({ table, key }: Candidate, { queries }: Setting): Recommend
 }
 
 /** The largest net saving first. */
-export async function recommend(picks: Picks, search: LayoutSearch, setting: Setting): Promise<Recommendation[]> {
-  const proposal = proposalOf(picks, setting);
-  const parts = attribute(proposal, setting);
-  const [today, proposed] = [placementsOf({}, setting), placementsOf(proposal, setting)];
-  const gaining = setting.queries
-    .filter((query) => bytesOf(movesOf(query, proposed)) < bytesOf(movesOf(query, today)))
+export async function recommend(picks: Picks, search: LayoutSearch, context: ChoiceContext): Promise<Recommendation[]> {
+  const proposal = proposalOf(picks, context);
+  const parts = savingsByTable(proposal, context);
+  const [today, proposed] = [placementsOf({}, context), placementsOf(proposal, context)];
+  const gaining = context.queries
+    .filter((query) => bytesOf(exchangesOf(query, proposed)) < bytesOf(exchangesOf(query, today)))
     .map(({ pattern }) => pattern.name);
   const recommendations: Recommendation[] = [];
   for (const [name, option] of picks) {
     const { candidate, buckets } = option;
-    const part = parts.get(name) as Part;
+    const part = parts.get(name) as TableSaving;
     const skew = search.skews.get(option) ?? null;
-    const sorted = await chooseSort(candidate.table, proposal[name] ?? option.arrangement, setting);
+    const sorted = await chooseSort(candidate.table, proposal[name] ?? option.design, context);
     const saved = (query: string) => part.byQuery.get(query) ?? 0;
     const { current, declared } = candidate.table;
     recommendations.push({
@@ -103,19 +110,19 @@ export async function recommend(picks: Picks, search: LayoutSearch, setting: Set
       key: candidate.key,
       buckets,
       today: { key: declared?.hash ?? current.hash ?? current.primaryKey ?? [], sort: current.sort ?? [] },
-      arrangement: sorted.arrangement,
+      arrangement: sorted.design,
       savedBytes: part.savedBytes,
       writeBytes: part.writeBytes,
       rewriteBytes: candidate.table.storedBytes,
       maxOverMean: skew?.maxOverMean ?? null,
       sorts: sorted.sorts,
       helps: gaining.filter((query) => saved(query) > 0).sort((a, b) => saved(b) - saved(a)),
-      lostLookups: lostLookups(candidate, setting),
+      lostLookups: lostLookups(candidate, context),
       reasons: [
         ...whyThisKey(option, picks, search),
         evenness(skew, buckets),
         ...sorted.reasons,
-        ...costs(option, part, setting),
+        ...costs(option, part, context),
       ],
     });
   }

@@ -3,12 +3,12 @@ import { isSameSet, sumOf } from "../../common/lists.ts";
 import type { Skew } from "../../skew/measure-skew.ts";
 import { bytesOf, type Placements, type Step } from "../movement/movement.ts";
 import type { KnownTable } from "../tables/tables.ts";
-import { type Candidate, findCandidates, isTodays, type Option, type Picks } from "./candidates.ts";
+import { type Candidate, findCandidates, isCurrentKey, type Picks, type RewriteOption } from "./candidates.ts";
+import type { ChoiceContext, TableAndKey } from "./context.ts";
 import { placementsOf, workloadBytes } from "./forecast.ts";
+import { checkSkew, checkStatistics, type RejectionReason } from "./key-checks.ts";
 import { CLEAR_LEAD, contenders, dominance } from "./key-rules.ts";
 import { type Factor, minimize } from "./minimize.ts";
-import type { Keyed, Setting } from "./setting.ts";
-import { quickVeto, skewVeto, type Veto } from "./vetoes.ts";
 
 /** The keys of one table that enter the joint choice. */
 export const MOST_KEYS = 8;
@@ -16,7 +16,7 @@ export const MOST_KEYS = 8;
 const STRONG_SHARE = 0.05;
 const MOST_MEASURED_CONTENDERS = 3;
 
-const UNPROVEN: Veto = {
+const UNPROVEN: RejectionReason = {
   cause: "unproven",
   reason:
     "No query shuffles on exactly these columns, and their skew could not be measured. Give the data, or check the key with layoutbench skew.",
@@ -26,38 +26,38 @@ const UNPROVEN: Veto = {
  * A step's bytes, as the search counts them. A partial aggregate that still shuffles may send less from fewer tasks.
  * That comes of a bucket count and not of a key, so it earns nothing.
  */
-export function countedBytes({ moves }: Step, today: Placements): (placements: Placements) => number {
-  const todays = bytesOf(moves(today));
+export function countedBytes({ exchanges }: Step, today: Placements): (placements: Placements) => number {
+  const currentBytes = bytesOf(exchanges(today));
   return (placements) => {
-    const moved = moves(placements);
+    const moved = exchanges(placements);
     const stillGroups = moved.some(({ operator }) => operator === "aggregate" || operator === "window");
-    return Math.max(bytesOf(moved), stillGroups ? todays : 0);
+    return Math.max(bytesOf(moved), stillGroups ? currentBytes : 0);
   };
 }
 
 /** Solves, checks the keys that came out, and solves again without those that failed. */
 export class LayoutSearch {
   readonly candidates: Candidate[];
-  readonly vetoes = new Map<Option, Veto>();
+  readonly rejected = new Map<RewriteOption, RejectionReason>();
   /** Null where it could not be measured. */
-  readonly skews = new Map<Option, Skew | null>();
+  readonly skews = new Map<RewriteOption, Skew | null>();
   /** Tables with little at stake and no dominant key. */
   readonly undecided = new Set<KnownTable>();
   exact = true;
-  readonly #setting: Setting;
+  readonly #context: ChoiceContext;
   readonly #today: Placements;
-  readonly #screened = new Set<Option>();
+  readonly #screened = new Set<RewriteOption>();
   /** The steps, by the tables that they depend on. Their bytes are remembered from one solution to the next. */
-  readonly #costs: { tables: string[]; bytes(picked: (Option | undefined)[]): number }[];
+  readonly #costs: { tables: string[]; bytes(picked: (RewriteOption | undefined)[]): number }[];
   #spentMs = 0;
 
-  constructor(setting: Setting) {
-    this.#setting = setting;
-    this.#today = placementsOf({}, setting);
-    this.candidates = findCandidates(setting);
-    const open = setting.used.filter((table) => this.#keysOf(table).length > 0).map(({ name }) => name);
+  constructor(context: ChoiceContext) {
+    this.#context = context;
+    this.#today = placementsOf({}, context);
+    this.candidates = findCandidates(context);
+    const open = context.used.filter((table) => this.#keysOf(table).length > 0).map(({ name }) => name);
     const scopes = new Map<string, { tables: string[]; steps: ((placements: Placements) => number)[] }>();
-    for (const { movement, runs } of setting.queries) {
+    for (const { movement, runs } of context.queries) {
       for (const step of movement.steps) {
         const tables = open.filter((name) => step.tables.includes(name));
         const scope = scopes.get(JSON.stringify(tables)) ?? { tables, steps: [] };
@@ -68,7 +68,7 @@ export class LayoutSearch {
     }
     this.#costs = [...scopes.values()].map(({ tables, steps }) => {
       const known = new Map<string, number>();
-      const bytes = (picked: (Option | undefined)[]) => {
+      const bytes = (picked: (RewriteOption | undefined)[]) => {
         const id = picked.map((option) => option?.id).join();
         const placements: Placements = (table) => picked[tables.indexOf(table)]?.placement ?? this.#today(table);
         const total = known.get(id) ?? sumOf(steps, (step) => step(placements));
@@ -87,20 +87,20 @@ export class LayoutSearch {
     return sumOf(this.#costs, ({ tables, bytes }) => bytes(tables.map((table) => picks.get(table))));
   }
 
-  standing({ options }: Candidate): Option[] {
-    return options.filter((option) => !this.vetoes.has(option));
+  openOptions({ options }: Candidate): RewriteOption[] {
+    return options.filter((option) => !this.rejected.has(option));
   }
 
   #isRefused(candidate: Candidate): boolean {
-    return candidate.options.length > 0 && this.standing(candidate).length === 0;
+    return candidate.options.length > 0 && this.openOptions(candidate).length === 0;
   }
 
   #keysOf(table: KnownTable): Candidate[] {
-    return this.candidates.filter((each) => each.table === table && each.stake > 0 && !this.#isRefused(each));
+    return this.candidates.filter((each) => each.table === table && each.groupBytes > 0 && !this.#isRefused(each));
   }
 
   shortlist(table: KnownTable): Candidate[] {
-    return this.#keysOf(table).filter((candidate, rank) => rank < MOST_KEYS || isTodays(candidate));
+    return this.#keysOf(table).filter((candidate, rank) => rank < MOST_KEYS || isCurrentKey(candidate));
   }
 
   /** A key is taken to be even until it is measured, which it is before it decides anything. */
@@ -108,70 +108,72 @@ export class LayoutSearch {
     return contenders(this.shortlist(table), () => true);
   }
 
-  async measure({ table, key }: Keyed, buckets: number): Promise<Skew | null> {
-    const { tables, bucketing, signal } = this.#setting;
+  async measure({ table, key }: TableAndKey, buckets: number): Promise<Skew | null> {
+    const { tables, bucketing, signal } = this.#context;
     signal.throwIfAborted();
     return table.rows === 0 ? null : tables.skew(table.name, key, buckets, bucketing.hash);
   }
 
   /** Applies the cheap vetoes, until the shortlist holds only keys that have passed them. */
   async #screen(table: KnownTable): Promise<void> {
-    const options = this.shortlist(table).flatMap((candidate) => this.standing(candidate));
+    const options = this.shortlist(table).flatMap((candidate) => this.openOptions(candidate));
     const fresh = options.filter((option) => !this.#screened.has(option));
     for (const option of fresh) {
       const { candidate, buckets } = option;
-      const unused = this.#setting.unused.find(
+      const unused = this.#context.unused.find(
         (each) => each.table === table.name && isSameSet(each.columns, candidate.key),
       );
-      const veto: Veto | undefined = unused
+      const rejection: RejectionReason | undefined = unused
         ? { cause: "unused", reason: unused.reason }
-        : await quickVeto(candidate, buckets, this.#setting);
+        : await checkStatistics(candidate, buckets, this.#context);
       this.#screened.add(option);
-      if (veto) this.vetoes.set(option, veto);
+      if (rejection) this.rejected.set(option, rejection);
     }
     if (fresh.length > 0) await this.#screen(table);
   }
 
-  async #check(option: Option): Promise<void> {
-    if (this.skews.has(option) || this.vetoes.has(option)) return;
+  async #check(option: RewriteOption): Promise<void> {
+    if (this.skews.has(option) || this.rejected.has(option)) return;
     const { candidate, buckets } = option;
     const skew = await this.measure(candidate, buckets);
     this.skews.set(option, skew);
-    const veto = skew && (await skewVeto(candidate, skew, this.#setting));
-    if (veto) this.vetoes.set(option, veto);
+    const rejection = skew && (await checkSkew(candidate, skew, this.#context));
+    if (rejection) this.rejected.set(option, rejection);
     if (skew) return;
     // Rows that join have the same values, so a key that a partner is shuffled on speaks for this table too.
-    const proven = new Set(this.candidates.filter(({ shuffledOn }) => shuffledOn).map(({ family }) => family));
+    const proven = new Set(this.candidates.filter(({ shuffledOn }) => shuffledOn).map(({ colocation }) => colocation));
     for (const other of this.candidates.filter(
-      ({ table, family }) => table === candidate.table && !proven.has(family),
+      ({ table, colocation }) => table === candidate.table && !proven.has(colocation),
     )) {
-      for (const each of this.standing(other)) this.vetoes.set(each, UNPROVEN);
+      for (const each of this.openOptions(other)) this.rejected.set(each, UNPROVEN);
     }
   }
 
   #solve(forced?: Candidate): Picks {
-    const { used, leastGain, timeLimitMs, queries, now = () => performance.now() } = this.#setting;
-    const domains = used.map((table): (Option | undefined)[] => {
+    const { used, minSaving, timeLimitMs, queries, now = () => performance.now() } = this.#context;
+    const domains = used.map((table): (RewriteOption | undefined)[] => {
       if (table === forced?.table)
-        return isTodays(forced) ? [undefined, ...this.standing(forced)] : this.standing(forced);
+        return isCurrentKey(forced) ? [undefined, ...this.openOptions(forced)] : this.openOptions(forced);
       const open = this.undecided.has(table) ? [] : this.shortlist(table);
-      return [undefined, ...open.flatMap((candidate) => this.standing(candidate))];
+      return [undefined, ...open.flatMap((candidate) => this.openOptions(candidate))];
     });
-    const factor = (tables: string[], cost: (picked: (Option | undefined)[]) => number): Factor => {
+    const factor = (tables: string[], cost: (picked: (RewriteOption | undefined)[]) => number): Factor => {
       const variables = tables.map((table) => used.findIndex(({ name }) => name === table));
       return { variables, cost: (values) => cost(variables.map((each, at) => domains[each]?.[values[at] as number])) };
     };
-    const prohibitive = 2 * (workloadBytes(queries, this.#today) + this.#setting.unkeyedBytes);
+    const prohibitive = 2 * (workloadBytes(queries, this.#today) + this.#context.unkeyedBytes);
     const factors = [
       ...this.#costs.map(({ tables, bytes }) => factor(tables, bytes)),
       ...used.flatMap(({ name }, index) => {
         const domain = domains[index] ?? [];
-        const adopted = new Set(domain.flatMap((option) => option?.adopts ?? []));
+        const adopted = new Set(domain.flatMap((option) => option?.colocateWith ?? []));
         return [
           // Every rewrite must earn its keep, and a tie goes to the better credited key.
-          factor([name], ([option]) => (option ? leastGain * (1 + domain.indexOf(option) / 1e6) : 0)),
+          factor([name], ([option]) => (option ? minSaving * (1 + domain.indexOf(option) / 1e6) : 0)),
           ...[...adopted].map((partner) =>
-            factor([name, partner.name], ([own, theirs]) => (own?.adopts === partner && theirs ? prohibitive : 0)),
+            factor([name, partner.name], ([own, theirs]) =>
+              own?.colocateWith === partner && theirs ? prohibitive : 0,
+            ),
           ),
         ];
       }),
@@ -186,21 +188,22 @@ export class LayoutSearch {
   }
 
   /** The losing keys that could make a table's choice a close call, or that carry much of the workload. */
-  #strongContenders(picks: Picks): Option[] {
-    return this.#setting.used.flatMap((table) => {
+  #strongContenders(picks: Picks): RewriteOption[] {
+    return this.#context.used.flatMap((table) => {
       const chosen = picks.get(table.name)?.candidate;
-      const isStrong = ({ credit }: Candidate) =>
-        credit >= STRONG_SHARE * this.#setting.unkeyedBytes || (chosen && credit * CLEAR_LEAD > chosen.credit);
+      const isStrong = ({ avoidableBytes }: Candidate) =>
+        avoidableBytes >= STRONG_SHARE * this.#context.unkeyedBytes ||
+        (chosen && avoidableBytes * CLEAR_LEAD > chosen.avoidableBytes);
       return this.contenders(table)
         .slice(0, MOST_MEASURED_CONTENDERS)
         .filter((candidate) => candidate !== chosen && isStrong(candidate))
-        .flatMap((candidate) => this.standing(candidate).slice(0, 1));
+        .flatMap((candidate) => this.openOptions(candidate).slice(0, 1));
     });
   }
 
   /** The best layout whose keys pass every check; with `forced`, the best that has that key, or null if it fails. */
   async best(forced?: Candidate): Promise<Picks | null> {
-    const { used, signal } = this.#setting;
+    const { used, signal } = this.#context;
     for (;;) {
       // Lets an interrupt through between solutions.
       await setImmediate();
@@ -208,10 +211,10 @@ export class LayoutSearch {
       for (const table of used) await this.#screen(table);
       if (forced && this.#isRefused(forced)) return null;
       const picks = this.#solve(forced);
-      const refusals = this.vetoes.size;
+      const refusals = this.rejected.size;
       for (const option of picks.values()) await this.#check(option);
       if (!forced) for (const option of this.#strongContenders(picks)) await this.#check(option);
-      if (this.vetoes.size > refusals) continue;
+      if (this.rejected.size > refusals) continue;
       const undecided = used.filter(
         (table) => picks.has(table.name) && dominance(this.contenders(table)) === "undecided",
       );

@@ -1,8 +1,8 @@
 import { isSameList, sumOf } from "../../common/lists.ts";
-import type { Arrangement, KnownTable } from "../tables/tables.ts";
+import type { KnownTable, PhysicalDesign } from "../tables/tables.ts";
 import type { Recommendation } from "./choice.ts";
-import { keyText, percent, type Setting } from "./setting.ts";
-import { whyUnsupported } from "./vetoes.ts";
+import { type ChoiceContext, keyText, percent } from "./context.ts";
+import { whyUnsupported } from "./key-checks.ts";
 
 /** A filter column leads the sort when its filters spare this share of the rows that the workload reads. */
 const USEFUL_SHARE = 0.2;
@@ -12,7 +12,7 @@ const SIZE_TOLERANCE = 1.1;
 const IN_RUNS = 0.5;
 
 /** The column whose filters leave out the most rows, over all runs that read the table. Partitions serve their own. */
-function bestFilter({ name, columns, current }: KnownTable, { queries }: Setting) {
+function bestFilter({ name, columns, current }: KnownTable, { queries }: ChoiceContext) {
   const readers = queries.filter(({ movement }) => movement.reads.includes(name));
   const spared = (column: string) =>
     sumOf(readers, ({ movement, runs }) => {
@@ -27,18 +27,18 @@ function bestFilter({ name, columns, current }: KnownTable, { queries }: Setting
 }
 
 /** Takes the first order, by usefulness, that stores the table about as small as any. */
-export async function chooseSort(table: KnownTable, hashed: Arrangement, setting: Setting) {
-  const { tables, signal } = setting;
-  const { sort: todays, ...unsorted } = hashed;
-  const arranged = (sort: string[]): Arrangement => (sort.length > 0 ? { ...unsorted, sort } : unsorted);
-  const filter = bestFilter(table, setting);
+export async function chooseSort(table: KnownTable, hashed: PhysicalDesign, context: ChoiceContext) {
+  const { tables, signal } = context;
+  const { sort: currentSort, ...unsorted } = hashed;
+  const arranged = (sort: string[]): PhysicalDesign => (sort.length > 0 ? { ...unsorted, sort } : unsorted);
+  const filter = bestFilter(table, context);
   const byFilter = filter && {
     sort: [filter.column],
     why: `filters on it leave out ${percent(filter.spared)} of the rows that the workload reads`,
   };
   const isUseful = filter !== undefined && filter.spared >= USEFUL_SHARE;
   const orders = [
-    todays?.length ? { sort: todays, why: "that is today's order" } : undefined,
+    currentSort?.length ? { sort: currentSort, why: "that is today's order" } : undefined,
     isUseful ? byFilter : undefined,
     { sort: hashed.hash ?? [], why: "that keeps the rows of a key together" },
     byFilter,
@@ -48,7 +48,7 @@ export async function chooseSort(table: KnownTable, hashed: Arrangement, setting
   const tried: (Recommendation["sorts"][number] & { why: string })[] = [];
   for (const { sort, why } of orders) {
     if (tried.some((other) => isSameList(other.sort, sort))) continue;
-    if (sort.length > 0 && whyUnsupported(table, arranged(sort), setting)) continue;
+    if (sort.length > 0 && whyUnsupported(table, arranged(sort), context)) continue;
     signal.throwIfAborted();
     tried.push({ sort, why, sizeRatio: await tables.sizeRatio(table.name, arranged(sort)) });
   }
@@ -70,5 +70,5 @@ export async function chooseSort(table: KnownTable, hashed: Arrangement, setting
       );
     }
   }
-  return { arrangement: arranged(sort), sorts: tried.map(({ sort, sizeRatio }) => ({ sort, sizeRatio })), reasons };
+  return { design: arranged(sort), sorts: tried.map(({ sort, sizeRatio }) => ({ sort, sizeRatio })), reasons };
 }

@@ -2,12 +2,12 @@ import { quoteIdentifier } from "../../common/duckdb.ts";
 import { isTime } from "../../common/table.ts";
 import type { Equality, Field, JoinNode, ScanNode } from "../plan/plan.ts";
 import type { Tables } from "../tables/tables.ts";
-import { drawn, type Size, sizeOf, thinned } from "./size.ts";
-import { scanShare, statisticsOf, storedCombinations, storedTogether, tableNamed } from "./statistics.ts";
+import { expectedDistinct, filteredSize, type Size, sizeOf } from "./size.ts";
+import { scanSelectivity, statisticsOf, storedCombinations, storedTogether, tableNamed } from "./statistics.ts";
 
 export type JoinType = JoinNode["type"] | "inner";
 
-interface Side {
+interface JoinInput {
   size: Size;
   /** Set when the side is nothing but a scan. */
   scan?: ScanNode;
@@ -17,7 +17,7 @@ export interface JoinSize extends Size {
   /** For each side, the share of its rows that find a partner. */
   matched: [left: number, right: number];
   /** For each side, whether its key tells its rows apart. */
-  keyed: [left: boolean, right: boolean];
+  hasUniqueKey: [left: boolean, right: boolean];
 }
 
 /** Counts of distinct values are approximate. */
@@ -28,7 +28,12 @@ const FAR_WIDER = 5;
  * A calendar spans centuries and the facts a few years, so a filter's share of the calendar says little.
  * Gives the share of the facts' span that passes, or undefined for any other kind of dimension.
  */
-async function shareOfSpan(tables: Tables, { scan }: Side, key: Field, factKey: Field): Promise<number | undefined> {
+async function shareOfSpan(
+  tables: Tables,
+  { scan }: JoinInput,
+  key: Field,
+  factKey: Field,
+): Promise<number | undefined> {
   if (!scan || !key.stored || scan.conditions.length === 0) return undefined;
   const [own, fact] = [await statisticsOf(tables, key), await statisticsOf(tables, factKey)];
   if (!own.distinct || !fact.distinct || own.distinct < FAR_WIDER * fact.distinct) return undefined;
@@ -43,7 +48,7 @@ async function shareOfSpan(tables: Tables, { scan }: Side, key: Field, factKey: 
     if (within && passing) return Math.min(1, passing / within);
   }
   // A few rows are a period that the facts cover. Many are something that recurs, such as a month.
-  const share = await scanShare(tables, scan);
+  const share = await scanSelectivity(tables, scan);
   const rows = share * tableNamed(tables, scan.table).rows;
   return rows <= fact.distinct ? rows / fact.distinct : share;
 }
@@ -51,7 +56,7 @@ async function shareOfSpan(tables: Tables, { scan }: Side, key: Field, factKey: 
 export async function joinSize(
   tables: Tables,
   type: JoinType,
-  [left, right]: [Side, Side],
+  [left, right]: [JoinInput, JoinInput],
   equalities: readonly Equality[],
   otherShare: number,
 ): Promise<JoinSize> {
@@ -79,24 +84,24 @@ export async function joinSize(
     Math.min(1, rightValues / values) * otherShare,
     Math.min(1, leftValues / values) * otherShare,
   ];
-  const keyed: JoinSize["keyed"] = [
+  const hasUniqueKey: JoinSize["hasUniqueKey"] = [
     leftValues >= NEARLY_ALL * left.size.rows,
     rightValues >= NEARLY_ALL * right.size.rows,
   ];
   if (type === "semi" || type === "anti") {
     // A query asks for rows without a partner because there are some.
     const share = type === "semi" ? matched[0] : Math.max(0.1, 1 - matched[0]);
-    return { ...thinned(tables, left.size, share, leftKeys), matched, keyed };
+    return { ...filteredSize(tables, left.size, share, leftKeys), matched, hasUniqueKey };
   }
 
-  const fanOut = keyed[1] ? 1 : right.size.rows / rightValues;
+  const fanOut = hasUniqueKey[1] ? 1 : right.size.rows / rightValues;
   const pairs = left.size.rows * (rightValues / values) * fanOut * otherShare;
   const rows =
     pairs +
     (type === "inner" ? 0 : left.size.rows * (1 - matched[0])) +
     (type === "full" ? right.size.rows * (1 - matched[1]) : 0);
-  const keptLeft = type === "inner" ? thinned(tables, left.size, matched[0], leftKeys) : left.size;
-  const keptRight = type === "full" ? right.size : thinned(tables, right.size, matched[1], rightKeys);
+  const keptLeft = type === "inner" ? filteredSize(tables, left.size, matched[0], leftKeys) : left.size;
+  const keptRight = type === "full" ? right.size : filteredSize(tables, right.size, matched[1], rightKeys);
 
   const size = sizeOf(rows, [...left.size.fields, ...right.size.fields], async (asked) => {
     const ofLeft = asked.filter((field) => left.size.fields.has(field));
@@ -105,14 +110,14 @@ export async function joinSize(
     if (ofLeft.length === 0) return keptRight.groups(ofRight);
     // A key decides its side's other fields, so they add no groups.
     const wholeKey = equalities.every((pair) => pair.some((field) => asked.includes(field)));
-    if (keyed[1] && wholeKey) return keptLeft.groups([...ofLeft, ...leftKeys]);
-    if (keyed[0] && wholeKey) return keptRight.groups([...ofRight, ...rightKeys]);
+    if (hasUniqueKey[1] && wholeKey) return keptLeft.groups([...ofLeft, ...leftKeys]);
+    if (hasUniqueKey[0] && wholeKey) return keptRight.groups([...ofRight, ...rightKeys]);
     const rightGroups = await keptRight.groups(ofRight);
-    if (keyed[1] && rightGroups >= NEARLY_ALL * keptRight.rows) return keptLeft.groups([...ofLeft, ...leftKeys]);
+    if (hasUniqueKey[1] && rightGroups >= NEARLY_ALL * keptRight.rows) return keptLeft.groups([...ofLeft, ...leftKeys]);
     const leftGroups = await keptLeft.groups(ofLeft);
-    const independent = Math.max(leftGroups, rightGroups, drawn(leftGroups * rightGroups, rows));
+    const independent = Math.max(leftGroups, rightGroups, expectedDistinct(leftGroups * rightGroups, rows));
     const byKey = [...ofLeft, ...leftKeys];
-    return keyed[1] && storedTogether(byKey) ? Math.min(independent, await keptLeft.groups(byKey)) : independent;
+    return hasUniqueKey[1] && storedTogether(byKey) ? Math.min(independent, await keptLeft.groups(byKey)) : independent;
   });
-  return { ...size, matched, keyed };
+  return { ...size, matched, hasUniqueKey };
 }

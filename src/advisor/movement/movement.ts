@@ -21,11 +21,11 @@ export interface TableKey {
   columns: string[];
 }
 
-export type MovingOperator = "join" | "aggregate" | "window" | "write";
+export type ExchangeOperator = "join" | "aggregate" | "window" | "write";
 
 /** Rows on their way to an operator, in one run of a query. */
-export interface Move {
-  operator: MovingOperator;
+export interface Exchange {
+  operator: ExchangeOperator;
   kind: "shuffle" | "broadcast";
   bytes: number;
   /** The keys traced to each table whose rows these are; none where the keys are computed. */
@@ -37,8 +37,8 @@ export interface Move {
 export const bytesOf = (items: readonly { bytes: number }[]): number => sumOf(items, ({ bytes }) => bytes);
 
 /** A table whose rows an operator needs together by some of its columns, so that hashing on any of them may serve. */
-export interface Demand extends TableKey {
-  operator: MovingOperator;
+export interface RequiredDistribution extends TableKey {
+  operator: ExchangeOperator;
   /** What would move to that operator, for this side, if no table had a key. */
   bytes: number;
   /** For a join or a write: the other side's columns, in step with `columns`, and null where one has no partner. */
@@ -55,7 +55,7 @@ export interface CastKey {
 }
 
 /** A join key that makes no demand: the other side is broadcast under every layout, or the join computes on it. */
-export interface IdleKey extends TableKey {
+export interface UnusableKey extends TableKey {
   cause: "broadcast" | "computed";
   /** What the join moves. */
   bytes: number;
@@ -63,9 +63,9 @@ export interface IdleKey extends TableKey {
 
 /** One operator of a query. */
 export interface Step {
-  /** The only tables whose placements `moves` depends on. */
+  /** The only tables whose placements `exchanges` depends on. */
   tables: string[];
-  moves(placements: Placements): Move[];
+  exchanges(placements: Placements): Exchange[];
 }
 
 /** What one run of a query moves, as a function of the layout. */
@@ -73,15 +73,15 @@ export interface QueryMovement {
   reads: string[];
   writes: string | null;
   steps: Step[];
-  demands: Demand[];
+  requirements: RequiredDistribution[];
   casts: CastKey[];
-  idleKeys: IdleKey[];
+  unusableKeys: UnusableKey[];
   /** Stored columns that it filters on, the candidates for a sort key. `share` of the rows pass. */
   filters: { table: string; column: string; share: number; byEquality: boolean }[];
 }
 
 /** Where the queries run. */
-export interface ClusterShape {
+export interface ClusterSize {
   nodes: number;
   /** In the whole cluster. */
   cores: number;

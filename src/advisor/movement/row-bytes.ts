@@ -23,9 +23,9 @@ function typeBytes(type: ColumnType | null): number {
 export const plannedRowBytes = (fields: readonly Field[]): number => 8 + sum(fields.map(({ type }) => typeBytes(type)));
 
 /** The stored column that a union's column or an expression most resembles. */
-function likeness(field: Field): Field {
+function resembledColumn(field: Field): Field {
   const [first] = field.from;
-  return !field.stored && first?.type === field.type ? likeness(first) : field;
+  return !field.stored && first?.type === field.type ? resembledColumn(first) : field;
 }
 
 async function valueBytes(tables: Tables, field: Field, encoding: RowEncoding): Promise<number> {
@@ -33,7 +33,7 @@ async function valueBytes(tables: Tables, field: Field, encoding: RowEncoding): 
   const isText = field.type === "VARCHAR";
   const padded = (bytes: number) => Math.ceil(bytes / wordBytes) * wordBytes;
   if (!isText && compressedValueBytes === undefined) return padded(typeBytes(field.type));
-  const { distinct, meanBytes } = await statisticsOf(tables, likeness(field));
+  const { distinct, meanBytes } = await statisticsOf(tables, resembledColumn(field));
   const length = meanBytes ?? ASSUMED.textBytes;
   if (compressedValueBytes === undefined) return padded(length) + textBytes;
   const values =

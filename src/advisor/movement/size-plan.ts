@@ -17,14 +17,14 @@ import {
   aggregateSize,
   branchOf,
   computedSize,
+  filteredSize,
   type Size,
   scanSize,
   sizeOf,
   sourcesIn,
-  thinned,
   unionSize,
 } from "./size.ts";
-import { guessedShare } from "./statistics.ts";
+import { estimatedSelectivity } from "./statistics.ts";
 
 export interface SizedJoin {
   kind: "join";
@@ -74,7 +74,7 @@ async function joined(
   equalities: Equality[],
   conditions: readonly Condition[],
 ): Promise<SizedJoin> {
-  const size = await joinSize(tables, type, inputs, equalities, await guessedShare(tables, conditions));
+  const size = await joinSize(tables, type, inputs, equalities, await estimatedSelectivity(tables, conditions));
   return { kind: "join", type, inputs, equalities, size, uses: [...equalities.flat(), ...fieldsOf(conditions)] };
 }
 
@@ -115,10 +115,10 @@ async function orderJoins(sizing: Sizing, node: InnerJoinNode, inputs: Sized[]):
 }
 
 /** How many rows of each partition pass, where the condition bounds one of the window's ranks. */
-function rankLimit({ results }: WindowNode, { fields: [field], shape }: Condition): number | undefined {
+function rankLimit({ results }: WindowNode, { fields: [field], predicate }: Condition): number | undefined {
   if (!field || !results.includes(field) || !/^(dense_rank|rank|row_number)\b/i.test(field.name)) return undefined;
-  if (shape.kind === "equals") return shape.values;
-  return shape.kind === "range" ? (shape.high ?? undefined) : undefined;
+  if (predicate.kind === "equals") return predicate.values;
+  return predicate.kind === "range" ? (predicate.high ?? undefined) : undefined;
 }
 
 async function filtered({ tables }: Sizing, input: Sized, conditions: readonly Condition[]): Promise<Sized> {
@@ -133,7 +133,7 @@ async function filtered({ tables }: Sizing, input: Sized, conditions: readonly C
     }
   }
   const uses = fieldsOf(conditions);
-  const size = thinned(tables, input.size, share * (await guessedShare(tables, rest)), uses);
+  const size = filteredSize(tables, input.size, share * (await estimatedSelectivity(tables, rest)), uses);
   return { kind: "in-place", inputs: [source], uses, size };
 }
 

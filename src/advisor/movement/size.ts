@@ -1,7 +1,7 @@
 import { sum, unique } from "../../common/lists.ts";
 import type { AggregateNode, Field, ScanNode } from "../plan/plan.ts";
 import type { Tables } from "../tables/tables.ts";
-import { product, scanShare, statisticsOf, storedCombinations, tableNamed } from "./statistics.ts";
+import { product, scanSelectivity, statisticsOf, storedCombinations, tableNamed } from "./statistics.ts";
 
 /** How many rows an operator gives, whatever the layout. */
 export interface Size {
@@ -31,10 +31,10 @@ export function sizeOf(rows: number, fields: Iterable<Field>, groups: (fields: F
 }
 
 /** Different values among `draws` random picks of `values`. */
-export const drawn = (values: number, draws: number): number => values * -Math.expm1(-draws / values);
+export const expectedDistinct = (values: number, draws: number): number => values * -Math.expm1(-draws / values);
 
 /** The `share` of the rows that a test of `by` lets through. A group goes only when all its values of `by` do. */
-export function thinned(tables: Tables, input: Size, share: number, by: readonly Field[]): Size {
+export function filteredSize(tables: Tables, input: Size, share: number, by: readonly Field[]): Size {
   return sizeOf(input.rows * share, input.fields, async (fields) => {
     const groups = await input.groups(fields);
     if (share > 0.9) return groups;
@@ -60,7 +60,7 @@ export async function scanSize(tables: Tables, scan: ScanNode, required: Readonl
     scan.fields,
     async (fields) => (await storedCombinations(tables, fields)) ?? rows,
   );
-  return thinned(tables, whole, await scanShare(tables, scan), tested);
+  return filteredSize(tables, whole, await scanSelectivity(tables, scan), tested);
 }
 
 const CASE_LABELS = 5;

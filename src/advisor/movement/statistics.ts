@@ -1,5 +1,5 @@
 import { unique } from "../../common/lists.ts";
-import type { Condition, Field, ScanNode, Shape } from "../plan/plan.ts";
+import type { Condition, Field, Predicate, ScanNode } from "../plan/plan.ts";
 import { type ColumnStatistics, type KnownTable, type Tables, UNKNOWN } from "../tables/tables.ts";
 
 /** What stands in for a figure that the tables' source cannot give. */
@@ -42,42 +42,42 @@ export async function storedCombinations(tables: Tables, fields: readonly Field[
   return Math.max(1, Math.min(rows, measured ?? product(await Promise.all(key.columns.map(ofColumn)))));
 }
 
-function shapeShare(shape: Shape, statistics: ColumnStatistics): number {
+function selectivityOf(predicate: Predicate, statistics: ColumnStatistics): number {
   const { distinct, nullShare, range } = statistics;
-  switch (shape.kind) {
+  switch (predicate.kind) {
     case "equals":
-      return Math.min(1, shape.values * (distinct ? 1 / distinct : ASSUMED.equalsShare));
+      return Math.min(1, predicate.values * (distinct ? 1 / distinct : ASSUMED.equalsShare));
     case "range": {
       if (!range) return ASSUMED.rangeShare;
       const [least, most] = range;
       const step = (most - least) / Math.max(1, (distinct ?? Infinity) - 1) || 1e-9;
-      const covered = Math.min(most, shape.high ?? most) - Math.max(least, shape.low ?? least);
+      const covered = Math.min(most, predicate.high ?? most) - Math.max(least, predicate.low ?? least);
       return (Math.max(0, covered) + step) / (most - least + step);
     }
     case "is-null":
       return nullShare ?? ASSUMED.nullShare;
     case "not":
-      return 1 - shapeShare(shape.of, statistics);
+      return 1 - selectivityOf(predicate.of, statistics);
     case "other":
       return ASSUMED.otherShare;
   }
 }
 
 /** From the conditions' shapes, as if they were independent. */
-export async function guessedShare(tables: Tables, conditions: readonly Condition[]): Promise<number> {
-  const shares = conditions.map(async ({ fields: [field], shape }) =>
-    shapeShare(shape, field && shape.kind !== "other" ? await statisticsOf(tables, field) : UNKNOWN),
+export async function estimatedSelectivity(tables: Tables, conditions: readonly Condition[]): Promise<number> {
+  const shares = conditions.map(async ({ fields: [field], predicate }) =>
+    selectivityOf(predicate, field && predicate.kind !== "other" ? await statisticsOf(tables, field) : UNKNOWN),
   );
   return product(await Promise.all(shares));
 }
 
 /** Measured as far as the source can tell. */
-export async function scanShare(
+export async function scanSelectivity(
   tables: Tables,
   { table, conditions }: Pick<ScanNode, "table" | "conditions">,
 ): Promise<number> {
   const texts = conditions.flatMap(({ sql }) => sql ?? []);
   const measured = texts.length > 0 ? await tables.matchingShare(table, texts) : null;
   const rest = measured === null ? conditions : conditions.filter(({ sql }) => sql === undefined);
-  return (measured ?? 1) * (await guessedShare(tables, rest));
+  return (measured ?? 1) * (await estimatedSelectivity(tables, rest));
 }

@@ -3,56 +3,58 @@ import { sum, unique } from "../../common/lists.ts";
 import type { MovementRules } from "../../engines/movement-rules.ts";
 import type { Field, QueryPlan, ScanNode } from "../plan/plan.ts";
 import type { KnownTable, Tables } from "../tables/tables.ts";
-import { EqualFields } from "./equal-fields.ts";
+import { aggregateFlow, windowFlow } from "./aggregate-exchanges.ts";
 import {
-  addDemands,
+  addRequirements,
   addStep,
   columnsByTable,
+  type Distribution,
   decidingTables,
   type Flow,
   gathered,
   memoised,
   namesOf,
-  type Placed,
-  type Spread,
+  type OutputDistribution,
   type Trace,
   tableKeys,
-} from "./flow.ts";
-import { aggregateFlow, windowFlow } from "./group-flow.ts";
-import { joinFlow } from "./join-flow.ts";
-import type { ClusterShape, Move, QueryMovement } from "./movement.ts";
+} from "./distribution.ts";
+import { EqualFields } from "./equal-fields.ts";
+import { joinFlow } from "./join-exchanges.ts";
+import type { ClusterSize, Exchange, QueryMovement } from "./movement.ts";
 import { plannedRowBytes, rowBytes } from "./row-bytes.ts";
 import { branchOf, sourcesIn } from "./size.ts";
 import { type Sized, sizePlan } from "./size-plan.ts";
-import { product, scanShare, tableNamed } from "./statistics.ts";
-import { unionFlow } from "./union-flow.ts";
+import { product, scanSelectivity, tableNamed } from "./statistics.ts";
+import { unionFlow } from "./union-distribution.ts";
 
-function splitCount({ rules: { parts }, shape }: Trace, { storedBytes }: KnownTable): number {
-  if (parts.per === "node") return shape.nodes;
+function splitCount({ rules: { parts }, cluster }: Trace, { storedBytes }: KnownTable): number {
+  if (parts.per === "node") return cluster.nodes;
   const { minBytes, maxBytes } = parts.split;
-  return Math.max(1, Math.ceil(storedBytes / maxBytes), Math.min(shape.cores, Math.ceil(storedBytes / minBytes)));
+  return Math.max(1, Math.ceil(storedBytes / maxBytes), Math.min(cluster.cores, Math.ceil(storedBytes / minBytes)));
 }
 
-async function scanFlow(trace: Trace, scan: ScanNode): Promise<Placed> {
+async function scanFlow(trace: Trace, scan: ScanNode): Promise<OutputDistribution> {
   const { rules, movement } = trace;
   const table = tableNamed(trace.tables, scan.table);
   if (!movement.reads.includes(table.name)) movement.reads.push(table.name);
   for (const field of scan.fields) {
-    const conditions = scan.conditions.filter(({ fields, shape }) => shape.kind !== "other" && fields[0] === field);
+    const conditions = scan.conditions.filter(
+      ({ fields, predicate }) => predicate.kind !== "other" && fields[0] === field,
+    );
     if (!field.stored || conditions.length === 0) continue;
-    const share = await scanShare(trace.tables, { ...scan, conditions });
+    const share = await scanSelectivity(trace.tables, { ...scan, conditions });
     movement.filters.push({
       ...field.stored,
       share,
-      byEquality: conditions.some(({ shape }) => shape.kind === "equals"),
+      byEquality: conditions.some(({ predicate }) => predicate.kind === "equals"),
     });
   }
 
   const splits = splitCount(trace, table);
   const tables = [table.name];
-  const spread = memoised(tables, (placements): Spread => {
+  const distribution = memoised(tables, (placements): Distribution => {
     const placement = placements(table.name);
-    if (!placement) return { parts: splits, dealtBy: [], exchanged: false };
+    if (!placement) return { parts: splits, distributedBy: [], exchanged: false };
     const { key, buckets, group, rewritten } = placement;
     const fields = key.flatMap((column) => scan.fields.find(({ stored }) => stored?.column === column) ?? []);
     const trusted =
@@ -61,34 +63,34 @@ async function scanFlow(trace: Trace, scan: ScanNode): Promise<Placed> {
       hashing: trusted ? { fields, buckets, stored: { table: table.name, group } } : undefined,
       parts: rules.parts.per === "task" ? buckets : Math.min(splits, buckets * table.partitions),
       splits: rules.parts.per === "task" ? splits : undefined,
-      dealtBy: rewritten ? fields : [],
+      distributedBy: rewritten ? fields : [],
       exchanged: false,
     };
   });
   return {
-    lead: scan.fields,
+    drivingFields: scan.fields,
     hashable: new Set(scan.fields),
     keyable: scan.fields,
     tables,
-    partTables: tables,
-    spread,
+    parallelismTables: tables,
+    distribution,
   };
 }
 
-async function place(trace: Trace, node: Sized, inputs: Flow[], carried: Field[]): Promise<Placed> {
+async function place(trace: Trace, node: Sized, inputs: Flow[], neededFields: Field[]): Promise<OutputDistribution> {
   const [first, second] = inputs;
   if (node.kind === "scan") return scanFlow(trace, node.scan);
-  if (node.kind === "union") return unionFlow(trace, inputs, carried);
+  if (node.kind === "union") return unionFlow(trace, inputs, neededFields);
   if (!first || node.kind === "limit") return gathered(trace);
   if (node.kind === "join" && second) return joinFlow(trace, node, [first, second]);
-  if (node.kind === "aggregate") return aggregateFlow(trace, node.node, first, carried);
+  if (node.kind === "aggregate") return aggregateFlow(trace, node.node, first, neededFields);
   if (node.kind === "window") return windowFlow(trace, node.node, first, node.top);
   return first;
 }
 
 /** As a planner without statistics has it: only dropping columns makes rows fewer bytes, and a join multiplies. */
-function plannedBytes(trace: Trace, node: Sized, inputs: readonly Flow[], carried: readonly Field[]): number {
-  const width = plannedRowBytes(carried);
+function plannedBytes(trace: Trace, node: Sized, inputs: readonly Flow[], neededFields: readonly Field[]): number {
+  const width = plannedRowBytes(neededFields);
   if (node.kind === "scan") {
     return (tableNamed(trace.tables, node.scan.table).storedBytes * width) / plannedRowBytes(node.scan.fields);
   }
@@ -99,25 +101,25 @@ function plannedBytes(trace: Trace, node: Sized, inputs: readonly Flow[], carrie
   const sizes = inputs.map((input) => input.plannedBytes);
   if (node.kind === "union") return sum(sizes);
   if (node.kind === "join" && node.type !== "semi" && node.type !== "anti") return product(sizes);
-  return (first.plannedBytes * width) / plannedRowBytes(first.carried);
+  return (first.plannedBytes * width) / plannedRowBytes(first.neededFields);
 }
 
 async function follow(trace: Trace, node: Sized, needed: readonly Field[]): Promise<Flow> {
-  const carried = sourcesIn(node.size.fields, needed);
+  const neededFields = sourcesIn(node.size.fields, needed);
   const inputs: Flow[] = [];
   for (const [index, input] of node.inputs.entries()) {
     const others = node.inputs.filter((other) => other !== input);
-    const own = [...carried, ...node.uses].filter((field) => !others.some(({ size }) => size.fields.has(field)));
-    inputs.push(await follow(trace, input, node.kind === "union" ? branchOf(carried, index) : own));
+    const own = [...neededFields, ...node.uses].filter((field) => !others.some(({ size }) => size.fields.has(field)));
+    inputs.push(await follow(trace, input, node.kind === "union" ? branchOf(neededFields, index) : own));
   }
   const tests = node.kind === "scan" ? [node.scan.table, ...node.scan.conditions.map(({ sql }) => sql)] : [];
-  const identity = [node.kind, node.size.rows, tests, namesOf(node.uses), inputs.map(({ signature }) => signature)];
+  const identity = [node.kind, node.size.rows, tests, namesOf(node.uses), inputs.map(({ planDigest }) => planDigest)];
   return {
-    ...(await place(trace, node, inputs, carried)),
+    ...(await place(trace, node, inputs, neededFields)),
     size: node.size,
-    carried,
-    signature: digest(identity),
-    plannedBytes: plannedBytes(trace, node, inputs, carried),
+    neededFields,
+    planDigest: digest(identity),
+    plannedBytes: plannedBytes(trace, node, inputs, neededFields),
   };
 }
 
@@ -134,14 +136,14 @@ async function addWrite(trace: Trace, flow: Flow, output: Field[], target: NonNu
   const bytes = flow.size.rows * (await rowBytes(tables, output, rules.shuffled));
   if (rules.forwardsWrites) {
     const [sources, targets] = [columnsByTable(keys, flow.keyable), [{ table, columns }]];
-    addDemands(trace, { operator: "write", bytes }, sources, targets);
-    if (sources.length > 0) addDemands(trace, { operator: "write", bytes }, targets, sources);
+    addRequirements(trace, { operator: "write", bytes }, sources, targets);
+    if (sources.length > 0) addRequirements(trace, { operator: "write", bytes }, targets, sources);
   }
   addStep(trace, [table, ...(rules.forwardsWrites ? decidingTables(flow, keys) : [])], (placements) => {
-    const [spread, placement] = [flow.spread(placements), placements(table)];
-    if (!placement) return { moves: [], spread };
+    const [distribution, placement] = [flow.distribution(placements), placements(table)];
+    if (!placement) return { exchanges: [], distribution };
     const wanted = placement.key.map((column) => keys[columns.indexOf(column)] ?? new Set<Field>());
-    const { hashing } = spread;
+    const { hashing } = distribution;
     const inPlace =
       rules.forwardsWrites &&
       hashing?.stored &&
@@ -149,8 +151,8 @@ async function addWrite(trace: Trace, flow: Flow, output: Field[], target: NonNu
       hashing.fields.length === wanted.length &&
       hashing.fields.every((field, index) => wanted[index]?.has(field));
     const to = [{ table, columns: placement.key }];
-    const move: Move = { operator: "write", kind: "shuffle", bytes, from: tableKeys(wanted), to };
-    return { moves: inPlace ? [] : [move], spread };
+    const exchange: Exchange = { operator: "write", kind: "shuffle", bytes, from: tableKeys(wanted), to };
+    return { exchanges: inPlace ? [] : [exchange], distribution };
   });
 }
 
@@ -159,18 +161,26 @@ export async function traceMovement(
   plan: QueryPlan,
   tables: Tables,
   rules: MovementRules,
-  shape: ClusterShape,
+  cluster: ClusterSize,
 ): Promise<QueryMovement> {
   const writes = plan.target?.table ?? null;
-  const movement: QueryMovement = { reads: [], writes, steps: [], demands: [], casts: [], idleKeys: [], filters: [] };
+  const movement: QueryMovement = {
+    reads: [],
+    writes,
+    steps: [],
+    requirements: [],
+    casts: [],
+    unusableKeys: [],
+    filters: [],
+  };
   const trace: Trace = {
     tables,
     rules,
-    shape,
+    cluster,
     movement,
     equal: new EqualFields(),
-    decidedBy: new Map(),
-    exchanges: new Set(),
+    determinedBy: new Map(),
+    seenExchanges: new Set(),
   };
   const flow = await follow(trace, await sizePlan({ tables, rules }, plan.root), unique(plan.output));
   if (plan.target) await addWrite(trace, flow, plan.output, plan.target);

@@ -1,7 +1,7 @@
+import { type BoundPlan, filter } from "./bound-plan.ts";
 import { apply, cast, literal, textConstant } from "./constants.ts";
-import { asValue, type Lifted, lift, semiJoin } from "./decorrelate.ts";
+import { asValue, type Decorrelated, pullUpCorrelated, semiJoin } from "./decorrelate.ts";
 import { TIME_UNIT } from "./dialects.ts";
-import { type Draft, filter } from "./draft.ts";
 import { argumentsOf, call, conjuncts, type Expression, isCall, reference, substitute } from "./expression.ts";
 import type { Field } from "./plan.ts";
 import { type Context, resolve, type Scope, unknownColumn } from "./scope.ts";
@@ -13,7 +13,7 @@ export interface Clause {
   context: Context;
   scope: Scope;
   /** Subqueries to left-join before the expression can be computed. */
-  joins: Lifted[];
+  joins: Decorrelated[];
   /** What a name means as an alias of the select list. It is asked before the columns and, failing those, after. */
   alias?(name: string, first: boolean): Expression | undefined;
   aggregate?(syntax: Syntax): Expression;
@@ -103,12 +103,12 @@ export function bindOperands(syntax: Syntax, clause: Clause): Expression[] {
   });
 }
 
-function bindSubquery(syntax: Syntax, clause: Clause): Lifted & { output?: Field } {
+function bindSubquery(syntax: Syntax, clause: Clause): Decorrelated & { output?: Field } {
   const { context, scope } = clause;
   if (!syntax.subquery) throw unsupported("this subquery");
   const relation = context.bindQuery(syntax.subquery.node, { ...context, outer: scope });
   const outputs = relation.columns.map(({ field }) => field);
-  const { node, terms } = lift(relation.node);
+  const { node, terms } = pullUpCorrelated(relation.node);
   const child = syntax.child && bindExpression(syntax.child, clause);
   const compared = !child ? [] : isCall(child, "row") ? argumentsOf(child) : [child];
   if (syntax.subquery_type !== "EXISTS" && outputs.length !== Math.max(1, compared.length)) {
@@ -162,15 +162,15 @@ export function bindExpression(syntax: Syntax, clause: Clause): Expression {
 }
 
 /** Joins the subqueries that the clause has met so far. */
-export function withSubqueries(input: Draft, { joins }: Pick<Clause, "joins">): Draft {
+export function withSubqueries(input: BoundPlan, { joins }: Pick<Clause, "joins">): BoundPlan {
   return joins
     .splice(0)
-    .reduce<Draft>((left, { node, terms }) => ({ kind: "join", type: "left", left, right: node, terms }), input);
+    .reduce<BoundPlan>((left, { node, terms }) => ({ kind: "join", type: "left", left, right: node, terms }), input);
 }
 
 /** Binds a `WHERE` or `HAVING` now, and applies it when its input is ready. */
-export function bindFilter(condition: Syntax | undefined, clause: Clause): (input: Draft) => Draft {
-  const semiJoins: ["semi" | "anti", Lifted][] = [];
+export function bindFilter(condition: Syntax | undefined, clause: Clause): (input: BoundPlan) => BoundPlan {
+  const semiJoins: ["semi" | "anti", Decorrelated][] = [];
   const terms: Expression[] = [];
   const visit = (syntax: Syntax): void => {
     let [inner, negated] = [syntax, false];

@@ -1,8 +1,8 @@
 import { sameName } from "../../common/suggest.ts";
 import { bindExpression, bindFilter, bindOperands, type Clause, withSubqueries } from "./bind-expression.ts";
+import { type BoundPlan, Computed, filter, isOver, resultOf } from "./bound-plan.ts";
 import { apply } from "./constants.ts";
-import { lift } from "./decorrelate.ts";
-import { Computed, type Draft, filter, isOver, resultOf } from "./draft.ts";
+import { pullUpCorrelated } from "./decorrelate.ts";
 import { call, conjuncts, type Expression, reference, typeOf } from "./expression.ts";
 import type { Field } from "./plan.ts";
 import { type Context, findColumn, type Named, type Relation, renamed, type Scope, unknownColumn } from "./scope.ts";
@@ -40,7 +40,7 @@ function bindUnnest(syntax: TableSyntax, left: Relation, context: Context): Rela
   const clause = clauseOver(left.columns, context);
   const element = call(name, bindOperands(syntax.function, clause));
   const fields = (syntax.column_name_alias ?? [name]).map((column) => ({ ...resultOf(element), name: column }));
-  const node: Draft = {
+  const node: BoundPlan = {
     kind: "compute",
     input: withSubqueries(left.node, clause),
     values: new Map(fields.map((field) => [field, element])),
@@ -72,13 +72,13 @@ function bindJoin(syntax: TableSyntax, context: Context): Relation {
   }
   const lateral: Scope = { columns: left.columns, outer: context.outer };
   const right = bindFrom(syntax.right, { ...context, outer: lateral });
-  const lifted = lateral.used ? lift(right.node) : { node: right.node, terms: [] };
+  const decorrelated = lateral.used ? pullUpCorrelated(right.node) : { node: right.node, terms: [] };
 
   const shared = sharedColumns(syntax, left.columns, right.columns);
   const both = [...left.columns, ...right.columns];
   const clause = clauseOver(both, context);
   const terms: Expression[] = [
-    ...lifted.terms,
+    ...decorrelated.terms,
     ...shared.map((pair) =>
       apply(
         "=",
@@ -86,16 +86,19 @@ function bindJoin(syntax: TableSyntax, context: Context): Relation {
       ),
     ),
   ];
-  let node: Draft;
+  let node: BoundPlan;
   if (type === "INNER") {
-    node = bindFilter(syntax.condition, clause)(filter({ kind: "product", inputs: [left.node, lifted.node] }, terms));
+    node = bindFilter(
+      syntax.condition,
+      clause,
+    )(filter({ kind: "product", inputs: [left.node, decorrelated.node] }, terms));
   } else {
     const kind = (["left", "full", "semi", "anti"] as const).find(
       (name) => name === type.toLowerCase().replace("right", "left"),
     );
     if (!kind) throw unsupported(`the ${type} JOIN`);
     if (syntax.condition) terms.push(...conjuncts(bindExpression(syntax.condition, clause)));
-    let [kept, other] = type === "RIGHT" ? [lifted.node, left.node] : [left.node, lifted.node];
+    let [kept, other] = type === "RIGHT" ? [decorrelated.node, left.node] : [left.node, decorrelated.node];
     for (const subquery of clause.joins) {
       const fitsOther = subquery.terms.every((term) =>
         isOver(term, { kind: "product", inputs: [other, subquery.node] }),

@@ -1,7 +1,7 @@
 import { sameName } from "../../common/suggest.ts";
 import { atOrdinal, bindSelect, limited, orderOf } from "./bind-select.ts";
+import { type BoundPlan, distinct } from "./bound-plan.ts";
 import { apply } from "./constants.ts";
-import { type Draft, distinct } from "./draft.ts";
 import { reference } from "./expression.ts";
 import type { Field } from "./plan.ts";
 import type { Context, Relation } from "./scope.ts";
@@ -19,7 +19,7 @@ function branches(query: QuerySyntax, all: boolean): QuerySyntax[] {
 }
 
 function combine({ setop_type: type, setop_all: all }: QuerySyntax, first: Relation, others: Relation[]): Relation {
-  let node: Draft = first.node;
+  let node: BoundPlan = first.node;
   let { columns } = first;
   const atIndex = (relations: Relation[], index: number) =>
     relations.flatMap((relation) => relation.columns[index]?.field ?? []);

@@ -2,7 +2,7 @@ import { unique } from "../../common/lists.ts";
 import { sameName } from "../../common/suggest.ts";
 import { bindExpression, bindFilter, type Clause, hasAggregate, withSubqueries } from "./bind-expression.ts";
 import { bindFrom } from "./bind-from.ts";
-import { Computed, type Draft, distinct, filter, produced } from "./draft.ts";
+import { type BoundPlan, Computed, distinct, filter, produced } from "./bound-plan.ts";
 import { conjuncts, type Expression, reference, sizeOf } from "./expression.ts";
 import { Grouping, Windows } from "./grouping.ts";
 import type { Field } from "./plan.ts";
@@ -39,7 +39,7 @@ export function atOrdinal<T>(syntax: Syntax, items: T[]): T | undefined {
 export const orderOf = ({ modifiers = [] }: QuerySyntax): Syntax[] =>
   modifiers.flatMap(({ orders = [] }) => orders.map(({ expression }) => expression));
 
-export function limited(input: Draft, { modifiers = [] }: QuerySyntax, order: Field[]): Draft {
+export function limited(input: BoundPlan, { modifiers = [] }: QuerySyntax, order: Field[]): BoundPlan {
   const { limit, offset } = modifiers.find(({ type }) => type === "LIMIT_MODIFIER") ?? {};
   const rows = Number(limit?.literal?.text) + (Number(offset?.literal?.text) || 0);
   return rows >= 0 ? { kind: "limit", input, order: unique(order), rows } : input;

@@ -11,9 +11,9 @@ import {
   isCall,
   typeOf,
 } from "./expression.ts";
-import type { Condition, Field, Shape } from "./plan.ts";
+import type { Condition, Field, Predicate } from "./plan.ts";
 
-const OTHER: Shape = { kind: "other" };
+const OTHER: Predicate = { kind: "other" };
 const MIRRORED = new Map([
   ["<", ">"],
   ["<=", ">="],
@@ -28,7 +28,7 @@ const STANDARD_FUNCTIONS = new Set(
   ),
 );
 
-function range(field: Field, low: Expression | null, high: Expression | null, strict = false): Shape {
+function range(field: Field, low: Expression | null, high: Expression | null, strict = false): Predicate {
   const [from, to] = [low, high].map((bound) => bound && coerce(bound, field.type ?? typeOf(bound))?.value);
   if ((low && typeof from !== "number") || (high && typeof to !== "number")) return OTHER;
   const step = strict && (field.type === "DATE" || isInteger(field.type ?? ""));
@@ -39,14 +39,17 @@ function range(field: Field, low: Expression | null, high: Expression | null, st
   };
 }
 
-export function shapeOf(term: Expression): Shape {
+export function predicateOf(term: Expression): Predicate {
   const [field, ...others] = fieldsOf(term);
   if (term.kind !== "call" || !field || others.length > 0) return OTHER;
   if (term.name === "not" || term.name === "or") {
-    const shapes = term.args.map(shapeOf);
-    const [of = OTHER] = shapes;
+    const predicates = term.args.map(predicateOf);
+    const [of = OTHER] = predicates;
     if (term.name === "not") return of.kind === "other" ? OTHER : { kind: "not", of };
-    const values = shapes.reduce((sum, shape) => sum + (shape.kind === "equals" ? shape.values : Number.NaN), 0);
+    const values = predicates.reduce(
+      (sum, predicate) => sum + (predicate.kind === "equals" ? predicate.values : Number.NaN),
+      0,
+    );
     return values > 0 ? { kind: "equals", values } : OTHER;
   }
   const mirrored = term.args[0]?.kind !== "field" && isCall(term, ...COMPARISONS, "<=>");
@@ -82,7 +85,7 @@ function portableSql(expression: Expression): string | undefined {
   return name === "cast" && type ? `CAST(${first} AS ${type})` : undefined;
 }
 
-export const toCondition = (term: Expression): Condition => ({ fields: fieldsOf(term), shape: shapeOf(term) });
+export const toCondition = (term: Expression): Condition => ({ fields: fieldsOf(term), predicate: predicateOf(term) });
 
 export function toScanCondition(term: Expression): Condition {
   const sql = portableSql(term);

@@ -1,21 +1,22 @@
 import { unique } from "../../common/lists.ts";
+import { type BoundNode, type BoundPlan, distinct, filter, inputsOf, isOver, produced } from "./bound-plan.ts";
 import { apply } from "./constants.ts";
-import { type Draft, type DraftOf, distinct, filter, inputsOf, isOver, produced } from "./draft.ts";
 import { argumentsOf, call, type Expression, fieldsOf, isCall, reference } from "./expression.ts";
 import type { Field } from "./plan.ts";
 import { unsupported } from "./unreadable.ts";
 
 /** A subquery without the terms that name an outer query's fields. It still produces what those terms need. */
-export interface Lifted {
-  node: Draft;
+export interface Decorrelated {
+  node: BoundPlan;
   terms: Expression[];
 }
 
-const ownFields = ({ node, terms }: Lifted): Field[] => fieldsOf(...terms).filter((field) => produced(node).has(field));
+const ownFields = ({ node, terms }: Decorrelated): Field[] =>
+  fieldsOf(...terms).filter((field) => produced(node).has(field));
 
 /** Branches that each equate a column with the same outer fields pass those columns on. */
-function liftUnion(node: DraftOf<"union">): Lifted {
-  const branches = node.inputs.map(lift);
+function pullUpFromUnion(node: BoundNode<"union">): Decorrelated {
+  const branches = node.inputs.map(pullUpCorrelated);
   const outer = unique(
     branches.flatMap((branch) => fieldsOf(...branch.terms).filter((field) => !produced(branch.node).has(field))),
   );
@@ -44,10 +45,10 @@ function liftUnion(node: DraftOf<"union">): Lifted {
   };
 }
 
-export function lift(node: Draft): Lifted {
-  if (node.kind === "union") return liftUnion(node);
+export function pullUpCorrelated(node: BoundPlan): Decorrelated {
+  if (node.kind === "union") return pullUpFromUnion(node);
   if (node.kind === "product") {
-    const inputs = node.inputs.map(lift);
+    const inputs = node.inputs.map(pullUpCorrelated);
     return {
       node: { kind: "product", inputs: inputs.map((input) => input.node) },
       terms: inputs.flatMap(({ terms }) => terms),
@@ -55,17 +56,17 @@ export function lift(node: Draft): Lifted {
   }
   if (node.kind === "join") {
     if (node.type === "full") return { node, terms: [] };
-    const left = lift(node.left);
-    const both: Draft = { kind: "product", inputs: [left.node, node.right] };
+    const left = pullUpCorrelated(node.left);
+    const both: BoundPlan = { kind: "product", inputs: [left.node, node.right] };
     if (node.type !== "semi" || node.terms.every((term) => isOver(term, both))) {
       return { node: { ...node, left: left.node }, terms: left.terms };
     }
     // It names a query two levels out, so the right side's keys have to get there.
     const right = distinct(node.right, ownFields({ node: node.right, terms: node.terms }));
-    return lift(filter({ kind: "product", inputs: [node.left, right] }, node.terms));
+    return pullUpCorrelated(filter({ kind: "product", inputs: [node.left, right] }, node.terms));
   }
   if (!("input" in node)) return { node, terms: [] };
-  const below = lift(node.input);
+  const below = pullUpCorrelated(node.input);
   const { node: input, terms } = below;
   if (node.kind === "filter") {
     const own = node.terms.filter((term) => isOver(term, input));
@@ -75,7 +76,7 @@ export function lift(node: Draft): Lifted {
   const keys = ownFields(below);
   if (node.kind === "limit") {
     const rank: Field = { name: "row_number()", type: "BIGINT", from: [] };
-    const ranked: Draft = { kind: "window", input, keys, order: node.order, results: [rank] };
+    const ranked: BoundPlan = { kind: "window", input, keys, order: node.order, results: [rank] };
     const rows: Expression = { kind: "constant", value: node.rows, type: "BIGINT", sql: String(node.rows) };
     return { node: filter(ranked, [apply("<=", [reference(rank), rows])]), terms };
   }
@@ -86,7 +87,7 @@ export function lift(node: Draft): Lifted {
 }
 
 /** A semi or anti join, on the one input of a product that it concerns. */
-export function semiJoin(type: "semi" | "anti", left: Draft, subquery: Lifted): Draft {
+export function semiJoin(type: "semi" | "anti", left: BoundPlan, subquery: Decorrelated): BoundPlan {
   const { node: right, terms } = subquery;
   if (left.kind === "filter") return { ...left, input: semiJoin(type, left.input, subquery) };
   const needed = fieldsOf(...terms).filter((field) => !produced(right).has(field));
@@ -99,7 +100,7 @@ export function semiJoin(type: "semi" | "anti", left: Draft, subquery: Lifted): 
 }
 
 /** What to left-join so that a subquery adds no rows, and its value then. Without `output`, whether it has a row. */
-export function asValue(subquery: Lifted, output?: Field): { right: Draft; value: Expression } {
+export function asValue(subquery: Decorrelated, output?: Field): { right: BoundPlan; value: Expression } {
   const keys = ownFields(subquery);
   let top = subquery.node;
   while (top.kind === "compute") top = top.input;
@@ -118,7 +119,7 @@ export function asValue(subquery: Lifted, output?: Field): { right: Draft; value
   return { right: distinct(subquery.node, keys, [result]), value };
 }
 
-function usedBy(node: Draft): Field[] {
+function usedBy(node: BoundPlan): Field[] {
   if ("terms" in node) return fieldsOf(...node.terms);
   if (node.kind === "compute") return [...node.values.keys()].flatMap(({ from }) => from);
   if (node.kind === "union") return node.fields.flatMap(({ from }) => from);
@@ -127,7 +128,7 @@ function usedBy(node: Draft): Field[] {
 }
 
 /** Refuses a plan in which an outer field is left where no join could supply it. */
-export function checkDecorrelated(node: Draft): void {
+export function checkDecorrelated(node: BoundPlan): void {
   const inputs = inputsOf(node);
   inputs.forEach(checkDecorrelated);
   const stray = usedBy(node).find((field) => !inputs.some((input) => produced(input).has(field)));

@@ -1,5 +1,5 @@
 import { quoteString } from "../../common/duckdb.ts";
-import { added, after, dottedName, isName, keySet, type Piece, seek } from "./pieces.ts";
+import { added, after, dottedName, isName, keySet, type Piece, seek } from "./parser-tokens.ts";
 import { unsupported } from "./unreadable.ts";
 
 /** Replaces `length` pieces from the one that it was asked about. */
@@ -55,7 +55,7 @@ const interval: Rule = (pieces, at, key) => {
   const unit = pieces[end]?.key ?? "";
   const isWhole = pieces[at + 1]?.token?.kind === "string" && end > at + 2;
   if (!isUnit(unit, end) || isWhole) return undefined;
-  return replace(end + 1 - at, "interval_of(", ...smooth(pieces.slice(at + 1, end)), `, '${unit}')`);
+  return replace(end + 1 - at, "interval_of(", ...toDuckDbSyntax(pieces.slice(at + 1, end)), `, '${unit}')`);
 };
 
 const grouping: Rule = (pieces, at, key) => {
@@ -63,7 +63,7 @@ const grouping: Rule = (pieces, at, key) => {
   const end = seek(pieces, at + 2, (word) => ENDS_GROUPING.has(word));
   const [word, next = ""] = [pieces[end]?.key, pieces[end + 1]?.key];
   if (word === "WITH" && /^(ROLLUP|CUBE)$/.test(next)) {
-    return replace(end + 2 - at, `GROUP BY ${next} (`, ...smooth(pieces.slice(at + 2, end)), ")");
+    return replace(end + 2 - at, `GROUP BY ${next} (`, ...toDuckDbSyntax(pieces.slice(at + 2, end)), ")");
   }
   return when(word === "GROUPING" && next === "SETS" && pieces[end - 1]?.key !== ",", end - at, "GROUP BY");
 };
@@ -81,7 +81,7 @@ const lateralView: Rule = (pieces, at, key) => {
   return replace(
     end - at,
     "CROSS JOIN unnest",
-    ...smooth(pieces.slice(open, alias)),
+    ...toDuckDbSyntax(pieces.slice(open, alias)),
     ...name,
     "(",
     ...pieces.slice(as + 1, end),
@@ -190,7 +190,7 @@ const otherwise: Rule = (pieces, at, key) => {
 };
 
 /** Respells what StarRocks, Doris, Spark and PostgreSQL write, for DuckDB's parser. The result is never run. */
-export function smooth(pieces: Piece[]): Piece[] {
+export function toDuckDbSyntax(pieces: Piece[]): Piece[] {
   const result: Piece[] = [];
   for (let at = 0, piece = pieces[0]; piece; piece = pieces[at]) {
     const rewrite = (RULES[piece.key] ?? otherwise)(pieces, at, (offset) => pieces[at + offset]?.key);

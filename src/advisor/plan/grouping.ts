@@ -1,7 +1,7 @@
 import { unique } from "../../common/lists.ts";
 import { bindExpression, bindOperands, type Clause } from "./bind-expression.ts";
+import { type BoundPlan, Computed, produced, resultOf } from "./bound-plan.ts";
 import { resultType } from "./constants.ts";
-import { Computed, type Draft, produced, resultOf } from "./draft.ts";
 import { call, type Expression, identity, reference, rewrite } from "./expression.ts";
 import type { Field, WindowNode } from "./plan.ts";
 import type { Syntax } from "./syntax.ts";
@@ -17,14 +17,14 @@ function bindCall(syntax: Syntax, clause: Clause): Expression & { kind: "call" }
 /** Collects the aggregates of one `SELECT`. */
 export class Grouping {
   readonly keys: Field[];
-  readonly #source: Draft;
+  readonly #source: BoundPlan;
   readonly #sets: Field[][] | undefined;
   readonly #keyValues = new Computed();
   readonly #arguments = new Computed();
   readonly #results = new Map<string, Field>();
   readonly #distinct = new Map<string, Field[]>();
 
-  constructor(source: Draft, keys: Expression[], sets: number[][] = []) {
+  constructor(source: BoundPlan, keys: Expression[], sets: number[][] = []) {
     const fields = keys.map((key) => this.#keyValues.field(key));
     this.#source = source;
     this.keys = unique(fields);
@@ -67,7 +67,7 @@ export class Grouping {
     });
   }
 
-  over(input: Draft): Draft {
+  over(input: BoundPlan): BoundPlan {
     return {
       kind: "aggregate",
       input: this.#arguments.over(this.#keyValues.over(input)),
@@ -102,8 +102,8 @@ export class Windows {
     return reference(result);
   }
 
-  over(input: Draft): Draft {
-    return [...this.#byKeys.values()].reduce<Draft>(
+  over(input: BoundPlan): BoundPlan {
+    return [...this.#byKeys.values()].reduce<BoundPlan>(
       (below, window) => ({ ...window, input: below }),
       this.#computed.over(input),
     );

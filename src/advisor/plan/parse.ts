@@ -1,16 +1,16 @@
 import { Duck, quoteIdentifier, quoteString } from "../../common/duckdb.ts";
 import { formatWhole } from "../../common/format.ts";
 import type { Token } from "../../sql/tokens.ts";
-import { smooth } from "./dialects.ts";
-import { isName, keySet, type Piece, toPieces } from "./pieces.ts";
+import { toDuckDbSyntax } from "./dialects.ts";
+import { isName, keySet, type Piece, toPieces } from "./parser-tokens.ts";
 import { type Statement, splitStatement } from "./statement.ts";
-import { type Mention, mentions, type QuerySyntax } from "./syntax.ts";
+import { type QuerySyntax, type TableReference, tableReferences } from "./syntax.ts";
 import { LIMITS, tooLarge, Unreadable } from "./unreadable.ts";
 
 export interface Parsed extends Statement {
   sql: string;
   tree: QuerySyntax;
-  mentions: Mention[];
+  tableReferences: TableReference[];
   /** The statement's token at a location in the tree. */
   tokenAt(location: number | undefined): Token | undefined;
 }
@@ -88,7 +88,7 @@ export async function parseStatement(sql: string): Promise<Parsed> {
   if (countRelations(statement.query) > LIMITS.relations) {
     throw tooLarge(`it has over ${formatWhole(LIMITS.relations)} tables and subqueries`);
   }
-  let result = await attempt(smooth(statement.query));
+  let result = await attempt(toDuckDbSyntax(statement.query));
   // Each repair parses the whole text again.
   for (
     let left = Math.min(MAX_REPAIRS, LIMITS.characters / sql.length, (2 * LIMITS.tokens) / statement.query.length);
@@ -108,5 +108,11 @@ export async function parseStatement(sql: string): Promise<Parsed> {
   }
   if (!tree) throw new Unreadable(`The SQL cannot be parsed: ${message.slice(0, 200)}. Correct it, or leave it out.`);
   const tokens = new Map<number | undefined, Token | undefined>(offsets.map((at, index) => [at, pieces[index]?.token]));
-  return { ...statement, sql, tree, mentions: mentions(tree), tokenAt: (location) => tokens.get(location) };
+  return {
+    ...statement,
+    sql,
+    tree,
+    tableReferences: tableReferences(tree),
+    tokenAt: (location) => tokens.get(location),
+  };
 }

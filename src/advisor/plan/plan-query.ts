@@ -8,7 +8,7 @@ import type { QueryPlan } from "./plan.ts";
 import { pushDown } from "./push-down.ts";
 import { type Named, unknownColumn } from "./scope.ts";
 import { selectText } from "./select-text.ts";
-import type { Written } from "./statement.ts";
+import type { WriteTarget } from "./statement.ts";
 import type { TableSyntax } from "./syntax.ts";
 import { Budget, NoKnownTable, tooLarge, Unreadable } from "./unreadable.ts";
 
@@ -25,11 +25,16 @@ function findTable(name: string[], tables: KnownTable[], current: string | null)
   return exact ?? (SYSTEM_DATABASE.test(database) ? undefined : candidates.find((table) => table.database === null));
 }
 
-function resolveTables({ mentions }: Parsed, tables: KnownTable[], database: string | null, writesKnown: boolean) {
+function resolveTables(
+  { tableReferences }: Parsed,
+  tables: KnownTable[],
+  database: string | null,
+  writesKnown: boolean,
+) {
   const resolved = new Map<TableSyntax, KnownTable>();
   const qualified = new Map<KnownTable, string[]>();
   const unknown = new Set<string>();
-  for (const { syntax, name } of mentions.filter(({ isCte }) => !isCte)) {
+  for (const { syntax, name } of tableReferences.filter(({ isCte }) => !isCte)) {
     const table = findTable(name, tables, database);
     if (!table) {
       unknown.add(name.join("."));
@@ -56,7 +61,7 @@ function resolveTables({ mentions }: Parsed, tables: KnownTable[], database: str
   return resolved;
 }
 
-function targetOf(written: Written, table: KnownTable, output: Named[]): QueryPlan["target"] {
+function targetOf(written: WriteTarget, table: KnownTable, output: Named[]): QueryPlan["target"] {
   const all = [...table.columns, ...table.otherColumns.map((name) => ({ name }))];
   const unfixed = all.filter(({ name }) => !written.fixed.some((fixed) => sameName(fixed, name)));
   const names = written.columns ?? (written.creates ? output : unfixed).map(({ name }) => name);

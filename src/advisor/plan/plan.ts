@@ -17,18 +17,18 @@ export interface Field {
 }
 
 /** A date or timestamp is in days since 1970. */
-export type Shape =
+export type Predicate =
   | { kind: "equals"; values: number }
   | { kind: "range"; low: number | null; high: number | null }
   | { kind: "is-null" }
-  | { kind: "not"; of: Shape }
+  | { kind: "not"; of: Predicate }
   | { kind: "other" };
 
 /** One term of a conjunction. */
 export interface Condition {
   fields: Field[];
   /** `other` unless it compares its one field with constants. */
-  shape: Shape;
+  predicate: Predicate;
   /** On a scan: standard SQL over the table's bare column names, with no subquery. */
   sql?: string;
 }

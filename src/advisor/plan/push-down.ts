@@ -1,6 +1,6 @@
-import { shapeOf, toCondition, toScanCondition } from "./conditions.ts";
+import { type BoundNode, type BoundPlan, Computed, isOver, produced } from "./bound-plan.ts";
+import { predicateOf, toCondition, toScanCondition } from "./conditions.ts";
 import { isNumeric } from "./constants.ts";
-import { Computed, type Draft, type DraftOf, isOver, produced } from "./draft.ts";
 import {
   argumentsOf,
   conjuncts,
@@ -32,10 +32,10 @@ const filtered = (input: PlanNode, terms: Expression[]): PlanNode =>
 const computed = (input: PlanNode, values: Map<Field, Expression> | undefined): PlanNode =>
   values?.size ? { kind: "compute", input, fields: [...values.keys()] } : input;
 
-const canSink = (term: Expression, node: Draft) => isOver(term, node) && !isVolatile(term);
+const canPushInto = (term: Expression, node: BoundPlan) => isOver(term, node) && !isVolatile(term);
 
 /** The terms as they read beneath a computation, and those that must stay above it. */
-function beneath({ values }: DraftOf<"compute">, terms: Expression[]): [Expression[], Expression[]] {
+function pushThroughCompute({ values }: BoundNode<"compute">, terms: Expression[]): [Expression[], Expression[]] {
   const parts: [Expression[], Expression[]] = [[], []];
   for (const term of terms) {
     const written = substitute(term, (field) => values.get(field));
@@ -46,7 +46,7 @@ function beneath({ values }: DraftOf<"compute">, terms: Expression[]): [Expressi
 }
 
 /** Comparisons with constants among `terms`, copied to every field that `links` equate with theirs. */
-function carried(terms: Expression[], links: Expression[], budget: Budget): Expression[] {
+function inferredPredicates(terms: Expression[], links: Expression[], budget: Budget): Expression[] {
   const neighbours = new Map<Field, Field[]>();
   for (const link of links) {
     const [a, b] = isCall(link, "=") ? argumentsOf(link) : [];
@@ -56,7 +56,7 @@ function carried(terms: Expression[], links: Expression[], budget: Budget): Expr
     neighbours.set(b.field, [...(neighbours.get(b.field) ?? []), a.field]);
   }
   return terms.flatMap((term) => {
-    const { kind } = shapeOf(term);
+    const { kind } = predicateOf(term);
     if (kind === "other" || kind === "is-null" || isVolatile(term)) return [];
     const equal = new Set(fieldsOf(term));
     for (const field of equal) for (const next of neighbours.get(field) ?? []) equal.add(next);
@@ -66,7 +66,7 @@ function carried(terms: Expression[], links: Expression[], budget: Budget): Expr
 }
 
 /** Sorts terms that span inputs into equalities and the rest. `keys` has the expressions to compute on each input. */
-function joinKeys(inputs: Draft[], terms: Expression[]) {
+function joinKeys(inputs: BoundPlan[], terms: Expression[]) {
   const keys = inputs.map(() => new Computed());
   const equalities: Equality[] = [];
   const rest = terms.filter((term) => {
@@ -83,9 +83,9 @@ function joinKeys(inputs: Draft[], terms: Expression[]) {
 }
 
 /** An outer join keeps no unmatched rows that the terms above it reject. */
-function tightened(node: DraftOf<"join">, terms: Expression[]): Draft {
+function simplifyOuterJoin(node: BoundNode<"join">, terms: Expression[]): BoundPlan {
   if (node.type === "semi" || node.type === "anti") return node;
-  const needs = (side: Draft) => terms.some((term) => rejectsNulls(term, produced(side)));
+  const needs = (side: BoundPlan) => terms.some((term) => rejectsNulls(term, produced(side)));
   const [left, right] = [node.type === "left" || needs(node.left), needs(node.right)];
   if (left && right)
     return { kind: "filter", input: { kind: "product", inputs: [node.left, node.right] }, terms: node.terms };
@@ -93,35 +93,35 @@ function tightened(node: DraftOf<"join">, terms: Expression[]): Draft {
   return left && node.type === "full" ? { ...node, type: "left" } : node;
 }
 
-function coversProduct(node: Draft): boolean {
+function coversProduct(node: BoundPlan): boolean {
   return node.kind === "filter" || node.kind === "compute" ? coversProduct(node.input) : node.kind === "product";
 }
 
-function pushIntoProduct(node: DraftOf<"product">, given: Expression[], budget: Budget): PlanNode {
+function pushIntoProduct(node: BoundNode<"product">, given: Expression[], budget: Budget): PlanNode {
   let { inputs } = node;
   let terms = given;
   const hoisted: { values: Map<Field, Expression>; terms: Expression[] }[] = [];
-  const open = (input: Draft): Draft[] => {
+  const open = (input: BoundPlan): BoundPlan[] => {
     if (input.kind === "product") return input.inputs.flatMap(open);
     if (input.kind === "filter" && !input.terms.some(isVolatile)) {
       terms = [...terms, ...input.terms];
       return open(input.input);
     }
     if (input.kind === "compute" && coversProduct(input)) {
-      const [below, above] = beneath(input, terms);
+      const [below, above] = pushThroughCompute(input, terms);
       terms = below;
       hoisted.unshift({ values: input.values, terms: above });
       return open(input.input);
     }
-    const tighter = input.kind === "join" ? tightened(input, terms) : input;
-    return tighter === input ? [input] : open(tighter);
+    const simplified = input.kind === "join" ? simplifyOuterJoin(input, terms) : input;
+    return simplified === input ? [input] : open(simplified);
   };
   // One join's terms may make another an inner join.
   for (let count = 0; count !== inputs.length; inputs = inputs.flatMap(open)) count = inputs.length;
 
-  let spanning = withoutRepeats([...terms, ...carried(terms, terms, budget)]);
+  let spanning = withoutRepeats([...terms, ...inferredPredicates(terms, terms, budget)]);
   const plans = inputs.map((input) => {
-    const [own, others] = split(spanning, (term) => canSink(term, input));
+    const [own, others] = split(spanning, (term) => canPushInto(term, input));
     spanning = others;
     return pushDown(input, own, budget);
   });
@@ -136,16 +136,16 @@ function pushIntoProduct(node: DraftOf<"product">, given: Expression[], budget: 
 }
 
 function pushIntoJoin(
-  { type, left, right, terms: on }: DraftOf<"join">,
+  { type, left, right, terms: on }: BoundNode<"join">,
   terms: Expression[],
   budget: Budget,
 ): PlanNode {
-  const [toLeft, above] = split(terms, (term) => type !== "full" && canSink(term, left));
-  const [toRight, rest] = split(on, (term) => type !== "full" && canSink(term, right));
-  const [alsoLeft, spanning] = split(rest, (term) => type === "semi" && canSink(term, left));
-  const implied = type === "full" ? [] : carried([...toLeft, ...on], on, budget);
+  const [toLeft, above] = split(terms, (term) => type !== "full" && canPushInto(term, left));
+  const [toRight, rest] = split(on, (term) => type !== "full" && canPushInto(term, right));
+  const [alsoLeft, spanning] = split(rest, (term) => type === "semi" && canPushInto(term, left));
+  const implied = type === "full" ? [] : inferredPredicates([...toLeft, ...on], on, budget);
   const { keys, equalities, conditions } = joinKeys([left, right], spanning);
-  const side = (input: Draft, own: Expression[], takesImplied: boolean, at: number) =>
+  const side = (input: BoundPlan, own: Expression[], takesImplied: boolean, at: number) =>
     computed(
       pushDown(input, [...own, ...implied.filter((term) => takesImplied && isOver(term, input))], budget),
       keys[at]?.values,
@@ -162,7 +162,7 @@ function withoutRepeats(terms: Expression[]): Expression[] {
 }
 
 /** The plan of `node` filtered by `given`, with every term as near the scans as it may go. */
-export function pushDown(node: Draft, given: Expression[], budget: Budget): PlanNode {
+export function pushDown(node: BoundPlan, given: Expression[], budget: Budget): PlanNode {
   for (const term of given) budget.spend("parts", Math.ceil(sizeOf(term) / 10));
   const terms = withoutRepeats(given);
   switch (node.kind) {
@@ -173,14 +173,14 @@ export function pushDown(node: Draft, given: Expression[], budget: Budget): Plan
     case "filter":
       return pushDown(node.input, [...node.terms, ...terms], budget);
     case "compute": {
-      const [below, above] = beneath(node, terms);
+      const [below, above] = pushThroughCompute(node, terms);
       return filtered(computed(pushDown(node.input, below, budget), node.values), above);
     }
     case "product":
       return pushIntoProduct(node, terms, budget);
     case "join": {
-      const tighter = tightened(node, terms);
-      return tighter === node ? pushIntoJoin(node, terms, budget) : pushDown(tighter, terms, budget);
+      const simplified = simplifyOuterJoin(node, terms);
+      return simplified === node ? pushIntoJoin(node, terms, budget) : pushDown(simplified, terms, budget);
     }
     case "union": {
       const inBranch = (at: number) =>

@@ -1,6 +1,6 @@
 import { sameName, suggest } from "../../common/suggest.ts";
 import type { KnownTable } from "../tables/tables.ts";
-import type { Draft } from "./draft.ts";
+import type { BoundPlan } from "./bound-plan.ts";
 import type { Field } from "./plan.ts";
 import type { CteSyntax, QuerySyntax, Syntax, TableSyntax } from "./syntax.ts";
 import { type Budget, Unreadable } from "./unreadable.ts";
@@ -15,7 +15,7 @@ export interface Named {
 }
 
 export interface Relation {
-  node: Draft;
+  node: BoundPlan;
   columns: Named[];
 }
 

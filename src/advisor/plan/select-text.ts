@@ -2,7 +2,7 @@ import { quoteIdentifier, quoteString } from "../../common/duckdb.ts";
 import type { Token } from "../../sql/tokens.ts";
 import { storageClause } from "./dialects.ts";
 import type { Parsed } from "./parse.ts";
-import { after, dottedName, isName } from "./pieces.ts";
+import { after, dottedName, isName } from "./parser-tokens.ts";
 import { unsupported } from "./unreadable.ts";
 
 /** New text, by the index of a piece. */
@@ -15,8 +15,10 @@ function remove(edits: Edits, start: number, length: number): void {
 }
 
 /** Without its database, a table would be taken for a CTE of the same name, so such CTEs get another. */
-function renameCtes({ query, mentions, sql }: Parsed, places: number[], edits: Edits): void {
-  const clashes = mentions.filter(({ shadowed, isCte }) => shadowed && !isCte).map(({ name }) => lower(name.at(-1)));
+function renameCtes({ query, tableReferences, sql }: Parsed, places: number[], edits: Edits): void {
+  const clashes = tableReferences
+    .filter(({ shadowed, isCte }) => shadowed && !isCte)
+    .map(({ name }) => lower(name.at(-1)));
   for (const [number, name] of [...new Set(clashes)].entries()) {
     let fresh = `cte_${number + 1}`;
     while (lower(sql).includes(fresh)) fresh += "_";
@@ -25,24 +27,24 @@ function renameCtes({ query, mentions, sql }: Parsed, places: number[], edits: E
       const as = query[index + 1]?.key === "(" ? after(query, index + 1) : index + 1;
       if (query[as]?.key === "AS" && /^(\(|MATERIALIZED|NOT)$/.test(query[as + 1]?.key ?? "")) edits.set(index, fresh);
     });
-    mentions.forEach((mention, index) => {
-      if (!mention.isCte || lower(mention.name[0]) !== name) return;
-      edits.set(places[index] ?? -1, mention.syntax.alias ? fresh : `${fresh} AS ${quoteIdentifier(name)}`);
+    tableReferences.forEach((tableReference, index) => {
+      if (!tableReference.isCte || lower(tableReference.name[0]) !== name) return;
+      edits.set(places[index] ?? -1, tableReference.syntax.alias ? fresh : `${fresh} AS ${quoteIdentifier(name)}`);
     });
   }
 }
 
 function removeDatabases(parsed: Parsed, databases: ReadonlySet<string>, edits: Edits): void {
-  const { query, mentions } = parsed;
+  const { query, tableReferences } = parsed;
   const indexes = new Map(query.map(({ token }, index) => [token, index]));
-  const places = mentions.map(({ syntax, name }) => {
+  const places = tableReferences.map(({ syntax, name }) => {
     const place = indexes.get(parsed.tokenAt(syntax.query_location)) ?? -1;
     if (dottedName(query, place).join(".") !== name.join(".")) throw unsupported(`how ${name.join(".")} is named`);
     remove(edits, place, 2 * (name.length - 1));
     return place;
   });
-  const tables = new Set(mentions.map(({ name }) => lower(name.at(-1))));
-  const relations = new Set([...tables, ...mentions.map(({ syntax }) => lower(syntax.alias))]);
+  const tables = new Set(tableReferences.map(({ name }) => lower(name.at(-1))));
+  const relations = new Set([...tables, ...tableReferences.map(({ syntax }) => lower(syntax.alias))]);
   const subqueries = query.filter(
     (_, at) => query[at - (query[at - 1]?.key === "AS" ? 2 : 1)]?.key === ")" && query[at + 1]?.key !== ".",
   );
@@ -60,11 +62,11 @@ function removeDatabases(parsed: Parsed, databases: ReadonlySet<string>, edits: 
 
 /** The query as it was written, but fit to run on copies of its tables. `strings` are in double quotes. */
 export function selectText(parsed: Parsed, strings: ReadonlySet<Token>, databases: string[]): string {
-  const { query, sql, mentions } = parsed;
+  const { query, sql, tableReferences } = parsed;
   const edits: Edits = new Map();
   removeDatabases(
     parsed,
-    new Set([...databases, ...mentions.flatMap(({ name }) => name.slice(0, -1))].map(lower)),
+    new Set([...databases, ...tableReferences.flatMap(({ name }) => name.slice(0, -1))].map(lower)),
     edits,
   );
   let text = "";
@@ -73,7 +75,7 @@ export function selectText(parsed: Parsed, strings: ReadonlySet<Token>, database
     remove(edits, index, storageClause(query, index));
     const gap = sql.slice(query[index - 1]?.token?.end ?? token.start, token.start);
     // A WITH that stood before the INSERT has the INSERT's own words in this gap.
-    text += index === parsed.seam ? " " : gap;
+    text += index === parsed.insertPosition ? " " : gap;
     // As in FROM`db`.orders, where only a quote parted two words.
     const edit = edits.get(index);
     if (edit !== undefined && gap === "" && query[index - 1]?.token?.kind === "word" && token.kind === "quoted-name")

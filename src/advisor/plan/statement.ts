@@ -1,7 +1,7 @@
-import { after, dottedName, isName, keySet, type Piece, seek } from "./pieces.ts";
+import { after, dottedName, isName, keySet, type Piece, seek } from "./parser-tokens.ts";
 import { Unreadable } from "./unreadable.ts";
 
-export interface Written {
+export interface WriteTarget {
   name: string[];
   /** Where the statement lists them. */
   columns: string[] | null;
@@ -12,9 +12,9 @@ export interface Written {
 
 export interface Statement {
   query: Piece[];
-  written: Written | null;
+  written: WriteTarget | null;
   /** For `WITH … INSERT`: the index in `query` where the `INSERT` was cut out. */
-  seam?: number;
+  insertPosition?: number;
 }
 
 const QUERY_START = keySet("SELECT WITH VALUES");
@@ -47,7 +47,7 @@ function splitWrite(pieces: Piece[]): Statement | undefined {
   if (name.length === 0) return undefined;
   const start = seek(pieces, rest, (_, at) => startsQuery(pieces, at) && (!creates || pieces[at - 1]?.key === "AS"));
   if (start >= pieces.length) return undefined;
-  const written: Written = { name, columns: null, fixed: [], creates };
+  const written: WriteTarget = { name, columns: null, fixed: [], creates };
   for (let at = rest; at < start; at = after(pieces, at)) {
     if (pieces[at]?.key !== "(" || (creates && at > rest)) continue;
     const items = listed(pieces, at);
@@ -69,7 +69,8 @@ export function splitStatement(pieces: Piece[]): Statement {
   const insert = first === "WITH" ? seek(pieces, 0, (key) => key === "INSERT" || key === "SELECT") : 0;
   if (pieces[insert]?.key === "INSERT" || first === "CREATE") {
     const statement = splitWrite(pieces.slice(insert));
-    if (statement) return { ...statement, seam: insert, query: [...pieces.slice(0, insert), ...statement.query] };
+    if (statement)
+      return { ...statement, insertPosition: insert, query: [...pieces.slice(0, insert), ...statement.query] };
   } else if (startsQuery(pieces, 0) || first === "WITH" || first === "FROM") return { query: pieces, written: null };
   throw new Unreadable("This is not a SELECT, an INSERT … SELECT or a CREATE TABLE … AS. Leave it out.");
 }

@@ -93,7 +93,7 @@ export function operands(syntax: Syntax): Syntax[] {
   ];
 }
 
-export interface Mention {
+export interface TableReference {
   syntax: TableSyntax;
   name: string[];
   isCte: boolean;
@@ -102,12 +102,16 @@ export interface Mention {
 }
 
 /** Every table and CTE that the tree names, also in CTEs that nothing uses. */
-export function mentions(tree: object, ctes: ReadonlySet<string> = new Set(), found: Mention[] = []): Mention[] {
+export function tableReferences(
+  tree: object,
+  ctes: ReadonlySet<string> = new Set(),
+  found: TableReference[] = [],
+): TableReference[] {
   const { cte_map, cte_name, ...rest } = tree as QuerySyntax;
   const visible = cte_name || cte_map?.map ? new Set(ctes) : undefined;
   if (cte_name) visible?.add(cte_name.toLowerCase());
   for (const { key, value } of cte_map?.map ?? []) {
-    mentions(value, visible, found);
+    tableReferences(value, visible, found);
     visible?.add(key.toLowerCase());
   }
   if (rest.type === "BASE_TABLE") {
@@ -116,6 +120,7 @@ export function mentions(tree: object, ctes: ReadonlySet<string> = new Set(), fo
     const shadowed = ctes.has(name.at(-1)?.toLowerCase() ?? "");
     found.push({ syntax, name, shadowed, isCte: shadowed && name.length === 1 });
   }
-  for (const part of Object.values(rest)) if (part && typeof part === "object") mentions(part, visible ?? ctes, found);
+  for (const part of Object.values(rest))
+    if (part && typeof part === "object") tableReferences(part, visible ?? ctes, found);
   return found;
 }

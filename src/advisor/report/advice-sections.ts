@@ -4,7 +4,7 @@ import { formatRatio, orUnknown } from "../../report/figures.ts";
 import { type Table, tabulate } from "../../report/tables.ts";
 import type { LeftOut } from "../../workload/workload.ts";
 import type { Forecast, Recommendation } from "../choice/choice.ts";
-import { keyText } from "../choice/setting.ts";
+import { keyText } from "../choice/context.ts";
 import { bytesOf } from "../movement/movement.ts";
 import type { Advice } from "./advice.ts";
 import { caveats, rewriteBytes } from "./caveats.ts";

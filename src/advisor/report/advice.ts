@@ -1,12 +1,12 @@
 import { sumOf } from "../../common/lists.ts";
 import type { Advised, OptimiserCheck } from "../advise.ts";
 import type { Choice } from "../choice/choice.ts";
-import type { ClusterShape } from "../movement/movement.ts";
+import type { ClusterSize } from "../movement/movement.ts";
 import type { LeftOutStatements } from "../trace-workload.ts";
-import type { Proof } from "../verification/compare-with-run.ts";
+import type { VerificationResult } from "../verification/compare-with-run.ts";
 import { type Component, type ShuffleGraphs, shuffleGraphs } from "./shuffle-graph.ts";
 
-export interface Verification extends Proof {
+export interface Verification extends VerificationResult {
   /** The run's own conclusion on time. */
   conclusion: string;
   /** Wrong answers and failures. */
@@ -14,12 +14,12 @@ export interface Verification extends Proof {
 }
 
 /** All that the reports show, and the content of `advice.json`. */
-export interface Advice extends Omit<Choice, "rivals">, LeftOutStatements {
+export interface Advice extends Omit<Choice, "alternatives">, LeftOutStatements {
   formatVersion: 1;
   engine: string;
   /** A sentence on why its rules apply. */
   whyEngine: string;
-  cluster: ClusterShape;
+  cluster: ClusterSize;
   source: string;
   /** Of the queries that were analysed. */
   workload: { queries: number; runs: number; days: number };

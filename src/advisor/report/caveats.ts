@@ -1,7 +1,7 @@
 import { formatList, formatWhole } from "../../common/format.ts";
 import { sumOf } from "../../common/lists.ts";
 import type { Recommendation } from "../choice/choice.ts";
-import { keyText } from "../choice/setting.ts";
+import { keyText } from "../choice/context.ts";
 import { bytesOf } from "../movement/movement.ts";
 import type { Advice } from "./advice.ts";
 import { clipping } from "./outline.ts";

@@ -1,5 +1,5 @@
 import type { Forecast } from "../choice/choice.ts";
-import { bytesOf, type Move, type MovingOperator, type TableKey } from "../movement/movement.ts";
+import { bytesOf, type Exchange, type ExchangeOperator, type TableKey } from "../movement/movement.ts";
 
 /** The default threshold, as a share of all that moves today. */
 const SMALL_SHARE = 0.005;
@@ -12,8 +12,8 @@ export interface GraphEdge {
   from: TableKey | null;
   /** The other side of a join, or the target of a write. */
   to: TableKey | null;
-  operator: MovingOperator;
-  kind: Move["kind"];
+  operator: ExchangeOperator;
+  kind: Exchange["kind"];
   /** Runs × bytes. */
   bytes: number;
   /** The heaviest first. */

@@ -2,7 +2,7 @@ import { formatBytes } from "../../common/format.ts";
 import { formatRatio, orUnknown } from "../../report/figures.ts";
 import { ratioText, type Table, tabulate } from "../../report/tables.ts";
 import { ADVISED, CURRENT } from "../verification/advice-scenario.ts";
-import type { QueryProof, Saving, Totals } from "../verification/compare-with-run.ts";
+import type { QueryVerification, Saving, Totals } from "../verification/compare-with-run.ts";
 import type { Verification } from "./advice.ts";
 import { type Clipping, type Section, section, text } from "./outline.ts";
 
@@ -54,7 +54,7 @@ const layoutTable = ({ layouts }: Totals): Table =>
 
 function queryTable({ queries, total }: Verification): Table {
   const figure = total ? "total" : "shuffle";
-  const weight = ({ runs, measured }: QueryProof) => runs * (measured[CURRENT]?.[figure] ?? 0);
+  const weight = ({ runs, measured }: QueryVerification) => runs * (measured[CURRENT]?.[figure] ?? 0);
   const pair = (today?: number | null, advised?: number | null) =>
     `${orUnknown(today ?? null, formatBytes)} → ${orUnknown(advised ?? null, formatBytes)}`;
   return tabulate(

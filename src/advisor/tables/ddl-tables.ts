@@ -1,5 +1,11 @@
 import { plural } from "../../common/format.ts";
-import { countUnlistedPartitions, laidOut, namedDeclarations, readDdlFiles, splitColumns } from "./declared-layout.ts";
+import {
+  countUnlistedPartitions,
+  namedDeclarations,
+  readDdlFiles,
+  splitColumns,
+  withDeclaredLayout,
+} from "./declared-layout.ts";
 import { statedTables } from "./stated-tables.ts";
 import { readStatistics, type StatedFigures } from "./statistics-file.ts";
 import type { OpenTables, TablesRequest } from "./table-source.ts";
@@ -15,7 +21,7 @@ export async function ddlTables(ddl: string[], stats: string, request: TablesReq
     const { partitions, ...sizes } = figures[index] as StatedFigures;
     const { name, database, columns } = table;
     const plain = { ...NO_LAYOUT, name, database, ...splitColumns(columns), ...sizes };
-    return { ...laidOut(plain, table, notes), ...(partitions && { partitions }) };
+    return { ...withDeclaredLayout(plain, table, notes), ...(partitions && { partitions }) };
   });
   const tables = statedTables(stated, `${plural(stated.length, "table")} from DDL and statistics`);
   const uncounted = declared.filter((_, index) => !figures[index]?.partitions);

@@ -33,13 +33,15 @@ export function namedDeclarations(
   const chosen: DeclaredTable[] = [];
   for (const parts of new Map(names.map((each) => [JSON.stringify(each.slice(-2)), each])).values()) {
     const [name = "", database] = parts.slice(-2).reverse();
-    const [table, twin] = declared.filter(
+    const [table, duplicate] = declared.filter(
       (each) => sameName(each.name, name) && (!database || !each.database || sameName(each.database, database)),
     );
     const earlier = findByName(chosen, name);
     if (!table || (earlier && (earlier === table || !database))) continue;
-    if (twin) {
-      throw new InputError(`${table.place} and ${twin.place} both create the table ${name}. Remove one of the two.`);
+    if (duplicate) {
+      throw new InputError(
+        `${table.place} and ${duplicate.place} both create the table ${name}. Remove one of the two.`,
+      );
     }
     if (earlier) notes.push(twoDatabasesNote(`${earlier.database}.${name}`, `${table.database}.${name}`));
     else chosen.push(table);
@@ -67,7 +69,11 @@ function rangePartition(columns: Column[], ranges: Partitioning["ranges"]): Rang
 }
 
 /** The table as `declared` lays it out. Its partitions are counted only if the statement lists them. */
-export function laidOut<Table extends KnownTable>(table: Table, declared: DeclaredTable, notes: string[]): Table {
+export function withDeclaredLayout<Table extends KnownTable>(
+  table: Table,
+  declared: DeclaredTable,
+  notes: string[],
+): Table {
   const all = [...table.columns.map(({ name }) => name), ...table.otherColumns];
   const held = (names: string[] = []) =>
     names.flatMap((name) => {

@@ -5,8 +5,8 @@ import { Duck, quoteIdentifier, quoteString, readParquet } from "../../common/du
 import type { Column } from "../../common/table.ts";
 import { groupFiles, type KeyGroups } from "../../skew/key-groups.ts";
 import { measureSkew } from "../../skew/measure-skew.ts";
-import { figure, measuredTables, remembered } from "./measured-tables.ts";
-import { arrangedRuns, type CountedFile, storedRuns } from "./row-samples.ts";
+import { figure, measuredTables, memoizeAsync } from "./measured-tables.ts";
+import { type CountedFile, reorderedRuns, storedRuns } from "./row-samples.ts";
 import { SharedScans } from "./shared-scans.ts";
 import type { TablesRequest } from "./table-source.ts";
 import type { KnownTable, Tables } from "./tables.ts";
@@ -20,7 +20,7 @@ const COUNTED_VALUES = 100_000;
 /** Of a key with over twice as many values, about this many are put into buckets. */
 const HASHED_VALUES = 500_000;
 /** Common values are found in one row of so many. */
-const ROWS_PER_GLANCE = 32;
+const COMMON_VALUE_SAMPLING = 32;
 
 export interface TableInFiles extends KnownTable {
   /** Parquet, in stored order. */
@@ -55,7 +55,7 @@ export async function fileTables(
   const measure = async (table: KnownTable, sql: string) => figure((await scans.measure(from(table), [sql]))?.[0]);
 
   // DuckDB's own estimate is often a fifth off, so it only chooses the share of values to look at.
-  const roughCount = remembered(async (table: KnownTable, hash: string) =>
+  const roughCount = memoizeAsync(async (table: KnownTable, hash: string) =>
     table.rows > EXACT_ROWS ? measure(table, `approx_count_distinct(${hash})`) : 0,
   );
 
@@ -72,8 +72,8 @@ export async function fileTables(
     if (oneIn < 2) return yield* groups();
     const hash = hashOf(key);
     const common = await duck.rows(
-      `SELECT ${hash} FROM ${from(table)} WHERE hash(file_index, file_row_number) % ${ROWS_PER_GLANCE} = 0
-        GROUP BY ALL HAVING count(*) * ${ROWS_PER_GLANCE} * ${oneIn} > ${table.rows / 1000}`,
+      `SELECT ${hash} FROM ${from(table)} WHERE hash(file_index, file_row_number) % ${COMMON_VALUE_SAMPLING} = 0
+        GROUP BY ALL HAVING count(*) * ${COMMON_VALUE_SAMPLING} * ${oneIn} > ${table.rows / 1000}`,
       signal,
     );
     const isCommon = common.length > 0 ? `${hash} IN (SELECT unnest([${common.flat()}]::UBIGINT[]))` : "false";
@@ -81,14 +81,14 @@ export async function fileTables(
     for await (const batch of groups(`${hash} % ${oneIn} = 0 AND NOT ${isCommon}`)) yield { ...batch, weight: oneIn };
   }
 
-  const counted = remembered(async (name: string): Promise<CountedFile[]> => {
+  const counted = memoizeAsync(async (name: string): Promise<CountedFile[]> => {
     const files = filesOf(name);
     const sql = `SELECT file_index, count(*) FROM ${readParquet(files)} GROUP BY ALL ORDER BY ALL`;
     const counts = await scans.inTurn(() => duck.rows(sql, signal));
     return counts.map(([index, rows]) => ({ path: files[Number(index)] ?? "", rows: Number(rows) }));
   });
 
-  const bytesPerRow = remembered((select: string) =>
+  const bytesPerRow = memoizeAsync((select: string) =>
     scans.inTurn(async () => {
       const file = join(work.path, "rows.parquet");
       const rows = figure((await query(`COPY (${select}) TO ${quoteString(file)} (FORMAT parquet)`))?.[0]?.[0]);
@@ -117,10 +117,10 @@ export async function fileTables(
         const oneIn = Math.floor(((await roughCount(table, hashOf(bucketing.key))) ?? 0) / HASHED_VALUES);
         return scans.inTurn(() => measureSkew(keyGroups(table, bucketing.key, oneIn), bucketing));
       },
-      async sizeRatio({ name, current }, arrangement) {
+      async sizeRatio({ name, current }, design) {
         const files = await counted(name);
-        const before = await bytesPerRow(arrangedRuns(files, current));
-        const after = await bytesPerRow(arrangedRuns(files, arrangement));
+        const before = await bytesPerRow(reorderedRuns(files, current));
+        const after = await bytesPerRow(reorderedRuns(files, design));
         return before && after && after / before;
       },
     }),

@@ -9,7 +9,7 @@ import type { SharedScans } from "./shared-scans.ts";
 import { type ColumnStatistics, type KnownTable, type Tables, UNKNOWN } from "./tables.ts";
 
 /** What differs between files and a server. Each is asked only about columns that exist, in a table with rows. */
-export interface Instruments {
+export interface TableScanner {
   scans: SharedScans;
   dialect: Dialect;
   from(table: KnownTable): string;
@@ -21,10 +21,10 @@ export interface Instruments {
   combinations(table: KnownTable, columns: Column[]): Promise<number | null>;
   changeShare(table: KnownTable, columns: Column[]): Promise<number | null>;
   skew(table: KnownTable, bucketing: Bucketing): Promise<Skew | null>;
-  sizeRatio(table: KnownTable, arrangement: Parameters<Tables["sizeRatio"]>[1]): Promise<number | null>;
+  sizeRatio(table: KnownTable, design: Parameters<Tables["sizeRatio"]>[1]): Promise<number | null>;
 }
 
-export function remembered<Given extends unknown[], T>(work: (...given: Given) => Promise<T>) {
+export function memoizeAsync<Given extends unknown[], T>(work: (...given: Given) => Promise<T>) {
   const answers = new Map<string, Promise<T>>();
   return (...given: Given): Promise<T> => {
     const key = JSON.stringify(given);
@@ -43,7 +43,7 @@ export const daysSince1970 = (text: string): number =>
   Date.parse(text.length > 10 ? `${text.replace(" ", "T").replace(/Z$/, "")}Z` : text) / 86_400_000;
 
 /** They give another answer each time, or only take time. */
-const UNSTEADY_FUNCTION = /^(rand|randn|random|uuid\w*|gen_random_uuid|sleep\w*|benchmark)$/i;
+const VOLATILE_FUNCTION = /^(rand|randn|random|uuid\w*|gen_random_uuid|sleep\w*|benchmark)$/i;
 
 /** Conditions come from logs, so each must be one expression over the row and nothing more. */
 function isPlainCondition(sql: string): boolean {
@@ -53,7 +53,7 @@ function isPlainCondition(sql: string): boolean {
     depth += Number(isSymbol(token, "(")) - Number(isSymbol(token, ")"));
     if (depth < 0 || (token.kind === "word" && /^(select|table|show|describe|summarize)$/i.test(token.text)))
       return false;
-    if (isSymbol(token, "(") && UNSTEADY_FUNCTION.test(tokens[index - 1]?.text ?? "")) return false;
+    if (isSymbol(token, "(") && VOLATILE_FUNCTION.test(tokens[index - 1]?.text ?? "")) return false;
     // DuckDB's subquery without SELECT.
     if (isSymbol(token, "(") && /^from$/i.test(sql.slice(tokens[index + 1]?.start, tokens[index + 1]?.end)))
       return false;
@@ -62,8 +62,8 @@ function isPlainCondition(sql: string): boolean {
 }
 
 /** Tables whose rows can be asked. */
-export function measuredTables(description: string, list: KnownTable[], instruments: Instruments): Tables {
-  const { scans, dialect, from } = instruments;
+export function measuredTables(description: string, list: KnownTable[], scanner: TableScanner): Tables {
+  const { scans, dialect, from } = scanner;
 
   async function about<T>(
     name: string,
@@ -77,9 +77,9 @@ export function measuredTables(description: string, list: KnownTable[], instrume
   }
   const asSet = (names: readonly string[]) => [...new Set(names)].sort();
 
-  const combinations = remembered((name: string, names: string[]) =>
+  const combinations = memoizeAsync((name: string, names: string[]) =>
     about(name, names, async (table, columns) => {
-      const count = columns.length === 0 ? 1 : await instruments.combinations(table, columns);
+      const count = columns.length === 0 ? 1 : await scanner.combinations(table, columns);
       return count === null ? null : Math.min(table.rows, Math.max(1, count));
     }),
   );
@@ -88,7 +88,7 @@ export function measuredTables(description: string, list: KnownTable[], instrume
     const name = dialect.identifier(column.name);
     const ends = ["min", "max"].map((end) => `CAST(${end}(${name}) AS STRING)`);
     const isText = column.type === "VARCHAR";
-    const extent = isText ? [`avg(${instruments.length}(${name}))`] : ends;
+    const extent = isText ? [`avg(${scanner.length}(${name}))`] : ends;
     const [row, values] = await Promise.all([
       scans.measure(from(table), ["count(*)", `count(${name})`, ...extent]),
       combinations(table.name, [column.name]),
@@ -105,11 +105,11 @@ export function measuredTables(description: string, list: KnownTable[], instrume
       meanBytes: isText ? low : null,
     };
   }
-  const ofColumn = remembered((name: string, column: string) =>
+  const ofColumn = memoizeAsync((name: string, column: string) =>
     about(name, [column], (table, [found]) => measureColumn(table, found as Column)),
   );
 
-  const matchingShare = remembered((name: string, conditions: string[]) =>
+  const matchingShare = memoizeAsync((name: string, conditions: string[]) =>
     about(name, [], async (table) => {
       if (!conditions.every(isPlainCondition)) return null;
       const all = conditions.map((sql) => `(${requote(sql, dialect)}\n)`).join(" AND ");
@@ -119,30 +119,28 @@ export function measuredTables(description: string, list: KnownTable[], instrume
       return Number(rows) > 0 ? Number(matching) / Number(rows) : null;
     }),
   );
-  const changeShare = remembered((name: string, names: string[]) =>
-    about(name, names, async (table, columns) => (columns.length === 0 ? 0 : instruments.changeShare(table, columns))),
+  const changeShare = memoizeAsync((name: string, names: string[]) =>
+    about(name, names, async (table, columns) => (columns.length === 0 ? 0 : scanner.changeShare(table, columns))),
   );
 
   return {
     description,
     list,
     async statistics(table, column) {
-      const others = instruments.wholeTables ? (findByName(list, table)?.columns ?? []) : [];
+      const others = scanner.wholeTables ? (findByName(list, table)?.columns ?? []) : [];
       const [own] = await Promise.all([column, ...others.map(({ name }) => name)].map((name) => ofColumn(table, name)));
       return own ?? UNKNOWN;
     },
     distinct: async (table, columns) => (findByName(list, table)?.rows === 0 ? 0 : combinations(table, asSet(columns))),
     changeShare: (table, columns) => changeShare(table, asSet(columns)),
     matchingShare: async (table, conditions) => (conditions.length === 0 ? 1 : matchingShare(table, asSet(conditions))),
-    skew: remembered((name, names, buckets, hash) =>
+    skew: memoizeAsync((name, names, buckets, hash) =>
       about(name, names, async (table, key) =>
-        key.length > 0 && key.every(({ type }) => hash.step(type))
-          ? instruments.skew(table, { key, buckets, hash })
-          : null,
+        key.length > 0 && key.every(({ type }) => hash.step(type)) ? scanner.skew(table, { key, buckets, hash }) : null,
       ),
     ),
-    sizeRatio: remembered((name, { hash = [], buckets, sort = [] }) =>
-      about(name, [...hash, ...sort], (table) => instruments.sizeRatio(table, { hash, buckets, sort })),
+    sizeRatio: memoizeAsync((name, { hash = [], buckets, sort = [] }) =>
+      about(name, [...hash, ...sort], (table) => scanner.sizeRatio(table, { hash, buckets, sort })),
     ),
   };
 }

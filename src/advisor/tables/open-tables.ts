@@ -1,7 +1,7 @@
 import { findByName } from "../../common/suggest.ts";
 import { retailDataset } from "../../dataset/retail-dataset.ts";
 import { ddlTables } from "./ddl-tables.ts";
-import { countUnlistedPartitions, laidOut, namedDeclarations, readDdlFiles } from "./declared-layout.ts";
+import { countUnlistedPartitions, namedDeclarations, readDdlFiles, withDeclaredLayout } from "./declared-layout.ts";
 import { fileTables } from "./file-tables.ts";
 import { datasetFiles, folderFiles } from "./folder-tables.ts";
 import { scenarioTables } from "./scenario-tables.ts";
@@ -26,7 +26,7 @@ async function openFolder(
   const arranged = tables.map((table) => {
     const declaration = findByName(declared, table.name);
     if (!declaration && ddl.length > 0) notes.push(`The DDL lacks ${table.name}, so it counts as not hashed.`);
-    return declaration ? laidOut(table, declaration, notes) : table;
+    return declaration ? withDeclaredLayout(table, declaration, notes) : table;
   });
   const opened = await fileTables(description, arranged, request);
   await countUnlistedPartitions(opened, declared, notes).catch(async (error) => {

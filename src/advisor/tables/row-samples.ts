@@ -1,6 +1,6 @@
 import { quoteIdentifier, readParquet } from "../../common/duckdb.ts";
 import { sumOf } from "../../common/lists.ts";
-import type { Arrangement } from "./tables.ts";
+import type { PhysicalDesign } from "./tables.ts";
 
 /** A Parquet row group, which is compressed on its own: so whole runs of this length compress as their table does. */
 export const RUN_ROWS = 122_880;
@@ -38,9 +38,9 @@ export function storedRuns(files: readonly CountedFile[]): string[] {
  * A query for runs of the rows that would be neighbours under an arrangement. A sample of single rows would thin out
  * equal values, and so understate what sorting gains. Ties keep their stored order.
  */
-export function arrangedRuns(
+export function reorderedRuns(
   files: readonly CountedFile[],
-  { hash = [], buckets, sort = [] }: Pick<Arrangement, "hash" | "buckets" | "sort">,
+  { hash = [], buckets, sort = [] }: Pick<PhysicalDesign, "hash" | "buckets" | "sort">,
 ): string {
   if (hash.length + sort.length === 0)
     return storedRuns(files)

@@ -24,9 +24,9 @@ export function datasetSection(path: string): DatasetInput {
 
 /** The workload runs on the dataset's own columns, so a key on a derived one does not count. */
 function underBaseline<Table extends KnownTable>(table: Table, baseline: ScenarioTable[], notes: string[]): Table {
-  const laidOut = findByName(baseline, table.name);
-  if (!laidOut) return table;
-  const { name, columns: _columns, origin: _origin, derived, ...current } = laidOut;
+  const inBaseline = findByName(baseline, table.name);
+  if (!inBaseline) return table;
+  const { name, columns: _columns, origin: _origin, derived, ...current } = inBaseline;
   const isDerived = (names: string[] = []) => derived.some(([column]) => names.includes(column));
   const partitions = (current.partition?.bounds.length ?? 0) + 1;
   if (derived.length > 0)

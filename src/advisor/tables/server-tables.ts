@@ -6,7 +6,7 @@ import { describeTable, refusal, type Server } from "../../dataset/server-datase
 import { type DeclaredTable, readDdl } from "../../engines/ddl/read-ddl.ts";
 import { heldType, type TableDescription } from "../../engines/table-reader.ts";
 import { measureServerSkew } from "../../skew/server-skew.ts";
-import { countUnlistedPartitions, laidOut, splitColumns, twoDatabasesNote } from "./declared-layout.ts";
+import { countUnlistedPartitions, splitColumns, twoDatabasesNote, withDeclaredLayout } from "./declared-layout.ts";
 import { figure, measuredTables } from "./measured-tables.ts";
 import { SharedScans } from "./shared-scans.ts";
 import type { OpenTables, ServerAccess, TablesRequest } from "./table-source.ts";
@@ -123,7 +123,7 @@ export async function serverTables(
       const typed = splitColumns(columns.map((column) => ({ name: column.name, type: heldType(column.type) })));
       const table = { ...NO_LAYOUT, name, database, ...typed, rows: 0, storedBytes: 0 };
       const declaration = await declarationOf(server, from);
-      found.push({ from, estimates, table: declaration ? laidOut(table, declaration, notes) : table });
+      found.push({ from, estimates, table: declaration ? withDeclaredLayout(table, declaration, notes) : table });
       if (declaration) declared.push(declaration);
       else
         notes.push(

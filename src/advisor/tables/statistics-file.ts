@@ -154,8 +154,8 @@ export function readStatistics(
   };
   const missing: string[] = [];
   const figures = wanted.flatMap((table) => {
-    const [key, twin] = Object.keys(tables).filter((each) => means(each, table));
-    if (twin !== undefined) file.report(["tables", twin], `${table.name} is given twice. Remove one.`);
+    const [key, duplicate] = Object.keys(tables).filter((each) => means(each, table));
+    if (duplicate !== undefined) file.report(["tables", duplicate], `${table.name} is given twice. Remove one.`);
     if (key !== undefined) return readTable(key, table);
     const fix = `Add ${table.name}: { rows: …, size: … }.`;
     file.report(["tables"], `The workload reads ${table.name}, which has no figures. ${fix}`);

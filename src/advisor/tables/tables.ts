@@ -4,7 +4,7 @@ import type { DeclaredTable } from "../../engines/ddl/read-ddl.ts";
 import type { Skew } from "../../skew/measure-skew.ts";
 
 /** How a table is laid out, apart from its name and columns. */
-export type Arrangement = Omit<TableLayout, "name" | "columns">;
+export type PhysicalDesign = Omit<TableLayout, "name" | "columns">;
 
 export interface KnownTable {
   name: string;
@@ -17,7 +17,7 @@ export interface KnownTable {
   /** Compressed. */
   storedBytes: number;
   /** As it is today. Files have no key. */
-  current: Arrangement;
+  current: PhysicalDesign;
   /** At least 1, also where `current` cannot express them. */
   partitions: number;
   /** A table whose model has unique or aggregate keys may only be hashed on these. */
@@ -57,5 +57,5 @@ export interface Tables {
   matchingShare(table: string, conditions: readonly string[]): Promise<number | null>;
   skew(table: string, key: readonly string[], buckets: number, hash: BucketHash): Promise<Skew | null>;
   /** The size of the rows as Parquet when hashed and sorted so, over their size in today's order. */
-  sizeRatio(table: string, arrangement: Pick<Arrangement, "hash" | "buckets" | "sort">): Promise<number | null>;
+  sizeRatio(table: string, design: Pick<PhysicalDesign, "hash" | "buckets" | "sort">): Promise<number | null>;
 }

@@ -1,7 +1,7 @@
 import { formatList } from "../../common/format.ts";
 import type { AdvisableEngine, PlainDesign } from "../../engines/engine.ts";
 import { comment } from "../../run/layout-design.ts";
-import { advisedProposal, arrangementIn, type Choice } from "../choice/choice.ts";
+import { advisedProposal, type Choice, designIn } from "../choice/choice.ts";
 import type { KnownTable } from "../tables/tables.ts";
 
 const NEW_DATABASE = "advised";
@@ -28,7 +28,7 @@ function designOf(choice: Choice, changed: KnownTable[], database: string, engin
     const { name, columns } = table;
     const from = `${quote(table.database ?? PLACEHOLDER)}.${quote(name)}`;
     const select = `SELECT ${columns.map((each) => quote(each.name)).join(", ")}\nFROM ${from}`;
-    return { ...arrangementIn(proposal, table), name, columns, select };
+    return { ...designIn(proposal, table), name, columns, select };
   });
   // One replica is also what stands for "not stated", and must not replace the cluster's default.
   const stated = (index: number, replicas: number) => replicas > 1 || changed[index]?.declared?.statesReplicas;
@@ -47,7 +47,7 @@ export function adviceDdl(choice: Choice, known: readonly KnownTable[], engine: 
   while (known.some((table) => table.database?.toLowerCase() === database)) database += "_new";
 
   const { statements, adaptations } = designOf(choice, changed, database, engine);
-  const groups = changed.flatMap((table) => arrangementIn(proposal, table).colocate ?? []);
+  const groups = changed.flatMap((table) => designIn(proposal, table).colocate ?? []);
   const partners = known.filter((table) => !changed.includes(table) && groups.includes(table.current.colocate ?? ""));
   const container = statements.some((sql) => sql.startsWith("CREATE SCHEMA")) ? "schema" : "database";
   const remarks = [

@@ -7,9 +7,9 @@ import { MAX_FILE_BYTES } from "../../scenario/scenario-file.ts";
 import { MAX_BUCKETS } from "../../scenario/schema.ts";
 import { whyNotReadOnly } from "../../sql/read-only.ts";
 import { tokenize } from "../../sql/tokens.ts";
-import { advisedProposal, arrangementIn, type Choice, type Proposal, type TracedQuery } from "../choice/choice.ts";
+import { advisedProposal, type Choice, designIn, type Proposal, type TracedQuery } from "../choice/choice.ts";
 import { bytesOf } from "../movement/movement.ts";
-import type { Arrangement, KnownTable } from "../tables/tables.ts";
+import type { KnownTable, PhysicalDesign } from "../tables/tables.ts";
 
 export const CURRENT = "current";
 export const ADVISED = "advised";
@@ -24,7 +24,7 @@ export interface ScenarioRequest {
   dataset: DatasetSection;
   /** The engine that `choice.settings` are for. */
   engine: { name: string };
-  /** Whether to add `choice.rivals` as layouts. */
+  /** Whether to add `choice.alternatives` as layouts. */
   rivals?: boolean;
 }
 
@@ -69,14 +69,14 @@ function pickQueries({ choice, queries }: ScenarioRequest) {
   return { kept: [...kept.values()], leftOut };
 }
 
-const hasTooManyBuckets = ({ buckets }: Arrangement) => typeof buckets === "number" && buckets > MAX_BUCKETS;
+const hasTooManyBuckets = ({ buckets }: PhysicalDesign) => typeof buckets === "number" && buckets > MAX_BUCKETS;
 
-function tableEntry(arrangement: Arrangement) {
-  const { hash, buckets, bucketSize, colocate, partition, sort, primaryKey, replicas } = arrangement;
+function tableEntry(design: PhysicalDesign) {
+  const { hash, buckets, bucketSize, colocate, partition, sort, primaryKey, replicas } = design;
   const listed = (columns?: string[]) => (columns?.length ? [...columns] : undefined);
   return {
     hash: listed(hash),
-    buckets: hasTooManyBuckets(arrangement) ? MAX_BUCKETS : buckets,
+    buckets: hasTooManyBuckets(design) ? MAX_BUCKETS : buckets,
     bucketSize,
     colocate,
     // The same object in every layout, so that its bounds are written once.
@@ -103,12 +103,12 @@ export function adviceScenario(request: ScenarioRequest): AdviceScenario {
   const proposals = Object.entries<Proposal>({
     [CURRENT]: {},
     [ADVISED]: advisedProposal(choice),
-    ...(request.rivals && choice.rivals),
+    ...(request.rivals && choice.alternatives),
   });
   const layoutOf = (name: string, proposal: Proposal) => ({
     tables: new Map(
       tables
-        .map((table) => [table.name, tableEntry(arrangementIn(proposal, table))] as const)
+        .map((table) => [table.name, tableEntry(designIn(proposal, table))] as const)
         .filter(([, entry]) => Object.values(entry).some((value) => value !== undefined)),
     ),
     ...(name !== CURRENT &&
@@ -116,7 +116,7 @@ export function adviceScenario(request: ScenarioRequest): AdviceScenario {
   });
   const pathOf = ({ pattern }: TracedQuery) => `queries/${fileName(pattern.name)}.sql`;
 
-  const capped = tables.filter((table) => proposals.some(([, each]) => hasTooManyBuckets(arrangementIn(each, table))));
+  const capped = tables.filter((table) => proposals.some(([, each]) => hasTooManyBuckets(designIn(each, table))));
   const notes = [
     leftOut.length > 0 && `It leaves out ${leftOut.length} of the workload's ${request.queries.length} queries.`,
     kept.some(({ plan }) => plan.writes) &&

@@ -5,24 +5,24 @@ import { formatCount } from "../../common/format.ts";
 import { sumOf } from "../../common/lists.ts";
 import { sumKnown } from "../../engines/facts.ts";
 import type { Choice, Forecast } from "../choice/choice.ts";
-import { bytesOf, type Move } from "../movement/movement.ts";
+import { bytesOf, type Exchange } from "../movement/movement.ts";
 import { ADVISED, CURRENT } from "./advice-scenario.ts";
 
 /** Bytes. Null is unknown. */
-export interface Moved {
+export interface ExchangeBytes {
   shuffle: number | null;
   broadcast: number | null;
   total: number | null;
 }
 
 /** One run of one query. */
-export interface QueryProof {
+export interface QueryVerification {
   name: string;
   runs: number;
   /** A writer's SELECT is all that is run, so what its write moves is not in these. */
-  predicted: { current: Moved; advised: Moved };
+  predicted: { current: ExchangeBytes; advised: ExchangeBytes };
   /** By layout. */
-  measured: Record<string, Moved>;
+  measured: Record<string, ExchangeBytes>;
   /** The advised layout's time against today's; null when not timed. */
   time: Comparison | null;
 }
@@ -46,11 +46,11 @@ export interface Totals {
   layouts: { name: string; bytes: number; factor: number | null; time: Comparison | null }[];
 }
 
-export interface Proof {
+export interface VerificationResult {
   /** The run's engine, as its reports name it. */
   target: string;
   timed: boolean;
-  queries: QueryProof[];
+  queries: QueryVerification[];
   /** Shuffles and broadcasts. Null when no query was measured in every layout. */
   total: Totals | null;
   /** The queries that are not in `total`. */
@@ -60,19 +60,19 @@ export interface Proof {
   notes: string[];
 }
 
-const moved = (shuffle: number | null, broadcast: number | null): Moved => ({
+const moved = (shuffle: number | null, broadcast: number | null): ExchangeBytes => ({
   shuffle,
   broadcast,
   total: sumKnown([shuffle, broadcast]),
 });
 
-function predictedOf(moves: readonly Move[]): Moved {
-  const read = moves.filter(({ operator }) => operator !== "write");
-  const ofKind = (kind: Move["kind"]) => bytesOf(read.filter((move) => move.kind === kind));
+function predictedOf(exchanges: readonly Exchange[]): ExchangeBytes {
+  const read = exchanges.filter(({ operator }) => operator !== "write");
+  const ofKind = (kind: Exchange["kind"]) => bytesOf(read.filter((exchange) => exchange.kind === kind));
   return moved(ofKind("shuffle"), ofKind("broadcast"));
 }
 
-const measuredOf = (cell: CellAnalysis | undefined): Moved =>
+const measuredOf = (cell: CellAnalysis | undefined): ExchangeBytes =>
   cell?.status === "ok" ? moved(cell.facts.shuffleBytes, cell.facts.broadcastBytes) : moved(null, null);
 
 function whyUnmeasured(cells: CellAnalysis[]): string {
@@ -93,14 +93,14 @@ const saving = (current: number, advised: number): Saving => ({
 });
 
 function totalsOf(
-  all: QueryProof[],
-  figure: keyof Moved,
+  all: QueryVerification[],
+  figure: keyof ExchangeBytes,
   { ranking }: TargetAnalysis,
   layouts: string[],
 ): Totals | null {
   const queries = all.filter(({ measured }) => Object.values(measured).every((each) => each[figure] !== null));
   if (queries.length === 0) return null;
-  const weighted = (pick: (query: QueryProof) => Moved | undefined) =>
+  const weighted = (pick: (query: QueryVerification) => ExchangeBytes | undefined) =>
     sumOf(queries, (query) => query.runs * (pick(query)?.[figure] as number));
   const under = (layout: string) => weighted(({ measured }) => measured[layout]);
   const predicted = saving(
@@ -123,7 +123,7 @@ function totalsOf(
 }
 
 /** For an engine that counts rows and no bytes. */
-function coordinatorNote(queries: QueryProof[], cellsOf: (query: string) => CellAnalysis[]): string[] {
+function coordinatorNote(queries: QueryVerification[], cellsOf: (query: string) => CellAnalysis[]): string[] {
   const [current, advised] = [CURRENT, ADVISED].map((layout) =>
     sumKnown(
       queries.map(({ name, runs }) => {
@@ -140,7 +140,10 @@ function coordinatorNote(queries: QueryProof[], cellsOf: (query: string) => Cell
 }
 
 /** Predicted beside measured, on the run's first engine. Both arguments may come from stored files. */
-export function compareWithRun({ forecasts }: Pick<Choice, "forecasts">, { record, targets }: RunAnalysis): Proof {
+export function compareWithRun(
+  { forecasts }: Pick<Choice, "forecasts">,
+  { record, targets }: RunAnalysis,
+): VerificationResult {
   const [target] = targets;
   const isOurs = (name: string) => name === CURRENT || name === ADVISED;
   if (target?.layouts.filter(({ name }) => isOurs(name)).length !== 2) {
@@ -150,7 +153,7 @@ export function compareWithRun({ forecasts }: Pick<Choice, "forecasts">, { recor
   const layouts = target.layouts.filter(({ name, variant }) => isOurs(name) || variant.tables);
   const names = layouts.map(({ name }) => name);
   const cellsOf = (query: string) => layouts.flatMap(({ cells }) => cells.filter((cell) => cell.query === query));
-  const proofOf = ({ name, runs, before, after }: Forecast): QueryProof => {
+  const verificationOf = ({ name, runs, before, after }: Forecast): QueryVerification => {
     const cells = new Map(cellsOf(name).map((cell) => [cell.layout, cell]));
     return {
       name,
@@ -160,7 +163,7 @@ export function compareWithRun({ forecasts }: Pick<Choice, "forecasts">, { recor
       time: cells.get(ADVISED)?.comparison ?? null,
     };
   };
-  const queries = forecasts.map(proofOf);
+  const queries = forecasts.map(verificationOf);
   const total = totalsOf(queries, "total", target, names);
   const sampled = record.scenario.layouts[0]?.tables.some(({ origin }) => origin?.sample);
   return {

@@ -2,7 +2,7 @@ import { type Circumstances, diagnose } from "../../analysis/why-not/diagnose.ts
 import { formatList } from "../../common/format.ts";
 import type { QueryFacts } from "../../engines/facts.ts";
 import type { Recommendation, TracedQuery } from "../choice/choice.ts";
-import { type Fate, fateOf } from "./scan-fate.ts";
+import { type KeyUsage, keyUsageOf } from "./key-usage.ts";
 
 export interface PlannedQuery {
   query: TracedQuery;
@@ -21,16 +21,16 @@ export interface KeyVerdict {
   reason: string | null;
 }
 
-type Judged = PlannedQuery & { name: string; fate: Fate };
+type Judged = PlannedQuery & { name: string; usage: KeyUsage };
 
 function whyUnused(table: string, judged: Judged[], circumstances: Circumstances): string {
-  const [{ name, fate, facts }] = judged as [Judged];
-  if (fate === "broadcast") return `In ${name}, the optimiser broadcasts ${table}, so its key plays no part.`;
+  const [{ name, usage, facts }] = judged as [Judged];
+  if (usage === "broadcast") return `In ${name}, the optimiser broadcasts ${table}, so its key plays no part.`;
   const diagnosis = diagnose(facts, circumstances).find(
     ({ cause, text }) => cause !== "unknown" && text.split(":")[0]?.split(" ").includes(table),
   );
   if (diagnosis) return `In ${name}: ${diagnosis.text}`;
-  return fate === "joined-by-broadcast"
+  return usage === "joined-by-broadcast"
     ? `In ${name}, the optimiser broadcasts the other side of the join, so ${table} needs no key.`
     : `No plan has a join, aggregate or window that takes the rows of ${table} where they lie.`;
 }
@@ -43,8 +43,12 @@ export function judgeKey(
 ): KeyVerdict {
   const judged = planned
     .filter(({ query }) => query.movement.reads.includes(table))
-    .map((each) => ({ ...each, name: each.query.pattern.name, fate: fateOf(each.facts, table, circumstances.tables) }));
-  const usedBy = judged.filter(({ fate }) => fate === "in-place").map(({ name }) => name);
+    .map((each) => ({
+      ...each,
+      name: each.query.pattern.name,
+      usage: keyUsageOf(each.facts, table, circumstances.tables),
+    }));
+  const usedBy = judged.filter(({ usage }) => usage === "in-place").map(({ name }) => name);
   const verdict = (verdict: KeyVerdict["verdict"], reason: string | null) => ({
     table,
     columns: key,
@@ -55,7 +59,7 @@ export function judgeKey(
   if (usedBy.length > 0) return verdict("used", null);
 
   const helped = helps.flatMap((name) => judged.filter((each) => each.name === name));
-  const unread = helped.find(({ fate }) => fate === "unknown");
+  const unread = helped.find(({ usage }) => usage === "unknown");
   if (unread) {
     const gap = unread.facts.operators.length === 0 ? unread.facts.gaps.slice(0, 1) : [];
     return verdict("unknown", [`The plan of ${unread.name} does not tell.`, ...gap].join(" "));

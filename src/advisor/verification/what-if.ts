@@ -26,7 +26,7 @@ import type { DatasetOptions } from "../../scenario/open-dataset.ts";
 import { type Layout, standardSql } from "../../scenario/scenario.ts";
 import { whyNotReadOnly, whyRefused } from "../../sql/read-only.ts";
 import { requote } from "../../sql/requote.ts";
-import { advisedProposal, arrangementIn, type Choice, type TracedQuery, type UnusedKey } from "../choice/choice.ts";
+import { advisedProposal, type Choice, designIn, type TracedQuery, type UnusedKey } from "../choice/choice.ts";
 import type { KnownTable } from "../tables/tables.ts";
 import { ADVISED, type DatasetSection } from "./advice-scenario.ts";
 import { judgeKey, type KeyVerdict, type PlannedQuery } from "./judge-keys.ts";
@@ -149,7 +149,7 @@ async function judge(request: WhatIfRequest, started: Started, choice: Choice): 
   const tables = started.plain.tables.flatMap((table) => {
     const known = request.tables.find(({ name }) => name === table.name);
     const needed = known && affected.some(({ movement }) => movement.reads.includes(table.name));
-    return needed ? { ...table, ...arrangementIn(proposal, known) } : [];
+    return needed ? { ...table, ...designIn(proposal, known) } : [];
   });
   const layout = { ...started.plain, tables, settings: { [engine]: choice.settings } };
 

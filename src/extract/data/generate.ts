@@ -1,5 +1,5 @@
-import { Dice, elementAt } from "../../../datagen/sql/dice.ts";
 import { extend, sequence } from "../../../datagen/sql/query.ts";
+import { elementAt, Random } from "../../../datagen/sql/random.ts";
 import { type Copy, TABLE_COUNT } from "./schema.ts";
 import type { DataSpec } from "./spec.ts";
 
@@ -32,19 +32,19 @@ const placed = (query: string, columns: Record<"activity" | "seller" | "item", s
   `SELECT n, ${columns.activity}, ${columns.seller}, ${columns.item}, ${id} FROM (${query})`;
 
 function ordinaryRows(count: number, { rows, seed }: DataSpec): string {
-  const dice = new Dice("place", seed);
+  const random = new Random("place", seed);
   const sellers = ordinarySellers(rows);
-  const drawn = extend(sequence("n", { first: 0, count }), ...dice.roll("n"), {
-    promotion: `CASE WHEN ${dice.chance("standing", 0.001)} THEN ${STANDING_PROMOTION}
+  const drawn = extend(sequence("n", { first: 0, count }), ...random.seedSteps("n"), {
+    promotion: `CASE WHEN ${random.chance("standing", 0.001)} THEN ${STANDING_PROMOTION}
       ELSE ${elementAt(CALENDAR, `n * ${CALENDAR.length} // ${count}`)} END`,
-    giant: dice.chance("giant", rows / 3 / count),
+    giant: random.chance("giant", rows / 3 / count),
   });
-  const lesserOfTwo = `least(${dice.below("seller", sellers - 1)}, ${dice.below("other seller", sellers - 1)})`;
+  const lesserOfTwo = `least(${random.below("seller", sellers - 1)}, ${random.below("other seller", sellers - 1)})`;
   return placed(drawn, {
     activity: `(promotion - 1) * ${ACTIVITIES_PER_PROMOTION}
-      + CASE WHEN ${dice.chance("main", 0.5)} THEN 1 ELSE ${dice.between("activity", 2, ACTIVITIES_PER_PROMOTION)} END`,
+      + CASE WHEN ${random.chance("main", 0.5)} THEN 1 ELSE ${random.between("activity", 2, ACTIVITIES_PER_PROMOTION)} END`,
     seller: `${FIRST_ORDINARY_SELLER} + CASE WHEN giant THEN 0 ELSE 1 + ${lesserOfTwo} END`,
-    item: dice.below("item", "CASE WHEN giant THEN 500000 ELSE 5000 END"),
+    item: random.below("item", "CASE WHEN giant THEN 500000 ELSE 5000 END"),
   });
 }
 
@@ -82,13 +82,13 @@ function enrolments(spec: DataSpec): string {
     }),
   ];
   const all = `FROM (${parts.join(" UNION ALL ")}) AS parts (n, activity_id, seller_id, item, fixed_id, ids_after)`;
-  const dice = new Dice("offer", spec.seed);
+  const random = new Random("offer", spec.seed);
   const created = `TIMESTAMP '2025-01-01' + to_seconds(n * ${365 * SECONDS_A_DAY} // ${spec.rows})`;
   return `SELECT n, fixed_id, ids_after, activity_id, seller_id, seller_id * ${ITEM_IDS_PER_SELLER} + item AS item_id,
-      (${dice.between("price", 100, 99_999)}::DECIMAL(9,0) * 0.01)::DECIMAL(9,2) AS price,
-      ${dice.between("quantity", 1, 5_000)} AS quantity, ${dice.between("limit", 1, 10)} AS buyer_limit,
-      ${created} AS created_at, created_at + to_seconds(${dice.below("updated", 7 * SECONDS_A_DAY)}) AS updated_at
-    FROM (${extend(all, ...dice.roll("n"))})`;
+      (${random.between("price", 100, 99_999)}::DECIMAL(9,0) * 0.01)::DECIMAL(9,2) AS price,
+      ${random.between("quantity", 1, 5_000)} AS quantity, ${random.between("limit", 1, 10)} AS buyer_limit,
+      ${created} AS created_at, created_at + to_seconds(${random.below("updated", 7 * SECONDS_A_DAY)}) AS updated_at
+    FROM (${extend(all, ...random.seedSteps("n"))})`;
 }
 
 /** DuckDB statements that make the source tables. The enrolments have no ids until they are sharded. */

@@ -1,4 +1,4 @@
-import { spreadOf } from "../../analysis/spread.ts";
+import { balanceOf } from "../../analysis/balance.ts";
 import { formatCount, formatDuration, formatWhole } from "../../common/format.ts";
 import type { ExtractionRecord } from "../../record/extraction.ts";
 import { formatRatio, NOT_TIMED } from "../../report/figures.ts";
@@ -82,7 +82,7 @@ export function overviewTable({ groups }: ServerAnalysis, { variants }: Extracti
 
 export function shardKeyTables({ data: { shardKeys, tables }, tasks }: ExtractionRecord): Table[] {
   const spreads = shardKeys.flatMap(({ key, rowsPerTable }) => {
-    const spread = spreadOf(rowsPerTable);
+    const spread = balanceOf(rowsPerTable);
     return spread ? { key, ...spread } : [];
   });
   type Key = (typeof shardKeys)[number];

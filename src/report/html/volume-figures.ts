@@ -4,7 +4,7 @@ import {
   type LayoutAnalysis,
   type TargetAnalysis,
 } from "../../analysis/analyse-run.ts";
-import { spreadOf } from "../../analysis/spread.ts";
+import { balanceOf } from "../../analysis/balance.ts";
 import { formatBytes, formatCount, formatDuration, plural } from "../../common/format.ts";
 import { sumKnown } from "../../engines/facts.ts";
 import { formatRate, formatRatio, orUnknown } from "../figures.ts";
@@ -94,7 +94,7 @@ export function bucketFigures(pens: Pens, layouts: LayoutAnalysis[]): Content {
   const spreads = new Map<string, { table: string; rows: number[]; maxOverMean: number; layouts: string[] }>();
   for (const { name, variant } of layouts) {
     for (const { name: table, bucketRows: rows } of variant.tables ?? []) {
-      const spread = spreadOf(rows);
+      const spread = balanceOf(rows);
       if (!rows || !spread || rows.length < 2) continue;
       const key = JSON.stringify([table, rows]);
       spreads.set(key, { table, rows, ...spread, layouts: [...(spreads.get(key)?.layouts ?? []), name] });

@@ -61,11 +61,11 @@ describe.each([spark, starrocks, doris])("on $name", (engine) => {
 
 test("a hundred queries: the parts add up, and no rule of thumb moves less", async () => {
   const request = await requestFor(reportingQueries, reportingSource);
-  const { exact, forecasts, recommendations, rivals } = await chooseLayout(request);
+  const { exact, forecasts, recommendations, alternatives } = await chooseLayout(request);
   const parts = recommendations.reduce((sum, each) => sum + each.savedBytes - each.writeBytes, 0);
   expect(exact).toBe(true);
   expect(parts / (moved(forecasts, "before") - moved(forecasts, "after"))).toBeCloseTo(1, 9);
-  for (const rival of Object.values(rivals)) {
+  for (const rival of Object.values(alternatives)) {
     expect(moved(forecasts, "after")).toBeLessThan(moved(forecastProposal(request, rival), "after"));
   }
   expect(keysOf({ recommendations }).addresses).toBeUndefined();
@@ -88,7 +88,7 @@ describe("dominance", () => {
     const choice = await choose([often(by("item"), 2), by("buyer")]);
     expect(keysOf(choice)).toEqual({ sales: "item" });
     expect(choice.recommendations[0].reasons.join()).toContain("close call: (buyer)");
-    expect(choice.rivals["runner-up"].sales.hash).toEqual(["buyer"]);
+    expect(choice.alternatives["runner-up"].sales.hash).toEqual(["buyer"]);
     expect(rejectionOf(choice, "sales", "buyer").cause).toBe("outweighed");
   });
 
@@ -97,7 +97,7 @@ describe("dominance", () => {
     expect(keysOf(narrow)).toEqual({});
     expect(rejectionOf(narrow, "tiny", "item").reason).toContain("the leader needs 3 times the next");
     const wide = await choose([often(by("item", "tiny"), 4), by("buyer", "tiny")]);
-    expect([keysOf(wide), Object.keys(wide.rivals)]).toEqual([{ tiny: "item" }, ["first-column", "most-joined"]]);
+    expect([keysOf(wide), Object.keys(wide.alternatives)]).toEqual([{ tiny: "item" }, ["first-column", "most-joined"]]);
   });
 
   test("a tie, and a gain too small to matter, keep today's layout", async () => {
@@ -299,8 +299,8 @@ test.each([
 
 test("the rivals are weighted by runs, and colocated where they can be", async () => {
   const onBuyer = "SELECT s.paid FROM sales s JOIN backs b ON s.buyer = b.buyer";
-  const { rivals } = await choose([LINES, LINES, often(onBuyer, 3)], shop(), { engine: starrocks });
-  expect(rivals["first-column"]).toMatchObject({ sales: { hash: ["day"] }, backs: { hash: ["day"] } });
-  expect(rivals["most-joined"].sales).toMatchObject({ hash: ["buyer"], colocate: "by_buyer" });
-  expect(rivals["most-joined"].backs).toEqual(rivals["most-joined"].sales);
+  const { alternatives } = await choose([LINES, LINES, often(onBuyer, 3)], shop(), { engine: starrocks });
+  expect(alternatives["first-column"]).toMatchObject({ sales: { hash: ["day"] }, backs: { hash: ["day"] } });
+  expect(alternatives["most-joined"].sales).toMatchObject({ hash: ["buyer"], colocate: "by_buyer" });
+  expect(alternatives["most-joined"].backs).toEqual(alternatives["most-joined"].sales);
 });

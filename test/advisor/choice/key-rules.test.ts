@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { contenders, creditKeys, dominance } from "../../../src/advisor/choice/key-rules.ts";
+import { contenders, dominance, scoreKeys } from "../../../src/advisor/choice/key-rules.ts";
 
 /** Each shuffle's bytes are a power of ten, so a credit's digits show which shuffles it got. */
 function credits(shuffles, evenness = {}) {
-  const keys = creditKeys(shuffles.map((columns, index) => ({ columns: [...columns], bytes: 10 ** index })));
+  const keys = scoreKeys(shuffles.map((columns, index) => ({ columns: [...columns], bytes: 10 ** index })));
   const safe = contenders(keys, ({ key }) => evenness[key.join("")]);
-  return Object.fromEntries(safe.map(({ key, credit }) => [key.join(""), credit]));
+  return Object.fromEntries(safe.map(({ key, avoidableBytes }) => [key.join(""), avoidableBytes]));
 }
 
 test("rule 1: the key set that every shuffle uses is taken", () => {
@@ -37,5 +37,5 @@ test.each([
   [[150e6, 50e6], "clear"],
   [[1], "clear"],
 ])("credits of %j make the lead %s", (figures, verdict) => {
-  expect(dominance(figures.map((credit) => ({ credit })))).toBe(verdict);
+  expect(dominance(figures.map((avoidableBytes) => ({ avoidableBytes })))).toBe(verdict);
 });

@@ -13,7 +13,7 @@ const by = (key) => `SELECT sum(ss_net_paid) OVER (PARTITION BY ${key}) FROM sto
 async function choose(skew, statements, cores) {
   await using tables = await open({ kind: "generator", ...data, skew }, ["store_sales"], testCache);
   const unsized = { ...tables, sizeRatio: async () => null };
-  return await chooseLayout(await requestFor(statements, unsized, { shape: { nodes: 1, cores } }));
+  return await chooseLayout(await requestFor(statements, unsized, { cluster: { nodes: 1, cores } }));
 }
 
 test("ordinary NULLs, three dozen buckets and a filter on the key refuse no good key", async () => {

@@ -4,17 +4,17 @@ import { spark } from "../../../src/engines/spark/spark-engine.ts";
 
 /** What `chooseLayout` takes. A statement is its text, or `{ sql, runs, measured, days }`. */
 export async function requestFor(statements, tables, more = {}) {
-  const { engine = spark, shape = { nodes: 4, cores: 16 } } = more;
+  const { engine = spark, cluster = { nodes: 4, cores: 16 } } = more;
   const queries = [];
   for (const [index, statement] of statements.entries()) {
     const { sql = statement, runs = 1, measured, days = new Map() } = statement;
     const shuffleBytes = measured === undefined ? { total: 0, runs: 0 } : { total: measured * runs, runs };
     const plan = await planQuery(sql, tables.list, null);
-    const movement = await traceMovement(plan, tables, engine.bucketing.advice.movement, shape);
+    const movement = await traceMovement(plan, tables, engine.bucketing.advice.movement, cluster);
     queries.push({ pattern: { name: `q${index}`, sql, usage: { runs, shuffleBytes }, days }, plan, movement });
   }
   const signal = new AbortController().signal;
-  return { queries, days: [], tables, engine, shape, unused: [], timeLimitMs: Infinity, signal, ...more };
+  return { queries, days: [], tables, engine, cluster, unused: [], timeLimitMs: Infinity, signal, ...more };
 }
 
 export const keysOf = ({ recommendations }) =>

@@ -42,7 +42,9 @@ const moved = Object.fromEntries(
             const table = scenario.layouts[layout].tables?.[name];
             return table && { key: table.hash, buckets: table.buckets, group: null, rewritten: true };
           };
-          const predicted = steps.flatMap((step) => step.moves(placements)).reduce((sum, { bytes }) => sum + bytes, 0);
+          const predicted = steps
+            .flatMap((step) => step.exchanges(placements))
+            .reduce((sum, { bytes }) => sum + bytes, 0);
           return [layout, { predicted, real: Number(shuffle_bytes) + Number(broadcast_bytes) }];
         });
       return [query, Object.fromEntries(layouts)];

@@ -31,10 +31,10 @@ const tables = statedTables([
 const trace = async (sql, rules = spark.bucketing.advice.movement, known = tables) =>
   traceMovement(await planQuery(sql, known.list, null), known, rules, { nodes: 4, cores: 64 });
 const on = (key, more = {}) => ({ key: key.split(","), buckets: 32, group: null, rewritten: true, ...more });
-const movesOf = ({ steps }, layout = {}) => steps.flatMap((step) => step.moves((name) => layout[name]));
-const bytesOf = (movement, layout = {}) => movesOf(movement, layout).reduce((total, { bytes }) => total + bytes, 0);
+const exchangesOf = ({ steps }, layout = {}) => steps.flatMap((step) => step.exchanges((name) => layout[name]));
+const bytesOf = (movement, layout = {}) => exchangesOf(movement, layout).reduce((total, { bytes }) => total + bytes, 0);
 const said = (movement, layout = {}) =>
-  movesOf(movement, layout).map(({ operator, kind, from }) => `${operator} ${kind} ${from[0]?.table ?? ""}`.trim());
+  exchangesOf(movement, layout).map(({ operator, kind, from }) => `${operator} ${kind} ${from[0]?.table ?? ""}`.trim());
 
 const LINES = "SELECT s.paid, b.paid FROM sales s JOIN backs b ON s.item = b.item AND s.ticket = b.ticket";
 const [SALES, BACKS] = ["join shuffle sales", "join shuffle backs"];
@@ -63,7 +63,7 @@ describe("a join", () => {
 
   test("demands each side's columns in step with the other's", async () => {
     const columns = ["item", "ticket"];
-    expect((await trace(LINES)).demands).toMatchObject([
+    expect((await trace(LINES)).requirements).toMatchObject([
       { table: "sales", columns, partners: [{ table: "backs", columns }] },
       { table: "backs", columns, partners: [{ table: "sales", columns }] },
     ]);
@@ -103,7 +103,7 @@ describe("a join", () => {
     expect(movement.casts).toMatchObject([
       { table: "buyers", column: "code", comparison: expect.stringContaining(named) },
     ]);
-    expect(movement.demands).toEqual([]);
+    expect(movement.requirements).toEqual([]);
   });
 
   test.each([
@@ -147,7 +147,7 @@ describe("sizes", () => {
   test("a year of a wide calendar is a share of the facts' days, not of the calendar's", async () => {
     const moved = async (where) => {
       const sql = `SELECT sum(paid) OVER (PARTITION BY item) FROM sales JOIN days USING (day) ${where}`;
-      return movesOf(await trace(sql)).at(-1).bytes;
+      return exchangesOf(await trace(sql)).at(-1).bytes;
     };
     expect((await moved("WHERE year = 2001")) / (await moved(""))).toBeCloseTo(365 / 2000);
   });
@@ -155,7 +155,7 @@ describe("sizes", () => {
   test("a key's attributes add no groups", async () => {
     const moved = async (keys) => {
       const sql = `SELECT count(*) FROM sales JOIN items i USING (item) GROUP BY ${keys}`;
-      return movesOf(await trace(sql, starrocks.bucketing.advice.movement)).at(-1).bytes;
+      return exchangesOf(await trace(sql, starrocks.bucketing.advice.movement)).at(-1).bytes;
     };
     expect((await moved("i.item, brand")) / (await moved("i.item"))).toBeCloseTo(24 / 16);
   });
@@ -186,7 +186,7 @@ test("Doris trusts a partitioned table's buckets only in a group", async () => {
 test("a union keeps its inputs' hashing only on Spark, and only when all share it", async () => {
   const sql = "SELECT count(*) FROM (SELECT item FROM sales UNION ALL SELECT item FROM backs) u GROUP BY item";
   const [movement, same] = [await trace(sql), { sales: on("item", grouped), backs: on("item", grouped) }];
-  expect(movement.demands.map(({ table }) => table)).toEqual(["sales", "backs"]);
+  expect(movement.requirements.map(({ table }) => table)).toEqual(["sales", "backs"]);
   expect(said(movement, same)).toEqual([]);
   expect(said(movement, { ...same, backs: on("item", { buckets: 8 }) })).toHaveLength(1);
   expect(said(await trace(sql, starrocks.bucketing.advice.movement), same)).toHaveLength(1);
@@ -217,8 +217,8 @@ test("each step depends on its own tables alone, and gives finite bytes", async 
   for (const engine of [spark, doris]) {
     const { steps } = await trace(sql, engine.bucketing.advice.movement);
     const holds = (layout) =>
-      steps.every(({ tables, moves }) =>
-        moves((name) => (tables.includes(name) ? layout[name] : expect.unreachable())).every(
+      steps.every(({ tables, exchanges }) =>
+        exchanges((name) => (tables.includes(name) ? layout[name] : expect.unreachable())).every(
           ({ bytes }) => bytes > 0 && bytes < Infinity,
         ),
       );
@@ -228,7 +228,7 @@ test("each step depends on its own tables alone, and gives finite bytes", async 
 
 test("a group that lies in one task is sent once, however many tasks there are", async () => {
   const bytesAt = (movement, buckets, key) =>
-    movesOf(movement, { sales: on(key, { buckets }) }).findLast(({ operator }) => operator === "aggregate").bytes;
+    exchangesOf(movement, { sales: on(key, { buckets }) }).findLast(({ operator }) => operator === "aggregate").bytes;
   const JOINED = "FROM sales s JOIN stores t ON s.store = t.store";
   const sets = await trace(`SELECT sum(paid) ${JOINED} GROUP BY GROUPING SETS ((item, city), (item))`);
   expect(bytesAt(sets, 400, "item")).toBe(bytesAt(sets, 4, "item"));
@@ -237,6 +237,6 @@ test("a group that lies in one task is sent once, however many tasks there are",
   // The buyer decides the code, by which the last join deals out the rows.
   const chain = await trace(`SELECT s.buyer, sum(paid) FROM sales s JOIN buyers b ON s.buyer = b.buyer
     JOIN bare r ON r.code = b.code GROUP BY s.buyer`);
-  const [few, many] = [4, 400].map((buckets) => movesOf(chain, { bare: on("code", { buckets }) }).at(-1));
+  const [few, many] = [4, 400].map((buckets) => exchangesOf(chain, { bare: on("code", { buckets }) }).at(-1));
   expect(many).toMatchObject({ operator: "aggregate", bytes: few.bytes });
 });

@@ -95,8 +95,8 @@ test.each([
   ["day >= CAST('1970-01-11' AS DATE) - INTERVAL '3 days'", { kind: "range", low: 7, high: null }],
   ["day >= current_date - INTERVAL 7 DAY", { kind: "other" }],
   ["x > k", { kind: "other" }],
-])("the shape of %s", async (condition, shape) => {
-  expect((await plan(`SELECT * FROM a WHERE ${condition}`)).root.conditions).toMatchObject([{ shape }]);
+])("the shape of %s", async (condition, predicate) => {
+  expect((await plan(`SELECT * FROM a WHERE ${condition}`)).root.conditions).toMatchObject([{ predicate }]);
 });
 
 test("a cast on a key is marked, unless it changes nothing", async () => {

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { RETAIL_TABLES } from "../../../datagen/index.ts";
-import { arrangedRuns, RUN_ROWS, SAMPLE_ROWS, storedRuns } from "../../../src/advisor/tables/row-samples.ts";
+import { RUN_ROWS, reorderedRuns, SAMPLE_ROWS, storedRuns } from "../../../src/advisor/tables/row-samples.ts";
 import { Duck, quoteString } from "../../../src/common/duckdb.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
 import { tempFolder } from "../../support/folders.ts";
@@ -91,7 +91,7 @@ test("a large table is counted closely, and sampled in runs of neighbours", asyn
       .join(" UNION ALL "),
   );
   expect(new Set(spans.flat())).toEqual(new Set([String(RUN_ROWS)]));
-  const runs = arrangedRuns(counted, { hash: ["k"], buckets: 5, sort: ["k"] });
+  const runs = reorderedRuns(counted, { hash: ["k"], buckets: 5, sort: ["k"] });
   const [[rows, perKey]] = await duck.rows(`SELECT count(*), count(*) / count(DISTINCT k) FROM (${runs})`);
   expect(Number(rows)).toBe(SAMPLE_ROWS);
   expect(Number(perKey)).toBeCloseTo(20 / 3, 1);

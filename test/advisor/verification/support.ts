@@ -35,7 +35,7 @@ export const shuffle = (bytes, operator = "join") => ({ kind: "shuffle", operato
 export const choiceOf = (queries, recommendations, more = {}) => ({
   recommendations,
   settings: {},
-  rivals: {},
+  alternatives: {},
   forecasts: queries.map(({ pattern }) => ({
     name: pattern.name,
     runs: pattern.usage.runs,

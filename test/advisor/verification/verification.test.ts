@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { laidOut, splitColumns } from "../../../src/advisor/tables/declared-layout.ts";
+import { splitColumns, withDeclaredLayout } from "../../../src/advisor/tables/declared-layout.ts";
 import { adviceDdl } from "../../../src/advisor/verification/advice-ddl.ts";
 import { adviceScenario } from "../../../src/advisor/verification/advice-scenario.ts";
 import { compareWithRun } from "../../../src/advisor/verification/compare-with-run.ts";
@@ -40,7 +40,7 @@ describe("adviceScenario", () => {
     const known = tables.map((table) => (table.name === "store" ? { ...table, current: today } : table));
     const choice = choiceOf(queries, [byReason], {
       settings: { "spark.sql.cbo.enabled": true },
-      rivals: { "first-column": { store: { hash: ["s_store_id"], buckets: 3, replicas: 1 } } },
+      alternatives: { "first-column": { store: { hash: ["s_store_id"], buckets: 3, replicas: 1 } } },
     });
     const advice = adviceScenario({ choice, queries, tables: known, dataset, engine: spark, rivals: true });
     const { scenario } = await loadScenario(writeScenario(advice), options);
@@ -74,16 +74,19 @@ describe("adviceScenario", () => {
   });
 });
 
-test.each(ENGINES.filter(({ bucketing }) => bucketing?.advice))("the DDL for $name only reads the user's tables", (engine) => {
-  const known = tables.map((table) => ({ ...table, database: "advised", otherColumns: ["x\nDROP TABLE y"] }));
-  const statements = adviceDdl(choiceOf([], [byReason]), known, engine).replace(/^--.*\n/gm, "");
-  expect(statements).toMatch(/CREATE (DATABASE|SCHEMA) .*advised_new/);
-  expect(statements).toMatch(/(CLUSTERED BY |HASH ?)\([`"]r_reason_sk[`"]\)/);
-  expect(statements.match(/\S+ [`"]advised[`"]\S*/g)).toEqual([
-    expect.stringMatching(/^FROM [`"]advised[`"].[`"]reason[`"]/),
-  ]);
-  expect(statements).not.toMatch(/\b(DROP|ALTER|TRUNCATE)\b/);
-});
+test.each(ENGINES.filter(({ bucketing }) => bucketing?.advice))(
+  "the DDL for $name only reads the user's tables",
+  (engine) => {
+    const known = tables.map((table) => ({ ...table, database: "advised", otherColumns: ["x\nDROP TABLE y"] }));
+    const statements = adviceDdl(choiceOf([], [byReason]), known, engine).replace(/^--.*\n/gm, "");
+    expect(statements).toMatch(/CREATE (DATABASE|SCHEMA) .*advised_new/);
+    expect(statements).toMatch(/(CLUSTERED BY |HASH ?)\([`"]r_reason_sk[`"]\)/);
+    expect(statements.match(/\S+ [`"]advised[`"]\S*/g)).toEqual([
+      expect.stringMatching(/^FROM [`"]advised[`"].[`"]reason[`"]/),
+    ]);
+    expect(statements).not.toMatch(/\b(DROP|ALTER|TRUNCATE)\b/);
+  },
+);
 
 describe("the plain DDL for spark", () => {
   const scriptFor = (name, key, more) => {
@@ -136,7 +139,11 @@ test("a length and a time zone are named as lost, in pg_dump's spelling too", ()
 describe.each([starrocks, doris])("the plain DDL for $name", (engine) => {
   function scriptFor(ddl) {
     const [declared] = readDdl(ddl, "t.sql");
-    const table = laidOut({ name: "t", database: declared.database, ...splitColumns(declared.columns) }, declared, []);
+    const table = withDeclaredLayout(
+      { name: "t", database: declared.database, ...splitColumns(declared.columns) },
+      declared,
+      [],
+    );
     return adviceDdl(choiceOf([], [recommend("t", ["b"], [], { ...table.current, hash: ["b"] })]), [table], engine);
   }
 

@@ -1,38 +1,38 @@
 import { sum } from "../../common/lists.ts";
 import type { RowEncoding } from "../../engines/movement-rules.ts";
 import type { Equality, Field } from "../plan/plan.ts";
-import { isUncast } from "./equal-fields.ts";
 import {
-  addDemands,
+  addRequirements,
   addStep,
   afterShuffle,
   among,
   columnsByTable,
+  type Distribution,
   decidingTables,
   type Flow,
-  type Hashing,
-  isRepeat,
+  type HashDistribution,
+  isReused,
   type Keys,
   namesOf,
-  type Placed,
+  type OutputDistribution,
   positionsIn,
-  type Spread,
   type Trace,
   tableKeys,
-} from "./flow.ts";
-import type { Move, Placements } from "./movement.ts";
+} from "./distribution.ts";
+import { isUncast } from "./equal-fields.ts";
+import type { Exchange, Placements } from "./movement.ts";
 import { rowBytes } from "./row-bytes.ts";
 import type { SizedJoin } from "./size-plan.ts";
 
-interface Side {
+interface JoinInput {
   flow: Flow;
   fields: Field[];
   /** Empty where a key is cast, or no layout can serve the join. */
   keys: Keys;
-  shuffle: Move;
-  broadcast: Move;
+  shuffle: Exchange;
+  broadcast: Exchange;
   /** Whether the join's type lets this side be the one that is copied. */
-  copyable: boolean;
+  broadcastable: boolean;
   /** As a planner that has seen the rows counts them. */
   memoryBytes: number;
 }
@@ -42,41 +42,46 @@ const NEGLIGIBLE = 0.01;
 /** A runtime filter that passes more is dropped, and one that should pass less still lets this much through. */
 const RUNTIME_FILTER = { most: 0.5, least: 0.05 };
 
-async function sideOf(trace: Trace, join: SizedJoin, flows: [Flow, Flow], index: 0 | 1): Promise<Side> {
-  const { tables, rules, shape, equal } = trace;
+async function joinInputOf(trace: Trace, join: SizedJoin, flows: [Flow, Flow], index: 0 | 1): Promise<JoinInput> {
+  const { tables, rules, cluster, equal } = trace;
   const otherIndex = index === 0 ? 1 : 0;
   const [flow, other] = [flows[index], flows[otherIndex]];
   const fields = join.equalities.map((pair) => pair[index]);
   const traced = (side: 0 | 1) => tableKeys(join.equalities.map((pair) => equal.of(pair[side])));
-  const move = { operator: "join", from: traced(index), to: traced(otherIndex) } as const;
+  const exchange = { operator: "join", from: traced(index), to: traced(otherIndex) } as const;
 
   const matched = join.size.matched[index];
   const dropsUnmatched = join.type === "inner" || join.type === "semi" || (index === 1 && join.type !== "full");
-  const thinned =
+  const filteredSize =
     rules.runtimeFilters && dropsUnmatched && flow.size.rows > other.size.rows && matched < RUNTIME_FILTER.most;
-  const rows = flow.size.rows * (thinned ? Math.max(RUNTIME_FILTER.least, matched) : 1);
-  const bytesAs = async (encoding: RowEncoding) => flow.size.rows * (await rowBytes(tables, flow.carried, encoding));
-  const copyBytes = await bytesAs(rules.broadcasted);
+  const rows = flow.size.rows * (filteredSize ? Math.max(RUNTIME_FILTER.least, matched) : 1);
+  const bytesAs = async (encoding: RowEncoding) =>
+    flow.size.rows * (await rowBytes(tables, flow.neededFields, encoding));
+  const broadcastBytes = await bytesAs(rules.broadcasted);
   const mayStay = !(rules.onlyPlainSelects && join.type === "anti");
   return {
     flow,
     fields,
     keys: join.equalities.map((pair) => (mayStay && isUncast(pair) ? equal.of(pair[index]) : new Set())),
-    shuffle: { ...move, kind: "shuffle", bytes: rows * (await rowBytes(tables, flow.carried, rules.shuffled)) },
-    broadcast: { ...move, kind: "broadcast", bytes: copyBytes * shape.nodes },
-    copyable:
+    shuffle: {
+      ...exchange,
+      kind: "shuffle",
+      bytes: rows * (await rowBytes(tables, flow.neededFields, rules.shuffled)),
+    },
+    broadcast: { ...exchange, kind: "broadcast", bytes: broadcastBytes * cluster.nodes },
+    broadcastable:
       join.type === "inner" ||
       (join.type !== "full" && (index === 1 || (rules.broadcast.by === "cost" && join.type === "semi"))),
-    memoryBytes: rules.broadcast.by === "file-size" ? await bytesAs(rules.broadcast.inMemory) : copyBytes,
+    memoryBytes: rules.broadcast.by === "file-size" ? await bytesAs(rules.broadcast.inMemory) : broadcastBytes,
   };
 }
 
 /** The move, unless the query makes it once already. */
-function once(trace: Trace, { flow, fields }: Side, move: Move): Move[] {
-  return isRepeat(trace, flow, `${move.kind} ${namesOf(fields)}`) ? [] : [move];
+function unlessReused(trace: Trace, { flow, fields }: JoinInput, exchange: Exchange): Exchange[] {
+  return isReused(trace, flow, `${exchange.kind} ${namesOf(fields)}`) ? [] : [exchange];
 }
 
-function liesTogether({ rules }: Trace, left: Hashing, right: Hashing): boolean {
+function isColocated({ rules }: Trace, left: HashDistribution, right: HashDistribution): boolean {
   if (left.buckets !== right.buckets) return false;
   if (!rules.groupForJoins) return true;
   if (!left.stored || !right.stored) return !left.stored && !right.stored;
@@ -86,14 +91,14 @@ function liesTogether({ rules }: Trace, left: Hashing, right: Hashing): boolean 
 }
 
 /** The sides that need not move when the two are joined by their keys. */
-function staying(trace: Trace, sides: [Side, Side], placements: Placements): Side[] {
+function staying(trace: Trace, sides: [JoinInput, JoinInput], placements: Placements): JoinInput[] {
   const served = sides.flatMap((side) => {
-    const { hashing } = side.flow.spread(placements);
+    const { hashing } = side.flow.distribution(placements);
     const positions = positionsIn(side.keys, hashing);
     return hashing && positions ? [{ side, hashing, order: positions.join() }] : [];
   });
   const [a, b] = served;
-  if (a && b && a.order === b.order && liesTogether(trace, a.hashing, b.hashing)) return sides;
+  if (a && b && a.order === b.order && isColocated(trace, a.hashing, b.hashing)) return sides;
   if (!a || trace.rules.bucketShuffleSide === "neither") return [];
   if (trace.rules.bucketShuffleSide === "more-buckets")
     return [b && b.hashing.buckets > a.hashing.buckets ? b.side : a.side];
@@ -102,40 +107,45 @@ function staying(trace: Trace, sides: [Side, Side], placements: Placements): Sid
   return stays ? [stays.side] : [];
 }
 
-function demand(trace: Trace, [left, right]: [Side, Side]): void {
-  const columns = ({ keys, flow }: Side) => columnsByTable(keys, flow.keyable);
-  addDemands(trace, left.shuffle, columns(left), columns(right));
-  addDemands(trace, right.shuffle, columns(right), columns(left));
+function addJoinRequirements(trace: Trace, [left, right]: [JoinInput, JoinInput]): void {
+  const columns = ({ keys, flow }: JoinInput) => columnsByTable(keys, flow.keyable);
+  addRequirements(trace, left.shuffle, columns(left), columns(right));
+  addRequirements(trace, right.shuffle, columns(right), columns(left));
 }
 
-const joinedInPlace = (spread: Spread): Spread => ({ ...spread, splits: undefined });
+const joinedInPlace = (distribution: Distribution): Distribution => ({ ...distribution, splits: undefined });
 
 /** `small` is copied to every node, unless the engine finds it cheaper to send it to the other side's buckets. */
-function broadcastJoin(trace: Trace, sides: [Side, Side], small: Side, big: Side): Placed {
-  const copy = once(trace, small, small.broadcast);
+function broadcastJoin(
+  trace: Trace,
+  sides: [JoinInput, JoinInput],
+  small: JoinInput,
+  big: JoinInput,
+): OutputDistribution {
+  const copy = unlessReused(trace, small, small.broadcast);
   const mayStay =
     trace.rules.broadcast.by === "cost" &&
     small.broadcast.bytes > NEGLIGIBLE * big.shuffle.bytes &&
     among(big.keys, big.flow.hashable).length > 0;
-  if (mayStay) demand(trace, sides);
+  if (mayStay) addJoinRequirements(trace, sides);
   for (const key of mayStay ? [] : tableKeys(big.keys, big.flow.keyable)) {
-    trace.movement.idleKeys.push({ ...key, cause: "broadcast", bytes: small.broadcast.bytes });
+    trace.movement.unusableKeys.push({ ...key, cause: "broadcast", bytes: small.broadcast.bytes });
   }
   const tables = mayStay ? sides.flatMap(({ flow, keys }) => decidingTables(flow, keys)) : [];
   addStep(trace, tables, (placements) => {
     const stay = mayStay ? staying(trace, sides, placements) : [];
-    const moves = stay.includes(big) ? (stay.includes(small) ? [] : [small.shuffle]) : copy;
-    return { moves, spread: big.flow.spread(placements) };
+    const exchanges = stay.includes(big) ? (stay.includes(small) ? [] : [small.shuffle]) : copy;
+    return { exchanges, distribution: big.flow.distribution(placements) };
   });
-  return { ...big.flow, spread: (placements) => joinedInPlace(big.flow.spread(placements)) };
+  return { ...big.flow, distribution: (placements) => joinedInPlace(big.flow.distribution(placements)) };
 }
 
 /** The side that the plan copies, whatever the layout. */
-function plannedCopy({ rules: { broadcast } }: Trace, sides: [Side, Side]): Side | undefined {
+function plannedBroadcast({ rules: { broadcast } }: Trace, sides: [JoinInput, JoinInput]): JoinInput | undefined {
   if (broadcast.by === "never") return undefined;
-  const weight = (side: Side) => (broadcast.by === "cost" ? side.memoryBytes : side.flow.plannedBytes);
+  const weight = (side: JoinInput) => (broadcast.by === "cost" ? side.memoryBytes : side.flow.plannedBytes);
   const [small] = sides
-    .filter(({ copyable }) => copyable)
+    .filter(({ broadcastable }) => broadcastable)
     .toReversed()
     .sort((a, b) => weight(a) - weight(b));
   if (sides[0].fields.length === 0) return small ?? sides[1];
@@ -149,23 +159,23 @@ function plannedCopy({ rules: { broadcast } }: Trace, sides: [Side, Side]): Side
 }
 
 /** The side that turns out small enough to copy once both shuffles are written, so the copy saves nothing. */
-function lateCopy({ rules: { broadcast } }: Trace, sides: [Side, Side]): Side | undefined {
+function adaptiveBroadcast({ rules: { broadcast } }: Trace, sides: [JoinInput, JoinInput]): JoinInput | undefined {
   if (broadcast.by !== "file-size") return undefined;
-  const small = sides.filter(({ copyable, memoryBytes }) => copyable && memoryBytes <= broadcast.maxBytes);
+  const small = sides.filter(({ broadcastable, memoryBytes }) => broadcastable && memoryBytes <= broadcast.maxBytes);
   return small.sort((a, b) => a.memoryBytes - b.memoryBytes)[0];
 }
 
-function shuffleJoin(trace: Trace, { type }: SizedJoin, sides: [Side, Side]): Placed {
+function shuffleJoin(trace: Trace, { type }: SizedJoin, sides: [JoinInput, JoinInput]): OutputDistribution {
   const [left, right] = sides;
-  demand(trace, sides);
-  const shuffles = new Map(sides.map((side) => [side, once(trace, side, side.shuffle)]));
-  const late = lateCopy(trace, sides);
-  const copy = late ? once(trace, late, late.broadcast) : [];
+  addJoinRequirements(trace, sides);
+  const shuffles = new Map(sides.map((side) => [side, unlessReused(trace, side, side.shuffle)]));
+  const late = adaptiveBroadcast(trace, sides);
+  const copy = late ? unlessReused(trace, late, late.broadcast) : [];
   const everyTable = trace.rules.exchangeTo === "coordinator";
   const tables = sides.flatMap(({ flow, keys }) => (everyTable ? flow.tables : decidingTables(flow, keys)));
 
   const step = addStep(trace, tables, (placements) => {
-    const at = ({ flow }: Side) => flow.spread(placements);
+    const at = ({ flow }: JoinInput) => flow.distribution(placements);
     const stay = staying(trace, sides, placements);
     const moving = sides.filter((side) => !stay.includes(side) && !at(side).onCoordinator);
     const copied = late && (moving.includes(late) || at(late).exchanged);
@@ -177,17 +187,17 @@ function shuffleJoin(trace: Trace, { type }: SizedJoin, sides: [Side, Side]): Pl
       ? (positionsIn(kept.keys, met.hashing) ?? []).flatMap((index) => left.fields[index] ?? [])
       : left.fields;
     const hashing = met.hashing && type !== "full" ? { ...met.hashing, fields } : undefined;
-    const dealtBy = kept === left ? met.dealtBy : fields;
+    const distributedBy = kept === left ? met.distributedBy : fields;
     return {
-      moves: [...moving.flatMap((side) => shuffles.get(side) ?? []), ...(copied ? copy : [])],
-      spread: { ...joinedInPlace(met), hashing, dealtBy, exchanged },
+      exchanges: [...moving.flatMap((side) => shuffles.get(side) ?? []), ...(copied ? copy : [])],
+      distribution: { ...joinedInPlace(met), hashing, distributedBy, exchanged },
     };
   });
 
   const reaching = type === "full" ? [] : type === "inner" ? sides : [left];
   return {
     ...step,
-    lead: (type === "inner" && right.flow.size.rows > left.flow.size.rows ? right : left).flow.lead,
+    drivingFields: (type === "inner" && right.flow.size.rows > left.flow.size.rows ? right : left).flow.drivingFields,
     hashable: new Set(type === "full" ? [] : left.fields),
     keyable: reaching.flatMap(({ keys, flow }) => among(keys, flow.keyable)),
   };
@@ -210,13 +220,17 @@ function noteCast(trace: Trace, pair: Equality, bytes: number): void {
 
 function noteComputed(trace: Trace, { stored, cast, from }: Field, bytes: number): void {
   const source = !stored && !cast && from.length === 1 && from[0]?.stored;
-  if (source) trace.movement.idleKeys.push({ table: source.table, columns: [source.column], cause: "computed", bytes });
+  if (source)
+    trace.movement.unusableKeys.push({ table: source.table, columns: [source.column], cause: "computed", bytes });
 }
 
-export async function joinFlow(trace: Trace, join: SizedJoin, flows: [Flow, Flow]): Promise<Placed> {
-  const sides: [Side, Side] = [await sideOf(trace, join, flows, 0), await sideOf(trace, join, flows, 1)];
+export async function joinFlow(trace: Trace, join: SizedJoin, flows: [Flow, Flow]): Promise<OutputDistribution> {
+  const sides: [JoinInput, JoinInput] = [
+    await joinInputOf(trace, join, flows, 0),
+    await joinInputOf(trace, join, flows, 1),
+  ];
   const [left, right] = sides;
-  const small = plannedCopy(trace, sides);
+  const small = plannedBroadcast(trace, sides);
   const placed = small
     ? broadcastJoin(trace, sides, small, small === left ? right : left)
     : shuffleJoin(trace, join, sides);
@@ -225,9 +239,9 @@ export async function joinFlow(trace: Trace, join: SizedJoin, flows: [Flow, Flow
   for (const pair of join.equalities) if (!isUncast(pair)) noteCast(trace, pair, bytes);
   for (const field of join.equalities.flat()) noteComputed(trace, field, bytes);
   if (join.type === "inner") trace.equal.add(join.equalities);
-  const [dimension, fact] = placed.lead === left.flow.lead ? [right, left] : [left, right];
-  if (join.size.keyed[dimension === left ? 0 : 1]) {
-    for (const field of dimension.flow.size.fields) trace.decidedBy.set(field, fact.fields);
+  const [dimension, fact] = placed.drivingFields === left.flow.drivingFields ? [right, left] : [left, right];
+  if (join.size.hasUniqueKey[dimension === left ? 0 : 1]) {
+    for (const field of dimension.flow.size.fields) trace.determinedBy.set(field, fact.fields);
   }
   return placed;
 }

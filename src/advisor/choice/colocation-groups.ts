@@ -3,11 +3,11 @@ import { GB } from "../../buckets/sizes.ts";
 import { formatBytes, formatList, plural } from "../../common/format.ts";
 import { MAX_BUCKETS } from "../../scenario/schema.ts";
 import type { KnownTable } from "../tables/tables.ts";
-import { idOf, type Keyed, keyTypes, type Setting } from "./setting.ts";
+import { type ChoiceContext, idOf, keyTypes, type TableAndKey } from "./context.ts";
 
 /** Keys by which tables can meet in place, with the count and group that they then share. */
-export interface Family {
-  members: Keyed[];
+export interface ColocationGroup {
+  members: TableAndKey[];
   buckets: number;
   whyBuckets: string;
   /** Undefined on an engine without colocation groups. */
@@ -15,73 +15,80 @@ export interface Family {
 }
 
 /** Joined tables share the smallest count, but a table this many times smaller than the largest has no say. */
-const SIZE_SPREAD = 15;
+const MAX_SIZE_RATIO = 15;
 /** A partition this large is at a scenario's limit by either rule. */
 const HUGE_PARTITION_BYTES = 4000 * GB;
 
 /** Gives, for a key, the keys that its table's partners in joins and writes need to match it. */
-export function matcher({ demands, used, engine }: Setting): (keyed: Keyed) => Keyed[] {
+export function partnerKeyFinder({
+  requirements,
+  used,
+  engine,
+}: ChoiceContext): (candidateKey: TableAndKey) => TableAndKey[] {
   type Side = { table: string; columns: (string | null)[] };
   const pairs = new Map<string, [Side, Side]>();
-  for (const { table, columns, partners } of demands) {
+  for (const { table, columns, partners } of requirements) {
     for (const partner of partners) {
       const own = { table, columns };
       pairs.set(JSON.stringify([own, partner]), [own, partner]).set(JSON.stringify([partner, own]), [partner, own]);
     }
   }
   const links = [...pairs.values()];
-  return (keyed) =>
+  return (candidateKey) =>
     links.flatMap(([own, other]) => {
-      const table = own.table === keyed.table.name && used.find(({ name }) => name === other.table);
+      const table = own.table === candidateKey.table.name && used.find(({ name }) => name === other.table);
       if (!table) return [];
-      const key = keyed.key.flatMap((column) => other.columns[own.columns.indexOf(column)] ?? []);
+      const key = candidateKey.key.flatMap((column) => other.columns[own.columns.indexOf(column)] ?? []);
       const fits =
-        new Set(key).size === keyed.key.length &&
-        String(keyTypes({ table, key })) === String(keyTypes(keyed)) &&
-        (!engine.bucketing.planner.groupForJoins || table.current.replicas === keyed.table.current.replicas);
+        new Set(key).size === candidateKey.key.length &&
+        String(keyTypes({ table, key })) === String(keyTypes(candidateKey)) &&
+        (!engine.bucketing.planner.groupForJoins || table.current.replicas === candidateKey.table.current.replicas);
       return fits ? [{ table, key }] : [];
     });
 }
 
-function countBuckets(tables: KnownTable[], { bucketing: { rule }, shape }: Setting) {
+function countBuckets(tables: KnownTable[], { bucketing: { rule }, cluster }: ChoiceContext) {
   const partitionBytes = ({ storedBytes, partitions }: KnownTable) => storedBytes / partitions;
   const largest = Math.max(...tables.map(partitionBytes));
-  const deciding = tables.filter((table) => partitionBytes(table) * SIZE_SPREAD >= largest);
+  const deciding = tables.filter((table) => partitionBytes(table) * MAX_SIZE_RATIO >= largest);
   const { buckets } = adviseBuckets(rule, {
     tables: deciding.map((table) => ({
       rawBytes: Math.min(partitionBytes(table), HUGE_PARTITION_BYTES),
       partitions: 1,
     })),
     compression: 1,
-    nodes: shape.nodes,
+    nodes: cluster.nodes,
   });
   const sizes = deciding.map(
     ({ name, storedBytes, partitions }) =>
       `${name} (${formatBytes(storedBytes)}${partitions > 1 ? ` in ${partitions} partitions` : ""})`,
   );
   const { title, sharesBuckets } = RULES[rule];
-  const byRule = `The ${title} gives ${plural(buckets, "bucket")} for ${formatList(sizes)} on ${plural(shape.nodes, "node")}`;
-  if (Math.max(buckets, sharesBuckets ? 0 : shape.cores) > MAX_BUCKETS) {
+  const byRule = `The ${title} gives ${plural(buckets, "bucket")} for ${formatList(sizes)} on ${plural(cluster.nodes, "node")}`;
+  if (Math.max(buckets, sharesBuckets ? 0 : cluster.cores) > MAX_BUCKETS) {
     const whyBuckets = `It gets ${MAX_BUCKETS} buckets, the most that a scenario takes. ${formatList(sizes)} on this cluster could use more: see layoutbench buckets.`;
     return { buckets: MAX_BUCKETS, whyBuckets };
   }
-  if (sharesBuckets || buckets >= shape.cores) return { buckets, whyBuckets: `${byRule}.` };
+  if (sharesBuckets || buckets >= cluster.cores) return { buckets, whyBuckets: `${byRule}.` };
   return {
-    buckets: shape.cores,
-    whyBuckets: `${byRule}, raised to ${shape.cores} so that every core has one to read.`,
+    buckets: cluster.cores,
+    whyBuckets: `${byRule}, raised to ${cluster.cores} so that every core has one to read.`,
   };
 }
 
 /** Sorts keys into families, and gives each key its own. */
-export function withFamilies<T extends Keyed>(keys: readonly T[], setting: Setting): (T & { family: Family })[] {
-  const matches = matcher(setting);
-  const left = new Map(keys.map((keyed) => [idOf(keyed.table.name, keyed.key), keyed]));
-  const take = ({ table, key }: Keyed) => {
-    const keyed = left.get(idOf(table.name, key));
+export function withColocationGroups<T extends TableAndKey>(
+  keys: readonly T[],
+  context: ChoiceContext,
+): (T & { colocation: ColocationGroup })[] {
+  const matches = partnerKeyFinder(context);
+  const left = new Map(keys.map((candidateKey) => [idOf(candidateKey.table.name, candidateKey.key), candidateKey]));
+  const take = ({ table, key }: TableAndKey) => {
+    const candidateKey = left.get(idOf(table.name, key));
     left.delete(idOf(table.name, key));
-    return keyed ? [keyed] : [];
+    return candidateKey ? [candidateKey] : [];
   };
-  const groups = new Set(setting.tables.list.map(({ current }) => current.colocate));
+  const groups = new Set(context.tables.list.map(({ current }) => current.colocate));
   const newGroup = (key: string[]) => {
     const stem = `by_${key.join("_").toLowerCase().replace(/\W+/g, "_").slice(0, 40)}`;
     let name = stem;
@@ -93,11 +100,11 @@ export function withFamilies<T extends Keyed>(keys: readonly T[], setting: Setti
     const members = take(first);
     if (members.length === 0) return [];
     for (const member of members) members.push(...matches(member).flatMap(take));
-    const family: Family = {
+    const colocation: ColocationGroup = {
       members,
-      ...countBuckets([...new Set(members.map(({ table }) => table))], setting),
-      group: setting.engine.bucketing.planner.groupForJoins ? newGroup(first.key) : undefined,
+      ...countBuckets([...new Set(members.map(({ table }) => table))], context),
+      group: context.engine.bucketing.planner.groupForJoins ? newGroup(first.key) : undefined,
     };
-    return members.map((member) => ({ ...member, family }));
+    return members.map((member) => ({ ...member, colocation }));
   });
 }

@@ -2,7 +2,7 @@ import { SQL_LIMITS } from "../sql/size.ts";
 import { type Quoting, Scanner } from "./scanner.ts";
 
 /** A statement's structure. */
-export interface Shape {
+export interface NormalizedSql {
   /** In lower case, with names unquoted, `?` for each literal, and the repeats in a list left out. */
   tokens: string[];
   /** A quote, a comment or a bracket is left open. */
@@ -31,7 +31,7 @@ interface Bracket {
 
 const OPERATOR_AHEAD = /\s*(?:[+*%]|-(?!-)|\/(?!\*))/y;
 
-class Structure {
+class Normalizer {
   readonly tokens: string[] = [];
   readonly #outer: Bracket[] = [];
   #bracket: Bracket = { list: null, partitions: false, ordinals: false };
@@ -102,19 +102,19 @@ class Structure {
   }
 }
 
-export function shapeOf(sql: string, quoting: Quoting): Shape {
+export function normalize(sql: string, quoting: Quoting): NormalizedSql {
   const scanner = new Scanner(sql, quoting);
-  const structure = new Structure();
+  const normalizer = new Normalizer();
   let openComment: string | null = null;
   while (scanner.next()) {
     const { kind } = scanner;
-    if (kind === "word") structure.word(scanner.text.toLowerCase());
-    else if (kind === "symbol") structure.symbol(scanner.text);
-    else if (kind === "number") structure.number(scanner, sql);
-    else if (kind === "string" && structure.back(1) !== "as") structure.string();
-    else if (kind === "string" || kind === "name") structure.word(scanner.text.slice(1, -1).toLowerCase());
+    if (kind === "word") normalizer.word(scanner.text.toLowerCase());
+    else if (kind === "symbol") normalizer.symbol(scanner.text);
+    else if (kind === "number") normalizer.number(scanner, sql);
+    else if (kind === "string" && normalizer.back(1) !== "as") normalizer.string();
+    else if (kind === "string" || kind === "name") normalizer.word(scanner.text.slice(1, -1).toLowerCase());
     else if (kind === "comment" && scanner.end === sql.length && sql[scanner.start] !== "/") openComment = scanner.text;
   }
-  while (structure.back(1) === ";") structure.tokens.pop();
-  return { tokens: structure.tokens, unbalanced: scanner.unclosed || !structure.balanced, openComment };
+  while (normalizer.back(1) === ";") normalizer.tokens.pop();
+  return { tokens: normalizer.tokens, unbalanced: scanner.unclosed || !normalizer.balanced, openComment };
 }

@@ -3,8 +3,8 @@ import { isSameList } from "../../common/lists.ts";
 import { type Operator, operatorsOf, type QueryFacts } from "../../engines/facts.ts";
 
 /** What becomes of a table's rows in one plan, the most telling first. */
-const FATES = ["in-place", "unknown", "broadcast", "joined-by-broadcast", "moved"] as const;
-export type Fate = (typeof FATES)[number];
+const USAGES = ["in-place", "unknown", "broadcast", "joined-by-broadcast", "moved"] as const;
+export type KeyUsage = (typeof USAGES)[number];
 
 /** Whether `operator` needs its rows together by key. It is given rows that still lie as they are stored. */
 function needsKey(operator: Operator, input: Operator): boolean {
@@ -16,10 +16,14 @@ function needsKey(operator: Operator, input: Operator): boolean {
 }
 
 /** Follows each scan of `table` upwards, as far as the first exchange. */
-export function fateOf(facts: Pick<QueryFacts, "operators">, table: string, tables: readonly StoredTable[]): Fate {
+export function keyUsageOf(
+  facts: Pick<QueryFacts, "operators">,
+  table: string,
+  tables: readonly StoredTable[],
+): KeyUsage {
   const scans = operatorsOf(facts, "scan").filter((scan) => tableOfScan(scan, tables)?.name === table);
   if (scans.length === 0) return "unknown";
-  const fates = new Set<Fate>();
+  const usages = new Set<KeyUsage>();
   const reached = new Set<Operator>(scans);
   for (const input of reached) {
     // A subquery that a filter or a scan waits for is listed after the rows' own input.
@@ -29,16 +33,16 @@ export function fateOf(facts: Pick<QueryFacts, "operators">, table: string, tabl
     );
     for (const operator of consumers) {
       if (operator.kind === "exchange") {
-        if (operator.distribution === "broadcast") fates.add("broadcast");
+        if (operator.distribution === "broadcast") usages.add("broadcast");
         continue;
       }
-      if (needsKey(operator, input)) fates.add("in-place");
+      if (needsKey(operator, input)) usages.add("in-place");
       if (operator.kind === "join" && operator.keys.length > 0) {
-        if (operator.strategy === "broadcast") fates.add("joined-by-broadcast");
-        if (operator.strategy === "other") fates.add("unknown");
+        if (operator.strategy === "broadcast") usages.add("joined-by-broadcast");
+        if (operator.strategy === "other") usages.add("unknown");
       }
       reached.add(operator);
     }
   }
-  return FATES.find((fate) => fates.has(fate)) ?? "moved";
+  return USAGES.find((usage) => usages.has(usage)) ?? "moved";
 }

@@ -1,6 +1,6 @@
 import type { KeyValue } from "../engines/bucket-hash.ts";
 
-export interface PlacedGroup {
+export interface BucketedValue {
   key: KeyValue[];
   rows: number;
   bucket: number;
@@ -17,15 +17,15 @@ function compareValues(a: KeyValue, b: KeyValue): number {
 }
 
 /** The five groups with the most or the fewest rows. Ties go to the lowest key, so the order of arrival is of no account. */
-export class Extremes {
-  readonly groups: PlacedGroup[] = [];
+export class TopValues {
+  readonly groups: BucketedValue[] = [];
   readonly #sign: number;
 
   constructor(end: "most" | "fewest") {
     this.#sign = end === "most" ? -1 : 1;
   }
 
-  #compare(a: PlacedGroup, b: PlacedGroup): number {
+  #compare(a: BucketedValue, b: BucketedValue): number {
     let order = this.#sign * (a.rows - b.rows);
     for (let column = 0; order === 0 && column < a.key.length; column++) {
       order = compareValues(a.key[column] as KeyValue, b.key[column] as KeyValue);
@@ -34,7 +34,7 @@ export class Extremes {
   }
 
   /** Copies what it keeps, so the caller can reuse `group`. */
-  offer(group: PlacedGroup): void {
+  offer(group: BucketedValue): void {
     const last = this.groups[KEPT - 1];
     if (last && this.#compare(group, last) >= 0) return;
     this.groups.push({ ...group, key: [...group.key] });

@@ -1,31 +1,32 @@
 import { sumOf } from "../../common/lists.ts";
-import { bytesOf, type Move, type Placements } from "../movement/movement.ts";
+import { bytesOf, type Exchange, type Placements } from "../movement/movement.ts";
 import type { Proposal } from "./choice.ts";
+import type { ChoiceContext } from "./context.ts";
 import { placementsOf } from "./forecast.ts";
-import type { Setting } from "./setting.ts";
 
-export interface Part {
+export interface TableSaving {
   savedBytes: number;
   writeBytes: number;
   /** What it saves each query, by name. */
   byQuery: Map<string, number>;
 }
 
-export const writtenBytes = (moves: Move[]): number => bytesOf(moves.filter(({ operator }) => operator === "write"));
+export const writtenBytes = (exchanges: Exchange[]): number =>
+  bytesOf(exchanges.filter(({ operator }) => operator === "write"));
 
 /**
  * Each changed table's part of the saving. An operator's saving is split by how much of it would go if one table
  * stayed as it is, so the parts, less the writes, add up to the whole.
  */
-export function attribute(proposal: Proposal, setting: Setting): Map<string, Part> {
-  const [today, proposed] = [placementsOf({}, setting), placementsOf(proposal, setting)];
-  const parts = new Map<string, Part>(
+export function savingsByTable(proposal: Proposal, context: ChoiceContext): Map<string, TableSaving> {
+  const [today, proposed] = [placementsOf({}, context), placementsOf(proposal, context)];
+  const parts = new Map<string, TableSaving>(
     Object.keys(proposal).map((table) => [table, { savedBytes: 0, writeBytes: 0, byQuery: new Map() }]),
   );
-  for (const { movement, runs, pattern } of setting.queries) {
+  for (const { movement, runs, pattern } of context.queries) {
     const target = movement.writes === null ? undefined : parts.get(movement.writes);
     for (const step of movement.steps) {
-      const [before, after] = [step.moves(today), step.moves(proposed)];
+      const [before, after] = [step.exchanges(today), step.exchanges(proposed)];
       const added = target ? Math.max(0, writtenBytes(after) - writtenBytes(before)) : 0;
       if (target) target.writeBytes += runs * added;
       const saved = runs * (bytesOf(before) - bytesOf(after) + added);
@@ -33,7 +34,7 @@ export function attribute(proposal: Proposal, setting: Setting): Map<string, Par
         .filter(([table]) => step.tables.includes(table))
         .map(([table, part]) => {
           const without: Placements = (name) => (name === table ? today : proposed)(name);
-          const effect = (bytesOf(step.moves(without)) - bytesOf(after)) * Math.sign(saved);
+          const effect = (bytesOf(step.exchanges(without)) - bytesOf(after)) * Math.sign(saved);
           return { part, effect: Math.max(0, effect) };
         });
       const effects = sumOf(changed, ({ effect }) => effect);

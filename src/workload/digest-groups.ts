@@ -5,10 +5,10 @@ import { standardSql } from "./standard-sql.ts";
 import type { LeftOut, Measured, Pattern, Usage, Workload, Writer } from "./workload.ts";
 
 export interface GroupLimits {
-  signatures: number;
+  digests: number;
   bytes: number;
 }
-export const GROUP_LIMITS: GroupLimits = { signatures: 20_000, bytes: 64 * 2 ** 20 };
+export const GROUP_LIMITS: GroupLimits = { digests: 20_000, bytes: 64 * 2 ** 20 };
 
 const USAGE_BYTES = 350;
 const MAX_PLACES = 5;
@@ -23,7 +23,7 @@ export interface Run {
 
 /** A pattern's `sql` stays as written until the end, as rewriting one that is then let go would be wasted. */
 type Group = (Pattern & { quoting: Quoting }) | Writer;
-type NewGroup = Omit<Pattern, "signature" | "usage" | "days"> & ({ quoting: Quoting } | Pick<Writer, "kind" | "table">);
+type NewGroup = Omit<Pattern, "sqlDigest" | "usage" | "days"> & ({ quoting: Quoting } | Pick<Writer, "kind" | "table">);
 
 /** A slice of a string keeps the whole chunk of the file alive. */
 const copied = (text: string) => Buffer.from(text).toString();
@@ -53,7 +53,7 @@ const sizeOf = (group: Group) => 2 * group.sql.length + USAGE_BYTES * (3 + group
 const importance = ({ usage }: Group) => usage.latencyMs.total + usage.runs;
 
 /** Statements by signature, and those left out, in bounded memory. */
-export class Groups {
+export class DigestGroups {
   readonly #limits: GroupLimits;
   readonly #groups = new Map<string, Group>();
   readonly #leftOut = { unread: new Map<string, LeftOut>(), skipped: new Map<string, LeftOut>() };
@@ -63,14 +63,14 @@ export class Groups {
     this.#limits = limits;
   }
 
-  add(signature: string, run: Run, describe: () => NewGroup): void {
-    let group = this.#groups.get(signature);
+  add(sqlDigest: string, run: Run, describe: () => NewGroup): void {
+    let group = this.#groups.get(sqlDigest);
     if (!group) {
-      group = Object.assign(describe(), { signature, usage: newUsage(), days: new Map<string, Usage>() });
+      group = Object.assign(describe(), { sqlDigest, usage: newUsage(), days: new Map<string, Usage>() });
       group.sql = copied(group.sql);
       group.database &&= copied(group.database);
       if ("table" in group) group.table = group.table.map(copied);
-      this.#groups.set(signature, group);
+      this.#groups.set(sqlDigest, group);
       this.#bytes += sizeOf(group);
     }
     count(group.usage, run);
@@ -83,7 +83,7 @@ export class Groups {
       }
       count(usage, run);
     }
-    if (this.#groups.size > this.#limits.signatures || this.#bytes > this.#limits.bytes) this.#makeRoom();
+    if (this.#groups.size > this.#limits.digests || this.#bytes > this.#limits.bytes) this.#makeRoom();
   }
 
   leaveOut({ is, reason }: LeftOutVerdict, runs: number, place: string): void {
@@ -94,11 +94,11 @@ export class Groups {
   }
 
   #makeRoom(): void {
-    const { signatures, bytes } = this.#limits;
-    const reason = `Past the limit of ${formatWhole(signatures)} signatures or ${formatBytes(bytes)}, those that took least time were let go. Give fewer days, or filter the log by database or user`;
+    const { digests, bytes } = this.#limits;
+    const reason = `Past the limit of ${formatWhole(digests)} signatures or ${formatBytes(bytes)}, those that took least time were let go. Give fewer days, or filter the log by database or user`;
     for (const group of [...this.#groups.values()].sort((a, b) => importance(a) - importance(b))) {
-      if (this.#groups.size <= 0.75 * signatures && this.#bytes <= 0.75 * bytes) return;
-      this.#groups.delete(group.signature);
+      if (this.#groups.size <= 0.75 * digests && this.#bytes <= 0.75 * bytes) return;
+      this.#groups.delete(group.sqlDigest);
       this.#bytes -= sizeOf(group);
       this.leaveOut({ is: "unread", reason }, group.usage.runs, group.place);
     }

@@ -3,10 +3,10 @@ import type { MovementRules } from "../../engines/movement-rules.ts";
 import type { Field } from "../plan/plan.ts";
 import type { Tables } from "../tables/tables.ts";
 import type { EqualFields } from "./equal-fields.ts";
-import type { ClusterShape, Move, Placement, Placements, QueryMovement, TableKey } from "./movement.ts";
+import type { ClusterSize, Exchange, Placement, Placements, QueryMovement, TableKey } from "./movement.ts";
 import type { Size } from "./size.ts";
 
-export interface Hashing {
+export interface HashDistribution {
   fields: Field[];
   buckets: number;
   /** Set while the rows lie as a table's buckets do. */
@@ -14,15 +14,15 @@ export interface Hashing {
 }
 
 /** Where an operator's rows are, under one layout. */
-export interface Spread {
+export interface Distribution {
   /** What the planner knows of. */
-  hashing?: Hashing;
+  hashing?: HashDistribution;
   /** The tasks or nodes that hold them. */
   parts: number;
   /** Fewer parts, for a scan that need not be read bucket by bucket. */
   splits?: number;
   /** The fields by which rows were dealt out since their order was measured. */
-  dealtBy: Field[];
+  distributedBy: Field[];
   /** Whether they have been through an exchange, which tells an adaptive planner their real size. */
   exchanged: boolean;
   onCoordinator?: boolean;
@@ -32,36 +32,39 @@ export interface Spread {
 export interface Flow {
   size: Size;
   /** The fields that are needed above. */
-  carried: Field[];
+  neededFields: Field[];
   /** Equal for operators that give the same rows in the same way. */
-  signature: string;
+  planDigest: string;
   /** The size that a planner works out from file sizes alone. */
   plannedBytes: number;
   /** The scan's fields, where these are still mostly one scan's rows. */
-  lead: readonly Field[];
+  drivingFields: readonly Field[];
   /** The fields that some layout leaves the rows hashed on. */
   hashable: ReadonlySet<Field>;
   /** Those of `hashable` that a table's own key can be. */
   keyable: readonly Field[];
-  /** The only tables that `spread` depends on. */
+  /** The only tables that `distribution` depends on. */
   tables: string[];
   /** Those of `tables` that decide how many parts there are, and which rows share one. */
-  partTables: string[];
-  spread(placements: Placements): Spread;
+  parallelismTables: string[];
+  distribution(placements: Placements): Distribution;
 }
 
 /** What an operator decides about its rows' whereabouts. */
-export type Placed = Pick<Flow, "lead" | "hashable" | "keyable" | "tables" | "partTables" | "spread">;
+export type OutputDistribution = Pick<
+  Flow,
+  "drivingFields" | "hashable" | "keyable" | "tables" | "parallelismTables" | "distribution"
+>;
 
 /** One query's tracing, from the scans upward. */
 export interface Trace {
   tables: Tables;
   rules: MovementRules;
-  shape: ClusterShape;
+  cluster: ClusterSize;
   equal: EqualFields;
   /** For a field of a joined dimension: the other side's keys, which decide it. */
-  decidedBy: Map<Field, Field[]>;
-  exchanges: Set<string>;
+  determinedBy: Map<Field, Field[]>;
+  seenExchanges: Set<string>;
   movement: QueryMovement;
 }
 
@@ -85,16 +88,16 @@ export function memoised<T>(tables: readonly string[], compute: (placements: Pla
 export function addStep(
   trace: Trace,
   named: readonly string[],
-  outcome: (placements: Placements) => { moves: Move[]; spread: Spread },
-): Pick<Flow, "tables" | "partTables" | "spread"> {
+  outcome: (placements: Placements) => { exchanges: Exchange[]; distribution: Distribution },
+): Pick<Flow, "tables" | "parallelismTables" | "distribution"> {
   const tables = unique(named).sort();
   const at = memoised(tables, outcome);
-  trace.movement.steps.push({ tables, moves: (placements) => at(placements).moves });
-  return { tables, partTables: tables, spread: (placements) => at(placements).spread };
+  trace.movement.steps.push({ tables, exchanges: (placements) => at(placements).exchanges });
+  return { tables, parallelismTables: tables, distribution: (placements) => at(placements).distribution };
 }
 
 /** For each field of the hashing, the key that it is. Undefined unless it is on some of the keys and nothing else. */
-export function positionsIn(keys: Keys, hashing: Hashing | undefined): number[] | undefined {
+export function positionsIn(keys: Keys, hashing: HashDistribution | undefined): number[] | undefined {
   const positions = hashing?.fields.map((field) => keys.findIndex((key) => key.has(field)));
   return positions?.length && !positions.includes(-1) ? positions : undefined;
 }
@@ -124,16 +127,16 @@ export const tableKeys = (keys: Keys, only?: readonly Field[]): TableKey[] =>
   }));
 
 /** Notes that each table which can reach the operator would serve it by a key among `keys`. */
-export function addDemands(
+export function addRequirements(
   trace: Trace,
-  { operator, bytes }: Pick<Move, "operator" | "bytes">,
+  { operator, bytes }: Pick<Exchange, "operator" | "bytes">,
   own: ReturnType<typeof columnsByTable>,
   partners: ReturnType<typeof columnsByTable> = [],
 ): void {
   for (const { table, columns } of own) {
     const kept = (_: unknown, index: number) =>
       columns[index] !== null && columns.indexOf(columns[index] ?? null) === index;
-    trace.movement.demands.push({
+    trace.movement.requirements.push({
       operator,
       bytes,
       table,
@@ -149,25 +152,38 @@ export const namesOf = (fields: readonly Field[]): string =>
   JSON.stringify(fields.map(({ stored, name }) => (stored ? `${stored.table}.${stored.column}` : name)).sort());
 
 /** True where the query has this exchange already, and the engine will use that one. */
-export function isRepeat({ rules, exchanges }: Trace, flow: Flow, exchange: string): boolean {
-  const signature = `${exchange} ${namesOf(flow.carried)} ${flow.signature}`;
-  const repeat = rules.reusesExchanges && exchanges.has(signature);
-  exchanges.add(signature);
+export function isReused({ rules, seenExchanges }: Trace, flow: Flow, exchange: string): boolean {
+  const planDigest = `${exchange} ${namesOf(flow.neededFields)} ${flow.planDigest}`;
+  const repeat = rules.reusesExchanges && seenExchanges.has(planDigest);
+  seenExchanges.add(planDigest);
   return repeat;
 }
 
 /** Where rows are after `bytes` of them were sent to meet by `fields`. */
-export function afterShuffle({ rules, shape }: Trace, fields: Field[], bytes: number): Spread {
-  const moved = { dealtBy: fields, exchanged: true };
+export function afterShuffle({ rules, cluster }: Trace, fields: Field[], bytes: number): Distribution {
+  const moved = { distributedBy: fields, exchanged: true };
   if (rules.exchangeTo === "coordinator") return { ...moved, parts: 1, onCoordinator: true };
-  if (rules.parts.per === "node") return { ...moved, parts: shape.nodes, hashing: { fields, buckets: shape.nodes } };
+  if (rules.parts.per === "node")
+    return { ...moved, parts: cluster.nodes, hashing: { fields, buckets: cluster.nodes } };
   const { partitions, minBytes, maxBytes } = rules.parts.shuffle;
-  const parts = Math.min(partitions, Math.max(bytes / maxBytes, Math.min(shape.cores, bytes / minBytes)));
+  const parts = Math.min(partitions, Math.max(bytes / maxBytes, Math.min(cluster.cores, bytes / minBytes)));
   return { ...moved, parts: Math.max(1, Math.round(parts)), hashing: { fields, buckets: partitions } };
 }
 
 /** For rows that the layout does not place: a few constants, or a result gathered in one place. */
-export function gathered({ rules }: Trace): Placed {
-  const spread = { parts: 1, dealtBy: [], exchanged: true, onCoordinator: rules.exchangeTo === "coordinator" };
-  return { lead: [], hashable: new Set(), keyable: [], tables: [], partTables: [], spread: () => spread };
+export function gathered({ rules }: Trace): OutputDistribution {
+  const distribution = {
+    parts: 1,
+    distributedBy: [],
+    exchanged: true,
+    onCoordinator: rules.exchangeTo === "coordinator",
+  };
+  return {
+    drivingFields: [],
+    hashable: new Set(),
+    keyable: [],
+    tables: [],
+    parallelismTables: [],
+    distribution: () => distribution,
+  };
 }

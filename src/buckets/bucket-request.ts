@@ -11,7 +11,7 @@ export interface TableSize {
   partitions: number;
 }
 
-export interface BucketQuestion {
+export interface BucketRequest {
   /** Tables that will be joined, and so share one count. */
   tables: TableSize[];
   /** Raw bytes per stored byte. */
@@ -38,7 +38,7 @@ export const tableLabel = (index: number, tables: readonly TableSize[]): string 
   tables.length > 1 ? `Table ${index + 1}: ` : "";
 
 /** Each table's partition in units of `targetBytes`, with the division written out. */
-export function divideBySize({ tables, compression }: BucketQuestion, targetBytes: number) {
+export function divideBySize({ tables, compression }: BucketRequest, targetBytes: number) {
   return tables.map((table, index) => ({
     quotient: partitionBytes(table, compression) / targetBytes,
     division: `${tableLabel(index, tables)}${formatSize(table.rawBytes)} raw ÷ ${compression} for compression ÷ ${plural(table.partitions, "partition")} ÷ ${formatSize(targetBytes)}`,

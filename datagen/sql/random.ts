@@ -20,10 +20,10 @@ export const elementAt = (values: readonly (string | number)[], position: string
  * Writes SQL for random draws that are a pure function of the seed and a row's counter. It uses integer arithmetic
  * only: DuckDB's `hash()` and `random()` may change between versions.
  *
- * `roll` scrambles the counter into two 32-bit columns. Each named draw is then a different linear mix of the two,
+ * `seedSteps` scrambles the counter into two 32-bit columns. Each named draw is then a different linear mix of the two,
  * which costs a few operations; the same name gives the same draw.
  */
-export class Dice {
+export class Random {
   readonly #name: string;
   readonly #key: string;
 
@@ -33,7 +33,7 @@ export class Dice {
   }
 
   /** Steps that add this dice's columns to a query. `counter` is a BIGINT below 2^32. */
-  roll(counter: string): Record<string, string>[] {
+  seedSteps(counter: string): Record<string, string>[] {
     const salted = (word: string, salt: number) => `xor(${word}, ${constantFor(this.#key, salt)})`;
     const column = (stage: string) => `${this.#name}_${stage}`;
     return [
@@ -46,8 +46,8 @@ export class Dice {
   }
 
   /** Independent draws from the columns that this dice has rolled. */
-  fork(purpose: string): Dice {
-    return new Dice(this.#name, this.#key, purpose);
+  fork(purpose: string): Random {
+    return new Random(this.#name, this.#key, purpose);
   }
 
   /** Uniform over 0 to `limit` - 1, for a limit below 2^31. */

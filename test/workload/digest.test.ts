@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Seen } from "../../src/workload/seen.ts";
-import { shapeOf } from "../../src/workload/shape.ts";
+import { normalize } from "../../src/workload/normalize.ts";
+import { RecentIds } from "../../src/workload/recent-ids.ts";
 import { standardSql } from "../../src/workload/standard-sql.ts";
 
-const shape = (sql) => shapeOf(sql, "log").tokens.join(" ");
+const normalized = (sql) => normalize(sql, "log").tokens.join(" ");
 const seeded = { seed: 6, numRuns: 200 };
 
 test.each([
@@ -17,7 +17,7 @@ test.each([
   ["ORDER BY 1 LIMIT 5, 10", "ORDER BY 1 LIMIT 6, 20"],
   ["GROUP BY substr(a, 1, 2), 3 * b", "GROUP BY substr(a, 3, 4), 5 * b"],
   ["INSERT INTO t PARTITION (p0101) WITH LABEL a SELECT 1", "INSERT INTO t PARTITION (p2, p3) WITH LABEL b SELECT 2"],
-])("%s is %s", (one, other) => expect(shape(one)).toBe(shape(other)));
+])("%s is %s", (one, other) => expect(normalized(one)).toBe(normalized(other)));
 
 test.each([
   ["GROUP BY 1", "GROUP BY 2"],
@@ -29,7 +29,7 @@ test.each([
   ["a IN (b, c)", "a IN (b)"],
   ["a IS TRUE", "a IS FALSE"],
   ["a IN (SELECT b, c, c FROM t)", "a IN (SELECT b, c FROM t)"],
-])("%s is not %s", (one, other) => expect(shape(one)).not.toBe(shape(other)));
+])("%s is not %s", (one, other) => expect(normalized(one)).not.toBe(normalized(other)));
 
 const text = fc.string({ unit: fc.constantFrom(..."'\"\\`|;#-/*()\n aé") });
 const escaped = (value, mark) => mark + value.replace(/['"\\]/g, "\\$&").replaceAll("\n", "\\n") + mark;
@@ -42,7 +42,7 @@ test("no literal, list length or spacing changes a signature", () => {
   const gap = fc.constantFrom(" ", "\t", "\r\n", " /* ' */ ", " -- it's\n", " # (\n", "\\n");
   const property = fc.property(fc.array(literal, { minLength: 1 }), literal, gap, (list, one, space) => {
     const sql = ["SELECT a FROM t WHERE a IN (", list.join(`,${space}`), ") AND b =", one].join(space);
-    expect(shape(sql)).toBe("select a from t where a in ( ? ) and b = ?");
+    expect(normalized(sql)).toBe("select a from t where a in ( ? ) and b = ?");
   });
   fc.assert(property, seeded);
 });
@@ -55,7 +55,7 @@ test("a string keeps its value in standard quoting", () => {
 });
 
 test("ids are remembered for at least the capacity, and then forgotten", () => {
-  const seen = new Seen(100);
+  const seen = new RecentIds(100);
   for (let id = 0; id < 1000; id++) {
     expect(seen.add(`id${id}`)).toBe(true);
     expect(seen.add(`id${Math.max(0, id - 99)}`)).toBe(false);

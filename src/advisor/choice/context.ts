@@ -1,9 +1,9 @@
 import { sumOf } from "../../common/lists.ts";
 import type { AdvisableEngine, Bucketing } from "../../engines/engine.ts";
-import { type Demand, UNKEYED } from "../movement/movement.ts";
-import type { Arrangement, KnownTable } from "../tables/tables.ts";
+import { type RequiredDistribution, UNKEYED } from "../movement/movement.ts";
+import type { KnownTable, PhysicalDesign } from "../tables/tables.ts";
 import type { UnusedKey } from "./choice.ts";
-import { type ForecastRequest, type WeighedQuery, workloadBytes } from "./forecast.ts";
+import { type ForecastRequest, type WeightedQuery, workloadBytes } from "./forecast.ts";
 
 export interface ChoiceRequest extends ForecastRequest {
   engine: AdvisableEngine;
@@ -16,44 +16,44 @@ export interface ChoiceRequest extends ForecastRequest {
 }
 
 /** What every part of the choice works from. */
-export interface Setting extends Omit<ChoiceRequest, "queries"> {
-  queries: WeighedQuery[];
+export interface ChoiceContext extends Omit<ChoiceRequest, "queries"> {
+  queries: WeightedQuery[];
   bucketing: Bucketing;
   /** The tables that the queries read or write, those with the most demand first. */
   used: KnownTable[];
   /** Their bytes are over all runs. */
-  demands: Demand[];
+  requirements: RequiredDistribution[];
   /** What the workload would move if no table had a key: a yardstick that no advice changes. */
   unkeyedBytes: number;
   /** What a table must save to be worth rewriting. */
-  leastGain: number;
+  minSaving: number;
 }
 
-export const LEAST_GAIN_SHARE = 0.0025;
+export const MIN_SAVING_SHARE = 0.0025;
 
-export function settingOf(request: ChoiceRequest, queries: WeighedQuery[]): Setting {
+export function contextOf(request: ChoiceRequest, queries: WeightedQuery[]): ChoiceContext {
   const { engine, tables } = request;
-  const demands = queries.flatMap(({ movement, runs }) =>
-    movement.demands.map((demand) => ({ ...demand, bytes: demand.bytes * runs })),
+  const requirements = queries.flatMap(({ movement, runs }) =>
+    movement.requirements.map((demand) => ({ ...demand, bytes: demand.bytes * runs })),
   );
-  const demandOn = ({ name }: KnownTable) => sumOf(demands, ({ table, bytes }) => (table === name ? bytes : 0));
+  const demandOn = ({ name }: KnownTable) => sumOf(requirements, ({ table, bytes }) => (table === name ? bytes : 0));
   const used = tables.list
     .filter(({ name }) => queries.some(({ movement }) => movement.reads.includes(name) || movement.writes === name))
     .sort((a, b) => demandOn(b) - demandOn(a));
   const unkeyedBytes = workloadBytes(queries, UNKEYED);
-  const leastGain = Math.max(1, LEAST_GAIN_SHARE * unkeyedBytes);
-  return { ...request, queries, bucketing: engine.bucketing, used, demands, unkeyedBytes, leastGain };
+  const minSaving = Math.max(1, MIN_SAVING_SHARE * unkeyedBytes);
+  return { ...request, queries, bucketing: engine.bucketing, used, requirements, unkeyedBytes, minSaving };
 }
 
 /** A table and a key for it, whose order matters. */
-export interface Keyed {
+export interface TableAndKey {
   table: KnownTable;
   key: string[];
 }
 
 export const idOf = (table: string, key: readonly string[]): string => JSON.stringify([table, ...key]);
 
-export const keyTypes = ({ table, key }: Keyed) =>
+export const keyTypes = ({ table, key }: TableAndKey) =>
   key.map((column) => table.columns.find(({ name }) => name === column)?.type);
 
 /** The columns to which the table's model confines a hash key. */
@@ -61,7 +61,7 @@ export const uniqueKeyOf = (table: KnownTable): string[] | undefined =>
   table.keyMustBeWithin ?? table.current.primaryKey;
 
 /** Today's arrangement with another hash key. */
-export function rehashed({ table, key }: Keyed, buckets: number, group?: string): Arrangement {
+export function withHashKey({ table, key }: TableAndKey, buckets: number, group?: string): PhysicalDesign {
   const { bucketSize, colocate, ...kept } = table.current;
   return { ...kept, hash: key, buckets, ...(group !== undefined && { colocate: group }) };
 }

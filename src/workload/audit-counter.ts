@@ -1,9 +1,9 @@
 import { type AuditRecord, field, figure, MAX_RECORD_LENGTH, TOO_LONG, timeOf } from "./audit-record.ts";
 import { classify, type LeftOutVerdict, skipped, unread, type Verdict } from "./classify.ts";
-import type { Groups } from "./groups.ts";
-import { Seen } from "./seen.ts";
-import { type Shape, shapeOf } from "./shape.ts";
-import { addStatement, type Statement, signatureOf } from "./statement.ts";
+import type { DigestGroups } from "./digest-groups.ts";
+import { type NormalizedSql, normalize } from "./normalize.ts";
+import { RecentIds } from "./recent-ids.ts";
+import { addStatement, digestOf, type Statement } from "./statement.ts";
 import type { LogSpan, Workload } from "./workload.ts";
 
 export const REMEMBERED_IDS = 2_000_000;
@@ -13,7 +13,7 @@ const FAILED = skipped("Failed");
 const BAD_TIME = unread("Its time is missing or ambiguous. Write times as YYYY-MM-DD HH:MM:SS");
 const BAD_FIGURE = unread("A duration or a byte count is not a whole number. Export them without formatting");
 
-function judgeText(sql: string, { tokens, unbalanced, openComment }: Shape): Verdict {
+function judgeText(sql: string, { tokens, unbalanced, openComment }: NormalizedSql): Verdict {
   // With its line breaks turned into spaces, nothing says where a comment ended.
   if (openComment && !/\n|\\n/.test(sql) && /\b(select|from|join|where|group\s+by)\b/i.test(openComment)) {
     return unread("The log has joined its lines, so a comment hides the rest of the statement");
@@ -30,28 +30,28 @@ function judgeText(sql: string, { tokens, unbalanced, openComment }: Shape): Ver
   return cut && (verdict.is !== "skipped" || /^(select|with|\()$/.test(tokens[0] ?? "")) ? CUT : verdict;
 }
 
-function judge(record: AuditRecord, sql: string, shape: Shape, database: string): Verdict {
+function judge(record: AuditRecord, sql: string, normalized: NormalizedSql, database: string): Verdict {
   const { names, format } = record;
-  const { tokens } = shape;
+  const { tokens } = normalized;
   if (field(record, names.state).toUpperCase() === "ERR") return FAILED;
   if (/prepare$/i.test(field(record, names.command))) return skipped("Prepared, not run");
   const internal = format.internalDatabases.some((name) => database === name || tokens.includes(name));
   if (internal || /^(true|1)$/i.test(field(record, names.internal))) {
     return skipped("The engine's own work, such as statistics");
   }
-  return judgeText(sql, shape);
+  return judgeText(sql, normalized);
 }
 
 /** Counts the records of all logs, each once. */
-export class AuditTally {
-  readonly #groups: Groups;
+export class AuditCounter {
+  readonly #groups: DigestGroups;
   readonly #engines = new Set<string>();
   readonly #spans = new Map<string, LogSpan>();
   readonly #days = new Map<string, string>();
-  #seen: Seen | undefined;
+  #seen: RecentIds | undefined;
   records = 0;
 
-  constructor(groups: Groups) {
+  constructor(groups: DigestGroups) {
     this.#groups = groups;
   }
 
@@ -81,7 +81,7 @@ export class AuditTally {
       return;
     }
     this.records++;
-    const shape = shapeOf(sql, "log");
+    const normalized = normalize(sql, "log");
     const database = field(record, names.database).replace(/^default_cluster:/, "");
     const catalog = field(record, names.catalog);
     const cpu = figure(field(record, names.cpu));
@@ -92,7 +92,7 @@ export class AuditTally {
       latencyMs: load ? load.ms : figure(field(record, names.latencyMs)),
       shuffleBytes: figure(field(record, names.shuffleBytes)),
     };
-    let verdict = load?.failed ? FAILED : judge(record, sql, shape, database);
+    let verdict = load?.failed ? FAILED : judge(record, sql, normalized, database);
     if (verdict.is === "query" || verdict.is === "writer") {
       if (day === null) verdict = BAD_TIME;
       else if ([run.cpuMs, run.latencyMs, run.shuffleBytes].some(Number.isNaN)) verdict = BAD_FIGURE;
@@ -100,25 +100,25 @@ export class AuditTally {
     const statement: Statement = {
       sql,
       quoting: "log",
-      tokens: shape.tokens,
+      tokens: normalized.tokens,
       verdict,
       place,
       catalog: catalog === "" || catalog === format.ownCatalog ? null : catalog,
       database: database || null,
       name: null,
     };
-    const signature = signatureOf(statement);
-    if (this.#isRepeat(load?.label ?? field(record, names.id), signature)) {
+    const sqlDigest = digestOf(statement);
+    if (this.#isRepeat(load?.label ?? field(record, names.id), sqlDigest)) {
       const verdict = skipped("A second record of one run, such as a slow query's");
-      addStatement(this.#groups, { ...statement, verdict }, run, signature);
-    } else addStatement(this.#groups, statement, run, signature);
+      addStatement(this.#groups, { ...statement, verdict }, run, sqlDigest);
+    } else addStatement(this.#groups, statement, run, sqlDigest);
   }
 
   /** With the signature, as a statement that is not planned may carry the id of the one before it. */
-  #isRepeat(id: string, signature: string): boolean {
+  #isRepeat(id: string, sqlDigest: string): boolean {
     if (/^(NaN|[0-]*)$/.test(id)) return false;
-    this.#seen ??= new Seen(REMEMBERED_IDS);
-    return !this.#seen.add(id + signature);
+    this.#seen ??= new RecentIds(REMEMBERED_IDS);
+    return !this.#seen.add(id + sqlDigest);
   }
 
   /** Returns the day, as a string that all its users share. */

@@ -3,7 +3,7 @@ import { quoteIdentifier, quoteString } from "../../common/duckdb.ts";
 import { findByName } from "../../common/suggest.ts";
 import { isDecimal, isInteger, type Value } from "../../common/table.ts";
 import type { Tables } from "../tables/tables.ts";
-import { type Keyed, keyTypes, uniqueKeyOf } from "./setting.ts";
+import { keyTypes, type TableAndKey, uniqueKeyOf } from "./context.ts";
 
 const SALTS = 256;
 
@@ -16,14 +16,19 @@ const scenarioText = (table: string, layout: object) =>
     .trim()
     .slice(2, -2)}\``;
 
-export function randomBuckets({ table }: Keyed, buckets: number): string {
+export function randomBuckets({ table }: TableAndKey, buckets: number): string {
   if (uniqueKeyOf(table)) return "Hash on more columns of the table's unique key.";
   return `Random buckets are even, but every join and aggregate then shuffles: ${scenarioText(table.name, { buckets })}.`;
 }
 
 /** A key that spreads one value over many buckets. Empty where the table cannot have one. */
-export async function saltedKey(keyed: Keyed, hot: Value[], buckets: number, tables: Tables): Promise<string> {
-  const { table, key } = keyed;
+export async function saltedKey(
+  candidateKey: TableAndKey,
+  hot: Value[],
+  buckets: number,
+  tables: Tables,
+): Promise<string> {
+  const { table, key } = candidateKey;
   if (uniqueKeyOf(table)) return "";
   const others = table.columns.filter(({ name }) => !key.includes(name));
   const integers = others.filter(({ type }) => isInteger(type));
@@ -36,7 +41,7 @@ export async function saltedKey(keyed: Keyed, hot: Value[], buckets: number, tab
   const [source] = sources.sort((a, b) => b.distinct - a.distinct);
   if (!source) return "";
 
-  const isHot = keyTypes(keyed).map((type = "VARCHAR", index) => {
+  const isHot = keyTypes(candidateKey).map((type = "VARCHAR", index) => {
     const [column, value = null] = [columnSql(key[index] as string), hot[index]];
     if (value === null) return `${column} IS NULL`;
     return `${column} = ${isInteger(type) || isDecimal(type) ? value : quoteString(value)}`;

@@ -1,9 +1,9 @@
 import type { Field, PlanNode } from "../plan/plan.ts";
 import type { KnownTable } from "../tables/tables.ts";
 import type { Proposal } from "./choice.ts";
-import { withFamilies } from "./families.ts";
-import { idOf, rehashed, type Setting } from "./setting.ts";
-import { engineVeto } from "./vetoes.ts";
+import { withColocationGroups } from "./colocation-groups.ts";
+import { type ChoiceContext, idOf, withHashKey } from "./context.ts";
+import { checkEngineSupport } from "./key-checks.ts";
 
 function joinedFields(node: PlanNode): Field[] {
   const own = "equalities" in node ? node.equalities.flat() : [];
@@ -13,25 +13,25 @@ function joinedFields(node: PlanNode): Field[] {
 }
 
 /** Each table that is read, on the first of `ranked` that the engine takes, with counts and groups as the advice has. */
-function hashEach(setting: Setting, ranked: (table: KnownTable) => string[]): Proposal {
-  const keys = setting.used
-    .filter(({ name }) => setting.queries.some(({ movement }) => movement.reads.includes(name)))
+function hashEach(context: ChoiceContext, ranked: (table: KnownTable) => string[]): Proposal {
+  const keys = context.used
+    .filter(({ name }) => context.queries.some(({ movement }) => movement.reads.includes(name)))
     .flatMap((table) => {
-      const column = ranked(table).find((each) => !engineVeto({ table, key: [each] }, 1, setting));
+      const column = ranked(table).find((each) => !checkEngineSupport({ table, key: [each] }, 1, context));
       return column === undefined ? [] : [{ table, key: [column] }];
     });
   return Object.fromEntries(
-    withFamilies(keys, setting).map(({ family, ...keyed }) => [
-      keyed.table.name,
-      rehashed(keyed, family.buckets, family.group),
+    withColocationGroups(keys, context).map(({ colocation, ...candidateKey }) => [
+      candidateKey.table.name,
+      withHashKey(candidateKey, colocation.buckets, colocation.group),
     ]),
   );
 }
 
 /** The two rules of thumb that advice has to beat. */
-export function rulesOfThumb(setting: Setting): Record<string, Proposal> {
+export function naiveBaselines(context: ChoiceContext): Record<string, Proposal> {
   const joins = new Map<string, number>();
-  for (const { plan, runs } of setting.queries) {
+  for (const { plan, runs } of context.queries) {
     for (const { stored } of joinedFields(plan.root)) {
       const id = stored && idOf(stored.table, [stored.column]);
       if (id) joins.set(id, (joins.get(id) ?? 0) + runs);
@@ -39,8 +39,8 @@ export function rulesOfThumb(setting: Setting): Record<string, Proposal> {
   }
   const names = ({ columns }: KnownTable) => columns.map(({ name }) => name);
   return {
-    "first-column": hashEach(setting, names),
-    "most-joined": hashEach(setting, (table) => {
+    "first-column": hashEach(context, names),
+    "most-joined": hashEach(context, (table) => {
       const joined = (column: string) => joins.get(idOf(table.name, [column])) ?? 0;
       return names(table)
         .filter(joined)

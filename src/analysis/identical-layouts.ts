@@ -20,7 +20,7 @@ export function geometricMean(all: readonly Series[]): Series {
 }
 
 /** The cells that have times, grouped by query and physical design. */
-export function twinGroups<Cell extends LayoutTimes>(cells: readonly Cell[]): Cell[][] {
+export function identicalGroups<Cell extends LayoutTimes>(cells: readonly Cell[]): Cell[][] {
   const timed = cells.filter(({ series }) => series.size > 0);
   return [...groupBy(timed, ({ query, physical }) => JSON.stringify([query, physical])).values()];
 }
@@ -33,9 +33,9 @@ export const pooled = (group: readonly { series: Series }[]): Series =>
  * The widest log ratio between two layouts that are physically the same, on any query; 0 without such a pair. Each
  * layout is loaded once, so the rounds do not sample this noise.
  */
-export function twinGap(cells: readonly LayoutTimes[]): number {
+export function loadNoise(cells: readonly LayoutTimes[]): number {
   let widest = 0;
-  for (const group of twinGroups(cells)) {
+  for (const group of identicalGroups(cells)) {
     for (const [index, first] of group.entries()) {
       for (const second of group.slice(index + 1)) {
         const { estimate } = hodgesLehmann(logRatios(first.series, second.series));

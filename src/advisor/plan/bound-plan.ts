@@ -3,27 +3,27 @@ import { describe } from "./conditions.ts";
 import { type Expression, fieldsOf, identity, isCall, typeOf } from "./expression.ts";
 import type { AggregateNode, Field, JoinNode, LimitNode, ScanNode, ValuesNode, WindowNode } from "./plan.ts";
 
-type Over<Node> = Omit<Node, "input"> & { input: Draft };
+type Over<Node> = Omit<Node, "input"> & { input: BoundPlan };
 
 /** A plan whose conditions still stand where the query has them. */
-export type Draft =
+export type BoundPlan =
   | ScanNode
   | ValuesNode
-  | { kind: "filter"; input: Draft; terms: Expression[] }
-  | { kind: "compute"; input: Draft; values: Map<Field, Expression> }
-  | { kind: "product"; inputs: Draft[] }
-  | { kind: "join"; type: JoinNode["type"]; left: Draft; right: Draft; terms: Expression[] }
-  | { kind: "union"; inputs: Draft[]; fields: Field[] }
+  | { kind: "filter"; input: BoundPlan; terms: Expression[] }
+  | { kind: "compute"; input: BoundPlan; values: Map<Field, Expression> }
+  | { kind: "product"; inputs: BoundPlan[] }
+  | { kind: "join"; type: JoinNode["type"]; left: BoundPlan; right: BoundPlan; terms: Expression[] }
+  | { kind: "union"; inputs: BoundPlan[]; fields: Field[] }
   | Over<AggregateNode>
   | Over<WindowNode>
   | Over<LimitNode>;
 
-export type DraftOf<Kind> = Extract<Draft, { kind: Kind }>;
+export type BoundNode<Kind> = Extract<BoundPlan, { kind: Kind }>;
 
-export const filter = (input: Draft, terms: Expression[]): Draft =>
+export const filter = (input: BoundPlan, terms: Expression[]): BoundPlan =>
   terms.length > 0 ? { kind: "filter", input, terms } : input;
 
-export const distinct = (input: Draft, keys: Field[], results: Field[] = []): Draft => ({
+export const distinct = (input: BoundPlan, keys: Field[], results: Field[] = []): BoundPlan => ({
   kind: "aggregate",
   input,
   keys: unique(keys),
@@ -31,14 +31,14 @@ export const distinct = (input: Draft, keys: Field[], results: Field[] = []): Dr
   distinct: [],
 });
 
-export function inputsOf(node: Draft): Draft[] {
+export function inputsOf(node: BoundPlan): BoundPlan[] {
   if (node.kind === "join") return [node.left, node.right];
   return "inputs" in node ? node.inputs : "input" in node ? [node.input] : [];
 }
 
-const remembered = new WeakMap<Draft, ReadonlySet<Field>>();
+const remembered = new WeakMap<BoundPlan, ReadonlySet<Field>>();
 
-function listProduced(node: Draft): Field[] {
+function listProduced(node: BoundPlan): Field[] {
   if ("fields" in node) return node.fields;
   if (node.kind === "aggregate") return [...node.keys, ...node.results];
   const inputs = node.kind === "join" && (node.type === "semi" || node.type === "anti") ? [node.left] : inputsOf(node);
@@ -46,13 +46,13 @@ function listProduced(node: Draft): Field[] {
   return [...inputs.flatMap((input) => [...produced(input)]), ...own];
 }
 
-export function produced(node: Draft): ReadonlySet<Field> {
+export function produced(node: BoundPlan): ReadonlySet<Field> {
   const fields = remembered.get(node) ?? new Set(listProduced(node));
   remembered.set(node, fields);
   return fields;
 }
 
-export const isOver = (expression: Expression, node: Draft): boolean =>
+export const isOver = (expression: Expression, node: BoundPlan): boolean =>
   fieldsOf(expression).every((field) => produced(node).has(field));
 
 export function resultOf(expression: Expression): Field {
@@ -77,7 +77,7 @@ export class Computed {
     return field;
   }
 
-  over(input: Draft): Draft {
+  over(input: BoundPlan): BoundPlan {
     return this.values.size > 0 ? { kind: "compute", input, values: this.values } : input;
   }
 }

@@ -1,14 +1,23 @@
 import { sum, unique } from "../../common/lists.ts";
 import type { Equality, Field } from "../plan/plan.ts";
+import {
+  among,
+  type Distribution,
+  type Flow,
+  type Keys,
+  memoised,
+  type OutputDistribution,
+  positionsIn,
+  type Trace,
+} from "./distribution.ts";
 import { isUncast } from "./equal-fields.ts";
-import { among, type Flow, type Keys, memoised, type Placed, positionsIn, type Spread, type Trace } from "./flow.ts";
 import { UNKEYED } from "./movement.ts";
 
 const linkOf = (column: Field, index: number): Equality => [column, column.from[index] ?? column];
 
 /** The inputs' parts lie side by side. They are counted as without keys, so as not to tie all the inputs' tables together. */
-export function unionFlow(trace: Trace, inputs: readonly Flow[], columns: readonly Field[]): Placed {
-  const { rules, shape, equal } = trace;
+export function unionFlow(trace: Trace, inputs: readonly Flow[], columns: readonly Field[]): OutputDistribution {
+  const { rules, cluster, equal } = trace;
   const keysOf = (fields: readonly Field[], index: number): Keys =>
     fields.map((column) => linkOf(column, index)).map((link) => (isUncast(link) ? equal.of(link[1]) : new Set()));
   const shared = columns.filter(
@@ -20,16 +29,16 @@ export function unionFlow(trace: Trace, inputs: readonly Flow[], columns: readon
   // An input's fields end here, so this only lets a key above be traced to its tables.
   equal.add(inputs.flatMap((_, index) => columns.map((column) => linkOf(column, index))));
 
-  const unkeyed = inputs.map((input) => input.spread(UNKEYED));
-  const apart: Spread = {
-    parts: rules.parts.per === "node" ? shape.nodes : sum(unkeyed.map(({ parts }) => parts)),
-    dealtBy: [],
+  const unkeyed = inputs.map((input) => input.distribution(UNKEYED));
+  const apart: Distribution = {
+    parts: rules.parts.per === "node" ? cluster.nodes : sum(unkeyed.map(({ parts }) => parts)),
+    distributedBy: [],
     exchanged: unkeyed.some(({ exchanged }) => exchanged),
   };
   const tables = shared.length > 0 ? unique(inputs.flatMap((input) => input.tables)) : [];
-  const spread = memoised(tables, (placements): Spread => {
+  const distribution = memoised(tables, (placements): Distribution => {
     const [first, ...others] = branches.map(({ input, keys }) => {
-      const { hashing } = input.spread(placements);
+      const { hashing } = input.distribution(placements);
       return { hashing, positions: positionsIn(keys, hashing) };
     });
     if (!first?.hashing || !first.positions) return apart;
@@ -41,5 +50,5 @@ export function unionFlow(trace: Trace, inputs: readonly Flow[], columns: readon
     return alike ? { ...apart, hashing: { ...first.hashing, fields } } : apart;
   });
   const keyable = branches.flatMap(({ input, keys }) => among(keys, input.keyable));
-  return { lead: [], hashable: new Set(shared), keyable, tables, partTables: [], spread };
+  return { drivingFields: [], hashable: new Set(shared), keyable, tables, parallelismTables: [], distribution };
 }

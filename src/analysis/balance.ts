@@ -1,6 +1,6 @@
 import type { LoadedTable } from "../record/record.ts";
 
-export interface Spread {
+export interface Balance {
   least: number;
   most: number;
   /** 1 is even. A query waits for the fullest part. */
@@ -9,7 +9,7 @@ export interface Spread {
 }
 
 /** Undefined when there are no rows to spread. */
-export function spreadOf(rows: readonly number[] | null): Spread | undefined {
+export function balanceOf(rows: readonly number[] | null): Balance | undefined {
   const total = rows?.reduce((sum, count) => sum + count, 0);
   if (!rows || !total) return undefined;
   const most = Math.max(...rows);

@@ -1,43 +1,43 @@
 import { open, readFile, writeFile } from "node:fs/promises";
 import { crc32 } from "node:zlib";
 import type { Chunk } from "./chunks.ts";
-import { dataPath, receiptPath } from "./folder.ts";
+import { checksumPath, dataPath } from "./folder.ts";
 
 /** What a file held when it was written. */
-export interface Receipt {
+export interface Checksum {
   rows: number;
   bytes: number;
   crc32: number;
 }
 
-async function measure(path: string, rows: number): Promise<Receipt> {
+async function measure(path: string, rows: number): Promise<Checksum> {
   // The row count is summed too, so that a damaged receipt cannot pass.
-  const receipt = { rows, bytes: 0, crc32: crc32(String(rows)) };
+  const checksum = { rows, bytes: 0, crc32: crc32(String(rows)) };
   // One buffer for the whole file: a stream's garbage would raise peak memory with scale.
   const buffer = Buffer.allocUnsafe(256 * 1024);
   const file = await open(path);
   try {
     for (;;) {
       const { bytesRead } = await file.read(buffer);
-      if (bytesRead === 0) return receipt;
-      receipt.bytes += bytesRead;
-      receipt.crc32 = crc32(buffer.subarray(0, bytesRead), receipt.crc32);
+      if (bytesRead === 0) return checksum;
+      checksum.bytes += bytesRead;
+      checksum.crc32 = crc32(buffer.subarray(0, bytesRead), checksum.crc32);
     }
   } finally {
     await file.close();
   }
 }
 
-export async function writeReceipt(staging: string, chunk: Chunk, rows: number): Promise<Receipt> {
-  const receipt = await measure(dataPath(staging, chunk), rows);
-  await writeFile(receiptPath(staging, chunk), JSON.stringify(receipt));
-  return receipt;
+export async function writeChecksum(staging: string, chunk: Chunk, rows: number): Promise<Checksum> {
+  const checksum = await measure(dataPath(staging, chunk), rows);
+  await writeFile(checksumPath(staging, chunk), JSON.stringify(checksum));
+  return checksum;
 }
 
 /** The receipt of a file that is still exactly as it was written; undefined if it must be generated. */
-export async function verifiedReceipt(out: string, chunk: Chunk): Promise<Receipt | undefined> {
+export async function verifiedChecksum(out: string, chunk: Chunk): Promise<Checksum | undefined> {
   try {
-    const recorded: Receipt = JSON.parse(await readFile(receiptPath(out, chunk), "utf8"));
+    const recorded: Checksum = JSON.parse(await readFile(checksumPath(out, chunk), "utf8"));
     const found = await measure(dataPath(out, chunk), recorded.rows);
     return found.bytes === recorded.bytes && found.crc32 === recorded.crc32 ? found : undefined;
   } catch {

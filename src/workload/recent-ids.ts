@@ -1,5 +1,5 @@
 /** Remembers at least the last `capacity` keys, as 53-bit hashes, in 32 bytes for each. */
-export class Seen {
+export class RecentIds {
   readonly #capacity: number;
   #recent: Float64Array;
   #older: Float64Array | null = null;
