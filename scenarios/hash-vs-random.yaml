@@ -7,9 +7,11 @@
 description: Random against hash buckets, for a lookup, an aggregate and a join on the customer
 dataset: { generator: retail }
 
-# At small scales Spark would broadcast the customers, which it cannot do at real ones.
+# At small scales a planner would broadcast the customers, which it cannot do at real ones.
 settings:
   spark: { spark.sql.autoBroadcastJoinThreshold: -1 }
+  starrocks: { broadcast_row_limit: 0 }
+  doris: { broadcast_row_count_limit: 0 }
 
 queries:
   one-customer:

@@ -7,9 +7,11 @@
 description: Sales joined to returns line by line, hashed on part of the key, all of it, or one side
 dataset: { generator: retail }
 
-# At small scales Spark would broadcast the returns, which it cannot do at real ones.
+# At small scales a planner would broadcast the returns, which it cannot do at real ones.
 settings:
   spark: { spark.sql.autoBroadcastJoinThreshold: -1 }
+  starrocks: { broadcast_row_limit: 0 }
+  doris: { broadcast_row_count_limit: 0 }
 
 queries:
   net-sales:

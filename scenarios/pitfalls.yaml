@@ -9,6 +9,8 @@ dataset: { generator: retail }
 # At small scales a broadcast would hide every other cause.
 settings:
   spark: { spark.sql.autoBroadcastJoinThreshold: -1 }
+  starrocks: { broadcast_row_limit: 0 }
+  doris: { broadcast_row_count_limit: 0 }
 
 queries:
   returned-lines:

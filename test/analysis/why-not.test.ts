@@ -98,6 +98,19 @@ test("nothing is said of a colocated join, of unhashed tables, or of a broadcast
   expect(run(spark, broadcast).map(({ cause }) => cause)).toEqual(["broadcast"]);
 });
 
+test("a broadcast does not hide a bucket key that would not fit the join", () => {
+  const causes = (keys, tables) => {
+    const operators = [scan("a"), scan("b"), exchange("y", "b", "broadcast"), join(["a", "y"], keys, "broadcast")];
+    return run(starrocks, operators, tables).map(({ cause }) => cause);
+  };
+  const onKey = [["a_k", "b_k"]];
+  expect(causes(onKey, [{ hash: ["a_k", "a_v"] }])).toEqual(["missing-column"]);
+  expect(causes([["cast(a_k as BIGINT)", "b_k"]])).toEqual(["cast"]);
+  expect(causes(onKey)).toEqual(["broadcast", "no-group"]);
+  expect(causes(onKey, [grouped(), grouped()])).toEqual(["broadcast"]);
+  expect(causes([["a_v", "b_k"]])).toEqual([]);
+});
+
 test("an aggregate is diagnosed at its first shuffle only", () => {
   const aggregate = (id, input, phase) => ({ id, kind: "aggregate", phase, keys: ["a_v"], inputs: [input] });
   const first = [

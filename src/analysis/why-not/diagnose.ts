@@ -3,7 +3,7 @@ import { findByName } from "../../common/suggest.ts";
 import { type Aggregate, type Join, operatorsOf, type QueryFacts, type Scan } from "../../engines/facts.ts";
 import type { PlannerRules } from "../../engines/planner-rules.ts";
 import type { Cause } from "../../scenario/causes.ts";
-import { type Column, type Key, placeOf, traceKey } from "./keys.ts";
+import { type Column, type Key, placeOf, traceKey, withEqualColumns } from "./keys.ts";
 import { PlanGraph, type Side } from "./plan-graph.ts";
 
 export interface Diagnosis {
@@ -44,9 +44,13 @@ interface Input {
 type Hashed = Input & { table: StoredTable };
 type Finding = [cause: Cause, text: string];
 
+const isNamed = (column: Column | undefined, name: string) => column?.name.toLowerCase() === name.toLowerCase();
 const isHashed = (input: Input): input is Hashed => Boolean(input.table?.hash.length);
 const places = ({ table, keys }: Hashed) => table.hash.map((column) => placeOf(column, keys));
 const covers = (input: Input): input is Hashed => isHashed(input) && !places(input).includes(-1);
+/** Whether a bucket column is among the keys at all, even inside a cast or a function. */
+const sharesAColumn = (input: Input): input is Hashed =>
+  isHashed(input) && input.keys.some(({ column }) => input.table.hash.some((name) => isNamed(column, name)));
 const keyList = (keys: readonly Key[]) => `(${keys.map(({ text }) => text).join(", ")})`;
 
 export const tableOfScan = ({ table }: Scan, tables: readonly StoredTable[]): StoredTable | undefined =>
@@ -59,10 +63,11 @@ function inputOf(side: Side, keyTexts: string[], { tables }: Circumstances): Inp
   });
   // A name that two tables have is this side's own.
   const columns = [...read.map(({ table }) => table), ...tables].flatMap((table) => table.columns);
+  const equalities = side.equalities.map((pair) => pair.map((text) => traceKey(text, columns)));
   const base = {
     moved: side.shuffle !== undefined,
     grouped: side.grouped,
-    keys: keyTexts.map((text) => traceKey(text, columns)),
+    keys: keyTexts.map((text) => withEqualColumns(traceKey(text, columns), equalities)),
   };
   const served = (input: Hashed) => places(input).filter((place) => place >= 0).length;
   const candidates = read
@@ -89,9 +94,7 @@ function settingInTheWay(
 function ownObstacle(input: Hashed, other: Input | undefined, circumstances: Circumstances): Finding | undefined {
   const { table, keys, partitionsRead } = input;
   const missing = table.hash.filter((column) => placeOf(column, keys) < 0);
-  const wrapped = keys.findIndex(({ column }) =>
-    missing.some((name) => name.toLowerCase() === column?.name.toLowerCase()),
-  );
+  const wrapped = keys.findIndex(({ column }) => missing.some((name) => isNamed(column, name)));
   const key = keys[wrapped];
 
   if (key?.column && key.form === "cast") {
@@ -188,7 +191,7 @@ function joinObstacle(left: Input, right: Input, circumstances: Circumstances): 
   ];
 }
 
-function diagnoseJoin(join: Join, graph: PlanGraph, circumstances: Circumstances): Diagnosis | undefined {
+function diagnoseJoin(join: Join, graph: PlanGraph, circumstances: Circumstances): Diagnosis[] {
   const [left, right] = graph.sides(join).map((side, index) =>
     inputOf(
       side,
@@ -196,24 +199,38 @@ function diagnoseJoin(join: Join, graph: PlanGraph, circumstances: Circumstances
       circumstances,
     ),
   );
-  if (!left || !right || ![left, right].some(isHashed)) return undefined;
+  if (!left || !right || ![left, right].some(isHashed)) return [];
   const names = [left, right].map(({ table }) => table?.name ?? "an earlier result");
   const subject = `The join of ${names.join(" and ")}`;
 
   if (left.moved || right.moved) {
     // Rows that an earlier shuffle has already spread owe nothing to any layout.
-    if (![left, right].some(({ moved, table }) => moved && table)) return undefined;
+    if (![left, right].some(({ moved, table }) => moved && table)) return [];
     // What has reached the coordinator is joined there, and the step that brought it there has the cause.
-    if (join.strategy === "coordinator" && !(left.table && right.table)) return undefined;
+    if (join.strategy === "coordinator" && !(left.table && right.table)) return [];
     const [cause, text] =
       joinObstacle(left, right, circumstances) ?? groupedFirst([left, right], circumstances) ?? UNKNOWN;
-    return { cause, text: `${subject} still shuffles: ${text}` };
+    return [{ cause, text: `${subject} still shuffles: ${text}` }];
   }
-  if (join.strategy !== "broadcast" || !covers(left) || !covers(right)) return undefined;
-  return {
-    cause: "broadcast",
-    text: `${subject} is a broadcast: the planner judged one side small enough to copy to every node, so the join does not use the buckets. Try a larger scale, or ${circumstances.rules.broadcastFix}.`,
-  };
+  return join.strategy === "broadcast" ? diagnoseBroadcast(subject, left, right, circumstances) : [];
+}
+
+/** A dimension that is joined on some other column was never meant to be colocated, so nothing is said of it. */
+function diagnoseBroadcast(subject: string, left: Input, right: Input, circumstances: Circumstances): Diagnosis[] {
+  if (!sharesAColumn(left) || !sharesAColumn(right)) return [];
+  const found: Diagnosis[] = [];
+  if (covers(left) && covers(right)) {
+    found.push({
+      cause: "broadcast",
+      text: `${subject} is a broadcast: the planner judged one side small enough to copy to every node, so the join does not use the buckets. Try a larger scale, or ${circumstances.rules.broadcastFix}.`,
+    });
+  }
+  const obstacle = joinObstacle(left, right, circumstances);
+  if (obstacle) {
+    const [cause, text] = obstacle;
+    found.push({ cause, text: `${subject} is a broadcast, and without one it would shuffle: ${text}` });
+  }
+  return found;
 }
 
 /** An aggregate with few groups moves almost nothing, whatever the layout. */
@@ -254,7 +271,7 @@ export function diagnose(facts: Pick<QueryFacts, "operators">, circumstances: Ci
   }
   const graph = new PlanGraph(facts.operators);
   const found = [
-    ...operatorsOf(facts, "join").map((join) => diagnoseJoin(join, graph, circumstances)),
+    ...operatorsOf(facts, "join").flatMap((join) => diagnoseJoin(join, graph, circumstances)),
     ...operatorsOf(facts, "aggregate").map((aggregate) => diagnoseAggregate(aggregate, graph, circumstances)),
   ];
   return [...new Map(found.flatMap((each) => (each ? [[each.text, each]] : []))).values()];

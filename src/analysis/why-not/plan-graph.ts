@@ -1,4 +1,4 @@
-import { type Exchange, type Operator, type Scan, SHUFFLE_KINDS } from "../../engines/facts.ts";
+import { type Exchange, type Join, type Operator, type Scan, SHUFFLE_KINDS } from "../../engines/facts.ts";
 
 /** One input of a join or aggregate. */
 export interface Side {
@@ -8,6 +8,8 @@ export interface Side {
   scans: Scan[];
   /** Whether those rows were aggregated on their way from the scans. */
   grouped: boolean;
+  /** The conditions of the inner joins on that way. */
+  equalities: Join["keys"];
 }
 
 export class PlanGraph {
@@ -46,7 +48,8 @@ export class PlanGraph {
       }
       const below = this.#under(root, (each) => each === root || each.kind !== "exchange");
       const scans = below.filter((each) => each.kind === "scan");
-      return { shuffle, scans, grouped: below.some(({ kind }) => kind === "aggregate") };
+      const equalities = below.flatMap((each) => (each.kind === "join" && each.type === "inner" ? each.keys : []));
+      return { shuffle, scans, grouped: below.some(({ kind }) => kind === "aggregate"), equalities };
     });
   }
 }

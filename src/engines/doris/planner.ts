@@ -12,5 +12,5 @@ export const planner: PlannerRules = {
       fix: "Set it to false.",
     },
   ],
-  broadcastFix: "lower broadcast_row_count_limit for every layout",
+  broadcastFix: "set broadcast_row_count_limit to 0 for every layout",
 };

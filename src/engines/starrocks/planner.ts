@@ -12,5 +12,6 @@ export const planner: PlannerRules = {
       fix: "Set it to false.",
     },
   ],
-  broadcastFix: "lower broadcast_row_limit for every layout",
+  // A positive limit is ignored when the other side is much larger.
+  broadcastFix: "set broadcast_row_limit to 0 for every layout",
 };
