@@ -1,5 +1,6 @@
 import { readFragmentPlan } from "../../mpp/evidence/fragment-plan.ts";
 import { evidenceReader } from "../../mpp/evidence/reader.ts";
+import { isExplainAnalyze, readExplainAnalyze } from "./explain-analyze.ts";
 import { isProfile, readProfile } from "./profile.ts";
 import { slotResolver } from "./slots.ts";
 
@@ -12,6 +13,6 @@ const isPlan = (text: string) =>
 export const { readEvidence, inspect } = evidenceReader({
   isPlan,
   readPlan: (text) => readFragmentPlan(text, slotResolver(text)),
-  isProfile,
-  readProfile,
+  isProfile: (text) => isProfile(text) || isExplainAnalyze(text),
+  readProfile: (text) => (isProfile(text) ? readProfile(text) : readExplainAnalyze(text)),
 });
