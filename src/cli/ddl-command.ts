@@ -28,7 +28,10 @@ async function ddlAction(context: Context, name: string, options: DdlOptions): P
     cacheFolder: cacheFolder(context.env),
     server: { open: access.open, mayScan: true },
   });
-  const designs = scenario.layouts.map((layout) => ({ layout, design: designLayout(target, layout) }));
+  const designs = scenario.layouts.map((layout) => ({
+    layout,
+    design: designLayout(target, layout, { queries: scenario.queries }),
+  }));
   const layouts = designs.map(({ layout, design: { statements, adaptations, unsupported = null } }) => ({
     name: layout.name,
     statements,

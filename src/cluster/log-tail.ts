@@ -1,8 +1,9 @@
 const LINES = 20;
 const LINE_LENGTH = 400;
-const STACK_FRAME = /^\s+(at |\.\.\. \d+ more)/;
+/** Java's, and glog's in a BE. One trace would push the cause of a crash out of the tail. */
+const STACK_FRAME = /^\s+(at |\.\.\. \d+ more|@ +0x[0-9a-f]+ )/;
 
-/** The end of a server's log, without blank lines and Java's stack frames. */
+/** The end of a server's log, without blank lines and stack frames. */
 export class LogTail {
   readonly #lines: string[] = [];
 

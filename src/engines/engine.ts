@@ -127,6 +127,8 @@ export interface LayoutRequest {
   nodes?: number;
   /** For tables that are filled on the server: the query that gives each one's rows, in the order of `tables`. */
   fills?: string[];
+  /** The SQL that will be timed, where it is known. Other columns than it names need no statistics. */
+  queries?: string[];
   /** Only a source for other layouts, so it is never settled and gets no statistics. */
   transient?: boolean;
 }

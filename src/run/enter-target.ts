@@ -35,7 +35,7 @@ function enter<Entry>(entries: Entry[], entry: Entry, keys: (keyof Entry)[]): En
 
 function enterVariant(target: Target, layout: Layout, run: RunRecord, store: RunStore): Variant {
   const { label } = target;
-  const design = designLayout(target, layout);
+  const design = designLayout(target, layout, { queries: run.scenario.queries });
   const record: VariantRecord = {
     target: label,
     name: layout.name,

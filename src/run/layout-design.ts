@@ -1,7 +1,7 @@
 import { digest } from "../common/digest.ts";
 import { formatList } from "../common/format.ts";
 import type { Engine, EngineRequest, LayoutDesign, LayoutRequest } from "../engines/engine.ts";
-import { type Layout, type Scenario, sqlFor } from "../scenario/scenario.ts";
+import { type Layout, type Query, type Scenario, sqlFor } from "../scenario/scenario.ts";
 import { copyRequest, fillSql, fromServer } from "./source-copy.ts";
 
 const SHOWN_DATABASE = "layoutbench";
@@ -18,18 +18,23 @@ export function designOn({ engine, settings, request }: DesignTarget, layout: La
   return engine.design({ ...layout, nodes: request.nodes, settings: { ...layout.settings, ...settings } });
 }
 
-export function designLayout(
-  target: DesignTarget,
-  layout: Layout,
-  database = SHOWN_DATABASE,
-  version?: string,
-  copy?: string,
-): LayoutDesign {
+interface DesignOptions {
+  database?: string;
+  version?: string;
+  /** The database that holds the copy of the user's tables. */
+  copy?: string;
+  /** All that will run on the layout, where that is known. */
+  queries?: readonly Query[];
+}
+
+export function designLayout(target: DesignTarget, layout: Layout, options: DesignOptions = {}): LayoutDesign {
+  const { database = SHOWN_DATABASE, version, copy } = options;
   const { engine } = target;
   const { tables } = layout;
   const fills = fromServer(tables).map((table) => fillSql(table, engine.dialect, copy));
   const settings = layout.settings[engine.name] ?? {};
-  const request = { database, tables, settings, version, ...(fills.length > 0 && { fills }) };
+  const queries = options.queries?.map((query) => sqlFor(query, engine, layout.name));
+  const request = { database, tables, settings, version, queries, ...(fills.length > 0 && { fills }) };
   if (layout.engines?.includes(engine.name) !== false) return designOn(target, request);
   return {
     ...request,

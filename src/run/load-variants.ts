@@ -26,7 +26,12 @@ export async function loadVariants(
   const sessions = new Map<Variant, Session>();
 
   async function open(layout: Layout, suffix: number | "warm"): Promise<Session> {
-    const design = designLayout(target, layout, databaseName(managed.id, suffix), cluster.version, copyDatabase);
+    const design = designLayout(target, layout, {
+      database: databaseName(managed.id, suffix),
+      version: cluster.version,
+      copy: copyDatabase,
+      queries: run.record.scenario.queries,
+    });
     // The version, known only now, may rule out what the engine as such can do.
     if (design.unsupported) throw new Error(design.unsupported);
     return cluster.open(design, signal);

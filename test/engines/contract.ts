@@ -213,7 +213,7 @@ export function engineContract(engine, request) {
     }
   });
 
-  if (["postgres", "spark"].includes(engine.name)) {
+  if (engine.name !== "duckdb") {
     test("the server itself ends a query at its limit, on further clients too", async () => {
       const endless = "SELECT sum((a.id * b.id + c.id) % 7) FROM facts a, facts b, other c";
       await sessions.plain.limitQueries(1, signal);

@@ -20,6 +20,7 @@ export const ENGINES = {
       version_comment: `${version}-23a56ec`,
       broadcast_row_limit: "15000000",
       disable_colocate_join: "false",
+      ...(atLeast(version, "3.4") && { enable_plan_advisor: "true" }),
       new_planner_optimize_timeout: "3000",
       pipeline_dop: "0",
       pipeline_profile_level: "1",
@@ -53,6 +54,7 @@ export const ENGINES = {
     variables: {
       ...common,
       version_comment: `Doris version doris-${version}-rc01-7126cf65d9`,
+      broadcast_row_count_limit: "3.0E7",
       disable_colocate_plan: "false",
       enable_nereids_planner: "true",
       enable_sql_cache: String(atLeast(version, "4.0")),

@@ -72,10 +72,20 @@ export class SqlSession {
     );
     const running = { killed: false };
     this.#running = running;
-    const result = await this.#duck.run(toDuckdb(sql)).finally(() => {
-      running.done = true;
-      clearInterval(running.interrupts);
-    });
+    const limit = setTimeout(() => {
+      running.late = true;
+      this.kill();
+    }, 1000 * variables.query_timeout);
+    const result = await this.#duck
+      .run(toDuckdb(sql))
+      .catch((error) => {
+        throw running.late ? new SqlError(`Query reached its timeout of ${variables.query_timeout} seconds`) : error;
+      })
+      .finally(() => {
+        running.done = true;
+        clearTimeout(limit);
+        clearInterval(running.interrupts);
+      });
     async function* chunks() {
       for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
         if (running.killed) throw new SqlError("Query cancelled");

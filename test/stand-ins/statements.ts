@@ -221,7 +221,7 @@ export const STATEMENTS = [
 
   [
     "starrocks",
-    "ANALYZE FULL TABLE @ WITH SYNC MODE",
+    String.raw`ANALYZE FULL TABLE @(?: \([^)]+\))? WITH SYNC MODE`,
     (context, name) => {
       const early = Date.now() < context.frontEnd.statisticsAt;
       if (!early) Object.assign(tableOf(context, name), { analyzedRows: rowsOf(tableOf(context, name)) });
@@ -262,7 +262,7 @@ export const STATEMENTS = [
   ],
   [
     "starrocks",
-    String.raw`SELECT ((?:(?:TABLET_ID|BE_ID|NUM_ROW|DATA_SIZE|NUM_ROWSET)(?:, )?)+) FROM information_schema\.be_tablets WHERE TABLE_ID = (\d+)`,
+    String.raw`SELECT ((?:(?:TABLET_ID|BE_ID|NUM_ROW|DATA_SIZE|NUM_ROWSET|NUM_SEGMENT)(?:, )?)+) FROM information_schema\.be_tablets WHERE TABLE_ID = (\d+)`,
     ({ catalog, frontEnd }, names, id) => {
       const table = allTables(catalog).find((each) => each.id === Number(id));
       // Each back end answers for itself, so the rows come in no useful order, and compute nodes have none.
@@ -274,6 +274,7 @@ export const STATEMENTS = [
         NUM_ROW: rows,
         DATA_SIZE: rows * BYTES_PER_ROW,
         NUM_ROWSET: table.versions,
+        NUM_SEGMENT: table.segments ?? 1,
       }));
       return result(records, names.split(", "));
     },

@@ -105,7 +105,11 @@ async function start(request: WhatIfRequest, cleanups: Cleanup[]) {
 
   let opened = 0;
   const open = (layout: Layout) => {
-    const design = designLayout(target, layout, databaseName(id, ++opened), cluster.version, copy);
+    const design = designLayout(target, layout, {
+      database: databaseName(id, ++opened),
+      version: cluster.version,
+      copy,
+    });
     if (design.unsupported)
       throw new InputError(`${target.label} cannot hold the advised layout: ${design.unsupported}`);
     return cluster.open(design, signal);

@@ -10,7 +10,6 @@ const DEFAULT_REPORT_SECONDS = 60;
 /** The reply lists, by kind and disk, the ids of the tablets being compacted. */
 const LISTED_TABLET = /\[\s*"?\d/;
 const showConfig = "SHOW FRONTEND CONFIG";
-const analyzeStatement = (table: string) => `ANALYZE TABLE ${identifier(table)} WITH SYNC`;
 const profileReply = z.object({ data: z.object({ profile: z.string() }) });
 
 export const flavor: Flavor = {
@@ -48,10 +47,11 @@ export const flavor: Flavor = {
   showConfig,
   isSharedData: async (config) => (await config("deploy_mode")) === "cloud" || Boolean(await config("cloud_unique_id")),
   privilege: "ADMIN_PRIV",
+  grants: "ADMIN_PRIV",
 
-  analyzeStatement,
-  async analyze({ connection }, table, signal) {
-    await connection.rows(analyzeStatement(table), signal);
+  analyzeStatement: (table) => `ANALYZE TABLE ${identifier(table)} WITH SYNC`,
+  async analyze({ connection }, statement, signal) {
+    await connection.rows(statement, signal);
   },
   async plannerRows({ connection }, table, signal) {
     const name = identifier(table);
@@ -64,7 +64,7 @@ export const flavor: Flavor = {
     return (await connection.fields(`SHOW TABLETS FROM ${identifier(table)}`, signal)).map(parseTablet);
   },
   // The front end shows what it last heard, so a shorter calm would prove nothing.
-  async restMs({ connection }, signal) {
+  async restMs({ connection }, _tablets, signal) {
     const [row] = await connection.fields(
       `${showConfig} LIKE ${literal("tablet_stat_update_interval_second")}`,
       signal,

@@ -4,7 +4,8 @@ import type { LayoutDesign, LayoutRequest } from "../engine.ts";
 import type { Settings } from "../settings.ts";
 import { createDatabase, setStatement, useDatabase } from "./dialect.ts";
 import type { Flavor } from "./flavor.ts";
-import { ROW_COLUMN, renamesFor, renameTable, storedName } from "./names.ts";
+import { ROW_COLUMN, renameInQuery, renamesFor, renameTable, storedName } from "./names.ts";
+import { statisticsColumns } from "./statistics-columns.ts";
 import { insertStatement, tableStatements } from "./table-sql.ts";
 
 /** What no layout may change: they would fake a result, or slow the timed runs. */
@@ -47,6 +48,13 @@ export function designTable(flavor: Flavor, layout: LayoutRequest, table: TableL
   };
 }
 
+/** Takes a table under its stored names. */
+export function analyzeStatement(flavor: Flavor, layout: LayoutRequest, table: TableLayout): string {
+  const renames = renamesFor(layout.tables);
+  const queries = layout.queries?.map((sql) => renameInQuery(sql, renames));
+  return flavor.analyzeStatement(storedName(table), statisticsColumns(table, queries));
+}
+
 export function design(flavor: Flavor, layout: LayoutRequest): LayoutDesign {
   const renames = renamesFor(layout.tables);
   const tables = layout.tables.map((table) => renameTable(table, renames));
@@ -68,7 +76,7 @@ export function design(flavor: Flavor, layout: LayoutRequest): LayoutDesign {
       useDatabase(layout.database),
       ...[...Object.entries(ours), ...Object.entries(own)].map(([name, value]) => setStatement(name, value)),
       ...designs.flatMap((each) => each.statements),
-      ...(layout.transient ? [] : tables.map((table) => flavor.analyzeStatement(storedName(table)))),
+      ...(layout.transient ? [] : tables.map((table) => analyzeStatement(flavor, layout, table))),
     ],
     adaptations: [
       ...new Set(designs.flatMap((each) => each.adaptations)),

@@ -17,7 +17,7 @@ export interface Flavor {
   columnType(type: ColumnType, keyed: boolean): string;
   shape(table: TableLayout, version: string | undefined): TableShape | { unsupported: string };
 
-  /** Switches that would answer a repeated query from an earlier run's work. */
+  /** Switches that would answer or plan a repeated query from an earlier run's work. */
   resultCaches: string[];
   /** Lifted so that only the run's own timeout ends a query. */
   limits: Settings;
@@ -34,14 +34,21 @@ export interface Flavor {
   showComputeNodes?: string;
   /** What a user needs for `SHOW BACKENDS`. */
   privilege: string;
+  /** All that a user needs for a run. */
+  grants: string;
 
-  analyzeStatement(table: string): string;
-  analyze(db: OpenDatabase, table: string, signal: AbortSignal): Promise<void>;
+  /** What to do about a failed load whose message matches. */
+  loadFixes?: [message: RegExp, fix: string][];
+
+  /** Without `columns`, it covers all. */
+  analyzeStatement(table: string, columns?: string[]): string;
+  /** Runs such a statement. */
+  analyze(db: OpenDatabase, statement: string, signal: AbortSignal): Promise<void>;
   /** The row count that the planner would use, where statistics depend on it. */
   plannerRows?(db: OpenDatabase, table: string, signal: AbortSignal): Promise<number | undefined>;
   tablets(db: OpenDatabase, table: string, signal: AbortSignal): Promise<Tablet[]>;
   /** For how long tablets must look the same before they count as at rest. */
-  restMs(db: OpenDatabase, signal: AbortSignal): Promise<number>;
+  restMs(db: OpenDatabase, tablets: Tablet[], signal: AbortSignal): Promise<number>;
   /** Whether any table of the cluster is being compacted. */
   compacting?(db: OpenDatabase, signal: AbortSignal): Promise<boolean>;
   /** Notes for a run in our containers. */

@@ -72,7 +72,7 @@ async function tryTable(flavor: Flavor, db: OpenDatabase, nodes: number, signal:
   });
 
   // The engines create their tables of statistics some time after they start.
-  const analyzes = (each: AbortSignal) => flavor.analyze(db, "ready", each).then(() => true);
+  const analyzes = (each: AbortSignal) => flavor.analyze(db, flavor.analyzeStatement("ready"), each).then(() => true);
   const notes = await waitFor("statistics to work", analyzes, { ...READY, timeoutMs: 180_000, signal }).then(
     () => [],
     (error) => [error.message],

@@ -1,9 +1,10 @@
+import { messageOf } from "../../common/errors.ts";
 import type { Row, TableFiles, TableLayout } from "../../common/table.ts";
 import type { Login } from "../connecting/sign-in.ts";
 import type { Client, Evidence, FillingSession, LayoutDesign, Load, Storage } from "../engine.ts";
 import type { Connection } from "./connection.ts";
 import { designTable } from "./design.ts";
-import { identifier } from "./dialect.ts";
+import { identifier, setStatement } from "./dialect.ts";
 import type { Flavor, OpenDatabase } from "./flavor.ts";
 import { send } from "./http.ts";
 import { loadFiles } from "./load-files.ts";
@@ -100,7 +101,7 @@ export class MppSession implements FillingSession {
       const label = `${database}_${++this.#labels}`;
       const arrived = async (each: AbortSignal) => (await countRows(this.#db, name, each)) >= sent;
       return timed(() => streamLoad(route, login, { ...text, database, table: name, label, arrived }, signal));
-    });
+    }).catch((error) => this.#rethrowWithFix(error));
     this.#loaded.push(table);
     return { ms, shuffleBytes: null };
   }
@@ -110,7 +111,7 @@ export class MppSession implements FillingSession {
     const start = performance.now();
     let written = 0;
     for (const sql of designTable(this.#deployment.flavor, this.#design, table, select).statements) {
-      written = await this.#db.connection.insert(sql, signal);
+      written = await this.#db.connection.insert(sql, signal).catch((error) => this.#rethrowWithFix(error));
     }
     // An INSERT may return once it is committed, before its rows can be read. They then appear all at once.
     const any = `SELECT 1 FROM ${identifier(storedName(table))} LIMIT 1`;
@@ -121,7 +122,7 @@ export class MppSession implements FillingSession {
   }
 
   settle(signal: AbortSignal): Promise<string[]> {
-    return this.#settling.settle(this.#loaded, signal);
+    return this.#settling.settle(this.#loaded, this.#design, signal);
   }
 
   recheck(signal: AbortSignal): Promise<string[]> {
@@ -145,6 +146,11 @@ export class MppSession implements FillingSession {
     return this.#db.connection.rows(this.#renamed(sql), signal);
   }
 
+  limitQueries(seconds: number, signal: AbortSignal): Promise<void> {
+    const own = Number(this.settings.query_timeout ?? seconds);
+    return this.#db.connection.configure(setStatement("query_timeout", Math.min(seconds, own)), signal);
+  }
+
   async addClient(signal: AbortSignal): Promise<Client> {
     const connection = await this.#db.connection.twin(signal);
     return { query: (sql, each) => connection.rows(this.#renamed(sql), each) };
@@ -156,6 +162,11 @@ export class MppSession implements FillingSession {
 
   probe(sql: string, signal: AbortSignal, received?: (rows: Row[]) => void): Promise<Evidence> {
     return probe({ ...this.#probing, received }, this.#renamed(sql), signal);
+  }
+
+  #rethrowWithFix(error: unknown): never {
+    const fix = this.#deployment.flavor.loadFixes?.find(([message]) => message.test(messageOf(error)))?.[1];
+    throw fix ? new Error(`${messageOf(error)} ${fix}`) : error;
   }
 
   #renamed(sql: string): string {

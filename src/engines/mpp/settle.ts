@@ -3,6 +3,8 @@ import { DeadlinePassed, waitFor } from "../../cluster/waiting.ts";
 import { EngineFailure, messageOf } from "../../common/errors.ts";
 import { formatList } from "../../common/format.ts";
 import type { TableLayout } from "../../common/table.ts";
+import type { LayoutRequest } from "../engine.ts";
+import { analyzeStatement } from "./design.ts";
 import { identifier } from "./dialect.ts";
 import type { Flavor, OpenDatabase } from "./flavor.ts";
 import { storedName } from "./names.ts";
@@ -12,7 +14,7 @@ import { hashKey } from "./table-sql.ts";
 
 /** Front ends learn row counts every minute (Doris) or every five (shared-data StarRocks). */
 const REPORT_MS = 360_000;
-const COMPACTION_MS = 300_000;
+const COMPACTION_MS = 420_000;
 /** To list a table's tablets, StarRocks walks its whole catalog, so on a cluster in use we pause 20 times as long as that took. */
 const POLL_MS = { alone: 500, shared: 10_000 };
 const GROUP_MS = 120_000;
@@ -58,12 +60,14 @@ export class Settling {
     return this.#alone ? POLL_MS.alone : Math.min(POLL_MS.shared, Math.max(POLL_MS.alone, 20 * this.#listingMs));
   }
 
-  async settle(tables: TableLayout[], signal: AbortSignal): Promise<string[]> {
+  async settle(tables: TableLayout[], layout: LayoutRequest, signal: AbortSignal): Promise<string[]> {
     const warnings: string[] = [];
     const step = (warning: string, work: () => Promise<unknown>) => orWarn(warnings, warning, work, signal);
     for (const table of tables) {
       await step(`The sizes of ${table.name} are unknown.`, () => this.#awaitReport(table, warnings, signal));
-      await step(`${table.name} may lack statistics, which can change its plans.`, () => this.#analyze(table, signal));
+      await step(`${table.name} may lack statistics, which can change its plans.`, () =>
+        this.#analyze(table, layout, signal),
+      );
     }
     await step("Compaction may have run during timing.", () => this.#awaitRest(tables, signal));
     await step("A colocation group may be unstable, and joins then ignore it.", () =>
@@ -119,7 +123,7 @@ export class Settling {
     }
   }
 
-  async #analyze(table: TableLayout, signal: AbortSignal): Promise<void> {
+  async #analyze(table: TableLayout, layout: LayoutRequest, signal: AbortSignal): Promise<void> {
     const name = storedName(table);
     const { plannerRows } = this.#flavor;
     if (plannerRows) {
@@ -127,11 +131,10 @@ export class Settling {
       const known = async (each: AbortSignal) => ((await plannerRows(this.#db, name, each)) ?? rows) >= rows;
       await until("the planner to learn its row count", known, REPORT_MS, signal);
     }
-    await this.#flavor.analyze(this.#db, name, signal);
+    await this.#flavor.analyze(this.#db, analyzeStatement(this.#flavor, layout, table), signal);
   }
 
   async #awaitRest(tables: TableLayout[], signal: AbortSignal): Promise<void> {
-    const restMs = await this.#flavor.restMs(this.#db, signal);
     let seen = { state: "", since: 0 };
     const atRest = async (each: AbortSignal) => {
       for (const table of tables) this.#atRest.set(table, await this.#tablets(table, each));
@@ -139,9 +142,9 @@ export class Settling {
       const state = `${placement(all)} ${content(all)}`;
       const busy = this.#alone && (await this.#flavor.compacting?.(this.#db, each));
       if (busy || state !== seen.state) seen = { state, since: performance.now() };
-      return performance.now() - seen.since >= restMs;
+      return performance.now() - seen.since >= (await this.#flavor.restMs(this.#db, all, each));
     };
-    await until("the tablets to stop changing", atRest, COMPACTION_MS + restMs, signal, () => this.#pauseMs());
+    await until("the tablets to stop changing", atRest, COMPACTION_MS, signal, () => this.#pauseMs());
   }
 
   async #groupsStable(signal: AbortSignal): Promise<boolean> {

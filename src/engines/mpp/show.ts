@@ -21,6 +21,8 @@ export interface Tablet {
   bytes: number | null;
   /** Loads that compaction has not merged yet. */
   versions: number | null;
+  /** Its data files, where the engine tells. */
+  segments?: number | null;
 }
 
 /** As in `0B`, `0.000 ` and `1.968 TB`, in powers of 1024. */

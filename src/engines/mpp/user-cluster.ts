@@ -1,11 +1,14 @@
-import { messageOf } from "../../common/errors.ts";
+import { InputError, messageOf } from "../../common/errors.ts";
 import { formatList, plural } from "../../common/format.ts";
 import { failStart, unavailableBy } from "../connecting/refusal.ts";
-import { parseDatabaseName } from "../database-name.ts";
+import type { Login } from "../connecting/sign-in.ts";
+import { databaseName, parseDatabaseName } from "../database-name.ts";
 import type { Availability, Cluster, EngineRequest, FillingSession, Leftovers, StartContext } from "../engine.ts";
 import { sumKnown } from "../facts.ts";
 import { spareSchemaNames } from "../private-user.ts";
+import { Connection } from "./connection.ts";
 import { Databases, dropOurDatabase } from "./databases.ts";
+import { createDatabase } from "./dialect.ts";
 import type { Flavor } from "./flavor.ts";
 import { pinging } from "./ping.ts";
 import { privateTextOf } from "./private-text.ts";
@@ -44,6 +47,23 @@ export async function check(flavor: Flavor, request: EngineRequest): Promise<Ava
   }
 }
 
+/** StarRocks gives a database's creator no right to drop it. That must show while the database is still empty. */
+async function checkCanDrop(flavor: Flavor, login: Login, { id, signal }: StartContext): Promise<void> {
+  const database = databaseName(id, "ready");
+  const refuse = (what: string) => (error: { sqlMessage?: string }) => {
+    if (error.sqlMessage === undefined) throw error;
+    throw new InputError(`${what}: ${error.sqlMessage} A run needs ${flavor.grants}.`);
+  };
+  using connection = await Connection.open(login, signal);
+  // Not the run's signal: an interrupt between the two statements would leave the database behind.
+  await connection
+    .rows(createDatabase(database), AbortSignal.timeout(CHECK_MS))
+    .catch(refuse("The user cannot create a database"));
+  await dropOurDatabase(login, database).catch(
+    refuse(`Nothing was loaded, as the user cannot drop the empty database ${database} that it has just created`),
+  );
+}
+
 export async function start(
   flavor: Flavor,
   request: EngineRequest,
@@ -53,6 +73,7 @@ export async function start(
   const found = await survey(flavor, request, context.signal).catch((error) => failStart(error, "cluster", context));
   const { version, login, frontEndHttp, sharedData, backEnds } = found;
   const { resourceGroup, cacheFolder, keep } = request;
+  if (!keep) await checkCanDrop(flavor, login, context);
   const route = redirectRoute(found);
   const databases = new Databases({
     flavor,

@@ -50,10 +50,17 @@ export const recipe: Recipe = {
       report_disk_state_interval_seconds: 5,
       report_tablet_interval_seconds: 10,
       tablet_stat_cache_update_interval_second: 5,
+      // As shipped, what compaction has replaced stays for over half an hour, and a dropped table for a day.
+      tablet_rowset_stale_sweep_time_sec: 5,
+      inc_rowset_expired_sec: 5,
+      trash_file_expire_time_sec: 0,
+      min_garbage_sweep_interval: 5,
+      max_garbage_sweep_interval: 5,
+      unused_rowset_monitor_interval: 5,
     },
   },
   confSummary:
-    "disk reserves of 1 GiB, disk and tablet reports every 5 to 10 s, a longer timeout for creating tables, and no tablet balancing, automatic statistics or self-profiling",
+    "disk reserves of 1 GiB, replaced files deleted within seconds, disk and tablet reports every 5 to 10 s, a longer timeout for creating tables, and no tablet balancing, automatic statistics or self-profiling",
 };
 
 export const containers: MppContainers = mppContainers(recipe);

@@ -1,10 +1,8 @@
-import { identifier, literal } from "../mpp/dialect.ts";
+import { columnList, identifier, literal } from "../mpp/dialect.ts";
 import type { Flavor } from "../mpp/flavor.ts";
 import { parseCount, parseTablet } from "../mpp/show.ts";
 import { readEvidence } from "./evidence/index.ts";
 import { columnType, shape } from "./shape.ts";
-
-const analyzeStatement = (table: string) => `ANALYZE FULL TABLE ${identifier(table)} WITH SYNC MODE`;
 
 export const flavor: Flavor = {
   name: "starrocks",
@@ -14,7 +12,8 @@ export const flavor: Flavor = {
   columnType,
   shape,
 
-  resultCaches: ["enable_query_cache"],
+  // The plan advisor plans a slow query anew from its last run, so later rounds would time another plan.
+  resultCaches: ["enable_query_cache", "enable_plan_advisor"],
   // A cold, small front end can need more than the default three seconds to plan.
   limits: { query_timeout: 86_400, new_planner_optimize_timeout: 60_000 },
   recorded: [
@@ -22,7 +21,6 @@ export const flavor: Flavor = {
     "cbo_push_down_aggregate_mode",
     "disable_colocate_join",
     "enable_global_runtime_filter",
-    "enable_plan_advisor",
     "enable_rewrite_simple_agg_to_meta_scan",
     "enable_scan_datacache",
     "enable_spill",
@@ -39,11 +37,20 @@ export const flavor: Flavor = {
   isSharedData: async (config) => (await config("run_mode")) === "shared_data",
   showComputeNodes: "SHOW COMPUTE NODES",
   privilege: "OPERATE ON SYSTEM",
+  grants:
+    "OPERATE ON SYSTEM; CREATE DATABASE on the catalog; CREATE TABLE, CREATE VIEW and DROP on all databases; SELECT and INSERT on all tables; and SELECT on all views",
+  loadFixes: [
+    [
+      /primary key size exceed/i,
+      "By default a primary key holds at most 128 bytes (primary_key_limit_size). Choose shorter columns for primaryKey.",
+    ],
+  ],
 
-  analyzeStatement,
-  async analyze({ connection }, table, signal) {
+  analyzeStatement: (table, columns) =>
+    `ANALYZE FULL TABLE ${identifier(table)}${columns ? ` ${columnList(columns)}` : ""} WITH SYNC MODE`,
+  async analyze({ connection }, statement, signal) {
     // A failure comes back as a row.
-    const rows = await connection.fields(analyzeStatement(table), signal);
+    const rows = await connection.fields(statement, signal);
     const failed = rows.find(({ Msg_type, Msg_text }) => Msg_type !== "status" || Msg_text !== "OK");
     if (failed) throw new Error(`ANALYZE failed: ${failed.Msg_text}`);
   },
@@ -57,15 +64,17 @@ export const flavor: Flavor = {
     );
     if (parseCount(tableId) === null) throw new Error(`information_schema.tables_config does not list ${table}.`);
     const rows = await connection.rows(
-      `SELECT TABLET_ID, BE_ID, NUM_ROW, DATA_SIZE, NUM_ROWSET FROM information_schema.be_tablets WHERE TABLE_ID = ${tableId}`,
+      `SELECT TABLET_ID, BE_ID, NUM_ROW, DATA_SIZE, NUM_ROWSET, NUM_SEGMENT FROM information_schema.be_tablets WHERE TABLE_ID = ${tableId}`,
       signal,
     );
-    return rows.map(([TabletId, BackendId, RowCount, DataSize, VersionCount]) =>
-      parseTablet({ TabletId, BackendId, RowCount, DataSize, VersionCount }),
-    );
+    return rows.map(([TabletId, BackendId, RowCount, DataSize, VersionCount, segments]) => ({
+      ...parseTablet({ TabletId, BackendId, RowCount, DataSize, VersionCount }),
+      segments: parseCount(segments),
+    }));
   },
 
-  restMs: async () => 1500,
+  // A BE looks for tablets to compact every ten seconds. One segment leaves nothing to merge.
+  restMs: async (_db, tablets) => (tablets.every(({ segments }) => (segments ?? 2) <= 1) ? 500 : 12_000),
   async compacting({ connection }, signal) {
     const rows = await connection.rows(
       "SELECT CANDIDATES_NUM, BASE_COMPACTION_CONCURRENCY, CUMULATIVE_COMPACTION_CONCURRENCY FROM information_schema.be_compactions",

@@ -85,3 +85,15 @@ test("awkward names are replaced in a query, and strings and numbers are not", (
     "SELECT `x_a_b`, `x_2024`, 2024, '__op', \"__op\", `x_op`, Größe FROM `x`",
   );
 });
+
+test.each([
+  [["SELECT sum(price) * 2 FROM t WHERE `Day` = 1", "SELECT count(*) FROM t"], " (`day`, `price`)"],
+  [["SELECT count(*) FROM t"], " (`ratio`)"],
+  [["SELECT id FROM t", "SELECT a.* FROM t a"], ""],
+  [["SELECT id FROM t NATURAL JOIN u"], ""],
+  [undefined, ""],
+])("StarRocks collects statistics on the columns that %j can use", (queries, columns) => {
+  const tables = [{ name: "t", columns: COLUMNS, replicas: 1 }];
+  const { statements } = starrocks.design({ database: "d", tables, settings: {}, queries });
+  expect(statements.at(-1)).toBe(`ANALYZE FULL TABLE \`t__stored\`${columns} WITH SYNC MODE`);
+});

@@ -44,9 +44,8 @@ describe.each([
       enable_query_cache: "false",
       enable_profile: "false",
     });
-    expect(session.notes).toEqual(
-      /^[23]/.test(version) && engine === doris ? [expect.stringContaining("enable_condition_cache")] : [],
-    );
+    const lacking = engine === doris ? "enable_condition_cache" : "enable_plan_advisor";
+    expect(session.notes).toEqual(/^[23]/.test(version) ? [expect.stringContaining(lacking)] : []);
     await expect(run.load(source, {}, { no_such: 1 })).rejects.toThrow(/refused the setting no_such/);
   });
 });
