@@ -37,7 +37,7 @@ async function expectWholeRun({ ended, out, id }, addresses) {
   const { code, stdout, stderr } = await ended;
   expect(code, stderr + stdout).toBe(0);
   expect(readResults(out).map(({ status }) => status)).toEqual(["ok", "ok"]);
-  expect(JSON.stringify(readRecord(out))).toMatch(/front end heap of \d+ MiB/);
+  expect(JSON.stringify(readRecord(out))).toMatch(/FE heap of \d+ MiB/);
   const stored = filesUnder(out)
     .map((file) => readFileSync(file, "utf8"))
     .join("\n");
@@ -105,7 +105,7 @@ async function startServers(containers, image, request = {}) {
   return { servers, id: context.id };
 }
 
-test("a back end that dies shows its own log, and a cluster that was never ready is not kept", async () => {
+test("a BE that dies shows its own log, and a cluster that was never ready is not kept", async () => {
   const { servers, id } = await startServers(starrocks, images.starrocks, { keep: true });
   expect(await servers.sentBytes()).toBeGreaterThan(0);
   const crash = ["bash", "-c", "kill -ILL $(cat /opt/starrocks/be/bin/be.pid)"];
@@ -113,7 +113,7 @@ test("a back end that dies shows its own log, and a cluster that was never ready
   await expect
     .poll(() => servers.failure.reason?.message, { timeout: 30_000 })
     .toMatch(
-      /^StarRocks back end 1 exited with code 132\. The likely cause is .*be\.INFO ends:\nThe starrocks be stand-in is listening/s,
+      /^StarRocks BE 1 exited with code 132\. The likely cause is .*be\.INFO ends:\nThe starrocks be stand-in is listening/s,
     );
   await servers.stop();
   expect(await namesOf(id)).toEqual([]);

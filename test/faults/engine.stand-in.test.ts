@@ -6,16 +6,16 @@ import { workplace } from "./engine-support.ts";
 const QUICK = { lostReplies: 0, publishTimeouts: 0, unstableMs: 0, reportMs: 0 };
 
 test.concurrent.for([
-  ["starrocks", "back end", "A node was lost: 2 of 3 are still alive."],
-  ["doris", "front end", "The front end no longer answers"],
+  ["starrocks", "BE", "A node was lost: 2 of 3 are still alive."],
+  ["doris", "FE", "The FE no longer answers"],
 ])("the user's %s loses a %s while timing, and the rounds stay", async ([engine, part, message], context) => {
   using standIn = await startStandIn(engine, { traps: QUICK });
   const place = workplace(context);
   const run = place.start(["run", "s.yaml", "--out", "run", "--url", standIn.url, "--yes", "--rounds", "500"]);
   await run.timesRounds(2);
-  if (part === "front end") standIn.frontEnd.close();
+  if (part === "FE") standIn.frontEnd.close();
   else {
-    // Queries fail at once, and the front end learns why only later.
+    // Queries fail at once, and the FE learns why only later.
     standIn.frontEnd.traps.refuse = /^SELECT/;
     setTimeout(() => standIn.backEnds[1].close(), 700);
   }
@@ -24,6 +24,6 @@ test.concurrent.for([
   expect(readResults(place.out).map(({ status, rounds }) => [status, rounds >= 2])).toEqual(
     Array(2).fill(["ok", true]),
   );
-  if (part === "front end") expect(text).toMatch(/Could not drop layoutbench_.*layoutbench clean --url/);
+  if (part === "FE") expect(text).toMatch(/Could not drop layoutbench_.*layoutbench clean --url/);
   else expect(standIn.frontEnd.catalog.databases.size).toBe(0);
 });

@@ -1,7 +1,7 @@
 import { createServer, request as httpRequest } from "node:http";
 import { Listeners, sendJson } from "./listening.ts";
 
-/** A back end learns of its front end from the first heartbeat, and passes loads on to it: the front end holds the rows. */
+/** A BE learns of its FE from the first heartbeat, and passes loads on to it: the FE holds the rows. */
 export async function startBackEnd({ host = "127.0.0.1", ports = {} } = {}) {
   const listeners = new Listeners(host);
   const backEnd = { host, loads: 0, compactionLooks: 0, close: () => listeners.close() };

@@ -70,7 +70,7 @@ export class Catalog {
     await this.duck(`DROP SCHEMA ${quoteIdentifier(name)} CASCADE`);
   }
 
-  /** Tablets go only to back ends that have reported their disks. */
+  /** Tablets go only to BEs that have reported their disks. */
   async createTable(databaseName, table, backEnds) {
     const database = this.database(databaseName);
     refuseIf(database.tables.has(table.name), `Table '${table.name}' already exists`);

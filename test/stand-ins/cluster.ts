@@ -2,7 +2,7 @@ import { waitFor } from "../../src/cluster/waiting.ts";
 import { startBackEnd } from "./back-end.ts";
 import { FrontEnd } from "./front-end.ts";
 
-/** A front end and its back ends in this process, on loopback. Unless `registered` is false it is ready, as a user's is. */
+/** An FE and its BEs in this process, on loopback. Unless `registered` is false it is ready, as a user's is. */
 export async function startStandIn(engine, { nodes = 3, registered = true, ...options } = {}) {
   const ready = registered && { diskMs: 0, statisticsMs: 0 };
   const frontEnd = await FrontEnd.start(engine, { ...options, traps: { ...ready, ...options.traps } });

@@ -75,7 +75,7 @@ function operator({ role, node }, share, print, withBytes) {
   ];
 }
 
-/** While `whole` is false the last back end has not reported, and nothing says so. */
+/** While `whole` is false the last BE has not reported, and nothing says so. */
 export function profile({ id, sql, user, database, build, hosts, plan, withBytes }, whole) {
   const hostsOf = (fragment) => (fragment.sink ? hosts : hosts.slice(0, 1));
   const merged = (count) => ["sum", "avg", "max", "min"].map((part) => `${part} ${printCount(count)}`).join(", ");

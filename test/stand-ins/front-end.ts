@@ -13,7 +13,7 @@ const HEARTBEAT_MS = 200;
 
 /** All are on unless a test says otherwise. A test may also set `refuse`, `redirectTo`, `blankJobStatus` and `otherFrontEnd`. */
 const TRAPS = {
-  /** From a back end's first heartbeat to the report of its disks, times its place in the list. */
+  /** From a BE's first heartbeat to the report of its disks, times its place in the list. */
   diskMs: 300,
   statisticsMs: 1500,
   reportMs: 200,

@@ -20,7 +20,7 @@ const result = (records, names = Object.keys(records[0] ?? { Empty: "" })) => ({
 const tableOf = ({ catalog, session }, name) => catalog.table(session.database, unquote(name));
 const replicasOf = (table) => table.tablets.flatMap((tablet) => tablet.nodes.map((node) => ({ ...tablet, node })));
 const rowsOf = (table) => table.tablets.reduce((sum, { rows }) => sum + rows, 0);
-/** The front end's own figures lag behind a load. */
+/** The FE's own figures lag behind a load. */
 const heard = ({ frontEnd }, table) => Date.now() >= table.loadedAt + frontEnd.traps.reportMs;
 const allTables = (catalog) => [...catalog.databases.values()].flatMap(({ tables }) => [...tables.values()]);
 
@@ -265,7 +265,7 @@ export const STATEMENTS = [
     String.raw`SELECT ((?:(?:TABLET_ID|BE_ID|NUM_ROW|DATA_SIZE|NUM_ROWSET|NUM_SEGMENT)(?:, )?)+) FROM information_schema\.be_tablets WHERE TABLE_ID = (\d+)`,
     ({ catalog, frontEnd }, names, id) => {
       const table = allTables(catalog).find((each) => each.id === Number(id));
-      // Each back end answers for itself, so the rows come in no useful order, and compute nodes have none.
+      // Each BE answers for itself, so the rows come in no useful order, and compute nodes have none.
       const replicas =
         frontEnd.config.run_mode === "shared_data" ? [] : replicasOf(table).sort((a, b) => b.node - a.node);
       const records = replicas.map(({ id, node, rows }) => ({

@@ -9,7 +9,7 @@ export type FileCopy = { target: string; mode?: number } & ({ source: string } |
 export interface ContainerSpec {
   /** Unique in its set: lower-case letters, digits and hyphens. */
   name: string;
-  /** As it should start a sentence: "StarRocks back end 2". */
+  /** As it should start a sentence: "StarRocks BE 2". */
   title: string;
   image: string;
   /** Replaces both the image's entry point and its command. */

@@ -11,7 +11,7 @@ export const recipe: Recipe = {
   versions: {
     default: "4.1.3",
     lines: { "2.1": "2.1.11", "3.0": "3.0.8", "3.1": "3.1.4", "4.0": "4.0.6", "4.1": "4.1.3" },
-    // Earlier back ends cannot read cgroup v2, which Docker Desktop uses.
+    // Earlier BEs cannot read cgroup v2, which Docker Desktop uses.
     oldest: "2.1.4",
   },
   image: (role, tag) => `apache/doris:${role}-${tag}`,
@@ -29,7 +29,7 @@ export const recipe: Recipe = {
     leastShare: { fe: 1792, be: 1664 },
     frontEndHeap: (share) => Math.max(1024, share - 1024),
     backEndLimit: (share) => Math.max(Math.min(1920, share - 128), Math.floor(share * 0.85)),
-    // That cluster has no container limits either. A back end takes what its cgroup uses, which can include cached
+    // That cluster has no container limits either. A BE takes what its cgroup uses, which can include cached
     // files, from the memory it thinks is free, and cancels queries when little is left.
     enforced: false,
   },
@@ -47,7 +47,7 @@ export const recipe: Recipe = {
     be: {
       // Its JVM serves only external catalogs and Java functions, and would count against the memory limit.
       enable_java_support: false,
-      // A back end gets no tablets before its first disk report.
+      // A BE gets no tablets before its first disk report.
       report_disk_state_interval_seconds: 5,
       report_tablet_interval_seconds: 2,
       report_random_wait: false,
@@ -61,7 +61,7 @@ export const recipe: Recipe = {
     },
   },
   confSummary:
-    "no JVM in the back ends, smaller memory reserves, compaction also when memory is short, disk and tablet reports every 2 to 5 s, a longer timeout for creating tables, and no tablet balancing or automatic statistics",
+    "no JVM in the BEs, smaller memory reserves, compaction also when memory is short, disk and tablet reports every 2 to 5 s, a longer timeout for creating tables, and no tablet balancing or automatic statistics",
 };
 
 export const containers: MppContainers = mppContainers(recipe);

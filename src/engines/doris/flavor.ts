@@ -63,14 +63,14 @@ export const flavor: Flavor = {
   async tablets({ connection }, table, signal) {
     return (await connection.fields(`SHOW TABLETS FROM ${identifier(table)}`, signal)).map(parseTablet);
   },
-  // The front end shows what it last heard, so a shorter calm would prove nothing.
+  // The FE shows what it last heard, so a shorter calm would prove nothing.
   async restMs({ connection }, _tablets, signal) {
     const [row] = await connection.fields(
       `${showConfig} LIKE ${literal("tablet_stat_update_interval_second")}`,
       signal,
     );
     const reportMs = 1000 * (parseCount(row?.Value) ?? DEFAULT_REPORT_SECONDS);
-    // Back ends report to it on a timer of their own, and leave a new tablet alone for ten seconds.
+    // BEs report to it on a timer of their own, and leave a new tablet alone for ten seconds.
     return 1.2 * reportMs + Math.min(2 * reportMs, 10_000);
   },
   async compacting({ askBackEnds }, signal) {
@@ -96,7 +96,7 @@ export const flavor: Flavor = {
     // Refusals and unknown ids both come with HTTP 200.
     const reply: { code?: unknown } = status === 200 ? JSON.parse(body) : { code: status };
     if (status !== 200 || reply.code === 401 || reply.code === 403) {
-      throw new Error(`The front end refused the profile with code ${reply.code}. Reading it takes ADMIN_PRIV.`);
+      throw new Error(`The FE refused the profile with code ${reply.code}. Reading it takes ADMIN_PRIV.`);
     }
     return profileReply.safeParse(reply).data?.data.profile;
   },

@@ -39,7 +39,7 @@ export const shape: Flavor["shape"] = (table, version): ReturnType<Flavor["shape
     float > 0 &&
       `Doris cannot sort by a floating-point column, so the sort key of ${table.name} ends before ${asked[float]}.`,
     typeof table.buckets !== "number" &&
-      "A table with no bucket count gets Doris' default of 10. BUCKETS AUTO is not used: it guesses a size, and can leave back ends empty.",
+      "A table with no bucket count gets Doris' default of 10. BUCKETS AUTO is not used: it guesses a size, and can leave BEs empty.",
     !table.primaryKey &&
       sort.length === 0 &&
       "A table with no sort key is created without one, and keeps the source order. By default Doris would sort it by its first columns.",

@@ -11,7 +11,7 @@ import type { Fields } from "./show.ts";
 const byName = ({ names, rows }: Result): Fields[] =>
   rows.map((row) => Object.fromEntries(names.map((name, index) => [name, row[index]])));
 
-/** A session on the front end. It outlives a cancelled statement and a broken link, and runs one statement at a time. */
+/** A session on the FE. It outlives a cancelled statement and a broken link, and runs one statement at a time. */
 export class Connection {
   readonly #login: Login;
   /** Sent again on a new link. */
@@ -116,7 +116,7 @@ export class Connection {
     } catch (error) {
       this.#link.close();
       signal.throwIfAborted();
-      throw new EngineFailure(`The front end no longer answers: ${messageOf(error)}`);
+      throw new EngineFailure(`The FE no longer answers: ${messageOf(error)}`);
     }
   }
 

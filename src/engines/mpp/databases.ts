@@ -36,7 +36,7 @@ export class Databases {
     if (design.unsupported) throw new Error(design.unsupported);
     const connection = await Connection.open(login, signal).catch((error) => {
       signal.throwIfAborted();
-      throw new EngineFailure(`The front end no longer answers: ${messageOf(error)}`);
+      throw new EngineFailure(`The FE no longer answers: ${messageOf(error)}`);
     });
     try {
       // Noted first, as the statement may go through although its answer is lost.

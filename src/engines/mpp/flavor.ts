@@ -30,7 +30,7 @@ export interface Flavor {
   /** Takes a `LIKE` clause. */
   showConfig: string;
   isSharedData(config: (key: string) => Promise<string | undefined>): Promise<boolean>;
-  /** Lists the nodes of a shared-data cluster that are not back ends. */
+  /** Lists the nodes of a shared-data cluster that are not BEs. */
   showComputeNodes?: string;
   /** What a user needs for `SHOW BACKENDS`. */
   privilege: string;
@@ -56,7 +56,7 @@ export interface Flavor {
 
   explain: string;
   profiling(version: string): Settings;
-  /** Undefined while the front end has none. */
+  /** Undefined while the FE has none. */
   fetchProfile(db: OpenDatabase, queryId: string, signal: AbortSignal): Promise<string | undefined>;
   readEvidence(evidence: Evidence): QueryFacts;
 }
@@ -80,8 +80,8 @@ export interface OpenDatabase {
   connection: Connection;
   database: string;
   sharedData: boolean;
-  /** A GET on every back end, where they are ours. */
+  /** A GET on every BE, where they are ours. */
   askBackEnds?(path: string, signal: AbortSignal): Promise<{ status: number; body: string }[]>;
-  /** A GET on the front end's HTTP port. */
+  /** A GET on the FE's HTTP port. */
   get(path: string, signal: AbortSignal): Promise<{ status: number; body: string }>;
 }

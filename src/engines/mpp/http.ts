@@ -36,7 +36,7 @@ async function sendBody(body: FileHandle, request: http.ClientRequest, answered:
   }
 }
 
-/** Follows no redirect. `fetch` will not do: it refuses the `Expect` header, on which the front ends insist. */
+/** Follows no redirect. `fetch` will not do: it refuses the `Expect` header, on which the FEs insist. */
 export async function send(
   url: URL,
   login: Login,
@@ -53,7 +53,7 @@ export async function send(
     headers: { Authorization: `Basic ${basicToken(login)}`, ...upload, ...headers },
   });
   let answered = false;
-  // A back end refuses a used label on seeing the headers and hangs up, which would lose its answer to an upload under way.
+  // A BE refuses a used label on seeing the headers and hangs up, which would lose its answer to an upload under way.
   const goAhead = setTimeout(() => request.emit("continue"), CONTINUE_MS);
   try {
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {

@@ -7,7 +7,7 @@ export function identify(flavor: Flavor, variables: ReadonlyMap<string, string>)
   const comment = variables.get("version_comment") ?? "";
   if (!flavor.recognises(variables)) {
     throw new InputError(
-      `The server is not ${flavor.title}: it calls itself "${comment}". Name its engine, and give a front end's query port, usually 9030.`,
+      `The server is not ${flavor.title}: it calls itself "${comment}". Name its engine, and give an FE's query port, usually 9030.`,
     );
   }
   const version = versionIn(comment);

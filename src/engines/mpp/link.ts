@@ -22,7 +22,7 @@ export class Link {
 
   private constructor(login: Login) {
     const { socket, client } = mysqlClient(login, {
-      // Older Doris front ends drop a client that sends attributes, and no server may ask for our files.
+      // Older Doris FEs drop a client that sends attributes, and no server may ask for our files.
       flags: ["-CONNECT_ATTRS", "-LOCAL_FILES"],
       rowsAsArray: true,
       // Text is labelled as MySQL's three-byte utf8, whose decoder would spoil emoji.

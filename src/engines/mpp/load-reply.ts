@@ -10,7 +10,7 @@ const replySchema = z.object({
   NumberFilteredRows: count,
   ErrorURL: words,
   TxnId: count,
-  // A front end's refusal.
+  // An FE's refusal.
   msg: words,
   data: z.unknown().optional(),
 });

@@ -9,7 +9,7 @@ export const ROW_COLUMN = "layoutbench_row";
 /** Queries read a view with the table's name. The rows are in a table with this after it. */
 const STORED = "__stored";
 
-/** It goes into the Stream Load path, which back ends do not decode. Doris allows 64 characters. */
+/** It goes into the Stream Load path, which BEs do not decode. Doris allows 64 characters. */
 const PLAIN_TABLE = /^[A-Za-z]\w{0,55}$/;
 /** What every supported version takes, in DDL and in the SQL that it writes itself to collect statistics. */
 const PLAIN_COLUMN = /^(?!__|mva?_|layoutbench_)[\p{L}_][\p{L}\w]{0,63}$/iu;

@@ -17,7 +17,7 @@ import type { LoadRoute } from "./stream-load.ts";
 const HEARTBEAT_PORT = 9050;
 const READY = { timeoutMs: 300_000, intervalMs: 500 };
 
-/** The front end's redirect names an address inside the containers' network, so loads go straight to each back end in turn. */
+/** The FE's redirect names an address inside the containers' network, so loads go straight to each BE in turn. */
 function directRoute({ backEnds }: MppServers): LoadRoute {
   const origins = backEnds.map(({ host, httpPort }) => `http://${endpoint(host, httpPort)}`);
   let turn = 0;
@@ -30,7 +30,7 @@ function directRoute({ backEnds }: MppServers): LoadRoute {
   };
 }
 
-/** Back ends are alive before they have reported their disks, and a table made in between would miss them. */
+/** BEs are alive before they have reported their disks, and a table made in between would miss them. */
 async function registerBackEnds(connection: Connection, servers: MppServers, signal: AbortSignal): Promise<void> {
   for (const { address } of servers.backEnds) {
     const sql = `ALTER SYSTEM ADD BACKEND "${/:\d+$/.test(address) ? address : `${address}:${HEARTBEAT_PORT}`}"`;
@@ -39,7 +39,7 @@ async function registerBackEnds(connection: Connection, servers: MppServers, sig
         if (!/already exists/i.test(error.message)) throw error;
         return true;
       });
-    await waitFor("the front end to take a back end", add, { ...READY, signal });
+    await waitFor("the FE to take a BE", add, { ...READY, signal });
   }
   const reported = async (each: AbortSignal) => {
     const backEnds = (await connection.fields("SHOW BACKENDS", each)).map(parseBackEnd);
@@ -47,10 +47,10 @@ async function registerBackEnds(connection: Connection, servers: MppServers, sig
     if (late.length > 0) throw new Error(`${late.map(({ state }) => state).join("; ")}.`);
     return backEnds.length === servers.backEnds.length;
   };
-  await waitFor("the back ends to report their disks", reported, { ...READY, signal });
+  await waitFor("the BEs to report their disks", reported, { ...READY, signal });
 }
 
-/** A table with a replica on each back end shows that each can hold one. Returns notes for the report. */
+/** A table with a replica on each BE shows that each can hold one. Returns notes for the report. */
 async function tryTable(flavor: Flavor, db: OpenDatabase, nodes: number, signal: AbortSignal): Promise<string[]> {
   const { connection, database } = db;
   await connection.rows(createDatabase(database), signal);
@@ -68,7 +68,7 @@ async function tryTable(flavor: Flavor, db: OpenDatabase, nodes: number, signal:
   await waitFor(`a table with ${plural(nodes, "replica")}`, holds, { ...READY, signal }).catch(async (error) => {
     signal.throwIfAborted();
     const backEnds = (await connection.fields("SHOW BACKENDS", signal)).map(parseBackEnd);
-    throw new DeadlinePassed(`${error.message} Back ends: ${backEnds.map(({ state }) => state).join("; ")}.`);
+    throw new DeadlinePassed(`${error.message} BEs: ${backEnds.map(({ state }) => state).join("; ")}.`);
   });
 
   // The engines create their tables of statistics some time after they start.
@@ -93,19 +93,19 @@ export async function startOwnCluster(
   const login: Login = { host: frontEnd.host, port: frontEnd.mysqlPort, user: "root", password: "" };
   const frontEndHttp = new URL(`http://${endpoint(frontEnd.host, frontEnd.httpPort)}`);
   try {
-    context.progress("waiting for the front end");
-    // A SELECT would need a back end.
+    context.progress("waiting for the FE");
+    // A SELECT would need a BE.
     const answers = async (each: AbortSignal) => {
       using trial = await Connection.open(login, each);
       await trial.rows("SHOW BACKENDS", each);
       return await trial.variables(each);
     };
-    const version = identify(flavor, await waitFor("the front end to answer", answers, { ...READY, signal }));
+    const version = identify(flavor, await waitFor("the FE to answer", answers, { ...READY, signal }));
     using connection = await Connection.open(login, signal);
 
-    context.progress(`waiting for ${plural(backEnds.length, "back end")}`);
+    context.progress(`waiting for ${plural(backEnds.length, "BE")}`);
     await registerBackEnds(connection, servers, signal);
-    context.progress("trying a table on every back end");
+    context.progress("trying a table on every BE");
     const db: OpenDatabase = {
       connection,
       database: databaseName(context.id, "ready"),

@@ -4,10 +4,10 @@ import type { Cluster } from "../engine.ts";
 import { Connection } from "./connection.ts";
 import { parseBackEnd } from "./show.ts";
 
-/** A front end calls a back end dead only after several heartbeats have failed. */
+/** An FE calls a BE dead only after several heartbeats have failed. */
 const NOTICE_MS = 30_000;
 
-/** Asks the front end whether the `nodes` that the run began with are alive. */
+/** Asks the FE whether the `nodes` that the run began with are alive. */
 export function pinging(login: Login, nodes: number, showComputeNodes?: string): Pick<Cluster, "ping" | "noticeMs"> {
   async function countAlive(signal: AbortSignal): Promise<number> {
     using connection = await Connection.open(login, signal);
@@ -21,7 +21,7 @@ export function pinging(login: Login, nodes: number, showComputeNodes?: string):
       const alive = await countAlive(signal).catch((error) => {
         if (error.sqlMessage !== undefined) return nodes;
         if (error.code !== "ECONNREFUSED") throw error;
-        throw new EngineFailure(`The front end no longer answers: ${messageOf(error) || error.code}`);
+        throw new EngineFailure(`The FE no longer answers: ${messageOf(error) || error.code}`);
       });
       if (alive < nodes) throw new EngineFailure(`A node was lost: ${alive} of ${nodes} are still alive.`);
     },

@@ -6,7 +6,7 @@ import { setStatement } from "./dialect.ts";
 import type { Flavor, OpenDatabase } from "./flavor.ts";
 import { rethrowIfFatal } from "./settle.ts";
 
-/** Back ends report within seconds, and StarRocks stops waiting for them after ten. */
+/** BEs report within seconds, and StarRocks stops waiting for them after ten. */
 const PROFILE_MS = 20_000;
 const RESTORE_MS = 15_000;
 
@@ -54,7 +54,7 @@ export async function probe(
   const evidence = await explain(probing, sql, signal);
   const id = await runProfiled(probing, sql, signal);
 
-  // A profile grows as back ends report, so it must be whole and the same twice.
+  // A profile grows as BEs report, so it must be whole and the same twice.
   const arrived = async (each: AbortSignal) => {
     const profile = (await flavor.fetchProfile(db, id, each))?.replace(/^(\s*- User: ).*/m, "$1<user>");
     if (!profile) return false;

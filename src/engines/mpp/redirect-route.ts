@@ -7,7 +7,7 @@ import type { Survey } from "./survey.ts";
 
 const ASK_MS = 30_000;
 
-/** Asks the front end where each load should go. The password and the rows go only to the cluster's own back ends. */
+/** Asks the FE where each load should go. The password and the rows go only to the cluster's own BEs. */
 export function redirectRoute({ login, frontEndHttp, backEnds, httpsOnly }: Survey): LoadRoute {
   const known = new Set(backEnds.flatMap(({ endpoints }) => endpoints));
   const reach = (url: URL) => {
@@ -21,14 +21,14 @@ export function redirectRoute({ login, frontEndHttp, backEnds, httpsOnly }: Surv
     reach,
     async next(path, signal) {
       const frontEnd = new URL(path, frontEndHttp);
-      // With no body: a front end closes the connection on its answer, which an upload under way could lose.
+      // With no body: an FE closes the connection on its answer, which an upload under way could lose.
       const call = {
         method: "PUT",
         signal: AbortSignal.any([signal, AbortSignal.timeout(ASK_MS)]),
       } as const;
       const response = await send(frontEnd, login, call).catch((error) => {
         throw new Error(
-          `${messageOf(error)}. If the front end's HTTP port is not ${frontEndHttp.port}, add ?httpPort=PORT to the URL.`,
+          `${messageOf(error)}. If the FE's HTTP port is not ${frontEndHttp.port}, add ?httpPort=PORT to the URL.`,
         );
       });
       if (response.status === 307) {
@@ -40,16 +40,14 @@ export function redirectRoute({ login, frontEndHttp, backEnds, httpsOnly }: Surv
         const where =
           httpsOnly && named?.protocol === "http:"
             ? `plain HTTP, ${httpsOnly}`
-            : "an address that is none of the cluster's back ends";
-        throw new LoadRefused(`the front end redirects to ${where}. Nothing was sent there.`);
+            : "an address that is none of the cluster's BEs";
+        throw new LoadRefused(`the FE redirects to ${where}. Nothing was sent there.`);
       }
       const reply = readLoadReply(response.body);
       // A proxy that follows the redirect itself has passed the empty load on.
       if (reply.outcome === "committed" || (reply.outcome === "failed" && reply.fromBackEnd)) return frontEnd;
       if (response.status >= 500) throw new Error(brief(response));
-      throw new LoadRefused(
-        `the front end refused it: ${reply.outcome === "failed" ? reply.message : brief(response)}`,
-      );
+      throw new LoadRefused(`the FE refused it: ${reply.outcome === "failed" ? reply.message : brief(response)}`);
     },
   };
 }

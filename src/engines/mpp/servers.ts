@@ -1,15 +1,15 @@
 import type { Availability, EngineRequest, StartContext } from "../engine.ts";
 
-/** How an engine of one front end and several back ends is run in containers. */
+/** How an engine of one FE and several BEs is run in containers. */
 export interface MppContainers {
   check(request: EngineRequest): Promise<Availability>;
-  /** Returns when the containers are running. The caller registers the back ends and waits until they are ready. */
+  /** Returns when the containers are running. The caller registers the BEs and waits until they are ready. */
   start(request: EngineRequest, context: StartContext): Promise<MppServers>;
 }
 
 export interface MppServers {
   frontEnd: { host: string; mysqlPort: number; httpPort: number };
-  /** `address` is the host as the front end must register it. `host` and `httpPort` are how we reach it. */
+  /** `address` is the host as the FE must register it. `host` and `httpPort` are how we reach it. */
   backEnds: { address: string; host: string; httpPort: number }[];
   topology: string;
   notes: string[];

@@ -31,7 +31,7 @@ export interface Deployment {
   askBackEnds?: OpenDatabase["askBackEnds"];
   resourceGroup?: string;
   cacheFolder: string;
-  /** Back ends' ids, in the order in which reports number them. */
+  /** BEs' ids, in the order in which reports number them. */
   nodeIds: string[];
 }
 

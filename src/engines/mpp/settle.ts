@@ -12,7 +12,7 @@ import { isGroupStable, type Tablet } from "./show.ts";
 import { rowsByTablet } from "./storage.ts";
 import { hashKey } from "./table-sql.ts";
 
-/** Front ends learn row counts every minute (Doris) or every five (shared-data StarRocks). */
+/** FEs learn row counts every minute (Doris) or every five (shared-data StarRocks). */
 const REPORT_MS = 360_000;
 const COMPACTION_MS = 420_000;
 /** To list a table's tablets, StarRocks walks its whole catalog, so on a cluster in use we pause 20 times as long as that took. */

@@ -7,7 +7,7 @@ export interface BackEnd {
   alive: boolean;
   /** Null until it has reported its disks. Before that it gets no tablets. */
   freeBytes: number | null;
-  /** Each `host:port` at which the front end may offer it for a load. */
+  /** Each `host:port` at which the FE may offer it for a load. */
   endpoints: string[];
   /** What to tell a person who waits for it. */
   state: string;

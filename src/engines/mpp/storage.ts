@@ -12,7 +12,7 @@ export function rowsByTablet(replicas: Tablet[]): number[] {
   return [...rows.values()];
 }
 
-/** Bytes are those of all replicas. `nodes` numbers the back ends alike for all tables of a run. */
+/** Bytes are those of all replicas. `nodes` numbers the BEs alike for all tables of a run. */
 export function storageOf(table: TableLayout, replicas: Tablet[], nodes: string[]): Omit<Storage, "definition"> {
   const rows = rowsByTablet(replicas);
   const perPartition = rows.length / ((table.partition?.bounds.length ?? 0) + 1);

@@ -9,11 +9,11 @@ const LOAD_SECONDS = 3600;
 const ATTEMPTS = 4;
 const VISIBLE_MS = 300_000;
 
-/** How requests reach the back ends. */
+/** How requests reach the BEs. */
 export interface LoadRoute {
   /** Where to send a load for this path. */
   next(path: string, signal: AbortSignal): Promise<URL>;
-  /** How we reach an address that the cluster named. Undefined unless it is one of its back ends. */
+  /** How we reach an address that the cluster named. Undefined unless it is one of its BEs. */
   reach(url: URL): URL | undefined;
 }
 

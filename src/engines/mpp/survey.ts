@@ -30,7 +30,7 @@ export async function signInTo(flavor: Flavor, request: EngineRequest, signal: A
     open: (login) => Connection.open(login, signal),
     refusalOf: mysqlRefusal,
     otherwise: (cause) =>
-      `No front end answers on port ${url.port}: ${cause}. Check the host, and give the query port, usually 9030.`,
+      `No FE answers on port ${url.port}: ${cause}. Check the host, and give the query port, usually 9030.`,
   };
   const { login, connection } = await signIn(connector, url, request.env.LAYOUTBENCH_PASSWORD ?? "", signal);
   try {
@@ -56,7 +56,7 @@ export async function survey(flavor: Flavor, request: EngineRequest, signal: Abo
   const sharedData = await flavor.isSharedData(config);
   if (sharedData && flavor.showComputeNodes) nodes.push(...(await ask(flavor.showComputeNodes)));
   const backEnds = nodes.map(parseBackEnd);
-  if (!backEnds.some(({ alive }) => alive)) throw new InputError("The cluster has no live back end. Start one.");
+  if (!backEnds.some(({ alive }) => alive)) throw new InputError("The cluster has no live BE. Start one.");
   if (request.resourceGroup !== undefined) {
     await ask(setStatement(flavor.resourceGroupVariable, request.resourceGroup), "Check --resource-group.");
   }
@@ -65,7 +65,7 @@ export async function survey(flavor: Flavor, request: EngineRequest, signal: Abo
   const backEndHosts = backEnds.map(({ host }) => host);
   const httpsOnly = whyHttpsOnly(url, login.password, backEndHosts);
   if (httpsOnly && !https) {
-    throw new InputError(`The front end offers no HTTPS (enable_https), so loads would use plain HTTP, ${httpsOnly}.`);
+    throw new InputError(`The FE offers no HTTPS (enable_https), so loads would use plain HTTP, ${httpsOnly}.`);
   }
   const httpPort = url.httpPort ?? (await config(https ? "https_port" : "http_port")) ?? 8030;
   return {

@@ -23,7 +23,7 @@ function describe(found: Survey): string {
   const nodes = live(found).length;
   return found.sharedData
     ? `an existing shared-data cluster with ${plural(nodes, "compute node")}`
-    : `an existing cluster with ${plural(nodes, "back end")}`;
+    : `an existing cluster with ${plural(nodes, "BE")}`;
 }
 
 function protection({ login: { tls }, httpsOnly }: Survey): string {
@@ -43,7 +43,7 @@ export async function check(flavor: Flavor, request: EngineRequest): Promise<Ava
       memoryBytes: null,
     };
   } catch (error) {
-    return unavailableBy(error, "Check that the front end is up.");
+    return unavailableBy(error, "Check that the FE is up.");
   }
 }
 

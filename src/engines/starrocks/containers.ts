@@ -11,7 +11,7 @@ export const recipe: Recipe = {
     default: "3.5.14",
     lines: { "3.3": "3.3.12", "3.4": "3.4.3", "3.5": "3.5.14", "4.0": "4.0.8", "4.1": "4.1.7" },
     oldest: "3.3",
-    broken: { "4.1.0": "its back end fails to start in a container" },
+    broken: { "4.1.0": "its BE fails to start in a container" },
   },
   image: (role, tag) => `starrocks/${role}-ubuntu:${tag}`,
   home: "/opt/starrocks",
@@ -25,7 +25,7 @@ export const recipe: Recipe = {
     backEndLimit: (share) => Math.floor(share * 0.7),
     enforced: true,
   },
-  // The front end's metadata store insists on this much, and no setting lowers it.
+  // The FE's metadata store insists on this much, and no setting lowers it.
   reservedDiskBytes: 5 * GIB,
   conf: {
     fe: {
@@ -40,13 +40,13 @@ export const recipe: Recipe = {
       enable_statistic_collect: false,
       enable_statistic_collect_on_first_load: false,
       tablet_create_timeout_second: 60,
-      // As shipped, the front end profiles itself all the time.
+      // As shipped, the FE profiles itself all the time.
       proc_profile_cpu_enable: false,
       proc_profile_mem_enable: false,
     },
     be: {
       storage_flood_stage_left_capacity_bytes: GIB,
-      // A back end gets no tablets before its first disk report.
+      // A BE gets no tablets before its first disk report.
       report_disk_state_interval_seconds: 5,
       report_tablet_interval_seconds: 10,
       tablet_stat_cache_update_interval_second: 5,

@@ -14,7 +14,7 @@ export const flavor: Flavor = {
 
   // The plan advisor plans a slow query anew from its last run, so later rounds would time another plan.
   resultCaches: ["enable_query_cache", "enable_plan_advisor"],
-  // A cold, small front end can need more than the default three seconds to plan.
+  // A cold, small FE can need more than the default three seconds to plan.
   limits: { query_timeout: 86_400, new_planner_optimize_timeout: 60_000 },
   recorded: [
     "broadcast_row_limit",
@@ -57,7 +57,7 @@ export const flavor: Flavor = {
 
   async tablets({ connection, database, sharedData }, table, signal) {
     if (sharedData) return (await connection.fields(`SHOW TABLET FROM ${identifier(table)}`, signal)).map(parseTablet);
-    // The back ends answer this themselves, while SHOW TABLET lags by up to ten minutes.
+    // The BEs answer this themselves, while SHOW TABLET lags by up to ten minutes.
     const tableId = await connection.value(
       `SELECT TABLE_ID FROM information_schema.tables_config WHERE TABLE_SCHEMA = ${literal(database)} AND TABLE_NAME = ${literal(table)}`,
       signal,
@@ -85,7 +85,7 @@ export const flavor: Flavor = {
 
   explain: "EXPLAIN COSTS",
   profiling: () => ({ pipeline_profile_level: 1, enable_profile: true }),
-  // Unlike the HTTP endpoint, this asks every front end.
+  // Unlike the HTTP endpoint, this asks every FE.
   fetchProfile: ({ connection }, id, signal) => connection.value(`SELECT get_query_profile(${literal(id)})`, signal),
   readEvidence,
 };

@@ -41,7 +41,7 @@ check_back_end() {
 serve() {
   [[ $(setting sys_log_level) == INFO ]] || fail "The last line of the shipped conf file is damaged"
   [[ $(setting priority_networks) == "$(hostname -i)/32" ]] || fail "No address matches priority_networks"
-  # As glog does, the back end keeps a link to its current log file.
+  # As glog does, the BE keeps a link to its current log file.
   local log=fe.log
   if [[ $ROLE == be ]]; then
     log=be.INFO.log.20260101-000000

@@ -23,7 +23,7 @@ test.each([
   [doris, {}, "apache/doris:fe-4.1.3 and apache/doris:be-4.1.3"],
   [doris, { version: "3" }, "apache/doris:fe-3.1.4 and apache/doris:be-3.1.4"],
   [doris, { version: "2.1.10" }, "apache/doris:fe-2.1.10 and apache/doris:be-2.1.10"],
-])("three back ends fit Docker Desktop's 8 GB, from the right images (%#)", async (engine, request, images) => {
+])("three BEs fit Docker Desktop's 8 GB, from the right images (%#)", async (engine, request, images) => {
   expect(await check(engine, request)).toMatchObject({
     available: true,
     how: `${images} on Docker Desktop 28.3.2 with 8 cores and 8.22 GB`,
@@ -53,14 +53,14 @@ test("too little memory is refused with the figures and a command", async () => 
   expect(await check(starrocks, { version: "4.0" }, { held: [3e9] })).toEqual({
     available: false,
     reason:
-      "StarRocks with 3 back ends needs 5.64 GB of memory. Docker Desktop 28.3.2 has 8.22 GB, of which the system and running containers leave 4.68 GB.",
+      "StarRocks with 3 BEs needs 5.64 GB of memory. Docker Desktop 28.3.2 has 8.22 GB, of which the system and running containers leave 4.68 GB.",
     fix: expect.stringMatching(/run: layoutbench run --engine starrocks@4.0 --nodes 2$/),
     nodesThatFit: 2,
   });
   expect((await check(doris, {}, { info: { MemTotal: 2e9 } })).fix).toMatch(/--engine duckdb$/);
 });
 
-test("without --nodes, a cluster that does not fit gets two back ends, but never one", async () => {
+test("without --nodes, a cluster that does not fit gets two BEs, but never one", async () => {
   const choose = async (held, nodes) => {
     const env = { DOCKER_HOST: (await fakeRuntime({ held: [held] })).address };
     return chooseTargets({ names: ["starrocks"], urls: [] }, { cacheFolder: "", env, nodes });

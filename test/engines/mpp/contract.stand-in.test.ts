@@ -6,7 +6,7 @@ import { startStandIn } from "../../stand-ins/cluster.ts";
 import { engineContract } from "../contract.ts";
 import { requestAt, signal } from "./support.ts";
 
-// As with containers: the servers have only just started, and no back end is registered.
+// As with containers: the servers have only just started, and no BE is registered.
 describe.each([starrocksFlavor, dorisFlavor])("$name, on servers of our own", (flavor) => {
   let standIn;
   const calls = [];
@@ -25,7 +25,7 @@ describe.each([starrocksFlavor, dorisFlavor])("$name, on servers of our own", (f
         notes: [],
         privateText: new Map(),
         failure: signal,
-        ready: () => calls.push(`ready with ${standIn.frontEnd.usableBackEnds().length} back ends`),
+        ready: () => calls.push(`ready with ${standIn.frontEnd.usableBackEnds().length} BEs`),
         stop: async () => {},
       };
     },
@@ -39,7 +39,7 @@ describe.each([starrocksFlavor, dorisFlavor])("$name, on servers of our own", (f
 
   test("met the traps on the way", () => {
     const { seen, catalog, statements } = standIn.frontEnd;
-    expect(calls).toEqual(["ready with 3 back ends"]);
+    expect(calls).toEqual(["ready with 3 BEs"]);
     expect(seen).toMatchObject({ repeatedLabels: 1, redirects: 0, cachedQueries: 0 });
     expect(standIn.backEnds.every(({ loads }) => loads > 0)).toBe(true);
     // The contract plans one query without running it.

@@ -10,7 +10,7 @@ test.each([
   ["fe.example?tls=unverified", "be.example"],
   ["localhost", "be.example"],
   ["127.example", "127.0.0.1"],
-])("a password for %s with a back end at %s does not go over plain HTTP", (url, backEnd) => {
+])("a password for %s with a BE at %s does not go over plain HTTP", (url, backEnd) => {
   expect(why(url, "secret", backEnd)).toMatch(/unencrypted.*http=plain/);
 });
 
@@ -19,11 +19,11 @@ test.each([
   ["fe.example?tls=off", "secret", "be.example"],
   ["fe.example", "", "be.example"],
   ["[::1]", "secret", "127.0.0.2"],
-])("%s with the password %j and a back end at %s may use plain HTTP", (url, password, backEnd) => {
+])("%s with the password %j and a BE at %s may use plain HTTP", (url, password, backEnd) => {
   expect(why(url, password, backEnd)).toBeUndefined();
 });
 
-test("a back end is then reached over HTTPS only", () => {
+test("a BE is then reached over HTTPS only", () => {
   const backEnds = [{ endpoints: ["be.example:8040"] }];
   const { reach } = redirectRoute({ backEnds, httpsOnly: why("fe.example", "secret", "be.example") });
   expect(reach(new URL("http://be.example:8040/load"))).toBeUndefined();

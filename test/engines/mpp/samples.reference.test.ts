@@ -56,7 +56,7 @@ test.each([
   ["starrocks/show/backends-not-alive.vertical.txt", [["127.0.0.1:-1", false, null]]],
   ["doris/show/show-backends.txt", [["192.0.2.23:8040", true, 26.197]]],
   ["doris/show/show-backends-alive-but-no-disk.excerpt.txt", [["10.80.240.122:8040", true, null]]],
-])("the back ends in %s", (path, expected) => {
+])("the BEs in %s", (path, expected) => {
   expect(rowsOf(path).map(parseBackEnd)).toMatchObject(
     expected.map(([address, alive, gib]) => ({
       endpoints: [address],

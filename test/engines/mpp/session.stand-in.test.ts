@@ -116,7 +116,7 @@ describe.each([starrocks, doris])("$name", (engine) => {
     expect(await session.storage(table, signal)).toMatchObject({ bytes: null, bucketRows: null, tablets: null });
   });
 
-  test("no query is killed on another front end, and the session keeps its settings", async () => {
+  test("no query is killed on another FE, and the session keeps its settings", async () => {
     await using run = await running({ otherFrontEnd: true });
     const { session } = await run.load(source, {}, { query_timeout: 77 });
     const endless = "SELECT sum((a.id * b.id + c.id * d.id + e.id * f.id) % 7) FROM t a, t b, t c, t d, t e, t f";
@@ -126,7 +126,7 @@ describe.each([starrocks, doris])("$name", (engine) => {
     expect([...run.frontEnd.sessions.values()].at(-1).variables.query_timeout).toBe("77");
   });
 
-  test("a front end that dies is an engine failure, and what is left on it is named", async () => {
+  test("an FE that dies is an engine failure, and what is left on it is named", async () => {
     await using run = await running();
     const { session, database } = await run.load(source);
     run.frontEnd.close();

@@ -39,17 +39,17 @@ describe.each([
     using closed = await startStandIn(engine.name, { traps: { refuse: /SHOW BACKENDS/ } });
     expect(await refusal(engine, closed.url)).toMatch(/The user needs (OPERATE|ADMIN)/);
     closed.frontEnd.close();
-    expect(await refusal(engine, closed.url)).toMatch(/No front end answers/);
+    expect(await refusal(engine, closed.url)).toMatch(/No FE answers/);
     await expect(started(engine, requestAt(closed.url))).rejects.toThrow(/^The cluster could not be reached/);
   });
 
-  test("a redirect to a server that is none of its back ends is not followed", async () => {
+  test("a redirect to a server that is none of its BEs is not followed", async () => {
     const stranger = await startBackEnd();
     let visits = 0;
     stranger.http.on("connection", () => visits++);
     using standIn = await startStandIn(engine.name, { traps: { redirectTo: `127.0.0.1:${stranger.httpPort}` } });
     await using run = await started(engine, requestAt(standIn.url));
-    await expect(run.load(source).finally(stranger.close)).rejects.toThrow(/none of the cluster's back ends/);
+    await expect(run.load(source).finally(stranger.close)).rejects.toThrow(/none of the cluster's BEs/);
     expect(visits).toBe(0);
   });
 

@@ -13,11 +13,11 @@ import { counterOf, isReceiver, isScan, isSender, nodeIdOf, type Section, type S
 
 const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
 
-/** Address and port, since back ends may share a machine. A merged pipeline has none. */
+/** Address and port, since BEs may share a machine. A merged pipeline has none. */
 const hostOf = ({ heading }: Pipeline) => /host=([^)]*)/.exec(heading)?.[1] ?? "";
 export const tasksOf = ({ heading }: Pipeline): number => Number(/instance_num=(\d+)/.exec(heading)?.[1] ?? 1);
 
-/** What each back end reported of a fragment. Its widest pipeline has a task for each instance. */
+/** What each BE reported of a fragment. Its widest pipeline has a task for each instance. */
 function reportsOf({ pipelines }: ProfileFragment): { host: string; instances: number }[] {
   return [...groupBy(pipelines, hostOf)].map(([host, tasks]) => {
     const widths = [...groupBy(tasks, ({ heading }) => heading).values()].map((same) => sum(same.map(tasksOf)));
@@ -32,12 +32,12 @@ export const instancesOf = (fragment: ProfileFragment): number =>
 function hasEveryReport(summary: Counters, fragments: ProfileFragment[], isMerged: boolean): boolean {
   const expected = (summary.get("Instances Num Per BE") ?? "").split(",").map((each) => Number(each.split(":").at(-1)));
   const reports = fragments.flatMap(reportsOf);
-  // A fragment may run fewer tasks than it has instances. If every back end has reported each, none is missing.
+  // A fragment may run fewer tasks than it has instances. If every BE has reported each, none is missing.
   if (sum(expected) > 0 && reports.length === fragments.length * expected.length) return true;
   if (isMerged) return sum(fragments.map(instancesOf)) === sum(expected);
   const hosts = [...groupBy(reports, ({ host }) => host).values()];
   const matches = (counts: number[]) => counts.toSorted().join() === expected.toSorted().join();
-  // Some builds count a back end's fragments there, and not its instances.
+  // Some builds count a BE's fragments there, and not its instances.
   return matches(hosts.map((own) => sum(own.map((each) => each.instances)))) || matches(hosts.map((own) => own.length));
 }
 
@@ -64,7 +64,7 @@ function lacksAnEnd({ operators: [sink, ...rest] }: Pipeline): boolean {
 }
 
 /**
- * Why the figures of `section` are not final. Back ends report after the query has returned, a fragment at a time,
+ * Why the figures of `section` are not final. BEs report after the query has returned, a fragment at a time,
  * and nothing marks a report as missing. So the instances that are there are counted against the summary.
  */
 export function faultOf({ summary, merged }: Sections, section: Section): string | undefined {

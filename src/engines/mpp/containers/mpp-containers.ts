@@ -24,7 +24,7 @@ interface Plan {
   sizing: Sizing;
 }
 
-/** False where it cannot be known, as on macOS. A back end that dies of it then says so. */
+/** False where it cannot be known, as on macOS. A BE that dies of it then says so. */
 function lacksAvx2({ architecture }: Runtime): boolean {
   const cpus = "/proc/cpuinfo";
   return (
@@ -44,7 +44,7 @@ async function plan(recipe: Recipe, request: EngineRequest): Promise<Plan | Unav
   if ("reason" in runtime) return runtime;
   if (images.be === official.be && lacksAvx2(runtime)) {
     return unavailable(
-      `The ${recipe.title} back end needs AVX2, which this processor or virtual machine lacks.`,
+      `The ${recipe.title} BE needs AVX2, which this processor or virtual machine lacks.`,
       "Use another machine, or name a build without AVX2 with --image be=IMAGE.",
     );
   }
@@ -78,9 +78,9 @@ async function start(recipe: Recipe, request: EngineRequest, context: StartConte
       host: LOOPBACK,
       httpPort: node.port(PORT.backEndHttp),
     })),
-    topology: `1 front end and ${plural(request.nodes, "back end")} in containers, on ${runtimeText(runtime)}`,
+    topology: `1 FE and ${plural(request.nodes, "BE")} in containers, on ${runtimeText(runtime)}`,
     notes: [
-      `The shipped configuration of ${recipe.title} was changed to a front end heap of ${sizing.frontEndHeap} MiB, a memory limit of ${sizing.backEndLimit} MiB per back end, a lower minimum of open files, ${recipe.confSummary}.`,
+      `The shipped configuration of ${recipe.title} was changed to an FE heap of ${sizing.frontEndHeap} MiB, a memory limit of ${sizing.backEndLimit} MiB per BE, a lower minimum of open files, ${recipe.confSummary}.`,
     ],
     privateText: set.privateText,
     failure: set.failure,

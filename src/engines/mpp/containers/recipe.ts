@@ -1,7 +1,7 @@
 export type Role = "fe" | "be";
 export type Conf = Record<string, string | number | boolean>;
 
-/** All that differs between two engines of one front end and several back ends, as far as containers go. */
+/** All that differs between two engines of one FE and several BEs, as far as containers go. */
 export interface Recipe {
   /** As `--engine` takes it. */
   name: string;
@@ -11,7 +11,7 @@ export interface Recipe {
   /** Holds `fe/` and `be/`, each with `bin/start_ROLE.sh`, `conf/ROLE.conf` and `log/`. */
   home: string;
   startOptions: string[];
-  /** Shell commands that a back end runs before its start script. */
+  /** Shell commands that a BE runs before its start script. */
   backEndPrelude: string[];
   env: Record<string, string>;
   memory: MemoryRules;

@@ -7,7 +7,7 @@ import type { Recipe, Role } from "./recipe.ts";
 export const MIB = 2 ** 20;
 /** Coarse, so that runs on one machine get the same sizes although other containers' memory drifts. */
 const STEP_MIB = 128;
-/** The front end only plans queries and holds metadata. */
+/** The FE only plans queries and holds metadata. */
 const MOST_FRONT_END_MIB = 4096;
 
 /** In MiB. */
@@ -33,7 +33,7 @@ export function sizeCluster(
     const command = `layoutbench run --engine ${version ? `${name}@${version}` : name} --nodes ${fitting}`;
     const smaller = fitting === 1 ? `${command} (one node shuffles nothing over the network)` : command;
     const refusal = unavailable(
-      `${title} with ${plural(nodes, "back end")} needs ${formatBytes(needed * MIB)} of memory. ${runtime.name} has ${formatBytes(runtime.memoryBytes)}, of which the system and running containers leave ${formatBytes(runtime.spareMemoryBytes)}.`,
+      `${title} with ${plural(nodes, "BE")} needs ${formatBytes(needed * MIB)} of memory. ${runtime.name} has ${formatBytes(runtime.memoryBytes)}, of which the system and running containers leave ${formatBytes(runtime.spareMemoryBytes)}.`,
       `${MORE_MEMORY}, stop other containers, or run: ${fitting > 0 ? smaller : "layoutbench run --engine duckdb"}`,
     );
     return fitting > 0 ? { ...refusal, nodesThatFit: fitting } : refusal;

@@ -4,7 +4,7 @@ import type { Conf, Recipe, Role } from "./recipe.ts";
 import { MIB, type Sizing } from "./sizing.ts";
 
 export const PORT = { mysql: 9030, frontEndHttp: 8030, backEndHttp: 8040 };
-/** As shipped, a back end refuses to start unless it may open 60,000 files. A benchmark's tablets need far fewer. */
+/** As shipped, a BE refuses to start unless it may open 60,000 files. A benchmark's tablets need far fewer. */
 const OPEN_FILES = { wanted: 65_536, least: 4096 };
 const LOG_FILES = { fe: ["fe.out", "fe.log"], be: ["be.out", "be.INFO"] };
 
@@ -28,7 +28,7 @@ function startScript({ home, startOptions }: Recipe, role: Role, prelude: string
   ].join("\n");
 }
 
-/** The front end, then the back ends. */
+/** The FE, then the BEs. */
 export function containerSpecs(
   recipe: Recipe,
   images: Record<Role, string>,
@@ -52,11 +52,11 @@ export function containerSpecs(
     ...recipe.conf.be,
   });
   return [
-    { ...frontEnd, name: "fe", title: `The ${recipe.title} front end`, ports: [PORT.mysql, PORT.frontEndHttp] },
+    { ...frontEnd, name: "fe", title: `The ${recipe.title} FE`, ports: [PORT.mysql, PORT.frontEndHttp] },
     ...Array.from({ length: nodes }, (_, index) => ({
       ...backEnd,
       name: `be${index + 1}`,
-      title: `${recipe.title} back end ${index + 1}`,
+      title: `${recipe.title} BE ${index + 1}`,
       ports: [PORT.backEndHttp],
     })),
   ];

@@ -83,7 +83,7 @@ describe("a profile alone", () => {
 
 describe("what is not final is unknown", () => {
   test.each([
-    ["one back end is late with a fragment", profileOf({ late: [2, 2] }), "not all that its summary lists"],
+    ["one BE is late with a fragment", profileOf({ late: [2, 2] }), "not all that its summary lists"],
     ["a fragment has no report", profileOf({ late: [3, 2] }), "fragment 3"],
     ["a task is still running", profile.replace("FINALIZED", "BLOCKED"), "fragment 0"],
     ["the query timed out", profile.replace("State: OK", "State: TIMEOUT"), "TIMEOUT"],

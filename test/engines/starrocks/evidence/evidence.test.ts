@@ -81,7 +81,7 @@ describe("a profile alone", () => {
     expect(pick(facts, "aggregate", "phase").flat()).toEqual(["final", "partial"]);
   });
 
-  test("a broadcast to one back end is still a broadcast", () => {
+  test("a broadcast to one BE is still a broadcast", () => {
     const { facts } = inspect(profile.replaceAll("ChannelNum: 3", "ChannelNum: 1"));
     expect(operatorsOf(facts, "exchange").find(({ id }) => id === "6").distribution).toBe("broadcast");
   });
