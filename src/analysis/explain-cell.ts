@@ -1,6 +1,6 @@
-import { messageOf } from "../common/errors.ts";
+import { InputError, messageOf } from "../common/errors.ts";
 import { findByName } from "../common/suggest.ts";
-import { readDefinition } from "../engines/definition.ts";
+import { type DeclaredTable, readDdl } from "../engines/ddl/read-ddl.ts";
 import type { Engine, Evidence } from "../engines/engine.ts";
 import { type QueryFacts, unknownFacts } from "../engines/facts.ts";
 import { ENGINES } from "../engines/registry.ts";
@@ -31,11 +31,23 @@ function factsOf(cell: CellRecord, engine: Engine | undefined, evidenceOf: Evide
   }
 }
 
+/** A definition that cannot be read costs the diagnosis, and not the report. */
+function declaredBy(definition: string | null): DeclaredTable | undefined {
+  try {
+    return readDdl(definition ?? "", "A stored definition")[0];
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
 export function storedTable({ name, definition, rows, buckets, groupStable }: LoadedTable): StoredTable[] {
-  const defined = readDefinition(definition ?? "");
-  if (!defined) return [];
-  const colocation = defined.group === null ? null : { group: defined.group, stable: groupStable };
-  return [{ name, storedAs: defined.name, columns: defined.columns, hash: defined.hash, rows, buckets, colocation }];
+  const declared = declaredBy(definition);
+  if (!declared) return [];
+  const { name: storedAs, hash = [], colocate } = declared;
+  const columns = declared.columns.map((column) => ({ name: column.name, type: column.typeName }));
+  const colocation = colocate === undefined ? null : { group: colocate, stable: groupStable };
+  return [{ name, storedAs, columns, hash, rows, buckets, colocation }];
 }
 
 export function explainCell(

@@ -1,5 +1,6 @@
 import { InputError } from "../common/errors.ts";
 import { suggest } from "../common/suggest.ts";
+import { schemeOf } from "./connecting/url.ts";
 import type { Availability, Engine, EngineRequest } from "./engine.ts";
 import { whyPrivate } from "./private-settings.ts";
 import { ENGINE_NAMES, ENGINES } from "./registry.ts";
@@ -67,9 +68,7 @@ export function requestFor(engine: Choice, options: EngineOptions, version?: str
 
 /** The engine that a URL's scheme names, or else the one named. No message repeats the URL, which may hold a secret. */
 export function engineForUrl(url: string, engineName?: string): Engine {
-  const engine = ENGINES.find(({ name, server }) =>
-    (server?.schemes ?? [name]).some((scheme) => url.toLowerCase().startsWith(`${scheme}://`)),
-  );
+  const engine = ENGINES.find(({ name, server }) => (server?.schemes ?? [name]).includes(schemeOf(url)));
   if (engine) return engine;
   if (engineName) return parseEngine(engineName).engine;
   throw new InputError(

@@ -2,6 +2,7 @@ import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
 import { suggest } from "../common/suggest.ts";
 import type { Catalog } from "./choose-engine.ts";
+import { schemeOf } from "./connecting/url.ts";
 import { mariadb } from "./mariadb/mariadb-store.ts";
 import { ROW_STORES } from "./registry.ts";
 import type { RowStore } from "./row-store.ts";
@@ -35,7 +36,7 @@ function parse(text: string): ReturnType<Catalog<RowStore>["parse"]> {
 
 /** No message repeats the URL, which may hold a secret. */
 function forUrl(url: string, engineName?: string): RowStore {
-  const scheme = url.toLowerCase().split("://")[0] ?? "";
+  const scheme = schemeOf(url);
   const able = NAMED.filter(({ server }) => server.schemes.includes(scheme));
   const named = engineName === undefined ? undefined : parse(engineName).engine;
   const engine = able.find((each) => each === named) ?? able.find(({ name }) => name === scheme) ?? able[0];

@@ -1,4 +1,5 @@
-import { isSymbol, type Token, tokenize } from "./tokens.ts";
+import { closingIndex, outermost } from "./brackets.ts";
+import { isSymbol, symbolOf, type Token, tokenize, wordOf } from "./tokens.ts";
 
 /** The tokens from `from` up to, and not including, `to`. */
 export interface Span {
@@ -17,18 +18,11 @@ export const insertAt = (index: number, text: string): Edit => ({ from: index, t
 export class SqlText {
   readonly sql: string;
   readonly tokens: Token[];
-  readonly #closing = new Map<number, number>();
 
   /** `dialect` tells whether a backslash in a string is an escape. */
   constructor(sql: string, dialect: { string(text: string): string }) {
     this.sql = sql;
     this.tokens = tokenize(sql, { backslashEscapes: dialect.string("\\") !== "'\\'" });
-    const open: number[] = [];
-    for (const [index, { kind, text }] of this.tokens.entries()) {
-      if (kind !== "symbol") continue;
-      if ("([{".includes(text)) open.push(index);
-      else if (")]}".includes(text)) this.#closing.set(open.pop() ?? -1, index);
-    }
   }
 
   get whole(): Span {
@@ -37,8 +31,7 @@ export class SqlText {
 
   /** In upper case. Empty for any other kind of token, and for a name after a dot, which is never a keyword. */
   word(index: number): string {
-    const token = this.tokens[index];
-    return token?.kind === "word" && !this.is(index - 1, ".") ? token.text.toUpperCase() : "";
+    return this.is(index - 1, ".") ? "" : wordOf(this.tokens[index]);
   }
 
   is(index: number, symbol: string): boolean {
@@ -47,7 +40,7 @@ export class SqlText {
 
   /** What the bracket at `opening` holds. */
   inside(opening: number): Span {
-    return { from: opening + 1, to: this.#closing.get(opening) ?? this.tokens.length };
+    return { from: opening + 1, to: closingIndex(this.tokens, opening, symbolOf) };
   }
 
   indexes({ from, to }: Span): number[] {
@@ -55,10 +48,8 @@ export class SqlText {
   }
 
   /** The span's tokens outside brackets. A bracket with all it holds is given as its opening. */
-  outermost({ from, to }: Span): number[] {
-    const indexes: number[] = [];
-    for (let index = from; index < to; index = (this.#closing.get(index) ?? index) + 1) indexes.push(index);
-    return indexes;
+  outermost(span: Span): number[] {
+    return outermost(this.tokens, symbolOf, span);
   }
 
   /** The members of a list with commas. */

@@ -42,6 +42,12 @@ export function tokenize(sql: string, { backslashEscapes = false, limit = Number
   return tokens;
 }
 
+/** For the walkers in `brackets.ts`. */
+export const symbolOf = (token: Token): string => (token.kind === "symbol" ? token.text : "");
+
+/** A word in upper case. Empty for any other token. */
+export const wordOf = (token: Token | undefined): string => (token?.kind === "word" ? token.text.toUpperCase() : "");
+
 export const isSymbol = (token: Token | undefined, symbol: string): boolean =>
   token?.kind === "symbol" && token.text === symbol;
 

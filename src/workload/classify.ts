@@ -1,3 +1,4 @@
+import { onlyParentheses, outermost } from "../sql/brackets.ts";
 import type { Writer } from "./workload.ts";
 
 export type LeftOutVerdict = { is: "skipped" | "unread"; reason: string };
@@ -33,12 +34,7 @@ export const startsStatement = (token: string): boolean =>
 
 /** The first token outside brackets that passes the test, or -1. */
 function findOutside(tokens: string[], test: (token: string, index: number) => boolean): number {
-  let depth = 0;
-  return tokens.findIndex((token, index) => {
-    if (token === "(") depth++;
-    else if (token === ")") depth--;
-    return depth === 0 && test(token, index);
-  });
+  return outermost(tokens, onlyParentheses).find((index) => test(tokens[index] ?? "", index)) ?? -1;
 }
 
 /** Where the write that follows a `WITH` starts, or 0 for a query. */

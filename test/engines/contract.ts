@@ -5,7 +5,7 @@ import { shuffled } from "../../src/analysis/expectation.ts";
 import { sameRow, valueKind } from "../../src/answers/values.ts";
 import { Duck, quoteIdentifier, quoteString, readParquet } from "../../src/common/duckdb.ts";
 import { databaseName, newRunId } from "../../src/engines/database-name.ts";
-import { readDefinition } from "../../src/engines/definition.ts";
+import { readDdl } from "../../src/engines/ddl/read-ddl.ts";
 import { TooManyRows } from "../../src/engines/engine.ts";
 import { operatorsOf } from "../../src/engines/facts.ts";
 import { summaryDifference, summarySql } from "../../src/run/check-load.ts";
@@ -174,7 +174,7 @@ export function engineContract(engine, request) {
     const moved = plain.coordinatorRows === undefined ? "shuffleBytes" : "shuffleRows";
     expect([shuffled(plain), shuffled(colocated), colocated[moved]]).toEqual([true, false, 0]);
     expect(plain[moved]).toBeGreaterThan(0);
-    expect(readDefinition(storage.definition).hash).toEqual(["k"]);
+    expect(readDdl(storage.definition, "definition")[0].hash).toEqual(["k"]);
     expect([storage.buckets, storage.bucketRows.length, storage.bucketRows.reduce((a, b) => a + b)]).toEqual([
       6, 6, 200_000,
     ]);

@@ -8,7 +8,6 @@ import { readLoadReply } from "../../src/engines/mpp/load-reply.ts";
 import { parseClusterUrl } from "../../src/engines/mpp/url.ts";
 import { translate } from "../../src/engines/postgres/translate.ts";
 import { ENGINES } from "../../src/engines/registry.ts";
-import { MissingPrerequisite } from "../../src/engines/spark/missing-prerequisite.ts";
 import { parseServerUrl } from "../../src/engines/spark/server-url.ts";
 import { RunFolder } from "../../src/record/run-folder.ts";
 import { advisedTables, parseChangedTable } from "../../src/savings/changed-tables.ts";
@@ -122,7 +121,7 @@ export const PARSERS = [
     "a Spark URL",
     "jdbc:hive2://ann@localhost:10000/db;ssl=true;ui=http://localhost:4040/jobs/",
     parseServerUrl,
-    MissingPrerequisite,
+    InputError,
   ],
   ["a size", "38.1 GiB", parseSize, InputError],
   ["a changed table", "shop.`orders`:id,day", parseChangedTable, InputError],

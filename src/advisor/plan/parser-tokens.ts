@@ -1,4 +1,5 @@
 import { quoteIdentifier } from "../../common/duckdb.ts";
+import { closingIndex, onlyParentheses } from "../../sql/brackets.ts";
 import { whyTooLarge } from "../../sql/size.ts";
 import { type Token, tokenize } from "../../sql/tokens.ts";
 import { LIMITS, tooLarge, Unreadable, unsupported } from "./unreadable.ts";
@@ -50,14 +51,9 @@ export function toPieces(sql: string): Piece[] {
 
 /** The index after the piece at `index`, or after the bracket that it opens. */
 export function after(pieces: Piece[], index: number): number {
-  let depth = 0;
-  let position = index;
-  do {
-    const key = pieces[position++]?.key;
-    if (key === "(") depth++;
-    else if (key === ")") depth--;
-  } while (depth > 0 && position < pieces.length);
-  return position;
+  const end = closingIndex(pieces, index, ({ key }) => onlyParentheses(key));
+  const neverCloses = end > index && end === pieces.length;
+  return neverCloses ? end : end + 1;
 }
 
 /** The first piece from `start` on that passes `test`, outside brackets; else where the enclosing bracket closes. */

@@ -2,9 +2,10 @@ import { findByName } from "../../common/suggest.ts";
 import { type Column, isTime, type Value } from "../../common/table.ts";
 import type { Dialect } from "../../engines/engine.ts";
 import type { Bucketing, Skew } from "../../skew/measure-skew.ts";
+import { closingIndex, onlyParentheses } from "../../sql/brackets.ts";
 import { whyNotReadOnly, whyRefused } from "../../sql/read-only.ts";
 import { requote } from "../../sql/requote.ts";
-import { isSymbol, tokenize } from "../../sql/tokens.ts";
+import { isSymbol, symbolOf, tokenize } from "../../sql/tokens.ts";
 import type { SharedScans } from "./shared-scans.ts";
 import { type ColumnStatistics, type KnownTable, type Tables, UNKNOWN } from "./tables.ts";
 
@@ -48,17 +49,17 @@ const VOLATILE_FUNCTION = /^(rand|randn|random|uuid\w*|gen_random_uuid|sleep\w*|
 /** Conditions come from logs, so each must be one expression over the row and nothing more. */
 function isPlainCondition(sql: string): boolean {
   const tokens = tokenize(sql);
-  let depth = 0;
+  // In parentheses of its own, it must neither close them nor leave another open.
+  const symbols = ["(", ...tokens.map(symbolOf), ")"];
+  if (closingIndex(symbols, 0, onlyParentheses) !== symbols.length - 1) return false;
   for (const [index, token] of tokens.entries()) {
-    depth += Number(isSymbol(token, "(")) - Number(isSymbol(token, ")"));
-    if (depth < 0 || (token.kind === "word" && /^(select|table|show|describe|summarize)$/i.test(token.text)))
-      return false;
+    if (token.kind === "word" && /^(select|table|show|describe|summarize)$/i.test(token.text)) return false;
     if (isSymbol(token, "(") && VOLATILE_FUNCTION.test(tokens[index - 1]?.text ?? "")) return false;
     // DuckDB's subquery without SELECT.
     if (isSymbol(token, "(") && /^from$/i.test(sql.slice(tokens[index + 1]?.start, tokens[index + 1]?.end)))
       return false;
   }
-  return depth === 0 && whyNotReadOnly(`SELECT ${sql}`, { requoted: true }) === undefined;
+  return whyNotReadOnly(`SELECT ${sql}`, { requoted: true }) === undefined;
 }
 
 /** Tables whose rows can be asked. */

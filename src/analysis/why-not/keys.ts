@@ -1,8 +1,11 @@
 import { findByName } from "../../common/suggest.ts";
-import type { TableDefinition } from "../../engines/definition.ts";
 import { tokenize } from "../../sql/tokens.ts";
 
-export type Column = TableDefinition["columns"][number];
+/** With its type as the engine's plans spell it. */
+export interface Column {
+  name: string;
+  type: string;
+}
 
 /** A key of a join or aggregate, traced to a stored column. */
 export interface Key {

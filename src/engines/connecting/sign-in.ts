@@ -1,5 +1,5 @@
 import { InputError, messageOf } from "../../common/errors.ts";
-import { type ClusterUrl, isLoopback } from "./url.ts";
+import { isLoopback, type ServerUrl, type TlsOptions, tlsIsOptional, tlsOptions } from "./url.ts";
 
 export const CONNECT_MS = 15_000;
 
@@ -9,7 +9,7 @@ export interface Login {
   user: string;
   password: string;
   /** Absent for a connection without TLS. */
-  tls?: { ca?: string; rejectUnauthorized: boolean };
+  tls?: TlsOptions;
   /** Set where others could read the connection. A server that asks for the password itself then gets none. */
   refusesCleartext?: boolean;
 }
@@ -51,17 +51,17 @@ function explain(error: unknown, connector: Connector<unknown>, password: string
 /** Uses TLS where the server offers it. A bad certificate is never a reason to go without. */
 export async function signIn<Opened>(
   connector: Connector<Opened>,
-  url: ClusterUrl,
+  url: ServerUrl,
   password: string,
   signal: AbortSignal,
 ) {
   const plain: Login = { host: url.host, port: url.port, user: url.user, password };
   const attempt = async (login: Login) => ({ login, connection: await connector.open(login) });
+  const tls = tlsOptions(url);
   try {
-    if (url.tls === "off") return await attempt(plain);
-    const tls = { ca: url.ca, rejectUnauthorized: url.tls !== "unverified" };
+    if (!tls) return await attempt(plain);
     return await attempt({ ...plain, tls }).catch((error) => {
-      if (connector.refusalOf(error) !== "no TLS" || url.tls !== "auto" || url.ca !== undefined) throw error;
+      if (connector.refusalOf(error) !== "no TLS" || !tlsIsOptional(url)) throw error;
       // Anyone on the way can make a server seem to lack TLS.
       return attempt({ ...plain, refusesCleartext: password !== "" && !isLoopback(url.host) });
     });

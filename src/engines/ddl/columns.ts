@@ -1,12 +1,17 @@
 import type { ColumnType } from "../../common/table.ts";
-import { isSymbol } from "../../sql/tokens.ts";
+import { isSymbol, wordOf } from "../../sql/tokens.ts";
 import { heldType } from "../table-reader.ts";
-import { isName, type Part, wordOf } from "./parts.ts";
+import { isName, type Part } from "./parts.ts";
 
 export interface DeclaredColumn {
   name: string;
-  /** Undefined for one that no layout holds. */
+  /** Undefined for a type that layouts do not support. */
   type: ColumnType | undefined;
+}
+
+export interface WrittenColumn extends DeclaredColumn {
+  /** The first word of its type in upper case, which is how the engine's plans spell it. */
+  typeName: string;
 }
 
 /** PostgreSQL's and Spark's names. Lengths and precisions after them make no difference. */
@@ -32,10 +37,10 @@ function typeOf([head, ...rest]: Part[]): ColumnType | undefined {
 }
 
 /** Undefined for a constraint or an index. `key` and `index` are also common names of columns. */
-export function readColumn([name, ...rest]: Part[]): DeclaredColumn | undefined {
+export function readColumn([name, ...rest]: Part[]): WrittenColumn | undefined {
   if (!isName(name) || !isName(rest[0])) return undefined;
   const type = typeOf(rest);
   const mayBeConstraint = /^(CONSTRAINT|PRIMARY|FOREIGN|UNIQUE|EXCLUDE|INDEX|KEY)$/.test(wordOf(name));
   if (mayBeConstraint && !type && rest.some((part) => isSymbol(part, "("))) return undefined;
-  return { name: name.text, type };
+  return { name: name.text, type, typeName: rest[0].text.toUpperCase() };
 }

@@ -1,6 +1,7 @@
 import { formatList } from "../../common/format.ts";
+import { wordOf } from "../../sql/tokens.ts";
 import { readColumn } from "./columns.ts";
-import { after, itemsOf, type Part, stringOf, wordOf } from "./parts.ts";
+import { after, itemsOf, type Part, stringOf } from "./parts.ts";
 
 /** What may follow a column's type, by what a sentence calls it. */
 const ATTRIBUTES: [label: string, phrases: string[]][] = [

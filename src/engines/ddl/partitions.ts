@@ -1,5 +1,5 @@
-import { isSymbol } from "../../sql/tokens.ts";
-import { after, isName, itemsOf, type Part, stringOf, wordOf } from "./parts.ts";
+import { isSymbol, wordOf } from "../../sql/tokens.ts";
+import { after, isName, itemsOf, type Part, stringOf } from "./parts.ts";
 
 const UNIT_DAYS = new Map(
   Object.entries({ hour: 1 / 24, day: 1, week: 7, month: 30.44, quarter: 91.31, year: 365.25 }),

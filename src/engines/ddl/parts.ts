@@ -1,4 +1,5 @@
-import { isSymbol, type Token } from "../../sql/tokens.ts";
+import { closingIndex, outermost } from "../../sql/brackets.ts";
+import { isSymbol, symbolOf, type Token, wordOf } from "../../sql/tokens.ts";
 
 /** A token, or a bracket with all that it holds. */
 export interface Part extends Token {
@@ -6,27 +7,35 @@ export interface Part extends Token {
   unclosed?: boolean;
 }
 
-export const wordOf = (token: Token | undefined): string => (token?.kind === "word" ? token.text.toUpperCase() : "");
 export const isName = (token: Token | undefined): token is Token =>
   token?.kind === "word" || token?.kind === "quoted-name";
 
-/** Any bracket closes any other, because a partition's range is written `[(1), (2))`. */
-export function partsOf(tokens: readonly Token[]): Part[] {
-  const parts: Part[] = [];
-  let [depth, angles, opening] = [0, 0, 0];
-  for (const [index, token] of tokens.entries()) {
-    const opensType = isSymbol(token, "<") && /^(ARRAY|MAP|STRUCT)$/.test(wordOf(tokens[index - 1]));
-    const closesType = isSymbol(token, ">") && angles > 0;
-    angles += Number(opensType) - Number(closesType);
-    if (depth === 0) opening = index;
-    if (opensType || isSymbol(token, "(") || isSymbol(token, "[")) depth++;
-    else if (depth === 0) parts.push(token);
-    else if ((closesType || isSymbol(token, ")") || isSymbol(token, "]")) && --depth === 0) {
-      parts.push({ ...(tokens[opening] as Token), inner: tokens.slice(opening + 1, index) });
+/** Each token's symbol, with the angle brackets of a type such as `ARRAY<INT>` as parentheses. */
+function symbolsOf(tokens: readonly Token[]): string[] {
+  let openTypes = 0;
+  return tokens.map((token, index) => {
+    if (isSymbol(token, "<") && /^(ARRAY|MAP|STRUCT)$/.test(wordOf(tokens[index - 1]))) {
+      openTypes++;
+      return "(";
     }
-  }
-  if (depth > 0) parts.push({ ...(tokens[opening] as Token), unclosed: true });
-  return parts;
+    if (isSymbol(token, ">") && openTypes > 0) {
+      openTypes--;
+      return ")";
+    }
+    return symbolOf(token);
+  });
+}
+
+export function partsOf(tokens: readonly Token[]): Part[] {
+  const symbols = symbolsOf(tokens);
+  return outermost(symbols, String).map((index): Part => {
+    const token = tokens[index] as Token;
+    const closing = closingIndex(symbols, index, String);
+    if (closing === index) return token;
+    return closing < tokens.length
+      ? { ...token, inner: tokens.slice(index + 1, closing) }
+      : { ...token, unclosed: true };
+  });
 }
 
 /** What stands between a bracket's commas. */

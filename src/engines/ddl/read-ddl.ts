@@ -1,11 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
 import { InputError } from "../../common/errors.ts";
 import { formatWhole } from "../../common/format.ts";
-import { isSymbol, type Token, tokenize } from "../../sql/tokens.ts";
-import { type DeclaredColumn, readColumn } from "./columns.ts";
+import { isSymbol, type Token, tokenize, wordOf } from "../../sql/tokens.ts";
+import { readColumn, type WrittenColumn } from "./columns.ts";
 import { detailsOf } from "./details.ts";
 import { type Partitioning, readPartitioning } from "./partitions.ts";
-import { after, isName, itemsOf, type Part, partsOf, stringOf, wordOf } from "./parts.ts";
+import { after, isName, itemsOf, type Part, partsOf, stringOf } from "./parts.ts";
 
 /** What a `CREATE TABLE` of StarRocks, Doris, Spark or PostgreSQL says. Names in clauses are as written. */
 export interface DeclaredTable {
@@ -13,7 +13,7 @@ export interface DeclaredTable {
   database: string | null;
   /** As `file:line`. */
   place: string;
-  columns: DeclaredColumn[];
+  columns: WrittenColumn[];
   /** Rows with equal values in these columns are merged. */
   mergeKey?: { columns: string[]; aggregates: boolean };
   hash?: string[];

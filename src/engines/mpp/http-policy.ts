@@ -1,4 +1,5 @@
-import { type ClusterUrl, isLoopback } from "../connecting/url.ts";
+import { isLoopback } from "../connecting/url.ts";
+import type { ClusterUrl } from "./url.ts";
 
 /**
  * Why no request may go over plain HTTP, with the way out; undefined where one may. Each request carries the password

@@ -1,8 +1,8 @@
 import type { Column, ColumnType } from "../../common/table.ts";
-import { isSymbol, tokenize } from "../../sql/tokens.ts";
+import { SqlText } from "../../sql/sql-text.ts";
 import type { EngineRequest } from "../engine.ts";
 import type { TableReader } from "../table-reader.ts";
-import { identifier, literal } from "./dialect.ts";
+import { dialect, identifier, literal } from "./dialect.ts";
 import type { Flavor } from "./flavor.ts";
 import { applySettings } from "./settings.ts";
 import { rethrowIfFatal } from "./settle.ts";
@@ -28,16 +28,11 @@ function bucketSql(key: readonly Column[], buckets: number): string | undefined 
 
 /** The type of an expression that is one `CAST(… AS TYPE)`. */
 function castType(expression: string): string | undefined {
-  const [first, ...tokens] = tokenize(expression, { backslashEscapes: true });
-  if (first?.text.toUpperCase() !== "CAST") return undefined;
-  let [depth, typeAt] = [0, -1];
-  for (const [index, token] of tokens.entries()) {
-    depth += Number(isSymbol(token, "(")) - Number(isSymbol(token, ")"));
-    if (depth === 1 && token.kind === "word" && token.text.toUpperCase() === "AS") typeAt = token.end;
-    if (depth > 0) continue;
-    return index === tokens.length - 1 && typeAt > 0 ? expression.slice(typeAt, token.start).trim() : undefined;
-  }
-  return undefined;
+  const text = new SqlText(expression, dialect);
+  const argument = text.inside(1);
+  if (text.word(0) !== "CAST" || argument.to !== text.whole.to - 1) return undefined;
+  const as = text.outermost(argument).findLast((index) => text.word(index) === "AS");
+  return as === undefined ? undefined : text.text({ from: as + 1, to: argument.to });
 }
 
 /** Views and other catalogs' tables have 0, -1 or NULL here. */

@@ -1,7 +1,6 @@
 import { quoteIdentifier } from "../../common/duckdb.ts";
 import type { KeysAsWritten } from "../../sql/requote.ts";
-import { isSymbol, type Token, tokenize } from "../../sql/tokens.ts";
-import { wordOf } from "../ddl/parts.ts";
+import { isSymbol, type Token, tokenize, wordOf } from "../../sql/tokens.ts";
 
 /** Types that other engines spell otherwise. PostgreSQL's own FLOAT is a DOUBLE. */
 const TYPES = new Map([

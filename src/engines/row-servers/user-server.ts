@@ -14,7 +14,7 @@ export async function reachUserServer(product: Product, request: EngineRequest, 
   if (request.resourceGroup !== undefined) {
     throw new InputError(`layoutbench sets no resource group on ${title}. Remove --resource-group.`);
   }
-  const url = parseUrl(request.url ?? "", product.url);
+  const { url } = parseUrl(request.url ?? "", product.url);
   const connector: Connector<Wire> = {
     open: (login) => protocol.open(login, url.database, signal),
     refusalOf: protocol.refusalOf,

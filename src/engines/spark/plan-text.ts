@@ -1,3 +1,5 @@
+import { onlyParentheses, splitOutermost } from "../../sql/brackets.ts";
+
 /** An operator of a plan in Spark's "formatted" style: a tree of numbered names, then a paragraph on each number. */
 export interface PlanNode {
   id: string;
@@ -156,13 +158,8 @@ export function expressions(list: string): string[] {
   return splitList(list.replace(/#\d+L?/g, ""));
 }
 
+/** Spark prints literals without quotes, so other brackets may stand unpaired. */
 function splitList(list: string): string[] {
-  const items = [""];
-  let depth = 0;
-  for (const piece of list.split(/(, |[()])/)) {
-    depth += Number(piece === "(") - Number(piece === ")");
-    if (piece === ", " && depth === 0) items.push("");
-    else items[items.length - 1] += piece;
-  }
-  return items.filter(Boolean);
+  const items = splitOutermost(list.split(/(, |[()])/), onlyParentheses, (piece) => piece === ", ");
+  return items.map((pieces) => pieces.join("")).filter(Boolean);
 }

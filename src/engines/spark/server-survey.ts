@@ -4,7 +4,7 @@ import type { EngineRequest } from "../engine.ts";
 import { versionMatches } from "../versions.ts";
 import { MissingPrerequisite, requireRecent } from "./missing-prerequisite.ts";
 import { SparkRest } from "./rest.ts";
-import type { ServerUrl } from "./server-url.ts";
+import type { SparkUrl } from "./server-url.ts";
 import { readSetting } from "./settings.ts";
 import type { ThriftSession } from "./thrift-session.ts";
 import { ANSWER_TIMEOUT_MS } from "./thrift-socket.ts";
@@ -64,7 +64,7 @@ export const FOLDER_FIX =
   "Add folder=PATH to --url, naming a folder that this machine can write and all of Spark's nodes can read, and serverFolder=PATH if they know it by another name.";
 
 /** As far as can be told without writing a file. */
-export async function requireSharedFolder({ folder }: ServerUrl, local: boolean): Promise<void> {
+export async function requireSharedFolder({ folder }: SparkUrl, local: boolean): Promise<void> {
   if (!folder) {
     if (local) return;
     throw new MissingPrerequisite(
@@ -81,7 +81,7 @@ export async function requireSharedFolder({ folder }: ServerUrl, local: boolean)
 }
 
 /** The server's REST API, or why there is none. One that the URL names has to work. */
-export async function findRest(url: ServerUrl, survey: Survey, signal: AbortSignal): Promise<SparkRest | string> {
+export async function findRest(url: SparkUrl, survey: Survey, signal: AbortSignal): Promise<SparkRest | string> {
   if (url.ui === "none") return "Spark's REST API was not used, as --url has ui=none.";
   if (!url.ui && !isOn(survey["spark.ui.enabled"] ?? "true")) return "Spark's REST API is turned off on the server.";
   const host = url.host.includes(":") ? `[${url.host}]` : url.host;

@@ -1,4 +1,6 @@
 import { freeDiskBytes, usableMemoryBytes } from "../../cluster/machine.ts";
+import { InputError } from "../../common/errors.ts";
+import { unavailableBy } from "../connecting/refusal.ts";
 import type { Availability, Engine, EngineRequest } from "../engine.ts";
 import { bucketHash } from "./bucket-hash.ts";
 import { design } from "./design.ts";
@@ -59,6 +61,7 @@ export const spark: Engine = {
       return { available: true, ...(await findRoom(request)) };
     } catch (error) {
       if (error instanceof MissingPrerequisite) return { available: false, reason: error.reason, fix: error.fix };
+      if (error instanceof InputError && request.url !== undefined) return unavailableBy(error, "Check the --url.");
       throw error;
     }
   },

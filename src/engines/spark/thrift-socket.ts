@@ -1,14 +1,14 @@
 import { connect, isIP, type Socket } from "node:net";
 import { connect as connectTls, type TLSSocket } from "node:tls";
-import { MAX_CERTIFICATE_BYTES, readBytes } from "../../common/text-file.ts";
+import { type TlsOptions, tlsIsOptional, tlsOptions } from "../connecting/url.ts";
 import { MissingPrerequisite } from "./missing-prerequisite.ts";
-import type { ServerUrl } from "./server-url.ts";
+import type { SparkUrl } from "./server-url.ts";
 
 /** How to reach one Thrift server. Messages leave its name out, as they may be stored. */
 export interface Endpoint {
   host: string;
   port: number;
-  tls?: { ca?: Buffer; rejectUnauthorized: boolean };
+  tls?: TlsOptions;
   sasl: boolean;
   user?: string;
   password?: string;
@@ -112,7 +112,7 @@ export async function openSocket(endpoint: Endpoint, vet?: (socket: Socket) => v
 }
 
 /** Anyone on the way can make a server seem to lack TLS, so a password crosses a network bare only when told to. */
-export function requirePrivacy(url: ServerUrl, { tls, sasl, password }: Endpoint, local: boolean): void {
+export function requirePrivacy(url: SparkUrl, { tls, sasl, password }: Endpoint, local: boolean): void {
   if (tls || !sasl || password === undefined || local || url.tls === "off") return;
   throw new MissingPrerequisite(
     "the server has no TLS, so the password would cross the network unencrypted",
@@ -120,19 +120,17 @@ export function requirePrivacy(url: ServerUrl, { tls, sasl, password }: Endpoint
   );
 }
 
-function readCertificates(path: string): Buffer {
-  try {
-    return readBytes(path, MAX_CERTIFICATE_BYTES);
-  } catch {
-    throw new MissingPrerequisite("the file that ca names cannot be read", "Correct it in --url.");
-  }
-}
-
 /** Finds out what the URL leaves open: whether the server has TLS, and whether SASL. */
-export async function negotiate(url: ServerUrl, password?: string): Promise<{ endpoint: Endpoint; local: boolean }> {
-  const ca = url.ca ? readCertificates(url.ca) : undefined;
-  const tls = url.tls === "off" ? undefined : { ca, rejectUnauthorized: url.tls !== "unverified" };
-  const endpoint = { host: url.host, port: url.port, user: url.user, password, tls, sasl: url.sasl ?? true };
+export async function negotiate(url: SparkUrl, password?: string): Promise<{ endpoint: Endpoint; local: boolean }> {
+  const tls = tlsOptions(url);
+  const endpoint = {
+    host: url.host,
+    port: url.port,
+    user: url.user || undefined,
+    password,
+    tls,
+    sasl: url.sasl ?? true,
+  };
   for (;;) {
     try {
       const socket = await openSocket(endpoint, (each) => requirePrivacy(url, endpoint, isLocal(each)));
@@ -140,7 +138,7 @@ export async function negotiate(url: ServerUrl, password?: string): Promise<{ en
       socket.destroy();
       return { endpoint, local };
     } catch (error) {
-      if (error instanceof NoTls && url.tls === "auto") endpoint.tls = undefined;
+      if (error instanceof NoTls && tlsIsOptional(url)) endpoint.tls = undefined;
       else if (error instanceof NoSasl && url.sasl === undefined) endpoint.sasl = false;
       else throw error;
     }

@@ -14,7 +14,7 @@ import { privateLocation, privatePaths } from "./private-text.ts";
 import { type Executor, SEVERAL_NODES_NOTE } from "./rest.ts";
 import { BUILT_IN_CATALOG, inBuiltInCatalog, openLink } from "./server-link.ts";
 import { FOLDER_FIX, findRest, isOn, requireSharedFolder, requireSuitable, surveyServer } from "./server-survey.ts";
-import { parseServerUrl, type ServerUrl } from "./server-url.ts";
+import { parseServerUrl, type SparkUrl } from "./server-url.ts";
 import { openSession, type SparkServer } from "./session.ts";
 import { POOL_SETTING } from "./settings.ts";
 import { setStatement } from "./sql.ts";
@@ -70,7 +70,7 @@ export async function checkUserCluster(request: EngineRequest): Promise<string> 
 }
 
 /** Without a shared folder, links in one that only this user can read: enough for their own server on this machine. */
-async function makeSourceFolder({ folder }: Pick<ServerUrl, "folder">, cacheFolder: string, id: string) {
+async function makeSourceFolder({ folder }: Pick<SparkUrl, "folder">, cacheFolder: string, id: string) {
   if (!folder) {
     const { path, remove } = await createWorkFolder(cacheFolder, "spark");
     return { here: path, there: `file:${path}`, place: link, remove };

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
+import { tlsIsOptional } from "../../../src/engines/connecting/url.ts";
 import { requireSharedFolder, requireSuitable } from "../../../src/engines/spark/server-survey.ts";
 import { parseServerUrl } from "../../../src/engines/spark/server-url.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
@@ -10,7 +11,7 @@ test.each([
   ["spark://ann@db.example", { host: "db.example", port: 10_000, user: "ann", tls: "auto", sasl: undefined }],
   [" HIVE2://ann%40corp@[::1]:10001/ ", { host: "::1", port: 10_001, user: "ann@corp" }],
   ["jdbc:hive2://h:1/default;user=ann@corp;auth=noSasl;SSL=TRUE", { user: "ann@corp", sasl: false, tls: "required" }],
-  ["spark://h?ca=ca.pem&ui=http://h:4041/jobs/", { tls: "required", ui: "http://h:4041" }],
+  ["spark://h?ca=ca.pem&ui=http://h:4041/jobs/", { ca: "ca.pem", ui: "http://h:4041" }],
   ["spark://h?folder=/mnt/a%26b c/", { folder: { here: "/mnt/a&b c", there: "file:/mnt/a&b c" } }],
   ["spark://h?folder=/mnt/x&serverFolder=s3a://b/x/", { folder: { here: "/mnt/x", there: "s3a://b/x" } }],
 ])("reads %s", (text, expected) => {
@@ -25,15 +26,24 @@ test.each([
   ["spark://ann:12#hunter2@h", /LAYOUTBENCH_PASSWORD/],
   ["spark://ann:hunter2?x=y@h", /LAYOUTBENCH_PASSWORD/],
   ["spark://h?ui=http://ann:hunter2@h", /plain web address/],
-  ["mysql://h", /spark:\/\/USER@HOST/],
+  ["mysql://h", /spark:\/\/user@host:10000/],
   ["spark://h?foldr=/x", /Did you mean "folder"/],
   ["spark://h?tls=maybe", /auto, required, unverified or off/],
   ["spark://h?ca=x&ssl=false", /turns verifying off/],
   ["spark://h?folder=100%", /%25/],
+  ["spark://h?folder=", /no value for folder/],
+  ["spark://h?tls=required&TLS=off", /tls twice/],
   ["spark://h?serverFolder=/x", /no folder/],
 ])("refuses %s", (text, message) => {
   expect(() => parseServerUrl(text)).toThrow(message);
   expect(() => parseServerUrl(text)).not.toThrow(/hunter2/);
+});
+
+test("naming a certificate demands TLS", () => {
+  expect(["spark://h", "spark://h?ca=ca.pem"].map((text) => tlsIsOptional(parseServerUrl(text)))).toEqual([
+    true,
+    false,
+  ]);
 });
 
 test("a port that is closed, or is not a Thrift server's, gets a message without the address", async () => {

@@ -1,20 +1,12 @@
-/** Splits at each `separator` that is outside brackets and string literals. */
+import { splitOutermost } from "../../../sql/brackets.ts";
+
+const STRING_OR_BRACKET = /'(?:[^'\\]+|\\.?)*(?:'|$)|[()[\]{}]/;
+
+/** Splits at each `separator` that is outside brackets and string literals. It is read as a regular expression. */
 export function splitOutside(text: string, separator: string): string[] {
-  const parts: string[] = [];
-  let [start, depth, quoted] = [0, 0, false];
-  for (let at = 0; at < text.length; at++) {
-    const character = text.charAt(at);
-    if (quoted && character === "\\") at++;
-    else if (character === "'") quoted = !quoted;
-    else if (quoted) continue;
-    else if ("([".includes(character)) depth++;
-    else if (")]".includes(character)) depth--;
-    else if (depth === 0 && text.startsWith(separator, at)) {
-      parts.push(text.slice(start, at));
-      start = at + separator.length;
-    }
-  }
-  return [...parts, text.slice(start)].map((part) => part.trim()).filter((part) => part !== "");
+  const pieces = text.split(new RegExp(`(${STRING_OR_BRACKET.source}|${separator})`, "s"));
+  const parts = splitOutermost(pieces, String, (piece) => piece === separator);
+  return parts.map((part) => part.join("").trim()).filter((part) => part !== "");
 }
 
 function sides(condition: string): string[] | undefined {

@@ -1,19 +1,10 @@
-import { isSymbol, type Token, tokenize } from "../../../sql/tokens.ts";
+import { closingIndex, splitOutermost } from "../../../sql/brackets.ts";
+import { isSymbol, symbolOf, type Token, tokenize } from "../../../sql/tokens.ts";
 
-/** Splits at the tokens outside all brackets for which `at` holds. */
-function split(tokens: Token[], at: (token: Token) => boolean): Token[][] {
-  const parts: Token[][] = [[]];
-  let depth = 0;
-  for (const token of tokens) {
-    depth += Number(isSymbol(token, "(")) - Number(isSymbol(token, ")"));
-    if (depth === 0 && at(token)) parts.push([]);
-    else parts.at(-1)?.push(token);
-  }
-  return parts;
-}
+const split = (tokens: Token[], at: (token: Token) => boolean) => splitOutermost(tokens, symbolOf, at);
 
 function unwrapped(tokens: Token[]): Token[] {
-  const isWrapped = isSymbol(tokens[0], "(") && split(tokens, () => true).length === 2;
+  const isWrapped = isSymbol(tokens[0], "(") && closingIndex(tokens, 0, symbolOf) === tokens.length - 1;
   return isWrapped ? unwrapped(tokens.slice(1, -1)) : tokens;
 }
 

@@ -16,7 +16,7 @@ const megabytes = (bytes: number, least: number) => `${Math.max(least, Math.floo
 export const product: Product = {
   name: "postgres",
   title: "PostgreSQL",
-  url: { schemes: POSTGRES_SCHEMES, port: 5432, user: "postgres", entersByDatabase: true },
+  url: { schemes: POSTGRES_SCHEMES, port: 5432, user: "postgres", takesDatabase: true },
   oldest: { PostgreSQL: "15" },
   client: (port) => `psql -h ${LOOPBACK} -p ${port} -U postgres`,
 
