@@ -88,6 +88,6 @@ async function inspectAction(context: Context, path: string, options: { engine?:
 export function inspectCommand(context: Context): Command {
   return command("inspect", "explain a saved plan or profile", "profile.txt --engine starrocks")
     .argument("<FILE>", "the output of EXPLAIN or a query profile, plain or gzipped; - for standard input")
-    .option("--engine <NAME>", "whose output it is (default: told from the text)")
+    .option("--engine <NAME>", "the engine that wrote it (default: detected from the text)")
     .action((path, options) => inspectAction(context, path, options));
 }

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { truncateSync } from "node:fs";
+import { readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
@@ -9,7 +9,13 @@ import { cli } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 
 const megabyte = gzipSync(Buffer.alloc(1e6));
+const sparkPlan = (name) => readFileSync(`test/engines/spark/fixtures/${name}/plan.txt`, "utf8");
+const statingDoris = (version) => starrocks.profile.replace(/StarRocks Version:.*/, `Doris Version: ${version}`);
 const folder = tempFolder({
+  "spark.txt": sparkPlan("bucket-shuffle"),
+  "doris-1.2.txt": statingDoris("doris-1.2.7-rc01"),
+  "doris-2.0.txt": doris.profile.replace("4.1.0", "2.0.15"),
+  "doris-3.txt": statingDoris("doris-3.0.6"),
   "profile.txt": starrocks.profile,
   "plan.txt": starrocks.plan,
   "colocated.txt": starrocks.colocatedPlan,
@@ -39,6 +45,8 @@ test.each([
   ["plan.txt", "Pruning leaves 2 of 8 partitions of orders; 1 of 3 tablets of shops."],
   ["colocated.txt", "Nothing is shuffled.\nNo scan skips a partition or a tablet."],
   ["cut-plan.txt", "An incomplete plan from starrocks.\nWhether it shuffles is unknown."],
+  ["spark.txt", "A plan from spark.\nIt shuffles through 1 exchange."],
+  ["doris-3.txt", "An incomplete profile from doris doris-3.0.6."],
   ["failed.txt", "The query's state is Error"],
 ])("%s says: %s", async (name, sentence) => {
   expect((await inspect(name)).stdout).toContain(sentence);
@@ -75,6 +83,9 @@ test.each([
   ["doris.gz", ["--engine", "starrocks"], "Use --engine doris"],
   ["plan.txt", ["--engine", "duckdb"], "not of duckdb"],
   ["plan.txt", ["--engine", "starocks"], "starrocks"],
+  ["doris-1.2.txt", [], "Doris 1.2.7, which is too old"],
+  ["doris-1.2.txt", ["--engine", "starrocks"], "Doris 1.2.7, which is too old"],
+  ["doris-2.0.txt", [], "Doris 2.0.15, which is too old"],
   ["notes.txt", [], "Found no plan or profile"],
   ["empty.txt", [], "it is empty"],
   ["absent.txt", [], "no such file"],

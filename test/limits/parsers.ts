@@ -108,6 +108,7 @@ export const PARSERS = [
   ["a PostgreSQL plan", postgresPlan, inspected("postgres"), InputError],
   ["a stored PostgreSQL plan", postgresPlan, stored("postgres", "profile.json")],
   ["a Spark plan", spark["plan.txt"], stored("spark", "plan.txt", spark)],
+  ["a saved Spark plan", spark["plan.txt"], inspected("spark"), InputError],
   ["a Spark profile", spark["profile.json"], stored("spark", "profile.json", spark)],
   ["a DuckDB profile", shipped("test/limits/fixtures/duckdb-profile.json"), stored("duckdb", "profile.json")],
   ["a Stream Load reply", REPLY, readLoadReply],

@@ -5,6 +5,7 @@ import type { Availability, Engine, EngineRequest } from "../engine.ts";
 import { bucketHash } from "./bucket-hash.ts";
 import { design } from "./design.ts";
 import { readEvidence } from "./evidence.ts";
+import { inspect } from "./inspect.ts";
 import { sparkHome } from "./install.ts";
 import { MissingPrerequisite } from "./missing-prerequisite.ts";
 import { movement } from "./movement.ts";
@@ -55,6 +56,7 @@ export const spark: Engine = {
   bucketing: { hash: bucketHash, rule: "argodb", planner, advice: { movement, plainDesign } },
   design,
   readEvidence,
+  inspect,
 
   async check(request) {
     try {

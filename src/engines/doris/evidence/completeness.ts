@@ -41,12 +41,25 @@ function hasEveryReport(summary: Counters, fragments: ProfileFragment[], isMerge
   return matches(hosts.map((own) => sum(own.map((each) => each.instances)))) || matches(hosts.map((own) => own.length));
 }
 
-/** With nothing after it, a merged section is known to be whole only if its last fragment ends in its only scan. */
-function endsInScan({ fragments }: Section): boolean {
+/** How many pipelines feed these is not printed. */
+const ANY_NUMBER_OF_INPUTS = /UNION|SET_|INTERSECT|EXCEPT|MULTI_CAST/;
+
+/**
+ * No heading closes a merged section that stands alone. It is whole if its last fragment ends in a scan, and has the
+ * pipeline that each of its joins and sources reads from.
+ */
+function endsWhole({ fragments }: Section): boolean {
+  const pipelines = fragments.at(-1)?.pipelines ?? [];
   const operators = operatorsIn(fragments.slice(-1));
   const last = operators.at(-1);
-  const branches = operators.some(({ name }) => /JOIN|UNION|SET_|INTERSECT|EXCEPT|MULTI_CAST/.test(name));
-  return last !== undefined && isScan(last) && !branches && parseCount(counterOf(last, "ScanRows")) !== null;
+  if (!last || !isScan(last) || operators.some(({ name }) => ANY_NUMBER_OF_INPUTS.test(name))) return false;
+  if (["RowsProduced", "ScanRows"].every((key) => parseCount(counterOf(last, key)) === null)) return false;
+
+  const sinks = pipelines.slice(1).flatMap((pipeline) => pipeline.operators.slice(0, 1));
+  const fed = new Set(sinks.map(nodeIdOf));
+  const sources = pipelines.flatMap((pipeline) => pipeline.operators.slice(-1));
+  const joins = operators.filter(({ name }) => name.includes("JOIN"));
+  return [...sources, ...joins].every((each) => isScan(each) || isReceiver(each) || fed.has(nodeIdOf(each)));
 }
 
 /** Only the upper-case states, from 4.0, are kept up to date. Before that `Blocked` is only the last wait. */
@@ -75,7 +88,7 @@ export function faultOf({ summary, merged }: Sections, section: Section): string
   if (!state || garbled || fragments.length === 0) return CUT_SHORT;
   const isBroken = (pipeline: Pipeline) => runsOn(pipeline) || (section === merged && lacksAnEnd(pipeline));
   if (fragments.some(({ pipelines }) => pipelines.some(isBroken))) return CUT_SHORT;
-  if (!closed && !(section === merged && endsInScan(section))) return CUT_SHORT;
+  if (!closed && !(section === merged && endsWhole(section))) return CUT_SHORT;
 
   const waiting = fragments.filter(({ pipelines }) => pipelines.length === 0 || pipelines.some(isRunning));
   if (waiting.length > 0) return unreported(waiting.map(({ number }) => number));

@@ -81,7 +81,7 @@ function impliedKind({ operator, instances }: Found, side: number): ExchangeKind
   return operator.kind === "aggregate" && operator.keys.length > 0 && instances > 1 ? "hash" : "other";
 }
 
-/** A profile does not print how an exchange spreads rows. The embedded plan tells, else the consumer or the rows. */
+/** A profile does not print how an exchange distributes rows. The embedded plan tells, else the consumer or the rows. */
 function classifyExchanges(found: Map<string, Found>, planned: (each: Found) => PlannerNode | undefined): void {
   const fed = new Set<string>();
   for (const consumer of found.values()) {
@@ -99,8 +99,8 @@ function classifyExchanges(found: Map<string, Found>, planned: (each: Found) => 
   }
 }
 
-/** The plan as far as a profile shows it. `copiesRows` says that an exchange delivered more rows than it was given. */
-export function profileOperators(sections: Sections, copiesRows: (exchange: Exchange) => boolean): Operator[] {
+/** The plan as far as a profile shows it. `multipliesRows` says that an exchange delivered more rows than it was given. */
+export function profileOperators(sections: Sections, multipliesRows: (exchange: Exchange) => boolean): Operator[] {
   const fragments = [...sections.merged.fragments, ...sections.detail.fragments];
   const found = findOperators(fragments);
   const graph = byId([...found.values()].map(({ operator }) => operator));
@@ -122,7 +122,8 @@ export function profileOperators(sections: Sections, copiesRows: (exchange: Exch
 
   classifyExchanges(found, planned);
   for (const each of graph.values()) {
-    if (each.kind === "exchange" && each.distribution === "other" && copiesRows(each)) each.distribution = "broadcast";
+    if (each.kind === "exchange" && each.distribution === "other" && multipliesRows(each))
+      each.distribution = "broadcast";
   }
   for (const each of graph.values()) {
     if (each.kind === "join" && each.strategy === "other") each.strategy = strategyFromInputs(each, graph);

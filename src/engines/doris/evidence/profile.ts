@@ -1,3 +1,4 @@
+import { InputError } from "../../../common/errors.ts";
 import { groupBy } from "../../../common/group-by.ts";
 import { type Operator, sumKnown } from "../../facts.ts";
 import {
@@ -8,6 +9,7 @@ import {
   sumOver,
 } from "../../mpp/evidence/profile-text.ts";
 import type { ProfileReading } from "../../mpp/evidence/reading.ts";
+import { statedEngine } from "../../mpp/evidence/stated-engine.ts";
 import { parseBytes, parseCount, parseMs } from "../../mpp/evidence/units.ts";
 import { faultOf, tasksOf } from "./completeness.ts";
 import { profileOperators } from "./profile-graph.ts";
@@ -16,9 +18,21 @@ import { counterOf, isReceiver, isScan, isSender, nodeIdOf, readSections, type S
 const NO_DETAIL = "The profile has only its merged section. Bytes and CPU time are in the detail section after it.";
 const LOW_LEVEL = "The profile has no byte or CPU counters. From Doris 4.0, SET profile_level = 2 before the query.";
 
-export const isProfile = (text: string): boolean =>
-  /^ *(- Profile ID:|MergedProfile|DetailProfile ?\()/m.test(text) ||
-  (/^ *Execution Profile [\da-f]+-/m.test(text) && text.includes("_OPERATOR"));
+export function isProfile(text: string): boolean {
+  const stated = statedEngine(text);
+  if (stated !== undefined) return stated === "Doris";
+  if (/^ *(- Profile ID:|MergedProfile|DetailProfile ?\()/m.test(text)) return true;
+  return /^ *Execution Profile [\da-f]+-/m.test(text) && text.includes("_OPERATOR");
+}
+
+/** Doris 2.1 changed the operators and their counters. A development build calls itself 0.0.0. */
+function refuseOldVersion(stated = ""): void {
+  const [version] = /\d+\.\d+\.\d+/.exec(stated) ?? [];
+  if (version === undefined || version === "0.0.0" || !/^([01]\.|2\.0\.)/.test(version)) return;
+  throw new InputError(
+    `It is a profile of Doris ${version}, which is too old: profiles are read from Doris 2.1 on. Inspect the query's EXPLAIN instead.`,
+  );
+}
 
 /** The figures of one section, by plan node. */
 function figuresOf({ fragments }: Section) {
@@ -76,6 +90,7 @@ function cpuMsOf(fragment: ProfileFragment, scannersTimed: boolean): number | nu
 export function readProfile(text: string): ProfileReading {
   const sections = readSections(text);
   const { summary, merged, detail } = sections;
+  refuseOldVersion(summary.get("Doris Version"));
   const section = detail.fragments.length > 0 || merged.fragments.length === 0 ? detail : merged;
   const [figures, sums] = [figuresOf(section), figuresOf(merged)];
   const sectionFault = faultOf(sections, section);

@@ -32,7 +32,7 @@ function impliedExchanges(join: Join, word: string, graph: Graph): Operator[] {
     const input = join.inputs[side];
     if (!kind || !input || graph.get(input)?.kind === "exchange") return [];
     const exchange = namedOperator(`${join.id}${side === 0 ? "L" : "R"}`, "EXCHANGE", [input]);
-    // The word only says which side moves. It moves to stored buckets if the other side comes from a table.
+    // The word only says which side is shuffled. It goes to stored buckets if the other side comes from a table.
     const toShuffled = kind === "bucket" && sourceOf(graph, join.inputs[1 - side])?.kind !== "scan";
     if (exchange.kind === "exchange") exchange.distribution = toShuffled ? "hash" : kind;
     join.inputs[side] = exchange.id;

@@ -14,6 +14,7 @@ import {
   unreported,
 } from "../../mpp/evidence/profile-text.ts";
 import { type ProfileReading, refuseSeveral } from "../../mpp/evidence/reading.ts";
+import { statedEngine } from "../../mpp/evidence/stated-engine.ts";
 import {
   bytesOf,
   countOf,
@@ -38,7 +39,10 @@ const SYNTAX = {
 const ROUNDING = 1.002;
 
 export const isProfile = (text: string): boolean =>
-  isJsonProfile(text) || (/^ *- Query ID:/m.test(text) && /^ *- (StarRocks Version|Query State):/m.test(text));
+  isJsonProfile(text) ||
+  (statedEngine(text) !== "Doris" &&
+    /^ *- Query ID:/m.test(text) &&
+    /^ *- (StarRocks Version|Query State):/m.test(text));
 
 const driversOf = ({ counters }: Pipeline) => countOf(counters, "TotalDegreeOfParallelism");
 

@@ -113,6 +113,47 @@ describe("what is not final is unknown", () => {
   });
 });
 
+describe("a merged section alone", () => {
+  const rows = (count) => `sum ${count}, avg ${count}, max ${count}, min ${count}`;
+  const colocated = `Summary:
+   - Profile ID: a1-b2
+   - Task State: OK
+   - Doris Version: doris-3.0.6-rc01-abc
+   - Instances Num Per BE: be1:8060:2
+MergedProfile
+  Fragment 0:
+    Pipeline : 0(instance_num=1):
+      RESULT_SINK_OPERATOR (id=0):
+        EXCHANGE_OPERATOR (id=3):
+          - RowsProduced: ${rows(12)}
+  Fragment 1:
+    Pipeline : 0(instance_num=1):
+      DATA_STREAM_SINK_OPERATOR (id=3,dst_id=3):
+        - InputRows: ${rows(12)}
+        HASH_JOIN_OPERATOR (id=2):
+          OLAP_SCAN_OPERATOR (id=1. table name = orders(orders)):
+            - RowsProduced: ${rows(90)}
+    Pipeline : 1(instance_num=1):
+      HASH_JOIN_SINK_OPERATOR (id=2):
+        OLAP_SCAN_OPERATOR (id=0. table name = refunds(refunds)):
+          - RowsProduced: ${rows(12)}
+`;
+
+  test("gives its exchanges' rows, though it ends in a colocate join and does not count rows scanned", () => {
+    const { facts } = inspect(colocated);
+    expect(pick(facts, "exchange", "distribution", "rows")).toEqual([["gather", 12]]);
+    expect(pick(facts, "join", "strategy")).toEqual([["colocate"]]);
+    expect(facts).toMatchObject({ shuffleRows: 0, rowsScanned: null, gaps: [expect.stringContaining("merged")] });
+  });
+
+  test("gives no totals when it is cut at any line", () => {
+    const lines = colocated.split(/(?<=\n)/);
+    for (let kept = 2; kept < lines.length; kept++) {
+      expect(inspect(lines.slice(0, kept).join("")).facts, `${kept} lines`).toMatchObject(NO_TOTALS);
+    }
+  });
+});
+
 describe("a plan alone", () => {
   test.each([
     ["partition=3/40", [3, 40]],
