@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 const QUICK_JAVA = "test/engines/spark/quick-java.ts";
@@ -28,6 +29,8 @@ export default defineConfig({
       {
         test: {
           name: "unit",
+          // The source, as in tsconfig.json. test/install imports the build.
+          alias: { layoutbench: fileURLToPath(new URL("src/api/index.ts", import.meta.url)) },
           include: ["test/**/*.test.ts"],
           exclude: Object.keys(engineSuites).map((suite) => `**/*.${suite}.test.ts`),
           isolate: false,

@@ -1,11 +1,9 @@
-// Lets this process import the package's TypeScript, whatever tsconfig.json the working folder has.
+// Lets this process import a checkout's TypeScript, whatever tsconfig.json the working folder has.
 import { mkdir } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
-import { cacheFolder } from "../src/common/cache.js";
 
-const installed = import.meta.url.includes("/node_modules/");
-const compiled = installed ? cacheFolder() : fileURLToPath(new URL("../node_modules/.cache", import.meta.url));
-// Without the folder, tsx compiles in memory. A command that needs the cache says what is wrong with it.
+const compiled = fileURLToPath(new URL("../node_modules/.cache", import.meta.url));
+// Without the folder, tsx compiles in memory.
 await mkdir(compiled, { recursive: true }).catch(() => {});
 
 // tsx keeps compiled files in the temporary folder, which it looks up as it loads. It has no setting for that.

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { describe, expect, test } from "vitest";
 import { shippedPath } from "../src/common/shipped.ts";
-import { ENGINE_NAMES, ROW_STORES } from "../src/engines/registry.ts";
+import { engineNames, ROW_STORES } from "../src/engines/registry.ts";
 
 const read = (path) => readFileSync(shippedPath(path), "utf8");
 const folderOf = (path) => path.match(/^(src\/)?[^/]+\//)[0];
@@ -17,7 +17,7 @@ const FILES = ["datagen", "src"].flatMap((root) =>
 /** The rows of the architecture page's first table. */
 const ORDER = [...read("docs/architecture.md").matchAll(/^\| `(datagen\/|src\/\w+\/)` \|/gm)].map(([, name]) => name);
 
-const NAME = [...ENGINE_NAMES, ...ROW_STORES.flatMap(({ name, server }) => [name, ...server.schemes])].join("|");
+const NAME = [...engineNames(), ...ROW_STORES.flatMap(({ name, server }) => [name, ...server.schemes])].join("|");
 const ENGINE_TESTS = [
   // Only a comparison counts for DuckDB, as "duckdb" also says whose answer is the reference.
   `"(?!duckdb)(${NAME})(://)?"`,

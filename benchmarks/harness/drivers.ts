@@ -3,7 +3,7 @@ import { DuckDBInstance } from "@duckdb/node-api";
 import hive from "hive-driver";
 import mysql from "mysql2/promise";
 import pg from "pg";
-import { cacheFolder } from "../../src/common/cache.js";
+import { cacheFolder } from "../../src/common/cache.ts";
 import { whyUnavailable } from "../../src/engines/choose-engine.ts";
 import { databaseName, newRunId } from "../../src/engines/database-name.ts";
 import { duckdb } from "../../src/engines/duckdb/duckdb-engine.ts";

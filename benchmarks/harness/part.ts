@@ -1,7 +1,7 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { createWorkFolder } from "../../src/cluster/work-folder.ts";
-import { cacheFolder } from "../../src/common/cache.js";
+import { cacheFolder } from "../../src/common/cache.ts";
 
 export interface Options {
   small: number;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, symlink } from "node:fs/promises";
 import { join } from "node:path";
-import { cacheFolder } from "../../src/common/cache.js";
+import { cacheFolder } from "../../src/common/cache.ts";
 import { retailDataset } from "../../src/dataset/retail-dataset.ts";
 import { RunFolder } from "../../src/record/run-folder.ts";
 import type { Metering, Phase } from "./metered-cli.ts";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { devNull } from "node:os";
 import { median } from "../../src/analysis/statistics.ts";
 import { LOOPBACK } from "../../src/cluster/ports.ts";
-import { cacheFolder } from "../../src/common/cache.js";
+import { cacheFolder } from "../../src/common/cache.ts";
 import { Duck } from "../../src/common/duckdb.ts";
 import { formatBytes, plural } from "../../src/common/format.ts";
 import type { TableFiles } from "../../src/common/table.ts";

@@ -16,7 +16,7 @@ import { TABLE_OPTIONS } from "../advisor/trace-workload.ts";
 import { adviceDdl } from "../advisor/verification/advice-ddl.ts";
 import { type AdviceScenario, adviceScenario } from "../advisor/verification/advice-scenario.ts";
 import { compareWithRun } from "../advisor/verification/compare-with-run.ts";
-import { cacheFolder } from "../common/cache.js";
+import { cacheFolder } from "../common/cache.ts";
 import { quoteIdentifier } from "../common/duckdb.ts";
 import { checkNewFolder } from "../common/output.ts";
 import type { Progress } from "../common/progress.ts";

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { ClusterSize } from "../advisor/movement/movement.ts";
 import { datasetSection } from "../advisor/tables/scenario-tables.ts";
-import { cacheFolder } from "../common/cache.js";
+import { cacheFolder } from "../common/cache.ts";
 import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
 import {
@@ -26,7 +26,7 @@ export interface Rules {
   why: string;
 }
 
-const ADVISABLE = ENGINES.filter(isAdvisable);
+const advisable = () => ENGINES.filter(isAdvisable);
 const rules = (engine: AdvisableEngine, why: string): Rules => ({
   engine,
   why: `Advising for ${engine.name}, ${why}.`,
@@ -50,7 +50,7 @@ export function namedRules({ engine: name, url, nodes }: AdviseOptions): Rules |
     );
   }
   if (isAdvisable(engine)) return rules(engine, named ? "as asked" : "which --url leads to");
-  const others = ADVISABLE.map((each) => each.name);
+  const others = advisable().map((each) => each.name);
   throw new InputError(
     `${engine.name} moves no rows between nodes, so it has no use for a distribution key. Use --engine ${formatList(others, "disjunction")}; it need not be installed.`,
   );
@@ -66,18 +66,18 @@ export const engineOptions = ({ env }: Context, { url, nodes, containers, resour
 });
 
 export async function defaultRules(context: Context, options: AdviseOptions, logged: string[]): Promise<Rules> {
-  const writers = ADVISABLE.filter(({ name }) => logged.includes(name));
+  const writers = advisable().filter(({ name }) => logged.includes(name));
   if (writers.length > 1) {
     throw new InputError(
       `The logs are from ${formatList(writers.map(({ name }) => name))}, whose rules differ. Name one with --engine.`,
     );
   }
   if (writers[0]) return rules(writers[0], "which wrote the logs");
-  for (const engine of ADVISABLE.filter(({ onlyWhenNamed }) => !onlyWhenNamed)) {
+  for (const engine of advisable().filter(({ onlyWhenNamed }) => !onlyWhenNamed)) {
     const { available } = await engine.check(requestFor(engine, engineOptions(context, options)));
     if (available) return rules(engine, "the first engine that shuffles and can run here; --engine names another");
   }
-  return rules(ADVISABLE[0] as AdvisableEngine, "as no engine that shuffles can run here; --engine names another");
+  return rules(advisable()[0] as AdvisableEngine, "as no engine that shuffles can run here; --engine names another");
 }
 
 export const wantedFor = (engine: Engine, { engine: name, url }: AdviseOptions): Wanted => ({

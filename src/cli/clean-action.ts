@@ -2,7 +2,7 @@ import { rm } from "node:fs/promises";
 import { listResources, type Resource } from "../cluster/containers/leftovers.ts";
 import { findRuntime } from "../cluster/containers/runtime.ts";
 import { listWorkFolders } from "../cluster/work-folder.ts";
-import { cacheFolder } from "../common/cache.js";
+import { cacheFolder } from "../common/cache.ts";
 import { InputError, messageOf } from "../common/errors.ts";
 import { formatList, plural } from "../common/format.ts";
 import { groupBy } from "../common/group-by.ts";

@@ -6,7 +6,7 @@ import { type Context, EXIT, printResult } from "./context.ts";
 import { gateExit, thresholdOption } from "./gate-options.ts";
 import { command, storedFlags } from "./options.ts";
 
-interface Options {
+export interface CompareOptions {
   json?: boolean;
   markdown?: boolean;
   failOnRegression?: boolean;
@@ -16,7 +16,12 @@ interface Options {
   newEngine?: string;
 }
 
-async function compareAction(context: Context, oldPath: string, newPath: string, options: Options): Promise<void> {
+async function compareAction(
+  context: Context,
+  oldPath: string,
+  newPath: string,
+  options: CompareOptions,
+): Promise<void> {
   const { numbered, openRuns } = await import("../compare/open-runs.ts");
   const { enginesForOneRun, settleRuns } = await import("../compare/settle.ts");
   const { MARKDOWN, TERMINAL } = await import("../report/text-format.ts");
@@ -28,9 +33,9 @@ async function compareAction(context: Context, oldPath: string, newPath: string,
 
   function judge<Run extends Named, Comparison extends Gate & { engines: { cells: Judged[] }[] }>(
     runs: Run[],
-    compare: (before: Run, after: Run, options: Options & { calibration?: Run[] }) => Comparison,
+    compare: (before: Run, after: Run, options: CompareOptions & { calibration?: Run[] }) => Comparison,
     render: (comparison: Comparison, format: typeof TERMINAL) => string,
-    inOneRun?: (before: Run, after: Run, options: Options) => string[] | undefined,
+    inOneRun?: (before: Run, after: Run, options: CompareOptions) => string[] | undefined,
   ): void {
     const [before, after, ...calibration] = runs as [Run, Run, ...Run[]];
     const comparison = compare(before, after, { ...options, calibration: options.calibrate && calibration });

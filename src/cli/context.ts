@@ -16,14 +16,12 @@ export interface Surroundings {
 
 export interface Context extends Surroundings {
   exitCode: number;
+  /** The result under `--json`. It is printed when the command ends, so that a later error joins the same document. */
+  jsonResult?: unknown;
 }
 
 /** Prints a command's result: `value` under `--json`, otherwise the text. */
-export function printResult(
-  { stdout }: Context,
-  { json }: { json?: boolean },
-  value: unknown,
-  text: () => string,
-): void {
-  stdout.write(json ? `${JSON.stringify(value, null, 2)}\n` : `${text().trimEnd()}\n`);
+export function printResult(context: Context, { json }: { json?: boolean }, value: unknown, text: () => string): void {
+  if (json) context.jsonResult = value;
+  else context.stdout.write(`${text().trimEnd()}\n`);
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { cacheFolder } from "../common/cache.js";
+import { cacheFolder } from "../common/cache.ts";
 import { type Context, printResult } from "./context.ts";
 import { command, DEFAULT_SEED, layoutOption, nodesOption, scaleOption } from "./options.ts";
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { freeDiskBytes } from "../cluster/machine.ts";
-import { cacheFolder } from "../common/cache.js";
+import { cacheFolder } from "../common/cache.ts";
 import { formatBytes, plural } from "../common/format.ts";
 import { orUnknown } from "../report/figures.ts";
 import { type Context, printResult } from "./context.ts";

@@ -1,5 +1,5 @@
 import { fewestRounds } from "../analysis/verdict.ts";
-import { cacheFolder } from "../common/cache.js";
+import { cacheFolder } from "../common/cache.ts";
 import { formatBytes, plural } from "../common/format.ts";
 import { checkNewFolder, checkWritable } from "../common/output.ts";
 import { chooseAmong, engineArgument } from "../engines/choose-engine.ts";

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { cacheFolder } from "../common/cache.js";
+import { cacheFolder } from "../common/cache.ts";
 import { plural } from "../common/format.ts";
 import { shellCommand } from "../common/shell.ts";
 import type { TableOptions } from "../dataset/table-options.ts";

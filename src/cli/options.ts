@@ -71,6 +71,6 @@ export function storedFlags(values: Record<string, string | number | boolean | s
 export function command(name: string, description: string, example: string): Command {
   return new Command(name)
     .description(description)
-    .option("--json", "print the result as JSON")
+    .option("--json", "print the result, or the error, as JSON")
     .addHelpText("after", `\nExample:\n  layoutbench ${name} ${example}`.trimEnd());
 }

@@ -1,8 +1,4 @@
 import { Command, CommanderError } from "commander";
-import { GeneratorInputError } from "../../datagen/spec.ts";
-import { cacheFolder } from "../common/cache.js";
-import { InputError, messageOf } from "../common/errors.ts";
-import { fileFault } from "../common/file-fault.ts";
 import { shippedPath } from "../common/shipped.ts";
 import { TOOL_VERSION } from "../common/tool-version.ts";
 import { adviseCommand } from "./advise-command.ts";
@@ -13,6 +9,7 @@ import { type Context, EXIT, type Surroundings } from "./context.ts";
 import { ddlCommand } from "./ddl-command.ts";
 import { doctorCommand } from "./doctor-command.ts";
 import { extractCommand } from "./extract-command.ts";
+import { describeFailure, type Failure } from "./failure.ts";
 import { generateCommand } from "./generate-command.ts";
 import { initCommand } from "./init-command.ts";
 import { inspectCommand } from "./inspect-command.ts";
@@ -67,22 +64,39 @@ export function createProgram(context: Context): Command {
   return program.showHelpAfterError("See layoutbench --help.");
 }
 
+/** Read from the arguments themselves, since the error may be that they cannot be parsed. */
+function asksForJson(args: string[]): boolean {
+  const end = args.indexOf("--");
+  return (end < 0 ? args : args.slice(0, end)).includes("--json");
+}
+
+async function reportFailure(error: unknown, { stderr, env, signal }: Context): Promise<Failure | undefined> {
+  if (error instanceof CommanderError) {
+    // Commander has already printed its message, the help or the version.
+    return error.exitCode === 0 ? undefined : describeFailure(error, env);
+  }
+  if (signal.aborted) return { kind: "interrupted", message: "Interrupted." };
+  const failure = describeFailure(error, env);
+  const text = env.LAYOUTBENCH_DEBUG && error instanceof Error ? error.stack : failure.message;
+  const { printable } = await import("../report/terminal.ts");
+  stderr.write(`${printable(text ?? "")}\n`);
+  return failure;
+}
+
 /** The command line as a function of its arguments. Returns the exit code. */
 export async function runCli(args: string[], surroundings: Surroundings): Promise<number> {
   const context: Context = { ...surroundings, exitCode: EXIT.ok };
+  let failure: Failure | undefined;
   try {
     await createProgram(context).parseAsync(args, { from: "user" });
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.badInput;
-    if (context.signal.aborted) return EXIT.interrupted;
-    const fault = fileFault(error) ?? (error instanceof GeneratorInputError ? error : undefined);
-    const badInput = fault || error instanceof InputError;
-    const inCache = fault?.message.includes(cacheFolder(context.env));
-    const message = `${messageOf(fault ?? error)}${inCache ? " This is the cache, which LAYOUTBENCH_CACHE moves." : ""}`;
-    const text = context.env.LAYOUTBENCH_DEBUG && error instanceof Error ? error.stack : message;
-    const { printable } = await import("../report/terminal.ts");
-    context.stderr.write(`${printable(text ?? "")}\n`);
-    context.exitCode = badInput ? EXIT.badInput : EXIT.failed;
+    failure = await reportFailure(error, context);
   }
-  return context.signal.aborted ? EXIT.interrupted : context.exitCode;
+  if (context.signal.aborted) context.exitCode = EXIT.interrupted;
+  else if (failure) context.exitCode = failure.kind === "input" ? EXIT.badInput : EXIT.failed;
+
+  let json = context.jsonResult;
+  if (failure && asksForJson(args)) json = { ...(json as object), error: { ...failure, exitCode: context.exitCode } };
+  if (json !== undefined) context.stdout.write(`${JSON.stringify(json, null, 2)}\n`);
+  return context.exitCode;
 }

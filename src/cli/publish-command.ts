@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { cacheFolder } from "../common/cache.js";
+import { cacheFolder } from "../common/cache.ts";
 import { InputError } from "../common/errors.ts";
 import { plural } from "../common/format.ts";
 import { type Context, EXIT, printResult } from "./context.ts";

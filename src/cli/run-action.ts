@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type RunAnalysis, runSucceeded } from "../analysis/analyse-run.ts";
-import { cacheFolder } from "../common/cache.js";
+import { cacheFolder } from "../common/cache.ts";
 import { InputError } from "../common/errors.ts";
 import { checkNewFolder, checkWritable } from "../common/output.ts";
 import { shellCommand } from "../common/shell.ts";
@@ -132,6 +132,13 @@ export async function performRuns(
   }
 }
 
+/** What `--json` prints of each scenario. */
+export interface RunOutput extends ReturnType<typeof runSummary> {
+  folder: string;
+  /** With `--fail-on-regression`: each later engine against the first. */
+  gate?: ReturnType<typeof gateRun>;
+}
+
 export async function runAction(
   context: Context,
   scenarios: string[],
@@ -149,7 +156,7 @@ export async function runAction(
   const { names, options } = earlier
     ? resumeOptions(earlier, scenarios, typed)
     : { names: scenarios, options: withDefaults };
-  const summaries: object[] = [];
+  const summaries: RunOutput[] = [];
   await performRuns(context, { names, options, resumed, earlier }, (analysis, folder, scenario) => {
     const gate = options.failOnRegression ? gateRun(analysis, options.threshold) : undefined;
     if (options.json) summaries.push({ folder, ...runSummary(analysis), gate });

@@ -1,4 +1,4 @@
-import { cacheFolder } from "../common/cache.js";
+import { cacheFolder } from "../common/cache.ts";
 import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
 import type { Server } from "../dataset/server-dataset.ts";

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { TABLE_NAMES } from "../../datagen/schema.ts";
 import { MAX_BUCKETS } from "../buckets/bucket-request.ts";
-import { cacheFolder } from "../common/cache.js";
+import { cacheFolder } from "../common/cache.ts";
 import { InputError } from "../common/errors.ts";
 import { suggest } from "../common/suggest.ts";
 import type { SkewSourceRequest } from "../skew/skew-source.ts";

@@ -3,7 +3,7 @@ import { suggest } from "../common/suggest.ts";
 import { schemeOf } from "./connecting/url.ts";
 import type { Availability, Engine, EngineRequest } from "./engine.ts";
 import { whyPrivate } from "./private-settings.ts";
-import { ENGINE_NAMES, ENGINES } from "./registry.ts";
+import { ENGINES, engineNames } from "./registry.ts";
 
 /** What choosing needs of an engine or a row store. */
 type Choice = Pick<Engine, "name" | "check" | "onlyWhenNamed"> & { defaultNodes?: number };
@@ -35,7 +35,7 @@ export function parseEngine(text: string): { engine: Engine; version?: string; s
   const [name = "", ...version] = head.split("@");
   const found = ENGINES.find((each) => each.name === name.toLowerCase());
   if (!found) {
-    const fix = name.includes(",") ? "Write a setting as in spark,NAME=VALUE." : suggest(name, ENGINE_NAMES);
+    const fix = name.includes(",") ? "Write a setting as in spark,NAME=VALUE." : suggest(name, engineNames());
     throw new InputError(`There is no engine "${name}". ${fix}`);
   }
   const settings = Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/s, 2)));

@@ -70,7 +70,7 @@ export function rowsToCsv(rows: readonly ResultRow[]): string {
 }
 
 /** What `--json` prints of a run. */
-export function runSummary(analysis: RunAnalysis): object {
+export function runSummary(analysis: RunAnalysis) {
   return {
     scenario: analysis.record.scenario.name,
     state: analysis.record.state,

@@ -90,4 +90,4 @@ export function checkAgainst<Schema extends z.ZodType>(
 }
 
 export const checkShape = (file: ScenarioFile): ScenarioInput =>
-  checkAgainst(file, scenarioSchema, "the scenario", scenarioJsonSchema);
+  checkAgainst(file, scenarioSchema(), "the scenario", scenarioJsonSchema);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ENGINE_NAMES } from "../engines/registry.ts";
+import { engineNames } from "../engines/registry.ts";
 import { CAUSES } from "./causes.ts";
 import { datasetSchema } from "./dataset-schema.ts";
 
@@ -8,7 +8,7 @@ export const MAX_BUCKETS = 1024;
 const UNIT_POWERS = "BKMGT";
 const name = z.string().min(1).max(200);
 const perEngine = <T extends z.ZodType>(value: T) =>
-  Object.fromEntries(ENGINE_NAMES.map((engine) => [engine, value.optional()]));
+  Object.fromEntries(engineNames().map((engine) => [engine, value.optional()]));
 
 const columnList = z
   .union([name, z.array(name).min(1)], "a column or a list of columns, such as [ss_item_sk]")
@@ -59,7 +59,9 @@ const table = z.strictObject({
 });
 
 const scalar = z.union([z.string(), z.number(), z.boolean()], "a text, a number, true or false");
-const settings = z.strictObject(perEngine(z.record(name, scalar)));
+
+// The parts that name engines are built at each use, since an engine may have been registered since.
+const settings = () => z.strictObject(perEngine(z.record(name, scalar)));
 
 const checks = {
   shuffle: z.boolean().nullable().optional().describe("Whether rows move to be joined or grouped"),
@@ -73,55 +75,62 @@ const checks = {
   maxOverMean: z.number().min(1).nullable().optional().describe("The fullest bucket's rows over the mean"),
 };
 
-const layout = z.strictObject({
-  description: z.string().default(""),
-  engines: z.array(z.enum(ENGINE_NAMES)).min(1).optional().describe("Other engines report the layout as unsupported"),
-  tables: z.record(name, table.nullable()).default({}),
-  settings: settings.default({}),
-  expect: z.record(name, z.strictObject({ ...checks, ...perEngine(z.strictObject(checks)) })).default({}),
-});
+const layout = () =>
+  z.strictObject({
+    description: z.string().default(""),
+    engines: z
+      .array(z.enum(engineNames()))
+      .min(1)
+      .optional()
+      .describe("Other engines report the layout as unsupported"),
+    tables: z.record(name, table.nullable()).default({}),
+    settings: settings().default({}),
+    expect: z.record(name, z.strictObject({ ...checks, ...perEngine(z.strictObject(checks)) })).default({}),
+  });
 
 const text = { sql: z.string().optional(), file: z.string().optional().describe("Relative to the scenario file") };
 
-const query = z.strictObject({
-  ...text,
-  description: z.string().default(""),
-  parameters: z
-    .record(
-      name,
-      z.union(
-        [scalar, z.strictObject({ fromScale: z.record(z.string(), scalar) })],
-        "a text, a number, true, false, or { fromScale: { 0: 50, 10: 100 } }",
-      ),
-    )
-    .default({})
-    .describe("Values for {{name}} in the SQL"),
-  variants: z
-    .array(z.strictObject({ ...text, engine: z.enum(ENGINE_NAMES).optional(), layout: name.optional() }))
-    .default([]),
-  reference: z.enum(["duckdb", "baseline"]).default("duckdb").describe("Whose answer counts as right"),
-});
-
-export const scenarioSchema = z
-  .strictObject({
+const query = () =>
+  z.strictObject({
+    ...text,
     description: z.string().default(""),
-    dataset: datasetSchema.default({ generator: "retail" }),
-    queries: z.record(name, query),
-    baseline: name.optional().describe("Default: the first layout"),
-    settings: settings.default({}).describe("Engine settings for every layout"),
-    layouts: z.record(name, layout.nullable()),
-  })
-  .meta({ title: "layoutbench scenario" });
+    parameters: z
+      .record(
+        name,
+        z.union(
+          [scalar, z.strictObject({ fromScale: z.record(z.string(), scalar) })],
+          "a text, a number, true, false, or { fromScale: { 0: 50, 10: 100 } }",
+        ),
+      )
+      .default({})
+      .describe("Values for {{name}} in the SQL"),
+    variants: z
+      .array(z.strictObject({ ...text, engine: z.enum(engineNames()).optional(), layout: name.optional() }))
+      .default([]),
+    reference: z.enum(["duckdb", "baseline"]).default("duckdb").describe("Whose answer counts as right"),
+  });
 
-export type ScenarioInput = z.output<typeof scenarioSchema>;
-export type LayoutInput = z.output<typeof layout>;
+export const scenarioSchema = () =>
+  z
+    .strictObject({
+      description: z.string().default(""),
+      dataset: datasetSchema.default({ generator: "retail" }),
+      queries: z.record(name, query()),
+      baseline: name.optional().describe("Default: the first layout"),
+      settings: settings().default({}).describe("Engine settings for every layout"),
+      layouts: z.record(name, layout().nullable()),
+    })
+    .meta({ title: "layoutbench scenario" });
+
+export type ScenarioInput = z.output<ReturnType<typeof scenarioSchema>>;
+export type LayoutInput = z.output<ReturnType<typeof layout>>;
 export type TableInput = z.output<typeof table>;
-export type QueryInput = z.output<typeof query>;
+export type QueryInput = z.output<ReturnType<typeof query>>;
 
-export const EMPTY_LAYOUT: LayoutInput = layout.parse({});
+export const EMPTY_LAYOUT: LayoutInput = layout().parse({});
 export const EMPTY_TABLE: TableInput = table.parse({});
 
 /** For editors; published as `scenarios/schema.json`. */
 export function scenarioJsonSchema(): z.core.JSONSchema.JSONSchema {
-  return z.toJSONSchema(scenarioSchema, { io: "input" });
+  return z.toJSONSchema(scenarioSchema(), { io: "input" });
 }

@@ -1,5 +1,6 @@
 import { formatWhole } from "../common/format.ts";
 import type { AuditFields, AuditLog } from "../engines/audit-log.ts";
+import type { Engine } from "../engines/engine.ts";
 import { ENGINES } from "../engines/registry.ts";
 import { unread } from "./classify.ts";
 
@@ -31,11 +32,19 @@ function mapNames(fields: AuditFields, spell: (name: string) => string): AuditFi
   return copy;
 }
 
-export const FORMATS: readonly Format[] = ENGINES.flatMap(({ name, auditLog }) => {
+function formatOf({ name, auditLog }: Engine): Format[] {
   if (!auditLog) return [];
   const file = mapNames(auditLog.file, (key) => key.toLowerCase());
   return [{ ...auditLog, engine: name, file, table: mapNames(auditLog.table, columnKey) }];
-});
+}
+
+let known = { engines: 0, formats: [] as Format[] };
+
+/** Asked for with every record, so the list is rebuilt only when an engine has been registered. */
+export function auditFormats(): readonly Format[] {
+  if (known.engines !== ENGINES.length) known = { engines: ENGINES.length, formats: ENGINES.flatMap(formatOf) };
+  return known.formats;
+}
 
 /** Empty where the record has none of the names, or NULL. */
 export function field({ fields }: AuditRecord, names: readonly string[]): string {

@@ -1,5 +1,5 @@
 import type { AuditCounter } from "./audit-counter.ts";
-import { type AuditRecord, FORMATS, type Format, MAX_RECORD_LENGTH, TOO_LONG } from "./audit-record.ts";
+import { type AuditRecord, auditFormats, type Format, MAX_RECORD_LENGTH, TOO_LONG } from "./audit-record.ts";
 import { type LeftOutVerdict, skipped, unread } from "./classify.ts";
 
 /** A logger's or grep's label, the time, and then a tag or the console's level, thread and method. */
@@ -30,7 +30,7 @@ function addPairs(text: string, fields: Map<string, string>): void {
 }
 
 const markedBy = (fields: Map<string, string>) =>
-  FORMATS.find((format) => fields.has(format.keyAfterStatement.toLowerCase()));
+  auditFormats().find((format) => fields.has(format.keyAfterStatement.toLowerCase()));
 
 /** The statement is not escaped, so it is what lies between the first `|Stmt=` and the last key that can follow it. */
 function parseText(body: string, time: string | undefined): Parsed {
@@ -38,13 +38,13 @@ function parseText(body: string, time: string | undefined): Parsed {
   const opening = /\|(stmt)=/i.exec(body);
   addPairs(opening ? body.slice(0, opening.index) : body, fields);
   if (!opening) {
-    const format = FORMATS.find(({ loads }) => loads.some(({ tables }) => fields.has(tables.toLowerCase())));
+    const format = auditFormats().find(({ loads }) => loads.some(({ tables }) => fields.has(tables.toLowerCase())));
     return format ? { format, fields, time } : INCOMPLETE;
   }
   const start = opening.index + opening[0].length;
   let format: Format | undefined = markedBy(fields);
   let end = format ? body.length : start - 1;
-  for (const candidate of format ? [] : FORMATS) {
+  for (const candidate of format ? [] : auditFormats()) {
     const at = body.lastIndexOf(`|${candidate.keyAfterStatement}=`);
     if (at > end) [format, end] = [candidate, at];
   }

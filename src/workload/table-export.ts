@@ -3,7 +3,7 @@ import { CsvError, parse } from "csv-parse";
 import { InputError } from "../common/errors.ts";
 import { formatBytes } from "../common/format.ts";
 import type { AuditCounter } from "./audit-counter.ts";
-import { columnKey, FORMATS, type Format } from "./audit-record.ts";
+import { auditFormats, columnKey, type Format } from "./audit-record.ts";
 import { unread } from "./classify.ts";
 
 export const MAX_ROW_BYTES = 16 * 2 ** 20;
@@ -26,9 +26,9 @@ export function findHeader(lines: string[]): Header | undefined {
     const columns = text.split(delimiter).map(columnKey);
     const found = (names: string[]) => names.filter((name) => columns.includes(name)).length;
     const score = ({ table }: Format) => found(Object.values(table).flat());
-    const [format] = FORMATS.filter(({ table }) => found(table.statement) && found(table.time)).sort(
-      (a, b) => score(b) - score(a),
-    );
+    const [format] = auditFormats()
+      .filter(({ table }) => found(table.statement) && found(table.time))
+      .sort((a, b) => score(b) - score(a));
     if (format) return { format, delimiter, columns, line: index + 1 };
   }
   return undefined;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { cacheFolder } from "../../src/common/cache.js";
+import { cacheFolder } from "../../src/common/cache.ts";
 import { cli, readResults } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 

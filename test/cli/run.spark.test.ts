@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { cacheFolder } from "../../src/common/cache.js";
+import { cacheFolder } from "../../src/common/cache.ts";
 import { cli, readResults } from "../support/cli.ts";
 import { filesUnder, tempFolder } from "../support/folders.ts";
 

@@ -59,8 +59,9 @@ test("bad input is exit code 2, with the cause", async () => {
     [[other], "The text of query q differs"],
     [[`${again}-missing`], "does not exist"],
     [[again, "--threshold", "-5"], "Give a percentage"],
-    [[again, "--json", "--markdown"], "cannot be used with"],
   ]) {
     expect(await gate(before, ...args)).toEqual({ code: 2, stdout: "", stderr: expect.stringContaining(message) });
   }
+  const { code, stdout } = await gate(before, again, "--json", "--markdown");
+  expect([code, JSON.parse(stdout).error.message]).toEqual([2, expect.stringContaining("cannot be used with")]);
 });

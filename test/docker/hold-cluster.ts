@@ -1,7 +1,7 @@
 // Usage: hold-cluster.ts IMAGE [keep]. Owns a container, a volume, a network and a work folder until it is ended.
 import { ContainerSet } from "../../src/cluster/containers/container-set.ts";
 import { createWorkFolder } from "../../src/cluster/work-folder.ts";
-import { cacheFolder } from "../../src/common/cache.js";
+import { cacheFolder } from "../../src/common/cache.ts";
 import { newRunId } from "../../src/engines/database-name.ts";
 import { testRuntime } from "./image.ts";
 

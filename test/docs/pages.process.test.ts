@@ -15,7 +15,7 @@ const faults = (find) => pages.flatMap((page) => find(page).map((fault) => `${pa
 const codeOf = (page) => [...page.spans, ...blocksOf(page, "sh")];
 
 test("no command hides in a block that is not marked sh", () => {
-  const known = ["sh", "yaml", "sql", "json", "md", "diff", "text"];
+  const known = ["sh", "yaml", "sql", "json", "js", "md", "diff", "text"];
   const hiding = ({ lang, text }) =>
     !known.includes(lang) || (lang !== "sh" && /^(\$|layoutbench|npm|npx) /m.test(text));
   expect(faults(({ blocks }) => blocks.filter(hiding).map(({ text }) => text))).toEqual([]);

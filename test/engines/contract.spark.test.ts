@@ -1,4 +1,4 @@
-import { cacheFolder } from "../../src/common/cache.js";
+import { cacheFolder } from "../../src/common/cache.ts";
 import { spark } from "../../src/engines/spark/spark-engine.ts";
 import { engineContract } from "./contract.ts";
 

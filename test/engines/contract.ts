@@ -213,14 +213,13 @@ export function engineContract(engine, request) {
     }
   });
 
-  if (engine.name !== "duckdb") {
-    test("the server itself ends a query at its limit, on further clients too", async () => {
-      const endless = "SELECT sum((a.id * b.id + c.id) % 7) FROM facts a, facts b, other c";
-      await sessions.plain.limitQueries(1, signal);
-      const clients = [sessions.plain, await sessions.plain.addClient(signal)];
-      await Promise.all(clients.map((client) => expect(client.query(endless, signal)).rejects.toThrow(/timeout/)));
-    });
-  }
+  test("the server itself ends a query at its limit, on further clients too", async ({ skip }) => {
+    skip(!cluster.ping && !sessions.plain.limitQueries, "an engine in this process has no server");
+    const endless = "SELECT sum((a.id * b.id + c.id) % 7) FROM facts a, facts b, other c";
+    await sessions.plain.limitQueries(1, signal);
+    const clients = [sessions.plain, await sessions.plain.addClient(signal)];
+    await Promise.all(clients.map((client) => expect(client.query(endless, signal)).rejects.toThrow(/timeout/)));
+  });
 
   test("dropping one layout leaves the others", async () => {
     await sessions.plain.drop();

@@ -1,10 +1,20 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { blocksOf, pageNamed } from "../docs/pages.ts";
 import { filesUnder, tempFolder } from "../support/folders.ts";
 import { starrocks } from "../workload/support.ts";
 import { COMMANDS, exampleOf, PLAN, ROOT, TINY_RUN } from "./support.ts";
@@ -24,6 +34,8 @@ async function repository() {
   }
   const git = ["git", "-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"];
   for (const args of [["init"], ["add", "."], ["commit", "-qm", "Test"]]) await run(folder, [...git, ...args]);
+  // In place of `npm ci`: packing needs the compilers.
+  symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"));
   return folder;
 }
 
@@ -34,7 +46,7 @@ const SOURCES = {
 
 const stamps = (folder) => filesUnder(folder).map((file) => `${file} ${statSync(file).mtimeMs}`);
 
-/** A project whose own settings would break the package's TypeScript, with a home and a TMPDIR of its own. */
+/** A CommonJS project with a broken tsconfig.json, and with a home and a TMPDIR of its own. */
 async function install(source) {
   const project = tempFolder({
     "package.json": '{ "type": "commonjs" }',
@@ -71,10 +83,11 @@ async function install(source) {
 }
 
 const installs = {};
+let checkout;
 beforeAll(async () => {
-  const folder = await repository();
+  checkout = await repository();
   const both = Object.entries(SOURCES).map(async ([name, source]) => {
-    installs[name] = await install(await source(folder));
+    installs[name] = await install(await source(checkout));
   });
   await Promise.all(both);
 });
@@ -92,10 +105,52 @@ test.concurrent.each(Object.keys(SOURCES))(
     expect(stdout).toContain("return-rate on duckdb");
     expect(readFileSync(join(project, "results/my-run/results.csv"), "utf8").match(/,ok,/g)).toHaveLength(4);
     expect(readFileSync(join(project, "results/my-run/report.html"), "utf8")).toContain("<svg");
-    expect(existsSync(join(modules, "vitest"))).toBe(false);
+    expect(["vitest", "tsx", "layoutbench/src"].filter((path) => existsSync(join(modules, path)))).toEqual([]);
     expectNoStrayFiles();
   },
 );
+
+describe("the library", () => {
+  test("runs the example of its page", async () => {
+    const { project, env } = installs["git URL"];
+    writeFileSync(join(project, "example.mjs"), blocksOf(pageNamed("docs/library.md"), "js")[0]);
+    const { stdout } = await run(project, ["node", "example.mjs"], env);
+    expect(stdout).toMatch(
+      /^natural: ok, [\d.]+ ms\nby-item: ok, [\d.]+ ms\nPasses the gate: (true|false)\n(Distribute \w+ by \w[\w,]*\n)+$/,
+    );
+  });
+
+  test("has declarations that fit the example and the toy engine, and that refuse mistakes", async () => {
+    const { project } = installs.tarball;
+    const files = {
+      "example.mts": blocksOf(pageNamed("docs/library.md"), "js")[0],
+      "toy.mts": readFileSync(join(ROOT, "test/api/toy-engine.ts"), "utf8"),
+      "mistakes.mts": `import { advise, readRun, run } from "layoutbench";
+        // @ts-expect-error
+        await run("skew", { scale: "big" });
+        // @ts-expect-error
+        readRun("a").record.noSuchKey;
+        // @ts-expect-error
+        (await advise("a")).recommendations[0].noSuchKey;`,
+    };
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(project, name), text);
+    const compilerOptions = { strict: true, noEmit: true, module: "nodenext", types: ["node"] };
+    writeFileSync(join(project, "check.json"), JSON.stringify({ compilerOptions, files: Object.keys(files) }));
+    const checked = await run(project, [join(ROOT, "node_modules/.bin/tsc"), "-p", "check.json"]).catch(
+      (error) => error,
+    );
+    expect([checked.stdout, checked.code]).toEqual(["", undefined]);
+  });
+});
+
+test("a checkout never runs a stale build", async () => {
+  const importIt = () => run(checkout, ["node", "--input-type=module", "-e", 'import "layoutbench"']);
+  await importIt();
+  const program = join(checkout, "src/cli/program.ts");
+  writeFileSync(program, readFileSync(program, "utf8").replace("Benchmark table", "Edited: table"));
+  expect((await run(checkout, ["npm", "run", "cli", "--", "--help"])).stdout).toContain("Edited: table");
+  await expect(importIt()).rejects.toThrow("npm run build");
+});
 
 describe("the example in each command's help", () => {
   /** Later options win, and make the work small. `run` has run above. */
@@ -125,7 +180,7 @@ describe("the example in each command's help", () => {
   test("writes only to the working folder and the cache", () => installs.tarball.expectNoStrayFiles());
 });
 
-test("Ctrl-C in a first run, which also ends the compiler, still leaves the reports", async () => {
+test("Ctrl-C in a first run still leaves the reports", async () => {
   const { project, env } = installs.tarball;
   const args = ["run", ...TINY_RUN, "--rounds", "200", "--out", "interrupted"];
   const child = spawn("node_modules/.bin/layoutbench", args, {

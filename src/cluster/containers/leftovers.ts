@@ -75,13 +75,18 @@ export async function removeCluster(docker: Docker, run: string): Promise<void> 
   if (errors.length > 0) throw errors[0];
 }
 
+/** Node's arguments for `remove-main`, which is beside this file both in the source and in the build. */
+function removalScript(): string[] {
+  const beside = (name: string) => fileURLToPath(new URL(name, import.meta.url));
+  if (import.meta.url.endsWith(".js")) return [beside("remove-main.js")];
+  return ["--import", pathToFileURL(shippedPath("bin/typescript.js")).href, beside("remove-main.ts")];
+}
+
 /** If this process exits first, as on a second Ctrl-C, one that outlives it removes the cluster. Returns the undo. */
 export function removeAtExit({ variables }: Runtime, run: string): () => void {
   const handOver = () => {
-    const loader = pathToFileURL(shippedPath("bin/typescript.js")).href;
-    const script = fileURLToPath(new URL("remove-main.ts", import.meta.url));
     const env = { ...process.env, ...variables };
-    spawn(process.execPath, ["--import", loader, script, run], { env, detached: true, stdio: "ignore" });
+    spawn(process.execPath, [...removalScript(), run], { env, detached: true, stdio: "ignore" });
   };
   process.on("exit", handOver);
   return () => process.off("exit", handOver);

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { waitFor } from "../../../src/cluster/waiting.ts";
-import { cacheFolder } from "../../../src/common/cache.js";
+import { cacheFolder } from "../../../src/common/cache.ts";
 import { Duck, quoteString, readParquet } from "../../../src/common/duckdb.ts";
 import { newRunId } from "../../../src/engines/database-name.ts";
 import { sparkHome } from "../../../src/engines/spark/install.ts";

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, syml
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { unlessAborted, waitFor } from "../../../src/cluster/waiting.ts";
-import { cacheFolder } from "../../../src/common/cache.js";
+import { cacheFolder } from "../../../src/common/cache.ts";
 import { Duck, readParquet } from "../../../src/common/duckdb.ts";
 import { InputError } from "../../../src/common/errors.ts";
 import { TooManyRows } from "../../../src/engines/engine.ts";

@@ -1,0 +1,29 @@
+// What `import … from "layoutbench"` gives. docs/library.md describes it.
+export { EngineFailure, InputError } from "../common/errors.ts";
+export type { Column, ColumnType, RangePartition, Row, TableFiles, TableLayout, Value } from "../common/table.ts";
+export type {
+  AdviceSupport,
+  Availability,
+  Bucketing,
+  Client,
+  Cluster,
+  Dialect,
+  Engine,
+  EngineRequest,
+  Evidence,
+  FillingSession,
+  Inspection,
+  LayoutDesign,
+  LayoutRequest,
+  Load,
+  ServerAccess,
+  Session,
+  StartContext,
+  Storage,
+} from "../engines/engine.ts";
+export { resultMeter, TooManyRows } from "../engines/engine.ts";
+export { type Operator, type QueryFacts, unknownFacts } from "../engines/facts.ts";
+export { registerEngine } from "../engines/registry.ts";
+export { type AdviceResult, advise, type Comparison, compare, type RunResult, run } from "./commands.ts";
+export type { AdviseOptions, CallOptions, CompareOptions, RunOptions } from "./options.ts";
+export { readRun, type StoredRun } from "./read-run.ts";
