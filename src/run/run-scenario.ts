@@ -1,21 +1,40 @@
 import { createWorkFolder } from "../cluster/work-folder.ts";
+import { plural } from "../common/format.ts";
 import { scrubber } from "../common/scrub.ts";
 import { isOnServer } from "../dataset/dataset.ts";
 import { SourceDatabase } from "../dataset/source-database.ts";
 import type { Target } from "../engines/choose-engine.ts";
+import type { TimedCell } from "../record/measurement.ts";
 import type { RunRecord } from "../record/record.ts";
 import { openEmptyTables } from "../scenario/empty-tables.ts";
-import { measureTargets } from "./measure-targets.ts";
+import { type ConcurrentClients, measureUnderLoad } from "./concurrency.ts";
 import { newRecord } from "./new-record.ts";
 import { findKeysAsWritten } from "./null-order.ts";
 import { References } from "./references.ts";
 import { reopen } from "./resume.ts";
+import { timeRounds } from "./rounds.ts";
 import { type RunContext, type RunEnvironment, runAndRecord } from "./run-and-record.ts";
 import type { RunPlan } from "./run-plan.ts";
 import { serverSources } from "./server-sources.ts";
-import { fileSources } from "./sources.ts";
+import { fileSources, type Sources } from "./sources.ts";
 import { TargetRun } from "./target-run.ts";
 
+/**
+ * The measuring method from end to end, or from where `earlier` stopped. However it ends, the engines are stopped and
+ * the record is saved.
+ */
+export async function runScenario(
+  plan: RunPlan,
+  { earlier, ...environment }: RunEnvironment & { earlier?: RunRecord },
+): Promise<{ record: RunRecord; error?: unknown }> {
+  const { scenario, method, command } = plan;
+  const record = earlier
+    ? reopen(earlier, method)
+    : newRecord({ command, scenario, method, dataset: { ...plan.dataset.identity, tables: [] } });
+  return await runAndRecord(record, environment, plan.cacheFolder, (run) => measureAll(plan, run));
+}
+
+/** Prepares the data and the reference answers, then measures the engines, together or in turn. */
 async function measureAll(plan: RunPlan, run: RunContext<RunRecord>): Promise<void> {
   const { dataset, scenario, targets, cacheFolder } = plan;
   const { record, store, progress, signal } = run;
@@ -51,17 +70,56 @@ async function measureAll(plan: RunPlan, run: RunContext<RunRecord>): Promise<vo
   for (const batch of batches) await measureTargets(batch, sources, references, run);
 }
 
-/**
- * The measuring method from end to end, or from where `earlier` stopped. However it ends, the engines are stopped and
- * the record is saved.
- */
-export async function runScenario(
-  plan: RunPlan,
-  { earlier, ...environment }: RunEnvironment & { earlier?: RunRecord },
-): Promise<{ record: RunRecord; error?: unknown }> {
-  const { scenario, method, command } = plan;
-  const record = earlier
-    ? reopen(earlier, method)
-    : newRecord({ command, scenario, method, dataset: { ...plan.dataset.identity, tables: [] } });
-  return await runAndRecord(record, environment, plan.cacheFolder, (run) => measureAll(plan, run));
+/** Takes engines that are up together through the method. One that fails drops out, and the others go on. */
+async function measureTargets(
+  targets: TargetRun[],
+  sources: Sources,
+  references: References,
+  { record, progress, timing, control }: RunContext<RunRecord>,
+): Promise<void> {
+  const { rounds, concurrency } = record.method;
+  const live = new Set(targets);
+  const onEach = async (work: (target: TargetRun) => unknown) => {
+    for (const target of live) {
+      try {
+        await work(target);
+        target.managed.signal.throwIfAborted();
+      } catch (error) {
+        target.managed.fail(error);
+        live.delete(target);
+        await target.managed.stop();
+      }
+    }
+  };
+  const dropFailedEngines = () => onEach(() => {});
+  const byTask = <T extends { cell: TimedCell }>(items: T[]) =>
+    record.tasks.map(({ name }) => items.filter(({ cell }) => cell.task === name));
+
+  try {
+    await onEach((target) => target.prepare(sources, references));
+    if (live.size === 0) return;
+    if (rounds > 0)
+      await progress.step(`Time ${plural(rounds, "round")}`, async (update) => {
+        const records = [...live].map((target) => target.record);
+        const timeControl = async (round: number) => control?.time(round, records);
+        await timeRounds(byTask([...live].flatMap((target) => target.trials(references))), timing, update, timeControl);
+        await dropFailedEngines();
+      });
+    await onEach((target) => progress.step("Collect plans and profiles", (update) => target.probe(update)));
+    if (concurrency && live.size > 0) {
+      await progress.step(`Measure under ${plural(concurrency, "client")}`, async (update) => {
+        const groups: ConcurrentClients[] = [];
+        await onEach(async (target) => groups.push(...(await target.concurrentClients(references, concurrency))));
+        await measureUnderLoad(byTask(groups), timing, update);
+      });
+    }
+    await dropFailedEngines();
+    for (const target of live) target.record.done = true;
+    timing.save();
+  } finally {
+    // All are stopped before a failure to stop one is raised.
+    const stops = [...live].map((target) => target.managed.stop());
+    await Promise.allSettled(stops);
+    await Promise.all(stops);
+  }
 }

@@ -11,12 +11,11 @@ import { machineText, scrubber } from "../../common/scrub.ts";
 import { isOnServer } from "../../dataset/dataset.ts";
 import { SourceDatabase } from "../../dataset/source-database.ts";
 import type { Target } from "../../engines/choose-engine.ts";
-import { databaseName, newRunId } from "../../engines/database-name.ts";
+import { newRunId } from "../../engines/database-name.ts";
 import type { Session } from "../../engines/engine.ts";
 import { type QueryFacts, unknownFacts } from "../../engines/facts.ts";
 import { checkCapacity } from "../../run/capacity.ts";
-import { designLayout } from "../../run/layout-design.ts";
-import { type Loaded, loadLayout } from "../../run/load-layout.ts";
+import { copySourceTables, type Loaded, loadLayout, openLayout, UnsupportedLayout } from "../../run/load.ts";
 import { serverSources } from "../../run/server-sources.ts";
 import { fileSources, type Sources } from "../../run/sources.ts";
 import { withTimeout } from "../../run/stopwatch.ts";
@@ -97,25 +96,17 @@ async function start(request: WhatIfRequest, cleanups: Cleanup[]) {
   );
   cleanups.push(() => cluster.stop());
   const watchdog = new Watchdog(cluster, request.signal);
-  const { signal } = watchdog;
-  const copy = databaseName(id, 0);
-  const copying = sources.copy?.bind(sources, cluster, copy);
-  if (copying)
-    await progress.step("Copy the source tables", (update) => watchdog.during(() => copying({ signal, update })));
+  const scrub = scrubber(machineText(target.request.cacheFolder), cluster.privateText);
+  const loading = { target, cluster, runId: id, sources, watchdog, scrub };
+  await copySourceTables(loading, progress);
 
   let opened = 0;
-  const open = (layout: Layout) => {
-    const design = designLayout(target, layout, {
-      database: databaseName(id, ++opened),
-      version: cluster.version,
-      copy,
+  const open = (layout: Layout) =>
+    openLayout(loading, layout, ++opened).catch((error) => {
+      if (!(error instanceof UnsupportedLayout)) throw error;
+      throw new InputError(`${target.label} cannot hold the advised layout: ${error.message}`);
     });
-    if (design.unsupported)
-      throw new InputError(`${target.label} cannot hold the advised layout: ${design.unsupported}`);
-    return cluster.open(design, signal);
-  };
-  const scrub = scrubber(machineText(target.request.cacheFolder), cluster.privateText);
-  return { plain, open, watchdog, loading: { sources, dialect: engine.dialect, signal, scrub } };
+  return { plain, open, watchdog, loading };
 }
 
 type Started = Awaited<ReturnType<typeof start>>;
@@ -131,11 +122,11 @@ async function plan(
   try {
     const sql = requote(standardSql(select, {}), engine.dialect);
     return engine.readEvidence(
-      await withTimeout(PLANNING_TIMEOUT_MS, loading.signal, (signal) => session.explain(sql, signal)),
+      await withTimeout(PLANNING_TIMEOUT_MS, watchdog.signal, (signal) => session.explain(sql, signal)),
     );
   } catch (error) {
     if (!(error instanceof EngineFailure)) await watchdog.examine();
-    loading.signal.throwIfAborted();
+    watchdog.signal.throwIfAborted();
     if (error instanceof EngineFailure) throw error;
     return unknownFacts(`The engine could not plan it: ${loading.scrub(messageOf(error))}`);
   }
@@ -160,7 +151,7 @@ async function judge(request: WhatIfRequest, started: Started, choice: Choice): 
   const session = await started.open(layout);
   const loaded: Loaded = { notes: [], settings: {}, tables: null };
   await progress.step("Load the advised layout", (update) =>
-    loadLayout(layout, loaded, { ...started.loading, session, update }),
+    loadLayout(started.loading, session, layout, loaded, update),
   );
   const planned: PlannedQuery[] = [];
   await progress.step("Plan the affected queries", async (update) => {
@@ -169,7 +160,7 @@ async function judge(request: WhatIfRequest, started: Started, choice: Choice): 
       planned.push({ query, facts: await plan(target, session, query.plan.select, started) });
     }
   });
-  await unlessAborted(session.drop(), started.loading.signal);
+  await unlessAborted(session.drop(), started.watchdog.signal);
   const circumstances = { tables: (loaded.tables ?? []).flatMap(storedTable), settings: loaded.settings, rules };
   return choice.recommendations.map((each) => judgeKey(each, planned, circumstances));
 }
