@@ -79,7 +79,7 @@ function gateRows(label: string, runs: readonly NamedRun[]): string[][] {
   const cells = (run: NamedRun) => run.targets.flatMap(cellsOf);
   const cases: Record<string, (run: NamedRun) => NamedRun[]> = {
     identical: (run) => [run],
-    "one cell 20% slower": (run) => identicalGroups(cells(run)).map((twins) => slowed(run, twins)),
+    "one cell 20% slower": (run) => identicalGroups(cells(run)).map((group) => slowed(run, group)),
     "all cells 20% slower": (run) => [slowed(run, cells(run))],
   };
   return Object.entries(cases).map(([name, versions]) => {

@@ -11,7 +11,7 @@ export interface Checksum {
 }
 
 async function measure(path: string, rows: number): Promise<Checksum> {
-  // The row count is summed too, so that a damaged receipt cannot pass.
+  // The row count is summed too, so that a damaged checksum file cannot pass.
   const checksum = { rows, bytes: 0, crc32: crc32(String(rows)) };
   // One buffer for the whole file: a stream's garbage would raise peak memory with scale.
   const buffer = Buffer.allocUnsafe(256 * 1024);
@@ -34,7 +34,7 @@ export async function writeChecksum(staging: string, chunk: Chunk, rows: number)
   return checksum;
 }
 
-/** The receipt of a file that is still exactly as it was written; undefined if it must be generated. */
+/** The checksum of a file that is still exactly as it was written; undefined if it must be generated. */
 export async function verifiedChecksum(out: string, chunk: Chunk): Promise<Checksum | undefined> {
   try {
     const recorded: Checksum = JSON.parse(await readFile(checksumPath(out, chunk), "utf8"));

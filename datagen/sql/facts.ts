@@ -10,7 +10,7 @@ const NEVER_NULL = ["item_sk", "ticket_number"];
 /** Money is in whole cents throughout, so that every sum is exact. */
 const percentOf = (cents: string, percent: string) => `((${cents}) * ${percent} // 100)`;
 
-/** What a return must agree on with its sale. Both tables draw it from the same dice. */
+/** What a return must agree on with its sale. Both tables draw it from the same generator. */
 function priceSteps(line: Random): Columns[] {
   return [
     {

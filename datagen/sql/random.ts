@@ -32,7 +32,7 @@ export class Random {
     this.#key = [name, ...key].join("/");
   }
 
-  /** Steps that add this dice's columns to a query. `counter` is a BIGINT below 2^32. */
+  /** Steps that add this generator's columns to a query. `counter` is a BIGINT below 2^32. */
   seedSteps(counter: string): Record<string, string>[] {
     const salted = (word: string, salt: number) => `xor(${word}, ${constantFor(this.#key, salt)})`;
     const column = (stage: string) => `${this.#name}_${stage}`;
@@ -45,7 +45,7 @@ export class Random {
     ];
   }
 
-  /** Independent draws from the columns that this dice has rolled. */
+  /** Independent draws from the columns that this generator has added. */
   fork(purpose: string): Random {
     return new Random(this.#name, this.#key, purpose);
   }

@@ -60,10 +60,10 @@ function productCycle({ scale, skew }: RetailSpec) {
   return { first, length: keyCounts(scale).items / 2 - first };
 }
 
-/** A row for each sales line of a chunk, in order, with its ticket's columns and its own `line` dice. */
+/** A row for each sales line of a chunk, in order, with its ticket's columns and its own `line` generator. */
 export function ticketLines(spec: RetailSpec, chunk: Chunk): { query: string; line: Random } {
   const keys = keyCounts(spec.scale);
-  // Each chunk has dice of its own, which keeps counters within 32 bits at any scale.
+  // Each chunk has random generators of its own, which keeps counters within 32 bits at any scale.
   const ticket = new Random("ticket", spec.seed, chunk.first);
   const line = new Random("line", spec.seed, chunk.first);
   const hours = HOURLY_PERCENT.flatMap((percent, index) => Array<number>(percent).fill(8 + index));

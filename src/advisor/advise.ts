@@ -12,7 +12,7 @@ import { type LeftOutStatements, nameTables, nothingRead, traceWorkload } from "
 import type { KeyVerdict } from "./verification/judge-keys.ts";
 import { type WhatIf, whatIf } from "./verification/what-if.ts";
 
-/** Each question loads the advised layout once more. */
+/** Each check loads the advised layout once more. */
 const MAX_OPTIMISER_CHECKS = 3;
 
 export interface AdviceRequest {
@@ -32,7 +32,7 @@ export interface AdviceRequest {
   signal: AbortSignal;
 }
 
-/** What came of asking the engine's optimiser. */
+/** The result of checking the advice against the engine's optimiser. */
 export interface OptimiserCheck {
   state: "checked" | "unchecked" | "failed";
   /** Null when it was checked. */
@@ -50,8 +50,8 @@ export interface Advised extends LeftOutStatements {
 
 type Choose = (unused: UnusedKey[]) => Promise<Choice>;
 
-/** Keys that the optimiser leaves unused are struck out and the choice is made again, until it uses them all. */
-async function settle(first: Choice, choose: Choose, optimiser: WhatIf, adopt: (choice: Choice) => void) {
+/** Excludes the keys that the optimiser does not use and chooses again, until it uses them all. */
+async function chooseUntilUsed(first: Choice, choose: Choose, optimiser: WhatIf, adopt: (choice: Choice) => void) {
   const unused: UnusedKey[] = [];
   let choice = first;
   for (let asked = 0; asked < MAX_OPTIMISER_CHECKS; asked++) {
@@ -67,7 +67,7 @@ async function settle(first: Choice, choose: Choose, optimiser: WhatIf, adopt: (
   );
 }
 
-/** A check that cannot be made costs the check, and never the advice. */
+/** If the check cannot be made, the advice is still returned, marked as unchecked or failed. */
 async function checkedChoice(request: AdviceRequest, tables: OpenTables, queries: TracedQuery[], choose: Choose) {
   const { optimiser, source, cacheFolder, progress, signal } = request;
   let choice = await choose([]);
@@ -93,7 +93,7 @@ async function checkedChoice(request: AdviceRequest, tables: OpenTables, queries
   try {
     await optimiser.confirm(tables.list, optimiser.target);
     await using engine = whatIf({ ...optimiser, queries, tables: tables.list, dataset, options, progress, signal });
-    const keys = await settle(choice, choose, engine, (better) => {
+    const keys = await chooseUntilUsed(choice, choose, engine, (better) => {
       choice = better;
     });
     return { choice, check: { state: "checked" as const, reason: null, keys } };
@@ -102,7 +102,7 @@ async function checkedChoice(request: AdviceRequest, tables: OpenTables, queries
     if (error instanceof InputError) return without(error.message);
     // The engine's own words may name a host, so they are shown and not stored.
     progress.notice(messageOf(error));
-    return without("The engine failed while it was being asked.", "failed");
+    return without("The engine failed during the check.", "failed");
   }
 }
 
@@ -115,7 +115,7 @@ export async function advise(request: AdviceRequest): Promise<Advised> {
   await using tables = await progress.step("Open the tables", (update) =>
     openTables(source, { names: named.names, cacheFolder, signal, update }),
   );
-  const { queries, ...leftOut } = await progress.step("Trace what each query moves", (update) =>
+  const { queries, ...leftOut } = await progress.step("Estimate each query's exchanges", (update) =>
     traceWorkload(named, { tables, rules: engine.bucketing.advice.movement, cluster }, { signal, update }),
   );
   if (queries.length === 0) throw nothingRead(leftOut, source, tables.notes);

@@ -32,14 +32,15 @@ function leaveOut({ unread, skipped }: LeftOutStatements, { usage, place }: Patt
   if (!(error instanceof Unreadable)) throw error;
   const list = error instanceof NoKnownTable ? skipped : unread;
   const same = list.find(({ reason }) => reason === error.message);
-  if (!same) list.push({ reason: error.message, runs: usage.runs, places: [place] });
-  else {
+  if (same) {
     same.runs += usage.runs;
     same.places.push(place);
+  } else {
+    list.push({ reason: error.message, runs: usage.runs, places: [place] });
   }
 }
 
-/** Parsing never waits, so without this an interrupt would go unheard. */
+/** Parsing never yields to the event loop, so without this Ctrl-C would be ignored. */
 async function yieldToInterrupts(signal: AbortSignal): Promise<void> {
   await new Promise(setImmediate);
   signal.throwIfAborted();
@@ -99,7 +100,7 @@ export function nothingRead(
       ...(all.length > MOST_REASONS ? [`  There are ${all.length - MOST_REASONS} more reasons.`] : []),
       ...tableNotes.slice(0, MOST_REASONS),
       ...(kind === "generator" && all.length > 0
-        ? [`The tables were taken to be the generated retail ones. ${TABLE_OPTIONS}`]
+        ? [`The tables were assumed to be the generated retail tables. ${TABLE_OPTIONS}`]
         : []),
     ].join("\n"),
   );

@@ -1,20 +1,23 @@
+import { sum } from "../common/lists.ts";
 import type { LoadedTable } from "../record/record.ts";
 
+/** How evenly rows are distributed over buckets or nodes. */
 export interface Balance {
   least: number;
   most: number;
-  /** 1 is even. A query waits for the fullest part. */
+  /** 1 is even. A query waits for the fullest one. */
   maxOverMean: number;
   empty: number;
 }
 
-/** Undefined when there are no rows to spread. */
+/** Undefined when there are no rows. */
 export function balanceOf(rows: readonly number[] | null): Balance | undefined {
-  const total = rows?.reduce((sum, count) => sum + count, 0);
+  const total = sum(rows ?? []);
   if (!rows || !total) return undefined;
-  const most = Math.max(...rows);
+  // There can be more buckets than a call takes arguments.
+  const most = rows.reduce((a, b) => Math.max(a, b));
   return {
-    least: Math.min(...rows),
+    least: rows.reduce((a, b) => Math.min(a, b)),
     most,
     maxOverMean: (most * rows.length) / total,
     empty: rows.filter((count) => count === 0).length,

@@ -1,4 +1,5 @@
 import { groupBy } from "../common/group-by.ts";
+import { sumOf } from "../common/lists.ts";
 import type { LayoutAnalysis, TargetAnalysis } from "./analyse-run.ts";
 import { geometricMean, loadNoise } from "./identical-layouts.ts";
 import { median } from "./statistics.ts";
@@ -13,10 +14,10 @@ export interface Payback {
   wholeLoad: number;
 }
 
-/** Each round's mean over the queries. It is arithmetic, as only milliseconds can pay for milliseconds. */
+/** Each round's mean over the queries. It is arithmetic, since it is set against a load time in milliseconds. */
 function averageQuery({ cells }: LayoutAnalysis): Series {
   const rounds = [...(cells[0]?.series.keys() ?? [])].filter((round) => cells.every(({ series }) => series.has(round)));
-  const total = (round: number) => cells.reduce((sum, { series }) => sum + (series.get(round) ?? 0), 0);
+  const total = (round: number) => sumOf(cells, ({ series }) => series.get(round) ?? 0);
   return new Map(rounds.map((round) => [round, total(round) / cells.length]));
 }
 
@@ -31,18 +32,18 @@ export function paybacks({ layouts, ranking }: TargetAnalysis): Map<string, Payb
   const overBaseline = (layout: LayoutAnalysis) => ranking.find(({ name }) => name === layout.name)?.overBaseline;
   const ranked = layouts.filter((layout) => layout === baseline || overBaseline(layout));
   const designs = [...groupBy(ranked, ({ variant }) => variant.physical).values()];
-  const timesOf = (twins: LayoutAnalysis[]) => geometricMean(twins.map(averageQuery));
-  const reference = timesOf(designs.find((twins) => twins.includes(baseline)) ?? []);
-  const others = designs.filter((twins) => !twins.includes(baseline));
+  const timesOf = (identical: LayoutAnalysis[]) => geometricMean(identical.map(averageQuery));
+  const reference = timesOf(designs.find((identical) => identical.includes(baseline)) ?? []);
+  const others = designs.filter((identical) => !identical.includes(baseline));
   const gap = loadNoise(layouts.flatMap(({ cells }) => cells));
   const totals = compareFamily(
-    others.map((twins) => [timesOf(twins), reference, gap]),
+    others.map((identical) => [timesOf(identical), reference, gap]),
     VERDICT_ALPHA,
   );
 
   return new Map(
     layouts.flatMap((layout): [string, Payback][] => {
-      const total = totals[others.findIndex((twins) => twins.includes(layout))];
+      const total = totals[others.findIndex((identical) => identical.includes(layout))];
       if (total?.verdict !== "faster" || overBaseline(layout)?.verdict !== "faster") return [];
       if (layout.loadMs === null) return [];
       const savedMs = median([...reference.values()]) * (1 - total.ratio);

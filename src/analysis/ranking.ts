@@ -6,7 +6,7 @@ export interface Candidate {
   name: string;
   /** One per task. */
   series: Series[];
-  /** Entrants that are physically the same share it. */
+  /** Candidates that are physically the same share it. */
   physical: string;
 }
 
@@ -14,11 +14,11 @@ export interface Ranked {
   name: string;
   /** Over all tasks; undefined for the baseline itself, or when the baseline is unranked. */
   overBaseline: Comparison | undefined;
-  /** The leader, and every entrant that no other beats. */
+  /** The leader, and every candidate that no other beats. */
   leads: boolean;
 }
 
-/** Entrants that are physically the same, with their times pooled over all tasks. */
+/** Candidates that are physically the same, with their times pooled over all tasks. */
 interface Design {
   names: string[];
   times: Series;
@@ -37,9 +37,9 @@ export function fewestRoundsToRank(designs: number, tasks: number): number {
 
 function designsOf(candidates: readonly Candidate[]): Design[] {
   const timed = candidates.filter(({ series }) => geometricMean(series).size > 0);
-  return [...groupBy(timed, ({ physical }) => physical).values()].map((twins) => ({
-    names: twins.map(({ name }) => name),
-    times: geometricMean(twins.flatMap(({ series }) => series)),
+  return [...groupBy(timed, ({ physical }) => physical).values()].map((identical) => ({
+    names: identical.map(({ name }) => name),
+    times: geometricMean(identical.flatMap(({ series }) => series)),
   }));
 }
 

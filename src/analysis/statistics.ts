@@ -1,4 +1,5 @@
 import jStat from "jstat";
+import { sum } from "../common/lists.ts";
 
 export const ALPHA = 0.05;
 
@@ -10,8 +11,7 @@ export interface Interval {
 const ascending = (values: readonly number[]): number[] => values.toSorted((a, b) => a - b);
 const at = (values: ArrayLike<number>, index: number): number => values[index] ?? Number.NaN;
 
-export const mean = (values: readonly number[]): number =>
-  values.reduce((sum, value) => sum + value, 0) / values.length;
+export const mean = (values: readonly number[]): number => sum(values) / values.length;
 
 /** With linear interpolation between neighbours. */
 export function quantile(values: readonly number[], share: number): number {
@@ -30,15 +30,17 @@ function subsetSumCumulative(weights: readonly number[]): Float64Array {
   const key = ascending(weights).join();
   const known = cumulativeByWeights.get(key);
   if (known) return known;
-  const chance = new Float64Array(weights.reduce((sum, weight) => sum + weight, 1));
+  const chance = new Float64Array(sum(weights) + 1);
   chance[0] = 1;
   let reach = 0;
   for (const weight of weights) {
     reach += weight;
-    for (let sum = reach; sum >= 0; sum--)
-      chance[sum] = (at(chance, sum) + (sum >= weight ? at(chance, sum - weight) : 0)) / 2;
+    for (let total = reach; total >= 0; total--) {
+      const withWeight = total >= weight ? at(chance, total - weight) : 0;
+      chance[total] = (at(chance, total) + withWeight) / 2;
+    }
   }
-  for (let sum = 1; sum <= reach; sum++) chance[sum] = at(chance, sum) + at(chance, sum - 1);
+  for (let total = 1; total <= reach; total++) chance[total] = at(chance, total) + at(chance, total - 1);
   cumulativeByWeights.set(key, chance);
   return chance;
 }
@@ -57,9 +59,9 @@ export function signedRankP(differences: readonly number[]): number {
   const sizes = ascending(nonZero.map(Math.abs));
   // Doubled, so that a mean rank is a whole number.
   const ranks = nonZero.map((each) => sizes.indexOf(Math.abs(each)) + sizes.lastIndexOf(Math.abs(each)) + 2);
-  const sumOf = (sign: number) =>
-    ranks.reduce((sum, rank, index) => sum + (Math.sign(at(nonZero, index)) === sign ? rank : 0), 0);
-  return Math.min(1, 2 * at(subsetSumCumulative(ranks), Math.min(sumOf(1), sumOf(-1))));
+  const rankSum = (sign: number) => sum(ranks.filter((_, index) => Math.sign(at(nonZero, index)) === sign));
+  const statistic = Math.min(rankSum(1), rankSum(-1));
+  return Math.min(1, 2 * at(subsetSumCumulative(ranks), statistic));
 }
 
 /** The range of `values` without the `skip` smallest and the `skip` largest. */
@@ -73,6 +75,9 @@ export function hodgesLehmann(differences: readonly number[]): { estimate: numbe
   const means = differences.flatMap((first, index) => differences.slice(index).map((second) => (first + second) / 2));
   return { estimate: median(means), interval: innerInterval(means, signedRankCriticalValue(differences.length)) };
 }
+
+/** For a two-sided level. */
+export const normalQuantile = (alpha: number): number => jStat.normal.inv(1 - alpha / 2, 0, 1);
 
 export const tQuantile = (degreesOfFreedom: number): number => jStat.studentt.inv(1 - ALPHA / 2, degreesOfFreedom);
 
@@ -92,7 +97,8 @@ export function medianInterval(values: readonly number[]): Interval | null {
 export function holm(pValues: readonly number[]): number[] {
   const adjusted = new Array<number>(pValues.length);
   let floor = 0;
-  for (const [rank, [index, p]] of [...pValues.entries()].sort(([, a], [, b]) => a - b).entries()) {
+  const smallestFirst = [...pValues.entries()].sort(([, a], [, b]) => a - b);
+  for (const [rank, [index, p]] of smallestFirst.entries()) {
     floor = Math.max(floor, Math.min(1, p * (pValues.length - rank)));
     adjusted[index] = floor;
   }

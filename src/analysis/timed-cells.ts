@@ -19,7 +19,7 @@ export interface CellTimes {
   comparison: Comparison | undefined;
 }
 
-/** Gives the means to look up each cell of one task on one target. With a `reference`, they are judged as one family. */
+/** Returns a look-up for the cells of one task on one target. With a `reference`, they are compared with it as one family. */
 export function judgeTimes(
   cells: readonly TimedCell[],
   reference: TimedCell | undefined,

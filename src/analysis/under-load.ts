@@ -1,3 +1,4 @@
+import { sumOf } from "../common/lists.ts";
 import type { CellRecord } from "../record/record.ts";
 import { median, quantile } from "./statistics.ts";
 
@@ -21,7 +22,7 @@ export function underLoad(bursts: CellRecord["bursts"]): UnderLoad | undefined {
     latencies.length * (100 - percent) >= 100 ? quantile(latencies, percent / 100) : null;
   return {
     queries: latencies.length,
-    perSecond: (1000 * latencies.length) / bursts.reduce((sum, { ms }) => sum + ms, 0),
+    perSecond: (1000 * latencies.length) / sumOf(bursts, ({ ms }) => ms),
     perSecondRange: [Math.min(...rates), Math.max(...rates)],
     medianMs: median(latencies),
     p95Ms: percentile(95),

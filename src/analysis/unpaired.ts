@@ -1,7 +1,7 @@
 import jStat from "jstat";
 import type { MachineShift } from "./machine-speed.ts";
-import { ALPHA, holm, median } from "./statistics.ts";
-import { type Comparison, judgeShift, LOG_THRESHOLD, MAX_ROUNDS, type Shift } from "./verdict.ts";
+import { ALPHA, holm, median, normalQuantile } from "./statistics.ts";
+import { type Comparison, decisiveHalfWidth, judgeShift, MAX_ROUNDS, type Shift } from "./verdict.ts";
 
 /**
  * The standard deviation of a cell's log time from one identical run to the next, beyond what its samples show.
@@ -17,9 +17,6 @@ export const RUN_TO_RUN_BEYOND_CONTROL = 0.03;
 const MOST_EXACT_PAIRS = 10_000;
 const NEGLIGIBLE_CHANCE = 1e-15;
 const LOG_PRECISION = 1e-7;
-
-/** For a two-sided level. */
-export const normalQuantile = (alpha: number): number => jStat.normal.inv(1 - alpha / 2, 0, 1);
 
 /** The log ratio that a comparison must pass however many rounds it has, in a family of this size. */
 export const noiseFloor = (runToRun: number, family = 1): number =>
@@ -57,7 +54,8 @@ const chancesBySizes = new Map<string, Float64Array>();
 
 /** P(U = u) for every u, for Mann-Whitney's U of two samples from one distribution. */
 export function rankSumChances(m: number, n: number): Float64Array {
-  const chances = chancesBySizes.get(`${m},${n}`) ?? (m * n > MOST_EXACT_PAIRS ? normalChances : exactChances)(m, n);
+  const compute = m * n > MOST_EXACT_PAIRS ? normalChances : exactChances;
+  const chances = chancesBySizes.get(`${m},${n}`) ?? compute(m, n);
   chancesBySizes.set(`${m},${n}`, chances);
   return chances;
 }
@@ -118,9 +116,7 @@ function logShift(times: readonly number[], reference: readonly number[], runToR
 
 /** Only the samples' part of an interval narrows with more rounds. Null when the allowance alone is too wide. */
 function roundsNeeded({ estimate, interval, rounds }: Shift, runToRun: number, family: number): number | null {
-  const size = Math.abs(estimate);
-  const room =
-    size > LOG_THRESHOLD ? (size * normalQuantile(ALPHA)) / normalQuantile(ALPHA / family) : LOG_THRESHOLD - size;
+  const room = decisiveHalfWidth(estimate, ALPHA / family);
   const fixed = noiseFloor(runToRun) ** 2;
   if (room ** 2 <= fixed) return null;
   const sampled = interval ? ((interval.high - interval.low) / 2) ** 2 - fixed : 0;

@@ -1,5 +1,4 @@
-import jStat from "jstat";
-import { ALPHA, hodgesLehmann, holm, type Interval, signedRankP } from "./statistics.ts";
+import { ALPHA, hodgesLehmann, holm, type Interval, normalQuantile, signedRankP } from "./statistics.ts";
 
 /** A difference under 5% is not worth rewriting a table for, however sure we are of it. */
 export const THRESHOLD = 0.05;
@@ -64,14 +63,21 @@ export function fewestRounds(comparisons: number, alpha = VERDICT_ALPHA): number
   return Math.ceil(Math.log2((2 * Math.max(1, comparisons)) / alpha));
 }
 
-const zScore = (twoSidedAlpha: number): number => jStat.normal.inv(1 - twoSidedAlpha / 2, 0, 1);
+/**
+ * The half-width that a 95% interval must shrink to for a verdict: small enough to exclude no change after the
+ * correction for the family, or, for a small estimate, to fit inside the threshold.
+ */
+export function decisiveHalfWidth(estimate: number, correctedAlpha: number): number {
+  const size = Math.abs(estimate);
+  if (size <= LOG_THRESHOLD) return LOG_THRESHOLD - size;
+  return (size * normalQuantile(ALPHA)) / normalQuantile(correctedAlpha);
+}
 
-/** An interval narrows with the square root of the rounds; it must clear no change, or fit inside the threshold. */
+/** An interval narrows with the square root of the rounds. */
 function roundsNeeded({ estimate, interval, rounds }: Shift, family: number, alpha: number): number | null {
   const floor = Math.max(rounds + 1, fewestRounds(family, alpha));
   if (!interval) return floor;
-  const size = Math.abs(estimate);
-  const room = size > LOG_THRESHOLD ? (size * zScore(ALPHA)) / zScore(alpha / family) : LOG_THRESHOLD - size;
+  const room = decisiveHalfWidth(estimate, alpha / family);
   const needed = Math.max(floor, Math.ceil(rounds * ((interval.high - interval.low) / 2 / room) ** 2));
   return needed <= MAX_ROUNDS ? needed : null;
 }

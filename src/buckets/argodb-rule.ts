@@ -6,7 +6,7 @@ import { formatFigure, MB } from "./sizes.ts";
 const BUCKETS_PER_DISK = 5;
 const TARGET_BYTES = 50 * MB;
 /** Hive's hash multiplies by it, so a multiple of it would ignore all but the end of a key. */
-const BARRED = 31;
+const EXCLUDED_PRIME = 31;
 
 function isPrime(number: number): boolean {
   for (let divisor = 2; divisor * divisor <= number; divisor++) if (number % divisor === 0) return false;
@@ -17,9 +17,9 @@ function isPrime(number: number): boolean {
 function primeFrom(least: number): { buckets: number; text: string } {
   let buckets = withinLimit(least);
   while (!isPrime(buckets)) buckets++;
-  if (buckets !== BARRED) return { buckets, text: String(buckets) };
-  const next = primeFrom(BARRED + 1).buckets;
-  return { buckets: next, text: `${BARRED}, which the rule bars, so ${next}` };
+  if (buckets !== EXCLUDED_PRIME) return { buckets, text: String(buckets) };
+  const next = primeFrom(EXCLUDED_PRIME + 1).buckets;
+  return { buckets: next, text: `${EXCLUDED_PRIME}, which the rule excludes, so ${next}` };
 }
 
 function byDisks(disks: number): RuleAnswer {

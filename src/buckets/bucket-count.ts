@@ -40,7 +40,7 @@ function balanceStep(buckets: number, nodes: number): string {
   if (buckets % nodes === 0) return `${subject}, each node holds ${buckets / nodes}.`;
   const [least, busiest] = [Math.floor(buckets / nodes), buckets % nodes];
   const holders = busiest === 1 ? "1 node holds" : `${busiest} nodes hold`;
-  return `${subject}, ${holders} ${least + 1} and the rest ${least}: ${formatFigure(nodeImbalance(buckets, nodes))} times an even share, and a scan waits for the busiest. A multiple of ${nodes} is even.`;
+  return `${subject}, ${holders} ${least + 1} and the rest ${least}. The busiest node has ${formatFigure(nodeImbalance(buckets, nodes))} times an even share, and a scan waits for it. A multiple of ${nodes} would be even.`;
 }
 
 /** A bucket count per partition, with its arithmetic. `considered` is a count to set beside it. */
@@ -48,24 +48,28 @@ export function adviseBuckets(rule: BucketRule, request: BucketRequest, consider
   const { buckets, steps, nodes = request.nodes } = RULES[rule].answer(request);
   const { tables, compression, distinct } = request;
   withinLimit(buckets);
-  const consequences = (count: number) => [
-    ...(nodes === undefined ? [] : [balanceStep(count, nodes)]),
-    ...(distinct !== undefined && distinct < count
-      ? [`With ${plural(distinct, "distinct value")}, at least ${count - distinct} of ${count} buckets stay empty.`]
-      : []),
-    ...tables.map(
-      (table, index) =>
-        `${tableLabel(index, tables)}${plural(count, "bucket")} × ${plural(table.partitions, "partition")} = ${formatFigure(count * table.partitions)} in all, of about ${formatSize(partitionBytes(table, compression) / count)} each.`,
-    ),
-  ];
-  const other =
-    considered === undefined || considered === buckets
-      ? []
-      : [[`The rule gives ${buckets}, not ${considered}.`, ...consequences(considered)].join(" ")];
+  function consequences(count: number): string[] {
+    const lines = nodes === undefined ? [] : [balanceStep(count, nodes)];
+    if (distinct !== undefined && distinct < count) {
+      lines.push(
+        `With ${plural(distinct, "distinct value")}, at least ${count - distinct} of ${count} buckets stay empty.`,
+      );
+    }
+    for (const [index, table] of tables.entries()) {
+      const product = `${plural(count, "bucket")} × ${plural(table.partitions, "partition")} = ${formatFigure(count * table.partitions)}`;
+      const size = formatSize(partitionBytes(table, compression) / count);
+      lines.push(`${tableLabel(index, tables)}${product} in all, of about ${size} each.`);
+    }
+    return lines;
+  }
+  steps.push(...consequences(buckets));
+  if (considered !== undefined && considered !== buckets) {
+    steps.push([`The rule gives ${buckets}, not ${considered}.`, ...consequences(considered)].join(" "));
+  }
   return {
     buckets,
     rule,
-    steps: [...steps, ...consequences(buckets), ...other],
+    steps,
     tables: tables.map((table) => ({ ...table, bucketBytes: partitionBytes(table, compression) / buckets })),
     nodeImbalance: nodes === undefined ? null : nodeImbalance(buckets, nodes),
   };

@@ -25,7 +25,7 @@ export interface BucketRequest {
   distinct?: number;
 }
 
-/** What one rule makes of a question. */
+/** A rule's bucket count, with the arithmetic that leads to it. */
 export interface RuleAnswer {
   buckets: number;
   steps: string[];

@@ -25,7 +25,8 @@ function byTabletSize(request: BucketRequest, steps: string[]): { wanted: number
   const least = Math.ceil(Math.max(...tables.map((table) => partitionBytes(table, compression))) / limit);
   const smallest = Math.min(...counts);
   if (tables.length > 1) steps.push(`Joined tables share the smallest count, to keep tablets few: ${smallest}.`);
-  if (least > smallest) steps.push(`No tablet should pass ${formatSize(limit)}, which takes ${least}.`);
+  if (least > smallest)
+    steps.push(`No tablet should be larger than ${formatSize(limit)}, which needs ${plural(least, "bucket")}.`);
   return { wanted: Math.max(smallest, least), least };
 }
 

@@ -1,8 +1,7 @@
 import { cellsOf } from "../analysis/analyse-run.ts";
 import { DEFAULT_NOISE, type NoiseModel } from "../analysis/between-engines.ts";
 import { controlTime } from "../analysis/machine-speed.ts";
-import { ALPHA, locate, mean, tQuantile } from "../analysis/statistics.ts";
-import { normalQuantile } from "../analysis/unpaired.ts";
+import { ALPHA, locate, mean, normalQuantile, tQuantile } from "../analysis/statistics.ts";
 import { InputError } from "../common/errors.ts";
 import { formatList, plural } from "../common/format.ts";
 import { isSameRun, type Named, type NamedRun, namesakes, refuseIfAny, workDifferences } from "./comparable.ts";

@@ -28,7 +28,7 @@ export interface Unmatched extends Statement {
 }
 
 export interface LogPeriod extends Period {
-  /** Signatures that the other side lacks, the most CPU first. */
+  /** Digests that the other period lacks, the most CPU first. */
   unmatched: Unmatched[];
   unread: LeftOut[];
   /** Failed statements are among these. */
@@ -43,7 +43,7 @@ export interface Savings {
   unseenKeys: string[];
   before: LogPeriod;
   after: LogPeriod;
-  /** Of the counted signatures, as are `days`. */
+  /** Of the counted digests, as are `days`. */
   total: Saved;
   days: DaySaved[];
   /** Counted or not, the most CPU saved first. */

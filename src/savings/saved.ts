@@ -23,7 +23,7 @@ export const perFigure = <T>(value: (figure: Figure) => T) =>
 
 export const meanOf = ({ total, runs }: Measured): number | null => (runs > 0 ? total / runs : null);
 
-/** Each run is set against the average run before, so that running less often saves nothing. */
+/** Each run is compared with the average run before, so that running less often saves nothing. */
 export function savedAgainst(before: Usage, after: Usage): Saved {
   const saving = (figure: Figure): Saving | null => {
     const [mean, { total, runs }] = [meanOf(before[figure]), after[figure]];

@@ -94,9 +94,11 @@ export function usesKey(
     return isStar(syntax) || operands(syntax).some((operand) => !isStar(operand) && holdsKey(operand));
   }
   const named = namings(parts);
-  for (let known = 0; known < names.size; ) {
+  // An alias of an alias of the key is the key too.
+  let known: number;
+  do {
     known = names.size;
     for (const [name, value] of named) if (holdsKey(value)) names.add(name);
-  }
+  } while (names.size > known);
   return parts.flatMap(keysOf).some(holdsKey);
 }

@@ -1,6 +1,5 @@
 import { sumOf } from "../common/lists.ts";
 
-/** Rows per value. */
 export interface RowsPerValue {
   min: number;
   median: number;

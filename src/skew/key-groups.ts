@@ -26,7 +26,7 @@ const MEMORY_LIMIT = "768MB";
 /** Each thread needs its own part of the limit, and one thread of ours does the hashing. */
 const MAX_THREADS = 4;
 
-function keyValue(value: DuckDBValue): KeyValue {
+function keyValueOf(value: DuckDBValue): KeyValue {
   if (typeof value === "boolean") return Number(value);
   if (value === null || typeof value !== "object") return value;
   if (value instanceof DuckDBDateValue) return value.days;
@@ -44,7 +44,7 @@ export function keyValueText(value: KeyValue, type: ColumnType): Value {
 
 function readVector(vector: DuckDBVector): KeyValue[] {
   const values = new Array<KeyValue>(vector.itemCount);
-  for (let index = 0; index < values.length; index++) values[index] = keyValue(vector.getItem(index));
+  for (let index = 0; index < values.length; index++) values[index] = keyValueOf(vector.getItem(index));
   return values;
 }
 

@@ -1,3 +1,4 @@
+import { balanceOf } from "../analysis/balance.ts";
 import { InputError } from "../common/errors.ts";
 import { sum } from "../common/lists.ts";
 import type { Column, Value } from "../common/table.ts";
@@ -26,18 +27,18 @@ export interface Skew {
   histogram: HistogramBin[];
   /** By bucket number, summed over partitions. */
   bucketRows: number[];
-  /** The fullest bucket over the mean: how much longer the slowest task has to work. */
+  /** The fullest bucket's rows divided by the mean: how much longer the slowest task has to work. */
   maxOverMean: number;
   emptyBuckets: number;
 }
 
-export interface Bucketing {
+export interface BucketSpec {
   key: readonly Column[];
   buckets: number;
   hash: BucketHash;
 }
 
-export function hashSteps({ key, hash }: Pick<Bucketing, "key" | "hash">): HashStep[] {
+export function hashSteps({ key, hash }: Pick<BucketSpec, "key" | "hash">): HashStep[] {
   return key.map(({ name, type }) => {
     const step = hash.step(type);
     if (step) return step;
@@ -50,7 +51,7 @@ export function hashSteps({ key, hash }: Pick<Bucketing, "key" | "hash">): HashS
 /** Arithmetic on groups alone, wherever they were counted. It keeps none of them but the ten that it reports. */
 export async function measureSkew(
   batches: AsyncIterable<KeyGroups> | Iterable<KeyGroups>,
-  { key, buckets, hash }: Bucketing,
+  { key, buckets, hash }: BucketSpec,
 ): Promise<Skew> {
   const steps = hashSteps({ key, hash });
   const bucketRows = new Array<number>(buckets).fill(0);
@@ -91,8 +92,9 @@ interface Totals {
 }
 
 export function skewOf({ bucketRows, nullRows, top, bottom, frequencies }: Totals, key: readonly Column[]): Skew {
+  const balance = balanceOf(bucketRows);
+  if (!balance) throw new InputError("The table has no rows, so there is no skew to measure. Give one that has.");
   const total = sum(bucketRows);
-  if (total === 0) throw new InputError("The table has no rows, so there is no spread to measure. Give one that has.");
   const share = ({ key: values, rows, bucket }: BucketedValue): ValueShare => ({
     value: key.map(({ type }, column) => keyValueText(values[column] ?? null, type)),
     rows,
@@ -108,7 +110,7 @@ export function skewOf({ bucketRows, nullRows, top, bottom, frequencies }: Total
     spread: frequencies.spread(),
     histogram: frequencies.histogram(),
     bucketRows,
-    maxOverMean: (bucketRows.reduce((most, rows) => Math.max(most, rows)) * bucketRows.length) / total,
-    emptyBuckets: bucketRows.filter((rows) => rows === 0).length,
+    maxOverMean: balance.maxOverMean,
+    emptyBuckets: balance.empty,
   };
 }

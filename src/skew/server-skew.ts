@@ -7,7 +7,7 @@ import { statedTypes } from "../dataset/table-options.ts";
 import { type Hash, type KeyValue, LAST_DAY, LAST_MICRO } from "../engines/bucket-hash.ts";
 import { MAX_RESULT_ROWS, TooManyRows } from "../engines/engine.ts";
 import { Frequencies } from "./frequencies.ts";
-import { type Bucketing, hashSteps, measureSkew, type Skew, skewOf } from "./measure-skew.ts";
+import { type BucketSpec, hashSteps, measureSkew, type Skew, skewOf } from "./measure-skew.ts";
 import { type KeyColumn, resolveKey } from "./skew-source.ts";
 import { KEPT, TopValues } from "./top-values.ts";
 
@@ -15,8 +15,10 @@ export function keyValue(text: Value, type: ColumnType): KeyValue {
   if (text === null || type === "VARCHAR") return text;
   if (type === "BOOLEAN") return Number(/^(1|true)$/i.test(text));
   if (type === "BIGINT") return BigInt(text);
-  const endless = text === "infinity" ? 1n : text === "-infinity" ? -1n : 0n;
-  if (endless) return type === "DATE" ? Number(endless * LAST_DAY) : endless * LAST_MICRO;
+  if (text === "infinity" || text === "-infinity") {
+    const sign = text === "infinity" ? 1n : -1n;
+    return type === "DATE" ? Number(sign * LAST_DAY) : sign * LAST_MICRO;
+  }
   if (type === "DATE") return Date.parse(text) / 86_400_000;
   // Outside its ANSI mode, Spark writes a small decimal as 1.0E-9.
   const [digits = "", exponent = 0] = text.split("E");
@@ -43,7 +45,7 @@ UNION ALL ${extremes("DESC")}
 UNION ALL ${extremes("ASC")}`;
 }
 
-function readTotals(totals: Row[], { key, buckets, hash }: Bucketing): Skew {
+function readTotals(totals: Row[], { key, buckets, hash }: BucketSpec): Skew {
   const steps = hashSteps({ key, hash });
   const bucketRows = new Array<number>(buckets).fill(0);
   const [top, bottom, frequencies] = [new TopValues("most"), new TopValues("fewest"), new Frequencies()];
@@ -69,7 +71,7 @@ function readTotals(totals: Row[], { key, buckets, hash }: Bucketing): Skew {
   return skewOf({ bucketRows, nullRows, top, bottom, frequencies }, key);
 }
 
-export interface ServerSkewRequest extends Omit<Bucketing, "key"> {
+export interface ServerSkewRequest extends Omit<BucketSpec, "key"> {
   table: string;
   key: string[];
   types?: Record<string, string>;

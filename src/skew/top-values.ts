@@ -13,10 +13,11 @@ function compareValues(a: KeyValue, b: KeyValue): number {
   if (a === b) return 0;
   if (a === null || b === null) return a === null ? -1 : 1;
   if (a < b) return -1;
-  return a > b ? 1 : Number(Number.isNaN(a)) - Number(Number.isNaN(b));
+  if (a > b) return 1;
+  return Number(Number.isNaN(a)) - Number(Number.isNaN(b));
 }
 
-/** The five groups with the most or the fewest rows. Ties go to the lowest key, so the order of arrival is of no account. */
+/** The five groups with the most or the fewest rows. Ties go to the lowest key, so the order of arrival does not matter. */
 export class TopValues {
   readonly groups: BucketedValue[] = [];
   readonly #sign: number;

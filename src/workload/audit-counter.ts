@@ -1,5 +1,5 @@
 import { type AuditRecord, field, figure, MAX_RECORD_LENGTH, TOO_LONG, timeOf } from "./audit-record.ts";
-import { classify, type LeftOutVerdict, skipped, unread, type Verdict } from "./classify.ts";
+import { type Classification, classify, type LeftOutReason, skipped, unread } from "./classify.ts";
 import type { DigestGroups } from "./digest-groups.ts";
 import { type NormalizedSql, normalize } from "./normalize.ts";
 import { RecentIds } from "./recent-ids.ts";
@@ -13,24 +13,25 @@ const FAILED = skipped("Failed");
 const BAD_TIME = unread("Its time is missing or ambiguous. Write times as YYYY-MM-DD HH:MM:SS");
 const BAD_FIGURE = unread("A duration or a byte count is not a whole number. Export them without formatting");
 
-function judgeText(sql: string, { tokens, unbalanced, openComment }: NormalizedSql): Verdict {
+function classifyText(sql: string, { tokens, unbalanced, openComment }: NormalizedSql): Classification {
   // With its line breaks turned into spaces, nothing says where a comment ended.
   if (openComment && !/\n|\\n/.test(sql) && /\b(select|from|join|where|group\s+by)\b/i.test(openComment)) {
     return unread("The log has joined its lines, so a comment hides the rest of the statement");
   }
-  const verdict = classify(tokens);
-  if (verdict.is === "writer" && verdict.length < tokens.length && !tokens.includes("select")) return verdict;
+  const classification = classify(tokens);
+  if (classification.is === "writer" && classification.length < tokens.length && !tokens.includes("select"))
+    return classification;
   if (tokens.includes(";")) {
     const parts = tokens.join("\n").split("\n;\n");
-    if (parts.every((part) => classify(part.split("\n")).is === "skipped")) return verdict;
+    if (parts.every((part) => classify(part.split("\n")).is === "skipped")) return classification;
     return unread("The record holds several statements, and does not say which one its figures are for");
   }
   const cut = unbalanced || (!openComment && CUT_MARK.test(sql.slice(-200).trimEnd()));
   // A query that is cut before its FROM only seems to read no table.
-  return cut && (verdict.is !== "skipped" || /^(select|with|\()$/.test(tokens[0] ?? "")) ? CUT : verdict;
+  return cut && (classification.is !== "skipped" || /^(select|with|\()$/.test(tokens[0] ?? "")) ? CUT : classification;
 }
 
-function judge(record: AuditRecord, sql: string, normalized: NormalizedSql, database: string): Verdict {
+function classifyRecord(record: AuditRecord, sql: string, normalized: NormalizedSql, database: string): Classification {
   const { names, format } = record;
   const { tokens } = normalized;
   if (field(record, names.state).toUpperCase() === "ERR") return FAILED;
@@ -39,7 +40,7 @@ function judge(record: AuditRecord, sql: string, normalized: NormalizedSql, data
   if (internal || /^(true|1)$/i.test(field(record, names.internal))) {
     return skipped("The engine's own work, such as statistics");
   }
-  return judgeText(sql, normalized);
+  return classifyText(sql, normalized);
 }
 
 /** Counts the records of all logs, each once. */
@@ -56,9 +57,9 @@ export class AuditCounter {
   }
 
   /** For text that is not even a record. */
-  reject(verdict: LeftOutVerdict, place: string): void {
+  reject(classification: LeftOutReason, place: string): void {
     this.records++;
-    this.#groups.leaveOut(verdict, 1, place);
+    this.#groups.leaveOut(classification, 1, place);
   }
 
   add(path: string, record: AuditRecord): void {
@@ -92,16 +93,16 @@ export class AuditCounter {
       latencyMs: load ? load.ms : figure(field(record, names.latencyMs)),
       shuffleBytes: figure(field(record, names.shuffleBytes)),
     };
-    let verdict = load?.failed ? FAILED : judge(record, sql, normalized, database);
-    if (verdict.is === "query" || verdict.is === "writer") {
-      if (day === null) verdict = BAD_TIME;
-      else if ([run.cpuMs, run.latencyMs, run.shuffleBytes].some(Number.isNaN)) verdict = BAD_FIGURE;
+    let classification = load?.failed ? FAILED : classifyRecord(record, sql, normalized, database);
+    if (classification.is === "query" || classification.is === "writer") {
+      if (day === null) classification = BAD_TIME;
+      else if ([run.cpuMs, run.latencyMs, run.shuffleBytes].some(Number.isNaN)) classification = BAD_FIGURE;
     }
     const statement: Statement = {
       sql,
       quoting: "log",
       tokens: normalized.tokens,
-      verdict,
+      classification,
       place,
       catalog: catalog === "" || catalog === format.ownCatalog ? null : catalog,
       database: database || null,
@@ -109,12 +110,12 @@ export class AuditCounter {
     };
     const sqlDigest = digestOf(statement);
     if (this.#isRepeat(load?.label ?? field(record, names.id), sqlDigest)) {
-      const verdict = skipped("A second record of one run, such as a slow query's");
-      addStatement(this.#groups, { ...statement, verdict }, run, sqlDigest);
+      const classification = skipped("A second record of one run, such as a slow query's");
+      addStatement(this.#groups, { ...statement, classification }, run, sqlDigest);
     } else addStatement(this.#groups, statement, run, sqlDigest);
   }
 
-  /** With the signature, as a statement that is not planned may carry the id of the one before it. */
+  /** The digest is part of the key, as a statement that is not planned may have the id of the one before it. */
   #isRepeat(id: string, sqlDigest: string): boolean {
     if (/^(NaN|[0-]*)$/.test(id)) return false;
     this.#seen ??= new RecentIds(REMEMBERED_IDS);

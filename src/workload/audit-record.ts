@@ -71,6 +71,7 @@ export function timeOf(text: string): string | null {
   const match = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[\sT]+(\d\d?):(\d\d)(?::(\d\d))?|$)/.exec(text);
   if (!match || Number(match[2]) > 12 || Number(match[3]) > 31) return null;
   const [, year, month = "", day = "", clock = "0", minute = "00", second = "00"] = match;
-  const hour = /[ap]m$/i.test(text) ? String((Number(clock) % 12) + (/pm$/i.test(text) ? 12 : 0)) : clock;
+  const afternoon = /pm$/i.test(text) ? 12 : 0;
+  const hour = /[ap]m$/i.test(text) ? String((Number(clock) % 12) + afternoon) : clock;
   return `${year}-${month.padStart(2, "0")}-${day.padStart(2, "0")} ${hour.padStart(2, "0")}:${minute}:${second}`;
 }

@@ -1,15 +1,15 @@
 import { onlyParentheses, outermost } from "../sql/brackets.ts";
 import type { Writer } from "./workload.ts";
 
-export type LeftOutVerdict = { is: "skipped" | "unread"; reason: string };
-export type Verdict =
+export type LeftOutReason = { is: "skipped" | "unread"; reason: string };
+export type Classification =
   | { is: "query" }
-  /** Only the first `length` tokens make its signature. */
+  /** Only the first `length` tokens make its digest. */
   | { is: "writer"; kind: Writer["kind"]; table: string[]; length: number }
-  | LeftOutVerdict;
+  | LeftOutReason;
 
-export const skipped = (reason: string): LeftOutVerdict => ({ is: "skipped", reason });
-export const unread = (reason: string): LeftOutVerdict => ({ is: "unread", reason });
+export const skipped = (reason: string): LeftOutReason => ({ is: "skipped", reason });
+export const unread = (reason: string): LeftOutReason => ({ is: "unread", reason });
 
 const QUERIES = new Set(["select", "with", "from", "("]);
 const WRITERS = new Map<string, Writer["kind"]>([
@@ -45,7 +45,7 @@ function verbAfterCtes(tokens: string[]): number {
   return Math.max(0, at);
 }
 
-function writer(tokens: string[], verb: number, kind: Writer["kind"]): Verdict {
+function writer(tokens: string[], verb: number, kind: Writer["kind"]): Classification {
   let at = kind === "load" ? tokens.indexOf("into") : verb + 1;
   while (BEFORE_TABLE.has(tokens[at] ?? "")) at++;
   const name = tokens[at];
@@ -58,7 +58,7 @@ function writer(tokens: string[], verb: number, kind: Writer["kind"]): Verdict {
 }
 
 /** What one statement is, from its tokens alone: a log's own flag for queries is unreliable. */
-export function classify(tokens: string[]): Verdict {
+export function classify(tokens: string[]): Classification {
   if (tokens.length === 0) return skipped("No statement");
   const verb = tokens[0] === "with" ? verbAfterCtes(tokens) : 0;
   const first = tokens[verb] as string;
@@ -66,8 +66,10 @@ export function classify(tokens: string[]): Verdict {
   const selects = tokens.includes("select") && tokens.includes("from");
   const kind = WRITERS.get(first);
   if (kind) {
-    const listsRows = () =>
-      /^values?$/.test(tokens[findOutside(tokens, (token) => /^(values?|select)$/.test(token))] ?? "");
+    const listsRows = () => {
+      const source = tokens[findOutside(tokens, (token) => /^(values?|select)$/.test(token))];
+      return source === "values" || source === "value";
+    };
     return kind === "insert" && selects && !listsRows() ? { is: "query" } : writer(tokens, verb, kind);
   }
   if (first === "create" && selects && /^create (or replace )?(\w+ )?table /.test(tokens.slice(0, 6).join(" "))) {
@@ -76,5 +78,5 @@ export function classify(tokens: string[]): Verdict {
   if (first === "execute") return unread("It runs a prepared statement, whose text is not there");
   return OTHERS.has(first)
     ? skipped("Neither a query nor a write (SET, SHOW, DDL and the like)")
-    : unread("It does not start as an SQL statement does");
+    : unread("It does not start with an SQL keyword");
 }

@@ -1,5 +1,5 @@
 import { formatBytes, formatWhole } from "../common/format.ts";
-import type { LeftOutVerdict } from "./classify.ts";
+import type { LeftOutReason } from "./classify.ts";
 import type { Quoting } from "./scanner.ts";
 import { standardSql } from "./standard-sql.ts";
 import type { LeftOut, Measured, Pattern, Usage, Workload, Writer } from "./workload.ts";
@@ -21,7 +21,7 @@ export interface Run {
   shuffleBytes: number | null;
 }
 
-/** A pattern's `sql` stays as written until the end, as rewriting one that is then let go would be wasted. */
+/** A pattern's `sql` stays as written until the end, as rewriting one that is then dropped would be wasted. */
 type Group = (Pattern & { quoting: Quoting }) | Writer;
 type NewGroup = Omit<Pattern, "sqlDigest" | "usage" | "days"> & ({ quoting: Quoting } | Pick<Writer, "kind" | "table">);
 
@@ -52,7 +52,7 @@ const sizeOf = (group: Group) => 2 * group.sql.length + USAGE_BYTES * (3 + group
 /** A nightly job of an hour must outlast thousands of quick lookups. */
 const importance = ({ usage }: Group) => usage.latencyMs.total + usage.runs;
 
-/** Statements by signature, and those left out, in bounded memory. */
+/** Statements by SQL digest, and those left out, in bounded memory. */
 export class DigestGroups {
   readonly #limits: GroupLimits;
   readonly #groups = new Map<string, Group>();
@@ -86,7 +86,7 @@ export class DigestGroups {
     if (this.#groups.size > this.#limits.digests || this.#bytes > this.#limits.bytes) this.#makeRoom();
   }
 
-  leaveOut({ is, reason }: LeftOutVerdict, runs: number, place: string): void {
+  leaveOut({ is, reason }: LeftOutReason, runs: number, place: string): void {
     const entry = this.#leftOut[is].get(reason) ?? { reason, runs: 0, places: [] };
     this.#leftOut[is].set(reason, entry);
     entry.runs += runs;
@@ -95,7 +95,7 @@ export class DigestGroups {
 
   #makeRoom(): void {
     const { digests, bytes } = this.#limits;
-    const reason = `Past the limit of ${formatWhole(digests)} signatures or ${formatBytes(bytes)}, those that took least time were let go. Give fewer days, or filter the log by database or user`;
+    const reason = `Past the limit of ${formatWhole(digests)} SQL digests or ${formatBytes(bytes)}, those that took the least time were dropped. Give fewer days, or filter the log by database or user`;
     for (const group of [...this.#groups.values()].sort((a, b) => importance(a) - importance(b))) {
       if (this.#groups.size <= 0.75 * digests && this.#bytes <= 0.75 * bytes) return;
       this.#groups.delete(group.sqlDigest);

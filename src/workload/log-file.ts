@@ -1,6 +1,6 @@
 import type { AuditCounter } from "./audit-counter.ts";
 import { type AuditRecord, auditFormats, type Format, MAX_RECORD_LENGTH, TOO_LONG } from "./audit-record.ts";
-import { type LeftOutVerdict, skipped, unread } from "./classify.ts";
+import { type LeftOutReason, skipped, unread } from "./classify.ts";
 
 /** A logger's or grep's label, the time, and then a tag or the console's level, thread and method. */
 const START =
@@ -11,7 +11,7 @@ const RUN_TOGETHER = unread("Several records run together. Each must start a lin
 const INCOMPLETE = unread("The record is incomplete");
 
 /** `stray` is the text of further lines that follow a complete record. */
-type Parsed = (Pick<AuditRecord, "format" | "fields" | "time"> & { stray?: string }) | LeftOutVerdict;
+type Parsed = (Pick<AuditRecord, "format" | "fields" | "time"> & { stray?: string }) | LeftOutReason;
 
 export const looksLikeLog = (lines: string[]): boolean =>
   lines.some((line) => (START.test(line) || JSON_START.test(line)) && /\|(Stmt|Label)=|"Stmt\\?" ?:/.test(line));

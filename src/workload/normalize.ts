@@ -1,7 +1,7 @@
 import { SQL_LIMITS } from "../sql/size.ts";
 import { type Quoting, Scanner } from "./scanner.ts";
 
-/** A statement's structure. */
+/** A statement without its literals, from which its digest is computed. */
 export interface NormalizedSql {
   /** In lower case, with names unquoted, `?` for each literal, and the repeats in a list left out. */
   tokens: string[];

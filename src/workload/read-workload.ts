@@ -15,7 +15,7 @@ import { findHeader, type Header, readTableExport } from "./table-export.ts";
 import type { Workload } from "./workload.ts";
 
 const HEAD_LENGTH = 256 * 1024;
-/** Logs pack to a twentieth or so. A small file may pack as well as it likes. */
+/** Logs compress to about a twentieth. The ratio is not checked until `fromBytes` have been unpacked. */
 export const GZIP_LIMITS = { ratio: 500, fromBytes: 16 * 2 ** 20 };
 const KINDS = "SQL, an audit log, or an export of an audit table whose header names the statement and time columns";
 
@@ -63,8 +63,8 @@ export async function readWorkload(paths: readonly string[], options: ReadOption
         kind === "binary" ? "is not UTF-8 text. Unpack it, or save it as UTF-8" : `is not a workload. Give ${KINDS}`;
       throw new InputError(`${path} ${fix}.`);
     } else {
-      const verdict = /audit|\.sql$/i.test(path) ? unread : skipped;
-      groups.leaveOut(verdict(`A file that is not ${KINDS}, in UTF-8`), 1, `${path}:1`);
+      const classification = /audit|\.sql$/i.test(path) ? unread : skipped;
+      groups.leaveOut(classification(`A file that is not ${KINDS}, in UTF-8`), 1, `${path}:1`);
     }
   }
   // After the `.sql` files, so that a statement in both keeps the name that it was given.
@@ -146,5 +146,6 @@ function kindOf({ path, named }: Source, head: string): "sql" | "log" | Header |
   if (namedAsSql && opensAsSql) return "sql";
   if (looksLikeLog(lines)) return "log";
   // In a folder, a README that starts with "Use" is not a statement.
-  return findHeader(lines) ?? (namedAsSql || (opensAsSql && (named || /\.txt$/i.test(path))) ? "sql" : "unknown");
+  const isSql = namedAsSql || (opensAsSql && (named || /\.txt$/i.test(path)));
+  return findHeader(lines) ?? (isSql ? "sql" : "unknown");
 }

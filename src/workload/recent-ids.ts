@@ -17,7 +17,9 @@ export class RecentIds {
     if (this.#recent[slot] === hash || this.#older?.[slotOf(this.#older, hash)] === hash) return false;
     this.#recent[slot] = hash;
     if (++this.#count === this.#capacity) {
-      [this.#older, this.#recent] = [this.#recent, this.#older?.fill(0) ?? new Float64Array(2 * this.#capacity)];
+      const emptied = this.#older?.fill(0) ?? new Float64Array(2 * this.#capacity);
+      this.#older = this.#recent;
+      this.#recent = emptied;
       this.#count = 0;
     }
     return true;
@@ -35,7 +37,9 @@ function hashOf(key: string): number {
     high = Math.imul(high ^ code, 0xc2b2ae35);
     high ^= high >>> 13;
   }
-  return (high >>> 11) * 2 ** 32 + (low >>> 0) || 1;
+  // 21 bits of one hash and 32 of the other make the 53 that a double holds exactly.
+  const hash = (high >>> 11) * 2 ** 32 + (low >>> 0);
+  return hash === 0 ? 1 : hash;
 }
 
 function slotOf(table: Float64Array, hash: number): number {

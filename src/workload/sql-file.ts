@@ -3,7 +3,7 @@ import { InputError } from "../common/errors.ts";
 import { formatWhole } from "../common/format.ts";
 import { readTextFile } from "../common/text-file.ts";
 import { SQL_LIMITS } from "../sql/size.ts";
-import { classify, skipped, startsStatement, unread, type Verdict } from "./classify.ts";
+import { type Classification, classify, skipped, startsStatement, unread } from "./classify.ts";
 import type { DigestGroups } from "./digest-groups.ts";
 import { normalize } from "./normalize.ts";
 import { type Quoting, Scanner } from "./scanner.ts";
@@ -22,7 +22,7 @@ interface Directive {
   value: string;
   line: number;
 }
-interface Written {
+interface FileStatement {
   sql: string;
   line: number;
   directives: Directive[];
@@ -55,21 +55,22 @@ function directivesIn(comment: string, firstLine: number): Directive[] {
   return comment
     .replace(/(?<!\*)\*+\/$/, "")
     .split("\n")
-    .flatMap((text, index) =>
-      text
-        .replace(/^[\s/*#-]+/, "")
-        .split(NEXT_DIRECTIVE)
-        .map((part) => DIRECTIVE.exec(part.trim()))
-        .filter((match, _, parts) => match !== null && parts[0] !== null)
-        .map((match) => ({ key: match?.[1]?.toLowerCase() ?? "", value: match?.[2] ?? "", line: firstLine + index })),
-    );
+    .flatMap((text, index) => {
+      const parts = text.replace(/^[\s/*#-]+/, "").split(NEXT_DIRECTIVE);
+      const matches = parts.map((part) => DIRECTIVE.exec(part.trim()));
+      // A line that starts with anything else is an ordinary comment.
+      if (matches[0] === null) return [];
+      return matches
+        .filter((match) => match !== null)
+        .map(([, key = "", value = ""]) => ({ key: key.toLowerCase(), value, line: firstLine + index }));
+    });
 }
 
-function* statementsOf(text: string, quoting: Quoting, path: string): Generator<Written> {
+function* statementsOf(text: string, quoting: Quoting, path: string): Generator<FileStatement> {
   const scanner = new Scanner(text, quoting);
   const misplaced = ({ key, line }: Directive) =>
     new InputError(
-      `${path}:${line}: this ${key} does not stand before a statement. Put it on a line above its statement, and end the previous one with a semicolon.`,
+      `${path}:${line}: this ${key} is not before a statement. Put it on a line above its statement, and end the previous one with a semicolon.`,
     );
   let line = 1;
   let lineEnd = text.indexOf("\n");
@@ -97,7 +98,9 @@ function* statementsOf(text: string, quoting: Quoting, path: string): Generator<
       open ??= { start: scanner.start, line };
     } else if (open) {
       yield { sql: text.slice(open.start, scanner.start), line: open.line, directives };
-      [open, directives, lastEndLine] = [null, [], line];
+      open = null;
+      directives = [];
+      lastEndLine = line;
     }
   }
   if (open) yield { sql: text.slice(open.start), line: open.line, directives };
@@ -117,11 +120,11 @@ function weightOf(directive: Directive | undefined, path: string): number {
 const fitName = (text: string) => (text.match(/[\p{L}\p{M}\p{N}_]+/gu) ?? []).join("-").slice(0, 60);
 
 /** The start of a very long statement is enough to tell a dump's INSERT from a query. */
-function judge(sql: string, quoting: Quoting): { tokens: string[]; verdict: Verdict } {
+function classifyStart(sql: string, quoting: Quoting): { tokens: string[]; classification: Classification } {
   const { tokens, unbalanced } = normalize(sql.slice(0, SQL_LIMITS.characters), quoting);
-  const verdict = classify(tokens);
-  if (sql.length <= SQL_LIMITS.characters) return { tokens, verdict: unbalanced ? UNBALANCED : verdict };
-  return { tokens, verdict: verdict.is === "writer" ? verdict : TOO_LONG };
+  const classification = classify(tokens);
+  if (sql.length <= SQL_LIMITS.characters) return { tokens, classification: unbalanced ? UNBALANCED : classification };
+  return { tokens, classification: classification.is === "writer" ? classification : TOO_LONG };
 }
 
 export function readSqlFile(path: string, groups: DigestGroups): void {
@@ -134,12 +137,12 @@ export function readSqlFile(path: string, groups: DigestGroups): void {
         `${path} has more statements than the limit of ${formatWhole(MAX_STATEMENTS)}. Split the file.`,
       );
     }
-    return { ...written, ...judge(written.sql, quoting) };
+    return { ...written, ...classifyStart(written.sql, quoting) };
   });
-  const several = statements.filter(({ verdict }) => verdict.is !== "skipped").length > 1;
+  const several = statements.filter(({ classification }) => classification.is !== "skipped").length > 1;
   let database: string | null = null;
   let position = 0;
-  for (const { sql, line, directives, tokens, verdict } of statements) {
+  for (const { sql, line, directives, tokens, classification } of statements) {
     if (tokens[0] === "use" && !(tokens[1] === "catalog" && tokens.length > 2)) {
       if (tokens.slice(2, -1).some(startsStatement)) {
         throw new InputError(`${path}:${line}: USE runs into the next statement. End it with a semicolon.`);
@@ -152,11 +155,11 @@ export function readSqlFile(path: string, groups: DigestGroups): void {
       if (second) throw new InputError(`${path}:${second.line}: the statement has a ${key} already. Remove one.`);
       return first;
     };
-    if (verdict.is !== "skipped") position++;
+    if (classification.is !== "skipped") position++;
     const weight = weightOf(only("weight"), path);
     const name = fitName(only("name")?.value ?? "") || (several ? `${stem}-${position}` : stem);
-    const statement = { sql, quoting, tokens, verdict, place: `${path}:${line}`, catalog: null, database, name };
-    if (weight === 0) statement.verdict = skipped("Its weight is 0");
+    const statement = { sql, quoting, tokens, classification, place: `${path}:${line}`, catalog: null, database, name };
+    if (weight === 0) statement.classification = skipped("Its weight is 0");
     addStatement(groups, statement, {
       weight: weight || 1,
       day: null,

@@ -1,5 +1,5 @@
 import { digest } from "../common/digest.ts";
-import type { Verdict } from "./classify.ts";
+import type { Classification } from "./classify.ts";
 import type { DigestGroups, Run } from "./digest-groups.ts";
 import type { Quoting } from "./scanner.ts";
 
@@ -8,7 +8,7 @@ export interface Statement {
   sql: string;
   quoting: Quoting;
   tokens: string[];
-  verdict: Verdict;
+  classification: Classification;
   place: string;
   /** Null for the engine's own. */
   catalog: string | null;
@@ -16,11 +16,11 @@ export interface Statement {
   name: string | null;
 }
 
-export function digestOf({ verdict, tokens, catalog, database }: Statement): string {
-  if (verdict.is !== "writer") return digest([catalog, database, tokens.join(" ")]);
+export function digestOf({ classification, tokens, catalog, database }: Statement): string {
+  if (classification.is !== "writer") return digest([catalog, database, tokens.join(" ")]);
   // However many rows it brings, and from whichever files, it is the same job.
-  const normalizer = verdict.kind === "load" ? verdict.table : tokens.slice(0, verdict.length);
-  return digest([catalog, database, verdict.kind, normalizer.join(" ")]);
+  const normalizer = classification.kind === "load" ? classification.table : tokens.slice(0, classification.length);
+  return digest([catalog, database, classification.kind, normalizer.join(" ")]);
 }
 
 /** Without literals, as a load may hold credentials. */
@@ -32,8 +32,8 @@ export function addStatement(
   run: Run,
   sqlDigest = digestOf(statement),
 ): void {
-  const { sql, quoting, verdict, tokens, place, database, name } = statement;
-  if (verdict.is === "query") {
+  const { sql, quoting, classification, tokens, place, database, name } = statement;
+  if (classification.is === "query") {
     groups.add(sqlDigest, run, () => ({
       name: name ?? `query-${sqlDigest.slice(0, 8)}`,
       sql,
@@ -41,9 +41,9 @@ export function addStatement(
       place,
       database,
     }));
-  } else if (verdict.is === "writer") {
-    const { kind, table } = verdict;
+  } else if (classification.is === "writer") {
+    const { kind, table } = classification;
     const named = name ?? `${kind}-${sqlDigest.slice(0, 8)}`;
     groups.add(sqlDigest, run, () => ({ name: named, sql: shown(tokens), place, database, kind, table }));
-  } else groups.leaveOut(verdict, run.weight, place);
+  } else groups.leaveOut(classification, run.weight, place);
 }

@@ -4,7 +4,7 @@ export interface Measured {
   runs: number;
 }
 
-/** A signature's runs on one day, or in all. */
+/** A digest's runs on one day, or in all. */
 export interface Usage {
   /** From `.sql` files, the sum of the weights. */
   runs: number;
@@ -14,7 +14,7 @@ export interface Usage {
   shuffleBytes: Measured;
 }
 
-/** The statements that share a signature: their structure, without literals. */
+/** The statements that share a SQL digest, as they differ only in their literals. */
 export interface Pattern {
   sqlDigest: string;
   /** Unique in the workload, and fit to name a scenario's query. */

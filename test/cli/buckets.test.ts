@@ -30,8 +30,8 @@ test("shows its arithmetic, and what an uneven count costs", async () => {
     "38.1 GB raw ÷ 3 for compression ÷ 20 partitions ÷ 50 MB = 13; rounded, 13; up to a prime, 13.",
   );
   expect(nodeImbalance).toBeCloseTo(24 / 13);
-  expect((await buckets("--rule starrocks --nodes 12 --buckets 13")).stdout).toContain(
-    "With 13 buckets on 12 nodes, 1 node holds 2 and the rest 1: 1.85 times",
+  expect((await buckets("--rule starrocks --nodes 12 --buckets 13")).stdout.replace(/\s+/g, " ")).toContain(
+    "With 13 buckets on 12 nodes, 1 node holds 2 and the rest 1. The busiest node has 1.85 times",
   );
 });
 

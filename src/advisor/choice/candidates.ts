@@ -1,5 +1,5 @@
 import { isSameList, isSameSet, sumOf } from "../../common/lists.ts";
-import type { Placement } from "../movement/movement.ts";
+import { bytesOf, type Placement } from "../movement/movement.ts";
 import type { KnownTable, PhysicalDesign } from "../tables/tables.ts";
 import { type ColocationGroup, partnerKeyFinder, withColocationGroups } from "./colocation-groups.ts";
 import { type ChoiceContext, idOf, type TableAndKey, withHashKey } from "./context.ts";
@@ -8,9 +8,9 @@ import { type ScoredKey, scoreKey, scoreKeys } from "./key-rules.ts";
 
 export interface Candidate extends TableAndKey, ScoredKey {
   colocation: ColocationGroup;
-  /** The credit of its whole family, as a key may be of use to a partner alone. */
+  /** The avoidable bytes of its whole colocation group, as a key may help only the table that it is joined with. */
   groupBytes: number;
-  /** The ways to take it; none for today's key where there is nothing to change. */
+  /** Empty for the current key when there is nothing to change. */
   options: RewriteOption[];
 }
 
@@ -21,7 +21,7 @@ export interface RewriteOption {
   buckets: number;
   design: PhysicalDesign;
   placement: Placement | undefined;
-  /** The partner whose count and group it takes, and which must so stay as it is. */
+  /** The joined table whose bucket count and colocation group it takes. That table must then stay as it is. */
   colocateWith?: KnownTable;
 }
 
@@ -30,7 +30,7 @@ export type Picks = ReadonlyMap<string, RewriteOption>;
 
 export const isCurrentKey = ({ table, key }: TableAndKey): boolean => isSameList(table.current.hash ?? [], key);
 
-/** Today's keys, those of the key rules, and whatever matches one of them, along chains of partners. */
+/** The current keys, the keys that are shuffled on, and the matching keys of the tables that are joined with those. */
 function findKeys(context: ChoiceContext): (TableAndKey & ScoredKey)[] {
   const { used, requirements } = context;
   const matches = partnerKeyFinder(context);
@@ -67,42 +67,46 @@ function findKeys(context: ChoiceContext): (TableAndKey & ScoredKey)[] {
   return [...found.values()];
 }
 
+/** A key can get its group's own bucket count, or the count and group of a joined table that has the key already. */
 function bucketOptions(candidate: Candidate, { engine }: ChoiceContext) {
   const { table, colocation } = candidate;
   const partners = colocation.members.filter((member) => member.table !== table);
   if (isCurrentKey(candidate) && partners.length === 0 && !engine.bucketing.planner.groupAcrossPartitions) return [];
-  const adopted = partners.filter(isCurrentKey).flatMap(({ table: colocateWith }) => {
+  const own = { buckets: colocation.buckets, group: colocation.name, colocateWith: undefined };
+  const existing = partners.filter(isCurrentKey).flatMap(({ table: colocateWith }) => {
     const { buckets, colocate } = colocateWith.current;
-    const canJoin = typeof buckets === "number" && (colocate !== undefined || colocation.group === undefined);
-    return canJoin ? [{ buckets, group: colocation.group && colocate, colocateWith }] : [];
+    const needsGroup = colocation.name !== undefined;
+    if (typeof buckets !== "number" || (needsGroup && colocate === undefined)) return [];
+    return [{ buckets, group: needsGroup ? colocate : undefined, colocateWith }];
   });
-  return [{ buckets: colocation.buckets, group: colocation.group, colocateWith: undefined }, ...adopted].filter(
+  return [own, ...existing].filter(
     ({ buckets, group }) =>
       !isCurrentKey(candidate) || buckets !== table.current.buckets || group !== table.current.colocate,
   );
 }
 
-/** Every key worth a thought, the most credited first. Of two with equal credit, the wider spreads rows better. */
+/** The shuffles of writes to or from the group's tables, which a shared key avoids too. */
+function writeBytesOf({ members }: ColocationGroup, { requirements }: ChoiceContext): number {
+  const isMember = (name: string) => members.some(({ table }) => table.name === name);
+  return bytesOf(requirements.filter(({ operator, table }) => operator === "write" && isMember(table)));
+}
+
+/** Every key to consider, those that avoid the most shuffle first. In a tie, more columns distribute rows better. */
 export function findCandidates(context: ChoiceContext): Candidate[] {
   const keys = withColocationGroups(findKeys(context), context);
-  let options = 0;
-  return keys
-    .map((candidateKey) => {
-      const groupBytes = sumOf(keys, ({ colocation, avoidableBytes }) =>
-        colocation === candidateKey.colocation ? avoidableBytes : 0,
-      );
-      const forwarded = sumOf(context.requirements, ({ operator, table, bytes }) =>
-        operator === "write" && candidateKey.colocation.members.some((member) => member.table.name === table)
-          ? bytes
-          : 0,
-      );
-      const candidate: Candidate = { ...candidateKey, groupBytes: groupBytes + forwarded, options: [] };
-      candidate.options = bucketOptions(candidate, context).map(({ buckets, group, colocateWith }) => {
-        const design = withHashKey(candidate, buckets, group);
-        const placement = placementOf(design, true, context.cluster);
-        return { id: ++options, candidate, buckets, design, placement, colocateWith };
-      });
-      return candidate;
-    })
-    .sort((a, b) => b.avoidableBytes - a.avoidableBytes || b.groupBytes - a.groupBytes || b.key.length - a.key.length);
+  let lastId = 0;
+  const candidates = keys.map((scored) => {
+    const members = keys.filter(({ colocation }) => colocation === scored.colocation);
+    const groupBytes = sumOf(members, (each) => each.avoidableBytes) + writeBytesOf(scored.colocation, context);
+    const candidate: Candidate = { ...scored, groupBytes, options: [] };
+    candidate.options = bucketOptions(candidate, context).map(({ buckets, group, colocateWith }) => {
+      const design = withHashKey(candidate, buckets, group);
+      const placement = placementOf(design, true, context.cluster);
+      return { id: ++lastId, candidate, buckets, design, placement, colocateWith };
+    });
+    return candidate;
+  });
+  return candidates.sort(
+    (a, b) => b.avoidableBytes - a.avoidableBytes || b.groupBytes - a.groupBytes || b.key.length - a.key.length,
+  );
 }

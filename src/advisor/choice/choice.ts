@@ -10,28 +10,28 @@ export interface TracedQuery {
   movement: QueryMovement;
 }
 
-/** Bytes are over the whole workload: each query's, times its runs. */
+/** Bytes are summed over the workload: each query's bytes times its runs. */
 export interface Recommendation {
   table: string;
   key: string[];
   buckets: number;
   /** The hash and sort columns that it has now. Reads that rely on them may come to cost more. */
   today: { key: string[]; sort: string[] };
-  /** The table as advised, with what it keeps of today's layout. */
+  /** The table's advised design, including what it keeps of the current one. The name is a key of `advice.json`. */
   arrangement: PhysicalDesign;
   /** This table's part of the saving in reads. The parts add up to the whole. */
   savedBytes: number;
-  /** What the workload's writes to it move in addition. */
+  /** The extra bytes that the workload's writes to it would move. */
   writeBytes: number;
   /** Stored bytes to rewrite, once. */
   rewriteBytes: number;
   /** Null where it could not be measured. */
   maxOverMean: number | null;
-  /** The orders that were tried, the advised one among them, with their size over today's. */
+  /** The sort keys that were tried, including the advised one, each with its size divided by the current size. */
   sorts: { sort: string[]; sizeRatio: number | null }[];
   /** The names of the queries that move less because of it, the largest saving first. */
   helps: string[];
-  /** The queries whose filters pick buckets by today's key, and cannot by this one. The most frequent first. */
+  /** The queries that prune buckets with the current key and cannot with this one, the most frequent first. */
   lostLookups: { name: string; runs: number }[];
   reasons: string[];
 }
@@ -83,7 +83,7 @@ export interface Choice {
   /** Queries that did not count, as they are not stable across days. */
   unstable: { name: string; reason: string }[];
   casts: (CastKey & { queries: string[] })[];
-  /** Layouts to measure the advice against, by name: `first-column`, `most-joined`, and `runner-up` in a close call. */
+  /** Layouts to compare the advice with: the naive baselines `first-column` and `most-joined`, and any `runner-up`. */
   alternatives: Record<string, Proposal>;
   /** False when the search ran out of time, and this is the best that it had found. */
   exact: boolean;
@@ -99,4 +99,4 @@ export const advisedProposal = ({ recommendations }: Pick<Choice, "recommendatio
   Object.fromEntries(recommendations.map(({ table, arrangement }) => [table, arrangement]));
 
 export const designIn = (proposal: Proposal, { name, current }: KnownTable): PhysicalDesign =>
-  (Object.hasOwn(proposal, name) && proposal[name]) || current;
+  Object.hasOwn(proposal, name) ? (proposal[name] ?? current) : current;

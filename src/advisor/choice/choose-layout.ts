@@ -12,12 +12,12 @@ import { LayoutSearch } from "./search.ts";
 import { chooseSort } from "./sort-key.ts";
 import { whyNotAdvised } from "./why-not-advised.ts";
 
-/** The best layout with the other key of the weightiest close call. */
+/** The best layout that uses the second-best key of the close call with the largest saving. */
 async function runnerUp(advice: Recommendation[], picks: Picks, search: LayoutSearch, context: ChoiceContext) {
   for (const { table } of advice) {
     const chosen = picks.get(table)?.candidate;
-    const rival = chosen && runnerUpKey(chosen, search);
-    const others = rival && (await search.best(rival));
+    const secondKey = chosen && runnerUpKey(chosen, search);
+    const others = secondKey && (await search.best(secondKey));
     if (!others) continue;
     const proposal = proposalOf(others, context);
     for (const [name, { candidate, design }] of others) {
@@ -28,7 +28,7 @@ async function runnerUp(advice: Recommendation[], picks: Picks, search: LayoutSe
   return undefined;
 }
 
-/** What speaks against the keys that tables have today, where the workload shuffles enough of them to care. */
+/** Why the current keys of the larger tables would be rejected. */
 async function currentKeyWarnings(search: LayoutSearch, context: ChoiceContext): Promise<string[]> {
   const notes: string[] = [];
   const today = placementsOf({}, context);
@@ -36,13 +36,13 @@ async function currentKeyWarnings(search: LayoutSearch, context: ChoiceContext):
   for (const candidate of search.candidates.filter(isCurrentKey)) {
     const { table, key } = candidate;
     const buckets = today(table.name)?.buckets ?? 1;
-    // However a small table is spread, no query waits for it.
+    // No query waits for a small table, however skewed it is.
     if (table.storedBytes < largest / 100 || buckets === 1) continue;
     const quick = await checkStatistics(candidate, buckets, context);
     const skew = quick ? null : await search.measure(candidate, buckets);
     const rejection = skew ? await checkSkew(candidate, skew, context) : quick;
     if (rejection)
-      notes.push(`Today's key of ${table.name}, ${keyText(key)}, would not be advised. ${rejection.reason}`);
+      notes.push(`The current key of ${table.name}, ${keyText(key)}, would not be advised. ${rejection.reason}`);
   }
   return notes;
 }
@@ -89,13 +89,13 @@ export async function chooseLayout(request: ChoiceRequest): Promise<Choice> {
   const recommendations = await recommend(picks, search, context);
   const advice = advisedProposal({ recommendations });
   const alternatives = { ...naiveBaselines(context), ...(await runnerUp(recommendations, picks, search, context)) };
-  // Rivals run with the advice's settings, and must not lose for want of one.
+  // The alternatives run with the advice's settings, and must not lose because one is missing.
   const compared = picks.size > 0 ? [advice, ...Object.values(alternatives)] : [advice];
   const needsSettings = compared.some((proposal) => joinsOnPartOfKey(proposal, context));
 
   notes.push(...joinHintWarnings(recommendations, context), ...(await currentKeyWarnings(search, context)));
   const rejected = rejections(picks, search, context);
-  notes.push(...Object.entries(alternatives).flatMap((rival) => whyNotAdvised(rival, advice, rejected, context) ?? []));
+  notes.push(...Object.entries(alternatives).flatMap((each) => whyNotAdvised(each, advice, rejected, context) ?? []));
   if (!search.exact) {
     notes.push(
       `The search stopped at its limit of ${formatDuration(request.timeLimitMs)}. This is the best layout that it had found, and there may be a better one.`,
@@ -104,7 +104,7 @@ export async function chooseLayout(request: ChoiceRequest): Promise<Choice> {
   return {
     recommendations,
     rejected,
-    settings: (needsSettings && request.engine.bucketing.advice.movement.subsetSettings) || {},
+    settings: needsSettings ? request.engine.bucketing.advice.movement.subsetSettings : {},
     forecasts: forecastProposal(request, advice),
     unstable,
     casts: gatherCasts(context),

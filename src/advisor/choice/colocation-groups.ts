@@ -2,41 +2,40 @@ import { adviseBuckets, RULES } from "../../buckets/bucket-count.ts";
 import { GB } from "../../buckets/sizes.ts";
 import { formatBytes, formatList, plural } from "../../common/format.ts";
 import { MAX_BUCKETS } from "../../scenario/schema.ts";
+import type { KeyColumns } from "../movement/movement.ts";
 import type { KnownTable } from "../tables/tables.ts";
 import { type ChoiceContext, idOf, keyTypes, type TableAndKey } from "./context.ts";
 
-/** Keys by which tables can meet in place, with the count and group that they then share. */
+/** Keys on which tables could be colocated, and the bucket count that they would then share. */
 export interface ColocationGroup {
   members: TableAndKey[];
   buckets: number;
   whyBuckets: string;
   /** Undefined on an engine without colocation groups. */
-  group: string | undefined;
+  name: string | undefined;
 }
 
-/** Joined tables share the smallest count, but a table this many times smaller than the largest has no say. */
+/** Colocated tables share the smallest bucket count, ignoring any table this many times smaller than the largest. */
 const MAX_SIZE_RATIO = 15;
-/** A partition this large is at a scenario's limit by either rule. */
+/** By either rule, a partition this large already gets the most buckets that a scenario allows. */
 const HUGE_PARTITION_BYTES = 4000 * GB;
 
-/** Gives, for a key, the keys that its table's partners in joins and writes need to match it. */
-export function partnerKeyFinder({
-  requirements,
-  used,
-  engine,
-}: ChoiceContext): (candidateKey: TableAndKey) => TableAndKey[] {
-  type Side = { table: string; columns: (string | null)[] };
-  const pairs = new Map<string, [Side, Side]>();
+/** Returns a function that finds, for a key, the matching keys of the tables that its table is joined or written with. */
+export function partnerKeyFinder(context: ChoiceContext): (candidateKey: TableAndKey) => TableAndKey[] {
+  const { requirements, used, engine } = context;
+  const pairs = new Map<string, [KeyColumns, KeyColumns]>();
   for (const { table, columns, partners } of requirements) {
     for (const partner of partners) {
       const own = { table, columns };
-      pairs.set(JSON.stringify([own, partner]), [own, partner]).set(JSON.stringify([partner, own]), [partner, own]);
+      pairs.set(JSON.stringify([own, partner]), [own, partner]);
+      pairs.set(JSON.stringify([partner, own]), [partner, own]);
     }
   }
   const links = [...pairs.values()];
   return (candidateKey) =>
     links.flatMap(([own, other]) => {
-      const table = own.table === candidateKey.table.name && used.find(({ name }) => name === other.table);
+      if (own.table !== candidateKey.table.name) return [];
+      const table = used.find(({ name }) => name === other.table);
       if (!table) return [];
       const key = candidateKey.key.flatMap((column) => other.columns[own.columns.indexOf(column)] ?? []);
       const fits =
@@ -47,7 +46,8 @@ export function partnerKeyFinder({
     });
 }
 
-function countBuckets(tables: KnownTable[], { bucketing: { rule }, cluster }: ChoiceContext) {
+function countBuckets(tables: KnownTable[], { engine, cluster }: ChoiceContext) {
+  const { rule } = engine.bucketing;
   const partitionBytes = ({ storedBytes, partitions }: KnownTable) => storedBytes / partitions;
   const largest = Math.max(...tables.map(partitionBytes));
   const deciding = tables.filter((table) => partitionBytes(table) * MAX_SIZE_RATIO >= largest);
@@ -66,26 +66,28 @@ function countBuckets(tables: KnownTable[], { bucketing: { rule }, cluster }: Ch
   const { title, sharesBuckets } = RULES[rule];
   const byRule = `The ${title} gives ${plural(buckets, "bucket")} for ${formatList(sizes)} on ${plural(cluster.nodes, "node")}`;
   if (Math.max(buckets, sharesBuckets ? 0 : cluster.cores) > MAX_BUCKETS) {
-    const whyBuckets = `It gets ${MAX_BUCKETS} buckets, the most that a scenario takes. ${formatList(sizes)} on this cluster could use more: see layoutbench buckets.`;
+    const whyBuckets = `It gets ${MAX_BUCKETS} buckets, the most that a scenario allows. ${formatList(sizes)} on this cluster could use more: see layoutbench buckets.`;
     return { buckets: MAX_BUCKETS, whyBuckets };
   }
   if (sharesBuckets || buckets >= cluster.cores) return { buckets, whyBuckets: `${byRule}.` };
   return {
     buckets: cluster.cores,
-    whyBuckets: `${byRule}, raised to ${cluster.cores} so that every core has one to read.`,
+    whyBuckets: `${byRule}. That is raised to ${cluster.cores}, so that every core has a bucket to read.`,
   };
 }
 
-/** Sorts keys into families, and gives each key its own. */
+/** Groups the keys that match each other, and returns each key with its group. */
 export function withColocationGroups<T extends TableAndKey>(
   keys: readonly T[],
   context: ChoiceContext,
 ): (T & { colocation: ColocationGroup })[] {
   const matches = partnerKeyFinder(context);
-  const left = new Map(keys.map((candidateKey) => [idOf(candidateKey.table.name, candidateKey.key), candidateKey]));
+  const ungrouped = new Map(
+    keys.map((candidateKey) => [idOf(candidateKey.table.name, candidateKey.key), candidateKey]),
+  );
   const take = ({ table, key }: TableAndKey) => {
-    const candidateKey = left.get(idOf(table.name, key));
-    left.delete(idOf(table.name, key));
+    const candidateKey = ungrouped.get(idOf(table.name, key));
+    ungrouped.delete(idOf(table.name, key));
     return candidateKey ? [candidateKey] : [];
   };
   const groups = new Set(context.tables.list.map(({ current }) => current.colocate));
@@ -99,11 +101,12 @@ export function withColocationGroups<T extends TableAndKey>(
   return keys.flatMap((first) => {
     const members = take(first);
     if (members.length === 0) return [];
+    // The loop also visits the members that it adds.
     for (const member of members) members.push(...matches(member).flatMap(take));
     const colocation: ColocationGroup = {
       members,
       ...countBuckets([...new Set(members.map(({ table }) => table))], context),
-      group: context.engine.bucketing.planner.groupForJoins ? newGroup(first.key) : undefined,
+      name: context.engine.bucketing.planner.groupForJoins ? newGroup(first.key) : undefined,
     };
     return members.map((member) => ({ ...member, colocation }));
   });

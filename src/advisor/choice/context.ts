@@ -1,5 +1,5 @@
 import { sumOf } from "../../common/lists.ts";
-import type { AdvisableEngine, Bucketing } from "../../engines/engine.ts";
+import type { AdvisableEngine } from "../../engines/engine.ts";
 import { type RequiredDistribution, UNKEYED } from "../movement/movement.ts";
 import type { KnownTable, PhysicalDesign } from "../tables/tables.ts";
 import type { UnusedKey } from "./choice.ts";
@@ -18,12 +18,12 @@ export interface ChoiceRequest extends ForecastRequest {
 /** What every part of the choice works from. */
 export interface ChoiceContext extends Omit<ChoiceRequest, "queries"> {
   queries: WeightedQuery[];
-  bucketing: Bucketing;
-  /** The tables that the queries read or write, those with the most demand first. */
+
+  /** The tables that the queries read or write, those with the most bytes to shuffle first. */
   used: KnownTable[];
-  /** Their bytes are over all runs. */
+  /** Their bytes are summed over all runs. */
   requirements: RequiredDistribution[];
-  /** What the workload would move if no table had a key: a yardstick that no advice changes. */
+  /** What the workload would move if no table had a key. No advice changes it, so thresholds are shares of it. */
   unkeyedBytes: number;
   /** What a table must save to be worth rewriting. */
   minSaving: number;
@@ -32,17 +32,18 @@ export interface ChoiceContext extends Omit<ChoiceRequest, "queries"> {
 export const MIN_SAVING_SHARE = 0.0025;
 
 export function contextOf(request: ChoiceRequest, queries: WeightedQuery[]): ChoiceContext {
-  const { engine, tables } = request;
+  const { tables } = request;
   const requirements = queries.flatMap(({ movement, runs }) =>
-    movement.requirements.map((demand) => ({ ...demand, bytes: demand.bytes * runs })),
+    movement.requirements.map((required) => ({ ...required, bytes: required.bytes * runs })),
   );
-  const demandOn = ({ name }: KnownTable) => sumOf(requirements, ({ table, bytes }) => (table === name ? bytes : 0));
+  const shuffleBytesOf = ({ name }: KnownTable) =>
+    sumOf(requirements, ({ table, bytes }) => (table === name ? bytes : 0));
   const used = tables.list
     .filter(({ name }) => queries.some(({ movement }) => movement.reads.includes(name) || movement.writes === name))
-    .sort((a, b) => demandOn(b) - demandOn(a));
+    .sort((a, b) => shuffleBytesOf(b) - shuffleBytesOf(a));
   const unkeyedBytes = workloadBytes(queries, UNKEYED);
   const minSaving = Math.max(1, MIN_SAVING_SHARE * unkeyedBytes);
-  return { ...request, queries, bucketing: engine.bucketing, used, requirements, unkeyedBytes, minSaving };
+  return { ...request, queries, used, requirements, unkeyedBytes, minSaving };
 }
 
 /** A table and a key for it, whose order matters. */
@@ -56,11 +57,11 @@ export const idOf = (table: string, key: readonly string[]): string => JSON.stri
 export const keyTypes = ({ table, key }: TableAndKey) =>
   key.map((column) => table.columns.find(({ name }) => name === column)?.type);
 
-/** The columns to which the table's model confines a hash key. */
+/** A table with a primary, unique or aggregate key can only be hashed on columns of that key. */
 export const uniqueKeyOf = (table: KnownTable): string[] | undefined =>
   table.keyMustBeWithin ?? table.current.primaryKey;
 
-/** Today's arrangement with another hash key. */
+/** The table's current design with another hash key. */
 export function withHashKey({ table, key }: TableAndKey, buckets: number, group?: string): PhysicalDesign {
   const { bucketSize, colocate, ...kept } = table.current;
   return { ...kept, hash: key, buckets, ...(group !== undefined && { colocate: group }) };

@@ -26,7 +26,7 @@ export interface ForecastRequest {
   cluster: ClusterSize;
 }
 
-/** Where today's keys spare a query nearly everything, what the log measured says little about the rest. */
+/** If the current keys avoid nearly all of a query's shuffle, what the log measured says little about the rest. */
 const LEAST_MEASURED_SHARE = 0.1;
 
 export const exchangesOf = ({ movement }: TracedQuery, placements: Placements): Exchange[] =>
@@ -63,7 +63,7 @@ function scaled(movement: QueryMovement, factor: number): QueryMovement {
   };
 }
 
-/** A query that was measured to move nothing has nothing to gain, but a layout that suits it less can still cost it. */
+/** A query that was measured to move nothing cannot gain, but a worse layout can still add to it. */
 function onlyLosing(movement: QueryMovement, today: Placements): QueryMovement {
   const losing = (step: Step): Step => {
     const estimated = bytesOf(step.exchanges(today));
@@ -80,21 +80,24 @@ function onlyLosing(movement: QueryMovement, today: Placements): QueryMovement {
 export function weighQueries(request: ForecastRequest) {
   const { queries, days, cluster } = request;
   const today = placementsOf({}, request);
-  // Rows that stay on their node are in our estimates, and not in a log's figure.
+  // The estimates include rows that are sent to their own node, and a log's figure does not.
   const crossingShare = cluster.nodes > 1 ? 1 - 1 / cluster.nodes : 1;
   const unstable: Choice["unstable"] = [];
   const figures = queries.flatMap((query) => {
     const reason = whyUnstable(query.pattern, days);
-    if (reason) unstable.push({ name: query.pattern.name, reason });
-    if (reason) return [];
+    if (reason) {
+      unstable.push({ name: query.pattern.name, reason });
+      return [];
+    }
     const { total, runs } = query.pattern.usage.shuffleBytes;
     const estimated = bytesOf(exchangesOf(query, today));
     const measured = runs > 0 ? total / runs / crossingShare : null;
-    const isTelling = estimated > LEAST_MEASURED_SHARE * bytesOf(exchangesOf(query, UNKEYED));
-    return [{ query, estimated, measured, factor: measured && isTelling ? measured / estimated : null }];
+    const canCalibrate = estimated > LEAST_MEASURED_SHARE * bytesOf(exchangesOf(query, UNKEYED));
+    return [{ query, estimated, measured, factor: measured && canCalibrate ? measured / estimated : null }];
   });
-  const telling = figures.filter(({ factor }) => factor !== null);
-  const usualFactor = sumOf(telling, (each) => each.measured ?? 0) / sumOf(telling, (each) => each.estimated) || 1;
+  const calibrated = figures.filter(({ factor }) => factor !== null);
+  const usualFactor =
+    sumOf(calibrated, (each) => each.measured ?? 0) / sumOf(calibrated, (each) => each.estimated) || 1;
   // A log of nothing but zeros comes from one node, or from a version that does not fill the field.
   const logMeasures = figures.some(({ measured }) => measured);
 

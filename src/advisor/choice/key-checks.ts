@@ -10,11 +10,11 @@ import { randomBuckets, saltedKey } from "./skew-remedies.ts";
 
 export type RejectionReason = Pick<Rejection, "cause" | "reason">;
 
-/** Few buckets hide a hot value. One with this share fills a bucket twice over at about 20, whatever the count is now. */
+/** A value with this share of the rows is hot at any bucket count: from about 20 buckets on, it doubles its bucket. */
 const HOT_SHARE = 0.05;
 /** A hot value has this many times the median value's rows. */
 const HOT_OVER_USUAL = 5;
-/** A few per cent of NULLs are ordinary in a foreign key, so they are borne further than a hot value. */
+/** A few per cent of NULLs are normal in a foreign key, so the limits are higher than for a hot value. */
 const MOST_NULL_SHARE = 0.1;
 const MOST_NULL_OVER_MEAN = 5;
 const VALUES_PER_NODE = 1000;
@@ -37,16 +37,16 @@ export function checkEngineSupport(
   const { table, key } = candidateKey;
   const refuse = (reason: string | undefined) => (reason ? { cause: "engine" as const, reason } : undefined);
   const types = keyTypes(candidateKey);
-  const unfit = types.findIndex((type) => !type || isFloat(type) || !context.bucketing.hash.step(type));
+  const unfit = types.findIndex((type) => !type || isFloat(type) || !context.engine.bucketing.hash.step(type));
   if (unfit >= 0) {
     return refuse(
-      `${key[unfit]} is ${types[unfit] ?? "of a type"}, which cannot be a bucket key. Store it as an integer, a DECIMAL or a text.`,
+      `${key[unfit]} is ${types[unfit] ?? "of an unsupported type"}, which cannot be a bucket key. Store it as an integer, a DECIMAL or text.`,
     );
   }
   const unique = uniqueKeyOf(table);
   if (unique && !isWithin(key, unique)) {
     return refuse(
-      `The table's model lets it be hashed only on columns of its key, ${formatList(unique)}. Another hash key takes a copy of the table with duplicate keys.`,
+      `The table can be hashed only on columns of its primary, unique or aggregate key, ${formatList(unique)}. Any other hash key needs a copy of the table with a duplicate key.`,
     );
   }
   return refuse(whyUnsupported(table, withHashKey(candidateKey, buckets), context));
@@ -80,11 +80,11 @@ function checkCardinality(
       : `Add a column to the key. ${randomBuckets(candidateKey, buckets)}`;
   return {
     cause: "few-values",
-    reason: `It has ${count(distinct)} distinct values, and ${count(candidateKey.table.rows)} rows in ${plural(buckets, "bucket")} on ${plural(cluster.nodes, "node")} need ${count(needed)} to spread evenly. ${remedy}`,
+    reason: `It has ${count(distinct)} distinct values. Distributing ${count(candidateKey.table.rows)} rows evenly over ${plural(buckets, "bucket")} on ${plural(cluster.nodes, "node")} needs at least ${count(needed)}. ${remedy}`,
   };
 }
 
-/** What the engine and the column statistics have against a key. It is cheap beside measuring skew. */
+/** Checks a key against the engine's rules and the column statistics, which is much cheaper than measuring skew. */
 export async function checkStatistics(
   candidateKey: TableAndKey,
   buckets: number,
@@ -104,7 +104,7 @@ export async function checkStatistics(
   return distinct === null ? undefined : checkCardinality(candidateKey, distinct, buckets, context);
 }
 
-/** `skew` is of the whole table, so a query's filter on the key neither causes nor hides a veto. */
+/** `skew` is measured on the whole table, so a query's filter on the key neither causes nor hides a rejection. */
 export async function checkSkew(
   candidateKey: TableAndKey,
   skew: Skew,
@@ -118,10 +118,10 @@ export async function checkSkew(
     return tooManyNulls(candidateKey, nullShare, buckets, context);
   }
   const fullest = `the fullest of ${plural(buckets, "bucket")} holds ${maxOverMean.toFixed(1)} times the mean`;
-  const hidden = top.find(
+  const common = top.find(
     ({ value, share, rows }) => !isNull(value) && share >= HOT_SHARE && rows > HOT_OVER_USUAL * (spread?.median ?? 0),
   );
-  const hot = hidden ?? (verdict === "skewed" && cause === "hot-value" ? culprit : null);
+  const hot = common ?? (verdict === "skewed" && cause === "hot-value" ? culprit : null);
   if (hot) {
     const value = hot.value.map((part) => part ?? "NULL").join(", ");
     const worse = verdict === "skewed" ? "" : ", and more buckets would make that worse";
@@ -132,6 +132,6 @@ export async function checkSkew(
   if (verdict !== "skewed" || cause === "nulls") return checkCardinality(candidateKey, distinct, buckets, context);
   return {
     cause: cause === "few-values" ? cause : "skewed",
-    reason: `Its ${count(distinct)} values fall unevenly under ${context.bucketing.hash.name}: ${fullest}. Add a column to the key. ${randomBuckets(candidateKey, buckets)}`,
+    reason: `Its ${count(distinct)} values are distributed unevenly by ${context.engine.bucketing.hash.name}: ${fullest}. Add a column to the key. ${randomBuckets(candidateKey, buckets)}`,
   };
 }

@@ -1,7 +1,7 @@
 import { isWithin } from "../../common/lists.ts";
 import { bytesOf } from "../movement/movement.ts";
 
-/** Rows of one table that an operator needs together by these columns. */
+/** A shuffle of one table's rows by these columns. */
 export interface Shuffle {
   columns: readonly string[];
   bytes: number;
@@ -15,8 +15,9 @@ export interface ScoredKey {
   shuffledOn: boolean;
 }
 
-/** From this credit on, the leading key needs no margin. */
+/** A key that avoids this much shuffle is advised even when the next best is close. */
 export const LARGE_BYTES = 50e6;
+/** A key is clearly best when it avoids this many times as much shuffle as the next. */
 export const CLEAR_LEAD = 3;
 /** Wide groupings can share exponentially many subsets. Those of the heaviest shuffles are found first. */
 const MOST_SUBSETS = 200;
@@ -30,7 +31,7 @@ export function scoreKey(key: readonly string[], shuffles: readonly Shuffle[]): 
   };
 }
 
-/** Every key set that is shuffled on, and every subset that several share, the most credited first. */
+/** Every set of columns that is shuffled on, and every subset that several share, by avoidable bytes. */
 export function scoreKeys(shuffles: readonly Shuffle[]): ScoredKey[] {
   const keys = new Map<string, string[]>();
   const add = (key: string[]) => key.length > 0 && keys.set(JSON.stringify(key), key);
@@ -44,8 +45,8 @@ export function scoreKeys(shuffles: readonly Shuffle[]): ScoredKey[] {
 }
 
 /**
- * The three key rules: the keys that are safe and contain no other safe key, the most credited first. Rules 1 and 2
- * are the cases where one is left. `isEven` is undefined for a key of whose skew nothing is known.
+ * The evenly distributed keys that contain no other such key, by avoidable bytes. `isEven` is undefined for a key whose
+ * skew is unknown, which then qualifies only if something is shuffled on exactly its columns.
  */
 export function contenders<Key extends ScoredKey>(keys: readonly Key[], isEven: (key: Key) => boolean | undefined) {
   const safe = keys.filter((each) => each.avoidableBytes > 0 && (isEven(each) ?? each.shuffledOn));
@@ -58,7 +59,7 @@ export function contenders<Key extends ScoredKey>(keys: readonly Key[], isEven: 
 
 export type Dominance = "clear" | "close" | "undecided";
 
-/** Whether the first of the contenders may be taken. */
+/** How far the first of the contenders is ahead. An `undecided` table is left as it is. */
 export function dominance([leader, next]: readonly ScoredKey[]): Dominance {
   if (!leader || !next || leader.avoidableBytes >= CLEAR_LEAD * next.avoidableBytes) return "clear";
   return leader.avoidableBytes >= LARGE_BYTES ? "close" : "undecided";

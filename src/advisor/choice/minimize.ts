@@ -25,7 +25,7 @@ interface Memo {
 }
 
 type Term = Factor & { memo: Memo };
-type Found = { cost: number; settings: [variable: number, value: number][] };
+type Found = { cost: number; assignments: [variable: number, value: number][] };
 
 /** Branch and bound, which splits what is left into independent parts after every choice. */
 class Search {
@@ -60,7 +60,9 @@ class Search {
 
   /** No completion of the present assignment makes the term cost less. */
   #least(term: Term): number {
-    let [memo, combinations, free] = [term.memo, 1, FREE];
+    let { memo } = term;
+    let combinations = 1;
+    let free = FREE;
     for (const variable of term.variables) {
       const value = this.values[variable] as number;
       memo.next[value + 1] ??= { next: [] };
@@ -116,7 +118,7 @@ class Search {
       this.stopped ||= this.#shouldStop();
       if (this.stopped) break;
       this.values[variable] = value;
-      best = this.#complete(parts, { cost: this.#total(settled), settings: [[variable, value]] }, limit) ?? best;
+      best = this.#complete(parts, { cost: this.#total(settled), assignments: [[variable, value]] }, limit) ?? best;
     }
     this.values[variable] = FREE;
     return best;
@@ -128,7 +130,7 @@ class Search {
       const best = this.#branch(part, budget - found.cost - sum(bounds.slice(index + 1)));
       if (!best) return undefined;
       found.cost += best.cost;
-      found.settings.push(...best.settings);
+      found.assignments.push(...best.assignments);
     }
     return found;
   }
@@ -153,7 +155,7 @@ class Search {
     const first = part.map((variable) => [variable, this.values[variable] as number] as const);
     const budget = this.#total([...new Set(part.flatMap((variable) => this.#termsOf(variable)))]);
     for (const variable of part) this.values[variable] = FREE;
-    for (const [variable, value] of this.#branch(part, budget)?.settings ?? first) this.values[variable] = value;
+    for (const [variable, value] of this.#branch(part, budget)?.assignments ?? first) this.values[variable] = value;
   }
 }
 

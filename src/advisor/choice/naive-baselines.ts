@@ -12,7 +12,7 @@ function joinedFields(node: PlanNode): Field[] {
   return "input" in node ? joinedFields(node.input) : [];
 }
 
-/** Each table that is read, on the first of `ranked` that the engine takes, with counts and groups as the advice has. */
+/** Hashes each table that is read on the first column of `ranked` that the engine accepts. */
 function hashEach(context: ChoiceContext, ranked: (table: KnownTable) => string[]): Proposal {
   const keys = context.used
     .filter(({ name }) => context.queries.some(({ movement }) => movement.reads.includes(name)))
@@ -23,12 +23,12 @@ function hashEach(context: ChoiceContext, ranked: (table: KnownTable) => string[
   return Object.fromEntries(
     withColocationGroups(keys, context).map(({ colocation, ...candidateKey }) => [
       candidateKey.table.name,
-      withHashKey(candidateKey, colocation.buckets, colocation.group),
+      withHashKey(candidateKey, colocation.buckets, colocation.name),
     ]),
   );
 }
 
-/** The two rules of thumb that advice has to beat. */
+/** The two layouts that someone might pick without analysis, and that the advice has to beat. */
 export function naiveBaselines(context: ChoiceContext): Record<string, Proposal> {
   const joins = new Map<string, number>();
   for (const { plan, runs } of context.queries) {

@@ -12,7 +12,7 @@ import type { LayoutSearch } from "./search.ts";
 import { chooseSort } from "./sort-key.ts";
 import { savingsByTable, type TableSaving } from "./table-savings.ts";
 
-/** The picks as arrangements, without the colocation groups that do nothing. */
+/** The picks as physical designs, without any colocation group that has one member and saves nothing. */
 export function proposalOf(picks: Picks, context: ChoiceContext): Proposal {
   const bytes = (proposal: Proposal) => workloadBytes(context.queries, placementsOf(proposal, context));
   let proposal: Proposal = Object.fromEntries([...picks].map(([table, { design }]) => [table, design]));
@@ -26,16 +26,20 @@ export function proposalOf(picks: Picks, context: ChoiceContext): Proposal {
   return proposal;
 }
 
-/** The table's best other key, where the chosen one does not clearly lead it. */
+/** The table's next best key, if it is close to the chosen one. */
 export function runnerUpKey(chosen: Candidate, search: LayoutSearch): Candidate | undefined {
-  const rival = search.contenders(chosen.table).find(({ key }) => !isWithin(key, chosen.key));
-  return rival && chosen.avoidableBytes < CLEAR_LEAD * rival.avoidableBytes ? rival : undefined;
+  const runnerUp = search.contenders(chosen.table).find(({ key }) => !isWithin(key, chosen.key));
+  return runnerUp && chosen.avoidableBytes < CLEAR_LEAD * runnerUp.avoidableBytes ? runnerUp : undefined;
 }
 
 function evenness(skew: Skew | null, buckets: number): string {
-  if (!skew) return "Skew is unchecked, as there were no rows to measure. Check the key with layoutbench skew first.";
+  if (!skew)
+    return "Skew is unchecked, because there were no rows to measure. Check the key with layoutbench skew first.";
   const nulls = nullGroup(skew);
-  const cause = nulls && nulls.share >= 0.01 ? ` NULL has ${percent(nulls.share)} of the rows, all in one bucket.` : "";
+  const cause =
+    nulls && nulls.share >= 0.01
+      ? ` The key is NULL in ${percent(nulls.share)} of the rows, which all go to one bucket.`
+      : "";
   return `The fullest of ${plural(buckets, "bucket")} holds ${skew.maxOverMean.toFixed(2)} times the mean.${cause}`;
 }
 
@@ -47,16 +51,16 @@ function whyThisKey({ candidate, buckets, colocateWith }: RewriteOption, picks: 
         other.candidate !== candidate && other.candidate.colocation === colocation && other.buckets === buckets,
     )
     .map((other) => `${other.candidate.table.name} ${keyText(other.candidate.key)}`);
-  const rival = runnerUpKey(candidate, search);
+  const runnerUp = runnerUpKey(candidate, search);
   return [
     avoidableBytes > 0 &&
-      `Joins, aggregates and windows that need its rows together by ${keyText(key)} would shuffle ${formatBytes(avoidableBytes)} with no key and no broadcast.`,
-    isCurrentKey(candidate) && `${table.name} has this key already; its bucket count or group changes.`,
-    partners.length > 0 && `Its buckets match those of ${formatList(partners)}, so their rows meet in place.`,
-    rival &&
-      `It is a close call: ${keyText(rival.key)} would serve ${formatBytes(rival.avoidableBytes)} of shuffles. Measure both before you rewrite.`,
+      `Joins, aggregates and windows on ${keyText(key)} would shuffle ${formatBytes(avoidableBytes)} of this table if it had no key and nothing were broadcast.`,
+    isCurrentKey(candidate) && `${table.name} has this key already. Only its bucket count or colocation group changes.`,
+    partners.length > 0 && `It is colocated with ${formatList(partners)}, so joins between them need no shuffle.`,
+    runnerUp &&
+      `It is a close call: ${keyText(runnerUp.key)} would avoid ${formatBytes(runnerUp.avoidableBytes)} of shuffle. Measure both before you rewrite the table.`,
     colocateWith
-      ? `It takes the ${plural(buckets, "bucket")}${colocation.group ? " and the group" : ""} of ${colocateWith.name}, which stays as it is.`
+      ? `It takes the ${plural(buckets, "bucket")}${colocation.name ? " and the colocation group" : ""} of ${colocateWith.name}, which stays as it is.`
       : colocation.whyBuckets,
   ].filter((reason) => typeof reason === "string");
 }
@@ -66,24 +70,29 @@ function costs(
   { writeBytes }: TableSaving,
   { queries }: ChoiceContext,
 ): string[] {
-  const rewrite = `Rewriting its ${formatBytes(table.storedBytes)} is a one-off cost, which is not set against the saving.`;
+  const rewrite = `Rewriting its ${formatBytes(table.storedBytes)} is a one-off cost, which is not subtracted from the saving.`;
   if (!queries.some(({ movement }) => movement.writes === table.name)) return [rewrite];
   const writes =
     writeBytes > 0
-      ? `The workload's writes to it move ${formatBytes(writeBytes)} more, which is set against the saving.`
+      ? `The workload's writes to it move ${formatBytes(writeBytes)} more, which is subtracted from the saving.`
       : "The workload's writes to it move no more than today.";
   return [writes, rewrite];
 }
 
-/** They move no bytes, so nothing else in the choice speaks for them. */
+/** Lookups move no bytes under any key, so the search does not see what they lose. */
 function lostLookups({ table, key }: Candidate, { queries }: ChoiceContext): Recommendation["lostLookups"] {
   const today = table.current.hash;
   return queries
     .filter(({ movement }) => {
-      const fixed = movement.filters.flatMap((each) =>
+      const equalityColumns = movement.filters.flatMap((each) =>
         each.table === table.name && each.byEquality ? each.column : [],
       );
-      return today?.length && table.current.buckets !== 1 && isWithin(today, fixed) && !isWithin(key, fixed);
+      return (
+        today?.length &&
+        table.current.buckets !== 1 &&
+        isWithin(today, equalityColumns) &&
+        !isWithin(key, equalityColumns)
+      );
     })
     .map(({ pattern, runs }) => ({ name: pattern.name, runs }))
     .sort((a, b) => b.runs - a.runs);
@@ -92,7 +101,7 @@ function lostLookups({ table, key }: Candidate, { queries }: ChoiceContext): Rec
 /** The largest net saving first. */
 export async function recommend(picks: Picks, search: LayoutSearch, context: ChoiceContext): Promise<Recommendation[]> {
   const proposal = proposalOf(picks, context);
-  const parts = savingsByTable(proposal, context);
+  const savings = savingsByTable(proposal, context);
   const [today, proposed] = [placementsOf({}, context), placementsOf(proposal, context)];
   const gaining = context.queries
     .filter((query) => bytesOf(exchangesOf(query, proposed)) < bytesOf(exchangesOf(query, today)))
@@ -100,10 +109,10 @@ export async function recommend(picks: Picks, search: LayoutSearch, context: Cho
   const recommendations: Recommendation[] = [];
   for (const [name, option] of picks) {
     const { candidate, buckets } = option;
-    const part = parts.get(name) as TableSaving;
+    const saving = savings.get(name) as TableSaving;
     const skew = search.skews.get(option) ?? null;
     const sorted = await chooseSort(candidate.table, proposal[name] ?? option.design, context);
-    const saved = (query: string) => part.byQuery.get(query) ?? 0;
+    const saved = (query: string) => saving.byQuery.get(query) ?? 0;
     const { current, declared } = candidate.table;
     recommendations.push({
       table: name,
@@ -111,8 +120,8 @@ export async function recommend(picks: Picks, search: LayoutSearch, context: Cho
       buckets,
       today: { key: declared?.hash ?? current.hash ?? current.primaryKey ?? [], sort: current.sort ?? [] },
       arrangement: sorted.design,
-      savedBytes: part.savedBytes,
-      writeBytes: part.writeBytes,
+      savedBytes: saving.savedBytes,
+      writeBytes: saving.writeBytes,
       rewriteBytes: candidate.table.storedBytes,
       maxOverMean: skew?.maxOverMean ?? null,
       sorts: sorted.sorts,
@@ -122,9 +131,10 @@ export async function recommend(picks: Picks, search: LayoutSearch, context: Cho
         ...whyThisKey(option, picks, search),
         evenness(skew, buckets),
         ...sorted.reasons,
-        ...costs(option, part, context),
+        ...costs(option, saving, context),
       ],
     });
   }
-  return recommendations.sort((a, b) => b.savedBytes - b.writeBytes - (a.savedBytes - a.writeBytes));
+  const netSaving = ({ savedBytes, writeBytes }: Recommendation) => savedBytes - writeBytes;
+  return recommendations.sort((a, b) => netSaving(b) - netSaving(a));
 }

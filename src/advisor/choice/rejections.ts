@@ -10,24 +10,26 @@ import { type LayoutSearch, MOST_KEYS } from "./search.ts";
 import { writtenBytes } from "./table-savings.ts";
 import { unusableKeys } from "./unusable-keys.ts";
 
-/** The advice with one table's key changed, and its partners following where that helps. */
+/** The advice with one table's key changed, and with the keys of the tables joined to it changed too where that helps. */
 function switchedTo(candidate: Candidate, picks: Picks, search: LayoutSearch, { minSaving }: ChoiceContext): Picks {
-  const cost = (layout: Picks) =>
-    [...layout.values()].some(({ colocateWith }) => colocateWith && layout.has(colocateWith.name))
-      ? Infinity
-      : search.bytes(layout) + layout.size * minSaving;
+  function cost(layout: Picks): number {
+    const rewritesPartner = [...layout.values()].some(
+      ({ colocateWith }) => colocateWith && layout.has(colocateWith.name),
+    );
+    return rewritesPartner ? Infinity : search.bytes(layout) + layout.size * minSaving;
+  }
   const cheapest = (layouts: Picks[]) => layouts.reduce((a, b) => (cost(b) < cost(a) ? b : a));
   const taking = (layout: Picks, option: RewriteOption) => new Map(layout).set(option.candidate.table.name, option);
   const asToday = new Map([...picks].filter(([table]) => table !== candidate.table.name));
   const own = search.openOptions(candidate).map((option) => taking(picks, option));
-  return search.candidates
+  const partnerOptions = search.candidates
     .filter(({ colocation, table }) => colocation === candidate.colocation && table !== candidate.table)
     .filter(({ table }) => !search.undecided.has(table))
-    .flatMap((partner) => search.openOptions(partner))
-    .reduce(
-      (layout, option) => cheapest([layout, taking(layout, option)]),
-      cheapest(isCurrentKey(candidate) ? [asToday, ...own] : own),
-    );
+    .flatMap((partner) => search.openOptions(partner));
+
+  let best = cheapest(isCurrentKey(candidate) ? [asToday, ...own] : own);
+  for (const option of partnerOptions) best = cheapest([best, taking(best, option)]);
+  return best;
 }
 
 const isKept = ({ table, key }: TableAndKey, picks: Picks): boolean =>
@@ -38,19 +40,19 @@ function whyLost(candidate: Candidate, picks: Picks, search: LayoutSearch, conte
   const rejection = options[0] && search.openOptions(candidate).length === 0 && search.rejected.get(options[0]);
   if (rejection) return rejection;
 
-  const idle = isCurrentKey(candidate) ? "It is today's key" : "It would match a partner's key";
-  const serves = avoidableBytes > 0 ? `It would serve ${formatBytes(avoidableBytes)} of shuffles` : idle;
+  const role = isCurrentKey(candidate) ? "It is the current key" : "It would match the key of a joined table";
+  const merit = avoidableBytes > 0 ? `It would avoid ${formatBytes(avoidableBytes)} of shuffle` : role;
   const [leader, next] = search.contenders(table);
   if (search.undecided.has(table) && leader && next) {
     return {
       cause: "undecided",
-      reason: `No key of the table dominates: ${keyText(leader.key)} would serve ${formatBytes(leader.avoidableBytes)} of shuffles and ${keyText(next.key)} ${formatBytes(next.avoidableBytes)}. Below ${formatBytes(LARGE_BYTES)}, the leader needs ${CLEAR_LEAD} times the next.`,
+      reason: `No key of the table is clearly best: ${keyText(leader.key)} would avoid ${formatBytes(leader.avoidableBytes)} of shuffle, and ${keyText(next.key)} would avoid ${formatBytes(next.avoidableBytes)}. Below ${formatBytes(LARGE_BYTES)}, a key is advised only if it avoids ${CLEAR_LEAD} times as much as the next.`,
     };
   }
   if (!search.shortlist(table).includes(candidate) && !isCurrentKey(candidate)) {
     return {
       cause: "outweighed",
-      reason: `${serves}, and ${MOST_KEYS} other keys of the table serve as much or more.`,
+      reason: `${merit}, but ${MOST_KEYS} other keys of the table would avoid as much or more.`,
     };
   }
 
@@ -58,11 +60,12 @@ function whyLost(candidate: Candidate, picks: Picks, search: LayoutSearch, conte
   const writers = context.queries.filter(({ movement }) => movement.writes !== null);
   const written = (layout: Picks) =>
     sumOf(writers, (query) => query.runs * writtenBytes(exchangesOf(query, search.placements(layout))));
-  const [extra, extraWrites] = [search.bytes(other) - search.bytes(picks), written(other) - written(picks)];
+  const extra = search.bytes(other) - search.bytes(picks);
+  const extraWrites = written(other) - written(picks);
   if (extra >= 0 && extraWrites > extra) {
     return {
       cause: "writes",
-      reason: `It would save reads ${formatBytes(extraWrites - extra)}, but add ${formatBytes(extraWrites)} to the workload's writes. Write less often, or from a table that has the same key.`,
+      reason: `It would save ${formatBytes(extraWrites - extra)} in reads, but add ${formatBytes(extraWrites)} to the workload's writes. Write less often, or from a table that has the same key.`,
     };
   }
   if (extra < 0) {
@@ -70,7 +73,7 @@ function whyLost(candidate: Candidate, picks: Picks, search: LayoutSearch, conte
     const needed = rewrites * context.minSaving;
     const why =
       -extra <= needed
-        ? `too little for ${plural(rewrites, "more rewrite")}: each must save ${formatBytes(context.minSaving)}, which is ${percent(MIN_SAVING_SHARE)} of what the workload moves without keys`
+        ? `which is too little for ${plural(rewrites, "more rewrite")}. Each rewrite must save ${formatBytes(context.minSaving)}, or ${percent(MIN_SAVING_SHARE)} of what the workload would move without keys`
         : "but the search ended without trying it";
     return { cause: "small", reason: `It would save a further ${formatBytes(-extra)}, ${why}.` };
   }
@@ -78,17 +81,20 @@ function whyLost(candidate: Candidate, picks: Picks, search: LayoutSearch, conte
   const partners = candidate.colocation.members.filter((member) => member.table !== table);
   if (extra === 0 && !winner && partners.length > 0 && !partners.some((partner) => isKept(partner, picks))) {
     const keys = partners.map((partner) => `${partner.table.name} ${keyText(partner.key)}`);
-    return { cause: "small", reason: `It saves nothing without ${formatList(keys)}, which the advice does not take.` };
+    return {
+      cause: "small",
+      reason: `It saves nothing without the matching key of ${formatList(keys)}, which is not advised.`,
+    };
   }
   const than = winner ? `with ${keyText(winner)}` : "without a key";
   const outcome = extra > 0 ? `${formatBytes(extra)} more than` : "as much as";
   return {
     cause: winner || extra > 0 ? "outweighed" : "small",
-    reason: `${serves}, but the workload would move ${outcome} ${than}.`,
+    reason: `${merit}, but in total the workload would move ${outcome} ${than}.`,
   };
 }
 
-/** Every key that lost, the most credited first, and then the idle ones. A key is listed once, in any column order. */
+/** Every key that lost, by avoidable bytes, and then the unusable ones. A key is listed once, in any column order. */
 export function rejections(picks: Picks, search: LayoutSearch, context: ChoiceContext): Rejection[] {
   const rejected: Rejection[] = [];
   const list = (candidateKey: TableAndKey, why: () => RejectionReason) => {
@@ -100,8 +106,8 @@ export function rejections(picks: Picks, search: LayoutSearch, context: ChoiceCo
     for (const candidate of candidates) list(candidate, () => whyLost(candidate, picks, search, context));
   };
   listLost(search.candidates.filter(({ avoidableBytes }) => avoidableBytes > 0));
-  for (const idle of unusableKeys(context)) list(idle, () => idle.why);
-  // A key that only matches a partner's, and at which nothing is at stake, was never in the running.
+  for (const unusable of unusableKeys(context)) list(unusable, () => unusable.why);
+  // A key whose whole colocation group would avoid no shuffle is not worth listing.
   listLost(search.candidates.filter((candidate) => candidate.groupBytes > 0 || isCurrentKey(candidate)));
   return rejected;
 }

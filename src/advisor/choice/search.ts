@@ -24,7 +24,7 @@ const UNPROVEN: RejectionReason = {
 
 /**
  * A step's bytes, as the search counts them. A partial aggregate that still shuffles may send less from fewer tasks.
- * That comes of a bucket count and not of a key, so it earns nothing.
+ * That gain comes from the bucket count and not from the key, so it is not counted.
  */
 export function countedBytes({ exchanges }: Step, today: Placements): (placements: Placements) => number {
   const currentBytes = bytesOf(exchanges(today));
@@ -41,7 +41,7 @@ export class LayoutSearch {
   readonly rejected = new Map<RewriteOption, RejectionReason>();
   /** Null where it could not be measured. */
   readonly skews = new Map<RewriteOption, Skew | null>();
-  /** Tables with little at stake and no dominant key. */
+  /** Tables that shuffle little and have no clearly best key. */
   readonly undecided = new Set<KnownTable>();
   exact = true;
   readonly #context: ChoiceContext;
@@ -91,30 +91,30 @@ export class LayoutSearch {
     return options.filter((option) => !this.rejected.has(option));
   }
 
-  #isRefused(candidate: Candidate): boolean {
+  #isRejected(candidate: Candidate): boolean {
     return candidate.options.length > 0 && this.openOptions(candidate).length === 0;
   }
 
   #keysOf(table: KnownTable): Candidate[] {
-    return this.candidates.filter((each) => each.table === table && each.groupBytes > 0 && !this.#isRefused(each));
+    return this.candidates.filter((each) => each.table === table && each.groupBytes > 0 && !this.#isRejected(each));
   }
 
   shortlist(table: KnownTable): Candidate[] {
     return this.#keysOf(table).filter((candidate, rank) => rank < MOST_KEYS || isCurrentKey(candidate));
   }
 
-  /** A key is taken to be even until it is measured, which it is before it decides anything. */
+  /** A key is assumed to be even until it is measured, which happens before it can be advised. */
   contenders(table: KnownTable): Candidate[] {
     return contenders(this.shortlist(table), () => true);
   }
 
   async measure({ table, key }: TableAndKey, buckets: number): Promise<Skew | null> {
-    const { tables, bucketing, signal } = this.#context;
+    const { tables, engine, signal } = this.#context;
     signal.throwIfAborted();
-    return table.rows === 0 ? null : tables.skew(table.name, key, buckets, bucketing.hash);
+    return table.rows === 0 ? null : tables.skew(table.name, key, buckets, engine.bucketing.hash);
   }
 
-  /** Applies the cheap vetoes, until the shortlist holds only keys that have passed them. */
+  /** Runs the cheap checks, until the shortlist holds only keys that have passed them. */
   async #screen(table: KnownTable): Promise<void> {
     const options = this.shortlist(table).flatMap((candidate) => this.openOptions(candidate));
     const fresh = options.filter((option) => !this.#screened.has(option));
@@ -140,17 +140,17 @@ export class LayoutSearch {
     const rejection = skew && (await checkSkew(candidate, skew, this.#context));
     if (rejection) this.rejected.set(option, rejection);
     if (skew) return;
-    // Rows that join have the same values, so a key that a partner is shuffled on speaks for this table too.
+    // Joined rows have the same key values, so a shuffle of one table on its key vouches for the whole group.
     const proven = new Set(this.candidates.filter(({ shuffledOn }) => shuffledOn).map(({ colocation }) => colocation));
-    for (const other of this.candidates.filter(
+    const unproven = this.candidates.filter(
       ({ table, colocation }) => table === candidate.table && !proven.has(colocation),
-    )) {
-      for (const each of this.openOptions(other)) this.rejected.set(each, UNPROVEN);
-    }
+    );
+    for (const each of unproven.flatMap((other) => this.openOptions(other))) this.rejected.set(each, UNPROVEN);
   }
 
   #solve(forced?: Candidate): Picks {
     const { used, minSaving, timeLimitMs, queries, now = () => performance.now() } = this.#context;
+    // Each table's choices, in which undefined leaves it as it is.
     const domains = used.map((table): (RewriteOption | undefined)[] => {
       if (table === forced?.table)
         return isCurrentKey(forced) ? [undefined, ...this.openOptions(forced)] : this.openOptions(forced);
@@ -168,7 +168,7 @@ export class LayoutSearch {
         const domain = domains[index] ?? [];
         const adopted = new Set(domain.flatMap((option) => option?.colocateWith ?? []));
         return [
-          // Every rewrite must earn its keep, and a tie goes to the better credited key.
+          // Every rewrite costs the minimum saving. The tiny surcharge gives a tie to the key that avoids more shuffle.
           factor([name], ([option]) => (option ? minSaving * (1 + domain.indexOf(option) / 1e6) : 0)),
           ...[...adopted].map((partner) =>
             factor([name, partner.name], ([own, theirs]) =>
@@ -187,7 +187,7 @@ export class LayoutSearch {
     return new Map(picked.map((option) => [option.candidate.table.name, option]));
   }
 
-  /** The losing keys that could make a table's choice a close call, or that carry much of the workload. */
+  /** The losing keys that could make a table's choice a close call, or that would avoid much of the workload's shuffle. */
   #strongContenders(picks: Picks): RewriteOption[] {
     return this.#context.used.flatMap((table) => {
       const chosen = picks.get(table.name)?.candidate;
@@ -209,12 +209,12 @@ export class LayoutSearch {
       await setImmediate();
       signal.throwIfAborted();
       for (const table of used) await this.#screen(table);
-      if (forced && this.#isRefused(forced)) return null;
+      if (forced && this.#isRejected(forced)) return null;
       const picks = this.#solve(forced);
-      const refusals = this.rejected.size;
+      const rejectedBefore = this.rejected.size;
       for (const option of picks.values()) await this.#check(option);
       if (!forced) for (const option of this.#strongContenders(picks)) await this.#check(option);
-      if (this.rejected.size > refusals) continue;
+      if (this.rejected.size > rejectedBefore) continue;
       const undecided = used.filter(
         (table) => picks.has(table.name) && dominance(this.contenders(table)) === "undecided",
       );

@@ -11,17 +11,18 @@ const SALTS = 256;
 const columnSql = (name: string) => (/^[a-z_]\w*$/i.test(name) ? name : quoteIdentifier(name));
 
 /** An entry of a layout's `tables`, on one line. */
-const scenarioText = (table: string, layout: object) =>
-  `\`${stringify({ [table]: layout }, { collectionStyle: "flow", lineWidth: 0 })
-    .trim()
-    .slice(2, -2)}\``;
+const scenarioText = (table: string, layout: object) => {
+  const mapping = stringify({ [table]: layout }, { collectionStyle: "flow", lineWidth: 0 }).trim();
+  const withoutBraces = mapping.slice("{ ".length, -" }".length);
+  return `\`${withoutBraces}\``;
+};
 
 export function randomBuckets({ table }: TableAndKey, buckets: number): string {
   if (uniqueKeyOf(table)) return "Hash on more columns of the table's unique key.";
-  return `Random buckets are even, but every join and aggregate then shuffles: ${scenarioText(table.name, { buckets })}.`;
+  return `Random buckets are even, but every join and aggregate then shuffles. In a scenario: ${scenarioText(table.name, { buckets })}.`;
 }
 
-/** A key that spreads one value over many buckets. Empty where the table cannot have one. */
+/** A key that distributes one value over many buckets. Empty where the table cannot have one. */
 export async function saltedKey(
   candidateKey: TableAndKey,
   hot: Value[],
@@ -51,5 +52,5 @@ export async function saltedKey(
   while (findByName(table.columns, salt)) salt += "_";
   const columns = { [salt]: `CASE WHEN ${isHot.join(" AND ")} THEN CAST(${number} % ${SALTS} AS INTEGER) ELSE 0 END` };
   const text = scenarioText(table.name, { columns, hash: [...key, salt], buckets });
-  return `A salted key spreads that value, but joins shuffle, and so do aggregates unless they group by ${salt} first: ${text}.`;
+  return `A salted key distributes that value over many buckets, but joins then shuffle, and so do aggregates unless they group by ${salt} first. In a scenario: ${text}.`;
 }

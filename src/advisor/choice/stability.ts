@@ -9,8 +9,9 @@ const LEAST_SHARE_OF_DAYS = 0.6;
 const MOST_FLUCTUATION = 10;
 
 const weekday = (day: string) => new Date(day).getUTCDay();
+const isWeekend = (day: string) => weekday(day) === 0 || weekday(day) === 6;
 
-/** Undefined where the log is too short to judge, or a `.sql` file vouches for the pattern. */
+/** Undefined where the log is too short to judge, or the pattern is also in a `.sql` file. */
 function calendarOf(pattern: Pattern, days: readonly string[]) {
   const runsOn = (day: string) => pattern.days.get(day)?.runs ?? 0;
   const isInSqlFile = pattern.usage.runs > sumOf(days, runsOn);
@@ -19,11 +20,11 @@ function calendarOf(pattern: Pattern, days: readonly string[]) {
     runsOn,
     ranOn: (some: readonly string[]) => some.filter((day) => runsOn(day) > 0),
     // A log's first and last days are seldom whole, and much work rests at weekends.
-    working: days.slice(1, -1).filter((day) => weekday(day) % 6 !== 0),
+    working: days.slice(1, -1).filter((day) => !isWeekend(day)),
   };
 }
 
-/** Why a pattern is no ground for a layout, or undefined if it is. `days` are the log's, in order. */
+/** Why a pattern runs too irregularly to count, or undefined if it counts. `days` are the log's, in order. */
 export function whyUnstable(pattern: Pattern, days: readonly string[]): string | undefined {
   const calendar = calendarOf(pattern, days);
   if (!calendar) return undefined;
@@ -40,7 +41,7 @@ export function whyUnstable(pattern: Pattern, days: readonly string[]): string |
   return `It ran on only ${ranOn(working).length} of the log's ${plural(working.length, "whole working day")}, and not weekly.`;
 }
 
-/** A regular pattern's runs on its spikes beyond the usual. The rest still count, or a backfill would hide a daily query. */
+/** The extra runs on a pattern's spike days. Its usual runs still count, so that a backfill does not hide a daily query. */
 export function spikesOf(pattern: Pattern, days: readonly string[]): { extraRuns: number; note: string } | undefined {
   const calendar = calendarOf(pattern, days);
   if (!calendar) return undefined;
@@ -54,6 +55,6 @@ export function spikesOf(pattern: Pattern, days: readonly string[]): { extraRuns
   const when = formatList(spikes.map((day) => `${runsOn(day)} times on ${day}`));
   return {
     extraRuns: sumOf(spikes, (day) => runsOn(day) - usual),
-    note: `${pattern.name} ran ${when}. Only its usual ${usual} a day count.`,
+    note: `${pattern.name} ran ${when}. Only its usual ${plural(usual, "run")} a day ${usual === 1 ? "is" : "are"} counted.`,
   };
 }

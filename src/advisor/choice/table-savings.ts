@@ -15,8 +15,8 @@ export const writtenBytes = (exchanges: Exchange[]): number =>
   bytesOf(exchanges.filter(({ operator }) => operator === "write"));
 
 /**
- * Each changed table's part of the saving. An operator's saving is split by how much of it would go if one table
- * stayed as it is, so the parts, less the writes, add up to the whole.
+ * Each changed table's share of the saving. An operator's saving is split by how much of it would be lost if that
+ * table stayed as it is, so the shares minus the writes add up to the total.
  */
 export function savingsByTable(proposal: Proposal, context: ChoiceContext): Map<string, TableSaving> {
   const [today, proposed] = [placementsOf({}, context), placementsOf(proposal, context)];
@@ -33,7 +33,7 @@ export function savingsByTable(proposal: Proposal, context: ChoiceContext): Map<
       const changed = [...parts]
         .filter(([table]) => step.tables.includes(table))
         .map(([table, part]) => {
-          const without: Placements = (name) => (name === table ? today : proposed)(name);
+          const without: Placements = (name) => (name === table ? today(name) : proposed(name));
           const effect = (bytesOf(step.exchanges(without)) - bytesOf(after)) * Math.sign(saved);
           return { part, effect: Math.max(0, effect) };
         });

@@ -5,17 +5,19 @@ import type { RejectionReason } from "./key-checks.ts";
 type Cause = "broadcast" | "cast" | "computed";
 
 function reasonFor(cause: Cause, bytes: number, { engine }: ChoiceContext): string {
-  const exchanges = `Its joins move ${formatBytes(bytes)}`;
-  if (cause === "cast")
-    return `${exchanges}, but cast it. Store both sides' columns as one type, and join them without a cast.`;
-  if (cause === "computed")
-    return `${exchanges}, but on a value computed from it. Store that value as a column, and join on that.`;
+  const size = formatBytes(bytes);
+  if (cause === "cast") {
+    return `Joins on it move ${size}, but they cast it, so a hash key cannot help. Store both sides' columns as one type, and join them without a cast.`;
+  }
+  if (cause === "computed") {
+    return `Joins on it move ${size}, but they are on a value computed from it, so a hash key cannot help. Store that value as a column, and join on that.`;
+  }
   const rule = engine.bucketing.advice.movement.broadcast;
-  const limit = rule?.by === "file-size" ? `, as its planner puts that under ${formatBytes(rule.maxBytes)}` : "";
-  return `Its joins shuffle nothing at this size: ${engine.name} broadcasts the other side${limit}. The copies come to ${formatBytes(bytes)} over all nodes and runs.`;
+  const limit = rule.by === "file-size" ? `, which its planner estimates at under ${formatBytes(rule.maxBytes)}` : "";
+  return `Joins on it shuffle nothing at this size: ${engine.name} broadcasts the other side${limit}. The broadcasts total ${size} over all nodes and runs.`;
 }
 
-/** The join keys that a reader expects to see, though no layout can use them. Those whose joins move most come first. */
+/** Join keys that no layout can use, listed because a reader will look for them. Those whose joins move most come first. */
 export function unusableKeys(context: ChoiceContext): (TableAndKey & { why: RejectionReason })[] {
   const found = new Map<string, TableAndKey & { cause: Cause; bytes: number }>();
   for (const { movement, runs } of context.queries) {

@@ -7,19 +7,17 @@ import { countedBytes } from "./search.ts";
 
 const REFUSALS: Rejection["cause"][] = ["skewed", "nulls", "few-values", "engine", "unproven", "unused", "undecided"];
 
-/** Why a rival that is forecast to move less is not the advice. Undefined unless it leads. */
+/** Why another layout is not the advice, although it is estimated to move less. Undefined if it does not move less. */
 export function whyNotAdvised(
-  [name, rival]: [string, Proposal],
+  [name, alternative]: [string, Proposal],
   advice: Proposal,
   rejected: readonly Rejection[],
   context: ChoiceContext,
 ): string | undefined {
   const { queries, minSaving } = context;
-  const [today, advised, other] = [
-    placementsOf({}, context),
-    placementsOf(advice, context),
-    placementsOf(rival, context),
-  ];
+  const today = placementsOf({}, context);
+  const advised = placementsOf(advice, context);
+  const other = placementsOf(alternative, context);
   const lead = workloadBytes(queries, advised) - workloadBytes(queries, other);
   if (lead <= minSaving) return undefined;
   const countedLead = sumOf(queries, ({ runs, movement }) =>
@@ -29,19 +27,23 @@ export function whyNotAdvised(
     }),
   );
   const refused = rejected
-    .filter(({ table, key, cause }) => REFUSALS.includes(cause) && isSameSet(rival[table]?.hash ?? [], key))
+    .filter(({ table, key, cause }) => REFUSALS.includes(cause) && isSameSet(alternative[table]?.hash ?? [], key))
     .map(({ table, key }) => `${table} ${keyText(key)}`);
-  const rewrites = Object.keys(rival).length - Object.keys(advice).length;
-  const reasons = [
-    `The ${name} layout is forecast to move ${formatBytes(lead)} less than the advice.`,
-    refused.length > 0 && `It hashes ${formatList(refused)}, which the advice refuses: see the rejected keys.`,
-    lead - countedLead > minSaving &&
-      `Its aggregates send ${formatBytes(lead - countedLead)} less, as each task holds more of a group. They still shuffle, and no key is advised for that.`,
-    countedLead > minSaving &&
-      refused.length === 0 &&
-      (countedLead <= rewrites * minSaving
+  const rewrites = Object.keys(alternative).length - Object.keys(advice).length;
+  const reasons = [`The ${name} layout is estimated to move ${formatBytes(lead)} less than the advice.`];
+  if (refused.length > 0)
+    reasons.push(`It hashes ${formatList(refused)}, which the advisor rejected: see the rejected keys.`);
+  if (lead - countedLead > minSaving) {
+    reasons.push(
+      `Its partial aggregates send ${formatBytes(lead - countedLead)} less, because each task holds more rows of a group. They still shuffle, so that is no reason to advise a key.`,
+    );
+  }
+  if (countedLead > minSaving && refused.length === 0) {
+    reasons.push(
+      countedLead <= rewrites * minSaving
         ? `It takes ${plural(rewrites, "more rewrite")}, and each must save ${formatBytes(minSaving)}.`
-        : "The search did not try its keys with these bucket counts. Measure both with --verify --rivals."),
-  ];
-  return reasons.filter(Boolean).join(" ");
+        : "The search did not try its keys with these bucket counts. Measure both with --verify --rivals.",
+    );
+  }
+  return reasons.join(" ");
 }

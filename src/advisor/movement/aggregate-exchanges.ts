@@ -22,10 +22,10 @@ import { rowBytes } from "./row-bytes.ts";
 import { sizeOf } from "./size.ts";
 import { storedTogether } from "./statistics.ts";
 
-/** Above this share of changes, rows are as good as in no order. */
+/** When over this share of rows differ from the row before, the rows count as unsorted. */
 const UNORDERED = 0.5;
 
-/** The leading scan's fields that decide these; undefined if something else has a part in them. */
+/** The driving scan's fields that determine `fields`. Undefined if they depend on anything else. */
 function inDrivingScan(trace: Trace, flow: Flow, fields: readonly Field[]): Field[] | undefined {
   const found = fields.map((field) => {
     if (flow.drivingFields.includes(field)) return [field];
@@ -36,8 +36,8 @@ function inDrivingScan(trace: Trace, flow: Flow, fields: readonly Field[]): Fiel
 }
 
 /**
- * The share of rows that start a new run of these keys. A run stays in one part, unless rows were dealt out by
- * something that changes within it: hashing on the item scatters a ticket's lines, and hashing on the customer does not.
+ * The share of rows that start a new run of equal keys. A run stays in one task, unless the rows are distributed by a
+ * column that changes within it: hashing on the item scatters a ticket's lines, and hashing on the customer does not.
  */
 async function runShare(
   trace: Trace,
@@ -68,7 +68,7 @@ function determinedHashFields(trace: Trace, flow: Flow, keys: readonly Field[]):
   return [...flow.hashable].filter(isDetermined);
 }
 
-/** The rows left when each part has reduced its own to one a group. */
+/** The rows that partial aggregation leaves: one for each group in each task. */
 async function partialRows(
   trace: Trace,
   flow: Flow,
@@ -79,11 +79,12 @@ async function partialRows(
   const share = flow.size.rows > 1.5 * groups && keys.length > 0 ? await runShare(trace, flow, keys) : () => 1;
   const determined = determinedHashFields(trace, flow, keys);
   return (distribution) => {
-    // Each group lies in one part, though the planner cannot tell, and so the number of parts does not matter.
-    if (!distribution.splits && distribution.hashing?.fields.every((field) => determined.includes(field)))
-      return groups;
+    // Each group is within one task, though the planner cannot tell, so the number of tasks does not matter.
+    const groupsAreLocal = distribution.hashing?.fields.every((field) => determined.includes(field));
+    if (groupsAreLocal && !distribution.splits) return groups;
     const parts = distribution.splits ?? distribution.parts;
     const runsEach = Math.max(1, (flow.size.rows * share(distribution)) / groups);
+    // The chance that a task gets at least one of a group's runs, for every group and task.
     return groups * parts * (1 - (1 - 1 / parts) ** runsEach);
   };
 }
@@ -91,15 +92,15 @@ async function partialRows(
 interface KeyedOperator {
   operator: "aggregate" | "window";
   keys: Field[];
-  /** What each moving row holds. */
+  /** The fields of each shuffled row. */
   sent: Field[];
-  /** Absent where every row moves. */
+  /** How many rows are shuffled. Absent where all of them are. */
   rows?: (distribution: Distribution) => number;
-  /** Rows were copied for several groupings, so no hashing describes them. */
+  /** Rows were repeated for several grouping sets, so no hash distribution describes them. */
   expanded?: boolean;
 }
 
-/** Brings the rows of each key together, unless they are already. */
+/** Shuffles the input by the operator's keys, unless it is already distributed by them. */
 async function shuffleByKeys(
   trace: Trace,
   input: Flow,
@@ -110,7 +111,7 @@ async function shuffleByKeys(
   const keys = expanded || (operator === "window" && trace.rules.onlyPlainSelects) ? [] : all;
   const width = await rowBytes(trace.tables, sent, trace.rules.shuffled);
   const bytesAt = (distribution: Distribution) => width * (rows?.(distribution) ?? input.size.rows);
-  const repeat = isReused(trace, input, `${operator} ${namesOf(fields)} ${namesOf(sent)}`);
+  const reused = isReused(trace, input, `${operator} ${namesOf(fields)} ${namesOf(sent)}`);
   const from = tableKeys(all);
   addRequirements(
     trace,
@@ -119,16 +120,20 @@ async function shuffleByKeys(
   );
 
   const dependsOnParallelism = rows || trace.rules.exchangeTo === "coordinator";
-  const placing =
+  const keyTables =
     determinedHashFields(trace, input, rows ? fields : []).length > 0 ? input.tables : decidingTables(input, keys);
-  const step = addStep(trace, [...(dependsOnParallelism ? input.parallelismTables : []), ...placing], (placements) => {
-    const distribution = input.distribution(placements);
-    if (distribution.onCoordinator || positionsIn(keys, distribution.hashing))
-      return { exchanges: [], distribution: { ...distribution, splits: undefined } };
-    const exchange: Exchange = { operator, kind: "shuffle", bytes: bytesAt(distribution), from, to: [] };
-    const after = afterShuffle(trace, fields, exchange.bytes);
-    return { exchanges: repeat ? [] : [exchange], distribution: expanded ? { ...after, hashing: undefined } : after };
-  });
+  const step = addStep(
+    trace,
+    [...(dependsOnParallelism ? input.parallelismTables : []), ...keyTables],
+    (placements) => {
+      const distribution = input.distribution(placements);
+      if (distribution.onCoordinator || positionsIn(keys, distribution.hashing))
+        return { exchanges: [], distribution: { ...distribution, splits: undefined } };
+      const exchange: Exchange = { operator, kind: "shuffle", bytes: bytesAt(distribution), from, to: [] };
+      const after = afterShuffle(trace, fields, exchange.bytes);
+      return { exchanges: reused ? [] : [exchange], distribution: expanded ? { ...after, hashing: undefined } : after };
+    },
+  );
   return { ...input, ...step, hashable: new Set(keys.flatMap((key) => [...key])), keyable: among(keys, input.keyable) };
 }
 
@@ -140,9 +145,9 @@ async function group(trace: Trace, input: Flow, sets: Field[][], results: Field[
   const groupingId: Field[] = expanded ? [{ name: "grouping", type: "INTEGER", from: [] }] : [];
   const sent = [...keys, ...groupingId, ...results];
   const rows = (distribution: Distribution) => sum(partials.map((partial) => partial(distribution)));
-  const met = await shuffleByKeys(trace, input, { operator: "aggregate", keys, sent, rows, expanded });
+  const output = await shuffleByKeys(trace, input, { operator: "aggregate", keys, sent, rows, expanded });
   const groups = sum(await Promise.all(sets.map((set) => input.size.groups(set))));
-  return { ...met, drivingFields: [], neededFields: sent, size: sizeOf(groups, sent, input.size.groups) };
+  return { ...output, drivingFields: [], neededFields: sent, size: sizeOf(groups, sent, input.size.groups) };
 }
 
 /** A `DISTINCT` aggregate first groups by its arguments as well. */
@@ -162,13 +167,13 @@ export async function aggregateFlow(trace: Trace, node: AggregateNode, input: Fl
   return { ...flow, hashable: new Set(), keyable: [], distribution };
 }
 
-/** With `top`, each part sends only its own first rows of each partition. */
+/** With `top`, each task sends only its own first rows of each window partition. */
 export async function windowFlow(trace: Trace, { keys }: WindowNode, input: Flow, top?: number): Promise<Flow> {
-  const meeting: KeyedOperator = { operator: "window", keys, sent: input.neededFields };
-  if (top === undefined) return shuffleByKeys(trace, input, meeting);
+  const window: KeyedOperator = { operator: "window", keys, sent: input.neededFields };
+  if (top === undefined) return shuffleByKeys(trace, input, window);
   const partial = await partialRows(trace, input, keys);
   return shuffleByKeys(trace, input, {
-    ...meeting,
+    ...window,
     rows: (distribution) => Math.min(input.size.rows, top * partial(distribution)),
   });
 }

@@ -3,41 +3,41 @@ import type { MovementRules } from "../../engines/movement-rules.ts";
 import type { Field } from "../plan/plan.ts";
 import type { Tables } from "../tables/tables.ts";
 import type { EqualFields } from "./equal-fields.ts";
-import type { ClusterSize, Exchange, Placement, Placements, QueryMovement, TableKey } from "./movement.ts";
+import type { ClusterSize, Exchange, KeyColumns, Placement, Placements, QueryMovement, TableKey } from "./movement.ts";
 import type { Size } from "./size.ts";
 
 export interface HashDistribution {
   fields: Field[];
   buckets: number;
-  /** Set while the rows lie as a table's buckets do. */
+  /** Set while the rows are still in a stored table's buckets. */
   stored?: { table: string; group: string | null };
 }
 
-/** Where an operator's rows are, under one layout. */
+/** How an operator's output is distributed, under one layout. */
 export interface Distribution {
-  /** What the planner knows of. */
+  /** The hash distribution that the planner knows of, and so can use. */
   hashing?: HashDistribution;
-  /** The tasks or nodes that hold them. */
+  /** How many tasks or nodes hold the rows. */
   parts: number;
-  /** Fewer parts, for a scan that need not be read bucket by bucket. */
+  /** How many file splits a scan has, which is its parallelism when it need not read bucket by bucket. */
   splits?: number;
-  /** The fields by which rows were dealt out since their order was measured. */
+  /** The fields by which the rows have been redistributed, which changes the stored order that was measured. */
   distributedBy: Field[];
   /** Whether they have been through an exchange, which tells an adaptive planner their real size. */
   exchanged: boolean;
   onCoordinator?: boolean;
 }
 
-/** An operator's rows under every layout. */
+/** An operator's output: its size, and its distribution as a function of the layout. */
 export interface Flow {
   size: Size;
-  /** The fields that are needed above. */
+  /** The fields that later operators read. */
   neededFields: Field[];
   /** Equal for operators that give the same rows in the same way. */
   planDigest: string;
   /** The size that a planner works out from file sizes alone. */
   plannedBytes: number;
-  /** The scan's fields, where these are still mostly one scan's rows. */
+  /** The fields of the driving scan (the fact table of a star join), while the rows still follow its order. */
   drivingFields: readonly Field[];
   /** The fields that some layout leaves the rows hashed on. */
   hashable: ReadonlySet<Field>;
@@ -45,24 +45,23 @@ export interface Flow {
   keyable: readonly Field[];
   /** The only tables that `distribution` depends on. */
   tables: string[];
-  /** Those of `tables` that decide how many parts there are, and which rows share one. */
+  /** Those of `tables` that decide how many tasks there are, and which rows share a task. */
   parallelismTables: string[];
   distribution(placements: Placements): Distribution;
 }
 
-/** What an operator decides about its rows' whereabouts. */
 export type OutputDistribution = Pick<
   Flow,
   "drivingFields" | "hashable" | "keyable" | "tables" | "parallelismTables" | "distribution"
 >;
 
-/** One query's tracing, from the scans upward. */
+/** The state of tracing one query, from its scans upward. */
 export interface Trace {
   tables: Tables;
   rules: MovementRules;
   cluster: ClusterSize;
   equal: EqualFields;
-  /** For a field of a joined dimension: the other side's keys, which decide it. */
+  /** Functional dependencies: for a field of a joined dimension, the fact table's keys that determine it. */
   determinedBy: Map<Field, Field[]>;
   seenExchanges: Set<string>;
   movement: QueryMovement;
@@ -71,7 +70,7 @@ export interface Trace {
 /** For each of an operator's keys, the fields that are equal to it. */
 export type Keys = ReadonlySet<Field>[];
 
-/** `compute` sees these tables alone, and runs once for each way to place them. */
+/** Caches `compute` by the placements of `tables`, which are the only placements that it is shown. */
 export function memoised<T>(tables: readonly string[], compute: (placements: Placements) => T) {
   const known = new Map<string, T>();
   const text = (at?: Placement) => (at ? `${at.key.join("\0")}\0${at.buckets}\0${at.group}\0${at.rewritten}` : "");
@@ -84,7 +83,7 @@ export function memoised<T>(tables: readonly string[], compute: (placements: Pla
   };
 }
 
-/** Adds an operator to the query's steps, and gives where its rows end up. */
+/** Adds an operator to the query's steps, and returns the distribution of its output. */
 export function addStep(
   trace: Trace,
   named: readonly string[],
@@ -96,7 +95,7 @@ export function addStep(
   return { tables, parallelismTables: tables, distribution: (placements) => at(placements).distribution };
 }
 
-/** For each field of the hashing, the key that it is. Undefined unless it is on some of the keys and nothing else. */
+/** For each hash field, its position in `keys`. Undefined unless every hash field is one of the keys. */
 export function positionsIn(keys: Keys, hashing: HashDistribution | undefined): number[] | undefined {
   const positions = hashing?.fields.map((field) => keys.findIndex((key) => key.has(field)));
   return positions?.length && !positions.includes(-1) ? positions : undefined;
@@ -105,15 +104,14 @@ export function positionsIn(keys: Keys, hashing: HashDistribution | undefined): 
 export const among = (keys: Keys, fields: Iterable<Field>): Field[] =>
   [...fields].filter((field) => keys.some((key) => key.has(field)));
 
-/** The tables whose placement can spare these rows a move to `keys`. */
+/** The tables whose placement decides whether these rows must be shuffled by `keys`. */
 export const decidingTables = (flow: Flow, keys: Keys): string[] =>
   among(keys, flow.hashable).length > 0 ? flow.tables : [];
 
-/** For each table, its column in each key, or null. */
-export function columnsByTable(keys: Keys, only?: readonly Field[]): { table: string; columns: (string | null)[] }[] {
-  const stored = keys.map((key) =>
-    [...key].flatMap((field) => ((only?.includes(field) ?? true) && field.stored) || []),
-  );
+/** The stored columns in `keys`, table by table. With `only`, other fields are ignored. */
+export function columnsByTable(keys: Keys, only?: readonly Field[]): KeyColumns[] {
+  const counts = (field: Field) => only === undefined || only.includes(field);
+  const stored = keys.map((key) => [...key].filter(counts).flatMap((field) => field.stored ?? []));
   return unique(stored.flat().map(({ table }) => table)).map((table) => ({
     table,
     columns: stored.map((key) => key.find((column) => column.table === table)?.column ?? null),
@@ -126,14 +124,15 @@ export const tableKeys = (keys: Keys, only?: readonly Field[]): TableKey[] =>
     columns: unique(columns.filter((column) => column !== null)),
   }));
 
-/** Notes that each table which can reach the operator would serve it by a key among `keys`. */
+/** Records the distribution that an operator needs of each table whose own key could provide it. */
 export function addRequirements(
   trace: Trace,
   { operator, bytes }: Pick<Exchange, "operator" | "bytes">,
-  own: ReturnType<typeof columnsByTable>,
-  partners: ReturnType<typeof columnsByTable> = [],
+  own: KeyColumns[],
+  partners: KeyColumns[] = [],
 ): void {
   for (const { table, columns } of own) {
+    // A column that is in several keys counts once.
     const kept = (_: unknown, index: number) =>
       columns[index] !== null && columns.indexOf(columns[index] ?? null) === index;
     trace.movement.requirements.push({
@@ -153,24 +152,26 @@ export const namesOf = (fields: readonly Field[]): string =>
 
 /** True where the query has this exchange already, and the engine will use that one. */
 export function isReused({ rules, seenExchanges }: Trace, flow: Flow, exchange: string): boolean {
-  const planDigest = `${exchange} ${namesOf(flow.neededFields)} ${flow.planDigest}`;
-  const repeat = rules.reusesExchanges && seenExchanges.has(planDigest);
-  seenExchanges.add(planDigest);
-  return repeat;
+  const id = `${exchange} ${namesOf(flow.neededFields)} ${flow.planDigest}`;
+  const reused = rules.reusesExchanges && seenExchanges.has(id);
+  seenExchanges.add(id);
+  return reused;
 }
 
-/** Where rows are after `bytes` of them were sent to meet by `fields`. */
+/** The distribution of `bytes` of rows after a shuffle by `fields`. */
 export function afterShuffle({ rules, cluster }: Trace, fields: Field[], bytes: number): Distribution {
   const moved = { distributedBy: fields, exchanged: true };
   if (rules.exchangeTo === "coordinator") return { ...moved, parts: 1, onCoordinator: true };
   if (rules.parts.per === "node")
     return { ...moved, parts: cluster.nodes, hashing: { fields, buckets: cluster.nodes } };
   const { partitions, minBytes, maxBytes } = rules.parts.shuffle;
-  const parts = Math.min(partitions, Math.max(bytes / maxBytes, Math.min(cluster.cores, bytes / minBytes)));
+  // Adaptive execution merges small shuffle partitions, but keeps the cores busy and no task too large.
+  const wanted = Math.max(bytes / maxBytes, Math.min(cluster.cores, bytes / minBytes));
+  const parts = Math.min(partitions, wanted);
   return { ...moved, parts: Math.max(1, Math.round(parts)), hashing: { fields, buckets: partitions } };
 }
 
-/** For rows that the layout does not place: a few constants, or a result gathered in one place. */
+/** For output that is in one place under every layout: a few constants, or a gathered result. */
 export function gathered({ rules }: Trace): OutputDistribution {
   const distribution = {
     parts: 1,

@@ -4,7 +4,7 @@ import type { Equality, Field } from "../plan/plan.ts";
 export const isUncast = ([left, right]: Equality): boolean =>
   !left.cast && !right.cast && (left.type === null || right.type === null || left.type === right.type);
 
-/** Chains of equalities. A set that was handed out never changes, so it holds what was equal at that point of a plan. */
+/** Equivalence classes of fields. A returned set never changes, so it holds what was equal at that point of the plan. */
 export class EqualFields {
   readonly #sets = new Map<Field, ReadonlySet<Field>>();
 

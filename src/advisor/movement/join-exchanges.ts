@@ -1,6 +1,6 @@
 import { sum } from "../../common/lists.ts";
 import type { RowEncoding } from "../../engines/movement-rules.ts";
-import type { Equality, Field } from "../plan/plan.ts";
+import type { Field } from "../plan/plan.ts";
 import {
   addRequirements,
   addStep,
@@ -23,24 +23,35 @@ import { isUncast } from "./equal-fields.ts";
 import type { Exchange, Placements } from "./movement.ts";
 import { rowBytes } from "./row-bytes.ts";
 import type { SizedJoin } from "./size-plan.ts";
+import { noteCast, noteComputed } from "./unusable-join-keys.ts";
 
 interface JoinInput {
   flow: Flow;
   fields: Field[];
-  /** Empty where a key is cast, or no layout can serve the join. */
+  /** A key's set is empty where the key is cast, or where no distribution avoids this join's shuffle. */
   keys: Keys;
   shuffle: Exchange;
   broadcast: Exchange;
-  /** Whether the join's type lets this side be the one that is copied. */
+  /** Whether the join's type allows this input to be broadcast. */
   broadcastable: boolean;
-  /** As a planner that has seen the rows counts them. */
+  /** Its real size in memory, which an adaptive planner learns after an exchange. */
   memoryBytes: number;
 }
 
-/** A copy this much smaller than the other side is no reason to lay out either table. */
+type JoinInputs = [left: JoinInput, right: JoinInput];
+
+/** A broadcast under this share of the other input's shuffle is no reason to give either table a key. */
 const NEGLIGIBLE = 0.01;
-/** A runtime filter that passes more is dropped, and one that should pass less still lets this much through. */
+/** The engine drops a runtime filter that passes over `most` of the rows. Even the best one passes `least`. */
 const RUNTIME_FILTER = { most: 0.5, least: 0.05 };
+
+/** An input whose unmatched rows are kept cannot be broadcast, as every node would keep them. */
+function isBroadcastable({ rules }: Trace, { type }: SizedJoin, index: 0 | 1): boolean {
+  if (type === "inner") return true;
+  if (type === "full") return false;
+  // A cost-based planner can swap the inputs of a semi join.
+  return index === 1 || (type === "semi" && rules.broadcast.by === "cost");
+}
 
 async function joinInputOf(trace: Trace, join: SizedJoin, flows: [Flow, Flow], index: 0 | 1): Promise<JoinInput> {
   const { tables, rules, cluster, equal } = trace;
@@ -52,31 +63,26 @@ async function joinInputOf(trace: Trace, join: SizedJoin, flows: [Flow, Flow], i
 
   const matched = join.size.matched[index];
   const dropsUnmatched = join.type === "inner" || join.type === "semi" || (index === 1 && join.type !== "full");
-  const filteredSize =
+  const hasRuntimeFilter =
     rules.runtimeFilters && dropsUnmatched && flow.size.rows > other.size.rows && matched < RUNTIME_FILTER.most;
-  const rows = flow.size.rows * (filteredSize ? Math.max(RUNTIME_FILTER.least, matched) : 1);
+  const rows = flow.size.rows * (hasRuntimeFilter ? Math.max(RUNTIME_FILTER.least, matched) : 1);
   const bytesAs = async (encoding: RowEncoding) =>
     flow.size.rows * (await rowBytes(tables, flow.neededFields, encoding));
   const broadcastBytes = await bytesAs(rules.broadcasted);
-  const mayStay = !(rules.onlyPlainSelects && join.type === "anti");
+  const canRunLocally = !(rules.onlyPlainSelects && join.type === "anti");
+  const shuffleBytes = rows * (await rowBytes(tables, flow.neededFields, rules.shuffled));
   return {
     flow,
     fields,
-    keys: join.equalities.map((pair) => (mayStay && isUncast(pair) ? equal.of(pair[index]) : new Set())),
-    shuffle: {
-      ...exchange,
-      kind: "shuffle",
-      bytes: rows * (await rowBytes(tables, flow.neededFields, rules.shuffled)),
-    },
+    keys: join.equalities.map((pair) => (canRunLocally && isUncast(pair) ? equal.of(pair[index]) : new Set())),
+    shuffle: { ...exchange, kind: "shuffle", bytes: shuffleBytes },
     broadcast: { ...exchange, kind: "broadcast", bytes: broadcastBytes * cluster.nodes },
-    broadcastable:
-      join.type === "inner" ||
-      (join.type !== "full" && (index === 1 || (rules.broadcast.by === "cost" && join.type === "semi"))),
+    broadcastable: isBroadcastable(trace, join, index),
     memoryBytes: rules.broadcast.by === "file-size" ? await bytesAs(rules.broadcast.inMemory) : broadcastBytes,
   };
 }
 
-/** The move, unless the query makes it once already. */
+/** The exchange, or nothing if the engine reuses an equal one from earlier in the query. */
 function unlessReused(trace: Trace, { flow, fields }: JoinInput, exchange: Exchange): Exchange[] {
   return isReused(trace, flow, `${exchange.kind} ${namesOf(fields)}`) ? [] : [exchange];
 }
@@ -85,153 +91,133 @@ function isColocated({ rules }: Trace, left: HashDistribution, right: HashDistri
   if (left.buckets !== right.buckets) return false;
   if (!rules.groupForJoins) return true;
   if (!left.stored || !right.stored) return !left.stored && !right.stored;
-  return (
-    left.stored.table === right.stored.table || (left.stored.group !== null && left.stored.group === right.stored.group)
-  );
+  if (left.stored.table === right.stored.table) return true;
+  return left.stored.group !== null && left.stored.group === right.stored.group;
 }
 
-/** The sides that need not move when the two are joined by their keys. */
-function staying(trace: Trace, sides: [JoinInput, JoinInput], placements: Placements): JoinInput[] {
-  const served = sides.flatMap((side) => {
+/** The inputs that need no shuffle: both in a colocate join, one in a bucket-shuffle join, and else none. */
+function localInputs(trace: Trace, sides: JoinInputs, placements: Placements): JoinInput[] {
+  const { bucketShuffleSide } = trace.rules;
+  const hashedOnKeys = sides.flatMap((side) => {
     const { hashing } = side.flow.distribution(placements);
     const positions = positionsIn(side.keys, hashing);
     return hashing && positions ? [{ side, hashing, order: positions.join() }] : [];
   });
-  const [a, b] = served;
+  const [a, b] = hashedOnKeys;
   if (a && b && a.order === b.order && isColocated(trace, a.hashing, b.hashing)) return sides;
-  if (!a || trace.rules.bucketShuffleSide === "neither") return [];
-  if (trace.rules.bucketShuffleSide === "more-buckets")
-    return [b && b.hashing.buckets > a.hashing.buckets ? b.side : a.side];
-  const larger = sides[1].shuffle.bytes > sides[0].shuffle.bytes ? sides[1] : sides[0];
-  const stays = served.find(({ side }) => side === larger) ?? served.find(({ hashing }) => !hashing.stored);
-  return stays ? [stays.side] : [];
+  if (!a || bucketShuffleSide === "neither") return [];
+  if (bucketShuffleSide === "more-buckets") return [b && b.hashing.buckets > a.hashing.buckets ? b.side : a.side];
+
+  const [left, right] = sides;
+  const larger = right.shuffle.bytes > left.shuffle.bytes ? right : left;
+  const local = hashedOnKeys.find(({ side }) => side === larger) ?? hashedOnKeys.find(({ hashing }) => !hashing.stored);
+  return local ? [local.side] : [];
 }
 
-function addJoinRequirements(trace: Trace, [left, right]: [JoinInput, JoinInput]): void {
+function addJoinRequirements(trace: Trace, [left, right]: JoinInputs): void {
   const columns = ({ keys, flow }: JoinInput) => columnsByTable(keys, flow.keyable);
   addRequirements(trace, left.shuffle, columns(left), columns(right));
   addRequirements(trace, right.shuffle, columns(right), columns(left));
 }
 
-const joinedInPlace = (distribution: Distribution): Distribution => ({ ...distribution, splits: undefined });
+/** A join's output keeps the tasks of its input, so it no longer has the choice of reading by file split. */
+const withoutSplits = (distribution: Distribution): Distribution => ({ ...distribution, splits: undefined });
 
-/** `small` is copied to every node, unless the engine finds it cheaper to send it to the other side's buckets. */
-function broadcastJoin(
-  trace: Trace,
-  sides: [JoinInput, JoinInput],
-  small: JoinInput,
-  big: JoinInput,
-): OutputDistribution {
-  const copy = unlessReused(trace, small, small.broadcast);
-  const mayStay =
+/** `small` is broadcast, unless the layout gives a cost-based planner a cheaper colocate or bucket-shuffle join. */
+function broadcastJoin(trace: Trace, sides: JoinInputs, small: JoinInput, big: JoinInput): OutputDistribution {
+  const broadcast = unlessReused(trace, small, small.broadcast);
+  const dependsOnLayout =
     trace.rules.broadcast.by === "cost" &&
     small.broadcast.bytes > NEGLIGIBLE * big.shuffle.bytes &&
     among(big.keys, big.flow.hashable).length > 0;
-  if (mayStay) addJoinRequirements(trace, sides);
-  for (const key of mayStay ? [] : tableKeys(big.keys, big.flow.keyable)) {
-    trace.movement.unusableKeys.push({ ...key, cause: "broadcast", bytes: small.broadcast.bytes });
+  if (dependsOnLayout) {
+    addJoinRequirements(trace, sides);
+  } else {
+    for (const key of tableKeys(big.keys, big.flow.keyable)) {
+      trace.movement.unusableKeys.push({ ...key, cause: "broadcast", bytes: small.broadcast.bytes });
+    }
   }
-  const tables = mayStay ? sides.flatMap(({ flow, keys }) => decidingTables(flow, keys)) : [];
-  addStep(trace, tables, (placements) => {
-    const stay = mayStay ? staying(trace, sides, placements) : [];
-    const exchanges = stay.includes(big) ? (stay.includes(small) ? [] : [small.shuffle]) : copy;
-    return { exchanges, distribution: big.flow.distribution(placements) };
-  });
-  return { ...big.flow, distribution: (placements) => joinedInPlace(big.flow.distribution(placements)) };
+
+  function exchangesUnder(placements: Placements): Exchange[] {
+    const local = dependsOnLayout ? localInputs(trace, sides, placements) : [];
+    if (!local.includes(big)) return broadcast;
+    return local.includes(small) ? [] : [small.shuffle];
+  }
+  const tables = dependsOnLayout ? sides.flatMap(({ flow, keys }) => decidingTables(flow, keys)) : [];
+  addStep(trace, tables, (placements) => ({
+    exchanges: exchangesUnder(placements),
+    distribution: big.flow.distribution(placements),
+  }));
+  return { ...big.flow, distribution: (placements) => withoutSplits(big.flow.distribution(placements)) };
 }
 
-/** The side that the plan copies, whatever the layout. */
-function plannedBroadcast({ rules: { broadcast } }: Trace, sides: [JoinInput, JoinInput]): JoinInput | undefined {
+/** The input that the planner decides to broadcast before the query runs. */
+function plannedBroadcast({ rules: { broadcast } }: Trace, sides: JoinInputs): JoinInput | undefined {
   if (broadcast.by === "never") return undefined;
   const weight = (side: JoinInput) => (broadcast.by === "cost" ? side.memoryBytes : side.flow.plannedBytes);
+  // Reversed, so that the right input wins a tie.
   const [small] = sides
     .filter(({ broadcastable }) => broadcastable)
     .toReversed()
     .sort((a, b) => weight(a) - weight(b));
-  if (sides[0].fields.length === 0) return small ?? sides[1];
+  const isCrossJoin = sides[0].fields.length === 0;
+  if (isCrossJoin) return small ?? sides[1];
   if (!small) return undefined;
-  const fits =
-    broadcast.by === "file-size"
-      ? small.flow.plannedBytes <= broadcast.maxBytes
-      : small.flow.size.rows <= broadcast.maxRows &&
-        small.broadcast.bytes < sum(sides.map(({ shuffle }) => shuffle.bytes));
-  return fits ? small : undefined;
+  if (broadcast.by === "file-size") return small.flow.plannedBytes <= broadcast.maxBytes ? small : undefined;
+  const isCheaper = small.broadcast.bytes < sum(sides.map(({ shuffle }) => shuffle.bytes));
+  return isCheaper && small.flow.size.rows <= broadcast.maxRows ? small : undefined;
 }
 
-/** The side that turns out small enough to copy once both shuffles are written, so the copy saves nothing. */
-function adaptiveBroadcast({ rules: { broadcast } }: Trace, sides: [JoinInput, JoinInput]): JoinInput | undefined {
+/** The input that adaptive execution broadcasts. Both shuffles are written by then, so that saves no bytes. */
+function adaptiveBroadcast({ rules: { broadcast } }: Trace, sides: JoinInputs): JoinInput | undefined {
   if (broadcast.by !== "file-size") return undefined;
   const small = sides.filter(({ broadcastable, memoryBytes }) => broadcastable && memoryBytes <= broadcast.maxBytes);
   return small.sort((a, b) => a.memoryBytes - b.memoryBytes)[0];
 }
 
-function shuffleJoin(trace: Trace, { type }: SizedJoin, sides: [JoinInput, JoinInput]): OutputDistribution {
+function shuffleJoin(trace: Trace, { type }: SizedJoin, sides: JoinInputs): OutputDistribution {
   const [left, right] = sides;
   addJoinRequirements(trace, sides);
   const shuffles = new Map(sides.map((side) => [side, unlessReused(trace, side, side.shuffle)]));
-  const late = adaptiveBroadcast(trace, sides);
-  const copy = late ? unlessReused(trace, late, late.broadcast) : [];
-  const everyTable = trace.rules.exchangeTo === "coordinator";
-  const tables = sides.flatMap(({ flow, keys }) => (everyTable ? flow.tables : decidingTables(flow, keys)));
+  const adaptive = adaptiveBroadcast(trace, sides);
+  const broadcast = adaptive ? unlessReused(trace, adaptive, adaptive.broadcast) : [];
+  const toCoordinator = trace.rules.exchangeTo === "coordinator";
+  const tables = sides.flatMap(({ flow, keys }) => (toCoordinator ? flow.tables : decidingTables(flow, keys)));
 
   const step = addStep(trace, tables, (placements) => {
-    const at = ({ flow }: JoinInput) => flow.distribution(placements);
-    const stay = staying(trace, sides, placements);
-    const moving = sides.filter((side) => !stay.includes(side) && !at(side).onCoordinator);
-    const copied = late && (moving.includes(late) || at(late).exchanged);
-    const exchanged = moving.length > 0 || sides.some((side) => at(side).exchanged);
-    const [kept] = stay;
-    const met = kept ? at(kept) : afterShuffle(trace, left.fields, left.shuffle.bytes + right.shuffle.bytes);
+    const distributionOf = ({ flow }: JoinInput) => flow.distribution(placements);
+    const local = localInputs(trace, sides, placements);
+    const shuffled = sides.filter((side) => !local.includes(side) && !distributionOf(side).onCoordinator);
+    const exchanges = shuffled.flatMap((side) => shuffles.get(side) ?? []);
+    if (adaptive && (shuffled.includes(adaptive) || distributionOf(adaptive).exchanged)) exchanges.push(...broadcast);
+    const exchanged = shuffled.length > 0 || sides.some((side) => distributionOf(side).exchanged);
+
+    const [kept] = local;
+    const joined = kept
+      ? distributionOf(kept)
+      : afterShuffle(trace, left.fields, left.shuffle.bytes + right.shuffle.bytes);
     // The right side's keys are NULL in a left join's unmatched rows, so only the left side's describe the result.
     const fields = kept
-      ? (positionsIn(kept.keys, met.hashing) ?? []).flatMap((index) => left.fields[index] ?? [])
+      ? (positionsIn(kept.keys, joined.hashing) ?? []).flatMap((index) => left.fields[index] ?? [])
       : left.fields;
-    const hashing = met.hashing && type !== "full" ? { ...met.hashing, fields } : undefined;
-    const distributedBy = kept === left ? met.distributedBy : fields;
-    return {
-      exchanges: [...moving.flatMap((side) => shuffles.get(side) ?? []), ...(copied ? copy : [])],
-      distribution: { ...joinedInPlace(met), hashing, distributedBy, exchanged },
-    };
+    const hashing = joined.hashing && type !== "full" ? { ...joined.hashing, fields } : undefined;
+    const distributedBy = kept === left ? joined.distributedBy : fields;
+    return { exchanges, distribution: { ...withoutSplits(joined), hashing, distributedBy, exchanged } };
   });
 
-  const reaching = type === "full" ? [] : type === "inner" ? sides : [left];
-  return {
-    ...step,
-    drivingFields: (type === "inner" && right.flow.size.rows > left.flow.size.rows ? right : left).flow.drivingFields,
-    hashable: new Set(type === "full" ? [] : left.fields),
-    keyable: reaching.flatMap(({ keys, flow }) => among(keys, flow.keyable)),
-  };
-}
-
-const CAST_ORDER = ["VARCHAR", "BOOLEAN", "TINYINT", "SMALLINT", "INTEGER", "BIGINT", "DECIMAL", "FLOAT", "DATE"];
-
-function noteCast(trace: Trace, pair: Equality, bytes: number): void {
-  const bare = (field: Field): Field => (field.cast && field.from[0] ? bare(field.from[0]) : field);
-  const label = ({ stored, name, type }: Field) =>
-    `${stored ? `${stored.table}.${stored.column}` : name} (${type ?? "unknown type"})`;
-  const rank = ({ type }: Field) => CAST_ORDER.findIndex((name) => type?.startsWith(name)) >>> 0;
-  const spelt = pair.filter(({ cast }) => cast);
-  const comparison = pair.map((field) => label(bare(field))).join(" = ");
-  for (const field of spelt.length > 0 ? spelt : [rank(pair[0]) <= rank(pair[1]) ? pair[0] : pair[1]]) {
-    const { stored } = bare(field);
-    if (stored) trace.movement.casts.push({ ...stored, comparison, bytes });
-  }
-}
-
-function noteComputed(trace: Trace, { stored, cast, from }: Field, bytes: number): void {
-  const source = !stored && !cast && from.length === 1 && from[0]?.stored;
-  if (source)
-    trace.movement.unusableKeys.push({ table: source.table, columns: [source.column], cause: "computed", bytes });
+  const driving = type === "inner" && right.flow.size.rows > left.flow.size.rows ? right : left;
+  const { drivingFields } = driving.flow;
+  if (type === "full") return { ...step, drivingFields, hashable: new Set(), keyable: [] };
+  const withIntactKeys = type === "inner" ? sides : [left];
+  const keyable = withIntactKeys.flatMap(({ keys, flow }) => among(keys, flow.keyable));
+  return { ...step, drivingFields, hashable: new Set(left.fields), keyable };
 }
 
 export async function joinFlow(trace: Trace, join: SizedJoin, flows: [Flow, Flow]): Promise<OutputDistribution> {
-  const sides: [JoinInput, JoinInput] = [
-    await joinInputOf(trace, join, flows, 0),
-    await joinInputOf(trace, join, flows, 1),
-  ];
+  const sides: JoinInputs = [await joinInputOf(trace, join, flows, 0), await joinInputOf(trace, join, flows, 1)];
   const [left, right] = sides;
   const small = plannedBroadcast(trace, sides);
-  const placed = small
+  const output = small
     ? broadcastJoin(trace, sides, small, small === left ? right : left)
     : shuffleJoin(trace, join, sides);
 
@@ -239,9 +225,9 @@ export async function joinFlow(trace: Trace, join: SizedJoin, flows: [Flow, Flow
   for (const pair of join.equalities) if (!isUncast(pair)) noteCast(trace, pair, bytes);
   for (const field of join.equalities.flat()) noteComputed(trace, field, bytes);
   if (join.type === "inner") trace.equal.add(join.equalities);
-  const [dimension, fact] = placed.drivingFields === left.flow.drivingFields ? [right, left] : [left, right];
+  const [dimension, fact] = output.drivingFields === left.flow.drivingFields ? [right, left] : [left, right];
   if (join.size.hasUniqueKey[dimension === left ? 0 : 1]) {
     for (const field of dimension.flow.size.fields) trace.determinedBy.set(field, fact.fields);
   }
-  return placed;
+  return output;
 }

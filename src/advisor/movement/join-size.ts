@@ -16,7 +16,7 @@ interface JoinInput {
 export interface JoinSize extends Size {
   /** For each side, the share of its rows that find a partner. */
   matched: [left: number, right: number];
-  /** For each side, whether its key tells its rows apart. */
+  /** For each side, whether its join key is unique. */
   hasUniqueKey: [left: boolean, right: boolean];
 }
 
@@ -25,8 +25,8 @@ const NEARLY_ALL = 0.8;
 const FAR_WIDER = 5;
 
 /**
- * A calendar spans centuries and the facts a few years, so a filter's share of the calendar says little.
- * Gives the share of the facts' span that passes, or undefined for any other kind of dimension.
+ * A date dimension spans centuries and the fact table a few years, so a filter's selectivity on the dimension says
+ * little. Returns the share of the fact table's date range that passes, or undefined for any other kind of dimension.
  */
 async function shareOfSpan(
   tables: Tables,
@@ -63,7 +63,7 @@ export async function joinSize(
   const [leftKeys, rightKeys] = [equalities.map(([key]) => key), equalities.map(([, key]) => key)];
   const [leftValues, rightValues] = [await left.size.groups(leftKeys), await right.size.groups(rightKeys)];
 
-  /** How many key values the two sides draw from: the fewer stored ones are taken to be among the more. */
+  /** The size of the key's domain. The smaller set of stored values is assumed to be contained in the larger. */
   async function keyValues(): Promise<number> {
     const [only] = equalities;
     if (only && equalities.length === 1) {
@@ -108,7 +108,7 @@ export async function joinSize(
     const ofRight = asked.filter((field) => !left.size.fields.has(field));
     if (ofRight.length === 0) return keptLeft.groups(ofLeft);
     if (ofLeft.length === 0) return keptRight.groups(ofRight);
-    // A key decides its side's other fields, so they add no groups.
+    // A unique key determines its side's other fields, so they add no groups.
     const wholeKey = equalities.every((pair) => pair.some((field) => asked.includes(field)));
     if (hasUniqueKey[1] && wholeKey) return keptLeft.groups([...ofLeft, ...leftKeys]);
     if (hasUniqueKey[0] && wholeKey) return keptRight.groups([...ofRight, ...rightKeys]);

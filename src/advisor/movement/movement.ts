@@ -1,6 +1,6 @@
 import { sumOf } from "../../common/lists.ts";
 
-/** A table hashed on these columns, in this order. */
+/** How a table is stored: hashed on these columns, in this order. */
 export interface Placement {
   key: string[];
   buckets: number;
@@ -21,9 +21,15 @@ export interface TableKey {
   columns: string[];
 }
 
+/** For each key of an operator: the table's column in that key, or null where it has none. */
+export interface KeyColumns {
+  table: string;
+  columns: (string | null)[];
+}
+
 export type ExchangeOperator = "join" | "aggregate" | "window" | "write";
 
-/** Rows on their way to an operator, in one run of a query. */
+/** The rows that are sent to an operator, in one run of a query. */
 export interface Exchange {
   operator: ExchangeOperator;
   kind: "shuffle" | "broadcast";
@@ -36,16 +42,16 @@ export interface Exchange {
 
 export const bytesOf = (items: readonly { bytes: number }[]): number => sumOf(items, ({ bytes }) => bytes);
 
-/** A table whose rows an operator needs together by some of its columns, so that hashing on any of them may serve. */
+/** An operator needs this table distributed by these columns. A hash key on any subset of them avoids the shuffle. */
 export interface RequiredDistribution extends TableKey {
   operator: ExchangeOperator;
-  /** What would move to that operator, for this side, if no table had a key. */
+  /** What this input would shuffle if no table had a hash key. */
   bytes: number;
-  /** For a join or a write: the other side's columns, in step with `columns`, and null where one has no partner. */
-  partners: { table: string; columns: (string | null)[] }[];
+  /** For a join or a write: the other side's columns, in the order of `columns`. */
+  partners: KeyColumns[];
 }
 
-/** A join key that is cast, by the query or because the two sides' types differ, and so serves no layout. */
+/** A join key that is cast, by the query or because the two sides' types differ. No distribution key helps such a join. */
 export interface CastKey {
   table: string;
   column: string;
@@ -54,7 +60,7 @@ export interface CastKey {
   bytes: number;
 }
 
-/** A join key that makes no demand: the other side is broadcast under every layout, or the join computes on it. */
+/** A join key that no layout can use: the other side is always broadcast, or the join is on an expression of it. */
 export interface UnusableKey extends TableKey {
   cause: "broadcast" | "computed";
   /** What the join moves. */

@@ -36,9 +36,8 @@ async function valueBytes(tables: Tables, field: Field, encoding: RowEncoding): 
   const { distinct, meanBytes } = await statisticsOf(tables, resembledColumn(field));
   const length = meanBytes ?? ASSUMED.textBytes;
   if (compressedValueBytes === undefined) return padded(length) + textBytes;
-  const values =
-    AGGREGATE_VALUES[/^(count|count_star|sum|avg)\(/.exec(field.name)?.[1] ?? ""] ??
-    Math.max(1, distinct ?? COMPUTED_VALUES);
+  const aggregate = /^(count|count_star|sum|avg)\(/.exec(field.name)?.[1] ?? "";
+  const values = AGGREGATE_VALUES[aggregate] ?? Math.max(1, distinct ?? COMPUTED_VALUES);
   if (isText && values > REPEATING_VALUES) return compressedValueBytes + textBytes + length * TEXT_COMPRESSION;
   return compressedValueBytes + Math.log2(values) / 8;
 }

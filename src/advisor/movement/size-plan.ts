@@ -78,7 +78,7 @@ async function joined(
   return { kind: "join", type, inputs, equalities, size, uses: [...equalities.flat(), ...fieldsOf(conditions)] };
 }
 
-/** As written, but putting off cross products; or from the largest input on, always to the fewest rows. */
+/** Either in the written order with cross joins last, or greedily: from the largest input, always to the fewest rows. */
 async function orderJoins(sizing: Sizing, node: InnerJoinNode, inputs: Sized[]): Promise<Sized> {
   const byCost = sizing.rules.joinOrder === "cost";
   const chains = new EqualFields().add(node.equalities);
@@ -109,7 +109,9 @@ async function orderJoins(sizing: Sizing, node: InnerJoinNode, inputs: Sized[]):
       return { join: await joined(sizing, "inner", [left, right], links(left, right), due), later, due };
     });
     const best = (await Promise.all(tried)).reduce((a, b) => (b.join.size.rows < a.join.size.rows ? b : a));
-    [tree, waiting, open] = [best.join, best.later, open.filter((condition) => !best.due.includes(condition))];
+    tree = best.join;
+    waiting = best.later;
+    open = open.filter((condition) => !best.due.includes(condition));
   }
   return tree;
 }
@@ -122,7 +124,9 @@ function rankLimit({ results }: WindowNode, { fields: [field], predicate }: Cond
 }
 
 async function filtered({ tables }: Sizing, input: Sized, conditions: readonly Condition[]): Promise<Sized> {
-  let [source, rest, share] = [input, conditions, 1];
+  let source = input;
+  let rest = conditions;
+  let share = 1;
   if (input.kind === "window") {
     const limits = conditions.map((condition) => rankLimit(input.node, condition));
     const top = limits.find((limit) => limit !== undefined);

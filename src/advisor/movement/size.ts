@@ -16,7 +16,7 @@ export function sourcesIn(available: ReadonlySet<Field>, fields: Iterable<Field>
   return unique([...fields].flatMap((field) => (available.has(field) ? [field] : sourcesIn(available, field.from))));
 }
 
-/** `groups` is asked only about some of `fields`, and its answer is held to the row count. */
+/** `groups` is called only with some of `fields`, and its answer is capped at the row count. */
 export function sizeOf(rows: number, fields: Iterable<Field>, groups: (fields: Field[]) => Promise<number>): Size {
   const available = new Set(fields);
   const atLeastOne = Math.max(1, rows);
@@ -30,10 +30,10 @@ export function sizeOf(rows: number, fields: Iterable<Field>, groups: (fields: F
   };
 }
 
-/** Different values among `draws` random picks of `values`. */
+/** The expected number of distinct values in `draws` random draws from `values` values. */
 export const expectedDistinct = (values: number, draws: number): number => values * -Math.expm1(-draws / values);
 
-/** The `share` of the rows that a test of `by` lets through. A group goes only when all its values of `by` do. */
+/** The size after a filter on `by` that passes `share` of the rows. A group is lost only when all of its rows are. */
 export function filteredSize(tables: Tables, input: Size, share: number, by: readonly Field[]): Size {
   return sizeOf(input.rows * share, input.fields, async (fields) => {
     const groups = await input.groups(fields);
@@ -89,7 +89,7 @@ export async function aggregateSize(input: Size, { keys, groupingSets, results }
 export const branchOf = (fields: Iterable<Field>, index: number): Field[] =>
   [...fields].flatMap(({ from }) => from[index] ?? []);
 
-/** The inputs are taken to share their keys, unless a constant tells them apart. */
+/** The inputs are assumed to share their key values, unless a constant column tells them apart. */
 export function unionSize(inputs: readonly Size[], columns: readonly Field[]): Size {
   return sizeOf(sum(inputs.map(({ rows }) => rows)), columns, async (fields) => {
     const each = await Promise.all(inputs.map((input, index) => input.groups(branchOf(fields, index))));

@@ -2,7 +2,7 @@ import { unique } from "../../common/lists.ts";
 import type { Condition, Field, Predicate, ScanNode } from "../plan/plan.ts";
 import { type ColumnStatistics, type KnownTable, type Tables, UNKNOWN } from "../tables/tables.ts";
 
-/** What stands in for a figure that the tables' source cannot give. */
+/** Defaults for statistics that the tables' source cannot give. */
 export const ASSUMED = {
   equalsShare: 0.1,
   rangeShare: 1 / 3,
@@ -31,7 +31,7 @@ export function storedTogether(fields: readonly Field[]): { table: string; colum
   return { table, columns: unique(fields.flatMap(({ stored }) => stored?.column ?? [])).sort() };
 }
 
-/** Combinations of these columns in the whole table. */
+/** The distinct combinations of these columns in the whole table. */
 export async function storedCombinations(tables: Tables, fields: readonly Field[]): Promise<number | undefined> {
   const key = storedTogether(fields);
   if (!key) return undefined;
@@ -63,7 +63,7 @@ function selectivityOf(predicate: Predicate, statistics: ColumnStatistics): numb
   }
 }
 
-/** From the conditions' shapes, as if they were independent. */
+/** From column statistics, assuming that the conditions are independent. */
 export async function estimatedSelectivity(tables: Tables, conditions: readonly Condition[]): Promise<number> {
   const shares = conditions.map(async ({ fields: [field], predicate }) =>
     selectivityOf(predicate, field && predicate.kind !== "other" ? await statisticsOf(tables, field) : UNKNOWN),
@@ -71,7 +71,7 @@ export async function estimatedSelectivity(tables: Tables, conditions: readonly 
   return product(await Promise.all(shares));
 }
 
-/** Measured as far as the source can tell. */
+/** Measured on the data where the source can do that, and estimated for the other conditions. */
 export async function scanSelectivity(
   tables: Tables,
   { table, conditions }: Pick<ScanNode, "table" | "conditions">,

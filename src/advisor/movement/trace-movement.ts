@@ -57,10 +57,10 @@ async function scanFlow(trace: Trace, scan: ScanNode): Promise<OutputDistributio
     if (!placement) return { parts: splits, distributedBy: [], exchanged: false };
     const { key, buckets, group, rewritten } = placement;
     const fields = key.flatMap((column) => scan.fields.find(({ stored }) => stored?.column === column) ?? []);
-    const trusted =
-      fields.length === key.length && (!rules.groupAcrossPartitions || table.partitions === 1 || group !== null);
+    const lacksGroup = rules.groupAcrossPartitions && table.partitions > 1 && group === null;
+    const plannerUsesKey = fields.length === key.length && !lacksGroup;
     return {
-      hashing: trusted ? { fields, buckets, stored: { table: table.name, group } } : undefined,
+      hashing: plannerUsesKey ? { fields, buckets, stored: { table: table.name, group } } : undefined,
       parts: rules.parts.per === "task" ? buckets : Math.min(splits, buckets * table.partitions),
       splits: rules.parts.per === "task" ? splits : undefined,
       distributedBy: rewritten ? fields : [],
@@ -77,7 +77,12 @@ async function scanFlow(trace: Trace, scan: ScanNode): Promise<OutputDistributio
   };
 }
 
-async function place(trace: Trace, node: Sized, inputs: Flow[], neededFields: Field[]): Promise<OutputDistribution> {
+async function traceOperator(
+  trace: Trace,
+  node: Sized,
+  inputs: Flow[],
+  neededFields: Field[],
+): Promise<OutputDistribution> {
   const [first, second] = inputs;
   if (node.kind === "scan") return scanFlow(trace, node.scan);
   if (node.kind === "union") return unionFlow(trace, inputs, neededFields);
@@ -88,7 +93,7 @@ async function place(trace: Trace, node: Sized, inputs: Flow[], neededFields: Fi
   return first;
 }
 
-/** As a planner without statistics has it: only dropping columns makes rows fewer bytes, and a join multiplies. */
+/** The size that a planner without statistics assumes: only dropping columns reduces it, and a join multiplies it. */
 function plannedBytes(trace: Trace, node: Sized, inputs: readonly Flow[], neededFields: readonly Field[]): number {
   const width = plannedRowBytes(neededFields);
   if (node.kind === "scan") {
@@ -104,18 +109,18 @@ function plannedBytes(trace: Trace, node: Sized, inputs: readonly Flow[], needed
   return (first.plannedBytes * width) / plannedRowBytes(first.neededFields);
 }
 
-async function follow(trace: Trace, node: Sized, needed: readonly Field[]): Promise<Flow> {
+async function traceNode(trace: Trace, node: Sized, needed: readonly Field[]): Promise<Flow> {
   const neededFields = sourcesIn(node.size.fields, needed);
   const inputs: Flow[] = [];
   for (const [index, input] of node.inputs.entries()) {
     const others = node.inputs.filter((other) => other !== input);
     const own = [...neededFields, ...node.uses].filter((field) => !others.some(({ size }) => size.fields.has(field)));
-    inputs.push(await follow(trace, input, node.kind === "union" ? branchOf(neededFields, index) : own));
+    inputs.push(await traceNode(trace, input, node.kind === "union" ? branchOf(neededFields, index) : own));
   }
   const tests = node.kind === "scan" ? [node.scan.table, ...node.scan.conditions.map(({ sql }) => sql)] : [];
   const identity = [node.kind, node.size.rows, tests, namesOf(node.uses), inputs.map(({ planDigest }) => planDigest)];
   return {
-    ...(await place(trace, node, inputs, neededFields)),
+    ...(await traceOperator(trace, node, inputs, neededFields)),
     size: node.size,
     neededFields,
     planDigest: digest(identity),
@@ -123,7 +128,7 @@ async function follow(trace: Trace, node: Sized, needed: readonly Field[]): Prom
   };
 }
 
-/** Rows go to the target's buckets, unless they lie just so already. */
+/** A write shuffles its rows to the target's buckets, unless they already have the target's distribution. */
 async function addWrite(trace: Trace, flow: Flow, output: Field[], target: NonNullable<QueryPlan["target"]>) {
   const { tables, rules } = trace;
   const { table, columns } = target;
@@ -144,7 +149,7 @@ async function addWrite(trace: Trace, flow: Flow, output: Field[], target: NonNu
     if (!placement) return { exchanges: [], distribution };
     const wanted = placement.key.map((column) => keys[columns.indexOf(column)] ?? new Set<Field>());
     const { hashing } = distribution;
-    const inPlace =
+    const isLocal =
       rules.forwardsWrites &&
       hashing?.stored &&
       hashing.buckets === placement.buckets &&
@@ -152,7 +157,7 @@ async function addWrite(trace: Trace, flow: Flow, output: Field[], target: NonNu
       hashing.fields.every((field, index) => wanted[index]?.has(field));
     const to = [{ table, columns: placement.key }];
     const exchange: Exchange = { operator: "write", kind: "shuffle", bytes, from: tableKeys(wanted), to };
-    return { exchanges: inPlace ? [] : [exchange], distribution };
+    return { exchanges: isLocal ? [] : [exchange], distribution };
   });
 }
 
@@ -182,7 +187,7 @@ export async function traceMovement(
     determinedBy: new Map(),
     seenExchanges: new Set(),
   };
-  const flow = await follow(trace, await sizePlan({ tables, rules }, plan.root), unique(plan.output));
+  const flow = await traceNode(trace, await sizePlan({ tables, rules }, plan.root), unique(plan.output));
   if (plan.target) await addWrite(trace, flow, plan.output, plan.target);
   return movement;
 }

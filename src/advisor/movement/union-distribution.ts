@@ -15,7 +15,10 @@ import { UNKEYED } from "./movement.ts";
 
 const linkOf = (column: Field, index: number): Equality => [column, column.from[index] ?? column];
 
-/** The inputs' parts lie side by side. They are counted as without keys, so as not to tie all the inputs' tables together. */
+/**
+ * `UNION ALL` keeps the tasks of all its inputs. They are counted as if no table had a key, so that the search need not
+ * consider all the inputs' tables together.
+ */
 export function unionFlow(trace: Trace, inputs: readonly Flow[], columns: readonly Field[]): OutputDistribution {
   const { rules, cluster, equal } = trace;
   const keysOf = (fields: readonly Field[], index: number): Keys =>
@@ -30,7 +33,7 @@ export function unionFlow(trace: Trace, inputs: readonly Flow[], columns: readon
   equal.add(inputs.flatMap((_, index) => columns.map((column) => linkOf(column, index))));
 
   const unkeyed = inputs.map((input) => input.distribution(UNKEYED));
-  const apart: Distribution = {
+  const unhashed: Distribution = {
     parts: rules.parts.per === "node" ? cluster.nodes : sum(unkeyed.map(({ parts }) => parts)),
     distributedBy: [],
     exchanged: unkeyed.some(({ exchanged }) => exchanged),
@@ -41,13 +44,13 @@ export function unionFlow(trace: Trace, inputs: readonly Flow[], columns: readon
       const { hashing } = input.distribution(placements);
       return { hashing, positions: positionsIn(keys, hashing) };
     });
-    if (!first?.hashing || !first.positions) return apart;
+    if (!first?.hashing || !first.positions) return unhashed;
     const alike = others.every(
       ({ hashing, positions }) =>
         hashing?.buckets === first.hashing?.buckets && `${positions}` === `${first.positions}`,
     );
     const fields = first.positions.flatMap((index) => shared[index] ?? []);
-    return alike ? { ...apart, hashing: { ...first.hashing, fields } } : apart;
+    return alike ? { ...unhashed, hashing: { ...first.hashing, fields } } : unhashed;
   });
   const keyable = branches.flatMap(({ input, keys }) => among(keys, input.keyable));
   return { drivingFields: [], hashable: new Set(shared), keyable, tables, parallelismTables: [], distribution };

@@ -99,7 +99,8 @@ export function bindOperands(syntax: Syntax, clause: Clause): Expression[] {
     const word = part.column_names?.join(".") ?? "";
     const isUnit =
       takesUnit && index === 0 && TIME_UNIT.test(word) && (all.length === 3 || !resolve(clause.scope, [word]));
-    return isUnit ? textConstant(word) : part.class === "STAR" ? [] : bindExpression(part, clause);
+    if (isUnit) return textConstant(word);
+    return part.class === "STAR" ? [] : bindExpression(part, clause);
   });
 }
 
@@ -110,7 +111,8 @@ function bindSubquery(syntax: Syntax, clause: Clause): Decorrelated & { output?:
   const outputs = relation.columns.map(({ field }) => field);
   const { node, terms } = pullUpCorrelated(relation.node);
   const child = syntax.child && bindExpression(syntax.child, clause);
-  const compared = !child ? [] : isCall(child, "row") ? argumentsOf(child) : [child];
+  let compared: Expression[] = [];
+  if (child) compared = isCall(child, "row") ? argumentsOf(child) : [child];
   if (syntax.subquery_type !== "EXISTS" && outputs.length !== Math.max(1, compared.length)) {
     throw new Unreadable(
       `A subquery gives ${outputs.length} columns in place of ${Math.max(1, compared.length)}. Correct its select list.`,
@@ -153,7 +155,7 @@ export function bindExpression(syntax: Syntax, clause: Clause): Expression {
   const name = nameOf(syntax);
   if (syntax.class === "WINDOW" || isAggregate(syntax)) {
     const bound = syntax.class === "WINDOW" ? clause.window?.(syntax) : clause.aggregate?.(syntax);
-    if (!bound) throw new Unreadable(`${name}() cannot stand in that clause. Compute it in a subquery.`);
+    if (!bound) throw new Unreadable(`${name}() is not allowed in that clause. Compute it in a subquery.`);
     return bound;
   }
   const args = bindOperands(syntax, clause);
@@ -173,8 +175,12 @@ export function bindFilter(condition: Syntax | undefined, clause: Clause): (inpu
   const semiJoins: ["semi" | "anti", Decorrelated][] = [];
   const terms: Expression[] = [];
   const visit = (syntax: Syntax): void => {
-    let [inner, negated] = [syntax, false];
-    while (inner.type === "OPERATOR_NOT" && inner.children?.[0]) [inner, negated] = [inner.children[0], !negated];
+    let inner = syntax;
+    let negated = false;
+    while (inner.type === "OPERATOR_NOT" && inner.children?.[0]) {
+      inner = inner.children[0];
+      negated = !negated;
+    }
     if (syntax.type === "CONJUNCTION_AND") syntax.children?.forEach(visit);
     else if (inner.class === "SUBQUERY" && inner.subquery_type !== "SCALAR") {
       semiJoins.push([negated ? "anti" : "semi", bindSubquery(inner, clause)]);

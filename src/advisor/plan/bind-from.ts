@@ -5,13 +5,21 @@ import { apply } from "./constants.ts";
 import { pullUpCorrelated } from "./decorrelate.ts";
 import { call, conjuncts, type Expression, reference, typeOf } from "./expression.ts";
 import type { Field } from "./plan.ts";
-import { type Context, findColumn, type Named, type Relation, renamed, type Scope, unknownColumn } from "./scope.ts";
+import {
+  type Context,
+  findColumn,
+  type NamedField,
+  type Relation,
+  renamed,
+  type Scope,
+  unknownColumn,
+} from "./scope.ts";
 import type { TableSyntax } from "./syntax.ts";
 import { unsupported } from "./unreadable.ts";
 
-const named = (fields: Field[]): Named[] => fields.map((field) => ({ name: field.name, field }));
+const named = (fields: Field[]): NamedField[] => fields.map((field) => ({ name: field.name, field }));
 
-const clauseOver = (columns: Named[], context: Context): Clause => ({
+const clauseOver = (columns: NamedField[], context: Context): Clause => ({
   context,
   scope: { columns, outer: context.outer },
   joins: [],
@@ -49,7 +57,7 @@ function bindUnnest(syntax: TableSyntax, left: Relation, context: Context): Rela
 }
 
 /** The pairs of columns that `USING` or `NATURAL` equates. */
-function sharedColumns(syntax: TableSyntax, left: Named[], right: Named[]): [Named, Named][] {
+function sharedColumns(syntax: TableSyntax, left: NamedField[], right: NamedField[]): [NamedField, NamedField][] {
   const common = () => left.filter(({ name, hidden }) => !hidden && right.some((other) => sameName(other.name, name)));
   const names = syntax.ref_type === "NATURAL" ? common().map(({ name }) => name) : (syntax.using_columns ?? []);
   return names.map((name) => {
@@ -112,8 +120,8 @@ function bindJoin(syntax: TableSyntax, context: Context): Relation {
 
   const computed = new Computed();
   const merged = shared.map(([a, b]) => {
-    const either = apply("coalesce", [reference(a.field), reference(b.field)]);
-    return { name: a.name, field: type === "FULL" ? computed.field(either) : (type === "RIGHT" ? b : a).field };
+    if (type !== "FULL") return { name: a.name, field: type === "RIGHT" ? b.field : a.field };
+    return { name: a.name, field: computed.field(apply("coalesce", [reference(a.field), reference(b.field)])) };
   });
   const hidden = shared.flat();
   return {

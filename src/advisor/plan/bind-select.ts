@@ -6,14 +6,14 @@ import { type BoundPlan, Computed, distinct, filter, produced } from "./bound-pl
 import { conjuncts, type Expression, reference, sizeOf } from "./expression.ts";
 import { Grouping, Windows } from "./grouping.ts";
 import type { Field } from "./plan.ts";
-import type { Context, Named, Relation } from "./scope.ts";
+import type { Context, NamedField, Relation } from "./scope.ts";
 import type { QuerySyntax, Syntax } from "./syntax.ts";
 import { Unreadable, unsupported } from "./unreadable.ts";
 
 /** An entry of the select list, with stars written out. */
 type Item = { name?: string } & ({ syntax: Syntax } | { field: Field });
 
-function expand(syntax: Syntax, columns: Named[]): Item[] {
+function expand(syntax: Syntax, columns: NamedField[]): Item[] {
   if (syntax.class !== "STAR") return [{ name: syntax.alias ?? syntax.column_names?.at(-1), syntax }];
   if (syntax.columns || syntax.expr || syntax.rename_list || syntax.qualified_exclude_list)
     throw unsupported("this form of *");
@@ -127,7 +127,7 @@ export function bindSelect(query: QuerySyntax, context: Context): Relation {
   const distinctness = query.modifiers?.find(({ type }) => type === "DISTINCT_MODIFIER");
 
   const computed = new Computed();
-  const columns = outputs.map((value, index): Named => {
+  const columns = outputs.map((value, index): NamedField => {
     const field = computed.field(value);
     return { name: items[index]?.name ?? field.name, field };
   });

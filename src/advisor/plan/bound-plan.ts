@@ -5,7 +5,7 @@ import type { AggregateNode, Field, JoinNode, LimitNode, ScanNode, ValuesNode, W
 
 type Over<Node> = Omit<Node, "input"> & { input: BoundPlan };
 
-/** A plan whose conditions still stand where the query has them. */
+/** A plan whose names are bound, before its conditions are pushed down. */
 export type BoundPlan =
   | ScanNode
   | ValuesNode
@@ -33,22 +33,24 @@ export const distinct = (input: BoundPlan, keys: Field[], results: Field[] = [])
 
 export function inputsOf(node: BoundPlan): BoundPlan[] {
   if (node.kind === "join") return [node.left, node.right];
-  return "inputs" in node ? node.inputs : "input" in node ? [node.input] : [];
+  if ("inputs" in node) return node.inputs;
+  return "input" in node ? [node.input] : [];
 }
 
-const remembered = new WeakMap<BoundPlan, ReadonlySet<Field>>();
+const producedByNode = new WeakMap<BoundPlan, ReadonlySet<Field>>();
 
 function listProduced(node: BoundPlan): Field[] {
   if ("fields" in node) return node.fields;
   if (node.kind === "aggregate") return [...node.keys, ...node.results];
-  const inputs = node.kind === "join" && (node.type === "semi" || node.type === "anti") ? [node.left] : inputsOf(node);
-  const own = node.kind === "compute" ? node.values.keys() : node.kind === "window" ? node.results : [];
-  return [...inputs.flatMap((input) => [...produced(input)]), ...own];
+  if (node.kind === "join" && (node.type === "semi" || node.type === "anti")) return [...produced(node.left)];
+  const inherited = inputsOf(node).flatMap((input) => [...produced(input)]);
+  if (node.kind === "compute") return [...inherited, ...node.values.keys()];
+  return node.kind === "window" ? [...inherited, ...node.results] : inherited;
 }
 
 export function produced(node: BoundPlan): ReadonlySet<Field> {
-  const fields = remembered.get(node) ?? new Set(listProduced(node));
-  remembered.set(node, fields);
+  const fields = producedByNode.get(node) ?? new Set(listProduced(node));
+  producedByNode.set(node, fields);
   return fields;
 }
 
@@ -60,7 +62,7 @@ export function resultOf(expression: Expression): Field {
   return isCall(expression, "cast") && field.from.length === 1 ? { ...field, cast: true } : field;
 }
 
-/** Gives expressions fields, the same one for the same expression. */
+/** Gives each expression a field, and equal expressions the same one. */
 export class Computed {
   readonly values = new Map<Field, Expression>();
   readonly #byIdentity = new Map<string, Field>();

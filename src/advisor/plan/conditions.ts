@@ -1,4 +1,5 @@
 import { quoteIdentifier } from "../../common/duckdb.ts";
+import { sumOf } from "../../common/lists.ts";
 import { isInteger, isTime } from "../../common/table.ts";
 import { coerce } from "./constants.ts";
 import {
@@ -31,12 +32,12 @@ const STANDARD_FUNCTIONS = new Set(
 function range(field: Field, low: Expression | null, high: Expression | null, strict = false): Predicate {
   const [from, to] = [low, high].map((bound) => bound && coerce(bound, field.type ?? typeOf(bound))?.value);
   if ((low && typeof from !== "number") || (high && typeof to !== "number")) return OTHER;
-  const step = strict && (field.type === "DATE" || isInteger(field.type ?? ""));
-  return {
-    kind: "range",
-    low: typeof from !== "number" ? null : step ? Math.floor(from) + 1 : from,
-    high: typeof to !== "number" ? null : step ? Math.ceil(to) - 1 : to,
-  };
+  // A strict bound on whole numbers or dates is the same as an inclusive one on the next value.
+  const excludesBound = strict && (field.type === "DATE" || isInteger(field.type ?? ""));
+  const result: Predicate = { kind: "range", low: null, high: null };
+  if (typeof from === "number") result.low = excludesBound ? Math.floor(from) + 1 : from;
+  if (typeof to === "number") result.high = excludesBound ? Math.ceil(to) - 1 : to;
+  return result;
 }
 
 export function predicateOf(term: Expression): Predicate {
@@ -46,11 +47,9 @@ export function predicateOf(term: Expression): Predicate {
     const predicates = term.args.map(predicateOf);
     const [of = OTHER] = predicates;
     if (term.name === "not") return of.kind === "other" ? OTHER : { kind: "not", of };
-    const values = predicates.reduce(
-      (sum, predicate) => sum + (predicate.kind === "equals" ? predicate.values : Number.NaN),
-      0,
-    );
-    return values > 0 ? { kind: "equals", values } : OTHER;
+    const equalities = predicates.filter((each) => each.kind === "equals");
+    const values = sumOf(equalities, (each) => each.values);
+    return equalities.length === predicates.length && values > 0 ? { kind: "equals", values } : OTHER;
   }
   const mirrored = term.args[0]?.kind !== "field" && isCall(term, ...COMPARISONS, "<=>");
   const [subject, ...values] = mirrored ? term.args.toReversed() : term.args;

@@ -56,22 +56,18 @@ export const textConstant = (value: string): Constant => ({
 });
 
 function numberConstant(value: number, sql = String(value)): Constant {
-  const type = !Number.isInteger(value) ? "DOUBLE" : Math.abs(value) < 2 ** 31 ? "INTEGER" : "BIGINT";
-  return { kind: "constant", value, type, sql };
+  if (!Number.isInteger(value)) return { kind: "constant", value, type: "DOUBLE", sql };
+  return { kind: "constant", value, type: Math.abs(value) < 2 ** 31 ? "INTEGER" : "BIGINT", sql };
 }
 
 function timeConstant(days: number, type: ColumnType | null): Constant | undefined {
   const time = new Date(Math.round(days * DAY_MS));
   if (!(time.getUTCFullYear() >= 1 && time.getUTCFullYear() <= 9999)) return undefined;
   const text = time.toISOString();
-  return type === "DATE" && Number.isInteger(days)
-    ? { kind: "constant", value: days, type, sql: `DATE '${text.slice(0, 10)}'` }
-    : {
-        kind: "constant",
-        value: days,
-        type: "TIMESTAMP",
-        sql: `TIMESTAMP '${text.slice(0, -1).replace("T", " ").replace(".000", "")}'`,
-      };
+  if (type === "DATE" && Number.isInteger(days))
+    return { kind: "constant", value: days, type, sql: `DATE '${text.slice(0, 10)}'` };
+  const timestamp = text.slice(0, -1).replace("T", " ").replace(".000", "");
+  return { kind: "constant", value: days, type: "TIMESTAMP", sql: `TIMESTAMP '${timestamp}'` };
 }
 
 export function literal({ kind, text = "" }: NonNullable<Syntax["literal"]>): Constant {
@@ -151,13 +147,8 @@ function fold(name: string, [left, right, ...more]: Expression[]): Constant | un
   if (right.kind !== "constant" || !isNumeric(left.type) || !isNumeric(right.type)) return undefined;
   const [a, b] = [Number(left.value), Number(right.value)];
   if (name === "=") return literal({ kind: "BOOLEAN", text: String(left.sql === right.sql) });
-  const value =
-    new Map([
-      ["+", a + b],
-      ["-", a - b],
-      ["*", a * b],
-      ["/", a / b],
-    ]).get(name) ?? Number.NaN;
+  const results: Record<string, number> = { "+": a + b, "-": a - b, "*": a * b, "/": a / b };
+  const value = Object.hasOwn(results, name) ? (results[name] as number) : Number.NaN;
   // Decimal arithmetic is exact, and 0.06 + 0.01 in binary is not.
   return Math.abs(value) < 1e15 ? numberConstant(Number(value.toPrecision(15))) : undefined;
 }
@@ -173,10 +164,9 @@ export function resultType(name: string, args: Expression[]): ColumnType | null 
   if (!ARITHMETIC.includes(name)) return null;
   if (isTime(first)) return isTime(types[1] ?? null) ? null : first;
   if (!types.every(isNumeric)) return null;
-  const widest = [isFloat, isDecimal, (type: string) => type === "BIGINT"].map((test) =>
-    types.find((type) => test(type ?? "")),
-  );
-  return widest.find(Boolean) ?? "INTEGER";
+  const float = types.find((type) => isFloat(type ?? ""));
+  const decimal = types.find((type) => isDecimal(type ?? ""));
+  return float ?? decimal ?? (types.includes("BIGINT") ? "BIGINT" : "INTEGER");
 }
 
 /** A call, or its value where that is easy to tell. */

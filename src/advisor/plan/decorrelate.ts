@@ -5,7 +5,7 @@ import { argumentsOf, call, type Expression, fieldsOf, isCall, reference } from 
 import type { Field } from "./plan.ts";
 import { unsupported } from "./unreadable.ts";
 
-/** A subquery without the terms that name an outer query's fields. It still produces what those terms need. */
+/** A subquery with its correlated terms taken out. It still produces the fields that those terms need. */
 export interface Decorrelated {
   node: BoundPlan;
   terms: Expression[];

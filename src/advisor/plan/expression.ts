@@ -104,12 +104,9 @@ const NULL_IF_ANY_IS = new Set([
 
 function isNullWithout(expression: Expression, fields: ReadonlySet<Field>): boolean {
   if (expression.kind !== "call") return expression.kind === "field" && fields.has(expression.field);
-  const deciding = isCall(expression, "in", "between")
-    ? expression.args.slice(0, 1)
-    : NULL_IF_ANY_IS.has(expression.name)
-      ? expression.args
-      : [];
-  return deciding.some((part) => isNullWithout(part, fields));
+  if (isCall(expression, "in", "between"))
+    return expression.args.slice(0, 1).some((part) => isNullWithout(part, fields));
+  return NULL_IF_ANY_IS.has(expression.name) && expression.args.some((part) => isNullWithout(part, fields));
 }
 
 /** No row passes in which all of `fields` are NULL. */

@@ -59,11 +59,8 @@ export class Grouping {
         return isLoose ? this.#result(call("any_value", [part], part.field.type)) : part;
       }
       const key = this.#keyValues.find(part);
-      return key
-        ? reference(key)
-        : part.name === "grouping"
-          ? this.#result(call("grouping", [], "INTEGER"))
-          : undefined;
+      if (key) return reference(key);
+      return part.name === "grouping" ? this.#result(call("grouping", [], "INTEGER")) : undefined;
     });
   }
 

@@ -2,12 +2,12 @@ import { Duck, quoteIdentifier, quoteString } from "../../common/duckdb.ts";
 import { formatWhole } from "../../common/format.ts";
 import type { Token } from "../../sql/tokens.ts";
 import { toDuckDbSyntax } from "./dialects.ts";
-import { isName, keySet, type Piece, toPieces } from "./parser-tokens.ts";
-import { type Statement, splitStatement } from "./statement.ts";
+import { isName, keySet, type ParserToken, toParserTokens } from "./parser-tokens.ts";
+import { type SplitStatement, splitStatement } from "./statement.ts";
 import { type QuerySyntax, type TableReference, tableReferences } from "./syntax.ts";
 import { LIMITS, tooLarge, Unreadable } from "./unreadable.ts";
 
-export interface Parsed extends Statement {
+export interface Parsed extends SplitStatement {
   sql: string;
   tree: QuerySyntax;
   tableReferences: TableReference[];
@@ -16,12 +16,12 @@ export interface Parsed extends Statement {
 }
 
 interface Attempt {
-  pieces: Piece[];
-  /** Each piece's offset, in bytes. */
+  tokens: ParserToken[];
+  /** Each token's offset, in bytes. */
   offsets: number[];
   tree?: QuerySyntax;
   message: string;
-  /** The index of the piece where parsing failed. */
+  /** The index of the token where parsing failed. */
   stop: number;
 }
 
@@ -34,16 +34,16 @@ const MAX_REPAIRS = 100;
 
 let parser: Promise<Duck> | undefined;
 
-async function attempt(pieces: Piece[]): Promise<Attempt> {
+async function attempt(tokens: ParserToken[]): Promise<Attempt> {
   const offsets: number[] = [];
   let text = "";
   let bytes = 0;
-  pieces.forEach((piece, index) => {
-    const touches = piece.token && piece.token.start === pieces[index - 1]?.token?.end;
+  tokens.forEach((current, index) => {
+    const touches = current.token && current.token.start === tokens[index - 1]?.token?.end;
     const gap = touches ? "" : " ";
     offsets.push(bytes + gap.length);
-    text += gap + piece.text;
-    bytes += gap.length + Buffer.byteLength(piece.text);
+    text += gap + current.text;
+    bytes += gap.length + Buffer.byteLength(current.text);
   });
   parser ??= Duck.open(":memory:", { threads: "1", enable_external_access: "false" });
   using duck = await (await parser).sibling();
@@ -54,16 +54,16 @@ async function attempt(pieces: Piece[]): Promise<Attempt> {
     rows[0]?.[0] ?? "{}",
   );
   const stop = offsets.findLastIndex((offset) => offset <= Number(reply.position));
-  return { pieces, offsets, tree: reply.statements?.[0]?.node, message: reply.error_message ?? "it is empty", stop };
+  return { tokens, offsets, tree: reply.statements?.[0]?.node, message: reply.error_message ?? "it is empty", stop };
 }
 
 /** Quotes a word at or just before the error, in case only DuckDB reserves it. */
-async function repair({ pieces, stop }: Attempt): Promise<Attempt | undefined> {
+async function repair({ tokens, stop }: Attempt): Promise<Attempt | undefined> {
   let best: Attempt | undefined;
   for (const index of [stop, stop - 1, stop - 2]) {
-    const piece = pieces[index];
-    if (!piece?.key || !isName(piece) || (STRUCTURE.has(piece.key) && pieces[index - 1]?.key !== "AS")) continue;
-    const next = await attempt(pieces.with(index, { ...piece, key: "", text: quoteIdentifier(piece.text) }));
+    const current = tokens[index];
+    if (!current?.key || !isName(current) || (STRUCTURE.has(current.key) && tokens[index - 1]?.key !== "AS")) continue;
+    const next = await attempt(tokens.with(index, { ...current, key: "", text: quoteIdentifier(current.text) }));
     if (next.tree) return next;
     if (next.stop > (best?.stop ?? stop)) best = next;
   }
@@ -71,10 +71,10 @@ async function repair({ pieces, stop }: Attempt): Promise<Attempt | undefined> {
 }
 
 /** Roughly, and before the parser has to build a tree that deep. */
-function countRelations(pieces: Piece[]): number {
+function countRelations(tokens: ParserToken[]): number {
   const inFrom = [false];
   let count = 0;
-  for (const { key } of pieces) {
+  for (const { key } of tokens) {
     if (key === "(" || key === "[") inFrom.push(false);
     else if (key === ")" || key === "]") inFrom.pop();
     else if (CLAUSES.has(key)) inFrom.splice(-1, 1, key === "FROM");
@@ -84,35 +84,38 @@ function countRelations(pieces: Piece[]): number {
 }
 
 export async function parseStatement(sql: string): Promise<Parsed> {
-  const statement = splitStatement(toPieces(sql));
+  const statement = splitStatement(toParserTokens(sql));
   if (countRelations(statement.query) > LIMITS.relations) {
     throw tooLarge(`it has over ${formatWhole(LIMITS.relations)} tables and subqueries`);
   }
   let result = await attempt(toDuckDbSyntax(statement.query));
-  // Each repair parses the whole text again.
-  for (
-    let left = Math.min(MAX_REPAIRS, LIMITS.characters / sql.length, (2 * LIMITS.tokens) / statement.query.length);
-    !result.tree && left >= 1;
-    left--
-  ) {
+  // Each repair parses the whole text again, so a long statement gets fewer.
+  const maxRepairs = Math.min(
+    MAX_REPAIRS,
+    LIMITS.characters / sql.length,
+    (2 * LIMITS.tokens) / statement.query.length,
+  );
+  for (let repairs = 1; !result.tree && repairs <= maxRepairs; repairs++) {
     const next = await repair(result);
     if (!next) break;
     result = next;
   }
-  const { tree, pieces, offsets, message } = result;
+  const { tree, tokens, offsets, message } = result;
   if (message.startsWith("Max expression depth")) throw tooLarge("it chains over 1,000 operators");
-  if (!tree && pieces[result.stop]?.text === "?") {
+  if (!tree && tokens[result.stop]?.text === "?") {
     throw new Unreadable(
-      "A variable or template stands where a value cannot. Give the SQL as it is run, such as dbt's compiled files.",
+      "A variable or template is in a place where SQL takes no value. Give the SQL as it is run, such as dbt's compiled files.",
     );
   }
   if (!tree) throw new Unreadable(`The SQL cannot be parsed: ${message.slice(0, 200)}. Correct it, or leave it out.`);
-  const tokens = new Map<number | undefined, Token | undefined>(offsets.map((at, index) => [at, pieces[index]?.token]));
+  const byOffset = new Map<number | undefined, Token | undefined>(
+    offsets.map((at, index) => [at, tokens[index]?.token]),
+  );
   return {
     ...statement,
     sql,
     tree,
     tableReferences: tableReferences(tree),
-    tokenAt: (location) => tokens.get(location),
+    tokenAt: (location) => byOffset.get(location),
   };
 }

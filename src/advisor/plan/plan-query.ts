@@ -6,7 +6,7 @@ import { checkDecorrelated } from "./decorrelate.ts";
 import { type Parsed, parseStatement } from "./parse.ts";
 import type { QueryPlan } from "./plan.ts";
 import { pushDown } from "./push-down.ts";
-import { type Named, unknownColumn } from "./scope.ts";
+import { type NamedField, unknownColumn } from "./scope.ts";
 import { selectText } from "./select-text.ts";
 import type { WriteTarget } from "./statement.ts";
 import type { TableSyntax } from "./syntax.ts";
@@ -57,11 +57,13 @@ function resolveTables(
     throw new NoKnownTable(`It reads no known table${names && `, only ${names}`}. If it should count, add its tables.`);
   }
   if (names)
-    throw new Unreadable(`It reads ${names}, not among the known tables. Add the table, or write a view out as a CTE.`);
+    throw new Unreadable(
+      `It reads ${names}, which is not among the known tables. Add the table, or write a view out as a CTE.`,
+    );
   return resolved;
 }
 
-function targetOf(written: WriteTarget, table: KnownTable, output: Named[]): QueryPlan["target"] {
+function targetOf(written: WriteTarget, table: KnownTable, output: NamedField[]): QueryPlan["target"] {
   const all = [...table.columns, ...table.otherColumns.map((name) => ({ name }))];
   const unfixed = all.filter(({ name }) => !written.fixed.some((fixed) => sameName(fixed, name)));
   const names = written.columns ?? (written.creates ? output : unfixed).map(({ name }) => name);

@@ -20,10 +20,15 @@ import type { Budget } from "./unreadable.ts";
 /** How much a term may grow when computed fields are written out. Each level of subquery could double it. */
 const MAX_GROWTH = 200;
 
+/** The items that pass the test, and the others. */
 function split<T>(items: T[], test: (item: T) => boolean): [T[], T[]] {
-  const parts: [T[], T[]] = [[], []];
-  for (const item of items) parts[test(item) ? 0 : 1].push(item);
-  return parts;
+  const passing: T[] = [];
+  const others: T[] = [];
+  for (const item of items) {
+    if (test(item)) passing.push(item);
+    else others.push(item);
+  }
+  return [passing, others];
 }
 
 const filtered = (input: PlanNode, terms: Expression[]): PlanNode =>
@@ -36,13 +41,14 @@ const canPushInto = (term: Expression, node: BoundPlan) => isOver(term, node) &&
 
 /** The terms as they read beneath a computation, and those that must stay above it. */
 function pushThroughCompute({ values }: BoundNode<"compute">, terms: Expression[]): [Expression[], Expression[]] {
-  const parts: [Expression[], Expression[]] = [[], []];
+  const below: Expression[] = [];
+  const above: Expression[] = [];
   for (const term of terms) {
     const written = substitute(term, (field) => values.get(field));
-    if (isVolatile(written) || sizeOf(written) > Math.max(MAX_GROWTH, sizeOf(term))) parts[1].push(term);
-    else parts[0].push(...conjuncts(written));
+    if (isVolatile(written) || sizeOf(written) > Math.max(MAX_GROWTH, sizeOf(term))) above.push(term);
+    else below.push(...conjuncts(written));
   }
-  return parts;
+  return [below, above];
 }
 
 /** Comparisons with constants among `terms`, copied to every field that `links` equate with theirs. */
@@ -82,7 +88,7 @@ function joinKeys(inputs: BoundPlan[], terms: Expression[]) {
   return { keys, equalities, conditions: rest.map(toCondition) };
 }
 
-/** An outer join keeps no unmatched rows that the terms above it reject. */
+/** Turns an outer join into a left or inner join where the terms above it reject its unmatched rows. */
 function simplifyOuterJoin(node: BoundNode<"join">, terms: Expression[]): BoundPlan {
   if (node.type === "semi" || node.type === "anti") return node;
   const needs = (side: BoundPlan) => terms.some((term) => rejectsNulls(term, produced(side)));
@@ -117,7 +123,11 @@ function pushIntoProduct(node: BoundNode<"product">, given: Expression[], budget
     return simplified === input ? [input] : open(simplified);
   };
   // One join's terms may make another an inner join.
-  for (let count = 0; count !== inputs.length; inputs = inputs.flatMap(open)) count = inputs.length;
+  let previousCount: number;
+  do {
+    previousCount = inputs.length;
+    inputs = inputs.flatMap(open);
+  } while (inputs.length !== previousCount);
 
   let spanning = withoutRepeats([...terms, ...inferredPredicates(terms, terms, budget)]);
   const plans = inputs.map((input) => {

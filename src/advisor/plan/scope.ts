@@ -5,7 +5,7 @@ import type { Field } from "./plan.ts";
 import type { CteSyntax, QuerySyntax, Syntax, TableSyntax } from "./syntax.ts";
 import { type Budget, Unreadable } from "./unreadable.ts";
 
-export interface Named {
+export interface NamedField {
   name: string;
   field: Field;
   /** The table's name or alias. */
@@ -16,12 +16,12 @@ export interface Named {
 
 export interface Relation {
   node: BoundPlan;
-  columns: Named[];
+  columns: NamedField[];
 }
 
 /** The columns that names may mean, from the innermost query outwards. */
 export interface Scope {
-  columns: Named[];
+  columns: NamedField[];
   outer?: Scope;
   /** Set once a name has been found here. */
   used?: boolean;
@@ -37,7 +37,7 @@ export interface Context {
   readAsString(syntax: Syntax): boolean;
 }
 
-export function findColumn(columns: Named[], name: string, relation?: string): Named | undefined {
+export function findColumn(columns: NamedField[], name: string, relation?: string): NamedField | undefined {
   const found = columns.filter(
     (column) => sameName(column.name, name) && (relation ? sameName(column.relation, relation) : !column.hidden),
   );

@@ -5,7 +5,7 @@ import type { Parsed } from "./parse.ts";
 import { after, dottedName, isName } from "./parser-tokens.ts";
 import { unsupported } from "./unreadable.ts";
 
-/** New text, by the index of a piece. */
+/** New text, by the index of a token. */
 type Edits = Map<number, string>;
 
 const lower = (name: string | undefined) => name?.toLowerCase() ?? "";
@@ -22,8 +22,8 @@ function renameCtes({ query, tableReferences, sql }: Parsed, places: number[], e
   for (const [number, name] of [...new Set(clashes)].entries()) {
     let fresh = `cte_${number + 1}`;
     while (lower(sql).includes(fresh)) fresh += "_";
-    query.forEach((piece, index) => {
-      if (lower(piece.token?.text) !== name || !/^(WITH|RECURSIVE|,)$/.test(query[index - 1]?.key ?? "")) return;
+    query.forEach((current, index) => {
+      if (lower(current.token?.text) !== name || !/^(WITH|RECURSIVE|,)$/.test(query[index - 1]?.key ?? "")) return;
       const as = query[index + 1]?.key === "(" ? after(query, index + 1) : index + 1;
       if (query[as]?.key === "AS" && /^(\(|MATERIALIZED|NOT)$/.test(query[as + 1]?.key ?? "")) edits.set(index, fresh);
     });
@@ -45,12 +45,13 @@ function removeDatabases(parsed: Parsed, databases: ReadonlySet<string>, edits: 
   });
   const tables = new Set(tableReferences.map(({ name }) => lower(name.at(-1))));
   const relations = new Set([...tables, ...tableReferences.map(({ syntax }) => lower(syntax.alias))]);
-  const subqueries = query.filter(
-    (_, at) => query[at - (query[at - 1]?.key === "AS" ? 2 : 1)]?.key === ")" && query[at + 1]?.key !== ".",
-  );
+  const subqueries = query.filter((_, at) => {
+    const beforeAlias = query[at - 1]?.key === "AS" ? at - 2 : at - 1;
+    return query[beforeAlias]?.key === ")" && query[at + 1]?.key !== ".";
+  });
   const aliases = new Set([...relations, ...subqueries.map(({ token }) => lower(token?.text))]);
-  query.forEach((piece, index) => {
-    if (!isName(piece) || query[index - 1]?.key === "." || edits.has(index)) return;
+  query.forEach((current, index) => {
+    if (!isName(current) || query[index - 1]?.key === "." || edits.has(index)) return;
     const parts = dottedName(query, index).map(lower);
     // In alias.column.member, the column may be named like a table.
     if (aliases.has(parts[0] ?? "") && !databases.has(parts[0] ?? "")) return;
@@ -76,7 +77,7 @@ export function selectText(parsed: Parsed, strings: ReadonlySet<Token>, database
     const gap = sql.slice(query[index - 1]?.token?.end ?? token.start, token.start);
     // A WITH that stood before the INSERT has the INSERT's own words in this gap.
     text += index === parsed.insertPosition ? " " : gap;
-    // As in FROM`db`.orders, where only a quote parted two words.
+    // As in FROM`db`.orders, where only a quote separated two words.
     const edit = edits.get(index);
     if (edit !== undefined && gap === "" && query[index - 1]?.token?.kind === "word" && token.kind === "quoted-name")
       text += " ";

@@ -26,7 +26,7 @@ export function unsupported(what: string): Unreadable {
   return new Unreadable(`The advisor does not understand ${what}. Rewrite the statement without it, or leave it out.`);
 }
 
-/** Stops the work on a short statement that stands for a vast plan. */
+/** Limits the work on a short statement whose CTEs expand to a huge plan. */
 export class Budget {
   readonly #spent = { relations: 0, parts: 0 };
 

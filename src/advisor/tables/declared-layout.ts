@@ -75,22 +75,22 @@ export function withDeclaredLayout<Table extends KnownTable>(
   notes: string[],
 ): Table {
   const all = [...table.columns.map(({ name }) => name), ...table.otherColumns];
-  const held = (names: string[] = []) =>
+  const supported = (names: string[] = []) =>
     names.flatMap((name) => {
       if (all.some((known) => sameName(known, name))) return findByName(table.columns, name)?.name ?? [];
       throw new InputError(
         `${declared.place}: A key of ${table.name} names "${name}", which is no column. ${suggest(name, all)}`,
       );
     });
-  const whole = (names?: string[]) => (held(names).length === names?.length ? held(names) : undefined);
+  const whole = (names?: string[]) => (supported(names).length === names?.length ? supported(names) : undefined);
   const { mergeKey, buckets, colocate, partitioning, replicas } = declared;
   const hash = whole(declared.hash);
   if (declared.hash && !hash) {
     notes.push(
-      `${table.name} is hashed on ${formatList(declared.hash)}, of a type that no layout holds, so it counts as not hashed.`,
+      `${table.name} is hashed on ${formatList(declared.hash)}. layoutbench does not support that type as a key, so the table counts as having no hash key.`,
     );
   }
-  const sort = held(declared.sort).filter((name, index) => sameName(name, declared.sort?.[index] ?? ""));
+  const sort = supported(declared.sort).filter((name, index) => sameName(name, declared.sort?.[index] ?? ""));
   const partition = rangePartition(table.columns, partitioning?.ranges);
   const primaryKey = mergeKey?.aggregates ? undefined : whole(mergeKey?.columns);
   return {
@@ -106,7 +106,7 @@ export function withDeclaredLayout<Table extends KnownTable>(
     },
     declared,
     partitions: partitioning?.count ?? 1,
-    ...(mergeKey && { keyMustBeWithin: held(mergeKey.columns) }),
+    ...(mergeKey && { keyMustBeWithin: supported(mergeKey.columns) }),
   };
 }
 
@@ -134,6 +134,6 @@ export async function countUnlistedPartitions(
     const count = await estimatePartitions(tables, table, partitioning);
     table.partitions = count ?? 1;
     if (count === null)
-      notes.push(`The partitions of ${name} could not be counted, so its buckets are sized as for one.`);
+      notes.push(`The partitions of ${name} could not be counted, so its bucket count assumes one partition.`);
   }
 }

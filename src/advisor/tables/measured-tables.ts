@@ -1,7 +1,7 @@
 import { findByName } from "../../common/suggest.ts";
 import { type Column, isTime, type Value } from "../../common/table.ts";
 import type { Dialect } from "../../engines/engine.ts";
-import type { Bucketing, Skew } from "../../skew/measure-skew.ts";
+import type { BucketSpec, Skew } from "../../skew/measure-skew.ts";
 import { closingIndex, onlyParentheses } from "../../sql/brackets.ts";
 import { whyNotReadOnly, whyRefused } from "../../sql/read-only.ts";
 import { requote } from "../../sql/requote.ts";
@@ -9,7 +9,7 @@ import { isSymbol, symbolOf, tokenize } from "../../sql/tokens.ts";
 import type { SharedScans } from "./shared-scans.ts";
 import { type ColumnStatistics, type KnownTable, type Tables, UNKNOWN } from "./tables.ts";
 
-/** What differs between files and a server. Each is asked only about columns that exist, in a table with rows. */
+/** What differs between scanning files and a server. It is called only for existing columns of a table with rows. */
 export interface TableScanner {
   scans: SharedScans;
   dialect: Dialect;
@@ -21,7 +21,7 @@ export interface TableScanner {
   /** NULL counts as a value. */
   combinations(table: KnownTable, columns: Column[]): Promise<number | null>;
   changeShare(table: KnownTable, columns: Column[]): Promise<number | null>;
-  skew(table: KnownTable, bucketing: Bucketing): Promise<Skew | null>;
+  skew(table: KnownTable, bucketing: BucketSpec): Promise<Skew | null>;
   sizeRatio(table: KnownTable, design: Parameters<Tables["sizeRatio"]>[1]): Promise<number | null>;
 }
 
@@ -62,7 +62,7 @@ function isPlainCondition(sql: string): boolean {
   return whyNotReadOnly(`SELECT ${sql}`, { requoted: true }) === undefined;
 }
 
-/** Tables whose rows can be asked. */
+/** Tables whose statistics are measured on their rows. */
 export function measuredTables(description: string, list: KnownTable[], scanner: TableScanner): Tables {
   const { scans, dialect, from } = scanner;
 
@@ -96,11 +96,12 @@ export function measuredTables(description: string, list: KnownTable[], scanner:
     ]);
     if (!row) return null;
     const [rows, filled] = [Number(row[0]), Number(row[1])];
-    const [low = null, high = null] = row
-      .slice(2)
-      .map((text) => figure(text && isTime(column.type) ? String(daysSince1970(text)) : text));
+    const toNumber = (text: Value) => figure(text && isTime(column.type) ? String(daysSince1970(text)) : text);
+    const [low = null, high = null] = row.slice(2).map(toNumber);
+    // `values` counts NULL as one, and `distinct` does not.
+    const nullValues = filled < rows ? 1 : 0;
     return {
-      distinct: values && Math.min(filled, Math.max(1, values - Number(filled < rows))),
+      distinct: values && Math.min(filled, Math.max(1, values - nullValues)),
       nullShare: rows > 0 ? (rows - filled) / rows : null,
       range: low === null || high === null ? null : [low, high],
       meanBytes: isText ? low : null,

@@ -23,12 +23,12 @@ async function openFolder(
     notes,
   );
   const { description, tables, scenarioData } = await folderFiles(source, request, notes);
-  const arranged = tables.map((table) => {
+  const withLayouts = tables.map((table) => {
     const declaration = findByName(declared, table.name);
-    if (!declaration && ddl.length > 0) notes.push(`The DDL lacks ${table.name}, so it counts as not hashed.`);
+    if (!declaration && ddl.length > 0) notes.push(`The DDL lacks ${table.name}, so it counts as having no hash key.`);
     return declaration ? withDeclaredLayout(table, declaration, notes) : table;
   });
-  const opened = await fileTables(description, arranged, request);
+  const opened = await fileTables(description, withLayouts, request);
   await countUnlistedPartitions(opened, declared, notes).catch(async (error) => {
     await opened[Symbol.asyncDispose]();
     throw error;

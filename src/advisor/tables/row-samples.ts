@@ -7,7 +7,7 @@ export const RUN_ROWS = 122_880;
 const RUNS = 4;
 /** A table up to this size is taken whole. */
 export const SAMPLE_ROWS = RUNS * RUN_ROWS;
-/** Engines deal rows to random buckets in batches. */
+/** Engines assign rows to random buckets in batches. */
 const BATCH_ROWS = 4096;
 
 export interface CountedFile {
@@ -18,7 +18,7 @@ export interface CountedFile {
 const rowsIn = (files: readonly CountedFile[]) => sumOf(files, ({ rows }) => rows);
 const whole = (files: readonly CountedFile[]) => readParquet(files.map(({ path }) => path));
 
-/** Table expressions for runs of neighbouring rows, spread evenly over the stored order. */
+/** Table expressions for runs of neighbouring rows, evenly spaced through the stored order. */
 export function storedRuns(files: readonly CountedFile[]): string[] {
   const total = rowsIn(files);
   if (total <= SAMPLE_ROWS) return [whole(files)];
@@ -35,7 +35,7 @@ export function storedRuns(files: readonly CountedFile[]): string[] {
 }
 
 /**
- * A query for runs of the rows that would be neighbours under an arrangement. A sample of single rows would thin out
+ * A query for runs of the rows that would be neighbours under a physical design. A sample of single rows would thin out
  * equal values, and so understate what sorting gains. Ties keep their stored order.
  */
 export function reorderedRuns(

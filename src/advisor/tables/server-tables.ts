@@ -34,7 +34,7 @@ function orNull({ signal }: Server) {
   };
 }
 
-/** Asks for leave, and counts the rows, since the catalog's count may be old. */
+/** Asks for permission to scan, and then counts the rows, since the catalog's count may be old. */
 export async function scanServerTables(access: ServerAccess, found: ServerTable[], notes: string[]): Promise<Tables> {
   const server = await access.open();
   const { reader, dialect, signal } = server;
@@ -52,7 +52,7 @@ export async function scanServerTables(access: ServerAccess, found: ServerTable[
     const assumed = rows * (table.columns.length + table.otherColumns.length) * ASSUMED_BYTES_PER_VALUE;
     if (estimates.bytes === null && rows > 0) {
       notes.push(
-        `The server does not tell the size of ${name}, so ${ASSUMED_BYTES_PER_VALUE} bytes a value are assumed.`,
+        `The server does not report the size of ${name}, so ${ASSUMED_BYTES_PER_VALUE} bytes per value are assumed.`,
       );
     }
     list.push({ ...table, rows, storedBytes: estimates.bytes ?? assumed });
@@ -127,7 +127,7 @@ export async function serverTables(
       if (declaration) declared.push(declaration);
       else
         notes.push(
-          `The server shows no table definition for ${from.join(".")}, so it counts as not hashed. It may be a view.`,
+          `The server shows no table definition for ${from.join(".")}, so it counts as having no hash key. It may be a view.`,
         );
     } catch (error) {
       // A log also names tables that have been dropped since.

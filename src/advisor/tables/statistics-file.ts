@@ -107,7 +107,7 @@ export function readStatistics(
     const low = read([...at, "min"], given.min, (value) => readEnd(value, column));
     const high = read([...at, "max"], given.max, (value) => readEnd(value, column));
     if ((given.min === undefined) !== (given.max === undefined))
-      file.report(at, `${column.name} has half a range. Give both min and max.`);
+      file.report(at, `${column.name} has only one end of its range. Give both min and max.`);
     if (Number(low) > Number(high))
       file.report([...at, "min"], `The min of ${column.name} is above its max. Swap them.`);
     // An approximate count may be a little above the rows.
@@ -132,14 +132,8 @@ export function readStatistics(
     for (const [name, figures] of Object.entries(given.columns ?? {})) {
       const place = [...at, "columns", name];
       const column = findByName(table.columns, name);
-      if (!column)
-        file.report(
-          place,
-          `${table.name} has no column "${name}". ${suggest(
-            name,
-            table.columns.map((each) => each.name),
-          )}`,
-        );
+      const known = table.columns.map((each) => each.name);
+      if (!column) file.report(place, `${table.name} has no column "${name}". ${suggest(name, known)}`);
       else if (statistics.has(column.name)) file.report(place, `${column.name} is given twice. Remove one.`);
       else statistics.set(column.name, readColumn(place, figures, column, rows));
     }

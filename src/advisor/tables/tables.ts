@@ -11,7 +11,7 @@ export interface KnownTable {
   /** Where the source names one. A statement that names another database does not mean this table. */
   database: string | null;
   columns: Column[];
-  /** Columns of a type that no layout holds. Queries may name them; they are never keys. */
+  /** Columns of an unsupported type, such as an array. Queries may name them, but they are never keys. */
   otherColumns: string[];
   rows: number;
   /** Compressed. */
@@ -41,8 +41,8 @@ export interface ColumnStatistics {
 export const UNKNOWN: ColumnStatistics = { distinct: null, nullShare: null, range: null, meanBytes: null };
 
 /**
- * What the advisor may ask about the tables. Answers are remembered, and null where the source cannot tell. Questions
- * about one table that are asked together, as by `Promise.all`, share a scan.
+ * The tables and their statistics. Results are cached, and are null where the source cannot tell. Requests about one
+ * table that are made together, as by `Promise.all`, share a scan.
  */
 export interface Tables {
   /** A phrase for reports. */
@@ -56,6 +56,6 @@ export interface Tables {
   /** The share of rows that meet all these conditions, which are standard SQL over bare column names. */
   matchingShare(table: string, conditions: readonly string[]): Promise<number | null>;
   skew(table: string, key: readonly string[], buckets: number, hash: BucketHash): Promise<Skew | null>;
-  /** The size of the rows as Parquet when hashed and sorted so, over their size in today's order. */
+  /** The size of the rows as Parquet under this design, divided by their size in the current order. */
   sizeRatio(table: string, design: Pick<PhysicalDesign, "hash" | "buckets" | "sort">): Promise<number | null>;
 }

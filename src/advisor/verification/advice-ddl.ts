@@ -11,10 +11,11 @@ const PLACEHOLDER = "YOUR_DATABASE";
 function losses({ name, otherColumns, partitions, current, keyMustBeWithin, declared }: KnownTable): string[] {
   const partitioned = partitions > 1 || declared?.partitioning;
   return [
-    otherColumns.length > 0 && `the columns ${formatList(otherColumns)}, whose types no layout holds, and their data`,
+    otherColumns.length > 0 &&
+      `the columns ${formatList(otherColumns)}, whose types layoutbench does not support, and their data`,
     partitioned &&
       !current.partition &&
-      "its partitions, which a layout cannot express. Add them again: its bucket count is for one partition",
+      "its partitions, which layoutbench cannot reproduce. Add them again, because the bucket count is per partition",
     declared && current.partition && "the names of its partitions, and the outer bounds of the first and the last",
     keyMustBeWithin && !current.primaryKey && "its unique or aggregate key, so rows with equal keys are not merged",
     ...(declared?.details ?? []),

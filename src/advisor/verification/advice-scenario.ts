@@ -40,7 +40,7 @@ export interface AdviceScenario {
 
 /** Why a scenario would refuse the query. */
 function whyUnfit(sql: string): string | undefined {
-  if (Buffer.byteLength(sql) >= MAX_FILE_BYTES) return "Its text is longer than a scenario takes.";
+  if (Buffer.byteLength(sql) >= MAX_FILE_BYTES) return "Its text is longer than a scenario allows.";
   const writes = whyNotReadOnly(sql, { requoted: true });
   if (writes) return `A scenario takes only read-only queries, and ${writes}.`;
   const hasParameter = tokenize(sql).some(({ kind }) => kind === "parameter");
@@ -61,7 +61,8 @@ function pickQueries({ choice, queries }: ScenarioRequest) {
       !weights.has(name) && "It did not count towards the advice.",
       whyUnfit(query.plan.select),
       kept.has(name.toLowerCase()) && "Another query's name differs from its own only in letter case.",
-      kept.size >= MAX_QUERIES && `A scenario takes ${MAX_QUERIES} queries, and others move more.`,
+      kept.size >= MAX_QUERIES &&
+        `A scenario holds at most ${MAX_QUERIES} queries, and those that move more bytes were kept.`,
     ].find(Boolean);
     if (reason) leftOut.push({ name, reason });
     else kept.set(name.toLowerCase(), query);
@@ -91,11 +92,11 @@ function tableEntry(design: PhysicalDesign) {
 function describeQuery({ pattern, plan }: TracedQuery, { forecasts }: Choice): string {
   const { runs } = forecasts.find(({ name }) => name === pattern.name) ?? pattern.usage;
   const spikes = runs < pattern.usage.runs ? ", without its spikes" : "";
-  const writer = plan.writes ? " Only the SELECT of a statement that writes." : "";
+  const writer = plan.writes ? " The statement writes, and only its SELECT is run." : "";
   return `${plural(runs, "run")} in the workload${spikes}.${writer}`;
 }
 
-/** A scenario that sets the advised layout beside today's. It writes nothing itself. */
+/** A scenario that compares the advised layout with the current one. It writes no file itself. */
 export function adviceScenario(request: ScenarioRequest): AdviceScenario {
   const { choice, dataset, engine } = request;
   const { kept, leftOut } = pickQueries(request);
@@ -120,13 +121,13 @@ export function adviceScenario(request: ScenarioRequest): AdviceScenario {
   const notes = [
     leftOut.length > 0 && `It leaves out ${leftOut.length} of the workload's ${request.queries.length} queries.`,
     kept.some(({ plan }) => plan.writes) &&
-      "Of a statement that writes, only the SELECT is run, so the cost of writing is not measured.",
+      "For a statement that writes, only the SELECT is run, so the cost of writing is not measured.",
     capped.length > 0 &&
       `The buckets of ${formatList(capped.map(({ name }) => name))} are cut to ${MAX_BUCKETS}, a scenario's limit.`,
   ].filter((note) => note !== false);
 
   const yaml = stringify({
-    description: ["The advised layout beside today's.", ...notes].join(" "),
+    description: ["Compares the advised layout with the current one.", ...notes].join(" "),
     dataset,
     queries: new Map(
       kept.map((query) => [

@@ -31,7 +31,7 @@ export interface Saving {
   current: number;
   advised: number;
   saved: number;
-  /** `current` over `advised`; null when the advised layout moves nothing. */
+  /** `current` divided by `advised`. Null when the advised layout moves nothing. */
   factor: number | null;
 }
 
@@ -40,9 +40,9 @@ export interface Totals {
   queries: string[];
   predicted: Saving;
   measured: Saving;
-  /** The predicted saving over the measured; null unless bytes were saved. */
+  /** The predicted saving divided by the measured one. Null unless bytes were saved. */
   predictedOverMeasured: number | null;
-  /** `factor` is today's bytes over the layout's. `time` is over all the run's queries, unweighted. */
+  /** `factor` is the current layout's bytes divided by this one's. `time` is over all the run's queries, unweighted. */
   layouts: { name: string; bytes: number; factor: number | null; time: Comparison | null }[];
 }
 
@@ -135,11 +135,11 @@ function coordinatorNote(queries: QueryVerification[], cellsOf: (query: string) 
   );
   if (!current || typeof advised !== "number") return [];
   return [
-    `The predicted bytes cannot be checked on this engine. Measured instead, the rows that reach the coordinator, times each query's runs, go from ${formatCount(current)} to ${formatCount(advised)}.`,
+    `The predicted bytes cannot be checked on this engine. The rows that reach the coordinator were measured instead. Weighted by each query's runs, they go from ${formatCount(current)} to ${formatCount(advised)}.`,
   ];
 }
 
-/** Predicted beside measured, on the run's first engine. Both arguments may come from stored files. */
+/** Compares the predicted bytes with those measured on the run's first engine. Both arguments may come from stored files. */
 export function compareWithRun(
   { forecasts }: Pick<Choice, "forecasts">,
   { record, targets }: RunAnalysis,
@@ -149,7 +149,7 @@ export function compareWithRun(
   if (target?.layouts.filter(({ name }) => isOurs(name)).length !== 2) {
     throw new InputError(`The run lacks the layout ${CURRENT} or ${ADVISED}. Run the advice's scenario with both.`);
   }
-  // A rival that never loaded would take every query out of the totals.
+  // A layout that never loaded would take every query out of the totals.
   const layouts = target.layouts.filter(({ name, variant }) => isOurs(name) || variant.tables);
   const names = layouts.map(({ name }) => name);
   const cellsOf = (query: string) => layouts.flatMap(({ cells }) => cells.filter((cell) => cell.query === query));

@@ -10,7 +10,7 @@ export interface PlannedQuery {
   facts: QueryFacts;
 }
 
-/** What the optimiser makes of one recommendation. */
+/** Whether the optimiser uses one recommended key. */
 export interface KeyVerdict {
   table: string;
   columns: string[];
@@ -25,14 +25,14 @@ type Judged = PlannedQuery & { name: string; usage: KeyUsage };
 
 function whyUnused(table: string, judged: Judged[], circumstances: Circumstances): string {
   const [{ name, usage, facts }] = judged as [Judged];
-  if (usage === "broadcast") return `In ${name}, the optimiser broadcasts ${table}, so its key plays no part.`;
+  if (usage === "broadcast") return `In ${name}, the optimiser broadcasts ${table}, so its key is not used.`;
   const diagnosis = diagnose(facts, circumstances).find(
     ({ cause, text }) => cause !== "unknown" && text.split(":")[0]?.split(" ").includes(table),
   );
   if (diagnosis) return `In ${name}: ${diagnosis.text}`;
   return usage === "joined-by-broadcast"
     ? `In ${name}, the optimiser broadcasts the other side of the join, so ${table} needs no key.`
-    : `No plan has a join, aggregate or window that takes the rows of ${table} where they lie.`;
+    : `No plan has a join, aggregate or window that reads ${table} without an exchange.`;
 }
 
 /** A key is unused only when every query that it was meant to help has a readable plan, and no plan uses it. */
@@ -48,7 +48,7 @@ export function judgeKey(
       name: each.query.pattern.name,
       usage: keyUsageOf(each.facts, table, circumstances.tables),
     }));
-  const usedBy = judged.filter(({ usage }) => usage === "in-place").map(({ name }) => name);
+  const usedBy = judged.filter(({ usage }) => usage === "used").map(({ name }) => name);
   const verdict = (verdict: KeyVerdict["verdict"], reason: string | null) => ({
     table,
     columns: key,
@@ -62,10 +62,10 @@ export function judgeKey(
   const unread = helped.find(({ usage }) => usage === "unknown");
   if (unread) {
     const gap = unread.facts.operators.length === 0 ? unread.facts.gaps.slice(0, 1) : [];
-    return verdict("unknown", [`The plan of ${unread.name} does not tell.`, ...gap].join(" "));
+    return verdict("unknown", [`The plan of ${unread.name} does not show whether the key is used.`, ...gap].join(" "));
   }
   if (helped.length === 0 || helped.length < helps.length || helped.some(({ query }) => query.plan.target)) {
-    return verdict("unknown", "It may serve a write, and only queries are planned.");
+    return verdict("unknown", "It may help a write, and only queries are planned.");
   }
   const empty = circumstances.tables.filter(
     ({ name, rows }) => rows === 0 && helped.some(({ query }) => query.movement.reads.includes(name)),

@@ -2,11 +2,11 @@ import { type StoredTable, tableOfScan } from "../../analysis/why-not/diagnose.t
 import { isSameList } from "../../common/lists.ts";
 import { type Operator, operatorsOf, type QueryFacts } from "../../engines/facts.ts";
 
-/** What becomes of a table's rows in one plan, the most telling first. */
-const USAGES = ["in-place", "unknown", "broadcast", "joined-by-broadcast", "moved"] as const;
+/** How one plan uses a table's key. If its scans differ, the earliest of these counts. */
+const USAGES = ["used", "unknown", "broadcast", "joined-by-broadcast", "shuffled"] as const;
 export type KeyUsage = (typeof USAGES)[number];
 
-/** Whether `operator` needs its rows together by key. It is given rows that still lie as they are stored. */
+/** Whether `operator` relies on its input's distribution. No exchange lies between it and the scan. */
 function needsKey(operator: Operator, input: Operator): boolean {
   if (operator.kind === "join") return operator.strategy === "colocate" || operator.strategy === "bucket-shuffle";
   if (operator.kind !== "aggregate") return /^(Window|V?ANALYTIC)$/i.test(operator.name);
@@ -27,16 +27,16 @@ export function keyUsageOf(
   const reached = new Set<Operator>(scans);
   for (const input of reached) {
     // A subquery that a filter or a scan waits for is listed after the rows' own input.
-    const consumers = facts.operators.filter(
-      ({ kind, inputs }) =>
-        kind !== "scan" && (kind === "join" ? inputs.slice(0, 2) : inputs.slice(0, 1)).includes(input.id),
-    );
+    const consumers = facts.operators.filter(({ kind, inputs }) => {
+      const rowInputs = inputs.slice(0, kind === "join" ? 2 : 1);
+      return kind !== "scan" && rowInputs.includes(input.id);
+    });
     for (const operator of consumers) {
       if (operator.kind === "exchange") {
         if (operator.distribution === "broadcast") usages.add("broadcast");
         continue;
       }
-      if (needsKey(operator, input)) usages.add("in-place");
+      if (needsKey(operator, input)) usages.add("used");
       if (operator.kind === "join" && operator.keys.length > 0) {
         if (operator.strategy === "broadcast") usages.add("joined-by-broadcast");
         if (operator.strategy === "other") usages.add("unknown");
@@ -44,5 +44,5 @@ export function keyUsageOf(
       reached.add(operator);
     }
   }
-  return USAGES.find((usage) => usages.has(usage)) ?? "moved";
+  return USAGES.find((usage) => usages.has(usage)) ?? "shuffled";
 }

@@ -33,7 +33,7 @@ import { judgeKey, type KeyVerdict, type PlannedQuery } from "./judge-keys.ts";
 const PLANNING_TIMEOUT_MS = 120_000;
 
 export interface WhatIfRequest {
-  /** On the user's own cluster, the caller has asked for leave to create databases. */
+  /** On the user's own cluster, the caller has asked for permission to create databases. */
   target: Target;
   queries: readonly TracedQuery[];
   tables: readonly KnownTable[];

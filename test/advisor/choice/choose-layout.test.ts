@@ -95,7 +95,7 @@ describe("dominance", () => {
   test("at a small volume it takes three times the next", async () => {
     const narrow = await choose([often(by("item", "tiny"), 2), by("buyer", "tiny")]);
     expect(keysOf(narrow)).toEqual({});
-    expect(rejectionOf(narrow, "tiny", "item").reason).toContain("the leader needs 3 times the next");
+    expect(rejectionOf(narrow, "tiny", "item").reason).toContain("only if it avoids 3 times as much as the next");
     const wide = await choose([often(by("item", "tiny"), 4), by("buyer", "tiny")]);
     expect([keysOf(wide), Object.keys(wide.alternatives)]).toEqual([{ tiny: "item" }, ["first-column", "most-joined"]]);
   });
@@ -111,7 +111,13 @@ test.each([
   ["store", "few-values", "It has 100 distinct values", [by("store")]],
   ["coupon", "nulls", "NULL in 90% of the rows", [by("coupon")]],
   ["paid", "engine", "paid is DOUBLE", [by("paid")]],
-  ["buyer", "engine", "only on columns of its key", [by("buyer")], { keyMustBeWithin: ["item", "ticket"] }],
+  [
+    "buyer",
+    "engine",
+    "only on columns of its primary, unique or aggregate key",
+    [by("buyer")],
+    { keyMustBeWithin: ["item", "ticket"] },
+  ],
   ["item", "unproven", "could not be measured", [by("item, day"), by("item, buyer")]],
 ])("%s is refused as %s", async (key, cause, words, statements, sales = {}) => {
   const choice = await choose(statements, shop({ sales }));
@@ -137,7 +143,7 @@ test.each([
 test("a key that is of use only with a partner's says so", async () => {
   const join = "SELECT b.paid FROM sales s JOIN backs b ON s.buyer = b.buyer";
   const choice = await choose([join, often(by("item"), 9)], shop(), { engine: starrocks });
-  expect(rejectionOf(choice, "backs", "buyer").reason).toContain("nothing without sales (buyer)");
+  expect(rejectionOf(choice, "backs", "buyer").reason).toContain("nothing without the matching key of sales (buyer)");
 });
 
 test("fewer tasks for a partial aggregate are no ground for a key", async () => {
@@ -155,7 +161,7 @@ describe("a rule of thumb that is forecast to move less", () => {
     const { notes } = await choose(["SELECT s.paid, b.paid FROM sales s JOIN backs b ON s.coupon = b.coupon"]);
     expect(notes).toEqual([
       expect.stringMatching(
-        /^The most-joined .* hashes sales \(coupon\) and backs \(coupon\), which the advice refuses/,
+        /^The most-joined .* hashes sales \(coupon\) and backs \(coupon\), which the advisor rejected/,
       ),
     ]);
   });
@@ -168,7 +174,7 @@ describe("a rule of thumb that is forecast to move less", () => {
       { engine: starrocks },
     );
     expect(notes).toEqual([
-      expect.stringMatching(/^The first-column .* move (.+) less than the advice. Its aggregates send \1 less/),
+      expect.stringMatching(/^The first-column .* move (.+) less than the advice. Its partial aggregates send \1 less/),
     ]);
   });
 });
@@ -183,7 +189,7 @@ test("lookups that lose today's key are named beside the conclusion", async () =
   expect(caveats({ ...choice, bytesBefore: 1e10, bytesAfter: 0 })).toEqual([
     expect.stringMatching(/^Lookups in sales by today's key \(ticket\) .* q1 \(9,000 runs\)\.$/),
   ]);
-  expect(rejectionOf(choice, "sales", "ticket").reason).toMatch(/^It is today's key, but/);
+  expect(rejectionOf(choice, "sales", "ticket").reason).toMatch(/^It is the current key, but/);
 });
 
 test("a saving that a join hint may undo gets a note", async () => {
@@ -199,7 +205,7 @@ test("a table of a few rows is not told to widen its key", async () => {
 
 test("a fault in today's key gets a note", async () => {
   const { notes } = await choose([by("item")], shop({ sales: hashed(["store"], 16) }));
-  expect(notes).toEqual([expect.stringContaining("Today's key of sales, (store), would not be advised")]);
+  expect(notes).toEqual([expect.stringContaining("The current key of sales, (store), would not be advised")]);
 });
 
 test("a key that the optimiser left unused is refused, and the rest is solved again", async () => {
@@ -285,7 +291,7 @@ test("partitions, replicas and the primary key are kept, and every core has a bu
 });
 
 test.each([
-  [{ day: 1.05, item: 1, "": 1 }, ["day"], "filters on it leave out"],
+  [{ day: 1.05, item: 1, "": 1 }, ["day"], "filters on it exclude"],
   [{ day: 1.5, item: 1.2, "": 1.2 }, ["item"], /grows by 20%.*filters on it may skip less/],
   [{ day: 1.5, item: 1.5, "": 1 }, undefined, "Not sorted"],
 ])("with sizes of %j the sort key is %j", async (sizes, sort, words) => {

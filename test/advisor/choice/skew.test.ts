@@ -20,7 +20,7 @@ test("ordinary NULLs, three dozen buckets and a filter on the key refuse no good
   const statements = [by("ss_customer_sk"), `${by("ss_customer_sk")} WHERE ss_customer_sk = 7`];
   const choice = await choose(undefined, statements, 36);
   expect(keysOf(choice)).toEqual({ store_sales: "ss_customer_sk" });
-  expect(choice.recommendations[0].reasons.join()).toMatch(/NULL has 4\.\d% of the rows/);
+  expect(choice.recommendations[0].reasons.join()).toMatch(/NULL in 4\.\d% of the rows/);
 });
 
 test("hot keys are refused though two buckets hide them, and what is offered instead loads", async () => {

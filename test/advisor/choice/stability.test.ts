@@ -29,6 +29,6 @@ test.each([[[2, 2, 900, 0, 0, 3, 2]], [[3, 900, 3]]])("a spike in %j is cut to t
   expect(judge(runs)).toBeUndefined();
   expect(judge(runs, 0, spikesOf)).toEqual({
     extraRuns: 897,
-    note: expect.stringMatching(/^q ran 900 times on 2025-01-0\d\. Only its usual 3 a day count\.$/),
+    note: expect.stringMatching(/^q ran 900 times on 2025-01-0\d\. Only its usual 3 runs a day are counted\.$/),
   });
 });

@@ -49,7 +49,7 @@ describe("adviceScenario", () => {
     expect(scenario.description).toMatch(/leaves out 2 .* only the SELECT .* store are cut to 1024/);
     expect(scenario.queries).toMatchObject([
       { name: "a: #1/..", sql: queries[0].plan.select, description: "7 runs in the workload." },
-      { name: "13", description: expect.stringContaining("Only the SELECT") },
+      { name: "13", description: expect.stringContaining("only its SELECT") },
       { name: "dice" },
     ]);
     const keyOf = ({ tables }, table) => tables.find(({ name }) => name === table).hash?.join();
