@@ -1,5 +1,5 @@
 import { plural } from "../common/format.ts";
-import type { Row } from "../common/table.ts";
+import type { Row, Value } from "../common/table.ts";
 import { type Reference, referenceRows, type TieGroup } from "./reference.ts";
 import { canonical, isFloatKind, sameRow, toNumber } from "./values.ts";
 
@@ -16,12 +16,12 @@ export const UNKNOWN_TIES =
 const UNKNOWN_ORDER =
   "Its rows are right, but their order differs and could not be checked, as a sort key could not be read. Select every sort key.";
 
-function show(row: Row, width: number): string {
-  const values = row
-    .slice(0, width)
-    .map((value) => (value === null ? "NULL" : value.length > 40 ? `${value.slice(0, 40)}…` : value));
-  return `(${values.join(", ")})`;
+function showValue(value: Value): string {
+  if (value === null) return "NULL";
+  return value.length > 40 ? `${value.slice(0, 40)}…` : value;
 }
+
+const show = (row: Row, width: number): string => `(${row.slice(0, width).map(showValue).join(", ")})`;
 
 interface Unpaired {
   /** The first actual row without a partner. */
@@ -41,8 +41,9 @@ function pairOff(expected: Row[], actual: Row[], { kinds, margins }: Reference, 
   const descending = (a: Row, b: Row) => {
     for (const column of loose) {
       const [x, y] = [a[column] ?? "", b[column] ?? ""];
-      const order = toNumber(y) - toNumber(x) || Number(y > x) - Number(y < x);
-      if (order !== 0) return order;
+      const difference = toNumber(y) - toNumber(x);
+      if (difference) return difference;
+      if (x !== y) return y > x ? 1 : -1;
     }
     return 0;
   };

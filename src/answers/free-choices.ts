@@ -146,7 +146,7 @@ function aggregateChoice(text: SqlText, call: number): FreeChoice[] {
   const shuffles = COLLECTS.test(text.word(call));
   const cause = `the order of the rows in ${nameOf(text, call)}`;
   const listEnd = findOrderBy(text, inside) ?? separator ?? inside.to;
-  const [value] = text.split({ from: inside.from + Number(isDistinct), to: listEnd });
+  const [value] = text.split({ from: isDistinct ? inside.from + 1 : inside.from, to: listEnd });
   if (!value) return [{ cause, at: call, shuffles }];
   const vary = (leaning: Leaning) => {
     const byValue = `${text.text(value)} ${leaning === "DESC" ? "DESC" : "ASC"}`;

@@ -63,10 +63,10 @@ function canonicalTime(text: string): string {
 
 /** As months and microseconds. It reads `1 year 2 mons 3 days 04:05:06`, and Spark's `1-2` and `3 04:05:06`. */
 function canonicalInterval(text: string): string {
-  const spelt = text.replace(/^(-?)(\d+)-(\d+)$/, "$1$2 year $1$3 mon").replace(/^(-?)(\d+) (?=\d+:)/, "$1$2 day $1");
-  const count = (unit: string) => Number(spelt.match(new RegExp(String.raw`(-?\d+) ${unit}`))?.[1] ?? 0);
-  const [clock, sign, hours = 0, minutes = 0, seconds = 0] = spelt.match(/(-?)(\d+):(\d+):([\d.]+)/) ?? [];
-  if (!clock && !/year|mon|day/.test(spelt)) return text;
+  const worded = text.replace(/^(-?)(\d+)-(\d+)$/, "$1$2 year $1$3 mon").replace(/^(-?)(\d+) (?=\d+:)/, "$1$2 day $1");
+  const count = (unit: string) => Number(worded.match(new RegExp(String.raw`(-?\d+) ${unit}`))?.[1] ?? 0);
+  const [clock, sign, hours = 0, minutes = 0, seconds = 0] = worded.match(/(-?)(\d+):(\d+):([\d.]+)/) ?? [];
+  if (!clock && !/year|mon|day/.test(worded)) return text;
   const time = (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds)) * (sign ? -1 : 1);
   return `${count("year") * 12 + count("mon")} ${Math.round((count("day") * 86_400 + time) * 1e6)}`;
 }

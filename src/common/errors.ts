@@ -1,4 +1,4 @@
-/** The user can mend this: the message names the cause and the fix. Exit code 2. */
+/** The user can fix this: the message names the cause and the fix. Exit code 2. */
 export class InputError extends Error {}
 
 /** The engine itself is gone or unusable, as opposed to one statement failing on it. */

@@ -1,4 +1,4 @@
-/** The column types that every engine can hold, in DuckDB's spelling. */
+/** The column types that every engine supports, in DuckDB's spelling. */
 export type ColumnType =
   | "BOOLEAN"
   | "TINYINT"
@@ -75,7 +75,7 @@ export interface TableLayout {
 export type Value = string | null;
 export type Row = Value[];
 
-/** The type itself, when every engine can hold it. */
+/** The type itself, when every engine supports it. */
 export function asColumnType(type: string): ColumnType | undefined {
   const common = /^(BOOLEAN|TINYINT|SMALLINT|INTEGER|BIGINT|FLOAT|DOUBLE|DECIMAL\(\d+,\d+\)|VARCHAR|DATE|TIMESTAMP)$/;
   return common.test(type) ? (type as ColumnType) : undefined;

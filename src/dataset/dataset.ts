@@ -33,7 +33,7 @@ export interface Work {
 /** For a range that may not be looked up. */
 export const PLACEHOLDER_RANGE: [number, number] = [JULIAN_DAY_OF_1970, JULIAN_DAY_OF_1970];
 
-interface Tables {
+interface DatasetBase {
   identity: DatasetIdentity;
   tables: DatasetTable[];
   /** The least and greatest value of a column or expression, with a date as its Julian day number. */
@@ -41,15 +41,15 @@ interface Tables {
 }
 
 /** Tables to lay out. Opening one is cheap: only `materialize` writes the data. */
-export interface Dataset extends Tables {
+export interface Dataset extends DatasetBase {
   /** In the cache. While it does not exist, planning counts room for the source files. */
   folder: string;
   materialize(tables: string[], work: Work): Promise<Map<string, TableFiles>>;
 }
 
 /** Tables on the user's cluster, whose rows never leave it. */
-export interface ServerDataset extends Tables {
-  /** True once `range` has given a placeholder: the scenario must be loaded again, with leave to scan. */
+export interface ServerDataset extends DatasetBase {
+  /** True once `range` has given a placeholder: the scenario must be loaded again, with permission to scan. */
   provisional: boolean;
   /** Why the server's own catalog forbids a query. */
   whyRefused(sql: string): Promise<string | undefined>;

@@ -26,6 +26,7 @@ export interface FileTableRequest extends TableOptions, Pick<Reading, "textIfUns
 }
 
 export interface FileTable {
+  name: string;
   format: "parquet" | "text";
   columns: Column[];
   files: TableFiles;
@@ -41,7 +42,7 @@ export interface FileTable {
 
 const WHY_TEXT = {
   parquet: "Not every engine has the stored type, so queries see its text.",
-  text: "The values do not settle the type. For numbers, state it under types.",
+  text: "The values do not determine the type. For numbers, state it under types.",
 };
 
 /** The options with which a scenario reads the table as `textIfUnsure` did. */
@@ -86,6 +87,7 @@ export async function openFileTable(request: FileTableRequest): Promise<FileTabl
   const files = copy ? [copy.file] : sources;
   const [[rows] = []] = await duck.rows(`SELECT count(*) FROM ${readParquet(files)}`, signal);
   return {
+    name,
     format,
     columns: (await describeParquet(duck, files[0] ?? "")) as Column[],
     files: { files, rows: Number(rows), bytes: files.reduce((sum, file) => sum + statSync(file).size, 0) },

@@ -93,8 +93,8 @@ function commonType(sources: Source[]): ColumnType {
     const whole = Math.max(...digits.map((each) => each.precision - each.scale));
     return `DECIMAL(${Math.min(MAX_DIGITS, whole + scale)},${scale})`;
   }
-  const family = WIDER_LAST.find((members) => types.every((type) => members.includes(type)));
-  if (family) return family.findLast((type) => types.includes(type as ColumnType)) as ColumnType;
+  const related = WIDER_LAST.find((members) => types.every((type) => members.includes(type)));
+  if (related) return related.findLast((type) => types.includes(type as ColumnType)) as ColumnType;
   throw new InputError(
     `Column "${typed[0]?.name}" is ${first} in ${typed[0]?.file} and ${types[other]} in ${typed[other]?.file}. Give its type under types.`,
   );

@@ -5,11 +5,11 @@ import { formatList, plural } from "../common/format.ts";
 import { findByName, suggest } from "../common/suggest.ts";
 import { type Column, isInteger } from "../common/table.ts";
 import type { Dialect } from "../engines/engine.ts";
-import { heldType, type TableDescription, type TableReader } from "../engines/table-reader.ts";
+import { layoutType, type TableDescription, type TableReader } from "../engines/table-reader.ts";
 import { isCalendarDate } from "../sql/calendar-date.ts";
 import { whyRefused } from "../sql/read-only.ts";
 import { type DatasetTable, PLACEHOLDER_RANGE, type ServerDataset } from "./dataset.ts";
-import { type Origin, originSql, parseTableName } from "./server-rows.ts";
+import { type OnServer, originSql, parseTableName } from "./server-rows.ts";
 
 /** The user's cluster, for reading. */
 export interface Server {
@@ -18,9 +18,7 @@ export interface Server {
   signal: AbortSignal;
 }
 
-export type ServerTable = DatasetTable & { origin: Origin };
-
-/** A statement that the engine refuses is the user's to mend. */
+/** A statement that the engine refuses is the user's to fix. */
 export function refusal({ signal }: Server, message: (cause: string) => string) {
   return (error: unknown): never => {
     signal.throwIfAborted();
@@ -49,27 +47,27 @@ function chosenColumns({ columns }: TableDescription, names: string[] | undefine
   return [...new Set(chosen)];
 }
 
-/** The columns named, or all of them, in the types that every engine holds. */
-export function heldColumns(table: TableDescription, names: string[] | undefined, fix: string): Column[] {
+/** The columns named, or all of them, in the types that every engine supports. */
+export function layoutColumns(table: TableDescription, names: string[] | undefined, fix: string): Column[] {
   const chosen = chosenColumns(table, names);
-  const odd = chosen.filter(({ type }) => !heldType(type)).map(({ name, type }) => `${name} (${type})`);
-  if (odd.length > 0) throw new InputError(`A layout cannot hold the type of ${formatList(odd)}. ${fix}`);
-  return chosen.map(({ name, type }) => ({ name, type: heldType(type) as Column["type"] }));
+  const odd = chosen.filter(({ type }) => !layoutType(type)).map(({ name, type }) => `${name} (${type})`);
+  if (odd.length > 0) throw new InputError(`Layouts do not support the type of ${formatList(odd)}. ${fix}`);
+  return chosen.map(({ name, type }) => ({ name, type: layoutType(type) as Column["type"] }));
 }
 
 /** The columns as the copies will have them. Where the engine keeps a column's own type, any type will do. */
 function copiedColumns(table: TableDescription, names: string[] | undefined, fix: string): Column[] {
-  if (!table.columns.every(({ declared }) => declared)) return heldColumns(table, names, fix);
+  if (!table.columns.every(({ declared }) => declared)) return layoutColumns(table, names, fix);
   return chosenColumns(table, names).map(({ name, type, declared }) => {
     const isNumber = /^(numeric|DECIMAL\(.*\))$/.test(type);
-    return { name, type: heldType(type) ?? (isNumber ? "DECIMAL(38,9)" : "VARCHAR"), declared };
+    return { name, type: layoutType(type) ?? (isNumber ? "DECIMAL(38,9)" : "VARCHAR"), declared };
   });
 }
 
 /** Types whose equal values have one text, whatever the column's width. */
 function canSample({ type }: Described): boolean {
-  const held = heldType(type) ?? type;
-  return isInteger(held) || /^(VARCHAR|DATE|DECIMAL\(\d+,0\)|uuid)$/.test(held);
+  const common = layoutType(type) ?? type;
+  return isInteger(common) || /^(VARCHAR|DATE|DECIMAL\(\d+,0\)|uuid)$/.test(common);
 }
 
 export async function openServerTable(
@@ -77,7 +75,7 @@ export async function openServerTable(
   name: string,
   given: { from: string; key?: string[]; columns?: string[] },
   share = 1,
-): Promise<ServerTable> {
+): Promise<OnServer<DatasetTable>> {
   const from = parseTableName(given.from);
   const described = await describeTable(server, from);
   const columns = copiedColumns(
@@ -90,7 +88,7 @@ export async function openServerTable(
   const odd = given.key && chosenColumns(described, given.key).find((column) => !canSample(column));
   if (odd)
     throw new InputError(
-      `The key ${odd.name} is ${heldType(odd.type) ?? odd.type}, whose equal values may be spelt apart. ${fix}`,
+      `The key ${odd.name} is ${layoutType(odd.type) ?? odd.type}, whose equal values may be written in different ways. ${fix}`,
     );
   const sample = key && share < 1 ? { key, share } : undefined;
   const scaled = (whole: number | null) => whole && Math.round(whole * (sample?.share ?? 1));
@@ -103,7 +101,7 @@ export async function openServerTable(
   };
 }
 
-function describe(tables: readonly ServerTable[]): string {
+function describe(tables: readonly OnServer<DatasetTable>[]): string {
   const whole = `${plural(tables.length, "table")} on the cluster`;
   const sampled = tables.flatMap(({ name, origin: { sample } }) => (sample ? { name, ...sample } : []));
   if (!sampled[0]) return whole;
@@ -112,10 +110,10 @@ function describe(tables: readonly ServerTable[]): string {
 }
 
 /** Without `mayScan` it reads only the catalog, and a range is a placeholder that sets `provisional`. */
-export function serverDataset(server: Server, tables: ServerTable[], mayScan: boolean): ServerDataset {
+export function serverDataset(server: Server, tables: OnServer<DatasetTable>[], mayScan: boolean): ServerDataset {
   const { reader, dialect, signal } = server;
   const rowsOf = (name: string) => {
-    const { origin } = tables.find((table) => table.name === name) as ServerTable;
+    const { origin } = tables.find((table) => table.name === name) as OnServer<DatasetTable>;
     return `(${originSql(origin, dialect)}) ${dialect.identifier(name)}`;
   };
   const ranges = new Map<string, [number, number] | undefined>();
@@ -132,7 +130,7 @@ export function serverDataset(server: Server, tables: ServerTable[], mayScan: bo
       const refused = whyRefused(select, dialect) ?? (await dataset.whyRefused(select));
       if (refused) throw new InputError(refused);
       const type = await reader.typeOf(expression, select, signal).catch(refusal(server, (cause) => cause));
-      return heldType(type) ?? type;
+      return layoutType(type) ?? type;
     },
     async range(table, column, expression = dialect.identifier(column.name)) {
       if (!mayScan) {

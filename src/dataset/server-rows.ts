@@ -12,6 +12,9 @@ export interface Origin {
   sample?: { key: Column[]; share: number };
 }
 
+/** A table that is known to come from the cluster. */
+export type OnServer<Table> = Table & { origin: Origin };
+
 /** Reads `[catalog.]database.table`, where a part may stand in backquotes or double quotes. */
 export function parseTableName(text: string): string[] {
   const tokens = tokenize(text);

@@ -111,7 +111,7 @@ function requestsAmong<Kind extends Choice>(
   );
   if (theirs.length > 0 && ours.length === 0 && (options.nodes || options.containers || options.images)) {
     throw new InputError(
-      "--nodes, --containers and --image shape a cluster that layoutbench starts, and --url names one that runs. Remove them.",
+      "--nodes, --containers and --image apply to a cluster that layoutbench starts, but --url names one that is already running. Remove them.",
     );
   }
   if (options.images && ours.length > 1)

@@ -227,7 +227,7 @@ export interface Cluster<Opened extends Session = Session> {
   /** Aborted with an `EngineFailure` once the engine or one of its nodes has died. */
   failure: AbortSignal;
   /**
-   * Resolves once every server has given a sign of life, even a refusal, and rejects with an `EngineFailure` when one
+   * Resolves once every server has answered, even with a refusal, and rejects with an `EngineFailure` when one
    * is known to be gone. Any other error counts as silence. Absent for an engine in this process.
    */
   ping?(signal: AbortSignal): Promise<void>;
@@ -297,7 +297,8 @@ export const VALUE_BYTES = 16;
 
 /** To be called with each row of one answer. It gives false from the first row that is past a limit. */
 export function resultMeter(maxRows = MAX_RESULT_ROWS): (row: Row) => boolean {
-  let [rows, bytes] = [0, 0];
+  let rows = 0;
+  let bytes = 0;
   return (row) => {
     for (const value of row) bytes += VALUE_BYTES + (value?.length ?? 0);
     return ++rows <= maxRows && bytes <= MAX_RESULT_BYTES;

@@ -1,5 +1,6 @@
 import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
+import { schemeOf } from "./connecting/url.ts";
 import { doris } from "./doris/doris-engine.ts";
 import { duckdb } from "./duckdb/duckdb-engine.ts";
 import type { Engine } from "./engine.ts";
@@ -25,7 +26,7 @@ export const ROW_STORES: readonly RowStore[] = [mariadb, postgresRowStore];
 
 /** The one that a URL's scheme names. */
 export function rowStoreForUrl(url: string): RowStore | undefined {
-  return ROW_STORES.find(({ server }) => server.schemes.some((scheme) => url.toLowerCase().startsWith(`${scheme}://`)));
+  return ROW_STORES.find(({ server }) => server.schemes.includes(schemeOf(url)));
 }
 
 const REQUIRED_MEMBERS = [

@@ -3,23 +3,9 @@ import { formatList } from "../common/format.ts";
 import { suggest } from "../common/suggest.ts";
 import type { Catalog } from "./choose-engine.ts";
 import { schemeOf } from "./connecting/url.ts";
-import { mariadb } from "./mariadb/mariadb-store.ts";
+import { mysql } from "./mariadb/mariadb-store.ts";
 import { ROW_STORES } from "./registry.ts";
 import type { RowStore } from "./row-store.ts";
-
-/** MariaDB's adapter speaks to MySQL too, but a run that asks for MySQL must not get MariaDB started in its place. */
-const mysql: RowStore = {
-  ...mariadb,
-  name: "mysql",
-  check: async (request) =>
-    request.url
-      ? await mariadb.check(request)
-      : {
-          available: false,
-          reason: "layoutbench does not start MySQL",
-          fix: "Add --url mysql://user@host:3306, or use --engine mariadb.",
-        },
-};
 
 const NAMED = [...ROW_STORES, mysql];
 const NAMES = NAMED.map(({ name }) => name);

@@ -38,8 +38,8 @@ const SPELLINGS: [RegExp, ColumnType][] = [
   [/^(DATETIME(V[12])?(\(\d\))?|TIMESTAMP_[NL]TZ)$/, "TIMESTAMP"],
 ];
 
-/** What a layout stores for a type in any engine's spelling. Undefined for one that it cannot hold. */
-export function heldType(spelling: string): ColumnType | undefined {
+/** What a layout stores for a type in any engine's spelling. Undefined for a type that layouts do not support. */
+export function layoutType(spelling: string): ColumnType | undefined {
   const type = spelling.toUpperCase().replace(/\s+/g, "");
   const [, precision, scale = 0] = type.match(/^DECIMAL(?:V[23]|32|64|128)?\((\d+)(?:,(\d+))?\)$/) ?? [];
   if (precision) return Number(precision) <= MAX_DECIMAL_DIGITS ? `DECIMAL(${+precision},${+scale})` : undefined;

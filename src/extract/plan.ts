@@ -37,7 +37,7 @@ function picked<Item extends { name: string }>(noun: string, all: readonly Item[
   return all.filter(({ name }) => names?.includes(name) ?? true);
 }
 
-/** The yardstick always runs. */
+/** The plain SELECT always runs. */
 export const pickStrategies = (names?: string[]): Strategy[] =>
   picked("strategy", [...STRATEGIES, plainSelect], names && [...names, plainSelect.name]);
 

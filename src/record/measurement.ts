@@ -1,5 +1,7 @@
 import { z } from "zod";
 
+// Each default here and in `record.ts` stands for a field that a run published in `results/` lacks.
+
 export const FORMAT_VERSION = 1;
 
 export const notes = z.array(z.string());

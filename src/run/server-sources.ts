@@ -1,12 +1,14 @@
 import { digest } from "../common/digest.ts";
 import { messageOf } from "../common/errors.ts";
 import type { Row, TableLayout } from "../common/table.ts";
+import type { OnServer } from "../dataset/server-rows.ts";
 import type { FillingSession, Load, Session } from "../engines/engine.ts";
 import type { RunRecord } from "../record/record.ts";
+import type { ScenarioTable } from "../scenario/scenario.ts";
 import { pinClock } from "../sql/clock.ts";
 import { summarySql } from "./check-load.ts";
 import { type DesignTarget, designOn } from "./layout-design.ts";
-import { copyRequest, type FromServer, fillSql, fromServer } from "./source-copy.ts";
+import { copyRequest, fillSql, fromServer } from "./source-copy.ts";
 import { type Sources, WARMING_ROWS } from "./sources.ts";
 
 function insert(session: Session, table: TableLayout, select: string, signal: AbortSignal): Promise<Load> {
@@ -25,9 +27,9 @@ export function serverSources(
   const summaries = new Map<string, Row>();
   let copy: { session: Session; database: string };
 
-  const rowsOf = (table: FromServer) => pinClock(fillSql(table, dialect, copy.database), instant, dialect);
+  const rowsOf = (table: OnServer<ScenarioTable>) => pinClock(fillSql(table, dialect, copy.database), instant, dialect);
 
-  async function summaryOf(table: FromServer, signal: AbortSignal): Promise<Row> {
+  async function summaryOf(table: OnServer<ScenarioTable>, signal: AbortSignal): Promise<Row> {
     const sql = summarySql(table.columns, `(${rowsOf(table)}) copied`, dialect.identifier);
     const summary = summaries.get(sql) ?? (await copy.session.query(sql, signal))[0] ?? [];
     summaries.set(sql, summary);
@@ -55,12 +57,12 @@ export function serverSources(
       return copy.session;
     },
     async fill(session, table, signal) {
-      const summary = await summaryOf(table as FromServer, signal);
-      const load = await insert(session, table, rowsOf(table as FromServer), signal);
+      const summary = await summaryOf(table as OnServer<ScenarioTable>, signal);
+      const load = await insert(session, table, rowsOf(table as OnServer<ScenarioTable>), signal);
       return { load, summary };
     },
     async warm(session, table, signal) {
-      const select = rowsOf(table as FromServer);
+      const select = rowsOf(table as OnServer<ScenarioTable>);
       await insert(session, table, `${select} LIMIT ${WARMING_ROWS}`, signal);
     },
   };

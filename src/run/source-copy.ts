@@ -1,6 +1,6 @@
 import { digest } from "../common/digest.ts";
 import type { TableLayout } from "../common/table.ts";
-import { type Origin, originSql } from "../dataset/server-rows.ts";
+import { type OnServer, originSql } from "../dataset/server-rows.ts";
 import type { Dialect, LayoutRequest } from "../engines/engine.ts";
 import type { ScenarioTable } from "../scenario/scenario.ts";
 
@@ -10,10 +10,8 @@ import type { ScenarioTable } from "../scenario/scenario.ts";
 /** What stored statements call the copy's database. */
 export const SHOWN_COPY = "layoutbench_copy";
 
-export type FromServer = ScenarioTable & { origin: Origin };
-
-export const fromServer = (tables: readonly ScenarioTable[]): FromServer[] =>
-  tables.filter((table): table is FromServer => table.origin !== undefined);
+export const fromServer = (tables: readonly ScenarioTable[]): OnServer<ScenarioTable>[] =>
+  tables.filter((table): table is OnServer<ScenarioTable> => table.origin !== undefined);
 
 /** The copy has names that every engine stores as they are. */
 const plain = (...parts: string[]) =>
@@ -28,19 +26,23 @@ const plain = (...parts: string[]) =>
 const columnName = (name: string, index: number) => plain(`c${index + 1}`, name);
 const tableName = (name: string) => plain(`t${digest(name).slice(0, 8)}`, name);
 
-function copiedTable({ name, origin }: FromServer): TableLayout {
+function copiedTable({ name, origin }: OnServer<ScenarioTable>): TableLayout {
   const columns = origin.columns.map((column, index) => ({ ...column, name: columnName(column.name, index) }));
   return { name: tableName(name), columns, replicas: 1 };
 }
 
 /** The copy as a layout of its own, with its tables in the order given. */
-export function copyRequest(tables: readonly FromServer[], dialect: Dialect, database = SHOWN_COPY): LayoutRequest {
+export function copyRequest(
+  tables: readonly OnServer<ScenarioTable>[],
+  dialect: Dialect,
+  database = SHOWN_COPY,
+): LayoutRequest {
   const fills = tables.map(({ origin }) => originSql(origin, dialect, columnName));
   return { database, tables: tables.map(copiedTable), settings: {}, fills, transient: true };
 }
 
 /** The table's rows from the copy, with its derived columns. */
-export function fillSql(table: FromServer, { identifier }: Dialect, copy = SHOWN_COPY): string {
+export function fillSql(table: OnServer<ScenarioTable>, { identifier }: Dialect, copy = SHOWN_COPY): string {
   const columns = table.origin.columns.map(
     ({ name }, index) => `${identifier(columnName(name, index))} AS ${identifier(name)}`,
   );

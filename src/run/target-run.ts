@@ -38,12 +38,12 @@ export class TargetRun {
     const loaded = [...this.#sessions.keys()].map(({ layout }) => layout.name);
     enterSentSql(this.record.id, this.#target.engine, loaded, record);
     await progress.step("Check answers", async (update) => {
-      // The baseline first, as its answer may become the reference.
-      const isBaseline = ({ cell }: Trial<Row[]>) => Number(cell.variant === record.scenario.baseline);
       const keep = record.method.rounds === 0 ? await evidenceKeeper(this.#target) : undefined;
       const open = this.trials(references, keep).filter(({ cell }) => isOpen(cell));
-      open.sort((a, b) => isBaseline(b) - isBaseline(a));
-      await checkOnce(open, timing, update);
+      // The baseline first, as its answer may become the reference.
+      const isBaseline = ({ cell }: Trial) => cell.variant === record.scenario.baseline;
+      const ordered = [...open.filter(isBaseline), ...open.filter((trial) => !isBaseline(trial))];
+      await checkOnce(ordered, timing, update);
     });
   }
 

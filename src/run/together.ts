@@ -11,7 +11,8 @@ const MEMORY_SHARE = 0.8;
 export function fitTogether(targets: readonly Target[], layouts: readonly Layout[], dataset: AnyDataset): boolean {
   const here = targets.filter(({ request }) => !request.url);
   if (targets.length < 2 || here.length < 2) return targets.length > 1;
-  let [memory, disk] = [0, 0];
+  let memory = 0;
+  let disk = 0;
   for (const target of here) {
     const { stored, peak } = spaceNeeded(supportedLayouts(target, layouts), dataset, target);
     // An engine that does not say has sized itself to take all there is.

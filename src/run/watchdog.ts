@@ -84,7 +84,7 @@ export class Watchdog {
       ) ?? true;
     await waitFor("the engine", answers, { timeoutMs, intervalMs: RETRY_MS, signal }).catch((error) => {
       if (!(error instanceof DeadlinePassed)) return;
-      const silence = `It has stopped answering: a sign of life did not come within ${formatDuration(timeoutMs)}.`;
+      const silence = `It has stopped answering: no ping was answered within ${formatDuration(timeoutMs)}.`;
       this.lose(new EngineFailure(`${silence} It may be frozen, short of memory or out of reach.`));
     });
   }

@@ -2,12 +2,13 @@ import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { GeneratorInputError, validateSpec } from "../../datagen/index.ts";
 import { InputError } from "../common/errors.ts";
-import type { AnyDataset, Dataset } from "../dataset/dataset.ts";
+import type { AnyDataset, Dataset, DatasetTable } from "../dataset/dataset.ts";
 import { type FileTable, openFileTable } from "../dataset/file-table.ts";
 import { filesDataset } from "../dataset/files-dataset.ts";
 import { findFiles } from "../dataset/find-files.ts";
 import { retailDataset } from "../dataset/retail-dataset.ts";
-import { openServerTable, type Server, type ServerTable, serverDataset } from "../dataset/server-dataset.ts";
+import { openServerTable, type Server, serverDataset } from "../dataset/server-dataset.ts";
+import type { OnServer } from "../dataset/server-rows.ts";
 import { type Encoding, parseType } from "../dataset/table-options.ts";
 import { tpcdsDataset } from "../dataset/tpcds-dataset.ts";
 import type { DatasetInput } from "./dataset-schema.ts";
@@ -66,7 +67,7 @@ async function openServerTables(
   if (!access) throw new InputError("This scenario's tables are on a cluster. Use it with run or ddl, and --url.");
 
   const server = await access.open();
-  const opened: ServerTable[] = [];
+  const opened: OnServer<DatasetTable>[] = [];
   for (const [name, { key, ...given }] of requests) {
     const request = { ...given, key: key === undefined ? key : [key].flat() };
     await reportingAt(file, [...at, name], async () =>

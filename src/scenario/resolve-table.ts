@@ -14,21 +14,25 @@ export const MAX_PARTITIONS = 4096;
 /** The years 1858 to 2132. Integers outside are not taken for days: 20240131 is another spelling. */
 const JULIAN_DAYS = { from: 2_400_000, to: 2_500_000 };
 
-type Shape = Pick<ScenarioTable, "name" | "columns" | "derived">;
+type DerivedColumns = Pick<ScenarioTable, "name" | "columns" | "derived">;
 
 async function deriveColumns(
   { file, duck, dataset }: Resolving,
   path: KeyPath,
   source: DatasetTable,
   input: TableInput,
-): Promise<Shape> {
-  const shape: Shape = { name: source.name, columns: source.columns.map((column) => ({ ...column })), derived: [] };
+): Promise<DerivedColumns> {
+  const withDerived: DerivedColumns = {
+    name: source.name,
+    columns: source.columns.map((column) => ({ ...column })),
+    derived: [],
+  };
   for (const [name, expression] of file.inOrder([...path, "columns"], input.columns)) {
     const sql = `SELECT (${expression}\n) FROM ${quoteIdentifier(source.name)}`;
-    const replaced = findByName(shape.columns, name);
+    const replaced = findByName(withDerived.columns, name);
     const column: Column = replaced ?? { name, type: "INTEGER" };
-    if (!replaced) shape.columns.push(column);
-    shape.derived.push([column.name, expression]);
+    if (!replaced) withDerived.columns.push(column);
+    withDerived.derived.push([column.name, expression]);
     try {
       const refusal = whyTooLarge(sql) ?? whyNotReadOnly(sql);
       if (refusal) throw new Error(refusal);
@@ -48,10 +52,10 @@ async function deriveColumns(
       );
     }
   }
-  return shape;
+  return withDerived;
 }
 
-function findColumn({ file }: Resolving, path: KeyPath, table: Shape, name: string): Column | undefined {
+function findColumn({ file }: Resolving, path: KeyPath, table: DerivedColumns, name: string): Column | undefined {
   const column = findByName(table.columns, name);
   const known = table.columns.map((each) => each.name);
   if (!column) file.report(path, `${table.name} has no column "${name}". ${suggest(name, known)}`);
@@ -61,7 +65,7 @@ function findColumn({ file }: Resolving, path: KeyPath, table: Shape, name: stri
 function resolveKey(
   context: Resolving,
   path: KeyPath,
-  table: Shape,
+  table: DerivedColumns,
   names: string[] | undefined,
 ): string[] | undefined {
   return names?.map((name, index) => {
@@ -82,7 +86,7 @@ function resolveKey(
 async function resolvePartition(
   context: Resolving,
   path: KeyPath,
-  table: Shape,
+  table: DerivedColumns,
   { column: name, by, bounds = [] }: NonNullable<TableInput["partition"]>,
 ): Promise<RangePartition | undefined> {
   const refuse = (at: KeyPath, message: string) => void context.file.report([...path, ...at], message);
@@ -142,15 +146,16 @@ export async function resolveTable(
   source: DatasetTable,
   input: TableInput,
 ): Promise<ScenarioTable> {
-  const shape = await deriveColumns(context, path, source, input);
-  const key = (name: "hash" | "sort" | "primaryKey") => resolveKey(context, [...path, name], shape, input[name]);
+  const withDerived = await deriveColumns(context, path, source, input);
+  const key = (name: "hash" | "sort" | "primaryKey") => resolveKey(context, [...path, name], withDerived, input[name]);
   const table: ScenarioTable = {
-    ...shape,
+    ...withDerived,
     origin: source.origin,
     hash: key("hash"),
     bucketSize: input.bucketSize,
     colocate: input.colocate,
-    partition: input.partition && (await resolvePartition(context, [...path, "partition"], shape, input.partition)),
+    partition:
+      input.partition && (await resolvePartition(context, [...path, "partition"], withDerived, input.partition)),
     sort: key("sort"),
     primaryKey: key("primaryKey"),
     replicas: input.replicas,

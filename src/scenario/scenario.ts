@@ -73,7 +73,8 @@ export interface Expectation {
 
 export function fillParameters(sql: string, parameters: Query["parameters"], dialect: Pick<Dialect, "string">): string {
   const backslashEscapes = dialect.string("\\") !== "'\\'";
-  let [filled, position] = ["", 0];
+  let filled = "";
+  let position = 0;
   for (const { kind, text, start, end } of tokenize(sql, { backslashEscapes })) {
     if (kind !== "parameter" || !Object.hasOwn(parameters, text)) continue;
     const value = parameters[text];

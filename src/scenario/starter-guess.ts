@@ -4,18 +4,14 @@ import { Duck, quoteIdentifier, readParquet } from "../common/duckdb.ts";
 import { type Column, isInteger } from "../common/table.ts";
 import type { FileTable } from "../dataset/file-table.ts";
 
-export interface StarterTable extends FileTable {
-  name: string;
-}
-
 export interface Key {
-  table: StarterTable;
+  table: FileTable;
   column: Column;
 }
 
 export interface Guess {
   /** The table with the most rows. */
-  main: StarterTable;
+  main: FileTable;
   /** A column of `main`, then the one that it joins to, if any. */
   keys: Key[];
   date?: { column: string; days: number; middle: string; recent: string };
@@ -24,7 +20,7 @@ export interface Guess {
 /** Rows whose join key must find a match, as a share. */
 const LEAST_MATCHED = 0.5;
 
-const rowsOf = ({ files }: StarterTable) => readParquet(files.files);
+const rowsOf = ({ files }: FileTable) => readParquet(files.files);
 const canBeKey = ({ type }: Column) => isInteger(type) || type === "VARCHAR" || /^DECIMAL.*,0\)/.test(type);
 const plain = (name: string) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 const looksLikeKey = ({ name }: Column) => /(id|key|sk|code|no|number)$/.test(plain(name));
@@ -48,7 +44,7 @@ async function figures(duck: Duck, sql: string, signal: AbortSignal): Promise<nu
 }
 
 /** The other side must be unique, so that the starter's join cannot multiply rows. More values spread better. */
-async function guessJoin(duck: Duck, main: StarterTable, others: StarterTable[], signal: AbortSignal) {
+async function guessJoin(duck: Duck, main: FileTable, others: FileTable[], signal: AbortSignal) {
   const scored: [Key[], number][] = [];
   for (const to of others.flatMap((table) => table.columns.map((column) => ({ table, column })))) {
     for (const column of main.columns.filter(canBeKey)) {
@@ -73,7 +69,7 @@ async function guessJoin(duck: Duck, main: StarterTable, others: StarterTable[],
   return greatest(scored);
 }
 
-async function guessGroupKey(duck: Duck, table: StarterTable, signal: AbortSignal): Promise<Key[]> {
+async function guessGroupKey(duck: Duck, table: FileTable, signal: AbortSignal): Promise<Key[]> {
   const scored: [Column, number][] = [];
   for (const column of table.columns.filter(canBeKey)) {
     const sql = `SELECT count(DISTINCT ${quoteIdentifier(column.name)}) / count(*) FROM ${rowsOf(table)}`;
@@ -85,7 +81,7 @@ async function guessGroupKey(duck: Duck, table: StarterTable, signal: AbortSigna
   return column ? [{ table, column }] : [];
 }
 
-async function guessDate(duck: Duck, table: StarterTable, signal: AbortSignal): Promise<Guess["date"]> {
+async function guessDate(duck: Duck, table: FileTable, signal: AbortSignal): Promise<Guess["date"]> {
   const scored: [Guess["date"], number][] = [];
   for (const { name } of table.columns.filter(({ type }) => type === "DATE" || type === "TIMESTAMP")) {
     const [[filled, days, middle, recent] = []] = await duck.rows(
@@ -99,13 +95,13 @@ async function guessDate(duck: Duck, table: StarterTable, signal: AbortSignal): 
 }
 
 /** What a layout of these tables would most likely be keyed and partitioned on. */
-export async function guessLayout(tables: StarterTable[], cacheFolder: string, signal: AbortSignal): Promise<Guess> {
+export async function guessLayout(tables: FileTable[], cacheFolder: string, signal: AbortSignal): Promise<Guess> {
   // The text of a list or a struct makes no key.
   const candidates = tables.map((table) => ({
     ...table,
     columns: table.columns.filter(({ name }) => table.format === "text" || !table.keptAsText.includes(name)),
   }));
-  const [main, ...others] = candidates.toSorted((a, b) => b.files.rows - a.files.rows) as [StarterTable];
+  const [main, ...others] = candidates.toSorted((a, b) => b.files.rows - a.files.rows) as [FileTable];
   // By default DuckDB would spill the user's rows into the working directory.
   const spill = await createWorkFolder(cacheFolder, "init");
   await using _removal = { [Symbol.asyncDispose]: spill.remove };

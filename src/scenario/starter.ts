@@ -4,10 +4,10 @@ import { InputError } from "../common/errors.ts";
 import { checkNewFile, writeNewFile } from "../common/output.ts";
 import { shippedPath } from "../common/shipped.ts";
 import { findByName } from "../common/suggest.ts";
-import { openFileTable, textTypes } from "../dataset/file-table.ts";
+import { type FileTable, openFileTable, textTypes } from "../dataset/file-table.ts";
 import { DATA_EXTENSION, filesInFolder, visibleEntries } from "../dataset/find-files.ts";
 import type { TableOptions } from "../dataset/table-options.ts";
-import { type Guess, guessLayout, type StarterTable } from "./starter-guess.ts";
+import { type Guess, guessLayout } from "./starter-guess.ts";
 import { starterText } from "./starter-text.ts";
 
 export interface StarterRequest {
@@ -49,11 +49,11 @@ export function findTables(folder: string): { name: string; entry: string }[] {
 }
 
 /** Writes a scenario for the files in a folder. It never replaces a file. */
-export async function writeStarter(request: StarterRequest): Promise<{ tables: StarterTable[]; guess: Guess }> {
+export async function writeStarter(request: StarterRequest): Promise<{ tables: FileTable[]; guess: Guess }> {
   const { folder, out, options, cacheFolder, signal } = request;
   checkNewFile(out, "--out");
   const found = findTables(folder);
-  const tables: StarterTable[] = [];
+  const tables: FileTable[] = [];
   for (const { name, entry } of found) {
     const files = { name, patterns: [join(folder, entry)], cacheFolder, signal, textIfUnsure: true };
     const table = await openFileTable({ ...files, ...options }).catch((error) => {
@@ -61,14 +61,14 @@ export async function writeStarter(request: StarterRequest): Promise<{ tables: S
       const ways = "init takes --date-format, --decimal, --nulls and --encoding. The rest goes under dataset.files";
       throw new InputError(`${error.message}\n${ways}: see ${shippedPath("docs/own-data.md")}`);
     });
-    tables.push({ name, ...table });
+    tables.push(table);
   }
   const guess = await guessLayout(tables, cacheFolder, signal);
 
   mkdirSync(dirname(out), { recursive: true });
   const files = found.map(({ name, entry }, index) => {
     const path = join(relative(realpathSync(dirname(out)), realpathSync(folder)), entry);
-    const stated = { ...options, ...textTypes(tables[index] as StarterTable) };
+    const stated = { ...options, ...textTypes(tables[index] as FileTable) };
     return [name, Object.keys(stated).length > 0 ? { path, ...stated } : path];
   });
   writeNewFile(out, starterText(Object.fromEntries(files), guess));

@@ -16,7 +16,9 @@ const tooMany = (what: "values" | "characters") =>
 /** Stops text whose syntax tree alone would fill the memory or the stack. `YamlIndex` then counts exactly. */
 export function checkYamlText(text: string, refuse: Refuse): void {
   const parser = new Parser();
-  let [marks, strays, labels] = [0, 0, 0];
+  let marks = 0;
+  let strays = 0;
+  let labels = 0;
   for (const lexeme of new Lexer().lex(text)) {
     // Each stray bracket would become an error of its own.
     for (const token of parser.next(lexeme)) {

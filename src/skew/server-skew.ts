@@ -1,7 +1,7 @@
 import { InputError } from "../common/errors.ts";
 import { formatWhole } from "../common/format.ts";
 import { type Column, type ColumnType, decimalDigits, isDecimal, type Row, type Value } from "../common/table.ts";
-import { describeTable, heldColumns, refusal, type Server } from "../dataset/server-dataset.ts";
+import { describeTable, layoutColumns, refusal, type Server } from "../dataset/server-dataset.ts";
 import { parseTableName } from "../dataset/server-rows.ts";
 import { statedTypes } from "../dataset/table-options.ts";
 import { type Hash, type KeyValue, LAST_DAY, LAST_MICRO } from "../engines/bucket-hash.ts";
@@ -90,7 +90,7 @@ export async function measureServerSkew(
     described.columns.map(({ name }) => name),
     { types },
   );
-  const key = heldColumns(described, names, "Choose another key.").map(({ name, type }) => ({
+  const key = layoutColumns(described, names, "Choose another key.").map(({ name, type }) => ({
     name,
     type: stated.get(name) ?? type,
     assumed: false,

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { InputError } from "../../src/common/errors.ts";
 import { originSql, parseTableName } from "../../src/dataset/server-rows.ts";
 import { dialect } from "../../src/engines/mpp/dialect.ts";
-import { heldType } from "../../src/engines/table-reader.ts";
+import { layoutType } from "../../src/engines/table-reader.ts";
 
 test("a source's name stays a name", () => {
   const from = parseTableName('hive."a.b".`x``; DROP TABLE y`');
@@ -31,5 +31,5 @@ test.each([
   ["array<int>", undefined],
   ["string collate UTF8_LCASE", undefined],
 ])("%s is held as %s", (spelling, type) => {
-  expect(heldType(spelling)).toBe(type);
+  expect(layoutType(spelling)).toBe(type);
 });

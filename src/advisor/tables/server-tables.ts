@@ -4,7 +4,7 @@ import { sameName } from "../../common/suggest.ts";
 import type { Column } from "../../common/table.ts";
 import { describeTable, refusal, type Server } from "../../dataset/server-dataset.ts";
 import { type DeclaredTable, readDdl } from "../../engines/ddl/read-ddl.ts";
-import { heldType, type TableDescription } from "../../engines/table-reader.ts";
+import { layoutType, type TableDescription } from "../../engines/table-reader.ts";
 import { measureServerSkew } from "../../skew/server-skew.ts";
 import { countUnlistedPartitions, splitColumns, twoDatabasesNote, withDeclaredLayout } from "./declared-layout.ts";
 import { figure, measuredTables } from "./measured-tables.ts";
@@ -120,7 +120,7 @@ export async function serverTables(
     update(from.join("."));
     try {
       const { columns, ...estimates } = await describeTable(server, from);
-      const typed = splitColumns(columns.map((column) => ({ name: column.name, type: heldType(column.type) })));
+      const typed = splitColumns(columns.map((column) => ({ name: column.name, type: layoutType(column.type) })));
       const table = { ...NO_LAYOUT, name, database, ...typed, rows: 0, storedBytes: 0 };
       const declaration = await declarationOf(server, from);
       found.push({ from, estimates, table: declaration ? withDeclaredLayout(table, declaration, notes) : table });

@@ -4,7 +4,7 @@ import { type Aggregate, type Join, operatorsOf, type QueryFacts, type Scan } fr
 import type { PlannerRules } from "../../engines/planner-rules.ts";
 import type { Cause } from "../../scenario/causes.ts";
 import { type Column, type Key, placeOf, traceKey, withEqualColumns } from "./keys.ts";
-import { PlanGraph, type Side } from "./plan-graph.ts";
+import { type OperatorInput, PlanGraph } from "./plan-graph.ts";
 
 export interface Diagnosis {
   cause: Cause;
@@ -56,7 +56,7 @@ const keyList = (keys: readonly Key[]) => `(${keys.map(({ text }) => text).join(
 export const tableOfScan = ({ table }: Scan, tables: readonly StoredTable[]): StoredTable | undefined =>
   findByName(tables, table ?? "") ?? tables.find(({ storedAs }) => table && storedAs.startsWith(`${table}__`));
 
-function inputOf(side: Side, keyTexts: string[], { tables }: Circumstances): Input {
+function inputOf(side: OperatorInput, keyTexts: string[], { tables }: Circumstances): Input {
   const read = side.scans.flatMap((scan) => {
     const table = tableOfScan(scan, tables);
     return table ? [{ table, partitionsRead: scan.partitions?.[0] ?? null }] : [];

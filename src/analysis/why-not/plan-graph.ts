@@ -1,7 +1,7 @@
 import { type Exchange, type Join, type Operator, type Scan, SHUFFLE_KINDS } from "../../engines/facts.ts";
 
 /** One input of a join or aggregate. */
-export interface Side {
+export interface OperatorInput {
   /** The shuffle that brought its rows, if one did. */
   shuffle: Exchange | undefined;
   /** The scans whose stored distribution the rows still had before that: those not behind a further exchange. */
@@ -35,7 +35,7 @@ export class PlanGraph {
     return this.#under(start, passes).filter((operator) => operator.kind === "scan");
   }
 
-  sides(operator: Operator): Side[] {
+  sides(operator: Operator): OperatorInput[] {
     return this.#inputs(operator).map((input) => {
       // Down through what only carries rows. An adaptive planner may shuffle a side and then broadcast it.
       const carriers = new Set([input]);

@@ -59,9 +59,9 @@ async function codeLike(values: ColumnValues, read: Spelling): Promise<string | 
   const longGroups = matches("v", String.raw`\d+(${SEPARATOR}\d+){2,}`);
   const withPlus = matches("v", String.raw`\+\d+`);
   const endsInZero = matches("v", String.raw`\d+\.\d*[1-9]0+`);
-  const withShorterFraction = `SELECT split_part(v, '.', 1) AS whole FROM spelt WHERE contains(v, '.')
+  const withShorterFraction = `SELECT split_part(v, '.', 1) AS whole FROM distinct_values WHERE contains(v, '.')
     GROUP BY whole HAVING min(length(v)) < max(length(v)) FILTER (${endsInZero})`;
-  const doubts = [
+  const codePatterns = [
     // 1,2. Spreadsheets that write decimal commas also write semicolons.
     !decimal && read === NUMBERS[","] && values.delimiter !== ";" && matches("v", ".*[.,].*"),
     // 101,102,103 and 555 123 456
@@ -73,7 +73,7 @@ async function codeLike(values: ColumnValues, read: Spelling): Promise<string | 
     // 1.10 beside 1.9, as versions are written. A program pads all its numbers or none.
     hasFraction && `${endsInZero} AND split_part(v, '.', 1) IN (${withShorterFraction})`,
   ];
-  for (const doubt of doubts) if (doubt && (await values.some(doubt))) return doubt;
+  for (const pattern of codePatterns) if (pattern && (await values.some(pattern))) return pattern;
   return undefined;
 }
 
@@ -82,7 +82,7 @@ async function numberType(values: ColumnValues, read: Spelling): Promise<ColumnT
   const [wholeDigits = 0, scale = 0, exponents, beyondBigint] = await values.figures(
     `max(length(ltrim(split_part(p, '.', 1), '+-'))), max(length(split_part(p, '.', 2))),
       count(*) FILTER (p ILIKE '%e%'), count(*) FILTER (TRY_CAST(p AS BIGINT) IS NULL)`,
-    `(SELECT ${plain} AS p FROM spelt)`,
+    `(SELECT ${plain} AS p FROM distinct_values)`,
   );
   const digits = wholeDigits + scale;
   if (!exponents && scale === 0 && !beyondBigint) return "BIGINT";
@@ -108,10 +108,10 @@ export async function inferType(values: ColumnValues): Promise<TypedColumn> {
   const isCode = await values.some(matches("v", CODE));
   const number = !isCode && (await findNumbers(values));
   if (number) {
-    const doubt = await codeLike(values, number);
-    if (!doubt) return { type: await numberType(values, number), read: number };
+    const pattern = await codeLike(values, number);
+    if (!pattern) return { type: await numberType(values, number), read: number };
     if (values.textIfUnsure) return { type: "VARCHAR", unsure: true };
-    await values.forbid(doubt, "may be a number, or a code or a list. State VARCHAR or a number type under types.");
+    await values.forbid(pattern, "may be a number, or a code or a list. State VARCHAR or a number type under types.");
   }
   const date = await findDates(values);
   if (date)

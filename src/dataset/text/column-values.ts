@@ -9,19 +9,21 @@ export const trimmed = (field: string): string => `nullif(trim(${field}, ' \t\u0
 export type ColumnValues = Awaited<ReturnType<typeof columnValues>>;
 
 /**
- * Puts the distinct values of a column of the view `fields` in the table `spelt (v, n)`, trimmed and counted, and
+ * Puts the distinct values of a column of the view `fields` in the table `distinct_values (v, n)`, trimmed and counted, and
  * answers questions about them. Conditions are SQL on `v`.
  */
 export async function columnValues(name: string, field: string, files: TextFile[], reading: Reading) {
   const { duck, options, textIfUnsure, signal } = reading;
   await duck.run(
-    `CREATE OR REPLACE TABLE spelt AS SELECT ${trimmed(field)} AS v, n
+    `CREATE OR REPLACE TABLE distinct_values AS SELECT ${trimmed(field)} AS v, n
       FROM (SELECT ${field}, count(*) AS n FROM fields GROUP BY ${field}) WHERE v IS NOT NULL`,
     signal,
   );
   const firstRow = async (sql: string) => (await duck.rows(`${sql} LIMIT 1`, signal))[0] ?? [];
-  const figures = async (list: string, from = "spelt") => (await firstRow(`SELECT ${list} FROM ${from}`)).map(Number);
-  const some = async (condition: string) => (await firstRow(`SELECT 1 FROM spelt WHERE ${condition}`)).length > 0;
+  const figures = async (list: string, from = "distinct_values") =>
+    (await firstRow(`SELECT ${list} FROM ${from}`)).map(Number);
+  const some = async (condition: string) =>
+    (await firstRow(`SELECT 1 FROM distinct_values WHERE ${condition}`)).length > 0;
   const every = async (condition: string) => !(await some(`NOT (${condition})`));
 
   /** Names the file, line and text of the first value that meets the condition. */

@@ -48,10 +48,10 @@ export function readFields({ file, names, delimiter, skip }: TextFile, options: 
   return readCsv(file, options, `columns = {${columns.join(", ")}}, ${split}, skip = ${skip}, strict_mode = true`);
 }
 
-export function notAHeader({ file, skip, belowLoneCell }: TextFile, doubt: string): InputError {
+export function notAHeader({ file, skip, belowLoneCell }: TextFile, reason: string): InputError {
   const oneColumn = belowLoneCell ? " If the file has one column, state a delimiter that no value holds." : "";
   return new InputError(
-    `${file}:${skip}: ${doubt}.${oneColumn} If the file has no header, state the names as columns. Otherwise state skip, the number of lines above the header (${skip - 1} for this line).`,
+    `${file}:${skip}: ${reason}.${oneColumn} If the file has no header, state the names as columns. Otherwise state skip, the number of lines above the header (${skip - 1} for this line).`,
   );
 }
 

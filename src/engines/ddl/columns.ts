@@ -1,6 +1,6 @@
 import type { ColumnType } from "../../common/table.ts";
 import { isSymbol, wordOf } from "../../sql/tokens.ts";
-import { heldType } from "../table-reader.ts";
+import { layoutType } from "../table-reader.ts";
 import { isName, type Part } from "./parts.ts";
 
 export interface DeclaredColumn {
@@ -33,7 +33,7 @@ function typeOf([head, ...rest]: Part[]): ColumnType | undefined {
   const size = rest[0]?.inner ? `(${rest[0].inner.map(({ text }) => text).join("")})` : "";
   // Engines give a bare DECIMAL anything from (10,0) to this, which holds the values of each.
   if (/^DECIMAL(V[23])?$/.test(word) && !size) return "DECIMAL(38,9)";
-  return SYNONYMS.find(([pattern]) => pattern.test(word))?.[1] ?? heldType(word + size);
+  return SYNONYMS.find(([pattern]) => pattern.test(word))?.[1] ?? layoutType(word + size);
 }
 
 /** Undefined for a constraint or an index. `key` and `index` are also common names of columns. */

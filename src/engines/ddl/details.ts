@@ -12,7 +12,7 @@ const ATTRIBUTES: [label: string, phrases: string[]][] = [
   ["the aggregate functions of", ["SUM", "MIN", "MAX", "REPLACE", "REPLACE_IF_NOT_NULL"]],
   ["the comments on", ["COMMENT"]],
 ];
-const HELD_PROPERTIES = ["replication_num", "colocate_with"];
+const KEPT_PROPERTIES = ["replication_num", "colocate_with"];
 
 /** The type as written, where a layout's type is not quite the same. Engines differ on a bare `DECIMAL`. */
 function looseType([, ...rest]: Part[]): string | undefined {
@@ -23,7 +23,7 @@ function looseType([, ...rest]: Part[]): string | undefined {
   return /CHAR.*\(|^(DECIMAL(V\d)?|NUMERIC|UUID|TIMESTAMPTZ)$/.test(written) ? written : undefined;
 }
 
-/** Phrases for what a statement declares and a layout does not hold. They name no value, as one may be a secret. */
+/** Phrases for what a statement declares and a layout does not keep. They name no value, as one may be a secret. */
 export function detailsOf(items: Part[][], clauses: Part[]): string[] {
   const columns = items.filter((item) => readColumn(item)?.type);
   const listed = (label: string, names: string[]) => (names.length > 0 ? `${label} ${formatList(names)}` : []);
@@ -33,7 +33,7 @@ export function detailsOf(items: Part[][], clauses: Part[]): string[] {
   const properties = ["PROPERTIES", "TBLPROPERTIES", "OPTIONS"]
     .flatMap((word) => itemsOf(after(clauses, word)?.[0]))
     .flatMap(([key]) => (key ? stringOf(key) : []))
-    .filter((name) => !HELD_PROPERTIES.includes(name));
+    .filter((name) => !KEPT_PROPERTIES.includes(name));
   return [
     listed("the exact types of", types),
     ...ATTRIBUTES.map(([label, phrases]) => listed(label, having(phrases))),

@@ -113,7 +113,8 @@ export function readDdl(text: string, source: string): DeclaredTable[] {
   if (tokens.length > MAX_DDL_TOKENS) {
     throw new InputError(`${source} has over ${formatWhole(MAX_DDL_TOKENS)} words and symbols. Split the file.`);
   }
-  let [line, lineEnd] = [1, sql.indexOf("\n")];
+  let line = 1;
+  let lineEnd = sql.indexOf("\n");
   /** Asked in the order of the text. */
   function placeOf({ start }: Token): string {
     for (; lineEnd >= 0 && lineEnd < start; line++) lineEnd = sql.indexOf("\n", lineEnd + 1);

@@ -1,6 +1,8 @@
 import { rowStoreOf } from "../row-servers/row-store-of.ts";
 import { dialect, MARIADB_SCHEMES } from "./dialect.ts";
 
+const loadProduct = async () => (await import("./product.ts")).product;
+
 export const mariadb = rowStoreOf(
   {
     name: "mariadb",
@@ -8,5 +10,20 @@ export const mariadb = rowStoreOf(
     schemes: MARIADB_SCHEMES,
     dialect,
   },
-  async () => (await import("./product.ts")).product,
+  loadProduct,
+);
+
+/** The same adapter, but a run that asks for MySQL must not get MariaDB started in its place. */
+export const mysql = rowStoreOf(
+  {
+    name: "mysql",
+    summary: "MySQL on your server",
+    schemes: MARIADB_SCHEMES,
+    dialect,
+    withoutUrl: {
+      reason: "layoutbench does not start MySQL",
+      fix: "Add --url mysql://user@host:3306, or use --engine mariadb.",
+    },
+  },
+  loadProduct,
 );

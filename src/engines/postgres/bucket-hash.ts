@@ -75,8 +75,11 @@ function ofDecimal(unscaled: bigint, scale: number): bigint {
 }
 
 /** The infinities are the ends of the integer's range, whatever the epoch. */
-const since2000 = (value: bigint, epoch: bigint, last: bigint) =>
-  value === last ? last : value === -last ? -last - 1n : value - epoch;
+function since2000(value: bigint, epoch: bigint, last: bigint): bigint {
+  if (value === last) return last;
+  if (value === -last) return -last - 1n;
+  return value - epoch;
+}
 
 function valueHash(type: ColumnType): (value: NonNullable<KeyValue>) => bigint {
   const { scale } = decimalDigits(type);

@@ -27,7 +27,14 @@ export async function startCluster(request: EngineRequest, context: StartContext
     await servers.stop();
   }
   return {
-    ...{ version, topology, nodes, sharedHost, privateText, failure, ping, sentBytes },
+    version,
+    topology,
+    nodes,
+    sharedHost,
+    privateText,
+    failure,
+    ping,
+    sentBytes,
     notes: [...notes, changedSettings(shards.length > 0), ...(shards.length > 0 ? [ON_SHARDS] : [])],
     kept: kept && [...kept, KEPT],
     async open(design, signal) {
@@ -41,7 +48,7 @@ export async function startCluster(request: EngineRequest, context: StartContext
   };
 }
 
-/** The server at `request.url`, outside a run. Why it cannot be reached is then the user's to mend. */
+/** The server at `request.url`, outside a run. Why it cannot be reached is then the user's to fix. */
 export function reachServer(request: EngineRequest, signal: AbortSignal): Promise<ServerSet> {
   let said: string | undefined;
   const context = { signal, id: newRunId(), progress() {}, notice: (line: string) => (said = line) };

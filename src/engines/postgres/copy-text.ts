@@ -51,7 +51,9 @@ export async function* copyBatches(
   }
   const result = await duck.connection.stream(`SELECT ${[line, ...key.map(keyValueSql)].join(", ")} FROM ${source}`);
   try {
-    let [texts, length, dealt] = [Array<string>(pieces).fill(""), 0, 0];
+    let texts = Array<string>(pieces).fill("");
+    let length = 0;
+    let nextPiece = 0;
     for await (const chunk of result) {
       signal.throwIfAborted();
       const values = key.map((_, index) => chunk.getColumnValues(index + 1) as KeyValue[]);
@@ -60,12 +62,14 @@ export async function* copyBatches(
           (sofar, step, index) => step(sofar, values[index]?.[row] ?? null),
           bucketHash.seed,
         );
-        texts[key.length > 0 ? bucketHash.bucket(hashed, pieces) : dealt++ % pieces] += text;
+        const piece = key.length > 0 ? bucketHash.bucket(hashed, pieces) : nextPiece++ % pieces;
+        texts[piece] += text;
         length += text.length;
       }
       if (length < BATCH_LENGTH) continue;
       yield texts;
-      [texts, length] = [Array<string>(pieces).fill(""), 0];
+      texts = Array<string>(pieces).fill("");
+      length = 0;
     }
     yield texts;
   } finally {

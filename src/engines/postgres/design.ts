@@ -39,7 +39,7 @@ const ADAPTATIONS: [applies: (table: TableLayout, placement: sql.Placement) => u
   ],
   [
     (table, { shards }) => !sql.isHashed(table) && shards > 0,
-    "A table with no hash key is dealt out row by row, to its random buckets or else to one part on each shard.",
+    "A table with no hash key is distributed round-robin, over its random buckets or else over one partition on each shard.",
   ],
   [
     (table, { shards }) => !sql.isHashed(table) && table.buckets && shards === 0,

@@ -9,7 +9,7 @@ import { columnsOf, definitionOf, readRows, TREE } from "./catalog.ts";
 import { reachServer } from "./cluster.ts";
 import { typeName } from "./names.ts";
 import { ReadOnlyConnection } from "./read-only-connection.ts";
-import { respell } from "./translate.ts";
+import { translateNames } from "./translate.ts";
 import { whyVolatile } from "./volatile.ts";
 
 const SPELLINGS: [RegExp, string][] = [
@@ -76,7 +76,7 @@ function readerOn(reader: ReadOnlyConnection, close: () => void): TableReader {
   const quoted = (name: readonly string[]) => name.map(quoteIdentifier).join(".");
   return {
     query: (sql, signal) =>
-      reader.run(sql, signal, (connection) => readRows(connection, respell(sql), signal, MAX_RESULT_ROWS)),
+      reader.run(sql, signal, (connection) => readRows(connection, translateNames(sql), signal, MAX_RESULT_ROWS)),
     whyRefused: (sql, signal) => reader.transaction(signal, (connection) => whyVolatile(connection, sql, signal)),
     // The name is checked too, since a view may call any function.
     describe: (name, signal) =>

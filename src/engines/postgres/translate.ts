@@ -73,7 +73,7 @@ interface Place {
   isEnd(offset?: number): boolean;
 }
 
-function spellNames({ level, index, texts, word, is }: Place): void {
+function replaceTypesAndFunctions({ level, index, texts, word, is }: Place): void {
   const isType = (is(":", -1) && is(":", -2)) || (level.callee === "CAST" && word(-1) === "AS");
   const type = isType && word(1) !== "PRECISION" && !is("(", 1) && TYPES.get(word());
   if (type) texts[index] = type;
@@ -145,8 +145,8 @@ function nameSubquery({ level, index, texts, word, is, isEnd }: Place): void {
     texts[index] += ` AS unnamed_${index}`;
 }
 
-/** Respells types and functions that PostgreSQL would refuse. What it would accept, bar `FLOAT`, keeps its meaning. */
-export const respell = (sql: string): string => rewrite(sql, spellNames);
+/** Replaces types and functions that PostgreSQL would refuse. What it would accept, except for `FLOAT`, keeps its meaning. */
+export const translateNames = (sql: string): string => rewrite(sql, replaceTypesAndFunctions);
 
 /** Gives the quoted ones of `names` as `identifier` spells them, and changes nothing else. */
 export function requoteNames(sql: string, names: readonly string[], identifier: (name: string) => string): string {
@@ -165,7 +165,14 @@ export function translate(sql: string, keysAsWritten: KeysAsWritten = []): strin
   // The reference divides as floats, but PostgreSQL has no remainder of one.
   const takesRemainder = tokensOf(sql).some((token) => isSymbol(token, "%") || wordOf(token) === "MOD");
   const divide = divideBy(takesRemainder ? "1.0" : "1::float8");
-  const rules = [spellNames, quoteUser, sortNullsLowest(keysAsWritten), divide, roundAnyNumber, nameSubquery];
+  const rules = [
+    replaceTypesAndFunctions,
+    quoteUser,
+    sortNullsLowest(keysAsWritten),
+    divide,
+    roundAnyNumber,
+    nameSubquery,
+  ];
   return rewrite(sql, (place) => {
     for (const rule of rules) rule(place);
   });

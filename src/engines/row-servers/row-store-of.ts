@@ -1,15 +1,21 @@
 import type { RowStore } from "../row-store.ts";
 import type { Product } from "./product.ts";
 
+interface Particulars extends Pick<RowStore, "name" | "summary" | "dialect"> {
+  schemes: string[];
+  /** For a server that layoutbench does not start: what to say when there is no `--url`. */
+  withoutUrl?: { reason: string; fix: string };
+}
+
 /** The product is imported on use, so that listing the row stores loads no driver. */
-export function rowStoreOf(
-  { schemes, ...own }: Pick<RowStore, "name" | "summary" | "dialect"> & { schemes: string[] },
-  load: () => Promise<Product>,
-): RowStore {
+export function rowStoreOf({ schemes, withoutUrl, ...own }: Particulars, load: () => Promise<Product>): RowStore {
   const sets = () => import("./server-set.ts");
   return {
     ...own,
-    check: async (request) => (await sets()).checkServers(await load(), { ...request, nodes: 1 }),
+    async check(request) {
+      if (withoutUrl && !request.url) return { available: false, ...withoutUrl };
+      return (await sets()).checkServers(await load(), { ...request, nodes: 1 });
+    },
     server: {
       schemes,
       leftovers: async (request, signal) => (await sets()).findLeftovers(await load(), request, signal),

@@ -39,7 +39,7 @@ const ADAPTATIONS: [applies: (table: TableLayout) => unknown, text: string][] = 
   ],
   [
     (table) => !table.hash?.length && bucketCount(table),
-    "Spark has no random buckets. Rows are dealt evenly into that many files per partition.",
+    "Spark has no random buckets. Rows are distributed evenly over that many files per partition.",
   ],
   [
     rangesOf,

@@ -34,10 +34,10 @@ const shufflesInto = (side: PlanNode) => stageOf(side).filter(({ name }) => name
 function strategyOf(join: PlanNode): JoinStrategy {
   if (join.name.startsWith("Broadcast")) return "broadcast";
   if (join.name === "CartesianProduct" || join.children.length !== 2) return "other";
-  const moved = join.children.filter((side) => !staysInBuckets(side));
-  if (moved.length === 0) return "colocate";
-  if (!moved.some((side) => shufflesInto(side).length > 0)) return "other";
-  return moved.length === 1 ? "bucket-shuffle" : "shuffle";
+  const exchanged = join.children.filter((side) => !staysInBuckets(side));
+  if (exchanged.length === 0) return "colocate";
+  if (!exchanged.some((side) => shufflesInto(side).length > 0)) return "other";
+  return exchanged.length === 1 ? "bucket-shuffle" : "shuffle";
 }
 
 function join(node: PlanNode): Own<Join> {

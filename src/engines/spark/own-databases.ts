@@ -23,7 +23,7 @@ const drop = (session: ThriftSession, database: string, signal: AbortSignal) =>
 
 /** The databases that one run has made on the user's server. */
 export class OwnDatabases {
-  /** With those whose fate we did not hear. */
+  /** Including those whose CREATE was never answered. */
   readonly names = new Set<string>();
   readonly #creating: Promise<unknown>[] = [];
 

@@ -104,13 +104,13 @@ function repartitioning(table: TableLayout): string | undefined {
 
 function insert(database: string, table: TableLayout): string {
   const ranges = rangesOf(table);
-  const spread = repartitioning(table);
-  const hint = spread ? `/*+ REPARTITION(${spread}) */ ` : "";
+  const distribution = repartitioning(table);
+  const hint = distribution ? `/*+ REPARTITION(${distribution}) */ ` : "";
   const derived = ranges ? `, ${rangeNumber(ranges)} AS ${PARTITION_COLUMN}` : "";
   const lines = [`INSERT INTO ${qualified(database, table)}`, `SELECT ${hint}*${derived}`, `FROM ${SOURCE_VIEW}`];
   // A bucketed table sorts by its own SORTED BY.
   if (table.sort?.length && !table.hash?.length) {
-    lines.push(`${spread ? "SORT" : "ORDER"} BY ${ranges ? `${PARTITION_COLUMN}, ` : ""}${list(table.sort)}`);
+    lines.push(`${distribution ? "SORT" : "ORDER"} BY ${ranges ? `${PARTITION_COLUMN}, ` : ""}${list(table.sort)}`);
   }
   return lines.join("\n");
 }

@@ -1,13 +1,13 @@
 import type { RowDatabase, RowDialect } from "../../engines/row-store.ts";
-import { indexName, STORED_TABLES, type StoredTable } from "./schema.ts";
+import { type IndexedTable, indexName, STORED_TABLES } from "./schema.ts";
 import { type Source, sourceRows } from "./source.ts";
 
-function createTable({ name, columns }: StoredTable, dialect: RowDialect): string {
+function createTable({ name, columns }: IndexedTable, dialect: RowDialect): string {
   const definitions = columns.map((column) => `${column.name} ${dialect.type(column.type)} NOT NULL`);
   return `CREATE TABLE ${name} (${definitions.join(", ")}, PRIMARY KEY (id))${dialect.tableOptions}`;
 }
 
-const createIndexes = ({ name, indexes }: StoredTable): string[] =>
+const createIndexes = ({ name, indexes }: IndexedTable): string[] =>
   indexes.map((columns) => `CREATE INDEX ${indexName(name, columns[0])} ON ${name} (${columns.join(", ")})`);
 
 /** The DDL that `loadSource` runs, for the record. */

@@ -30,7 +30,7 @@ export const ENROLMENT_COLUMNS: Column[] = [
 ];
 
 /** Its primary key is `id`. */
-export interface StoredTable {
+export interface IndexedTable {
   name: string;
   columns: Column[];
   indexes: [string, ...string[]][];
@@ -38,7 +38,7 @@ export interface StoredTable {
   source: string;
 }
 
-const SHARDED: Record<Copy, Pick<StoredTable, "columns" | "indexes">> = {
+const SHARDED: Record<Copy, Pick<IndexedTable, "columns" | "indexes">> = {
   item: {
     columns: ENROLMENT_COLUMNS,
     indexes: [
@@ -55,7 +55,7 @@ const SHARDED: Record<Copy, Pick<StoredTable, "columns" | "indexes">> = {
   },
 };
 
-export const STORED_TABLES: StoredTable[] = [
+export const STORED_TABLES: IndexedTable[] = [
   { name: "promotions", columns: [ID, NAME], indexes: [], source: "promotions" },
   {
     name: "activities",

@@ -6,7 +6,7 @@ export const SHARD_KEYS = ["item", "seller", "activity", "custom"] as const;
 export type ShardKeyName = (typeof SHARD_KEYS)[number];
 
 /** A super seller's rows are spread over this many keys. */
-const SPREAD = 16;
+const SUFFIXES = 16;
 
 export const SUPER_SELLER_RULE = `a seller with more than 1/${2 * TABLE_COUNT} of all rows, which is half of an even table`;
 
@@ -18,8 +18,8 @@ export interface SuperSeller {
 /** Largest first. */
 export async function findSuperSellers(duck: Duck, signal: AbortSignal): Promise<SuperSeller[]> {
   const found = await duck.rows(
-    `SELECT seller_id, count(*) AS held FROM enrolments GROUP BY seller_id
-      HAVING held * ${2 * TABLE_COUNT} > (SELECT count(*) FROM enrolments) ORDER BY held DESC, seller_id`,
+    `SELECT seller_id, count(*) AS row_count FROM enrolments GROUP BY seller_id
+      HAVING row_count * ${2 * TABLE_COUNT} > (SELECT count(*) FROM enrolments) ORDER BY row_count DESC, seller_id`,
     signal,
   );
   return found.map(([id, rows]) => ({ id: String(id), rows: Number(rows) }));
@@ -29,7 +29,7 @@ export async function findSuperSellers(duck: Duck, signal: AbortSignal): Promise
 export function customKeys(seller: bigint, superSellers: readonly SuperSeller[]): { key: string; table: number }[] {
   const table = (suffix: number) => Number((seller + BigInt(suffix)) % BigInt(TABLE_COUNT));
   if (!superSellers.some(({ id }) => id === String(seller))) return [{ key: String(seller), table: table(0) }];
-  return Array.from({ length: SPREAD }, (_, suffix) => ({ key: `${seller}_${suffix}`, table: table(suffix) }));
+  return Array.from({ length: SUFFIXES }, (_, suffix) => ({ key: `${seller}_${suffix}`, table: table(suffix) }));
 }
 
 export interface ShardingSql {
@@ -40,7 +40,7 @@ export interface ShardingSql {
 /** DuckDB expressions over an enrolment. */
 export function shardingSql(superSellers: readonly SuperSeller[]): ShardingSql {
   const listed = superSellers.length > 0 ? `seller_id IN (${superSellers.map(({ id }) => id).join(", ")})` : "false";
-  const suffix = `CASE WHEN ${listed} THEN item_id % ${SPREAD} END`;
+  const suffix = `CASE WHEN ${listed} THEN item_id % ${SUFFIXES} END`;
   return {
     tableNumber: {
       item: `item_id % ${TABLE_COUNT}`,
@@ -71,16 +71,16 @@ export async function compareShardKeys(
   for (const key of SHARD_KEYS) {
     await duck.run(
       `CREATE OR REPLACE TABLE placement AS
-        SELECT promotion_id, activity_id, seller_id, ${tableNumber[key]} AS table_number, count(*) AS held
+        SELECT promotion_id, activity_id, seller_id, ${tableNumber[key]} AS table_number, count(*) AS row_count
         FROM enrolments JOIN activities ON activities.id = activity_id GROUP BY ALL`,
       signal,
     );
     const figure = async (sql: string) => Number((await duck.rows(sql, signal))[0]?.[0]);
     const touched = "SELECT count(DISTINCT table_number) AS touched FROM placement";
-    const held = await duck.rows("SELECT table_number, sum(held) FROM placement GROUP BY ALL", signal);
+    const counts = await duck.rows("SELECT table_number, sum(row_count) FROM placement GROUP BY ALL", signal);
     const figures: ShardKeyFigures = {
       key,
-      rowsPerTable: TABLE_NUMBERS.map((table) => Number(held.find(([number]) => number === String(table))?.[1] ?? 0)),
+      rowsPerTable: TABLE_NUMBERS.map((table) => Number(counts.find(([number]) => number === String(table))?.[1] ?? 0)),
       tablesTouched: {},
       meanTablesTouched: { promotion: 0, activity: 0, seller: 0 },
     };

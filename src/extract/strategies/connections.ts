@@ -4,7 +4,7 @@ import type { RowConnection, RowDatabase } from "../../engines/row-store.ts";
 export class Connections implements Disposable {
   readonly count: number;
   readonly #database: Pick<RowDatabase, "connect">;
-  readonly #held = new Map<number, RowConnection>();
+  readonly #byWorker = new Map<number, RowConnection>();
 
   private constructor(database: Pick<RowDatabase, "connect">, count: number) {
     this.#database = database;
@@ -28,14 +28,14 @@ export class Connections implements Disposable {
   }
 
   async of(worker: number, signal: AbortSignal): Promise<RowConnection> {
-    const held = this.#held.get(worker);
-    if (held && !held.closed) return held;
+    const existing = this.#byWorker.get(worker);
+    if (existing && !existing.closed) return existing;
     const fresh = await this.#database.connect(signal);
-    this.#held.set(worker, fresh);
+    this.#byWorker.set(worker, fresh);
     return fresh;
   }
 
   [Symbol.dispose](): void {
-    for (const connection of this.#held.values()) connection.close();
+    for (const connection of this.#byWorker.values()) connection.close();
   }
 }

@@ -7,5 +7,5 @@ export { Connections } from "./connections.ts";
 export { plainSelect } from "./plain-select.ts";
 export type { Counters, FetchContext, Strategy, Tuning } from "./strategy.ts";
 
-/** The three baselines, then dimension reduction. `plainSelect` is the yardstick for all four. */
+/** The three baselines, then dimension reduction. All four are compared with `plainSelect`. */
 export const STRATEGIES: readonly Strategy[] = [fullScan, horizontalSlicing, verticalSlicing, dimensionReduction];

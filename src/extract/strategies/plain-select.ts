@@ -3,7 +3,7 @@ import { type Job, runJobs } from "./jobs.ts";
 import { anyOf, membersOf, selectRows } from "./reading.ts";
 import type { Strategy } from "./strategy.ts";
 
-/** The yardstick, not a strategy: it needs all tables on one server, and cannot resume after a lost connection. */
+/** What the strategies are compared with. It is not one of them: it needs all tables on one server, and cannot resume after a lost connection. */
 export const plainSelect: Strategy = {
   name: "plain-select",
   description: "streams one SELECT over all tables, on one connection",

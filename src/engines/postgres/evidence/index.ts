@@ -5,7 +5,7 @@ import { checkOperatorCount } from "../../evidence-limits.ts";
 import { operatorsOf, type QueryFacts, SHUFFLE_KINDS, sumKnown, unknownFacts } from "../../facts.ts";
 import {
   explained,
-  fetchedRowsDoubt,
+  fetchedRowsError,
   nodesUnder,
   type PlanNode,
   parseJson,
@@ -22,7 +22,7 @@ const NO_SHARD_PLANS = "The rows scanned and the ranges pruned on the shards are
 const REPEATED =
   "The rows that reached the coordinator are unknown: it repeated a foreign scan, and the plan gives only a rounded mean.";
 /** The share by which a count of rows may be off and still be given. */
-const MOST_DOUBT = 0.02;
+const MAX_ERROR_SHARE = 0.02;
 
 function factsOf(root: PlanNode, shards: ShardPlans | undefined): QueryFacts {
   const operators = operatorsIn(readPlan(root, shards));
@@ -32,13 +32,13 @@ function factsOf(root: PlanNode, shards: ShardPlans | undefined): QueryFacts {
   const shuffles = exchanges.filter(({ distribution }) => SHUFFLE_KINDS.includes(distribution));
   const rowsScanned = ran ? sumKnown(operatorsOf({ operators }, "scan").map(({ rows }) => rows)) : null;
   const pulled = sumKnown(exchanges.map(({ rows }) => rows));
-  const doubt = nodesUnder(root).reduce((sum, node) => sum + fetchedRowsDoubt(node), 0);
-  const blurred = doubt > MOST_DOUBT * (pulled ?? 0);
-  if (blurred) for (const exchange of exchanges) exchange.rows = null;
+  const possibleError = nodesUnder(root).reduce((sum, node) => sum + fetchedRowsError(node), 0);
+  const isImprecise = possibleError > MAX_ERROR_SHARE * (pulled ?? 0);
+  if (isImprecise) for (const exchange of exchanges) exchange.rows = null;
   const gaps = ran
     ? [
         exchanges.length > 0 && NO_BYTES,
-        blurred && REPEATED,
+        isImprecise && REPEATED,
         rowsScanned === null && (shards ? NOT_SCANNED : NO_SHARD_PLANS),
       ]
     : ["The query was not run, so no rows were counted."];
@@ -48,7 +48,7 @@ function factsOf(root: PlanNode, shards: ShardPlans | undefined): QueryFacts {
     rowsScanned,
     shuffleRows: sumKnown(shuffles.map(({ rows }) => rows)),
     ...((shards || exchanges.length > 0) && {
-      coordinatorRows: ran && !blurred ? pulled : null,
+      coordinatorRows: ran && !isImprecise ? pulled : null,
     }),
     complete: true,
     gaps: gaps.filter((gap) => typeof gap === "string"),

@@ -74,7 +74,7 @@ export function rowsRead(node: PlanNode): number | null {
  * How far `rowsRead` may be from the rows that a foreign scan fetched. The mean of its loops is rounded, and a
  * statement without parameters may have been answered again from memory.
  */
-export function fetchedRowsDoubt(node: PlanNode): number {
+export function fetchedRowsError(node: PlanNode): number {
   const { "Actual Rows": mean = 0, "Actual Loops": loops = 0, "Remote SQL": sql } = node;
   if (node["Node Type"] !== "Foreign Scan" || loops < 2) return 0;
   if (sql !== undefined && !hasParameters(sql)) return (rowsRead(node) ?? 0) * (1 - 1 / loops);

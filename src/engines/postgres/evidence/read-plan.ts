@@ -2,7 +2,7 @@ import type { JoinStrategy } from "../../facts.ts";
 import { parseChildName } from "../names.ts";
 import { groupKey, joinKeys } from "./keys.ts";
 import { nodesUnder, type PlanNode, type Pushed, pushedWork, rowsRead, type ShardPlans } from "./plan-json.ts";
-import { foldAlike, type Step, signature } from "./steps.ts";
+import { foldAlike, planDigest, type Step } from "./steps.ts";
 
 const JOINS = /^(Hash Join|Merge Join|Nested Loop)$/;
 /** These need equal keys in one place, as a join does. */
@@ -14,10 +14,10 @@ interface Context {
   /** Within the work on one partition, where only what differs between layouts is kept. */
   inMember: boolean;
   onShard: boolean;
-  /** Whether a join or a grouping further up needs these rows. */
-  meets: boolean;
+  /** Whether a join or a grouping further up needs these rows, so that fetching them counts as a shuffle. */
+  isShuffled: boolean;
   /** The materialised CTEs that such an operator reads. */
-  meetingCtes: Set<string>;
+  shuffledCtes: Set<string>;
   /** Stands in for every scan's own count, which is of a run that was not the query's. */
   scanned?: 0 | null;
 }
@@ -41,7 +41,7 @@ function joinStep(name: string, type: string, strategy: JoinStrategy, keys: [str
   const written = type.toLowerCase();
   const swap =
     written.startsWith("right") ||
-    (strategy === "colocate" && /^(inner|full)$/.test(written) && signature(left) < signature(right));
+    (strategy === "colocate" && /^(inner|full)$/.test(written) && planDigest(left) < planDigest(right));
   const kept = written.replace(/^right$/, "left").replace(/^right /, "");
   return {
     operator: {
@@ -75,8 +75,10 @@ function foreignStep(node: PlanNode, at: Context): Step {
   // The shard's plan is of a whole run. It speaks for the query's only if that fetched once, and to the end.
   const fetched = Math.max(1, Math.ceil((rows ?? 0) / fetchSize)) * fetchSize;
   const ranWhole = node["Actual Loops"] === 1 && fetched >= (remote?.["Actual Rows"] ?? Number.POSITIVE_INFINITY);
-  const scanned = node["Actual Loops"] === 0 ? 0 : ranWhole ? undefined : null;
-  const distribution = at.meets ? "coordinator" : "gather";
+  let scanned: Context["scanned"];
+  if (node["Actual Loops"] === 0) scanned = 0;
+  else if (!ranWhole) scanned = null;
+  const distribution = at.isShuffled ? "coordinator" : "gather";
   return {
     operator: { kind: "exchange", name: "Foreign Scan", distribution, keys: [], rows, bytes: null, networkBytes: null },
     inputs: [
@@ -88,9 +90,9 @@ function foreignStep(node: PlanNode, at: Context): Step {
 }
 
 function appendStep(node: PlanNode, inputs: Step[]): Step {
-  // The parent of a table that is spread by inheritance holds no rows.
-  const spread = new Set(node.Plans.flatMap((each) => parseChildName(each["Relation Name"] ?? "")?.table ?? []));
-  const filled = inputs.filter((_, index) => !spread.has(node.Plans[index]?.["Relation Name"] ?? ""));
+  // The parent of a table that is distributed by inheritance holds no rows.
+  const parents = new Set(node.Plans.flatMap((each) => parseChildName(each["Relation Name"] ?? "")?.table ?? []));
+  const filled = inputs.filter((_, index) => !parents.has(node.Plans[index]?.["Relation Name"] ?? ""));
   const folded = foldAlike(filled.flatMap((each) => (each.operator.name === "Append" ? each.inputs : each)));
   return folded.length === 1 ? (folded[0] as Step) : { operator: { kind: "other", name: "Append" }, inputs: folded };
 }
@@ -101,13 +103,23 @@ function readInputs(node: PlanNode, at: Context): Step[] {
   const steps = new Map<PlanNode, Step>();
   // A CTE is read after its readers, which tell what its rows are for.
   for (const each of [...node.Plans.filter((plan) => !isInit(plan)), ...node.Plans.filter(isInit).reverse()]) {
-    const meets = isInit(each) ? at.meetingCtes.has(each["Subplan Name"] ?? "") : at.meets;
+    const isShuffled = isInit(each) ? at.shuffledCtes.has(each["Subplan Name"] ?? "") : at.isShuffled;
     const inMember = at.inMember || each["Parent Relationship"] === "Member";
-    steps.set(each, readNode(each, { ...at, meets, inMember }));
+    steps.set(each, readNode(each, { ...at, isShuffled, inMember }));
   }
   return [...node.Plans.filter((each) => !isSub(each)), ...node.Plans.filter(isSub)].map(
     (each) => steps.get(each) as Step,
   );
+}
+
+function joinStrategy(node: PlanNode, at: Context): JoinStrategy {
+  if (nodesUnder(node).some((each) => each["Node Type"] === "Foreign Scan")) return "coordinator";
+  return at.inMember ? "colocate" : "other";
+}
+
+function aggregatePhase(node: PlanNode): "partial" | "final" | "complete" {
+  if (node["Partial Mode"] === "Partial") return "partial";
+  return node["Partial Mode"] === "Finalize" ? "final" : "complete";
 }
 
 function stepOf(node: PlanNode, at: Context): Step {
@@ -115,8 +127,8 @@ function stepOf(node: PlanNode, at: Context): Step {
   const isGrouped = name === "Aggregate" && (node.Strategy !== "Plain" || node["Group Key"] !== undefined);
   // A subquery that is run or probed for each row is a join by another name.
   const probes = node.Plans.some((each) => each["Parent Relationship"] === "SubPlan");
-  const inner = { ...at, meets: at.meets || JOINS.test(name) || GROUPERS.test(name) || isGrouped || probes };
-  if (name === "CTE Scan" && inner.meets) at.meetingCtes.add(`CTE ${node["CTE Name"]}`);
+  const inner = { ...at, isShuffled: at.isShuffled || JOINS.test(name) || GROUPERS.test(name) || isGrouped || probes };
+  if (name === "CTE Scan" && inner.isShuffled) at.shuffledCtes.add(`CTE ${node["CTE Name"]}`);
   const inputs = readInputs(node, inner);
 
   if (name === "Foreign Scan") {
@@ -130,13 +142,16 @@ function stepOf(node: PlanNode, at: Context): Step {
     return { ...scanStep(name, node["Relation Name"] ?? "", node.Alias, rows, at), inputs: subplans };
   }
   if (JOINS.test(name) && inputs.length >= 2) {
-    const pulls = nodesUnder(node).some((each) => each["Node Type"] === "Foreign Scan");
-    const strategy = pulls ? "coordinator" : at.inMember ? "colocate" : "other";
-    return joinStep(name, node["Join Type"] ?? "", strategy, joinKeys(node["Hash Cond"] ?? node["Merge Cond"]), inputs);
+    return joinStep(
+      name,
+      node["Join Type"] ?? "",
+      joinStrategy(node, at),
+      joinKeys(node["Hash Cond"] ?? node["Merge Cond"]),
+      inputs,
+    );
   }
   if (name === "Aggregate" || name === "Group") {
-    const mode = node["Partial Mode"];
-    const phase = mode === "Partial" ? "partial" : mode === "Finalize" ? "final" : "complete";
+    const phase = aggregatePhase(node);
     return { operator: { kind: "aggregate", name, phase, keys: (node["Group Key"] ?? []).map(groupKey) }, inputs };
   }
   return at.inMember && inputs.length === 1 ? (inputs[0] as Step) : { operator: { kind: "other", name }, inputs };
@@ -153,4 +168,4 @@ function readNode(node: PlanNode, at: Context): Step {
 
 /** The coordinator's plan with the shards' plans beneath it, and the work on all partitions of a table as one. */
 export const readPlan = (root: PlanNode, shards: ShardPlans | undefined): Step =>
-  readNode(root, { shards, inMember: false, onShard: false, meets: false, meetingCtes: new Set() });
+  readNode(root, { shards, inMember: false, onShard: false, isShuffled: false, shuffledCtes: new Set() });

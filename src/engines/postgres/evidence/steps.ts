@@ -14,14 +14,14 @@ export interface Step {
 }
 
 /** Equal for the same work on two partitions, whichever algorithm each was given. */
-export function signature({ operator, inputs }: Step): string {
+export function planDigest({ operator, inputs }: Step): string {
   const detail =
     (operator.kind === "scan" && operator.table) ||
     (operator.kind === "join" && [operator.strategy, operator.type]) ||
     (operator.kind === "aggregate" && operator.phase) ||
     (operator.kind === "exchange" && operator.distribution) ||
     operator.name;
-  return `${operator.kind} ${JSON.stringify(detail)}(${inputs.map(signature)})`;
+  return `${operator.kind} ${JSON.stringify(detail)}(${inputs.map(planDigest)})`;
 }
 
 function merge(alike: Step[]): Step {
@@ -46,7 +46,7 @@ function merge(alike: Step[]): Step {
 
 /** One step for each kind of work among an Append's members, with their rows added up. */
 export function foldAlike(members: Step[]): Step[] {
-  return [...groupBy(members, signature).values()].map(merge);
+  return [...groupBy(members, planDigest).values()].map(merge);
 }
 
 const share = (read: Place[] | undefined): Place | null =>
