@@ -1,4 +1,4 @@
-import type { ServerAccess, TableSource } from "../advisor/tables/open-tables.ts";
+import type { TableSource, UserCluster } from "../advisor/tables/open-tables.ts";
 import type { KnownTable } from "../advisor/tables/tables.ts";
 import { formatBytes, formatCount, formatList, plural } from "../common/format.ts";
 import type { Progress } from "../common/progress.ts";
@@ -19,7 +19,7 @@ export function usersCluster(context: Context, engine: Engine, options: AdviseOp
     progress.notice(notice);
     return confirm(context, question, options.yes);
   };
-  const server: ServerAccess = {
+  const server: UserCluster = {
     open: access.open,
     confirmScan(tables) {
       const sized = tables.map(
@@ -45,7 +45,7 @@ export function usersCluster(context: Context, engine: Engine, options: AdviseOp
   };
 }
 
-export function tableSource(options: AdviseOptions, server: ServerAccess): TableSource {
+export function tableSource(options: AdviseOptions, server: UserCluster): TableSource {
   const { data, encoding, ddl, stats, scenario, url, database, scale, seed, skew } = options;
   if (data !== undefined) return { kind: "files", folder: data, encoding, ddl };
   if (ddl && stats !== undefined) return { kind: "ddl", ddl, stats };

@@ -8,7 +8,7 @@ import { scenarioTables } from "./scenario-tables.ts";
 import { serverTables } from "./server-tables.ts";
 import type { OpenTables, TableSource, TablesRequest } from "./table-source.ts";
 
-export type { OpenTables, ScenarioData, ServerAccess, TableSource, TablesRequest } from "./table-source.ts";
+export type { OpenTables, ScenarioData, TableSource, TablesRequest, UserCluster } from "./table-source.ts";
 
 async function openFolder(
   source: Extract<TableSource, { kind: "files" }>,

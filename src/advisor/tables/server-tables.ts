@@ -9,7 +9,7 @@ import { measureServerSkew } from "../../skew/server-skew.ts";
 import { countUnlistedPartitions, splitColumns, twoDatabasesNote, withDeclaredLayout } from "./declared-layout.ts";
 import { figure, measuredTables } from "./measured-tables.ts";
 import { SharedScans } from "./shared-scans.ts";
-import type { OpenTables, ServerAccess, TablesRequest } from "./table-source.ts";
+import type { OpenTables, TablesRequest, UserCluster } from "./table-source.ts";
 import { type KnownTable, NO_LAYOUT, type Tables } from "./tables.ts";
 
 /** For a table whose size the catalog does not tell: about what a compressed value of the retail tables takes. */
@@ -35,7 +35,7 @@ function orNull({ signal }: Server) {
 }
 
 /** Asks for permission to scan, and then counts the rows, since the catalog's count may be old. */
-export async function scanServerTables(access: ServerAccess, found: ServerTable[], notes: string[]): Promise<Tables> {
+export async function scanServerTables(access: UserCluster, found: ServerTable[], notes: string[]): Promise<Tables> {
   const server = await access.open();
   const { reader, dialect, signal } = server;
   if (found.length > 0)
@@ -94,7 +94,7 @@ async function declarationOf(server: Server, from: string[]): Promise<DeclaredTa
 
 /** The named tables that the server has, laid out as it says. */
 export async function serverTables(
-  access: ServerAccess,
+  access: UserCluster,
   defaultDatabase: string | undefined,
   { names, update }: TablesRequest,
 ): Promise<OpenTables> {

@@ -1,23 +1,16 @@
 import type { RetailSpec } from "../../../datagen/spec.ts";
 import { sameName } from "../../common/suggest.ts";
-import type { Work } from "../../dataset/dataset.ts";
+import type { DatasetTable, Work } from "../../dataset/dataset.ts";
 import type { Server } from "../../dataset/server-dataset.ts";
 import type { Encoding } from "../../dataset/table-options.ts";
 import type { DatasetInput } from "../../scenario/dataset-schema.ts";
 import type { Tables } from "./tables.ts";
 
-/** A table that is about to be scanned, with the catalog's estimates. */
-export interface TableToScan {
-  name: string;
-  rows: number | null;
-  bytes: number | null;
-}
-
 /** The user's cluster. The caller closes it. */
-export interface ServerAccess {
+export interface UserCluster {
   open(): Promise<Server>;
   /** Called once, when only the catalog has been read. It throws unless the user agrees. */
-  confirmScan(tables: TableToScan[]): Promise<void>;
+  confirmScan(tables: Pick<DatasetTable, "name" | "rows" | "bytes">[]): Promise<void>;
 }
 
 export type TableSource =
@@ -25,9 +18,9 @@ export type TableSource =
   | { kind: "files"; folder: string; encoding?: Encoding; ddl?: string[] }
   | ({ kind: "generator" } & RetailSpec)
   /** A file or a shipped name. `data` is a folder of TPC-DS files, and `server` is for `dataset.tables`. */
-  | { kind: "scenario"; scenario: string; scale: number; seed: number; data?: string; server?: ServerAccess }
+  | { kind: "scenario"; scenario: string; scale: number; seed: number; data?: string; server?: UserCluster }
   /** `database` is for names that have none. */
-  | { kind: "server"; server: ServerAccess; database?: string }
+  | { kind: "server"; server: UserCluster; database?: string }
   | { kind: "ddl"; ddl: string[]; stats: string };
 
 export interface TablesRequest extends Work {
