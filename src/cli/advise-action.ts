@@ -39,7 +39,7 @@ import { performRuns } from "./run-action.ts";
 
 const QUIET_MS = 2000;
 
-/** The logs may settle the engine, which the first line names. So only a long read is announced before it. */
+/** The first line of output names the engine, which may depend on the logs. So a quick read is not announced. */
 async function readQuietly(paths: string[], progress: Progress, signal: AbortSignal) {
   let report = (_status: string) => {};
   const reading = readWorkload(paths, { signal, update: (status) => report(status) });
@@ -65,7 +65,7 @@ function scenarioFor({ choice, queries, tables }: Advised, engine: Engine, { riv
 
 function notesFor(advised: Advised, scenario: AdviceScenario | undefined, options: AdviseOptions, generated: boolean) {
   const notes = [
-    generated && advised.unread.length > 0 && `The tables are the generated retail ones. ${TABLE_OPTIONS}`,
+    generated && advised.unread.length > 0 && `The advice is for the generated retail tables. ${TABLE_OPTIONS}`,
     options.engine?.includes("=") && "The estimates follow the engine's defaults, and not the settings in --engine.",
     options.verify && !scenario && "With nothing to change, there is nothing to verify.",
     ...(scenario?.leftOut.map(({ name, reason }) => `${SCENARIO_FILE} leaves out ${name}. ${reason}`) ?? []),
@@ -94,7 +94,7 @@ function measuringStep({ tables }: Advised, engine: Engine, options: AdviseOptio
 
 const APPLYING_STEPS = [
   `Adapt ${DDL_FILE} and apply it yourself. layoutbench never changes your tables.`,
-  "Some days later, see what it saved: layoutbench savings BEFORE AFTER, with a query log from each side.",
+  "Some days later, see what it saved: layoutbench savings BEFORE AFTER, with audit logs from before and after the change.",
 ];
 
 async function verify(context: Context, advice: Advice, scenario: string, options: RunOptions): Promise<Advice> {
@@ -182,7 +182,7 @@ export async function adviseAction(context: Context, paths: string[], options: A
     advice = await verify(context, advice, join(folder, SCENARIO_FILE), runOptions);
     await writeAdvice(folder, advice);
   } finally {
-    // A verification that fails does not cost the advice.
+    // The advice is printed even if its verification fails.
     printResult(
       context,
       options,

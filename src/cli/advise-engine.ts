@@ -46,13 +46,13 @@ export function namedRules({ engine: name, url, nodes }: AdviseOptions): Rules |
   if (!engine) return undefined;
   if (isAdvisable(engine) && !engine.shuffles(nodes ?? engine.defaultNodes)) {
     throw new InputError(
-      `One ${engine.name} server moves no rows, so no key can save any. Give the number of shards, as in --nodes 3.`,
+      `One ${engine.name} server has no shuffle, so a distribution key cannot reduce it. Give the number of shards, as in --nodes 3.`,
     );
   }
   if (isAdvisable(engine)) return rules(engine, named ? "as asked" : "which --url leads to");
   const others = advisable().map((each) => each.name);
   throw new InputError(
-    `${engine.name} moves no rows between nodes, so it has no use for a distribution key. Use --engine ${formatList(others, "disjunction")}; it need not be installed.`,
+    `${engine.name} has no shuffle that advise can estimate, so it gets no distribution keys. Use --engine ${formatList(others, "disjunction")}; it need not be installed.`,
   );
 }
 
@@ -89,8 +89,8 @@ export const wantedFor = (engine: Engine, { engine: name, url }: AdviseOptions):
 export async function optimiserFor(context: Context, engine: Engine, options: AdviseOptions): Promise<Target | string> {
   const { verify, url, whatIf, stats, scenario } = options;
   const insisted = verify || url !== undefined;
-  const turnedOff = "--no-what-if turned that off.";
-  if (stats !== undefined) return "That takes data: give --data DIR or --url in place of --stats.";
+  const turnedOff = "--no-what-if turned the check off.";
+  if (stats !== undefined) return "The check needs real tables: give --data DIR or --url in place of --stats.";
   if (!whatIf && !verify) return turnedOff;
   if (!insisted && options.engine === undefined) return `To check it, add --engine ${engine.name}.`;
   const fromTables = url !== undefined && (!scenario || datasetSection(findScenario(scenario)).tables !== undefined);
@@ -107,7 +107,7 @@ export async function optimiserFor(context: Context, engine: Engine, options: Ad
     throw new InputError(
       verify
         ? `--verify needs a running engine. ${error.message}`
-        : `${error.message}\nWith --no-what-if, advise only reads there.`,
+        : `${error.message}\nWith --no-what-if, advise only reads from your cluster.`,
     );
   }
 }

@@ -43,15 +43,15 @@ export interface AdviseOptions extends RetailSpec {
 
 type Name = keyof AdviseOptions;
 
-const ONE_SOURCE = "The tables have one source.";
+const ONE_SOURCE = "The tables must come from one source.";
 
 const CONFLICTS: [Name, Name[], why: string][] = [
   ["data", ["url", "scenario", "stats", "scale", "seed", "skew"], ONE_SOURCE],
   ["stats", ["url", "scenario", "scale", "seed", "skew"], ONE_SOURCE],
   ["ddl", ["url", "scenario", "scale", "seed", "skew"], ONE_SOURCE],
   ["scenario", ["skew", "database"], "A scenario describes its own data."],
-  ["url", ["containers"], "A cluster is either yours or started here."],
-  ["stats", ["verify", "containers"], "Statistics are no data to run queries on."],
+  ["url", ["containers"], "--url uses a running cluster, so no containers are started."],
+  ["stats", ["verify", "containers"], "Statistics hold no rows to run queries on."],
 ];
 /** A scenario may send generated data to the user's cluster. Without one, the cluster's tables are the source. */
 const WITHOUT_SCENARIO: typeof CONFLICTS = [["url", ["scale", "seed", "skew"], ONE_SOURCE]];
@@ -91,7 +91,7 @@ export function adviseOptions(): Command {
     .argument("<WORKLOAD...>", ".sql files, audit logs, CSV exports of an audit table, or folders of them")
     .optionsGroup("Tables (default: the generated retail ones):")
     .option("--data <DIR>", "a file or folder per table", once)
-    .addOption(encodingOption("of the text files in --data (default: latin-1 for .dat, otherwise utf-8)"))
+    .addOption(encodingOption("the encoding of the text files in --data (default: latin-1 for .dat, otherwise utf-8)"))
     .option("--ddl <FILE>", "CREATE TABLE statements, with --stats or --data; repeatable", repeatable)
     .option("--stats <FILE>", "row counts and distinct values, when the data cannot leave the warehouse", once)
     .option("--scenario <SCENARIO>", "the dataset of a shipped scenario or a scenario file", once)
@@ -103,20 +103,30 @@ export function adviseOptions(): Command {
     .addOption(seedOption())
     .addOption(skewOption())
     .optionsGroup("Engine:")
-    .option("--engine <NAME[@VERSION]>", "whose rules apply; it need not be installed", once)
+    .option("--engine <NAME[@VERSION]>", "the engine to advise for; it need not be installed", once)
     .option("--nodes <N>", "data nodes in the cluster (default: the engine's own)", wholeNumber(1, 10_000))
     .option("--cores <N>", "cores in the whole cluster (default: this machine's, or 8 a node)", wholeNumber(1, 1e6))
     .option("--containers", "run in containers, for an engine that can also run without")
     .option("--no-what-if", "do not check the advice against the engine's optimiser")
-    .optionsGroup("Proof:")
-    .option("--verify", "run the workload under today's layout and the advised one, and compare with the prediction")
-    .option("--rivals", "add two naive layouts to the scenario: the first column, and the most joined one")
-    .option("--rounds <N>", "with --verify: timed rounds; 0 measures bytes alone", wholeNumber(0, MAX_ROUNDS))
+    .optionsGroup("Verification:")
+    .option(
+      "--verify",
+      "run the workload under the current layout and the advised one, and compare with the prediction",
+    )
+    .option("--rivals", "add two naive baselines to the scenario: hash on the first column, and on the most joined one")
+    .option("--rounds <N>", "with --verify: timed rounds; 0 measures only bytes", wholeNumber(0, MAX_ROUNDS))
     .option("--timeout <SECONDS>", "with --verify: cancel a query after this long", positiveNumber, 600)
     .optionsGroup("Options:")
     .option("--out <DIR>", "where to write the advice (default: a new folder under results/)")
-    .option("--min-edge <SIZE>", "hide smaller edges of the graph (default: 0.5% of all that moves)", (text) =>
-      text === "0" ? 0 : parseSize(text, 1000),
+    .option(
+      "--min-edge <SIZE>",
+      "hide smaller edges of the shuffle graph (default: 0.5% of all exchanged bytes)",
+      (text) => (text === "0" ? 0 : parseSize(text, 1000)),
     )
-    .option("--time-limit <SECONDS>", "after this long, take the best layout found", positiveNumber, 20);
+    .option(
+      "--time-limit <SECONDS>",
+      "stop the search after this long, and take the best layout found",
+      positiveNumber,
+      20,
+    );
 }

@@ -7,7 +7,7 @@ import type { Engine } from "../engines/engine.ts";
 import { orUnknown } from "../report/figures.ts";
 import { wantedFor } from "./advise-engine.ts";
 import type { AdviseOptions } from "./advise-options.ts";
-import { placesText } from "./ask-for-clusters.ts";
+import { databasesText } from "./ask-for-clusters.ts";
 import { confirm } from "./confirm.ts";
 import type { Context } from "./context.ts";
 import { serverAccess } from "./server-access.ts";
@@ -37,7 +37,7 @@ export function usersCluster(context: Context, engine: Engine, options: AdviseOp
       if (options.url === undefined) return;
       const bytes = tables.reduce((sum, { storedBytes }) => sum + storedBytes, 0);
       await ask(
-        `To ask your cluster's optimiser, the advisor will copy up to ${plural(tables.length, "table")} twice, about ${formatBytes(2 * bytes)} in all, into ${placesText(2, room.inSchemas)}. They are dropped afterwards. --no-what-if leaves this out.`,
+        `To ask your cluster's optimiser, the advisor will copy up to ${plural(tables.length, "table")} twice, about ${formatBytes(2 * bytes)} in all, into ${databasesText(2, room.inSchemas)}. They are dropped afterwards. --no-what-if leaves this out.`,
         "Copy the tables there?",
       );
     },

@@ -13,7 +13,7 @@ export const freeSpace = ({ freeDiskBytes }: Target["room"]): string =>
 
 export const afterwards = (keep = false): string => `They are ${keep ? "kept" : "dropped"} afterwards.`;
 
-export const placesText = (count: number, inSchemas = false): string =>
+export const databasesText = (count: number, inSchemas = false): string =>
   inSchemas
     ? `${plural(count, "schema")} named layoutbench_… (inside your own database)`
     : `${plural(count, "database")} named layoutbench_…`;
@@ -26,8 +26,8 @@ export async function askForClusters(
   options: RunOptions,
   progress: Progress,
 ) {
-  const theirs = targets.filter(({ request }) => request.url);
-  for (const target of theirs) {
+  const userClusters = targets.filter(({ request }) => request.url);
+  for (const target of userClusters) {
     for (const { scenario, dataset } of plans) {
       const { stored, unsized } = spaceNeeded(scenario.layouts, dataset, target);
       const size =
@@ -35,15 +35,15 @@ export async function askForClusters(
           ? `up to about ${formatBytes(stored)}`
           : `an unknown amount of space, as the server has no size for ${formatList(unsized)}`;
       const copy = isOnServer(dataset) ? 1 : 0;
-      const made = placesText(scenario.layouts.length + copy, isOnServer(dataset) && target.room.inSchemas);
+      const made = databasesText(scenario.layouts.length + copy, isOnServer(dataset) && target.room.inSchemas);
       progress.notice(
         `On ${target.label}, ${scenario.name} will create ${made} that take ${size} (${freeSpace(target.room)}), and a small one to warm up. ${afterwards(options.keep)}`,
       );
       if (copy)
         progress.notice(
-          `One is a passing copy of ${dataset.identity.description}. The source is scanned in full, and only read.`,
+          `One of them is a temporary copy of ${dataset.identity.description}. The source is scanned in full, but never changed.`,
         );
     }
   }
-  if (theirs.length > 0) await confirm(context, "Load the data and run the queries there?", options.yes);
+  if (userClusters.length > 0) await confirm(context, "Load the data and run the queries there?", options.yes);
 }

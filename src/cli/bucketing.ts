@@ -2,7 +2,7 @@ import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
 import type { Bucketing } from "../engines/engine.ts";
 
-/** What `--engine` says of buckets. */
+/** The bucket hash and rule of the engine that `--engine` names. */
 export async function bucketingOf(text: string): Promise<Bucketing & { engine: string }> {
   const { parseEngine } = await import("../engines/choose-engine.ts");
   const { ENGINES } = await import("../engines/registry.ts");

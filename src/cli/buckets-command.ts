@@ -57,13 +57,14 @@ async function bucketsAction(context: Context, options: BucketsOptions): Promise
   const { bucketsText } = await import("../buckets/buckets-text.ts");
   const { compression, disks, nodes, distinct, targetSize } = options;
   const targetBytes = targetSize && parseSize(targetSize.join(" "));
-  const question = { tables: tablesOf(options), compression, targetBytes, disks, nodes, distinct };
-  const advice = adviseBuckets(await ruleOf(options), question, options.buckets);
+  const request = { tables: tablesOf(options), compression, targetBytes, disks, nodes, distinct };
+  const advice = adviseBuckets(await ruleOf(options), request, options.buckets);
   printResult(context, options, advice, () => bucketsText(advice));
 }
 
 function compressionRatio(text: string): number {
-  if (positiveNumber(text) < 1) throw new InvalidArgumentError("Give raw size over stored size, 1 or more, such as 3.");
+  if (positiveNumber(text) < 1)
+    throw new InvalidArgumentError("Give the raw size divided by the stored size: 1 or more, such as 3.");
   return Number(text);
 }
 
@@ -76,14 +77,17 @@ export function bucketsCommand(context: Context): Command {
   ];
   return buckets
     .addOption(new Option("--rule <RULE>", "the method (default: the engine's)").choices(BUCKET_RULES))
-    .option("--engine <NAME>", "whose rule to use")
-    .option("--raw-size <SIZE...>", "each table's size as text, such as 38.1GB; several tables share one count")
+    .option("--engine <NAME>", "use this engine's rule")
+    .option(
+      "--raw-size <SIZE...>",
+      "each table's size as uncompressed text, such as 38.1GB; several tables share one count",
+    )
     .option("--partitions <N...>", "each table's partitions (default: 1)", addPartitions)
-    .option("--compression <RATIO>", "raw size over stored size", compressionRatio, 3)
+    .option("--compression <RATIO>", "raw size divided by stored size", compressionRatio, 3)
     .option("--target-size <SIZE...>", "stored size of a bucket (default: 50MB for argodb, 1GB for starrocks)")
     .option("--disks <N>", "data disks in the cluster, for argodb", wholeNumber(1, MAX_MACHINES))
     .option("--nodes <N>", "data nodes in the cluster", wholeNumber(1, MAX_MACHINES))
     .option("--distinct <N>", "distinct values of the key", wholeNumber(1, Number.MAX_SAFE_INTEGER))
-    .option("--buckets <N>", "a count of your own to set beside the rule's", wholeNumber(1, MAX_BUCKETS))
+    .option("--buckets <N>", "your own bucket count, to compare with the rule's", wholeNumber(1, MAX_BUCKETS))
     .action((options) => bucketsAction(context, options));
 }

@@ -47,7 +47,7 @@ function line({ kind, name, ageHours, reason }: Item): string {
 }
 
 /** Removes each leftover that has no reason to stay, and prints what became of all. */
-async function sweep(context: Context, options: CleanOptions, leftovers: Leftover[], notes: string[] = []) {
+async function removeLeftovers(context: Context, options: CleanOptions, leftovers: Leftover[], notes: string[] = []) {
   const result: Record<"removed" | "left" | "failed", Item[]> = { removed: [], left: [], failed: [] };
   for (const { remove, ...item } of leftovers) {
     context.signal.throwIfAborted();
@@ -73,7 +73,7 @@ async function sweep(context: Context, options: CleanOptions, leftovers: Leftove
 function reasonToStay({ owner, kept }: Pick<Resource, "owner" | "kept">, options: CleanOptions): string | undefined {
   if (owner === "alive") return "its run is still going";
   if (owner === "unknown") return "it was not made by this user on this machine";
-  return kept && !options.kept ? "it was kept on purpose; --kept removes it" : undefined;
+  return kept && !options.kept ? "it was left running by --keep; --kept removes it" : undefined;
 }
 
 function copiesOfData(cache: string, runIsGoing: boolean, options: CleanOptions): Leftover[] {
@@ -99,7 +99,7 @@ async function cleanMachine(context: Context, options: CleanOptions): Promise<vo
     reason: reasonToStay(state, options),
   }));
   const runIsGoing = folders.some(({ owner }) => owner === "alive");
-  await sweep(
+  await removeLeftovers(
     context,
     options,
     [...leftovers, ...copiesOfData(cacheFolder(context.env), runIsGoing, options)],
@@ -135,13 +135,13 @@ async function cleanCluster(context: Context, options: CleanOptions, url: string
       const kind = cluster.schemas?.includes(name) ? "schema" : "database";
       return [{ kind, name, ageHours, reason, remove: () => cluster.drop(name) }];
     });
-    const doomed = leftovers.filter(({ reason }) => !reason);
-    if (doomed.length > 0) {
-      context.stderr.write(`${bullets("To be dropped", doomed.map(line)).join("\n").trim()}\n`);
-      const counts = [...groupBy(doomed, ({ kind }) => kind)].map(([kind, alike]) => plural(alike.length, kind));
-      await confirm(context, `Drop ${formatList(counts)} for good?`, options.yes);
+    const toDrop = leftovers.filter(({ reason }) => !reason);
+    if (toDrop.length > 0) {
+      context.stderr.write(`${bullets("To be dropped", toDrop.map(line)).join("\n").trim()}\n`);
+      const counts = [...groupBy(toDrop, ({ kind }) => kind)].map(([kind, alike]) => plural(alike.length, kind));
+      await confirm(context, `Drop ${formatList(counts)} permanently?`, options.yes);
     }
-    await sweep(context, options, leftovers);
+    await removeLeftovers(context, options, leftovers);
   } finally {
     await cluster.close();
   }

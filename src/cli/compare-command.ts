@@ -74,7 +74,7 @@ export function compareCommand(context: Context): Command {
       "exit with 1 on a slowdown, more shuffle, a broken query or a partial run, and with 3 if undecided",
     )
     .addOption(thresholdOption())
-    .option("--calibrate <RUN...>", "two or more identical runs, to measure the noise between runs on")
+    .option("--calibrate <RUN...>", "two or more identical runs, from which to measure the noise between runs")
     .option("--old-engine <ID>", "only this engine of OLD")
     .option("--new-engine <ID>", "only this engine of NEW")
     .addOption(new Option("--markdown", "print Markdown, as for a pull request").conflicts("json"))

@@ -40,16 +40,23 @@ export function extractCommand(context: Context): Command {
     .option("--keep", "leave the server and the loaded tables, and print how to connect")
     .option("--rows <N>", "enrolments to generate", wholeNumber(MIN_ROWS, MAX_ROWS), DEFAULT_DATA.rows)
     .addOption(
-      new Option("--scale <S>", "the same as a multiple of the default").argParser(positiveNumber).conflicts("rows"),
+      new Option("--scale <S>", "the row count, as a multiple of the default")
+        .argParser(positiveNumber)
+        .conflicts("rows"),
     )
     .option("--workers <N>", "workers, each with one connection", wholeNumber(1, 64), workers)
     .option("--batch <N>", "the most rows that one statement fetches", wholeNumber(1, 100_000), batchSize)
-    .option("--task-size <N>", "ids in a fixed task, and a dynamic one's starting size", wholeNumber(1, 1e9), taskSize)
+    .option(
+      "--task-size <N>",
+      "ids per task; a strategy with dynamic tasks starts at this size",
+      wholeNumber(1, 1e9),
+      taskSize,
+    )
     .option("--strategy <NAME>", "only this strategy and the plain SELECT; repeatable", repeatable)
     .option("--group <NAME>", "only this group; repeatable", repeatable)
     .option(
       "--rounds <N>",
-      "timed rounds; 0 gives answers and counts alone",
+      "timed rounds; 0 only checks answers and counts the work",
       wholeNumber(0, MAX_ROUNDS),
       DEFAULT_ROUNDS,
     )

@@ -10,7 +10,7 @@ import { type Context, printResult } from "./context.ts";
 import { command } from "./options.ts";
 
 const MAX_BYTES = EVIDENCE_LIMITS.bytes;
-const TOO_BIG = `it is over the limit of ${formatBytes(MAX_BYTES)}, packed or unpacked. Give one query's plan or profile`;
+const TOO_BIG = `it is over the limit of ${formatBytes(MAX_BYTES)}, compressed or not. Give one query's plan or profile`;
 const CAUSES: Record<string, string> = {
   ENOENT: "there is no such file. Check the path",
   EISDIR: "it is a folder. Name a file in it",

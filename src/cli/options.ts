@@ -25,7 +25,7 @@ export const DEFAULT_SEED = 42;
 export const scaleOption = () =>
   new Option("--scale <S>", "data size; 1 is 2.9 million sales rows").argParser(positiveNumber).default(1);
 export const seedOption = (variants = "layouts") =>
-  new Option("--seed <N>", `seeds the data and the order of ${variants}`)
+  new Option("--seed <N>", `random seed for the data and for the order of ${variants}`)
     .argParser(wholeNumber(0, 2 ** 31 - 1))
     .default(DEFAULT_SEED);
 export const nodesOption = (description: string) =>
@@ -37,15 +37,16 @@ export const encodingOption = (description: string) =>
   new Option("--encoding <NAME>", description).choices(["utf-8", "utf-16", "latin-1"]);
 
 export const imageOption = (example: string) =>
-  new Option("--image <[ROLE=]IMAGE>", `in place of an official image, such as ${example}; repeatable`).argParser(
-    repeatable,
-  );
+  new Option(
+    "--image <[ROLE=]IMAGE>",
+    `use this in place of an official image, such as ${example}; repeatable`,
+  ).argParser(repeatable);
 export const timeoutOption = (what: string) =>
   new Option("--timeout <SECONDS>", `cancel ${what} after this long`).argParser(positiveNumber).default(600);
 export const outOption = () => new Option("--out <DIR>", "the run folder (default: a new one under results/)");
 
 export function skewOption(): Option {
-  return new Option("--skew <KEY=SHARE>", "one hot customer or item takes this share of the lines").argParser(
+  return new Option("--skew <KEY=SHARE>", "give one hot customer or item this share of the sales rows").argParser(
     (text, earlier: RetailSpec["skew"]) => {
       const [, key, share] = text.match(/^(customer|item)[=:]\s*(\d*\.?\d+)$/) ?? [];
       if (!key) throw new InvalidArgumentError("Write customer=0.3 or item=0.05.");
@@ -59,15 +60,17 @@ export const timeoutMs = (seconds: number): number => Math.min(seconds * 1000, 2
 
 /** Options as arguments. URLs and image names may hold a host, so they stand as placeholders. */
 export function storedFlags(values: Record<string, string | number | boolean | string[] | undefined>): string[] {
-  const placeholder = (name: string, value: string) =>
-    name === "url" ? "URL" : name === "image" ? value.replace(/^(\w+=)?.*/s, "$1IMAGE") : value;
+  function placeholder(name: string, value: string): string {
+    if (name === "url") return "URL";
+    return name === "image" ? value.replace(/^(\w+=)?.*/s, "$1IMAGE") : value;
+  }
   return Object.entries(values).flatMap(([name, given]) => {
     if (typeof given === "boolean") return given ? `--${name}` : [];
     return [given ?? []].flat().flatMap((value) => [`--${name}`, placeholder(name, String(value))]);
   });
 }
 
-/** A command with what all have: an example in its help, and `--json`. */
+/** A command with what every command has: an example in its help, and `--json`. */
 export function command(name: string, description: string, example: string): Command {
   return new Command(name)
     .description(description)

@@ -76,11 +76,11 @@ function tooFewRounds(scenario: Scenario, targets: Target[], rounds: number, int
     { what: "between the engines", least: interleaved ? fewestRounds(most * queries, ALPHA) : 0 },
     { what: "in the ranking", least: most > 1 && queries > 1 ? fewestRoundsToRank(most, queries) : 0 },
   ];
-  const unmet = needs.find(({ least }) => rounds < least);
-  if (rounds === 0 || !unmet) return [];
+  const tooFew = needs.find(({ least }) => rounds < least);
+  if (rounds === 0 || !tooFew) return [];
   const enough = Math.max(...needs.map(({ least }) => least));
   return [
-    `With ${plural(rounds, "round")} no difference can be shown ${unmet.what} of ${scenario.name}. Give --rounds ${enough} or more, or leave it out.`,
+    `With ${plural(rounds, "round")} no difference can be shown ${tooFew.what} of ${scenario.name}. Give --rounds ${enough} or more, or leave it out.`,
   ];
 }
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { fileName } from "../record/run-folder.ts";
 
-/** Git ignores what is new in it. */
+/** Git ignores the dated folders in it. */
 export const RESULTS_FOLDER = "results";
 
 export function datedFolder(name: string): string {

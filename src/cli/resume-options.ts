@@ -14,7 +14,7 @@ const notStored = (options: Partial<RunOptions>) =>
     options[name as keyof typeof NOT_STORED] === undefined ? [] : flag,
   );
 
-/** What continues a run. A URL is not repeated, as it names a user and a host. */
+/** The command that continues a run. A URL is not repeated, as it names a user and a host. */
 export function resumeAdvice(scenario: string, folder: string, options: RunOptions): string {
   const flags = notStored(options);
   const again = flags.length > 0 ? ` (and the same ${formatList(flags)})` : "";
@@ -22,7 +22,7 @@ export function resumeAdvice(scenario: string, folder: string, options: RunOptio
   return `To continue: ${shellCommand(["layoutbench", "run", scenario, "--resume", folder, ...gate])}${again}`;
 }
 
-/** The scenario and options that a run began with, under what was typed now. */
+/** The scenario and options that a run began with. Options that were typed now override them. */
 export function resumeOptions(
   record: RunRecord,
   names: string[],

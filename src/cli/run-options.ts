@@ -24,10 +24,10 @@ export function runOptions(): Command {
     .argument("[SCENARIO...]", "a shipped scenario's name or a path (default: return-rate)")
     .addOption(scaleOption())
     .option("--data <DIR>", "official TPC-DS files (.dat or Parquet) in place of generated data")
-    .addOption(encodingOption("of the text files in --data (default: latin-1 for .dat, otherwise utf-8)"))
+    .addOption(encodingOption("the encoding of the text files in --data (default: latin-1 for .dat, otherwise utf-8)"))
     .option(
       "--engine <NAME[@VERSION][,SETTING=VALUE…]>",
-      "repeatable (default: the first engine that can run here)",
+      "the engine to run on; repeatable (default: the first engine that can run here)",
       repeatable,
     )
     .addOption(nodesOption("data nodes to start (default: the engine's own)"))
@@ -45,10 +45,10 @@ export function runOptions(): Command {
     .option("--query <NAME>", "only this query; repeatable", repeatable)
     .option(
       "--rounds <N>",
-      "timed rounds (default: a multiple of the layout count, at least 12); 0 gives bytes and plans alone",
+      "timed rounds (default: a multiple of the layout count, at least 12); 0 collects only bytes and plans",
       wholeNumber(0, MAX_ROUNDS),
     )
-    .option("--concurrency <N>", "also measure queries a second and tail latency under N clients", wholeNumber(1, 256))
+    .option("--concurrency <N>", "also measure QPS and tail latency with N concurrent clients", wholeNumber(1, 256))
     .option("--fail-on-regression", "exit with 1 if a later engine is worse than the first, and with 3 if undecided")
     .addOption(thresholdOption())
     .addOption(seedOption())

@@ -49,6 +49,6 @@ export function savingsCommand(context: Context): Command {
       repeatable,
     )
     .option("--advice <FILE>", "take the tables, with their old and new keys, from an advice.json")
-    .option("--csv <FILE>", "write every signature and day to this new file")
+    .option("--csv <FILE>", "write the figures of every digest and day to this new file")
     .action((before, after, options) => savingsAction(context, before, after, options));
 }

@@ -12,7 +12,9 @@ async function connect({ env, signal }: Context, wanted: Wanted, resourceGroup?:
   }
   const [target, ...others] = requestsFor(wanted, { resourceGroup, cacheFolder: cacheFolder(env), env });
   if (!target || others.length > 0) {
-    throw new InputError("Tables on a cluster are read there alone. Give one --url, and no other --engine.");
+    throw new InputError(
+      "Tables on a cluster can be benchmarked only on that cluster. Give one --url, and no other --engine.",
+    );
   }
   const { engine, request } = target;
   if (!engine.server) {

@@ -62,7 +62,7 @@ async function skewAction(context: Context, patterns: string[], options: SkewOpt
   const { engine, hash } = await bucketingOf(name);
   const progress = createProgress(context);
 
-  async function here() {
+  async function inFiles() {
     const request = { ...options, patterns, types, cacheFolder: cacheFolder(context.env) };
     const { description, key, notes, groups } = await progress.step("Open the data", (update) =>
       openSkewSource(request, { signal: context.signal, update }),
@@ -80,7 +80,7 @@ async function skewAction(context: Context, patterns: string[], options: SkewOpt
     return await progress.step("Count the key on the server", () => measureServerSkew(server, request));
   }
 
-  const { description, key, skew } = await (url === undefined ? here() : onServer(url));
+  const { description, key, skew } = await (url === undefined ? inFiles() : onServer(url));
   const result = { source: description, engine, hash: hash.name, key, buckets, ...judgeSkew(skew), ...skew };
   printResult(context, options, result, () => skewText(result));
 }
@@ -88,13 +88,13 @@ async function skewAction(context: Context, patterns: string[], options: SkewOpt
 export function skewCommand(context: Context): Command {
   return command(
     "skew",
-    "show how a key would spread over buckets, by the engine's own hash",
+    "show how a key distributes rows over buckets, using the engine's own hash",
     "examples/shop/orders.csv --key customer_id --buckets 12 --engine starrocks",
   )
     .argument("[FILE...]", "Parquet, CSV or TSV files of one table, or a glob")
-    .requiredOption("--key <A,B>", "the bucket columns, in order", repeatable)
+    .requiredOption("--key <A,B>", "the distribution columns, in order", repeatable)
     .requiredOption("--buckets <N>", "the bucket count", wholeNumber(1, MAX_BUCKETS))
-    .option("--engine <NAME>", "whose hash to use; it need not be installed (default: that of --url)")
+    .option("--engine <NAME>", "use this engine's hash; it need not be installed (default: the engine at --url)")
     .option("--type <COLUMN=TYPE>", "a column's type in your table; repeatable", addType)
     .option("--table <NAME>", "in place of files: a generated table, or with --url one of yours, as DB.TABLE")
     .option("--url <URL>", "your own cluster, which does the counting. Its password is LAYOUTBENCH_PASSWORD")

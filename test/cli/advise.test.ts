@@ -178,7 +178,7 @@ test.each([
   [["--scenario", "skew", "--skew", "item=0.05"], "--scenario and --skew do not go together"],
   [["--ddl", "a"], "--ddl needs --stats or --data"],
   [["--rounds", "0"], "--rounds needs --verify"],
-  [["--engine", "postgres"], "One postgres server moves no rows"],
+  [["--engine", "postgres"], "One postgres server has no shuffle"],
   [["--engine", "duckdb"], "Use --engine starrocks, doris"],
   [["--engine", "spark", "--verify"], "--verify needs a running engine. spark cannot run here"],
   [["--min-edge", "500"], "has no unit"],
