@@ -18,7 +18,8 @@ import { compareRuns } from "../src/compare/compare-runs.ts";
 import type { Outcome } from "../src/compare/judge-cell.ts";
 import { numbered, openRuns } from "../src/compare/open-runs.ts";
 import type { RunRecord } from "../src/record/record.ts";
-import { markdownTable } from "../src/report/markdown-text.ts";
+import { table } from "../src/report/document.ts";
+import { markdownText } from "../src/report/markdown.ts";
 import { conditions } from "../src/report/notes.ts";
 import { targetTitle } from "../src/report/run-text.ts";
 
@@ -102,11 +103,11 @@ function printTable(labels: string[], figures: string[], rows: string[][]): void
     ...labels.map((heading) => ({ heading })),
     ...figures.map((heading) => ({ heading, numeric: true })),
   ];
-  console.log(`\n${markdownTable({ title: "", columns, rows })}`);
+  console.log(`\n${markdownText(table({ title: "", columns, rows }))}`);
 }
 
 function report(folders: string[]): void {
-  const stored = openRuns(numbered(folders)).layouts;
+  const stored = openRuns(numbered(folders)).filter((run): run is NamedRun => "scenario" in run.record);
   const { cells } = calibrate(stored);
   const { record, targets } = stored[0] as NamedRun;
   console.log(

@@ -8,7 +8,6 @@ import type { RunOutput } from "../cli/run-action.ts";
 import { runCommand } from "../cli/run-command.ts";
 import { InputError } from "../common/errors.ts";
 import { suggest } from "../common/suggest.ts";
-import type { ExtractionComparison } from "../compare/compare-extractions.ts";
 import type { RunComparison } from "../compare/compare-runs.ts";
 import type { AdviseOptions, CallOptions, CompareOptions, RunOptions } from "./options.ts";
 
@@ -61,7 +60,7 @@ export async function run(scenario: string, options: RunOptions = {}): Promise<R
   return { ...output, ok };
 }
 
-export type Comparison = RunComparison | ExtractionComparison;
+export type Comparison = RunComparison;
 
 /** What changed between two run folders. `passesGate` is the verdict of `--fail-on-regression`. */
 export async function compare(oldRun: string, newRun: string, options: CompareOptions = {}): Promise<Comparison> {

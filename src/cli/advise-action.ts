@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { type Advised, advise } from "../advisor/advise.ts";
 import { type Advice, adviceOf } from "../advisor/report/advice.ts";
+import { terminalAdvice } from "../advisor/report/advice-document.ts";
 import {
   createAdviceFolder,
   DDL_FILE,
@@ -10,7 +11,6 @@ import {
   writeAdvice,
   writeFiles,
 } from "../advisor/report/advice-folder.ts";
-import { terminalAdvice } from "../advisor/report/advice-text.ts";
 import type { KnownTable } from "../advisor/tables/tables.ts";
 import { TABLE_OPTIONS } from "../advisor/trace-workload.ts";
 import { adviceDdl } from "../advisor/verification/advice-ddl.ts";

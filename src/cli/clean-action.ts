@@ -10,7 +10,8 @@ import { foldersOfCopies } from "../dataset/table-cache.ts";
 import { engineForUrl, requestFor } from "../engines/choose-engine.ts";
 import { parseDatabaseName } from "../engines/database-name.ts";
 import { ENGINES, ROW_STORES, rowStoreForUrl } from "../engines/registry.ts";
-import { bullets } from "../report/terminal.ts";
+import { list } from "../report/document.ts";
+import { terminalText } from "../report/terminal.ts";
 import { confirm } from "./confirm.ts";
 import { type Context, EXIT, printResult } from "./context.ts";
 
@@ -62,11 +63,13 @@ async function removeLeftovers(context: Context, options: CleanOptions, leftover
   printResult(context, options, { ...result, notes }, () =>
     [
       ...(result.removed.length + result.failed.length === 0 ? ["Nothing to remove."] : []),
-      ...bullets("Removed", result.removed.map(line)),
-      ...bullets("Left alone", result.left.map(line)),
-      ...bullets("Could not be removed", result.failed.map(line)),
+      terminalText(list(result.removed.map(line), "Removed")),
+      terminalText(list(result.left.map(line), "Left alone")),
+      terminalText(list(result.failed.map(line), "Could not be removed")),
       ...notes,
-    ].join("\n"),
+    ]
+      .filter(Boolean)
+      .join("\n"),
   );
 }
 
@@ -137,7 +140,7 @@ async function cleanCluster(context: Context, options: CleanOptions, url: string
     });
     const toDrop = leftovers.filter(({ reason }) => !reason);
     if (toDrop.length > 0) {
-      context.stderr.write(`${bullets("To be dropped", toDrop.map(line)).join("\n").trim()}\n`);
+      context.stderr.write(`${terminalText(list(toDrop.map(line), "To be dropped"))}\n`);
       const counts = [...groupBy(toDrop, ({ kind }) => kind)].map(([kind, alike]) => plural(alike.length, kind));
       await confirm(context, `Drop ${formatList(counts)} permanently?`, options.yes);
     }

@@ -1,7 +1,5 @@
 import { type Command, Option } from "commander";
-import type { Named } from "../compare/comparable.ts";
-import type { Gate } from "../compare/gate.ts";
-import type { Judged } from "../compare/wording.ts";
+import type { AnyRun } from "../compare/run-kind.ts";
 import { type Context, EXIT, printResult } from "./context.ts";
 import { gateExit, thresholdOption } from "./gate-options.ts";
 import { command, storedFlags } from "./options.ts";
@@ -24,45 +22,27 @@ async function compareAction(
 ): Promise<void> {
   const { numbered, openRuns } = await import("../compare/open-runs.ts");
   const { enginesForOneRun, settleRuns } = await import("../compare/settle.ts");
-  const { MARKDOWN, TERMINAL } = await import("../report/text-format.ts");
-  const { layouts, extractions } = openRuns([
+  const { compareRuns } = await import("../compare/compare-runs.ts");
+  const { comparisonSection } = await import("../compare/document.ts");
+  const { markdownText } = await import("../report/markdown.ts");
+  const { terminalText } = await import("../report/terminal.ts");
+  const runs: AnyRun[] = openRuns([
     { path: oldPath, role: "old" },
     { path: newPath, role: "new" },
     ...numbered(options.calibrate ?? []),
   ]);
-
-  function judge<Run extends Named, Comparison extends Gate & { engines: { cells: Judged[] }[] }>(
-    runs: Run[],
-    compare: (before: Run, after: Run, options: CompareOptions & { calibration?: Run[] }) => Comparison,
-    render: (comparison: Comparison, format: typeof TERMINAL) => string,
-    inOneRun?: (before: Run, after: Run, options: CompareOptions) => string[] | undefined,
-  ): void {
-    const [before, after, ...calibration] = runs as [Run, Run, ...Run[]];
-    const comparison = compare(before, after, { ...options, calibration: options.calibrate && calibration });
-    printResult(context, options, comparison, () => render(comparison, options.markdown ? MARKDOWN : TERMINAL));
-    const code = gateExit([comparison]);
-    if (options.failOnRegression) context.exitCode = code;
-    if (code !== EXIT.undecided) return;
-    // The command holds local paths, so it stays out of the output that gets posted.
-    const picks = storedFlags({ "old-engine": options.oldEngine, "new-engine": options.newEngine });
-    const engines = inOneRun?.(before, after, options);
-    const advice = settleRuns(
-      comparison,
-      { ...before, path: oldPath },
-      { ...after, path: newPath },
-      { engines, picks },
-    );
-    context.stderr.write(`${advice}\n`);
-  }
-
-  if (extractions.length > 0) {
-    const { compareExtractions } = await import("../compare/compare-extractions.ts");
-    const { renderExtractionComparison } = await import("../compare/render-extractions.ts");
-    return judge(extractions, compareExtractions, renderExtractionComparison);
-  }
-  const { compareRuns } = await import("../compare/compare-runs.ts");
-  const { renderComparison } = await import("../compare/render.ts");
-  judge(layouts, compareRuns, renderComparison, enginesForOneRun);
+  const [before, after, ...calibration] = runs as [AnyRun, AnyRun, ...AnyRun[]];
+  const comparison = compareRuns(before, after, { ...options, calibration: options.calibrate && calibration });
+  const render = options.markdown ? markdownText : terminalText;
+  printResult(context, options, comparison, () => render(comparisonSection(comparison)));
+  const code = gateExit([comparison]);
+  if (options.failOnRegression) context.exitCode = code;
+  if (code !== EXIT.undecided) return;
+  // The command holds local paths, so it stays out of the output that gets posted.
+  const picks = storedFlags({ "old-engine": options.oldEngine, "new-engine": options.newEngine });
+  const engines = enginesForOneRun(comparison, before, after, options);
+  const advice = settleRuns(comparison, { ...before, path: oldPath }, { ...after, path: newPath }, { engines, picks });
+  context.stderr.write(`${advice}\n`);
 }
 
 export function compareCommand(context: Context): Command {

@@ -10,7 +10,8 @@ async function doctorAction(context: Context, options: { nodes?: number; json?: 
   const { checkRequest, requestFor, whyUnavailable } = await import("../engines/choose-engine.ts");
   const { ENGINES, ROW_STORES } = await import("../engines/registry.ts");
   const { hardwareText } = await import("../report/run-text.ts");
-  const { bullets } = await import("../report/terminal.ts");
+  const { list } = await import("../report/document.ts");
+  const { terminalText } = await import("../report/terminal.ts");
   const { describeHardware } = await import("../run/new-record.ts");
   const { env } = context;
   const cache = { folder: cacheFolder(env), freeBytes: await freeDiskBytes(cacheFolder(env)) };
@@ -39,9 +40,9 @@ async function doctorAction(context: Context, options: { nodes?: number; json?: 
     [
       `Machine: ${hardwareText(hardware)}, Node ${hardware.node}`,
       `Cache: ${cache.folder} (${orUnknown(cache.freeBytes, formatBytes)} free)`,
-      ...bullets("Engines", engines.map(line)),
+      terminalText(list(engines.map(line), "Engines")),
       defaultEngine ? `Without --engine, a run uses ${defaultEngine}.` : "No engine can run as asked.",
-      ...bullets("Row stores, for extract", rowStores.map(line)),
+      terminalText(list(rowStores.map(line), "Row stores, for extract")),
     ].join("\n"),
   );
 }

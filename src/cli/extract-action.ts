@@ -14,12 +14,12 @@ import {
   type Server,
   storedBytes,
 } from "../extract/plan.ts";
+import { terminalExtraction } from "../extract/report/document.ts";
 import { extractionSummary } from "../extract/report/rows.ts";
-import { terminalExtraction } from "../extract/report/text.ts";
 import { writeExtractionReports } from "../extract/report/write.ts";
 import { runExtraction } from "../extract/run-extraction.ts";
 import { RunFolder } from "../record/run-folder.ts";
-import { preloadPens } from "../report/html/blocks.ts";
+import { loadChartLibraries } from "../report/html/libraries.ts";
 import { leaseRunFolder } from "../run/run-lease.ts";
 import { afterwards, freeSpace } from "./ask-for-clusters.ts";
 import { confirm } from "./confirm.ts";
@@ -98,7 +98,7 @@ export async function extractAction(context: Context, options: ExtractOptions): 
   }
   if (theirs.length > 0) await confirm(context, "Load the data and fetch it there?", options.yes);
 
-  await preloadPens();
+  await loadChartLibraries();
   const plan: ExtractionPlan = {
     spec,
     tuning: { workers, batchSize: options.batch, taskSize: options.taskSize },

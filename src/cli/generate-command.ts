@@ -23,7 +23,8 @@ function parsePart(text: string): Part {
 async function generateAction(context: Context, options: GenerateOptions): Promise<void> {
   const { generate } = await import("../../datagen/index.ts");
   const { createProgress } = await import("./progress.ts");
-  const { terminalTable } = await import("../report/terminal.ts");
+  const { table } = await import("../report/document.ts");
+  const { terminalText } = await import("../report/terminal.ts");
   const { tabulate } = await import("../report/tables.ts");
   const generated = await createProgress(context).step(`Generate scale ${options.scale}`, (update) =>
     generate({
@@ -39,14 +40,16 @@ async function generateAction(context: Context, options: GenerateOptions): Promi
     ...figures,
   }));
   printResult(context, options, { out: options.out, tables }, () =>
-    terminalTable(
-      tabulate(options.out, tables, [
-        { heading: "Table", text: ({ name }) => name },
-        { heading: "Rows", numeric: true, text: ({ rows }) => formatWhole(rows) },
-        { heading: "Files", numeric: true, text: ({ files }) => String(files) },
-        { heading: "Size", numeric: true, text: ({ bytes }) => formatBytes(bytes) },
-        { heading: "", text: ({ reused }) => (reused ? "already there" : "") },
-      ]),
+    terminalText(
+      table(
+        tabulate(options.out, tables, [
+          { heading: "Table", text: ({ name }) => name },
+          { heading: "Rows", numeric: true, text: ({ rows }) => formatWhole(rows) },
+          { heading: "Files", numeric: true, text: ({ files }) => String(files) },
+          { heading: "Size", numeric: true, text: ({ bytes }) => formatBytes(bytes) },
+          { heading: "", text: ({ reused }) => (reused ? "already there" : "") },
+        ]),
+      ),
     ),
   );
 }

@@ -5,7 +5,8 @@ import { command } from "./options.ts";
 async function listAction(context: Context, options: { json?: boolean }): Promise<void> {
   const { ENGINES, ROW_STORES } = await import("../engines/registry.ts");
   const { tabulate } = await import("../report/tables.ts");
-  const { terminalTable } = await import("../report/terminal.ts");
+  const { table } = await import("../report/document.ts");
+  const { terminalText } = await import("../report/terminal.ts");
   const { checkShape } = await import("../scenario/check-shape.ts");
   const { ScenarioFile } = await import("../scenario/scenario-file.ts");
   const { shippedScenarios } = await import("../scenario/shipped.ts");
@@ -15,16 +16,18 @@ async function listAction(context: Context, options: { json?: boolean }): Promis
   }));
   const described = ({ name, summary }: { name: string; summary: string }) => ({ name, description: summary });
   const [engines, rowStores] = [ENGINES.map(described), ROW_STORES.map(described)];
-  const table = (title: string, items: typeof engines) =>
-    terminalTable(
+  const listing = (title: string, items: typeof engines) =>
+    table(
       tabulate(title, items, [
         { heading: "Name", text: ({ name }) => name },
         { heading: "Description", text: ({ description }) => description },
       ]),
     );
   printResult(context, options, { scenarios, engines, rowStores }, () =>
-    [table("Scenarios", scenarios), table("Engines", engines), table("Row stores, for extract", rowStores)].join(
-      "\n\n",
+    terminalText(
+      listing("Scenarios", scenarios),
+      listing("Engines", engines),
+      listing("Row stores, for extract", rowStores),
     ),
   );
 }

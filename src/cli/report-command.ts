@@ -10,13 +10,13 @@ async function reportAction(context: Context, path: string, options: { json?: bo
   checkWritable(folder.path);
   if (isExtraction(record)) {
     const { extractionSummary } = await import("../extract/report/rows.ts");
-    const { terminalExtraction } = await import("../extract/report/text.ts");
+    const { terminalExtraction } = await import("../extract/report/document.ts");
     const { writeExtractionReports } = await import("../extract/report/write.ts");
     const analysis = await writeExtractionReports(folder, record);
     return printResult(context, options, extractionSummary(analysis), () => terminalExtraction(analysis));
   }
   const { runSummary } = await import("../report/result-rows.ts");
-  const { terminalReport } = await import("../report/terminal-report.ts");
+  const { terminalReport } = await import("../report/run/run-document.ts");
   const { writeReports } = await import("../report/write-reports.ts");
   const analysis = await writeReports(folder);
   printResult(context, options, runSummary(analysis), () => terminalReport(analysis));

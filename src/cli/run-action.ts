@@ -10,9 +10,9 @@ import { isOnServer } from "../dataset/dataset.ts";
 import { chooseTargets } from "../engines/choose-engine.ts";
 import type { RunRecord } from "../record/record.ts";
 import { fileName, isExtraction, RunFolder } from "../record/run-folder.ts";
-import { preloadPens } from "../report/html/blocks.ts";
+import { loadChartLibraries } from "../report/html/libraries.ts";
 import { runSummary } from "../report/result-rows.ts";
-import { terminalReport } from "../report/terminal-report.ts";
+import { terminalReport } from "../report/run/run-document.ts";
 import { writeReports } from "../report/write-reports.ts";
 import { ControlWorkload } from "../run/control.ts";
 import { checkResumable } from "../run/resume.ts";
@@ -110,7 +110,7 @@ export async function performRuns(
   }
   access.close();
 
-  await preloadPens();
+  await loadChartLibraries();
   for (const [index, plan] of plans.entries()) {
     if (signal.aborted) break;
     const folder = resumed ?? RunFolder.create(folderFor(plan, options.out, plans.length > 1));

@@ -1,20 +1,13 @@
-import { cellsOf } from "../analysis/analyse-run.ts";
-import { DEFAULT_NOISE, type NoiseModel } from "../analysis/between-engines.ts";
-import { controlTime } from "../analysis/machine-speed.ts";
+import type { NoiseModel } from "../analysis/between-engines.ts";
 import { ALPHA, locate, mean, normalQuantile, tQuantile } from "../analysis/statistics.ts";
 import { InputError } from "../common/errors.ts";
 import { formatList, plural } from "../common/format.ts";
-import { isSameRun, type Named, type NamedRun, namesakes, refuseIfAny, workDifferences } from "./comparable.ts";
-import {
-  changeText,
-  defaultChanges,
-  engineChanges,
-  hardwareDifference,
-  layoutChanges,
-  oneSided,
-  settingChanges,
-} from "./conditions.ts";
+import { groupBy } from "../common/group-by.ts";
+import { isSameRun, type Named, refuseIfAny } from "./comparable.ts";
+import { changeText, hardwareDifference } from "./conditions.ts";
+import { kindOf } from "./kinds/index.ts";
 import { engineIds, pairEngines } from "./pair-engines.ts";
+import { type AnyRun, cellKey } from "./run-kind.ts";
 
 /** The standard deviation of a cell's log time from run to run that a comparison allows for. */
 export type Allowance = NoiseModel | Calibration;
@@ -31,32 +24,27 @@ export interface Calibration {
   cells: number;
 }
 
-/** All but the work itself in which two runs differ. */
-export function setUpDifferences(first: NamedRun, other: NamedRun): string[] {
+/** Everything in which two runs of one kind differ. */
+export function runDifferences(first: AnyRun, other: AnyRun): string[] {
+  const kind = kindOf(first);
+  const work = kind.workDifferences(first.record, other.record);
   const [a, b] = [first, other].map((run) => formatList(engineIds(run).sort()));
-  if (a !== b && first.targets.length + other.targets.length > 2) return [`The engines differ: ${a}; ${b}.`];
-  const changes = pairEngines(first, other).flatMap(([before, after]) => [
-    ...engineChanges(before, after),
-    ...defaultChanges(before, after),
-    ...namesakes(before.layouts, after.layouts).flatMap((layouts) => [
-      ...settingChanges(before, after, layouts),
-      ...layoutChanges(before, after, layouts[0].name),
-    ]),
-  ]);
+  if (a !== b && first.targets.length + other.targets.length > 2) return [...work, `The engines differ: ${a}; ${b}.`];
+  const changes = pairEngines(first, other).flatMap((pair) => {
+    const { changes, defaults, layouts } = kind.setUp(pair);
+    return [...changes, ...defaults, ...layouts.flatMap(({ settings, definition }) => [...settings, ...definition])];
+  });
+  const oneSided = [...kind.oneSided(first.record, other.record), ...kind.oneSided(other.record, first.record)];
   return [
+    ...work,
     ...hardwareDifference(first.record, other.record),
-    ...[...oneSided(first.record, other.record), ...oneSided(other.record, first.record)].map(
-      (item) => `Only one has the ${item}.`,
-    ),
+    ...oneSided.map((item) => `Only one has the ${item}.`),
     ...new Set(changes.map(changeText)),
   ];
 }
 
-/** Refuses all but whole, separate runs without `differences`, and returns the first. */
-export function checkRepeats<Run extends Named>(
-  runs: readonly Run[],
-  differences: (first: Run, other: Run) => string[],
-): Run {
+/** Refuses all but whole, separate runs that differ in nothing, and returns the first. */
+function checkRepeats(runs: readonly AnyRun[]): AnyRun {
   const [first] = runs;
   if (!first || runs.length < 2) throw new InputError("Calibration needs two or more identical runs. Give more.");
   for (const [index, run] of runs.entries()) {
@@ -67,7 +55,7 @@ export function checkRepeats<Run extends Named>(
     if (twin) throw new InputError(`${twin.name} and ${run.name} are one run. Calibrate on separate runs.`);
     refuseIfAny(
       `${first.name} and ${run.name} are not identical runs, so their gap is more than noise:`,
-      differences(first, run),
+      runDifferences(first, run),
       "Calibrate on repeats of one command on one machine.",
     );
   }
@@ -75,29 +63,27 @@ export function checkRepeats<Run extends Named>(
 }
 
 /** For each cell that every run timed, its times in every run. With `controlled`, they are over the control's. */
-function repeats(first: NamedRun, runs: readonly NamedRun[], controlled: boolean): number[][][] {
-  const pairs = runs.flatMap((run) => pairEngines(first, run));
-  return first.targets.flatMap((target) => {
-    const timed = pairs
-      .filter(([own]) => own.target === target.target)
-      .flatMap(([, side]) => {
-        const unit = controlled ? Math.exp(controlTime(side.target).at) : 1;
-        return cellsOf(side)
-          .filter(({ series }) => series.size > 0)
-          .map(({ layout, query, series }) => ({ layout, query, times: [...series.values()].map((ms) => ms / unit) }));
-      });
-    return cellsOf(target)
-      .map(({ layout, query }) => timed.filter((cell) => cell.layout === layout && cell.query === query))
-      .filter((cells) => cells.length === runs.length)
-      .map((cells) => cells.map(({ times }) => times));
-  });
+function repeats(first: AnyRun, runs: readonly AnyRun[], controlled: boolean): number[][][] {
+  const kind = kindOf(first);
+  const timed = runs
+    .flatMap((run) => pairEngines(first, run))
+    .flatMap(([own, side]) => {
+      const unit = controlled && kind.noise ? kind.noise.controlMs(side) : 1;
+      return kind.cells(side).map((cell) => ({
+        key: `${cellKey(cell)} ${own.target.id}`,
+        times: [...cell.times.series.values()].map((ms) => ms / unit),
+      }));
+    })
+    .filter(({ times }) => times.length > 0);
+  const inEveryRun = [...groupBy(timed, ({ key }) => key).values()].filter(({ length }) => length === runs.length);
+  return inEveryRun.map((cells) => cells.map(({ times }) => times));
 }
 
 /**
  * A two-way analysis of variance of cells by runs. What moves a whole run is seen only once a run, however many cells
  * there are, so each part is widened by Student's t for its own degrees of freedom (Banerjee's method).
  */
-export function measureNoise(repeated: number[][][], runs: readonly Named[]): Calibration {
+function measureNoise(repeated: number[][][], runs: readonly Named[]): Calibration {
   const cells = repeated.map((cell) => cell.map(locate));
   if (cells.length === 0) throw new InputError("Nothing was timed in all the runs. Calibrate on runs that went well.");
 
@@ -122,22 +108,16 @@ export function measureNoise(repeated: number[][][], runs: readonly Named[]): Ca
   };
 }
 
-export function calibrate(runs: readonly NamedRun[], controlled = false): Calibration {
-  const first = checkRepeats(runs, (a, b) => [...workDifferences(a.record, b.record), ...setUpDifferences(a, b)]);
-  return measureNoise(repeats(first, runs, controlled), runs);
+export function calibrate(runs: readonly AnyRun[], controlled = false): Calibration {
+  return measureNoise(repeats(checkRepeats(runs), runs, controlled), runs);
 }
 
-/** The allowance for judging `after`: that of `model`, or what `measure` finds in the calibration runs. */
-export function allowanceFor<Run extends Named>(
-  after: Run,
-  calibration: Run[] | undefined,
-  measure: (runs: Run[]) => Allowance,
-  model: NoiseModel = DEFAULT_NOISE,
-): Allowance {
+/** The allowance for judging `after`: that of `model`, or what the calibration runs show. */
+export function allowanceFor(after: AnyRun, calibration: readonly AnyRun[] | undefined, model: NoiseModel): Allowance {
   if (calibration?.some(({ record }) => isSameRun(record, after.record))) {
     throw new InputError(`${after.name} is being judged, so its slowdown would count as noise. Calibrate without it.`);
   }
-  return calibration ? measure(calibration) : model;
+  return calibration ? calibrate(calibration, model.source === "control") : model;
 }
 
 export const percent = (share: number): string => `${+(100 * share).toFixed(1)}%`;

@@ -1,182 +1,182 @@
-import { cellsOf } from "../analysis/analyse-run.ts";
-import { compareSides, DEFAULT_NOISE, type NoiseModel, noiseModel, type Side } from "../analysis/between-engines.ts";
-import { loadNoise } from "../analysis/identical-layouts.ts";
-import { machineShift, shareControl } from "../analysis/machine-speed.ts";
+import { type CellChange, DEFAULT_NOISE, type NoiseModel } from "../analysis/between-engines.ts";
+import type { CellTimes } from "../analysis/timed-cells.ts";
 import { noiseFloor, withMachineError } from "../analysis/unpaired.ts";
 import { type Comparison, THRESHOLD } from "../analysis/verdict.ts";
 import { InputError } from "../common/errors.ts";
-import { type JoinStrategy, operatorsOf } from "../engines/facts.ts";
-import type { Status } from "../record/record.ts";
-import { targetName } from "../report/run-text.ts";
-import { allowanceFor, calibrate } from "./calibrate.ts";
-import { isSameRun, type NamedRun, namesakes, refuseIfAny, workDifferences } from "./comparable.ts";
-import { type Change, defaultChanges, engineChanges, layoutChanges, oneSided, settingChanges } from "./conditions.ts";
+import { allowanceFor } from "./calibrate.ts";
+import { refuseIfAny } from "./comparable.ts";
 import { flagsFor } from "./flags.ts";
 import { type CompareOptions, type Gate, judgeGate } from "./gate.ts";
 import {
   isBroken,
   judgeCell,
   type Outcome,
-  type Placed,
   type Regression,
   SHUFFLE_TOLERANCE,
+  type StatedCell,
   stateOf,
 } from "./judge-cell.ts";
+import { kindOf } from "./kinds/index.ts";
 import { leftOut, pairEngines } from "./pair-engines.ts";
 import { diffPlans, type PlanDiff } from "./plan-diff.ts";
+import {
+  type AnyRun,
+  type AnySide,
+  type CellFigures,
+  cellKey,
+  type KindCell,
+  type Pair,
+  type RunKind,
+  type SetUp,
+} from "./run-kind.ts";
 
 /** One cell in one of the two runs. Unknown is null. */
-export interface Measured {
-  status: Status;
-  reason: string | null;
+export interface Measured extends Pick<CellTimes, "status" | "reason" | "medianMs">, CellFigures {
   rounds: number;
-  medianMs: number | null;
-  joins: JoinStrategy[] | null;
-  shuffleBytes: number | null;
-  coordinatorRows: number | null;
-  rowsScanned: number | null;
-  tasks: number | null;
 }
 
 export interface CellComparison {
-  layout: string;
-  query: string;
+  variant: string;
+  task: string;
+  /** The same two, under the nouns of the kind of run. */
+  layout?: string;
+  query?: string;
+  strategy?: string;
+  group?: string;
   outcome: Outcome;
   regressions: Regression[];
   /** NEW's over OLD's. Null unless both were timed. */
   time: Comparison | null;
-  /** The highest of this layout's own ratio and its twins', with or without the machine's slowdown. */
+  /** The highest ratio among physically identical layouts, with or without the machine's slowdown. */
   highestRatio: number | null;
   old: Measured;
   new: Measured;
   plan: PlanDiff | null;
 }
 
-export interface EngineComparison {
-  old: string;
-  new: string;
-  /** Whether shuffle applies to both. */
-  shuffles: boolean;
+export interface EngineComparison extends SetUp {
   /** The control workload's time in NEW over OLD, by which the cells' ratios are divided. Null when it is not used. */
   machineRatio: number | null;
-  changes: Change[];
-  defaults: Change[];
-  layouts: { name: string; definition: Change[]; settings: Change[] }[];
   cells: CellComparison[];
 }
 
 export interface RunComparison extends Gate {
+  kind: RunKind["name"];
   /** As a share. */
   shuffleTolerance: number;
-  /** The share by which one query must slow down to stand out from the noise, however many rounds it has. */
+  /** The share by which one cell must slow down to stand out from the noise, however many rounds it has. */
   leastSlowdownShown: number;
   engines: EngineComparison[];
 }
 
-function measured({ cell: { status, reason, series, medianMs, facts } }: Placed): Measured {
-  const { shuffleBytes, coordinatorRows = null, rowsScanned, tasks } = facts;
-  const joins = facts.operators.length > 0 ? operatorsOf(facts, "join").map(({ strategy }) => strategy) : null;
-  return { status, reason, rounds: series.size, medianMs, joins, shuffleBytes, coordinatorRows, rowsScanned, tasks };
+/** The cells that both engines have, and the later one's new cells that are wrong or failing. */
+function matchCells(kind: RunKind, pair: Pair<AnySide>) {
+  const stated = (side: AnySide) =>
+    kind.cells(side).map((cell): StatedCell => ({ ...cell, state: stateOf(side, cell) }));
+  const news = new Map(stated(pair[1]).map((cell) => [cellKey(cell), cell]));
+  const matched: Pair<StatedCell>[] = [];
+  for (const before of stated(pair[0])) {
+    const after = news.get(cellKey(before));
+    news.delete(cellKey(before));
+    if (!after) continue;
+    if (before.times.status === "unsupported" && after.times.status === "unsupported") continue;
+    // A cell that is only checked counts where its answer has gone wrong.
+    if (!before.onlyChecked || isBroken(after.state)) matched.push([before, after]);
+  }
+  return { pair, matched, brokenNewcomers: [...news.values()].filter(({ state }) => isBroken(state)) };
 }
 
-const placedCells = (side: Side) =>
-  cellsOf(side).map((cell) => ({ name: JSON.stringify([cell.layout, cell.query]), side, cell }));
-
-/** A layout that neither engine supports has nothing to compare. */
-const cellPairs = ([before, after]: [Side, Side]) =>
-  namesakes(placedCells(before), placedCells(after)).filter((pair) =>
-    pair.some(({ cell }) => cell.status !== "unsupported"),
-  );
-
-function brokenNewcomers([before, after]: [Side, Side]) {
-  const known = new Set(placedCells(before).map(({ name }) => name));
-  return placedCells(after)
-    .filter((each) => !known.has(each.name) && isBroken(stateOf(each)))
-    .map(({ cell }) => ({ ...cell, name: `${cell.layout} on ${cell.query}` }));
+function measured({ times: { status, reason, series, medianMs }, figures }: KindCell): Measured {
+  return { status, reason, rounds: series.size, medianMs, ...figures };
 }
 
-function compareEngine([before, after]: [Side, Side], model: NoiseModel, cells: CellComparison[]): EngineComparison {
+function cellComparison({ words }: RunKind, [before, after]: Pair<KindCell>, change: CellChange | undefined) {
+  const { variant, task } = before;
   return {
-    old: targetName(before.target),
-    new: targetName(after.target),
-    shuffles: before.target.shuffles && after.target.shuffles,
-    machineRatio: model.source === "control" ? Math.exp(machineShift(before, after).estimate) : null,
-    changes: engineChanges(before, after),
-    defaults: defaultChanges(before, after),
-    layouts: namesakes(before.layouts, after.layouts).map((layouts) => ({
-      name: layouts[0].name,
-      definition: layoutChanges(before, after, layouts[0].name),
-      settings: settingChanges(before, after, layouts),
-    })),
-    cells,
+    variant,
+    task,
+    [words.variant]: variant,
+    [words.task]: task,
+    time: change?.time ?? null,
+    highestRatio: change?.highestRatio ?? null,
+    old: measured(before),
+    new: measured(after),
+    plan: before.facts && after.facts ? diffPlans(before.facts, after.facts) : null,
   };
 }
 
-function chooseModel(pairs: [Side, Side][], calibration: NamedRun[] | undefined): NoiseModel {
-  const sharedRounds = pairs.every(
-    ([a, b]) => isSameRun(a.record, b.record) && a.record.method.interleaved && a.target.id !== b.target.id,
+const machineShiftOf = ({ noise }: RunKind, pair: Pair<AnySide>, { source }: NoiseModel) =>
+  source === "control" ? noise?.machineShift(pair) : undefined;
+
+/** As a share. */
+function leastShown(kind: RunKind, pair: Pair<AnySide>, model: NoiseModel, tests: number): number {
+  const floor = noiseFloor(withMachineError(model.runToRun, machineShiftOf(kind, pair, model)), Math.max(1, tests));
+  return Math.expm1(Math.max(floor, ...pair.map((side) => kind.noise?.loadNoise(side) ?? 0)));
+}
+
+function checkOneKind(first: AnyRun, others: readonly AnyRun[]): void {
+  const other = others.find((run) => kindOf(run) !== kindOf(first));
+  if (!other) return;
+  const [layouts, extraction] = kindOf(first).name === "layouts" ? [first, other] : [other, first];
+  throw new InputError(
+    `${extraction.name} is a run of extract and ${layouts.name} is a run of layouts, so they cannot be compared. Give runs of one kind.`,
   );
-  if (sharedRounds && calibration) {
-    throw new InputError("These engines shared their rounds, so no allowance applies. Leave out --calibrate.");
-  }
-  // Calibration must measure the noise of the same kind of figure that is then judged.
-  const calibrates = calibration?.flatMap(({ record, targets }) => targets.map(({ target }) => ({ record, target })));
-  return calibrates && !shareControl(calibrates) ? DEFAULT_NOISE : noiseModel(pairs, sharedRounds);
 }
 
-/** As a log ratio. */
-function leastShown([before, after]: [Side, Side], { source, runToRun }: NoiseModel, family: number): number {
-  const machine = source === "control" ? machineShift(before, after) : undefined;
-  const floor = noiseFloor(withMachineError(runToRun, machine), Math.max(1, family));
-  return Math.max(floor, loadNoise(cellsOf(before)), loadNoise(cellsOf(after)));
-}
-
-/** What changed from one run to another. All cells are one family, since any one of them fails the gate. */
-export function compareRuns(before: NamedRun, after: NamedRun, options: CompareOptions<NamedRun> = {}): RunComparison {
+/** What changed from one run to another of its kind. All cells are one family, since any one of them fails the gate. */
+export function compareRuns<Run extends AnyRun>(before: Run, after: Run, options: CompareOptions = {}): RunComparison {
   const { threshold = THRESHOLD, calibration } = options;
+  checkOneKind(before, [after, ...(calibration ?? [])]);
+  const kind = kindOf(before);
   const refusal = `${before.name} and ${after.name} cannot be compared:`;
-  refuseIfAny(refusal, workDifferences(before.record, after.record), "Repeat one with the other's data and queries.");
+  refuseIfAny(refusal, kind.workDifferences(before.record, after.record), kind.sameWork);
   const pairs = pairEngines(before, after, options);
-  const family = pairs.flatMap(cellPairs);
-  if (!family.some(([{ cell }]) => cell.status === "ok")) {
+  const matches = pairs.map((pair) => matchCells(kind, pair));
+  const family = matches.flatMap(({ matched }) => matched);
+  if (!family.some(([{ times }]) => times.status === "ok")) {
     throw new InputError(
-      `${before.name} timed no layout and query that ${after.name} has. Give a run of the same scenario that went well.`,
+      `${before.name} timed no ${kind.words.variant} and ${kind.words.task} that ${after.name} has. Give a run of the same work that went well.`,
     );
   }
 
-  const chosen = chooseModel(pairs, calibration);
-  const allowance = allowanceFor(after, calibration, (runs) => calibrate(runs, chosen.source === "control"), chosen);
+  const calibrationSides = calibration?.flatMap(({ record, targets }) => targets.map((each) => ({ ...each, record })));
+  const chosen = kind.noise?.model(pairs, calibrationSides) ?? DEFAULT_NOISE;
+  const allowance = allowanceFor(after, calibration, chosen);
   const model = { source: chosen.source, runToRun: allowance.runToRun };
-  const changes = compareSides(pairs, model);
-  const cells = family.map(
-    ([a, b]): CellComparison => ({
-      layout: a.cell.layout,
-      query: a.cell.query,
-      ...judgeCell(a, b, changes.get(b.cell), threshold),
-      time: changes.get(b.cell)?.time ?? null,
-      highestRatio: changes.get(b.cell)?.highestRatio ?? null,
-      old: measured(a),
-      new: measured(b),
-      plan: diffPlans(a.cell.facts, b.cell.facts),
-    }),
-  );
+  const changes = new Map(kind.compareTimes(family, model, pairs).map((change, index) => [family[index], change]));
+  const engines = matches.map(({ pair, matched }): EngineComparison => {
+    const setUp = kind.setUp(pair);
+    const machine = machineShiftOf(kind, pair, model);
+    const rules = { threshold, shuffles: setUp.shuffles, complete: after.record.state === "complete" };
+    const cells = matched.map((cell) => ({
+      ...cellComparison(kind, cell, changes.get(cell)),
+      ...judgeCell(cell, changes.get(cell), rules),
+    }));
+    return { ...setUp, machineRatio: machine ? Math.exp(machine.estimate) : null, cells };
+  });
 
-  const only = leftOut(before, after, options, oneSided);
+  const cells = engines.flatMap((engine) => engine.cells);
+  const only = leftOut(before, after, options, kind.oneSided);
   const timed = cells.filter(({ time }) => time);
+  // Layouts that are physically the same share one test.
   const tests = new Set(timed.map(({ time }) => time)).size;
+  const brokenNewcomers = matches.flatMap((match) => match.brokenNewcomers);
   return {
-    ...judgeGate(before, after, { cells, brokenNewcomers: pairs.flatMap(brokenNewcomers), lost: only.old }),
-    flags: flagsFor(before, after, pairs, { only, timed, calibration, paired: model.source === "paired" }),
+    kind: kind.name,
+    ...judgeGate(before, after, { cells, brokenNewcomers, lost: only.old }),
+    flags: flagsFor(before, after, {
+      pairs,
+      engines,
+      only,
+      timed,
+      tests,
+      calibration,
+      paired: model.source === "paired",
+    }),
     threshold,
     shuffleTolerance: SHUFFLE_TOLERANCE,
     allowance,
-    leastSlowdownShown: Math.expm1(Math.max(...pairs.map((pair) => leastShown(pair, model, tests)))),
-    engines: pairs.map((pair) =>
-      compareEngine(
-        pair,
-        model,
-        cells.filter((_, index) => family[index]?.[0].side === pair[0]),
-      ),
-    ),
+    leastSlowdownShown: Math.max(...pairs.map((pair) => leastShown(kind, pair, model, tests))),
+    engines,
   };
 }

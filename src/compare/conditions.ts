@@ -2,11 +2,10 @@ import type { LayoutAnalysis } from "../analysis/analyse-run.ts";
 import type { Side } from "../analysis/between-engines.ts";
 import { formatBytes } from "../common/format.ts";
 import type { Measurement } from "../record/measurement.ts";
-import type { RunRecord } from "../record/record.ts";
 import { hardwareText } from "../report/run-text.ts";
 import type { ScenarioTable } from "../scenario/scenario.ts";
 import { changedKeys } from "./changed-keys.ts";
-import { namesakes, onlyIn } from "./comparable.ts";
+import { namesakes } from "./comparable.ts";
 
 /** Null on a side that did not record it. */
 export interface Change {
@@ -76,9 +75,4 @@ export function layoutChanges(before: Side, after: Side, layout: string): Change
   return namesakes(tablesOf(before), tablesOf(after))
     .flatMap(([a, b]) => changes(features(a), features(b)))
     .map((change) => ({ ...change, old: change.old ?? "none", new: change.new ?? "none" }));
-}
-
-/** The layouts and queries that cannot be compared, for want of a counterpart. */
-export function oneSided({ scenario }: RunRecord, { scenario: other }: RunRecord): string[] {
-  return [...onlyIn("layout", scenario.layouts, other.layouts), ...onlyIn("query", scenario.queries, other.queries)];
 }

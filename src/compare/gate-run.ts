@@ -1,8 +1,10 @@
 import { cellsOf, type RunAnalysis } from "../analysis/analyse-run.ts";
+import { list, text } from "../report/document.ts";
 import { ratioText } from "../report/tables.ts";
-import { joinBlocks, TERMINAL } from "../report/text-format.ts";
+import { terminalText } from "../report/terminal.ts";
 import { compareRuns, type RunComparison } from "./compare-runs.ts";
-import { cellName, headline, verdictText } from "./wording.ts";
+import { cellName } from "./run-kind.ts";
+import { cellsIn, headline, verdictText } from "./wording.ts";
 
 /** Each later engine of a run against the first. Empty when nothing ran on the first, which fails the run anyway. */
 export function gateRun(analysis: RunAnalysis, threshold: number | undefined): RunComparison[] {
@@ -23,15 +25,14 @@ export function gateRun(analysis: RunAnalysis, threshold: number | undefined): R
 /** To follow the run's own report, which has the tables. */
 export function gateText(comparisons: readonly RunComparison[]): string {
   const blocks = comparisons.flatMap((comparison) => {
-    const stopped = comparison.engines
-      .flatMap(({ cells }) => cells)
+    const stopped = cellsIn(comparison)
       .filter(({ outcome }) => outcome === "regression" || outcome === "undecided")
       .map((cell) => `${cellName(cell)}: ${verdictText(cell)} ${ratioText(cell.time)}`.trimEnd());
     return [
-      TERMINAL.paragraph(`Gate on ${comparison.new} against ${comparison.old}. ${headline(comparison)}`),
-      ...TERMINAL.list("Not passed", [...comparison.failures, ...stopped]),
-      ...TERMINAL.list("Read with care", comparison.flags),
+      text(`Gate on ${comparison.new} against ${comparison.old}. ${headline(comparison)}`),
+      list([...comparison.failures, ...stopped], "Not passed"),
+      list(comparison.flags, "Read with care"),
     ];
   });
-  return `${joinBlocks(blocks)}\n`;
+  return `${terminalText(blocks)}\n\n`;
 }

@@ -1,17 +1,17 @@
-import type { CellTimes } from "../analysis/timed-cells.ts";
 import type { Allowance } from "./calibrate.ts";
 import type { Named } from "./comparable.ts";
 import { partialFlag } from "./flags.ts";
 import type { Outcome } from "./judge-cell.ts";
 import type { EnginePicks } from "./pair-engines.ts";
+import { type AnyRun, cellName, type KindCell } from "./run-kind.ts";
 
-export interface CompareOptions<Run> extends EnginePicks {
+export interface CompareOptions extends EnginePicks {
   threshold?: number;
   /** Identical runs, to measure the allowance on. */
-  calibration?: Run[];
+  calibration?: AnyRun[];
 }
 
-/** What a comparison of any kind of run begins with. */
+/** The verdict on a whole comparison. */
 export interface Gate {
   old: string;
   new: string;
@@ -30,7 +30,7 @@ export interface Gate {
 interface Findings {
   cells: readonly { outcome: Outcome }[];
   /** Cells that only the later run has, and that are wrong or failing. */
-  brokenNewcomers: readonly (Pick<CellTimes, "status" | "reason"> & { name: string })[];
+  brokenNewcomers: readonly KindCell[];
   /** What only the earlier run has. */
   lost: readonly string[];
 }
@@ -38,7 +38,7 @@ interface Findings {
 export function judgeGate(before: Named, after: Named, { cells, brokenNewcomers, lost }: Findings) {
   const failures = [
     ...partialFlag(after),
-    ...brokenNewcomers.map(({ name, status, reason }) => `${name} is new, and is ${status}. ${reason}`),
+    ...brokenNewcomers.map((cell) => `${cellName(cell)} is new, and is ${cell.times.status}. ${cell.times.reason}`),
   ];
   const worst = (["regression", "undecided"] as const).find((bad) => cells.some(({ outcome }) => outcome === bad));
   const passesGate = !worst && failures.length === 0;

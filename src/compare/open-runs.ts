@@ -1,34 +1,23 @@
 import { basename, resolve } from "node:path";
 import { analyseRun } from "../analysis/analyse-run.ts";
-import { InputError } from "../common/errors.ts";
-import { analyseExtraction } from "../extract/analyse-extraction.ts";
+import { analyseExtraction, type ExtractionAnalysis } from "../extract/analyse-extraction.ts";
 import { isExtraction, RunFolder } from "../record/run-folder.ts";
 import type { NamedRun } from "./comparable.ts";
-import type { NamedExtraction } from "./compare-extractions.ts";
 
-/**
- * Runs of one kind, so one of the lists is empty. Each is named by its folder alone, as output gets posted; by the
- * role given too, where folders share a name.
- */
-export function openRuns(given: readonly { path: string; role: string }[]) {
+export type OpenRun = NamedRun | (ExtractionAnalysis & { name: string });
+
+/** Each is named by its folder alone, as output gets posted; by the role given too, where folders share a name. */
+export function openRuns(given: readonly { path: string; role: string }[]): OpenRun[] {
   const runs = given.map(({ path, role }) => {
     const folder = RunFolder.open(path);
     return { folder, role, path: resolve(folder.path), name: basename(resolve(folder.path)) };
   });
-  const layouts: NamedRun[] = [];
-  const extractions: NamedExtraction[] = [];
-  for (const { folder, role, path, name: own } of runs) {
+  return runs.map(({ folder, role, path, name: own }) => {
     const name = runs.some((other) => other.name === own && other.path !== path) ? `${own} (${role})` : own;
     const record = folder.readAnyRecord();
-    if (isExtraction(record)) extractions.push({ ...analyseExtraction(record), name });
-    else layouts.push({ ...analyseRun(record, (cell) => folder.readEvidence(cell)), name });
-  }
-  if (layouts[0] && extractions[0]) {
-    throw new InputError(
-      `${extractions[0].name} is a run of extract and ${layouts[0].name} is a run of layouts, so they cannot be compared. Give runs of one kind.`,
-    );
-  }
-  return { layouts, extractions };
+    if (isExtraction(record)) return { ...analyseExtraction(record), name };
+    return { ...analyseRun(record, (cell) => folder.readEvidence(cell)), name };
+  });
 }
 
 export const numbered = (paths: readonly string[]) =>

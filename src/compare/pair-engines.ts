@@ -45,8 +45,6 @@ export function pairEngines<Target extends AnyTarget, Record>(
   );
 }
 
-export type AnyPair = readonly [AnyTarget, AnyTarget];
-
 /** What each run has and the other lacks. */
 export interface LeftOut {
   old: string[];

@@ -4,13 +4,10 @@ import { fewestRounds, MAX_ROUNDS, THRESHOLD } from "../analysis/verdict.ts";
 import { formatList } from "../common/format.ts";
 import { shellCommand } from "../common/shell.ts";
 import type { Measurement } from "../record/measurement.ts";
-import { type NamedRun, namesakes } from "./comparable.ts";
-import { layoutChanges } from "./conditions.ts";
-import type { Gate } from "./gate.ts";
+import type { RunComparison } from "./compare-runs.ts";
 import { type EnginePicks, pairEngines } from "./pair-engines.ts";
-import { cellsIn, type Judged } from "./wording.ts";
-
-type Undecided = Gate & { engines: { cells: Judged[] }[] };
+import type { AnyRun } from "./run-kind.ts";
+import { cellsIn } from "./wording.ts";
 
 /** A stored run, at the path that the user gave. */
 interface Stored {
@@ -48,7 +45,7 @@ function advice(how: string, command: readonly string[], line: string): string {
 }
 
 /** For engines that one run can hold. `command` starts that run, and `rounds` left the gate undecided. */
-export function settleInOneRun(gates: readonly Undecided[], command: readonly string[], rounds: number): string {
+export function settleInOneRun(gates: readonly RunComparison[], command: readonly string[], rounds: number): string {
   const cells = gates.flatMap(cellsIn);
   const estimated = cells.map(({ outcome, time }) => (outcome === "undecided" && time?.roundsNeeded) || 0);
   const enough = Math.max(2 * rounds, LEAST_ROUNDS, fewestRounds(cells.length, ALPHA), ...estimated);
@@ -57,20 +54,25 @@ export function settleInOneRun(gates: readonly Undecided[], command: readonly st
 }
 
 /** The `--engine` values that put both sides into one run, if they are two engines of ours under the same layouts. */
-export function enginesForOneRun(before: NamedRun, after: NamedRun, picks: EnginePicks): string[] | undefined {
+export function enginesForOneRun(
+  gate: RunComparison,
+  before: AnyRun,
+  after: AnyRun,
+  picks: EnginePicks,
+): string[] | undefined {
   const [pair, ...others] = pairEngines(before, after, picks);
-  if (!pair || others.length > 0) return undefined;
+  if (gate.kind !== "layouts" || !pair || others.length > 0) return undefined;
   const [a, b] = pair;
   const notOnlyByName = pair.some(
     ({ record }) => record.command.includes("--url") || record.command.includes("--image"),
   );
-  const redefined = namesakes(a.layouts, b.layouts).some(([{ name }]) => layoutChanges(a, b, name).length > 0);
+  const redefined = gate.engines.some(({ layouts }) => layouts.some(({ definition }) => definition.length > 0));
   return a.target.id === b.target.id || notOnlyByName || redefined ? undefined : [a.target.id, b.target.id];
 }
 
 /** What decides an undecided comparison. `engines` are from `enginesForOneRun`, and `picks` are options to repeat. */
 export function settleRuns(
-  gate: Undecided,
+  gate: RunComparison,
   before: Stored,
   after: Stored,
   { engines, picks }: { engines: string[] | undefined; picks: string[] },

@@ -1,34 +1,31 @@
-import { formatBytes, formatCount, formatList, plural } from "../common/format.ts";
+import { formatList, plural } from "../common/format.ts";
 import { groupBy } from "../common/group-by.ts";
-import { formatMedian, formatRatio, orUnknown, UNKNOWN } from "../report/figures.ts";
+import { formatMedian, formatRatio, UNKNOWN } from "../report/figures.ts";
+import { knownIn, metricText } from "../report/metrics.ts";
 import { ratioText, type Table, tabulate } from "../report/tables.ts";
 import { allowanceText, percent } from "./calibrate.ts";
 import type { CellComparison, EngineComparison, Measured, RunComparison } from "./compare-runs.ts";
 import { changeText } from "./conditions.ts";
-import type { Gate } from "./gate.ts";
 import { UNDECIDED_RATIO } from "./judge-cell.ts";
+import { KINDS } from "./kinds/index.ts";
+import { cellName, type RunKind } from "./run-kind.ts";
 
 /** A version may change hundreds of defaults, and a pull request's comment has a size limit. */
 const MOST_DEFAULTS = 20;
 
-export const cellName = ({ layout, query }: CellComparison): string => `${layout} on ${query}`;
 export const fromTo = (before: string, after: string): string => (before === after ? before : `${before} → ${after}`);
-export const safeRule = (threshold: number): string =>
+const safeRule = (threshold: number): string =>
   `Any other cell at ${formatRatio(Math.max(UNDECIDED_RATIO, 1 + threshold))} or more is undecided. Safe needs the whole interval under ${+(1 + threshold).toFixed(3)}.`;
 
-export type Judged = Pick<CellComparison, "outcome" | "regressions" | "time"> & { highestRatio?: number | null };
+export const cellsIn = ({ engines }: RunComparison): CellComparison[] => engines.flatMap(({ cells }) => cells);
 
-export const cellsIn = ({ engines }: { engines: { cells: Judged[] }[] }): Judged[] =>
-  engines.flatMap(({ cells }) => cells);
-
-export function headline(
-  { engines, outcome, failures, threshold }: Gate & { engines: { cells: Judged[] }[] },
-  nouns = { cell: "a layout on a query", call: "query" },
-): string {
-  const cells = cellsIn({ engines });
+export function headline(comparison: RunComparison): string {
+  const { outcome, failures, threshold } = comparison;
+  const nouns = KINDS[comparison.kind].words;
+  const cells = cellsIn(comparison);
   const count = (wanted: CellComparison["outcome"]) => cells.filter((cell) => cell.outcome === wanted).length;
   const undecided = count("undecided") > 0 ? ` ${count("undecided")} undecided,` : "";
-  const tally = `Of ${plural(cells.length, "cell")} (${nouns.cell}): ${count("regression")} regressed,${undecided} ${count("not shown safe")} not shown safe, ${count("safe")} safe.`;
+  const tally = `Of ${plural(cells.length, "cell")} (a ${nouns.variant} on a ${nouns.task}): ${count("regression")} regressed,${undecided} ${count("not shown safe")} not shown safe, ${count("safe")} safe.`;
   if (outcome === "regression") return `Regression. ${tally}`;
   if (outcome === "undecided")
     return `Undecided: a ${nouns.call} looks much slower, but noise could explain it. ${tally}`;
@@ -36,42 +33,39 @@ export function headline(
   return `${failures.length > 0 ? "Not shown safe: the new run has failures." : "No regression found, but not shown safe."} ${tally}`;
 }
 
-export function verdictText({ outcome, regressions, time, highestRatio }: Judged): string {
+export function verdictText({ outcome, regressions, time, highestRatio }: CellComparison): string {
   if (outcome === "undecided") {
     const isHigher = highestRatio && time && formatRatio(highestRatio) !== formatRatio(time.ratio);
     return isHigher ? `undecided (up to ${formatRatio(highestRatio)})` : outcome;
   }
-  const details = outcome === "regression" ? regressions : time?.verdict === "inconclusive" ? [] : [time?.verdict];
-  return details[0] ? `${outcome} (${details.join(", ")})` : outcome;
+  if (outcome === "regression") return `${outcome} (${regressions.join(", ")})`;
+  return time && time.verdict !== "inconclusive" ? `${outcome} (${time.verdict})` : outcome;
 }
 
 const joinsOf = ({ joins }: Measured): string => (joins ? joins.toSorted().join(", ") || "none" : UNKNOWN);
 
-/** One table per query, as in a run's own report. A figure that is the same in both runs stands once. */
-export function cellTables({ cells, shuffles }: EngineComparison): Table[] {
+/** One table per task, as in a run's own report. A figure that is the same in both runs stands once. */
+export function cellTables({ cells, shuffles }: EngineComparison, { words, metrics }: RunKind): Table[] {
   const both = (text: (side: Measured) => string) => (cell: CellComparison) => fromTo(text(cell.old), text(cell.new));
-  const figure = (
-    heading: string,
-    name: "shuffleBytes" | "coordinatorRows" | "rowsScanned" | "tasks",
-    format: typeof formatCount,
-  ) => ({
-    heading,
-    numeric: true,
-    text: both((side) => (cells.some(isKnown(name)) ? orUnknown(side[name], format) : "")),
-  });
-  const isKnown = (name: keyof Measured) => (cell: CellComparison) => (cell.old[name] ?? cell.new[name]) !== null;
+  const valuesOf = (side: Measured) => ({ ...side, ...side.work });
+  const applicable = metrics.filter(({ needsExchanges }) => shuffles || !needsExchanges);
+  const known = knownIn(
+    applicable,
+    cells.flatMap((cell) => [valuesOf(cell.old), valuesOf(cell.new)]),
+  );
   const median = ({ medianMs, status }: Measured) => (status === "ok" ? formatMedian(medianMs) : status);
-  return [...groupBy(cells, ({ query }) => query)].map(([query, own]) =>
-    tabulate<CellComparison>(query, own, [
-      { heading: "Layout", text: ({ layout }) => layout },
+  return [...groupBy(cells, ({ task }) => task)].map(([task, own]) =>
+    tabulate<CellComparison>(task, own, [
+      { heading: words.variant.replace(/^./, (first) => first.toUpperCase()), text: ({ variant }) => variant },
       { heading: "Median", numeric: true, text: both(median) },
       { heading: "Rounds", numeric: true, text: both(({ rounds }) => String(rounds)) },
       { heading: "Ratio (95% interval)", numeric: true, text: ({ time }) => ratioText(time) },
       { heading: "Verdict", text: verdictText },
-      ...(shuffles ? [figure("Shuffle", "shuffleBytes", formatBytes)] : []),
-      figure("Rows to coordinator", "coordinatorRows", formatCount),
-      figure("Rows scanned", "rowsScanned", formatCount),
-      figure("Tasks", "tasks", formatCount),
+      ...known.map((metric) => ({
+        heading: metric.heading,
+        numeric: true,
+        text: both((side) => metricText(metric, valuesOf(side)) || UNKNOWN),
+      })),
     ]),
   );
 }
@@ -79,7 +73,7 @@ export function cellTables({ cells, shuffles }: EngineComparison): Table[] {
 function exchangeSentences({ plan }: CellComparison): string[] {
   const named = (verb: string, exchanges: string[] = []) =>
     exchanges.length > 0 ? [`${verb}: ${exchanges.join("; ")}.`] : [];
-  return [...named("Appeared", plan?.exchangesAppeared), ...named("Went", plan?.exchangesWent)];
+  return [...named("Appeared", plan?.exchangesAppeared), ...named("Disappeared", plan?.exchangesWent)];
 }
 
 /** Per cell, what the table has no room for: why it is not timed, and what became of its joins and exchanges. */
@@ -131,7 +125,7 @@ export function unknowns({ cells, shuffles }: EngineComparison): string[] {
           (name) => cell.old[name] === null || cell.new[name] === null,
         ),
     ),
-    ...say("The plan is unknown on one side or both", ({ plan }) => !plan),
+    ...say("The plan is unknown on one side or both", ({ plan, old }) => !plan && old.joins !== undefined),
   ];
 }
 
@@ -143,18 +137,23 @@ function machineText({ new: name, machineRatio }: EngineComparison): string[] {
 }
 
 export function method({
+  kind,
   engines,
   allowance,
   leastSlowdownShown,
   threshold,
   shuffleTolerance,
 }: RunComparison): string[] {
+  const { call } = KINDS[kind].words;
+  const moreShuffle = engines.some(({ shuffles }) => shuffles)
+    ? ` over ${percent(shuffleTolerance)} more shuffle bytes or rows to a coordinator,`
+    : "";
   return [
     ...engines.flatMap(machineText),
     allowanceText(allowance),
     ...(leastSlowdownShown > threshold
-      ? [`Here, a query that alone slows by under ${percent(leastSlowdownShown)} cannot be told from noise.`]
+      ? [`Here, a ${call} that alone slows by under ${percent(leastSlowdownShown)} cannot be told from noise.`]
       : []),
-    `Ratios are new time over old. A regression is a slowdown beyond noise and ${percent(threshold)}, over ${percent(shuffleTolerance)} more shuffle bytes or rows to a coordinator, or a query that is newly wrong, failing or untimed. ${safeRule(threshold)}`,
+    `Ratios are new time over old. A regression is a slowdown beyond noise and ${percent(threshold)},${moreShuffle} or a ${call} that is newly wrong, failing or untimed. ${safeRule(threshold)}`,
   ];
 }

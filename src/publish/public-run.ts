@@ -1,28 +1,47 @@
 import { resolve } from "node:path";
-import type { RunAnalysis } from "../analysis/analyse-run.ts";
 import { digest } from "../common/digest.ts";
 import type { Scrub } from "../common/scrub.ts";
 import type { Measurement } from "../record/measurement.ts";
-import type { RunRecord } from "../record/record.ts";
 import type { AnyRecord, RunFolder } from "../record/run-folder.ts";
-import { figuresOnly } from "../report/html/figures-only.ts";
-import { htmlReport } from "../report/html/html-report.ts";
-import { analyseFolder } from "../report/write-reports.ts";
+import type { Document } from "../report/document.ts";
+import type { ResultRow } from "../report/result-rows.ts";
+import type { Table } from "../report/tables.ts";
+import type { RunFacets } from "./filters.ts";
 import { publicText } from "./private-text.ts";
 
-/** A run with nothing private left in `analysis` or in its report. Pages are made from these alone. */
+/** A run's result in brief, for a README and for the site's index. */
+export interface Summary {
+  title: string;
+  /** Added to the title on the index, where one scenario has many runs. */
+  subtitle: string;
+  conclusion: string;
+  table: Table;
+  /** How to read the table, its conditions, and what would mislead a reader who sees only the table. */
+  footnote: string[];
+  /** Every note of the full report. */
+  notes: string[];
+  facets: RunFacets[];
+}
+
+/** A run of any kind with nothing private left in it. Pages are made from these alone. */
 export interface PublicRun {
   /** Its folder on the site, which owes nothing to the name of the run's own. */
   id: string;
-  analysis: RunAnalysis;
+  scenario: string;
+  scale: number | null;
+  record: Measurement;
   /** False when it is published as figures only. */
   details: boolean;
-  report(): Promise<string>;
   scrub: Scrub;
-  /** Whether the scenario or the command line changed a setting of the engine. */
-  tuned: boolean;
-  /** Never shown: equal for queries, layouts and targets that are the same, in the order of the record. */
-  identity: { queries: string[]; layouts: string[]; targets: string[] };
+  summaries(): Summary[];
+  report(): Document;
+  /** Runs whose rows have the same columns share a file. A row that is copied out of it takes its conditions along. */
+  csv: { file: string; title: string; rows(): ResultRow[] };
+}
+
+export interface PublicOptions {
+  details?: boolean;
+  privateText: ReadonlyMap<string, string>;
 }
 
 /** Fields that hold one of our own codes, or a file to be read, which a user named `ok` must not change. */
@@ -44,37 +63,6 @@ export function scrubAll(value: unknown, scrub: Scrub, openKeys = false): unknow
   );
 }
 
-/** Names tie the parts of a run together, so two that scrub to the same text are numbered. */
-function keepingNamesApart({ scenario, targets }: RunRecord, scrub: Scrub): Scrub {
-  const names = [...scenario.layouts, ...scenario.queries].map(({ name }) => name).concat(targets.map(({ id }) => id));
-  const known = new Map<string, string>();
-  for (const name of new Set(names)) {
-    const clean = scrub(name);
-    known.set(name, [...known.values()].includes(clean) ? `${clean} (${known.size + 1})` : clean);
-  }
-  return (text) => {
-    if (!known.has(text)) known.set(text, scrub(text));
-    return known.get(text) ?? "";
-  };
-}
-
-function identityOf({ scenario, dataset, hardware, targets }: RunRecord): PublicRun["identity"] {
-  const machine = [hardware.cpu, hardware.cores, hardware.memoryBytes, hardware.os];
-  return {
-    queries: scenario.queries.map(({ sql, parameters, variants }) => digest([sql, parameters, variants])),
-    layouts: scenario.layouts.map(({ tables, settings }) => digest([tables, settings])),
-    targets: targets.map(({ engine, topology, nodes, settings }) =>
-      digest([dataset.fingerprint, machine, engine, topology, nodes, settings]),
-    ),
-  };
-}
-
-function isTuned({ scenario, targets }: RunRecord): boolean {
-  return targets
-    .flatMap(({ engine, settings }) => [settings, ...scenario.layouts.map((layout) => layout.settings[engine] ?? {})])
-    .some((settings) => Object.keys(settings).length > 0);
-}
-
 export const scrubberFor = (folder: RunFolder, record: AnyRecord, privateText: ReadonlyMap<string, string>): Scrub =>
   publicText(record, new Map([...privateText, [resolve(folder.path), "<run>"]]));
 
@@ -83,26 +71,3 @@ export const publicReader = (folder: RunFolder, scrub: Scrub) => (file: string) 
 
 export const measuredDigest = ({ startedAt, targets, cells }: Measurement): string =>
   digest([startedAt, targets.map(({ version }) => version), cells.map(({ status, samples }) => [status, samples])]);
-
-/** The run is judged first and cleaned after, so that cleaning can change no figure. */
-export function publicRun(
-  folder: RunFolder,
-  options: { details?: boolean; privateText: ReadonlyMap<string, string> },
-): PublicRun {
-  const stored = analyseFolder(folder);
-  const { record } = stored;
-  const details = record.dataset.synthetic || options.details === true;
-  const scrub = scrubberFor(folder, record, options.privateText);
-  const clean = scrubAll(stored, keepingNamesApart(record, scrub)) as RunAnalysis;
-  const words = clean.record.scenario.name.toLowerCase().match(/[a-z\d]+/g) ?? ["run"];
-  const read = publicReader(folder, scrub);
-  return {
-    id: `${words.join("-").slice(0, 40)}-${measuredDigest(record)}`,
-    analysis: details ? clean : figuresOnly(clean),
-    details,
-    report: () => htmlReport(clean, { read, details }),
-    scrub,
-    tuned: isTuned(record),
-    identity: identityOf(record),
-  };
-}

@@ -1,11 +1,12 @@
 import { dirname } from "node:path";
 import { checkWritable } from "../common/output.ts";
 import { isExtraction, RunFolder } from "../record/run-folder.ts";
-import { extractionMarkdown, type PublicExtraction, publicExtraction } from "./extractions.ts";
+import { publicExtraction } from "./extraction-run.ts";
+import { publicLayoutRun } from "./layout-run.ts";
 import { blockChange } from "./marked-block.ts";
 import { type Change, siteChange } from "./own-files.ts";
 import { publisherText } from "./private-text.ts";
-import { type PublicRun, publicRun } from "./public-run.ts";
+import type { PublicOptions, PublicRun } from "./public-run.ts";
 import { readmeSection, reportLink } from "./readme-block.ts";
 import { siteFiles } from "./site.ts";
 
@@ -25,7 +26,10 @@ export interface Published {
   notices: string[];
 }
 
-const isLayoutRun = (run: PublicRun | PublicExtraction): run is PublicRun => !isExtraction(run.analysis.record);
+function publicRun(folder: RunFolder, options: PublicOptions): PublicRun {
+  const record = folder.readAnyRecord();
+  return isExtraction(record) ? publicExtraction(folder, record, options) : publicLayoutRun(folder, record, options);
+}
 
 /** Every refusal comes before the first write. */
 export async function publish(paths: readonly string[], request: PublishRequest): Promise<Published> {
@@ -35,13 +39,7 @@ export async function publish(paths: readonly string[], request: PublishRequest)
   const privateText = publisherText(request.cacheFolder);
   const sources = paths
     .map((path) => RunFolder.open(path))
-    .map((folder) => {
-      const record = folder.readAnyRecord();
-      const run = isExtraction(record)
-        ? publicExtraction(folder, record, privateText)
-        : publicRun(folder, { details, privateText });
-      return { path: folder.path, run };
-    })
+    .map((folder) => ({ path: folder.path, run: publicRun(folder, { details, privateText }) }))
     .filter(({ run }, index, all) => all.findIndex((other) => other.run.id === run.id) === index);
   const runs = sources.map(({ run }) => run);
   const notices = sources
@@ -49,27 +47,20 @@ export async function publish(paths: readonly string[], request: PublishRequest)
     .map(({ path }) => `${path} ran on your own data, so only its figures are published. --details adds the rest.`);
 
   const changes: [path: string, change: Change][] = [];
-  const extractions = runs.flatMap((run) => (isLayoutRun(run) ? [] : run));
-  if (out) changes.push([out, siteChange(out, await siteFiles(runs.filter(isLayoutRun), extractions))]);
+  if (out) changes.push([out, siteChange(out, await siteFiles(runs))]);
   if (readme) {
     const block = () =>
       sources.map(({ path, run }) => {
         const link = reportLink(readme, path, run);
         if ("whyNot" in link) notices.push(`The report of ${path} is not linked, as ${link.whyNot}.`);
-        const href = "href" in link ? link.href : undefined;
-        return isLayoutRun(run) ? readmeSection(run, href) : extractionMarkdown(run, href);
+        return readmeSection(run, "href" in link ? link.href : undefined);
       });
     changes.push([readme, blockChange(readme, () => block().join("\n\n"))]);
   }
   if (!request.check) for (const [, change] of changes) change.apply();
 
   return {
-    runs: runs.map(({ id, details, analysis: { record } }) => ({
-      id,
-      scenario: isExtraction(record) ? "extract" : record.scenario.name,
-      state: record.state,
-      details,
-    })),
+    runs: runs.map(({ id, scenario, record, details }) => ({ id, scenario, state: record.state, details })),
     outputs: changes.map(([path, { stale }]) => ({ path, stale })),
     notices,
   };

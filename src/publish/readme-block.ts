@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
-import { escapeMarkdown, markdownTable } from "../report/markdown-text.ts";
+import { table, text } from "../report/document.ts";
+import { markdownText } from "../report/markdown.ts";
 import type { PublicRun } from "./public-run.ts";
-import { conditionsText, legendFor, runTitle, shortCaveats, shortConclusion, summaryTable } from "./summary.ts";
 
 function repositoryOf(folder: string): string | undefined {
   if (existsSync(join(folder, ".git"))) return folder;
@@ -32,11 +32,13 @@ export function reportLink(
 
 /** A run as a conclusion, a table and a line of conditions. */
 export function readmeSection(run: PublicRun, href: string | undefined): string {
-  const { analysis } = run;
-  const footnote = escapeMarkdown([...legendFor(analysis), conditionsText(analysis), ...shortCaveats(run)].join(" "));
-  return [
-    `**${escapeMarkdown(runTitle(analysis).trim())}:** ${escapeMarkdown(shortConclusion(analysis))}`,
-    markdownTable(summaryTable(analysis)),
-    href ? `${footnote} [Full report](${href}).` : footnote,
-  ].join("\n\n");
+  const link = href === undefined ? undefined : { text: "Full report", href };
+  const summaries = run
+    .summaries()
+    .map((summary) => [
+      { ...text(summary.conclusion), lead: `${summary.title.trim()}:` },
+      table({ ...summary.table, title: "" }),
+      { ...text(...summary.footnote), link },
+    ]);
+  return markdownText(summaries);
 }

@@ -10,13 +10,22 @@ import {
 import { formatBytes, formatCount, formatDuration, formatList } from "../common/format.ts";
 import { inNumericOrder } from "../common/lists.ts";
 import type { TargetRecord } from "../record/record.ts";
-import { conclusion } from "../report/conclusion.ts";
-import { formatMedian, formatRatio, orUnknown } from "../report/figures.ts";
+import { conclusion, leaderSkew } from "../report/conclusion.ts";
+import { formatInterval, formatMedian, formatRatio, orUnknown } from "../report/figures.ts";
 import { matrixConclusion, matrixNotes } from "../report/matrix.ts";
 import { conditions, problems, runNotes, targetNotes } from "../report/notes.ts";
-import { stateWarning, targetName, targetTitle } from "../report/run-text.ts";
-import { ratioText, type Table, tabulate } from "../report/tables.ts";
-import type { PublicRun } from "./public-run.ts";
+import { CORRECTED_NOTE, dayOf, PAIRED_NOTE, stateWarning, targetName, targetTitle } from "../report/run-text.ts";
+import { ratioText, type Table, type TallCell, tabulate, tallCell } from "../report/tables.ts";
+import { facetsOf } from "./filters.ts";
+import type { Summary } from "./public-run.ts";
+
+/** A run of layouts with nothing private left in its analysis. */
+export interface Summarised {
+  analysis: RunAnalysis;
+  details: boolean;
+  /** Whether the scenario or the command line changed a setting of the engine. */
+  tuned: boolean;
+}
 
 function inVersionOrder({ targets }: RunAnalysis): TargetAnalysis[] {
   const order = ({ target }: TargetAnalysis) => `${target.engine} ${target.version ?? ""}`;
@@ -38,40 +47,46 @@ function perTarget(analysis: RunAnalysis, say: (target: TargetAnalysis) => strin
   });
 }
 
-/** Who leads, and with one engine by how much. The table beside it has the costs. */
-export function shortConclusion(analysis: RunAnalysis): string {
+/** Who leads, with one engine by how much, and whether the leader is skewed. The table beside it has the costs. */
+function shortConclusion(analysis: RunAnalysis): string {
   const sentences = (target: TargetAnalysis) => {
     const hasMargin = analysis.targets.length === 1 && target.ranking.some(({ overBaseline }) => overBaseline);
-    return conclusion(target).slice(0, hasMargin ? 2 : 1);
+    return [...conclusion(target).slice(0, hasMargin ? 2 : 1), ...leaderSkew(target)];
   };
   return [stateWarning(analysis.record) ?? [], perTarget(analysis, sentences), matrixConclusion(analysis)]
     .flat()
     .join(" ");
 }
 
-/** A cell that failed shows why, and never a time. */
-function cellText({ status, medianMs, comparison, isBaseline, unchecked }: CellAnalysis): string {
-  if (status !== "ok") return status;
-  const judged = comparison ? ` (${formatRatio(comparison.ratio)}, ${comparison.verdict})` : "";
-  return `${formatMedian(medianMs)}${isBaseline ? " (baseline)" : judged}${unchecked === undefined ? "" : ", unchecked"}`;
+/** A cell that failed shows why, and never a time. `baseline` names what its ratio is to, where that could be mistaken. */
+export function timeCell(
+  { status, medianMs, comparison, isBaseline, unchecked }: CellAnalysis,
+  baseline = "",
+): TallCell {
+  if (status !== "ok") return { ...tallCell([status]), tone: status === "unsupported" ? undefined : "failed" };
+  const time = formatMedian(medianMs);
+  const qualifier = unchecked === undefined ? "" : ", unchecked";
+  if (!comparison) {
+    const { text } = tallCell([time, isBaseline && "baseline"]);
+    return { text: text + qualifier, lines: tallCell([time + qualifier, isBaseline && "baseline"]).lines };
+  }
+  const { ratio, interval, verdict } = comparison;
+  const judged = `${formatRatio(ratio)}${baseline && ` ${baseline}`}, ${verdict}`;
+  const { lines } = tallCell([time + qualifier, judged, interval && formatInterval(interval)]);
+  return { text: `${time} (${judged})${qualifier}`, lines, tone: verdict };
 }
 
-export interface SummaryRow {
+interface SummaryRow {
   target: TargetRecord;
   layout: LayoutAnalysis;
 }
 
-/** A layout's versions stand together. */
-export function summaryRows(analysis: RunAnalysis): SummaryRow[] {
-  return analysis.record.scenario.layouts.flatMap(({ name }) =>
-    inVersionOrder(analysis).flatMap(({ target, layouts }) =>
-      layouts.filter((layout) => layout.name === name).map((layout) => ({ target, layout })),
-    ),
-  );
-}
+/** An engine's layouts stand together, as each ratio is to the baseline on the same engine. */
+const summaryRows = (analysis: RunAnalysis): SummaryRow[] =>
+  inVersionOrder(analysis).flatMap(({ target, layouts }) => layouts.map((layout) => ({ target, layout })));
 
-export function summaryTable(analysis: RunAnalysis): Table {
-  const { targets, tasks, method } = analysis.record;
+function summaryTable(analysis: RunAnalysis): Table {
+  const { targets, tasks, method, scenario } = analysis.record;
   const byVersion =
     new Set(targets.map(({ engine }) => engine)).size === 1 &&
     new Set(targets.flatMap(({ version }) => version ?? [])).size === targets.length;
@@ -81,9 +96,15 @@ export function summaryTable(analysis: RunAnalysis): Table {
   const across = acrossTargets(analysis);
   const overFirst = ({ layout }: SummaryRow, query: string) => {
     const found = across.find(({ cell }) => cell.query === query && layout.cells.includes(cell))?.overFirst;
-    return found ? `${ratioText(found)}, ${found.verdict}` : "";
+    if (!found) return "";
+    const { lines } = tallCell([
+      formatRatio(found.ratio),
+      found.verdict,
+      found.interval && formatInterval(found.interval),
+    ]);
+    return { text: `${ratioText(found)}, ${found.verdict}`, lines, tone: found.verdict };
   };
-  return tabulate<SummaryRow>(runTitle(analysis), summaryRows(analysis), [
+  return tabulate<SummaryRow>("", summaryRows(analysis), [
     { heading: "Layout", text: ({ layout }) => layout.name },
     {
       heading: byVersion ? "Version" : "Engine",
@@ -92,11 +113,10 @@ export function summaryTable(analysis: RunAnalysis): Table {
     ...tasks.map(({ name }) => ({
       heading: name,
       numeric: true,
-      text: ({ layout }: SummaryRow) =>
-        layout.cells
-          .filter(({ query }) => query === name)
-          .map(cellText)
-          .join(),
+      text({ layout }: SummaryRow) {
+        const cell = layout.cells.find(({ query }) => query === name);
+        return cell ? timeCell(cell, targets.length > 1 ? scenario.baseline : "") : "";
+      },
     })),
     ...targets.slice(0, 1).flatMap((first) =>
       tasks.map(({ name }) => ({
@@ -127,7 +147,7 @@ export function summaryTable(analysis: RunAnalysis): Table {
 }
 
 /** The engines, the data, the rounds and the machine. */
-export function conditionsText(analysis: RunAnalysis): string {
+function conditionsText(analysis: RunAnalysis): string {
   const targets = inVersionOrder(analysis).map(({ target }) => target);
   const topologies = new Set(targets.map(({ topology }) => topology));
   const engines =
@@ -163,18 +183,24 @@ function shortTargetCaveats(analysis: TargetAnalysis): string[] {
   ].filter((text) => typeof text === "string");
 }
 
-export const LEGEND = "Medians, with the paired ratio to the baseline; load is one sample.";
-export const OVER_FIRST = "A ÷ column is the time over the same layout's on the engine that it names.";
-
-export function legendFor({ record }: RunAnalysis): string[] {
+function legendFor({ record, targets }: RunAnalysis): string[] {
   if (record.method.rounds === 0) return [];
-  return record.targets.length > 1 ? [LEGEND, OVER_FIRST, "Its brackets hold 95% intervals."] : [LEGEND];
+  const several = record.targets.length > 1;
+  const inconclusive = targets.flatMap(cellsOf).some(({ comparison }) => comparison?.verdict === "inconclusive");
+  return [
+    `Medians, with the ratio to the baseline${several ? " on the same engine" : ""}; load is one sample.`,
+    ...(several
+      ? ["A ÷ column is the time over the same layout's on the engine that it names, with its 95% interval."]
+      : []),
+    PAIRED_NOTE,
+    ...(several || inconclusive ? [CORRECTED_NOTE] : []),
+  ];
 }
 
 const FIGURES_ONLY = "Figures only: SQL, plans and messages are not published.";
 
 /** What would mislead a reader who sees only the table. */
-export function shortCaveats({ analysis, details, tuned }: PublicRun): string[] {
+export function shortCaveats({ analysis, details, tuned }: Summarised): string[] {
   const { targets, method } = analysis.record;
   const timed = method.rounds > 0;
   return [
@@ -189,7 +215,7 @@ export function shortCaveats({ analysis, details, tuned }: PublicRun): string[] 
   ];
 }
 
-export function allCaveats({ analysis, details }: PublicRun): string[] {
+function allCaveats({ analysis, details }: Summarised): string[] {
   return [
     ...perTarget(analysis, problems),
     ...perTarget(analysis, (target) => targetNotes(target, analysis.record)),
@@ -197,4 +223,20 @@ export function allCaveats({ analysis, details }: PublicRun): string[] {
     ...runNotes(analysis),
     ...(details ? [] : [FIGURES_ONLY]),
   ];
+}
+
+export function layoutSummary(run: Summarised): Summary {
+  const { analysis } = run;
+  const { record } = analysis;
+  const facets = (target: TargetRecord) =>
+    facetsOf({ scenario: record.scenario.name, scale: record.dataset.scale }, target);
+  return {
+    title: runTitle(analysis),
+    subtitle: `${formatList(record.targets.map(targetName))}, ${dayOf(record)}`,
+    conclusion: shortConclusion(analysis),
+    table: { ...summaryTable(analysis), rowFacets: summaryRows(analysis).map(({ target }) => facets(target)) },
+    footnote: [...legendFor(analysis), conditionsText(analysis), ...shortCaveats(run)],
+    notes: allCaveats(run),
+    facets: record.targets.map(facets),
+  };
 }

@@ -3,15 +3,16 @@ import { formatDuration } from "../common/format.ts";
 import { groupBy } from "../common/group-by.ts";
 import { inNumericOrder } from "../common/lists.ts";
 import type { TargetRecord } from "../record/record.ts";
+import type { TrendChart } from "../report/charts.ts";
 import { orUnknown } from "../report/figures.ts";
 import { hardwareText } from "../report/run-text.ts";
 import { type Table, tabulate } from "../report/tables.ts";
-import type { PublicRun } from "./public-run.ts";
+import type { LayoutRun } from "./layout-run.ts";
 import { runTitle, shortCaveats } from "./summary.ts";
 
 export interface Point {
   version: string;
-  run: PublicRun;
+  run: LayoutRun;
   target: TargetRecord;
   cell: CellAnalysis;
 }
@@ -30,7 +31,7 @@ export interface Trend {
   lines: Line[];
 }
 
-function pointsOf(run: PublicRun): { chart: string; line: string; point: Point }[] {
+function pointsOf(run: LayoutRun): { chart: string; line: string; point: Point }[] {
   const { analysis, identity } = run;
   const { name, queries, layouts } = analysis.record.scenario;
   return analysis.targets.flatMap(({ target, layouts: measured }, index) =>
@@ -59,7 +60,7 @@ function preferred({ run: a }: Point, { run: b }: Point): number {
   );
 }
 
-export function trendsOf(runs: readonly PublicRun[]): Trend[] {
+export function trendsOf(runs: readonly LayoutRun[]): Trend[] {
   return [...groupBy(runs.flatMap(pointsOf), ({ chart }) => chart).values()].flatMap((entries) => {
     const versions = [...new Set(entries.map(({ point }) => point.version))].sort(inNumericOrder);
     const first = entries[0]?.point;
@@ -80,12 +81,12 @@ export function trendsOf(runs: readonly PublicRun[]): Trend[] {
   });
 }
 
-export const runsOf = ({ lines }: Trend): PublicRun[] => [
+export const runsOf = ({ lines }: Trend): LayoutRun[] => [
   ...new Set(lines.flatMap(({ points }) => points.map(({ run }) => run))),
 ];
 
 /** The median or the status, then what qualifies it. */
-export function pointTexts({ points }: Line, version: string): string[] {
+function pointTexts({ points }: Line, version: string): string[] {
   const point = points.find((each) => each.version === version);
   if (!point) return ["not run"];
   const { status, medianMs, intervalMs } = point.cell;
@@ -96,15 +97,25 @@ export function pointTexts({ points }: Line, version: string): string[] {
   ];
 }
 
-export function trendTable({ title, versions, lines }: Trend): Table {
-  return tabulate(title, lines, [
+export function trendTable({ versions, lines }: Trend): Table {
+  return tabulate("", lines, [
     { heading: "Layout", text: ({ layout }) => layout },
     ...versions.map((heading) => ({
       heading,
       numeric: true,
-      text: (line: Line) => pointTexts(line, heading).join(" "),
+      text: (line: Line) => ({ text: pointTexts(line, heading).join(" "), lines: pointTexts(line, heading) }),
     })),
   ]);
+}
+
+/** Undefined when nothing was timed. */
+export function trendChart({ versions, lines }: Trend): TrendChart | undefined {
+  const timeAt = ({ points }: Line, version: string) => {
+    const cell = points.find((point) => point.version === version)?.cell;
+    return cell?.medianMs ? { ms: cell.medianMs, interval: cell.intervalMs } : null;
+  };
+  const drawn = lines.map((line) => ({ label: line.layout, times: versions.map((version) => timeAt(line, version)) }));
+  return drawn.some(({ times }) => times.some(Boolean)) ? { type: "trend", versions, lines: drawn } : undefined;
 }
 
 export function trendConditions(trend: Trend): string {

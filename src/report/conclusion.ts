@@ -18,13 +18,13 @@ function margin({ name, overBaseline }: Ranked, baseline: string, queries: numbe
   const { ratio, interval, verdict } = overBaseline;
   const scope = queries > 1 ? `Over the ${queries} queries, ` : "";
   const range = interval ? ` (95% interval ${formatInterval(interval)})` : "";
-  const doubt = {
+  const qualifier = {
     faster: "",
     slower: "",
     same: ", which is the same within 5%",
     inconclusive: ", which is not a proven gain",
   }[verdict];
-  return [`${scope}${name} takes ${formatRatio(ratio)} the time of ${baseline}${range}${doubt}.`];
+  return [`${scope}${name} takes ${formatRatio(ratio)} the time of ${baseline}${range}${qualifier}.`];
 }
 
 function costs(layout: LayoutAnalysis, baseline: LayoutAnalysis): string[] {
@@ -60,11 +60,14 @@ function standings({ layouts, ranking, timed }: TargetAnalysis): string[] {
     ),
   ];
 
-  // When the baseline leads, the question is what its best rival would have given.
-  const rival = ranking.find(({ name }) => name !== baseline?.name && !baseline?.twins.includes(name));
-  const rivalLayout = layouts.find(({ name }) => name === rival?.name);
-  if (baseline && rival?.overBaseline && rivalLayout) {
-    sentences.push(...margin(rival, baseline.name, rivalLayout.cells.length), ...costs(rivalLayout, baseline));
+  // When the baseline leads, the question is what the best other layout would have given.
+  const challenger = ranking.find(({ name }) => name !== baseline?.name && !baseline?.twins.includes(name));
+  const challengerLayout = layouts.find(({ name }) => name === challenger?.name);
+  if (baseline && challenger?.overBaseline && challengerLayout) {
+    sentences.push(
+      ...margin(challenger, baseline.name, challengerLayout.cells.length),
+      ...costs(challengerLayout, baseline),
+    );
   }
 
   const unranked = layouts.flatMap(({ name, cells }) => {
@@ -82,8 +85,22 @@ function uncheckedAnswers({ layouts }: TargetAnalysis): string[] {
   return sentenceOn(queries, (list) => `The answers to ${list} could not be checked in full.`);
 }
 
+/** A fullest bucket of this many times the mean is named in the conclusion. */
+const NOTABLE_SKEW = 2;
+
+/** A leading layout may be fast here and still overload one node of a cluster. */
+export function leaderSkew({ layouts, ranking }: TargetAnalysis): string[] {
+  const leaders = layouts.filter((layout) => ranking.some(({ name, leads }) => leads && name === layout.name));
+  return leaders.flatMap(({ name, cells }) => {
+    const skew = Math.max(0, ...cells.map(({ maxOverMean }) => maxOverMean ?? 0));
+    if (skew < NOTABLE_SKEW) return [];
+    return `But ${name} is skewed: its fullest bucket holds ${formatRatio(skew)} the mean, which can overload one node.`;
+  });
+}
+
 /** What one engine's results come to, in a few sentences: the best layout, by how much, and at what cost. */
 export const conclusion = (analysis: TargetAnalysis): string[] => [
   ...standings(analysis),
+  ...leaderSkew(analysis),
   ...uncheckedAnswers(analysis),
 ];

@@ -3,7 +3,6 @@ import { formatDuration } from "../common/format.ts";
 
 export const UNKNOWN = "unknown";
 export const NOT_TIMED = "not timed";
-export const NOT_APPLICABLE = "n/a";
 
 const twoPlaces = (ratio: number): string => (ratio < 0.1 ? ratio.toPrecision(2) : ratio.toFixed(2));
 

@@ -10,9 +10,11 @@ import {
   type Scan,
   SHUFFLE_KINDS,
 } from "../engines/facts.ts";
+import { list, table, text } from "./document.ts";
 import { orUnknown } from "./figures.ts";
+import { metricText, queryMetrics } from "./metrics.ts";
 import { type Table, tabulate } from "./tables.ts";
-import { bullets, paragraph, terminalTable } from "./terminal.ts";
+import { terminalText } from "./terminal.ts";
 
 const SLOWEST = 5;
 const KEYS_WIDTH = 60;
@@ -86,16 +88,7 @@ function tablesOf({ kind, facts }: Inspection): Table[] {
   const id = { heading: "Id", numeric: true, text: (operator: Operator) => operator.id };
   const timed = slowestOf(facts);
   const allMs = timed.reduce((sum, { ms }) => sum + ms, 0);
-  const totals = [
-    ["Sent between nodes", facts.networkBytes, formatBytes],
-    ...(facts.coordinatorRows === undefined
-      ? []
-      : [["Rows to coordinator", facts.coordinatorRows, formatCount] as const]),
-    ["Rows scanned", facts.rowsScanned, formatCount],
-    ["CPU", facts.cpuMs, formatDuration],
-    ["Peak memory on a node", facts.peakMemoryBytes, formatBytes],
-    ["Spilled", facts.spillBytes, formatBytes],
-  ] as const;
+  const totals = queryMetrics("inspect", true).filter((metric) => metricText(metric, facts) !== "");
 
   return [
     tabulate<Join>("Joins", operatorsOf(facts, "join"), [
@@ -134,8 +127,8 @@ function tablesOf({ kind, facts }: Inspection): Table[] {
       { heading: "Share", numeric: true, text: ({ ms }) => `${Math.round((100 * ms) / allMs)}%` },
     ]),
     tabulate("Totals", kind === "plan" ? [] : totals, [
-      { heading: "Figure", text: ([name]) => name },
-      { heading: "Value", numeric: true, text: ([, value, format]) => orUnknown(value, format) },
+      { heading: "Figure", text: ({ heading }) => heading },
+      { heading: "Value", numeric: true, text: (metric) => metricText(metric, facts) },
     ]),
   ];
 }
@@ -151,11 +144,9 @@ export function inspectionText(engine: string, inspection: Inspection): string {
     pruningSentence(operatorsOf(facts, "scan")),
     slowest && `The slowest operator is ${titleOf(slowest.operator)}, at ${formatDuration(slowest.ms)}.`,
   ];
-  return [
-    paragraph(findings.filter(Boolean).join("\n")),
-    ...tablesOf(inspection)
-      .filter(({ rows }) => rows.length > 0)
-      .map(terminalTable),
-    ...bullets("Unknown", facts.gaps),
-  ].join("\n\n");
+  return terminalText(
+    text(findings.filter(Boolean).join("\n")),
+    tablesOf(inspection).map(table),
+    list(facts.gaps, "Unknown"),
+  );
 }

@@ -1,74 +1,99 @@
-import type { RunAnalysis, TargetAnalysis } from "../analysis/analyse-run.ts";
-import type { RunRecord } from "../record/record.ts";
-import type { Query } from "../scenario/scenario.ts";
-import { conclusion } from "./conclusion.ts";
-import { bucketTable, concurrencyTable } from "./layout-tables.ts";
-import { codeBlock, escapeMarkdown, markdownList, markdownTable } from "./markdown-text.ts";
-import { matrixConclusion, matrixNotes, matrixTables } from "./matrix.ts";
-import { conditions, problems, runNotes, targetNotes, whyNot } from "./notes.ts";
-import { layoutTable, queryTable, stageTable, workTable } from "./query-tables.ts";
-import { repeatCommand, runDateText, sentStatements, stateWarning, targetTitle } from "./run-text.ts";
-import type { Table } from "./tables.ts";
-import { joinBlocks } from "./text-format.ts";
+import {
+  type Block,
+  blocks,
+  CODE_SPAN,
+  type Content,
+  type Document,
+  type Figures,
+  type Link,
+  links,
+  section,
+  type Text,
+} from "./document.ts";
+import { cellText, type Table } from "./tables.ts";
 
-const section = (level: number, title: string, ...blocks: string[]): string[] =>
-  blocks.some(Boolean) ? [`${"#".repeat(level)} ${escapeMarkdown(title)}`, ...blocks.filter(Boolean)] : [];
+const MARKUP = /[\\`*[\]<>|~&$#@]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|:(?=\/\/)|(?<=www)\./gu;
 
-const tableSection = (table: Table): string[] =>
-  section(3, table.title, table.rows.length > 0 ? markdownTable(table) : "");
+const oneLine = (text: string): string => text.replace(/\s+/g, " ");
+const escapeListMarker = (line: string): string => line.replace(/^(\d*)([-+.)=])(?= |-|=|$)/, "$1\\$2");
 
-function targetSection(analysis: RunAnalysis, target: TargetAnalysis): string[] {
-  const { record } = analysis;
+/** Text that stays text on one line of Markdown: no markup, HTML, link or table break. */
+export const escapeMarkdown = (text: string): string => escapeListMarker(oneLine(text).replace(MARKUP, "\\$&"));
+
+/** The same, but a code span stays one. Markdown interprets nothing inside it. */
+function prose(text: string): string {
+  const parts = oneLine(text).split(CODE_SPAN);
+  const escaped = parts.map((part, index) => (index % 2 === 1 ? `\`${part}\`` : part.replace(MARKUP, "\\$&")));
+  return escapeListMarker(escaped.join(""));
+}
+
+export function codeBlock(text: string, language: string): string {
+  const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
+  const fence = "`".repeat(longestRun + 1);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
+
+const bold = (text = ""): string => text && `**${escapeMarkdown(text.trim())}**`;
+const link = ({ text, href }: Link): string => `[${escapeMarkdown(text)}](${href})`;
+const paragraphs = (...parts: string[]): string => parts.filter(Boolean).join("\n\n");
+
+function tableText({ columns, rows }: Table): string {
+  const line = (cells: string[]) => `| ${cells.join(" | ")} |`;
   return [
-    ...section(
-      2,
-      targetTitle(target.target),
-      escapeMarkdown(conclusion(target).join(" ")),
-      escapeMarkdown(conditions(record, target)),
-    ),
-    ...section(3, "Problems", markdownList(problems(target))),
-    ...[layoutTable(target), ...record.tasks.map(({ name }) => queryTable(target, name))].flatMap(tableSection),
-    ...[concurrencyTable(target, record), bucketTable(target, record)].flatMap(tableSection),
-    ...section(3, "Why buckets went unused", markdownList(whyNot(target))),
-    ...section(3, "Notes", markdownList([...targetNotes(target, record), ...runNotes(analysis)])),
-    ...[workTable(target), stageTable(target)].flatMap(tableSection),
-    ...section(
-      3,
-      "DDL",
-      target.layouts.map(({ name, variant }) => `- [${escapeMarkdown(name)}](${variant.ddl})`).join("\n"),
-    ),
-  ];
+    line(columns.map(({ heading }) => escapeMarkdown(heading))),
+    line(columns.map(({ numeric }) => (numeric ? "--:" : "---"))),
+    ...rows.map((row) => line(row.map(cellText).map(escapeMarkdown))),
+  ].join("\n");
 }
 
-function querySection({ name, description, sql, parameters }: Query, record: RunRecord): string[] {
-  const values = Object.entries(parameters).map(([parameter, value]) => `${parameter} = ${JSON.stringify(value)}`);
-  const sent = sentStatements(record, name).flatMap((each) => [
-    escapeMarkdown(each.caption),
-    codeBlock(each.sql, "sql"),
-  ]);
-  return section(3, name, escapeMarkdown(description), codeBlock(sql, "sql"), markdownList(values), ...sent);
+function paragraph(block: Text): string {
+  const body = block.style === "warning" ? bold(block.text) : prose(block.text);
+  return [bold(block.lead), body, block.link && `${link(block.link)}.`].filter(Boolean).join(" ");
 }
 
-export function markdownReport(analysis: RunAnalysis): string {
-  const { record } = analysis;
-  const { scenario } = record;
-  const layouts = scenario.layouts
-    .filter(({ description }) => description)
-    .map(({ name, description }) => `${name}: ${description}`);
-  return joinBlocks([
-    `# ${escapeMarkdown(scenario.name)}`,
-    escapeMarkdown(stateWarning(record) ?? ""),
-    escapeMarkdown(scenario.description),
-    ...section(
-      2,
-      "Across engines",
-      escapeMarkdown(matrixConclusion(analysis).join(" ")),
-      markdownList(matrixNotes(analysis)),
-      ...matrixTables(analysis).flatMap(tableSection),
-    ),
-    ...analysis.targets.flatMap((target) => targetSection(analysis, target)),
-    ...section(2, "Layouts", markdownList(layouts)),
-    ...section(2, "Queries", ...scenario.queries.flatMap((query) => querySection(query, record))),
-    ...section(2, "Repeat this run", codeBlock(repeatCommand(record), "sh"), escapeMarkdown(runDateText(record))),
-  ]);
+/** Only figures that have an image file can be shown. */
+function images({ figures, legend = "" }: Figures): string {
+  const shown = figures.flatMap(({ title, caption, file }) =>
+    file ? [bold(title), `!${link({ text: title, href: file })}`, prose(caption)] : [],
+  );
+  return shown.length > 0 ? paragraphs(prose(legend), ...shown) : "";
+}
+
+function render(block: Block, level: number): string {
+  switch (block.kind) {
+    case "section": {
+      if (!block.title) return markdownText(block.blocks, level);
+      const body = markdownText(block.blocks, level + 1);
+      return body && paragraphs(`${"#".repeat(level)} ${escapeMarkdown(block.title)}`, body);
+    }
+    case "text":
+      return paragraph(block);
+    case "list":
+      return paragraphs(bold(block.title), block.items.map((item) => `- ${prose(item)}`).join("\n"));
+    case "table":
+      return paragraphs(bold(block.table.title), tableText(block.table));
+    case "code":
+      return block.file ? link({ text: block.file, href: block.file }) : codeBlock(block.text, block.language);
+    case "diff":
+      // Markdown's escapes do not hold inside <summary>, so no name goes there.
+      return paragraphs(
+        bold(block.title),
+        "<details><summary>Diff</summary>",
+        codeBlock(block.text, "diff"),
+        "</details>",
+      );
+    case "figures":
+      return images(block);
+    case "links":
+      return block.links.map(link).join(" · ");
+  }
+}
+
+/** Part of a page, whose first headings have the given level. */
+export function markdownText(content: Content, level = 2): string {
+  return paragraphs(...blocks(content).map((block) => render(block, level)));
+}
+
+export function renderMarkdown(document: Document): string {
+  return `${markdownText(section(document.title, links(...(document.links ?? [])), document.blocks), 1)}\n`;
 }

@@ -1,7 +1,7 @@
 import { acrossTargets, type CrossCell, type DifferingDefault, differingDefaults } from "../analysis/across-targets.ts";
 import type { RunAnalysis } from "../analysis/analyse-run.ts";
 import { formatDuration, formatList, plural } from "../common/format.ts";
-import { verdictText } from "./query-tables.ts";
+import { verdictText } from "./run/query-tables.ts";
 import { ratioText, type Table, tabulate } from "./tables.ts";
 
 const several = ({ targets }: RunAnalysis) => targets.length > 1;

@@ -53,7 +53,7 @@ function settingNotes({ target, layouts }: TargetAnalysis, { scenario }: RunReco
   return grouped(statements, loaded.length);
 }
 
-function twinNote(group: LayoutAnalysis[], engine: string): string {
+function identicalNote(group: LayoutAnalysis[], engine: string): string {
   const gap = Math.expm1(loadNoise(group.flatMap(({ cells }) => cells)));
   const noise =
     gap > 0
@@ -63,11 +63,11 @@ function twinNote(group: LayoutAnalysis[], engine: string): string {
 }
 
 /** Headers, heartbeats and the profile itself also cross the network, so small gaps mean nothing. */
-const WITNESS_GAP = { share: 0.25, bytes: 5_000_000 };
+const INTERFACE_GAP = { share: 0.25, bytes: 5_000_000 };
 
-function witnessNote({ facts: { networkBytes }, interfaceBytes }: CellAnalysis): string[] {
+function interfaceNote({ facts: { networkBytes }, interfaceBytes }: CellAnalysis): string[] {
   if (networkBytes === null || interfaceBytes === null) return [];
-  const allowed = Math.max(WITNESS_GAP.bytes, WITNESS_GAP.share * interfaceBytes);
+  const allowed = Math.max(INTERFACE_GAP.bytes, INTERFACE_GAP.share * interfaceBytes);
   if (Math.abs(networkBytes - interfaceBytes) <= allowed) return [];
   return [
     `The profile counts ${formatBytes(networkBytes)} between nodes, but their network interfaces sent ${formatBytes(interfaceBytes)}. Either the profile misses some traffic or other work was running.`,
@@ -131,8 +131,8 @@ export function targetNotes(analysis: TargetAnalysis, record: RunRecord): string
     ...rewrittenNote(analysis, record),
     ...settingNotes(analysis, record),
     ...cellNotes(analysis, ({ cautions }) => cautions.map(({ text }) => text)),
-    ...cellNotes(analysis, witnessNote),
-    ...identicalGroups.map((group) => twinNote(group, target.engine)),
+    ...identicalGroups.map((group) => identicalNote(group, target.engine)),
+    ...cellNotes(analysis, interfaceNote),
     ...cellNotes(analysis, ({ status, reason }) => (status === "unsupported" ? [`Unsupported. ${reason}`] : [])),
     ...perLayout(({ variant }) => [...variant.adaptations, ...variant.notes]),
     ...cellNotes(analysis, ({ status, facts }) => (status === "ok" ? facts.gaps : [])),

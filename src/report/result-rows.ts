@@ -1,14 +1,26 @@
 import { acrossTargets } from "../analysis/across-targets.ts";
-import type { CellAnalysis, RunAnalysis } from "../analysis/analyse-run.ts";
+import type { CellAnalysis, LayoutAnalysis, RunAnalysis, TargetAnalysis } from "../analysis/analyse-run.ts";
 import { toCsv } from "../common/csv.ts";
 import { conclusion } from "./conclusion.ts";
+import { csvFields, LAYOUT_METRICS, QUERY_METRICS, queryValues, rounded } from "./metrics.ts";
 import { problems, runNotes, targetNotes, whyNot } from "./notes.ts";
-import { joinsText, verdictOf } from "./query-tables.ts";
+import { joinsText, standingOf, verdictOf } from "./run/query-tables.ts";
 
 export type ResultRow = Record<string, string | number | null>;
 
-export const rounded = (value: number | null | undefined): number | null =>
-  value == null ? null : Number(value.toPrecision(6));
+/** The layout's result over all queries, which the conclusion quotes. */
+function overallFields(analysis: TargetAnalysis, { name, isBaseline }: LayoutAnalysis): ResultRow {
+  const ranked = analysis.ranking.find((each) => each.name === name);
+  const overall = ranked?.overBaseline;
+  const isReference = isBaseline && ranked !== undefined;
+  return {
+    overall_ratio: isReference ? 1 : rounded(overall?.ratio),
+    overall_ratio_low: rounded(overall?.interval?.low),
+    overall_ratio_high: rounded(overall?.interval?.high),
+    overall_verdict: isReference ? "baseline" : (overall?.verdict ?? null),
+    standing: standingOf(analysis, name) || null,
+  };
+}
 
 function reasonOf({ status, reason, diagnoses }: CellAnalysis): string | null {
   if (status !== "ok") return reason;
@@ -17,8 +29,9 @@ function reasonOf({ status, reason, diagnoses }: CellAnalysis): string | null {
 
 /** One per engine, layout and query. Unknown is null. */
 export function resultRows({ record, targets }: RunAnalysis): ResultRow[] {
-  return targets.flatMap(({ target, layouts }) =>
-    layouts.flatMap((layout) =>
+  return targets.flatMap((analysis) => {
+    const { target, layouts } = analysis;
+    return layouts.flatMap((layout) =>
       layout.cells.map((cell) => ({
         scenario: record.scenario.name,
         engine: target.engine,
@@ -34,23 +47,13 @@ export function resultRows({ record, targets }: RunAnalysis): ResultRow[] {
         ci_high_ms: rounded(cell.intervalMs?.high),
         ratio: verdictOf(cell) === "baseline" ? 1 : rounded(cell.comparison?.ratio),
         verdict: verdictOf(cell) || null,
-        shuffle_bytes: cell.facts.shuffleBytes,
-        network_bytes: cell.facts.networkBytes,
-        rows_scanned: cell.facts.rowsScanned,
         expectation: cell.expectation.outcome,
         reason: reasonOf(cell),
-        load_ms: rounded(layout.loadMs),
-        stored_bytes: layout.storedBytes,
         target: target.id,
         ratio_low: rounded(cell.comparison?.interval?.low),
         ratio_high: rounded(cell.comparison?.interval?.high),
         p_value: rounded(cell.comparison?.p),
         joins: target.shuffles && cell.facts.operators.length > 0 ? joinsText(cell) || null : null,
-        shuffle_rows: cell.facts.shuffleRows,
-        interface_bytes: cell.interfaceBytes,
-        tasks: cell.facts.tasks,
-        cpu_ms: rounded(cell.facts.cpuMs),
-        load_shuffle_bytes: layout.loadShuffleBytes,
         causes: [...new Set(cell.diagnoses.map(({ cause }) => cause))].join(" ") || null,
         max_over_mean: rounded(cell.maxOverMean),
         clients: cell.underLoad ? record.method.concurrency : null,
@@ -58,11 +61,12 @@ export function resultRows({ record, targets }: RunAnalysis): ResultRow[] {
         p95_ms: rounded(cell.underLoad?.p95Ms),
         p99_ms: rounded(cell.underLoad?.p99Ms),
         same_as: layout.twins.join(" ") || null,
-        broadcast_bytes: cell.facts.broadcastBytes,
-        coordinator_rows: cell.facts.coordinatorRows ?? null,
+        ...overallFields(analysis, layout),
+        ...csvFields(LAYOUT_METRICS, layout),
+        ...csvFields(QUERY_METRICS, queryValues(cell)),
       })),
-    ),
-  );
+    );
+  });
 }
 
 export function rowsToCsv(rows: readonly ResultRow[]): string {

@@ -6,7 +6,13 @@ import type { RunRecord } from "../record/record.ts";
 
 // The wording that every kind of run shares.
 
-export const INCONCLUSIVE_NOTE = "Beside an inconclusive verdict stands about how many rounds would settle it.";
+export const INCONCLUSIVE_NOTE = "The number after an inconclusive verdict is about how many rounds would settle it.";
+
+export const PAIRED_NOTE =
+  "Ratios are paired: they compare times within each round, so they can differ from the ratio of the medians.";
+
+export const CORRECTED_NOTE =
+  "Verdicts are corrected for the number of comparisons and intervals are not, so an interval can exclude 1 while the verdict is inconclusive.";
 
 /** Says each thing once, after all the subjects that it is said of. */
 export function grouped(statements: [subject: string, text: string][], subjectCount: number): string[] {
@@ -60,6 +66,9 @@ export function roundsAndHardware({ method: { rounds, warmupRounds }, hardware }
   const before = warmupRounds > 0 ? `${warmupRounds} to warm up` : "1 to check the answers";
   return `${count} after ${before}; ${hardwareText(hardware)}`;
 }
+
+export const scaleText = ({ dataset }: RunRecord): string =>
+  dataset.scale === null ? "own data" : `scale ${dataset.scale}`;
 
 export const dayOf = ({ startedAt }: Measurement): string => startedAt.slice(0, 10);
 

@@ -1,17 +1,41 @@
 import { type Comparison, MAX_ROUNDS } from "../analysis/verdict.ts";
 import { formatInterval, formatRatio } from "./figures.ts";
 
-/** Plain text, which each format escapes in its own way. */
+/** A value for each filter, by the filter's name. */
+export type Facets = Record<string, string>;
+
+/** A cell that has more to say where there is room for several lines. */
+export interface TallCell {
+  text: string;
+  lines: string[];
+  /** Only repeats what the words say. */
+  tone?: Comparison["verdict"] | "failed";
+  href?: string;
+}
+
+export type Cell = string | TallCell;
+
+/** On one line, all but the first of `given` stand in brackets. */
+export function tallCell(given: readonly (string | false | null)[]): TallCell {
+  const lines = given.flatMap((line) => line || []);
+  const [first = "", ...rest] = lines;
+  return { text: rest.length > 0 ? `${first} (${rest.join(", ")})` : first, lines };
+}
+
+export const cellText = (cell: Cell): string => (typeof cell === "string" ? cell : cell.text);
+
 export interface Table {
   title: string;
   columns: { heading: string; numeric?: boolean }[];
-  rows: string[][];
+  rows: Cell[][];
+  /** By row, for the document's filters. */
+  rowFacets?: Facets[];
 }
 
 export interface TableColumn<Item> {
   heading: string;
   numeric?: boolean;
-  text(item: Item): string;
+  text(item: Item): Cell;
 }
 
 /** A column that is empty in every row is left out. */

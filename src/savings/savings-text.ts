@@ -1,8 +1,9 @@
 import { formatBytes, formatDuration, formatList, formatWhole, plural } from "../common/format.ts";
 import { sum, sumOf } from "../common/lists.ts";
+import { list, table, text } from "../report/document.ts";
 import { orUnknown, UNKNOWN } from "../report/figures.ts";
 import { type Table, type TableColumn, tabulate } from "../report/tables.ts";
-import { bullets, paragraph, terminalTable } from "../report/terminal.ts";
+import { terminalText } from "../report/terminal.ts";
 import type { LeftOut } from "../workload/workload.ts";
 import { tableLabel } from "./changed-tables.ts";
 import type { LogPeriod, Matched, Savings, Statement, Unmatched } from "./count-savings.ts";
@@ -46,7 +47,7 @@ function savedColumns<Item>(savedOf: (item: Item) => Saved): TableColumn<Item>[]
 
 function totalLine(total: Saved, figure: Figure): string {
   const saving = total[figure];
-  if (!saving) return `${NAMES[figure]}: ${UNKNOWN}, as no counted signature has it in both logs.`;
+  if (!saving) return `${NAMES[figure]}: ${UNKNOWN}, as no counted digest has it in both logs.`;
   const { saved, expected, runs } = saving;
   const share =
     expected > 0 ? ` (${((100 * Math.abs(saved)) / expected).toFixed(1)}% of ${amount(figure, expected)})` : "";
@@ -59,15 +60,16 @@ function totalLine(total: Saved, figure: Figure): string {
 
 function scopeText({ tables }: Savings): string {
   if (tables.length === 0) {
-    return "Counted: every signature in both logs, as no table was named. That includes whatever else changed on the cluster; --table or --advice narrows it to the layout.";
+    return "Counted: every digest in both logs, as no table was named. That includes whatever else changed on the cluster; --table or --advice narrows it to the layout.";
   }
   const names = tables.map(
     (table) => `${tableLabel(table)}${table.keys.length > 0 ? ` (${table.keys.join(", ")})` : ""}`,
   );
   const keyed = tables.filter(({ keys }) => keys.length > 0).length;
   const byKey = "the reads that join, group, partition a window or filter on a key";
-  const reads =
-    keyed === 0 ? "all reads" : keyed === tables.length ? byKey : `${byKey} (all reads, where none is named)`;
+  let reads = `${byKey} (all reads, where none is named)`;
+  if (keyed === 0) reads = "all reads";
+  if (keyed === tables.length) reads = byKey;
   return `Counted, for ${formatList(names)}: the writes, and ${reads}.`;
 }
 
@@ -82,7 +84,7 @@ function groupTables({ signatures }: Savings): Table[] {
       groups.filter(({ members }) => members[0]?.counted === counted),
       [
         { heading: "Kind", text: ({ label }) => label },
-        { heading: "Signatures", numeric: true, text: ({ members }) => formatWhole(members.length) },
+        { heading: "Digests", numeric: true, text: ({ members }) => formatWhole(members.length) },
         ...savedColumns<(typeof groups)[number]>(({ members }) => sumSaved(members.map(({ total }) => total))),
       ],
     ),
@@ -99,16 +101,16 @@ function dayTable({ days }: Savings): Table {
 }
 
 /** Both ends of the ranking, so that a long list of gains cannot push the losses off the screen. */
-function signatureTable({ signatures, total }: Savings): Table {
+function digestTable({ signatures, total }: Savings): Table {
   const figure = FIGURES.find((each) => total[each]) ?? "cpuMs";
   const saved = (each: Matched) => each.total[figure]?.saved ?? 0;
   const ranked = signatures.filter(({ counted }) => counted).sort((a, b) => saved(b) - saved(a));
   const cut = ranked.length > LISTED.gains + LISTED.losses;
   const title = cut
-    ? `The best ${LISTED.gains} and worst ${LISTED.losses} of ${formatWhole(ranked.length)} counted signatures (--csv has all)`
-    : "Counted signatures";
+    ? `The best ${LISTED.gains} and worst ${LISTED.losses} of ${formatWhole(ranked.length)} counted digests (--csv has all)`
+    : "Counted digests";
   return tabulate<Matched>(title, cut ? [...ranked.slice(0, LISTED.gains), ...ranked.slice(-LISTED.losses)] : ranked, [
-    { heading: "Signature", text: shortName },
+    { heading: "Digest", text: shortName },
     { heading: "Kind", text: ({ role }) => (role === "any" ? "" : role) },
     { heading: "Runs before", numeric: true, text: ({ before }) => formatWhole(before.runs) },
     ...savedColumns<Matched>((each) => each.total),
@@ -120,7 +122,7 @@ function unmatchedTable(name: string, { unmatched }: LogPeriod): Table {
   const wanted = unmatched.filter(({ counted }) => counted);
   const title = `Only ${name} the change${wanted.length > LISTED.unmatched ? `: the ${LISTED.unmatched} with most CPU` : ""}`;
   return tabulate<Unmatched>(title, wanted.slice(0, LISTED.unmatched), [
-    { heading: "Signature", text: shortName },
+    { heading: "Digest", text: shortName },
     { heading: "Kind", text: ({ role }) => (role === "any" ? "" : role) },
     { heading: "Runs", numeric: true, text: ({ runs }) => formatWhole(runs) },
     { heading: "CPU", numeric: true, text: ({ cpuMs }) => orUnknown(cpuMs, time) },
@@ -132,7 +134,7 @@ function unmatchedText(list: Unmatched[]): string {
   const known = list.flatMap(({ cpuMs }) => cpuMs ?? []);
   const cpu = known.length > 0 ? `${known.length < list.length ? "at least " : ""}${time(sum(known))} of` : UNKNOWN;
   const runs = sumOf(list, (each) => each.runs);
-  return `${plural(list.length, "signature")} (${plural(runs, "run")}, ${cpu} CPU)`;
+  return `${plural(list.length, "digest")} (${plural(runs, "run")}, ${cpu} CPU)`;
 }
 
 const leftOutText = ({ reason, runs, places: [first] }: LeftOut): string =>
@@ -171,9 +173,9 @@ function notes({ total, signatures, before, after }: Savings): string[] {
     (side) => side.unread.length > 0 || side.unmatched.some(({ counted }) => counted),
   );
   return [
-    "Each run is set against its signature's average before the change. A minus is a cost.",
+    "Each run is set against its digest's average before the change. A minus is a cost.",
     "Runs vary, and data grows: a few per cent may be noise. CPU is steadier than latency.",
-    partial && "* covers only the runs that have the figure, of signatures that have it in both logs.",
+    partial && "* covers only the runs that have the figure, of digests that have it in both logs.",
     missed &&
       "What could not be matched adds nothing, so the total is a floor for the reads' saving. An unmatched write may hide a cost.",
   ].filter((line) => line !== false);
@@ -183,19 +185,16 @@ export function savingsText(savings: Savings): string {
   const { before, after, total, signatures } = savings;
   const period = ({ first, last, days }: LogPeriod) => `${first} to ${last} (${plural(days, "day")} with records)`;
   const counted = signatures.filter((each) => each.counted).length;
-  const shown = (tables: Table[]) => tables.filter(({ rows }) => rows.length > 0).map(terminalTable);
-  return [
-    paragraph(`Before: ${period(before)}\nAfter:  ${period(after)}\n${scopeText(savings)}`),
-    ...(counted === 0
-      ? ["The saving is unknown: no signature that would count is in both logs."]
-      : bullets(
-          `In ${plural(total.runs, "run")} of ${plural(counted, "signature")} after the change`,
-          FIGURES.map((figure) => totalLine(total, figure)),
-        )),
-    ...bullets("Warnings", warnings(savings)),
-    ...shown([...groupTables(savings), dayTable(savings), signatureTable(savings)]),
-    ...bullets("Not matched", [...gaps("before", before), ...gaps("after", after)]),
-    ...shown([unmatchedTable("before", before), unmatchedTable("after", after)]),
-    ...bullets("Notes", counted === 0 ? [] : notes(savings)),
-  ].join("\n\n");
+  const totals = FIGURES.map((figure) => totalLine(total, figure));
+  return terminalText(
+    text(`Before: ${period(before)}\nAfter:  ${period(after)}\n${scopeText(savings)}`),
+    counted === 0
+      ? text("The saving is unknown: no digest that would count is in both logs.")
+      : list(totals, `In ${plural(total.runs, "run")} of ${plural(counted, "digest")} after the change`),
+    list(warnings(savings), "Warnings"),
+    [...groupTables(savings), dayTable(savings), digestTable(savings)].map(table),
+    list([...gaps("before", before), ...gaps("after", after)], "Not matched"),
+    [unmatchedTable("before", before), unmatchedTable("after", after)].map(table),
+    counted > 0 && list(notes(savings), "Notes"),
+  );
 }

@@ -1,8 +1,9 @@
 import { plural } from "../common/format.ts";
 import type { Column } from "../common/table.ts";
+import { list, table, text } from "../report/document.ts";
 import { formatRatio } from "../report/figures.ts";
 import { tabulate } from "../report/tables.ts";
-import { bullets, paragraph, terminalTable } from "../report/terminal.ts";
+import { terminalText } from "../report/terminal.ts";
 import type { SkewJudgement } from "./judge-skew.ts";
 import type { Skew, ValueShare } from "./measure-skew.ts";
 import type { KeyColumn } from "./skew-source.ts";
@@ -39,7 +40,7 @@ function causeText({ cause, culprit, key, distinct, buckets }: SkewResult): stri
   }
   return cause === "few-values"
     ? `With ${plural(distinct, "distinct value")}, ${buckets} buckets fill unevenly. Choose a key with more values, add a column to it, or use fewer buckets.`
-    : "No one value explains it: several meet in one bucket. Try another bucket count, or add a column to the key.";
+    : "No one value explains it: several hash to the same bucket. Try another bucket count, or add a column to the key.";
 }
 
 function skewConclusion(result: SkewResult): string {
@@ -89,7 +90,7 @@ function bucketTable({ bucketRows, rows: total }: Skew) {
 }
 
 export function skewText(result: SkewResult): string {
-  const { key, spread, histogram } = result;
+  const { key, spread } = result;
   const columns = key.map(({ name, type, assumed }) => `${name} ${type}${assumed ? " (assumed)" : ""}`);
   const figures = [
     `Rows: ${count(result.rows)}`,
@@ -110,14 +111,14 @@ export function skewText(result: SkewResult): string {
   const tables = [
     valueTable("Commonest values", result.top, key),
     valueTable("Rarest values", result.bottom, key),
-    ...(histogram.length > 0 ? [histogramTable(result)] : []),
+    histogramTable(result),
     bucketTable(result),
   ];
-  return [
-    paragraph(`${result.source}\nKey ${columns.join(", ")}, hashed as ${result.engine} does (${result.hash})`),
-    paragraph(skewConclusion(result)),
-    ...bullets("Figures", figures),
-    ...tables.map(terminalTable),
-    ...bullets("Notes", notes),
-  ].join("\n\n");
+  return terminalText(
+    text(`${result.source}\nKey ${columns.join(", ")}, hashed as ${result.engine} does (${result.hash})`),
+    text(skewConclusion(result)),
+    list(figures, "Figures"),
+    tables.map(table),
+    list(notes, "Notes"),
+  );
 }

@@ -15,8 +15,8 @@ beforeAll(async () => {
 test("a repeat passes, with no change of plan or settings and no local path", async () => {
   const { code, stdout } = await gate(before, again);
   expect(code).toBe(0);
-  expect(stdout).toContain("run (old) → run (new)\n\nNo regression found, but not shown safe.");
-  expect(stdout).not.toMatch(/Changes in|Plan of|layoutbench test-/);
+  expect(stdout).toContain("run (old) → run (new)\nNo regression found, but not shown safe.");
+  expect(stdout).not.toMatch(/Changes (in|by)|Plan of|layoutbench test-/);
 });
 
 test("a slowdown fails only the gate, and only past the threshold", async () => {

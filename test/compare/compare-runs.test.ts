@@ -1,13 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { InputError } from "../../src/common/errors.ts";
 import { compareRuns } from "../../src/compare/compare-runs.ts";
-import { renderComparison } from "../../src/compare/render.ts";
-import { MARKDOWN, TERMINAL } from "../../src/report/text-format.ts";
+import { comparisonSection } from "../../src/compare/document.ts";
+import { markdownText } from "../../src/report/markdown.ts";
+import { terminalText } from "../../src/report/terminal.ts";
 import { COLOCATED, madeUpRun, planOf, SHUFFLED } from "./made-up.ts";
 
 const compare = (before, after, options) => compareRuns(madeUpRun(before), madeUpRun(after), options);
 const first = (comparison) => comparison.engines[0].cells[0];
-const text = (comparison) => renderComparison(comparison, TERMINAL).replace(/\s+/g, " ");
+const text = (comparison) => terminalText(comparisonSection(comparison)).replace(/\s+/g, " ");
 const times = (factor) => ({ ms: (_, round) => factor * (100 + round / 10) });
 const setting = (pick, values) => ({ edit: (record) => Object.assign(pick(record), values) });
 const dataset = (values) => setting(({ dataset }) => dataset, values);
@@ -218,7 +219,7 @@ test("engines are paired when alone, by id, or as picked", () => {
 test("names stay text in Markdown", () => {
   const layouts = ["<script>|@all", "b"];
   const comparison = compare({ layouts, facts: planOf(COLOCATED) }, { layouts, facts: planOf(SHUFFLED) });
-  const markdown = renderComparison(comparison, MARKDOWN);
+  const markdown = markdownText(comparisonSection(comparison));
   expect(markdown).toContain("| \\<script\\>\\|\\@all |");
   expect(markdown).not.toContain("<script>");
   expect(markdown.match(/```diff/g)).toHaveLength(1);

@@ -33,7 +33,7 @@ describe("a run", () => {
   test("names a winner for each group, which the plain SELECT never is", async () => {
     const { engines } = JSON.parse((await cli(["report", usual.folder, "--json"])).stdout);
     expect(engines[0].conclusion).toBe(
-      "dimension-reduction is fastest on promotion (2.00× the rate of the next). full-scan is fastest on seller (4.00× the rate of the next).",
+      "Even the fastest strategy is slower than the plain SELECT on promotion (0.50× its rate). dimension-reduction is the fastest strategy on promotion (2.00× the rate of the next). full-scan is the fastest strategy on seller (4.00× the rate of the next).",
     );
     expect(rowOf(usual, "plain-select")).toMatchObject({ verdict: "yardstick", standing: "" });
   });
@@ -115,7 +115,7 @@ describe("compare", () => {
       "full-scan seller slower",
       "vertical huge-ids newly wrong",
     ]);
-    expect((await cli(["compare", usual.folder, folder])).stdout).toMatch(/full-scan +1\.99 k → 199 +10\.00×/);
+    expect((await cli(["compare", usual.folder, folder])).stdout).toMatch(/full-scan .* 10\.00× .* 1\.99 k → 199/);
   });
 
   test("finds repeats safe once it is calibrated on them", async () => {
@@ -154,7 +154,7 @@ test("publish writes a block and a site, without what is private", async () => {
   expect(read(home, "README.md")).toContain(
     "| seller | 100 | 248 (0.25×) | 199 (0.20×) | 124 (0.13×) | ★ 497 (0.50×) | 994 |",
   );
-  expect(read(home, "site/index.html")).toContain("dimension-reduction is fastest on seller");
+  expect(read(home, "site/index.html")).toContain("dimension-reduction is the fastest strategy on seller");
   expect(read(home, "site/extraction.csv")).toContain("rows_per_second");
   const everything = filesUnder(home).map((file) => read(file));
   expect(everything.join()).toContain("log&#60;/b&#62; is &#60;path&#62;");

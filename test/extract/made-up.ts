@@ -34,7 +34,7 @@ export async function madeUpRun({ fetch = () => {}, rounds = 10, groups = ["prom
   const server = { stopped: 0, reachable: true, kill: (error) => death.abort(error), connections: [] };
   async function connect() {
     if (!server.reachable) throw new Error("db.internal refused the connection.");
-    server.connections.push({ closed: false, close() {} });
+    server.connections.push({ closed: false, close() {}, async limitQueries() {} });
     return server.connections.at(-1);
   }
   const start = async () => ({

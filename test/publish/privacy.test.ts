@@ -2,8 +2,8 @@ import { appendFileSync } from "node:fs";
 import { homedir, hostname, userInfo } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { publicLayoutRun } from "../../src/publish/layout-run.ts";
 import { publicText } from "../../src/publish/private-text.ts";
-import { publicRun } from "../../src/publish/public-run.ts";
 import { RunFolder } from "../../src/record/run-folder.ts";
 import { resultRows } from "../../src/report/result-rows.ts";
 import { cli, readRecord, readResults } from "../support/cli.ts";
@@ -89,7 +89,7 @@ test("cleaning changes no figure and keeps layouts apart, whatever the user is c
     renameLayout(record, "c", "/home/x/two");
   });
   const privateText = new Map(["ok", "faster", "complete", "duckdb"].map((name) => [name, "<user>"]));
-  const { analysis } = publicRun(RunFolder.open(run), { privateText });
+  const { analysis } = publicLayoutRun(RunFolder.open(run), readRecord(run), { privateText });
   expect(resultRows(analysis).map((row) => [row.engine, row.layout, row.median_ms, row.verdict])).toEqual([
     ["duckdb", "a", 200, "baseline"],
     ["duckdb", "<path>", 100, "faster"],

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { openPage, PHONE, sidewaysScroll } from "../support/browser.ts";
+import { chartFaults, openPage, PHONE, sidewaysScroll } from "../support/browser.ts";
 import { cli } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 import { addVersion, renameLayout, renameTarget, storedRun } from "./stored-runs.ts";
@@ -59,6 +59,26 @@ test("each filter narrows the page, with no error and no request", async () => {
   expect([errors, requests]).toEqual([[], []]);
 });
 
+test("the filters follow Back, can be reset, and match nothing for an unknown value", async () => {
+  const { page } = await openPage(index);
+  const state = async () => [
+    new URL(page.url()).search,
+    await page.inputValue("select[name=version]"),
+    (await matrixRows(page)).length,
+  ];
+  await page.getByRole("link", { name: "Runs", exact: true }).click();
+  await page.selectOption("select[name=version]", "1.10");
+  expect(await state()).toEqual(["?version=1.10", "1.10", 1]);
+  await page.goBack();
+  await expect.poll(state).toEqual(["", "", 4]);
+
+  await page.goto(`${page.url().split("#")[0]}?version=99`);
+  expect(await state()).toEqual(["?version=99", "99", 0]);
+  expect(await page.locator("#no-match").isVisible()).toBe(true);
+  await page.getByRole("button", { name: "Reset" }).click();
+  expect(await state()).toEqual(["", "", 4]);
+});
+
 test("without JavaScript everything shows but the filters", async () => {
   const { page } = await openPage(index, { javaScriptEnabled: false });
   expect(await matrixRows(page)).toHaveLength(4);
@@ -84,6 +104,7 @@ test("every link resolves, and every page fits a phone with no error and no requ
       if (path.endsWith(".html")) pages.add(path);
     }
     expect([errors, requests, await sidewaysScroll(page)]).toEqual([[], [], 0]);
+    expect(await chartFaults(page)).toEqual([]);
   }
   expect(pages.size).toBe(1 + runs.length);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { figuresOnly } from "../../src/report/html/figures-only.ts";
+import { figuresOnly } from "../../src/report/figures-only.ts";
 import { publishedAnalysis } from "./html-runs.ts";
 
 test("tables that a failed run never copied are still counted", () => {

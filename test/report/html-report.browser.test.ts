@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openPage, PHONE, sidewaysScroll } from "../support/browser.ts";
+import { chartFaults, DESKTOP, openPage, PHONE, scrollingTables, sidewaysScroll } from "../support/browser.ts";
 import { tempFolder } from "../support/folders.ts";
 import { growTo, pageOf, publishedAnalysis, renameLayout } from "./html-runs.ts";
 
@@ -43,7 +43,7 @@ test.each(Object.keys(EDITS))("%s: no error, no request, and no sideways scroll 
 
 test("a layout named <script> is only text, in tables and in charts", async () => {
   const { page } = await open("odd names");
-  expect(await page.locator("script, img").count()).toBe(0);
+  expect(await page.locator("main script, img").count()).toBe(0);
   expect(await page.locator("td").allTextContents()).toEqual(expect.arrayContaining(Object.values(ODD_NAMES)));
   expect(await page.locator("svg text").allTextContents()).toContain("<script>");
   expect(await page.title()).toContain(`</title>${SCRIPT}`);
@@ -57,6 +57,24 @@ test("without JavaScript, a folded part opens on a click, and in print by itself
   expect([await sql.isVisible(), await ddl.isVisible()]).toEqual([true, false]);
   await page.emulateMedia({ media: "print" });
   expect(await ddl.evaluate((pre) => pre.checkVisibility())).toBe(true);
+});
+
+test("on a wide screen, tables fit and compared plans stand side by side; on a phone, chart labels are whole", async () => {
+  const { page } = await open("a real run", { viewport: DESKTOP });
+  expect(await scrollingTables(page)).toEqual([]);
+  const [first, second] = await Promise.all([0, 1].map((at) => page.locator(".plans figure").nth(at).boundingBox()));
+  expect(second.y).toBe(first.y);
+  await page.setViewportSize(PHONE);
+  expect(await chartFaults(page)).toEqual([]);
+});
+
+test("the button copies the DDL and nothing else", async () => {
+  const { page } = await open("a real run", { permissions: ["clipboard-read"] });
+  await page.locator("#ddl-and-settings summary").first().click();
+  const block = page.locator("#ddl-and-settings .code").first();
+  await block.getByRole("button", { name: "Copy" }).click();
+  expect(await block.getByRole("button").textContent()).toBe("Copied");
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(await block.locator("pre").textContent());
 });
 
 test("in dark mode, charts and plans are written light on dark", async () => {

@@ -6,8 +6,9 @@ import { describe, expect, test, vi } from "vitest";
 import { paybacks } from "../../src/analysis/payback.ts";
 import { unknownFacts } from "../../src/engines/facts.ts";
 import { conclusion } from "../../src/report/conclusion.ts";
+import { drawGraph } from "../../src/report/html/graph.ts";
 import { html } from "../../src/report/html/markup.ts";
-import { drawPlan, stepsOf } from "../../src/report/html/plan-drawing.ts";
+import { planGraph, stepsOf } from "../../src/report/run/plan-drawing.ts";
 import { fakeEngine, fakeScenario, runOnFake } from "../support/fake-engine.ts";
 import { pageOf, publishedAnalysis } from "./html-runs.ts";
 
@@ -97,7 +98,7 @@ test("a run's folder holds the page, with several engines compared first", async
   expect(page).not.toContain(UNDRAWN);
   expect(texts(parsed(page), "h2")[0]).toBe("All engines");
   expect(texts(parsed(page), "h3")).toContain("Under 2 clients");
-  expect(figures(parsed(page), "Shuffled")).toEqual([]);
+  expect(figures(parsed(page), "Shuffle")).toEqual([]);
 });
 
 describe("plans", () => {
@@ -112,7 +113,7 @@ describe("plans", () => {
   });
 
   test.each(["<script>", '"a" &amp; b', "\\N\\n\\", "販売 --> x"])("the name %s stays text", async (name) => {
-    const drawing = drawPlan(await instance(), stepsOf([other(name)]));
+    const drawing = drawGraph(await instance(), planGraph(stepsOf([other(name)])));
     expect(texts(parsed(drawing), "text")).toEqual([name]);
   });
 });

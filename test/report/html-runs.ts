@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import { analyseRun } from "../../src/analysis/analyse-run.ts";
 import { RunFolder } from "../../src/record/run-folder.ts";
-import { htmlReport } from "../../src/report/html/html-report.ts";
+import { figuresOnly } from "../../src/report/figures-only.ts";
+import { renderHtml } from "../../src/report/html/render.ts";
+import { runDocument } from "../../src/report/run/run-document.ts";
 
 const published = RunFolder.open(join(import.meta.dirname, "../../results/return-rate-scale-10"));
 
@@ -13,7 +15,9 @@ export function publishedAnalysis(edit = () => {}) {
 }
 
 export const pageOf = (analysis, details = true) =>
-  htmlReport(analysis, { read: (file) => published.read(file), details });
+  renderHtml(
+    runDocument(details ? analysis : figuresOnly(analysis), { read: (file) => published.read(file), details }),
+  );
 
 export function renameLayout(record, from, to) {
   for (const each of [...record.scenario.layouts, ...record.variants]) if (each.name === from) each.name = to;

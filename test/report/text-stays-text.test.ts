@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 import { toCsv } from "../../src/common/csv.ts";
 import { scrubber } from "../../src/common/scrub.ts";
 import { fileName } from "../../src/record/run-folder.ts";
-import { codeBlock, escapeMarkdown } from "../../src/report/markdown-text.ts";
-import { terminalReport } from "../../src/report/terminal-report.ts";
+import { codeBlock, escapeMarkdown } from "../../src/report/markdown.ts";
+import { terminalReport } from "../../src/report/run/run-document.ts";
 import { readResults } from "../support/cli.ts";
 import { fakeEngine, fakeScenario, REASONS, runOnFake } from "../support/fake-engine.ts";
 

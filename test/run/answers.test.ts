@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { runSucceeded } from "../../src/analysis/analyse-run.ts";
 import { conclusion } from "../../src/report/conclusion.ts";
-import { figuresOnly } from "../../src/report/html/figures-only.ts";
-import { terminalReport } from "../../src/report/terminal-report.ts";
+import { figuresOnly } from "../../src/report/figures-only.ts";
+import { terminalReport } from "../../src/report/run/run-document.ts";
 import { readResults } from "../support/cli.ts";
 import { fakeEngine, fakeScenario, runOnFake } from "../support/fake-engine.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { underLoad } from "../../src/analysis/under-load.ts";
-import { terminalReport } from "../../src/report/terminal-report.ts";
+import { terminalReport } from "../../src/report/run/run-document.ts";
 import { readResults } from "../support/cli.ts";
 import { fakeEngine, fakeScenario, runOnFake } from "../support/fake-engine.ts";
 

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { cellsOf, runSucceeded } from "../../src/analysis/analyse-run.ts";
 import { EngineFailure } from "../../src/common/errors.ts";
 import { conclusion } from "../../src/report/conclusion.ts";
-import { terminalReport } from "../../src/report/terminal-report.ts";
+import { terminalReport } from "../../src/report/run/run-document.ts";
 import { schedule } from "../../src/run/schedule.ts";
 import { readRecord, readResults, testCache } from "../support/cli.ts";
 import { fakeEngine, fakeScenario, REASONS, runOnFake } from "../support/fake-engine.ts";
@@ -102,7 +102,7 @@ test("an interrupted run keeps its samples, judges whole rounds only and cleans 
   expect(readResults(folder).map(({ rounds, rows_scanned }) => [rounds, rows_scanned])).toEqual(
     Array(3).fill(["7", ""]),
   );
-  expect(terminalReport(analysis)).toMatch(/^This run was interrupted.*7 of 12 rounds/s);
+  expect(terminalReport(analysis)).toMatch(/^fake on [^\n]*\nThis run was interrupted.*7 of 12 rounds/s);
   expect([fake.state.stops, readdirSync(join(testCache, "work"))]).toEqual([1, []]);
 });
 

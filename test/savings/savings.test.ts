@@ -158,15 +158,15 @@ test("the text says what the totals cover and what they miss", async () => {
     "No statement in either log names ordrs.",
     "No statement names the key orders.usr_id. If that is misspelt",
     "cost 50.0 ms more CPU, which is not in the total",
-    "Only before, and would have counted: 1 signature (1 run, 40.0 ms of CPU).",
-    "Only after, and would have counted: 1 signature (1 run, 70.0 ms of CPU).",
+    "Only before, and would have counted: 1 digest (1 run, 40.0 ms of CPU).",
+    "Only after, and would have counted: 1 digest (1 run, 70.0 ms of CPU).",
     "Not read after: 1 × The statement is cut short",
     "Left out after: 1 × Failed",
     "a floor",
   ]) {
     expect(text).toContain(part);
   }
-  expect((await savings([])).text).toContain("Counted: every signature in both logs");
+  expect((await savings([])).text).toContain("Counted: every digest in both logs");
   expect((await savings(["--table", "orders:shop_id"])).text).toContain("CPU: 2.55 s more than before");
 });
 

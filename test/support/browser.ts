@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { afterAll } from "vitest";
 
+export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 375, height: 700 };
 
 let launched;
@@ -37,3 +38,32 @@ export async function openPage(file, options = {}) {
 /** By how many pixels the page is wider than its window. */
 export const sidewaysScroll = (page) =>
   page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
+
+/** The first words of each table that is wider than its box. */
+export const scrollingTables = (page) =>
+  page.evaluate(() =>
+    [...document.querySelectorAll(".scroll:has(table)")]
+      .filter((box) => box.scrollWidth > box.clientWidth)
+      .map((box) => box.textContent.slice(0, 60)),
+  );
+
+/** Chart labels that are cut off or that overlap, and axes with fewer than two labels. */
+export const chartFaults = (page) =>
+  page.evaluate(() =>
+    [...document.querySelectorAll("svg.chart")].flatMap((svg) => {
+      const frame = svg.getBoundingClientRect();
+      const labels = [...svg.querySelectorAll("text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
+      // A text's box has a few pixels of air above and below its letters.
+      const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top + 3 < b.bottom && b.top + 3 < a.bottom;
+      const cut = labels.filter(([, box]) => box.left < frame.left || box.right > frame.right);
+      const covered = labels.filter(([, box], index) =>
+        labels.slice(index + 1).some(([, other]) => overlap(box, other)),
+      );
+      const bare = [...svg.querySelectorAll("[aria-label$='tick label']")].filter((axis) => axis.children.length < 2);
+      return [
+        ...cut.map(([text]) => `cut: ${text}`),
+        ...covered.map(([text]) => `covered: ${text}`),
+        ...bare.map((axis) => `one tick: ${axis.textContent}`),
+      ];
+    }),
+  );

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { instance } from "@viz-js/viz";
 import { checkNewFolder, writeNewFile, writeWhole } from "../../common/output.ts";
+import { writeDocument } from "../../report/formats.ts";
 import type { Advice } from "./advice.ts";
-import { htmlAdvice } from "./advice-page.ts";
-import { markdownAdvice } from "./advice-text.ts";
+import { adviceDocument } from "./advice-document.ts";
 import { graphFile, graphvizGraph } from "./graph-drawing.ts";
 
 const RECORD_FILE = "advice.json";
@@ -23,13 +23,13 @@ export function writeFiles(folder: string, files: Record<string, string>): void 
 export async function writeAdvice(folder: string, advice: Advice): Promise<void> {
   writeFiles(folder, {
     [RECORD_FILE]: `${JSON.stringify(advice, null, 1)}\n`,
-    "advice.md": markdownAdvice(advice),
     ...(advice.ddl && { [DDL_FILE]: advice.ddl }),
   });
+  await writeDocument("advice", adviceDocument(advice), (file, text) => writeWhole(join(folder, file), text));
   const graphviz = await instance();
   const drawings = (["before", "after"] as const).map((side) => [
     graphFile(side),
     graphviz.renderString(graphvizGraph(advice, side, { alone: true }), { format: "svg" }),
   ]);
-  writeFiles(folder, { "advice.html": htmlAdvice(advice, graphviz), ...Object.fromEntries(drawings) });
+  writeFiles(folder, Object.fromEntries(drawings));
 }

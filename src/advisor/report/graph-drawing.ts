@@ -2,37 +2,27 @@ import type { Graph } from "@viz-js/viz";
 import { formatBytes, plural } from "../../common/format.ts";
 import { isSameSet } from "../../common/lists.ts";
 import { html } from "../../report/html/markup.ts";
-import { labelText } from "../../report/html/plan-drawing.ts";
+import { labelText } from "../../report/run/plan-drawing.ts";
 import { bytesOf, type TableKey } from "../movement/movement.ts";
 import type { Advice } from "./advice.ts";
 import type { Component, ShuffleGraph, ShuffleGraphs } from "./shuffle-graph.ts";
 
 const MOST_COLUMNS = 4;
-const WIDEST_PEN = 6;
+const WIDEST_LINE = 6;
 const FONT = { fontname: "Helvetica", fontsize: 12 };
 
-/** The colours are for the file on its own. A page gives its own, by `GRAPH_STYLE`. */
+/** The colours are for the file on its own. A page gives its own. */
 const LOOKS = {
   join: { style: "solid", color: "#b84f06", arrowhead: "normal" },
   broadcast: { style: "dashed", color: "#1767b3", arrowhead: "normal" },
   other: { style: "solid", color: "#59636f", arrowhead: "empty" },
 };
 
-export const GRAPH_STYLE = `
-.plan .cluster :is(path, polygon) { stroke: var(--rule); }
-.plan .edge.join :is(path, polygon) { stroke: var(--warn); }
-.plan .edge.join polygon { fill: var(--warn); }
-.plan .edge.broadcast :is(path, polygon) { stroke: var(--accent); }
-.plan .edge.broadcast polygon { fill: var(--accent); }
-.plan .edge.other polygon { fill: none; }
-.plan .node.advised :is(path, polygon) { fill: var(--accent-tint); stroke: var(--accent); }
-`;
-
 export const GRAPH_TITLES = { before: "Today", after: "As advised" };
 export const graphFile = (side: keyof ShuffleGraphs): string => `graph-${side}.svg`;
 
 export const GRAPH_LEGEND =
-  "A box is a table and a key, and an arrow is rows on the move, as wide as their bytes. A solid line between boxes is a shuffle for a join, and a dashed one a broadcast; other shuffles name their operator. A heavy border marks an advised key.";
+  "A box is a table and a key, and an arrow is an exchange, drawn wider the more bytes it carries. A solid line between boxes is a shuffle for a join, and a dashed one a broadcast; other shuffles name their operator. A heavy border marks an advised key.";
 
 export function hiddenText({ hidden, minEdgeBytes }: ShuffleGraph): string {
   if (hidden.length === 0) return "";
@@ -78,7 +68,7 @@ function subgraphOf({ edges, bytes }: Component, index: number, { fullBytes, adv
         ...LOOKS[look],
         class: look,
         label: ` ${to && operator === "write" ? "write " : ""}${formatBytes(bytes)} `,
-        penwidth: 1 + (WIDEST_PEN - 1) * Math.min(1, bytes / fullBytes),
+        penwidth: 1 + (WIDEST_LINE - 1) * Math.min(1, bytes / fullBytes),
       },
     };
   });

@@ -1,18 +1,27 @@
 import { formatBytes } from "../../common/format.ts";
+import { type Content, section, text } from "../../report/document.ts";
 import { formatRatio, orUnknown } from "../../report/figures.ts";
 import { ratioText, type Table, tabulate } from "../../report/tables.ts";
 import { ADVISED, CURRENT } from "../verification/advice-scenario.ts";
 import type { QueryVerification, Saving, Totals } from "../verification/compare-with-run.ts";
 import type { Verification } from "./advice.ts";
-import { type Clipping, type Section, section, text } from "./outline.ts";
+import type { Clipping } from "./clipping.ts";
 
 export const signedBytes = (bytes: number): string => `${bytes < 0 ? "-" : ""}${formatBytes(Math.abs(bytes))}`;
 
+function factorText(before: number, after: number): string {
+  const times = (ratio: number) => `${ratio.toFixed(ratio < 100 ? 1 : 0)}×`;
+  const percent = Math.round((100 * Math.abs(after - before)) / before);
+  if (before >= 2 * after) return `${times(before / after)} less`;
+  if (after >= 2 * before) return `${times(after / before)} as much`;
+  if (percent === 0) return "about the same";
+  return `${percent}% ${after < before ? "less" : "more"}`;
+}
+
 /** As in "from 10.0 GB to 1.00 GB (10.0× less)". */
 export function changeText(before: number, after: number): string {
-  const times = (ratio: number) => `${ratio.toFixed(ratio < 100 ? 1 : 0)}×`;
-  const factor = after < before ? `${times(before / after)} less` : `${times(after / before)} as much`;
-  return `from ${formatBytes(before)} to ${formatBytes(after)}${before > 0 && after > 0 ? ` (${factor})` : ""}`;
+  const factor = before > 0 && after > 0 ? ` (${factorText(before, after)})` : "";
+  return `from ${formatBytes(before)} to ${formatBytes(after)}${factor}`;
 }
 
 const totalsOf = ({ total, shuffleOnly }: Verification) => total ?? shuffleOnly;
@@ -21,7 +30,7 @@ export function measuredText(verification: Verification): string {
   const totals = totalsOf(verification);
   if (!totals) return `The run on ${verification.target} gave no query's bytes under every layout.`;
   const { measured, predictedOverMeasured, queries } = totals;
-  const what = verification.total ? "moved" : "shuffled";
+  const what = verification.total ? "exchanged" : "shuffled";
   const all = verification.queries.length;
   const part = queries.length < all ? ` by ${queries.length} of the ${all} queries` : "";
   const accuracy =
@@ -48,7 +57,7 @@ const layoutTable = ({ layouts }: Totals): Table =>
   tabulate("Measured layouts", layouts, [
     { heading: "Layout", text: ({ name }) => name },
     { heading: "Runs × bytes", numeric: true, text: ({ bytes }) => formatBytes(bytes) },
-    { heading: "Today's over it", numeric: true, text: ({ factor }) => (factor === null ? "" : formatRatio(factor)) },
+    { heading: "Reduction", numeric: true, text: ({ factor }) => (factor === null ? "" : formatRatio(factor)) },
     { heading: "Time (95% interval)", numeric: true, text: ({ time }) => ratioText(time ?? undefined) },
   ]);
 
@@ -77,7 +86,7 @@ function queryTable({ queries, total }: Verification): Table {
   );
 }
 
-export function verificationSection(verification: Verification | null, { list, table }: Clipping): Section[] {
+export function verificationSection(verification: Verification | null, { list, table }: Clipping): Content {
   if (!verification) return [];
   const { timed, conclusion, problems, leftOut, notes } = verification;
   const totals = totalsOf(verification);

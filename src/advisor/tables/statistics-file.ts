@@ -127,7 +127,7 @@ export function readStatistics(
     const given = tables[key] as z.output<typeof tableSchema>;
     const rows = read([...at, "rows"], given.rows, readCount);
     const size = (text: Amount) =>
-      rows === 0 && /^0[\s.0]*[a-z]*$/i.test(String(text)) ? 0 : Math.round(parseSize(String(text)));
+      rows === 0 && /^0[\s.0]*[a-z]*$/i.test(String(text)) ? 0 : Math.round(parseSize(String(text), 1000));
     const statistics = new Map<string, ColumnStatistics>();
     for (const [name, figures] of Object.entries(given.columns ?? {})) {
       const place = [...at, "columns", name];

@@ -1,10 +1,14 @@
-import { type ResultRow, rounded } from "../../report/result-rows.ts";
+import { csvFields, rounded } from "../../report/metrics.ts";
+import type { ResultRow } from "../../report/result-rows.ts";
 import type { ExtractionAnalysis, Fetch } from "../analyse-extraction.ts";
-import { standingOf, verdictText } from "./tables.ts";
+import { RATE, standingOf, verdictText, WORK_METRICS } from "./tables.ts";
 import { conclusion, notes, problems } from "./wording.ts";
 
-const verdictOf = (fetch: Fetch): string | null =>
-  fetch.status === "ok" ? (fetch.comparison?.verdict ?? (verdictText(fetch) || null)) : null;
+function verdictOf(fetch: Fetch): string | null {
+  if (fetch.status !== "ok") return null;
+  if (fetch.strategy.yardstick && fetch.medianMs !== null) return "yardstick";
+  return fetch.comparison?.verdict ?? (verdictText(fetch) || null);
+}
 
 /** One per server, group and strategy. Unknown is null. */
 export function extractionRows({ record, targets }: ExtractionAnalysis): ResultRow[] {
@@ -22,7 +26,7 @@ export function extractionRows({ record, targets }: ExtractionAnalysis): ResultR
         shard_key: fetch.strategy.shardKey,
         status: fetch.status,
         rounds: fetch.series.size,
-        rows_per_second: rounded(fetch.rowsPerSecond),
+        [RATE.csv]: rounded(fetch.rowsPerSecond),
         median_ms: rounded(fetch.medianMs),
         ci_low_ms: rounded(fetch.intervalMs?.low),
         ci_high_ms: rounded(fetch.intervalMs?.high),
@@ -32,17 +36,14 @@ export function extractionRows({ record, targets }: ExtractionAnalysis): ResultR
         p_value: rounded(fetch.comparison?.p),
         verdict: verdictOf(fetch),
         standing: standingOf(fetch, analysis) || null,
-        statements: fetch.work?.statements ?? null,
-        tasks: fetch.work?.tasks ?? null,
-        empty_tasks: fetch.work?.emptyTasks ?? null,
-        largest_task_rows: fetch.work?.largestTaskRows ?? null,
-        slowest_statement_ms: rounded(fetch.work?.slowestStatementMs),
+        ...csvFields(WORK_METRICS, fetch.work),
         retries: fetch.work?.retries ?? null,
         workers: record.tuning.workers,
         batch: record.tuning.batchSize,
         task_size: record.tuning.taskSize,
         load_ms: rounded(target.loadMs),
         reason: fetch.reason,
+        lead_ratio: fetch === analysis.ranking[0] ? rounded(analysis.lead) : null,
       })),
     ),
   );

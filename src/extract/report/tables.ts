@@ -1,11 +1,28 @@
 import { balanceOf } from "../../analysis/balance.ts";
 import { formatCount, formatDuration, formatWhole } from "../../common/format.ts";
-import type { ExtractionRecord } from "../../record/extraction.ts";
+import type { ExtractionRecord, Work } from "../../record/extraction.ts";
 import { formatRatio, NOT_TIMED } from "../../report/figures.ts";
+import { type Metric, metricColumns } from "../../report/metrics.ts";
 import { comparisonText, ratioText, type Table, type TableColumn, tabulate } from "../../report/tables.ts";
 import type { Fetch, GroupAnalysis, ServerAnalysis } from "../analyse-extraction.ts";
 
 export const rowsText = (rows: number): string => `${formatWhole(rows)} ${rows === 1 ? "row" : "rows"}`;
+
+export const RATE: Metric<"rowsPerSecond"> = {
+  key: "rowsPerSecond",
+  heading: "Rows/s",
+  csv: "rows_per_second",
+  format: formatCount,
+};
+
+/** Of one fetch. `compared` ones also stand in the tables of `compare`. */
+export const WORK_METRICS: (Metric<keyof Work> & { compared?: boolean })[] = [
+  { key: "statements", heading: "Statements", csv: "statements", format: formatWhole, compared: true },
+  { key: "tasks", heading: "Tasks", csv: "tasks", format: formatWhole, compared: true },
+  { key: "emptyTasks", heading: "Empty tasks", csv: "empty_tasks", format: formatWhole },
+  { key: "largestTaskRows", heading: "Largest task", csv: "largest_task_rows", format: rowsText },
+  { key: "slowestStatementMs", heading: "Slowest statement", csv: "slowest_statement_ms", format: formatDuration },
+];
 
 export const isTimed = ({ fetches }: GroupAnalysis): boolean => fetches.some(({ medianMs }) => medianMs !== null);
 
@@ -27,14 +44,14 @@ export const groupTitle = ({ group: { name, description, rows } }: GroupAnalysis
 export function verdictText({ status, medianMs, strategy, comparison }: Fetch): string {
   if (status !== "ok") return status;
   if (medianMs === null) return NOT_TIMED;
-  return strategy.yardstick ? "yardstick" : comparisonText(comparison);
+  return strategy.yardstick ? "baseline" : comparisonText(comparison);
 }
 
 export function speedTable(analysis: GroupAnalysis): Table {
-  return tabulate(groupTitle(analysis), analysis.fetches, [
+  return tabulate("", analysis.fetches, [
     { heading: "Strategy", text: ({ strategy }) => strategy.name },
     { heading: "Standing", text: (fetch) => standingOf(fetch, analysis) },
-    numeric("Rows/s", ({ rowsPerSecond }) => (rowsPerSecond === null ? "" : formatCount(rowsPerSecond))),
+    ...metricColumns([RATE], (fetch: Fetch) => (fetch.rowsPerSecond === null ? undefined : fetch)),
     numeric("Median", ({ medianMs }) => (medianMs === null ? "" : formatDuration(medianMs))),
     numeric("Rate ÷ plain SELECT's (95%)", ({ rate }) => ratioText(rate)),
     { heading: "Verdict", text: verdictText },
@@ -45,19 +62,15 @@ export function workTable({ groups }: ServerAnalysis): Table {
   const done = groups
     .filter(({ group }) => group.timed)
     .flatMap(({ fetches }) => fetches.flatMap((fetch) => (fetch.work ? { ...fetch, work: fetch.work } : [])));
-  return tabulate("Work per fetch", done, [
+  return tabulate("", done, [
     { heading: "Group", text: ({ group }) => group.name },
     { heading: "Strategy", text: ({ strategy }) => strategy.name },
-    numeric("Statements", ({ work }) => formatWhole(work.statements)),
-    numeric("Tasks", ({ work }) => formatWhole(work.tasks)),
-    numeric("Empty tasks", ({ work }) => formatWhole(work.emptyTasks)),
-    numeric("Largest task", ({ work }) => rowsText(work.largestTaskRows)),
-    numeric("Slowest statement", ({ work }) => formatDuration(work.slowestStatementMs)),
+    ...metricColumns(WORK_METRICS, ({ work }: (typeof done)[number]) => work),
   ]);
 }
 
 export const OVERVIEW_LEGEND =
-  "Rows a second at the median time, with the paired ratio to the plain SELECT's rate. ★ marks the fastest strategy and those that no other beats.";
+  "Rows a second at the median time, with the paired ratio to the plain SELECT's rate. ★ marks the fastest strategy and those that no other beats; the plain SELECT is not ranked.";
 
 /** A fetch that failed shows why, and never a rate. */
 function rateText(fetch: Fetch, analysis: GroupAnalysis): string {

@@ -21,7 +21,7 @@ export const serverTitle = (target: ServerRecord): string =>
 export const DESCRIPTION = "Ways to fetch every row of one promotion, activity or seller from a sharded table.";
 
 const strategyNames = (fetches: Fetch[]): string[] => fetches.map(({ strategy }) => strategy.name);
-export const fetchName = ({ strategy, group }: Fetch): string => `${strategy.name} on ${group.name}`;
+const fetchName = ({ strategy, group }: Fetch): string => `${strategy.name} on ${group.name}`;
 
 function winners(contested: GroupAnalysis[]): string[] {
   // Where a strategy failed, fewer are ranked, so the same leaders can be all of them or only some.
@@ -40,13 +40,23 @@ function winners(contested: GroupAnalysis[]): string[] {
           ({ group, lead }, index) =>
             `${group.name} (${formatRatio(lead ?? 1)}${index === 0 ? " the rate of the next" : ""})`,
         );
-        return `${names} is fastest on ${formatList(leads)}.`;
+        return `${names} is the fastest strategy on ${formatList(leads)}.`;
       }
       const on = formatList(groups.map(({ group }) => group.name));
       return leaders.length === ranking.length
         ? `No strategy was shown to be faster than another on ${on}.`
         : `${names} are tied for fastest on ${on}.`;
     });
+}
+
+/** The plain SELECT is not ranked, so the fastest strategy can still lose to it. */
+function lossesToPlainSelect({ groups }: ServerAnalysis): string[] {
+  const lost = groups.flatMap(({ group, ranking: [fastest] }) =>
+    fastest?.comparison?.verdict === "slower"
+      ? `${group.name} (${formatRatio(1 / fastest.comparison.ratio)} its rate)`
+      : [],
+  );
+  return sentenceOn(lost, (list) => `Even the fastest strategy is slower than the plain SELECT on ${list}.`);
 }
 
 /** Which strategy is fastest on which groups. */
@@ -56,6 +66,7 @@ export function conclusion(server: ServerAnalysis, { method }: ExtractionRecord)
   const failed = fetchesOf(server).filter(({ stored }) => stored.status !== "ok" && stored.status !== null);
   const unranked = [...new Set(failed.map(({ strategy, status }) => `${strategy.name} (${status})`))];
   return [
+    ...lossesToPlainSelect(server),
     ...(contested.length > 0 ? winners(contested) : ["No two strategies were timed on one group, so none is ranked."]),
     ...(unranked.length > 0 ? [`Failed on some group: ${formatList(unranked)}.`] : []),
   ];
@@ -113,7 +124,7 @@ export function notes(server: ServerAnalysis, record: ExtractionRecord): string[
     ...caveats(server, record),
     ...(groups.some(isTimed)
       ? [
-          "A verdict is against the plain SELECT, which is a yardstick and is not ranked. A standing is among the strategies.",
+          "A verdict is against the plain SELECT, which is the baseline and is not ranked. A standing is among the strategies.",
           "The slowest statement is the median, over the rounds, of each fetch's slowest.",
         ]
       : []),

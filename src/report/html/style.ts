@@ -17,26 +17,26 @@ body {
   margin: 0; background: var(--paper); color: var(--ink); overflow-wrap: break-word;
   font: 16px/1.5 system-ui, "Segoe UI", Helvetica, Arial, sans-serif; -webkit-text-size-adjust: 100%;
 }
-main { max-width: 66rem; margin: 0 auto; padding: 2rem 1rem 4rem; }
+main { max-width: 76rem; margin: 0 auto; padding: 1rem 1rem 4rem; }
 h1, h2, h3, h4 { line-height: 1.25; break-after: avoid; }
-h1 { font-size: 2rem; margin: 0 0 .3rem; letter-spacing: -.02em; }
-h2 { font-size: 1.35rem; margin: 3rem 0 .75rem; }
-header + section > h2 { margin-top: 1.5rem; }
-h3 { font-size: 1.2rem; margin: 2.5rem 0 .5rem; padding-top: 1rem; border-top: 1px solid var(--rule); }
+h1 { font-size: 1.75rem; margin: .75rem 0 .3rem; letter-spacing: -.02em; }
+h2 { font-size: 1.35rem; margin: 2.5rem 0 .75rem; padding-top: 1rem; border-top: 1px solid var(--rule); }
+h3 { font-size: 1.15rem; margin: 2rem 0 .5rem; }
 h4 { font-size: 1rem; margin: 1.75rem 0 .25rem; }
 p, ul { margin: .5rem 0; }
 ul { padding-left: 1.25rem; }
 li { margin: .25rem 0; }
 a { color: var(--accent); }
-nav { display: flex; flex-wrap: wrap; gap: .1rem 1rem; margin: 1rem 0; font-size: .875rem; }
+nav { display: flex; flex-wrap: wrap; gap: .1rem 1rem; margin: .6rem 0; font-size: .875rem; }
+nav a { min-width: 0; }
 select, input, button { font: inherit; max-width: 100%; }
-.muted { color: var(--muted); font-size: .875rem; }
+.remark { color: var(--muted); font-size: .875rem; }
 .conclusion, .warning { margin: .75rem 0; padding: .8rem 1rem; border-radius: 0 6px 6px 0; }
 .conclusion { font-size: 1.1rem; background: var(--accent-tint); border-left: 4px solid var(--accent); }
 .warning { background: var(--warn-tint); border-left: 4px double var(--warn); }
 
 .scroll { overflow-x: auto; margin: 1rem 0; }
-table { border-collapse: collapse; width: max-content; min-width: 100%; font-size: .875rem; }
+table { border-collapse: collapse; width: 100%; font-size: .875rem; }
 caption { text-align: left; font-weight: 600; padding: 0 0 .3rem; overflow-wrap: anywhere; }
 th, td { padding: .35rem .6rem; text-align: left; vertical-align: top; max-width: min(22rem, 48vw); }
 th { color: var(--muted); font-weight: 600; vertical-align: bottom; border-bottom: 1px solid var(--plain); }
@@ -45,6 +45,14 @@ tr > :first-child { position: sticky; left: 0; padding-left: 0; background: var(
 tr > :last-child { padding-right: 0; }
 .number { text-align: right; font-variant-numeric: tabular-nums; }
 td.number { white-space: nowrap; max-width: none; }
+td small { display: block; color: var(--muted); font-size: .75rem; line-height: 1.35; white-space: normal; }
+td.faster { background: var(--accent-tint); }
+td.slower { background: var(--warn-tint); }
+td.failed { color: var(--warn); font-weight: 600; }
+code { font: .9em ui-monospace, Menlo, Consolas, monospace; }
+.code { position: relative; }
+.copy { position: absolute; top: .4rem; right: .4rem; font-size: .75rem; cursor: pointer; }
+.copy + pre { padding-right: 4.5rem; }
 pre {
   margin: .5rem 0; padding: .75rem; border-radius: 6px; background: var(--tint); white-space: pre-wrap;
   font: .8125rem/1.45 ui-monospace, Menlo, Consolas, monospace;
@@ -52,13 +60,19 @@ pre {
 details { margin: .5rem 0; }
 summary { cursor: pointer; padding: .2rem 0; }
 
+.filters { display: flex; flex-wrap: wrap; align-items: end; gap: .5rem 1.25rem; padding: .75rem 1rem; border-radius: 6px; background: var(--tint); }
+.filters label { display: grid; flex: 1 1 7rem; min-width: 0; font-size: .875rem; font-weight: 600; }
+.filters select { width: 100%; padding: .3rem; font-weight: 400; }
+.filters button { padding: .2rem .8rem; font-size: .875rem; }
+
 .panels { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 20rem), 1fr)); gap: 1.25rem 3rem; margin: 1rem 0; }
 @media (min-width: 45rem) { .panels { grid-template-columns: repeat(2, minmax(0, 1fr)); } }
 figure { margin: 0; min-width: 0; break-inside: avoid; }
 figcaption { font-size: .875rem; margin-bottom: .35rem; }
 figcaption span { color: var(--muted); }
 .chart { display: block; width: 100%; max-width: 30rem; height: auto; }
-.plans { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, var(--plan-width)), 1fr)); gap: .75rem; margin: 1rem 0; }
+.plans { gap: .75rem; }
+.plans figure:only-child { grid-column: 1 / -1; }
 .plans figure { padding: .75rem; border: 1px solid var(--rule); border-radius: 6px; }
 .plans .scroll { margin: 0; }
 .plan { display: block; margin: 0 auto; max-width: 100%; height: auto; }
@@ -68,12 +82,28 @@ figcaption span { color: var(--muted); }
 .plan .shuffle :is(path, polygon) { fill: var(--warn-tint); stroke: var(--warn); }
 .plan .edge path { stroke: var(--plain); }
 .plan .edge polygon { stroke: var(--plain); fill: var(--plain); }
+.plan .cluster :is(path, polygon) { stroke: var(--rule); }
+.plan .edge.join :is(path, polygon) { stroke: var(--warn); }
+.plan .edge.join polygon { fill: var(--warn); }
+.plan .edge.broadcast :is(path, polygon) { stroke: var(--accent); }
+.plan .edge.broadcast polygon { fill: var(--accent); }
+.plan .edge.other polygon { fill: none; }
+.plan .node.advised :is(path, polygon) { fill: var(--accent-tint); stroke: var(--accent); }
+
+@media screen and (max-width: 40rem) {
+  #matrix thead { display: none; }
+  #matrix :is(table, tbody) { display: block; width: auto; }
+  #matrix tr { display: grid; grid-template-columns: repeat(3, minmax(0, 1fr)); gap: 2px; margin-bottom: .75rem; }
+  #matrix td { position: static; width: auto; max-width: none; padding: .3rem .4rem; border: 0; text-align: left; white-space: normal; }
+  #matrix td:not(.number) { grid-column: 1 / -1; padding-left: 0; }
+  #matrix td.number::before { content: attr(data-label); display: block; font-size: .75rem; font-weight: 600; }
+}
 
 @media screen and (max-width: 30rem) {
   h2, .conclusion { font-size: 1.05rem; }
-  table { width: auto; font-size: .8125rem; }
+  table { font-size: .8125rem; }
   th, td { padding: .35rem .4rem; }
-  .chart { font-size: 14px; }
+  h1 { font-size: 1.35rem; }
   /* A shadow at the right edge, which the paper covers once there is nothing more to scroll to. */
   .scroll {
     background: linear-gradient(var(--paper), var(--paper)) right / 1rem 100% no-repeat local,
@@ -84,7 +114,7 @@ figcaption span { color: var(--muted); }
 @media print {
   body { font-size: 11pt; }
   main { max-width: none; padding: 0; }
-  nav { display: none; }
+  nav, .copy, .filters { display: none; }
   details::details-content { content-visibility: visible; }
   summary { font-weight: 600; list-style: none; break-after: avoid; }
   .panels { grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 1rem; }

@@ -28,7 +28,7 @@ test("gives the named tables as they are laid out, and only what is stated", asy
     {
       name: "orders",
       rows: 1_200_000,
-      storedBytes: 1.5 * 2 ** 30,
+      storedBytes: 1.5e9,
       otherColumns: ["tags"],
       partitions: 3,
       keyMustBeWithin: ["day", "id"],
