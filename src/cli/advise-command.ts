@@ -6,6 +6,9 @@ import { orShippedExample } from "./examples.ts";
 export function adviseCommand(context: Context): Command {
   return adviseOptions().action(async (paths, options, advise: Command) => {
     checkAdviseOptions(advise);
-    await (await import("./advise-action.ts")).adviseAction(context, paths.map(orShippedExample), options);
+    const { adviseAction } = await import("./advise-action.ts");
+    const ddl = options.ddl?.map(orShippedExample);
+    const stats = options.stats && orShippedExample(options.stats);
+    await adviseAction(context, paths.map(orShippedExample), { ...options, ddl, stats });
   });
 }

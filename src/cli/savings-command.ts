@@ -27,7 +27,7 @@ async function savingsAction(context: Context, before: string, after: string, op
   const read = (name: string, path: string) =>
     progress.step(`Read the logs ${name} the change`, (update) => readWorkload([path], { signal, update }));
   const [earlier, later] = [await read("before", before), await read("after", after)];
-  const savings = await progress.step("Match the signatures", () => countSavings(earlier, later, tables, signal));
+  const savings = await progress.step("Match the SQL digests", () => countSavings(earlier, later, tables, signal));
   if (options.csv !== undefined) {
     writeNewFile(options.csv, savingsCsv(savings));
     progress.notice(`Wrote ${options.csv}`);
