@@ -1,5 +1,5 @@
 import { type CellAnalysis, cellsOf, type RunAnalysis, type TargetAnalysis } from "./analyse-run.ts";
-import { compareSides, type EngineRunPair, noiseModel } from "./between-engines.ts";
+import { compareEngineRuns, type EngineRunPair, noiseModel } from "./between-engines.ts";
 import type { Comparison } from "./verdict.ts";
 
 export interface CrossCell {
@@ -16,7 +16,7 @@ export function acrossTargets({ record, targets }: RunAnalysis): CrossCell[] {
   const changes = new Map(
     later.flatMap((side) => {
       const pairs: EngineRunPair[] = [[first, side]];
-      return [...compareSides(pairs, noiseModel(pairs, record.method.interleaved))];
+      return [...compareEngineRuns(pairs, noiseModel(pairs, record.method.interleaved))];
     }),
   );
   return record.tasks.flatMap(({ name }) =>

@@ -34,7 +34,7 @@ export interface LayoutAnalysis {
   isBaseline: boolean;
   cells: CellAnalysis[];
   /** The other layouts that are physically the same on this engine. */
-  twins: string[];
+  identicalTo: string[];
   loadMs: number | null;
   loadShuffleBytes: number | null;
   storedBytes: number | null;
@@ -111,7 +111,7 @@ function analyseTarget(record: RunRecord, target: TargetRecord, evidenceOf: Evid
     const own = cells.filter(({ layout }) => layout === variant.name);
     const total = (figure: "loadMs" | "loadShuffleBytes" | "bytes") =>
       variant.tables && sumKnown(variant.tables.map((table) => table[figure]));
-    const twins = variants.filter(
+    const identical = variants.filter(
       (other) => other !== variant && other.physical === variant.physical && other.tables && variant.tables,
     );
     return {
@@ -119,7 +119,7 @@ function analyseTarget(record: RunRecord, target: TargetRecord, evidenceOf: Evid
       variant,
       isBaseline: variant.name === record.scenario.baseline,
       cells: own,
-      twins: twins.map(({ name }) => name),
+      identicalTo: identical.map(({ name }) => name),
       // Without rounds the engine is not warmed, so the first load would seem slow.
       loadMs: timed ? total("loadMs") : null,
       loadShuffleBytes: total("loadShuffleBytes"),

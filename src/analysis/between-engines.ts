@@ -8,11 +8,11 @@ import { compareUnpaired, RUN_TO_RUN, RUN_TO_RUN_BEYOND_CONTROL, unpairedShift }
 import { type Comparison, compareFamily, logRatios, type Series } from "./verdict.ts";
 
 /** One engine of one run. */
-export interface Side extends TargetAnalysis {
+export interface EngineRun extends TargetAnalysis {
   record: RunRecord;
 }
 
-export type EngineRunPair = readonly [before: Side, after: Side];
+export type EngineRunPair = readonly [before: EngineRun, after: EngineRun];
 
 /** How the noise that the samples do not show is dealt with. */
 export interface NoiseModel {
@@ -59,7 +59,7 @@ function groupsOf([before, after]: EngineRunPair, { source }: NoiseModel) {
 }
 
 /** Each later side's times over the earlier's, by the later side's cell. All cells are one family. */
-export function compareSides(pairs: readonly EngineRunPair[], model: NoiseModel): Map<CellAnalysis, CellChange> {
+export function compareEngineRuns(pairs: readonly EngineRunPair[], model: NoiseModel): Map<CellAnalysis, CellChange> {
   const paired = model.source === "paired";
   const groups = pairs.flatMap((pair) => groupsOf(pair, model));
   const comparisons = paired

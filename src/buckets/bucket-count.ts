@@ -40,7 +40,8 @@ function balanceStep(buckets: number, nodes: number): string {
   if (buckets % nodes === 0) return `${subject}, each node holds ${buckets / nodes}.`;
   const [least, busiest] = [Math.floor(buckets / nodes), buckets % nodes];
   const holders = busiest === 1 ? "1 node holds" : `${busiest} nodes hold`;
-  return `${subject}, ${holders} ${least + 1} and the rest ${least}. The busiest node has ${formatFigure(nodeImbalance(buckets, nodes))} times an even share, and a scan waits for it. A multiple of ${nodes} would be even.`;
+  const cost = `The busiest node has ${formatFigure(nodeImbalance(buckets, nodes))} times an even share, and a scan waits for it.`;
+  return `${subject}, ${holders} ${least + 1} and the rest ${least}. ${cost} A multiple of ${nodes} would be even.`;
 }
 
 /** A bucket count per partition, with its arithmetic. `considered` is a count to set beside it. */

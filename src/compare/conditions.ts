@@ -1,5 +1,5 @@
 import type { LayoutAnalysis } from "../analysis/analyse-run.ts";
-import type { Side } from "../analysis/between-engines.ts";
+import type { EngineRun } from "../analysis/between-engines.ts";
 import { formatBytes } from "../common/format.ts";
 import type { Measurement } from "../record/measurement.ts";
 import { hardwareText } from "../report/run-text.ts";
@@ -35,8 +35,8 @@ export function hardwareDifference(before: Measurement, after: Measurement): str
 }
 
 /** What ran the queries, and how much it could do at once. */
-export function engineChanges(before: Side, after: Side): Change[] {
-  const figures = ({ target, record }: Side): Figures => ({
+export function engineChanges(before: EngineRun, after: EngineRun): Change[] {
+  const figures = ({ target, record }: EngineRun): Figures => ({
     engine: target.engine,
     version: target.version,
     topology: target.topology,
@@ -49,17 +49,21 @@ export function engineChanges(before: Side, after: Side): Change[] {
 }
 
 /** Two kinds of engine have no settings in common. */
-const sameKind = (before: Side, after: Side) => before.target.engine === after.target.engine;
+const sameKind = (before: EngineRun, after: EngineRun) => before.target.engine === after.target.engine;
 
 /** A new version brings and drops many settings; only those that both ship have a default that changed. */
-export function defaultChanges(before: Side, after: Side): Change[] {
+export function defaultChanges(before: EngineRun, after: EngineRun): Change[] {
   return sameKind(before, after) ? changes(before.target.defaults, after.target.defaults).filter(isOnBothSides) : [];
 }
 
 /** Of the settings that either side gave or read back for a layout, those that were in force with another value. */
-export function settingChanges(before: Side, after: Side, [a, b]: [LayoutAnalysis, LayoutAnalysis]): Change[] {
+export function settingChanges(
+  before: EngineRun,
+  after: EngineRun,
+  [a, b]: [LayoutAnalysis, LayoutAnalysis],
+): Change[] {
   if (!sameKind(before, after) || !a.variant.tables || !b.variant.tables) return [];
-  const own = ({ target }: Side, { variant }: LayoutAnalysis) => ({ ...target.settings, ...variant.settings });
+  const own = ({ target }: EngineRun, { variant }: LayoutAnalysis) => ({ ...target.settings, ...variant.settings });
   const [ownBefore, ownAfter] = [own(before, a), own(after, b)];
   const named = new Set(Object.keys({ ...ownBefore, ...ownAfter }));
   return changes({ ...before.target.defaults, ...ownBefore }, { ...after.target.defaults, ...ownAfter }).filter(
@@ -68,8 +72,8 @@ export function settingChanges(before: Side, after: Side, [a, b]: [LayoutAnalysi
 }
 
 /** How the scenario defines a layout's tables, apart from their columns, which follow from the data. */
-export function layoutChanges(before: Side, after: Side, layout: string): Change[] {
-  const tablesOf = ({ record }: Side) => record.scenario.layouts.find(({ name }) => name === layout)?.tables ?? [];
+export function layoutChanges(before: EngineRun, after: EngineRun, layout: string): Change[] {
+  const tablesOf = ({ record }: EngineRun) => record.scenario.layouts.find(({ name }) => name === layout)?.tables ?? [];
   const features = ({ name, columns: _columns, origin: _origin, ...rest }: ScenarioTable): Figures =>
     Object.fromEntries(Object.entries(rest).map(([feature, value]) => [`${name}.${feature}`, JSON.stringify(value)]));
   return namesakes(tablesOf(before), tablesOf(after))

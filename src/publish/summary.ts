@@ -165,8 +165,8 @@ function shortTargetCaveats(analysis: TargetAnalysis): string[] {
     const names = layouts.filter(({ cells }) => cells.some(test)).map(({ name }) => name);
     return names.length > 0 && `${label}: ${names.length === layouts.length ? "every layout" : formatList(names)}.`;
   };
-  const twins = layouts.flatMap(({ name, twins }) =>
-    twins.length > 0 ? `${formatList([name, ...twins].sort())} are physically the same.` : [],
+  const identicalNotes = layouts.flatMap(({ name, identicalTo }) =>
+    identicalTo.length > 0 ? `${formatList([name, ...identicalTo].sort())} are physically the same.` : [],
   );
   const stored = layouts.reduce((sum, { storedBytes }) => sum + (storedBytes ?? 0), 0);
   return [
@@ -176,7 +176,7 @@ function shortTargetCaveats(analysis: TargetAnalysis): string[] {
     !target.shuffles && "This engine has no shuffle, so the times say nothing about buckets.",
     target.sharedHost && "The nodes share one host, which makes shuffle cheap.",
     stored > (target.memoryBytes ?? stored) && "The layouts exceed memory.",
-    ...twins,
+    ...identicalNotes,
     ...[...new Set(cellsOf(analysis).flatMap(shortCautions))].map((label) =>
       ofLayouts(label, (cell) => shortCautions(cell).includes(label)),
     ),

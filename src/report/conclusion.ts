@@ -61,7 +61,7 @@ function standings({ layouts, ranking, timed }: TargetAnalysis): string[] {
   ];
 
   // When the baseline leads, the question is what the best other layout would have given.
-  const challenger = ranking.find(({ name }) => name !== baseline?.name && !baseline?.twins.includes(name));
+  const challenger = ranking.find(({ name }) => name !== baseline?.name && !baseline?.identicalTo.includes(name));
   const challengerLayout = layouts.find(({ name }) => name === challenger?.name);
   if (baseline && challenger?.overBaseline && challengerLayout) {
     sentences.push(

@@ -112,7 +112,7 @@ function rewrittenNote({ target }: TargetAnalysis, { tasks }: RunRecord): string
 export function targetNotes(analysis: TargetAnalysis, record: RunRecord): string[] {
   const { target, layouts } = analysis;
   const identicalGroups = layouts
-    .map((layout) => layouts.filter(({ name }) => name === layout.name || layout.twins.includes(name)))
+    .map((layout) => layouts.filter(({ name }) => name === layout.name || layout.identicalTo.includes(name)))
     .filter((group, index) => group.length > 1 && group[0] === layouts[index]);
   const perLayout = (texts: (layout: LayoutAnalysis) => string[]) =>
     grouped(

@@ -60,7 +60,7 @@ export function resultRows({ record, targets }: RunAnalysis): ResultRow[] {
         queries_per_second: rounded(cell.underLoad?.perSecond),
         p95_ms: rounded(cell.underLoad?.p95Ms),
         p99_ms: rounded(cell.underLoad?.p99Ms),
-        same_as: layout.twins.join(" ") || null,
+        same_as: layout.identicalTo.join(" ") || null,
         ...overallFields(analysis, layout),
         ...csvFields(LAYOUT_METRICS, layout),
         ...csvFields(QUERY_METRICS, queryValues(cell)),

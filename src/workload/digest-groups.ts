@@ -95,7 +95,8 @@ export class DigestGroups {
 
   #makeRoom(): void {
     const { digests, bytes } = this.#limits;
-    const reason = `Past the limit of ${formatWhole(digests)} SQL digests or ${formatBytes(bytes)}, those that took the least time were dropped. Give fewer days, or filter the log by database or user`;
+    const limit = `${formatWhole(digests)} SQL digests or ${formatBytes(bytes)}`;
+    const reason = `Past the limit of ${limit}, those that took the least time were dropped. Give fewer days, or filter the log by database or user`;
     for (const group of [...this.#groups.values()].sort((a, b) => importance(a) - importance(b))) {
       if (this.#groups.size <= 0.75 * digests && this.#bytes <= 0.75 * bytes) return;
       this.#groups.delete(group.sqlDigest);

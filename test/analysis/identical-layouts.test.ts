@@ -23,7 +23,7 @@ test("a layout that is physically the baseline is the same as it, whatever their
   expect(targetNotes(target, run.record).join()).toContain("up to 62.0% here, is noise");
 });
 
-test("no layout is faster, slower or the same by less than the gap between twins", () => {
+test("no layout is faster, slower or the same by less than the gap between identical layouts", () => {
   const times = { base: 100, a: 30, b: 48.6, fast: 70, slow: 150, equal: 100 };
   expect(verdicts(runOf(times, {}))).toEqual([undefined, "faster", "faster", "faster", "slower", "same"]);
   const run = runOf(times, { b: "a" });
@@ -49,7 +49,7 @@ test("a gap on one query holds for the others", () => {
   expect(leaders(run)).toHaveLength(3);
 });
 
-test("a twin with a wrong answer lends no times", () => {
+test("an identical layout with a wrong answer lends no times", () => {
   const edit = ({ cells }) => Object.assign(cells[2], { status: "wrong-answer" });
   const ms = (layout) => ({ base: 100, a: 80, b: 1 })[layout];
   const run = madeUpRun({ layouts: ["base", "a", "b"], physical: { b: "a" }, ms, edit });
@@ -57,7 +57,7 @@ test("a twin with a wrong answer lends no times", () => {
   expect(cellsOf(run.targets[0])[1].comparison.ratio).toBeCloseTo(0.8);
 });
 
-test("twins have one verdict and one standing in any run, also between engines", () => {
+test("identical layouts have one verdict and one rank in any run, also between engines", () => {
   const layout = fc.record({
     design: fc.nat(2),
     ms: fc.tuple(fc.integer({ min: 50, max: 200 }), fc.integer({ min: 50, max: 200 })),
@@ -78,8 +78,8 @@ test("twins have one verdict and one standing in any run, also between engines",
       leads: target.ranking.find((ranked) => ranked.name === name).leads,
       overFirst: across[name].overFirst,
     });
-    for (const { name, twins } of target.layouts) {
-      for (const twin of twins) expect(judged(twin)).toEqual(judged(name));
+    for (const { name, identicalTo } of target.layouts) {
+      for (const twin of identicalTo) expect(judged(twin)).toEqual(judged(name));
     }
   });
   fc.assert(property, { seed: 1, numRuns: 50 });

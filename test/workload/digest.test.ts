@@ -34,7 +34,7 @@ test.each([
 const text = fc.string({ unit: fc.constantFrom(..."'\"\\`|;#-/*()\n aé") });
 const escaped = (value, mark) => mark + value.replace(/['"\\]/g, "\\$&").replaceAll("\n", "\\n") + mark;
 
-test("no literal, list length or spacing changes a signature", () => {
+test("no literal, list length or spacing changes a digest", () => {
   const literal = fc.oneof(
     fc.integer().map(String),
     text.map((value) => escaped(value, "'")),

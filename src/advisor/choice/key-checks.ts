@@ -78,10 +78,9 @@ function checkCardinality(
     candidateKey.table.rows < VALUES_PER_NODE
       ? "Advise on more rows."
       : `Add a column to the key. ${randomBuckets(candidateKey, buckets)}`;
-  return {
-    cause: "few-values",
-    reason: `It has ${count(distinct)} distinct values. Distributing ${count(candidateKey.table.rows)} rows evenly over ${plural(buckets, "bucket")} on ${plural(cluster.nodes, "node")} needs at least ${count(needed)}. ${remedy}`,
-  };
+  const over = `${plural(buckets, "bucket")} on ${plural(cluster.nodes, "node")}`;
+  const need = `Distributing ${count(candidateKey.table.rows)} rows evenly over ${over} needs at least ${count(needed)}.`;
+  return { cause: "few-values", reason: `It has ${count(distinct)} distinct values. ${need} ${remedy}` };
 }
 
 /** Checks a key against the engine's rules and the column statistics, which is much cheaper than measuring skew. */

@@ -44,10 +44,10 @@ function whyLost(candidate: Candidate, picks: Picks, search: LayoutSearch, conte
   const merit = avoidableBytes > 0 ? `It would avoid ${formatBytes(avoidableBytes)} of shuffle` : role;
   const [leader, next] = search.contenders(table);
   if (search.undecided.has(table) && leader && next) {
-    return {
-      cause: "undecided",
-      reason: `No key of the table is clearly best: ${keyText(leader.key)} would avoid ${formatBytes(leader.avoidableBytes)} of shuffle, and ${keyText(next.key)} would avoid ${formatBytes(next.avoidableBytes)}. Below ${formatBytes(LARGE_BYTES)}, a key is advised only if it avoids ${CLEAR_LEAD} times as much as the next.`,
-    };
+    const first = `${keyText(leader.key)} would avoid ${formatBytes(leader.avoidableBytes)} of shuffle`;
+    const second = `${keyText(next.key)} would avoid ${formatBytes(next.avoidableBytes)}`;
+    const rule = `Below ${formatBytes(LARGE_BYTES)}, a key is advised only if it avoids ${CLEAR_LEAD} times as much as the next.`;
+    return { cause: "undecided", reason: `No key of the table is clearly best: ${first}, and ${second}. ${rule}` };
   }
   if (!search.shortlist(table).includes(candidate) && !isCurrentKey(candidate)) {
     return {
@@ -70,10 +70,10 @@ function whyLost(candidate: Candidate, picks: Picks, search: LayoutSearch, conte
   }
   if (extra < 0) {
     const rewrites = other.size - picks.size;
-    const needed = rewrites * context.minSaving;
+    const rule = `Each rewrite must save ${formatBytes(context.minSaving)}, or ${percent(MIN_SAVING_SHARE)} of what the workload would move without keys`;
     const why =
-      -extra <= needed
-        ? `which is too little for ${plural(rewrites, "more rewrite")}. Each rewrite must save ${formatBytes(context.minSaving)}, or ${percent(MIN_SAVING_SHARE)} of what the workload would move without keys`
+      -extra <= rewrites * context.minSaving
+        ? `which is too little for ${plural(rewrites, "more rewrite")}. ${rule}`
         : "but the search ended without trying it";
     return { cause: "small", reason: `It would save a further ${formatBytes(-extra)}, ${why}.` };
   }

@@ -134,8 +134,9 @@ function coordinatorNote(queries: QueryVerification[], cellsOf: (query: string) 
     ),
   );
   if (!current || typeof advised !== "number") return [];
+  const measured = `Weighted by each query's runs, they go from ${formatCount(current)} to ${formatCount(advised)}.`;
   return [
-    `The predicted bytes cannot be checked on this engine. The rows that reach the coordinator were measured instead. Weighted by each query's runs, they go from ${formatCount(current)} to ${formatCount(advised)}.`,
+    `The predicted bytes cannot be checked on this engine. The rows that reach the coordinator were measured instead. ${measured}`,
   ];
 }
 

@@ -1,11 +1,11 @@
 import { type CellAnalysis, cellsOf } from "../../analysis/analyse-run.ts";
 import {
   type CellChange,
-  compareSides,
+  compareEngineRuns,
   DEFAULT_NOISE,
+  type EngineRun,
   type NoiseModel,
   noiseModel,
-  type Side,
 } from "../../analysis/between-engines.ts";
 import { loadNoise } from "../../analysis/identical-layouts.ts";
 import { controlTime, machineShift, shareControl } from "../../analysis/machine-speed.ts";
@@ -27,7 +27,7 @@ function kindCell(cell: CellAnalysis): KindCell {
   return { variant: cell.layout, task: cell.query, times: cell, facts, figures };
 }
 
-function chooseModel(pairs: readonly Pair<Side>[], calibration: readonly Side[] | undefined): NoiseModel {
+function chooseModel(pairs: readonly Pair<EngineRun>[], calibration: readonly EngineRun[] | undefined): NoiseModel {
   const sharedRounds = pairs.every(
     ([a, b]) => isSameRun(a.record, b.record) && a.record.method.interleaved && a.target.id !== b.target.id,
   );
@@ -38,7 +38,7 @@ function chooseModel(pairs: readonly Pair<Side>[], calibration: readonly Side[] 
   return calibration && !shareControl(calibration) ? DEFAULT_NOISE : noiseModel(pairs, sharedRounds);
 }
 
-export const LAYOUTS: RunKind<Side> = {
+export const LAYOUTS: RunKind<EngineRun> = {
   name: "layouts",
   words: { variant: "layout", task: "query", call: "query" },
   sameWork: "Repeat one with the other's data and queries.",
@@ -62,7 +62,7 @@ export const LAYOUTS: RunKind<Side> = {
     })),
   }),
   compareTimes(cells, model, pairs) {
-    const changes = new Map<KindCell["times"], CellChange>(compareSides(pairs, model));
+    const changes = new Map<KindCell["times"], CellChange>(compareEngineRuns(pairs, model));
     return cells.map(([, after]) => changes.get(after.times));
   },
   warnings: ({ tasks }) =>

@@ -65,8 +65,8 @@ test("a hundred queries: the parts add up, and no rule of thumb moves less", asy
   const parts = recommendations.reduce((sum, each) => sum + each.savedBytes - each.writeBytes, 0);
   expect(exact).toBe(true);
   expect(parts / (moved(forecasts, "before") - moved(forecasts, "after"))).toBeCloseTo(1, 9);
-  for (const rival of Object.values(alternatives)) {
-    expect(moved(forecasts, "after")).toBeLessThan(moved(forecastProposal(request, rival), "after"));
+  for (const baseline of Object.values(alternatives)) {
+    expect(moved(forecasts, "after")).toBeLessThan(moved(forecastProposal(request, baseline), "after"));
   }
   expect(keysOf({ recommendations }).addresses).toBeUndefined();
 }, 30_000);
@@ -303,7 +303,7 @@ test.each([
   expect(advice.reasons.join()).toMatch(words);
 });
 
-test("the rivals are weighted by runs, and colocated where they can be", async () => {
+test("the naive baselines are weighted by runs, and colocated where they can be", async () => {
   const onBuyer = "SELECT s.paid FROM sales s JOIN backs b ON s.buyer = b.buyer";
   const { alternatives } = await choose([LINES, LINES, often(onBuyer, 3)], shop(), { engine: starrocks });
   expect(alternatives["first-column"]).toMatchObject({ sales: { hash: ["day"] }, backs: { hash: ["day"] } });

@@ -70,7 +70,7 @@ describe("a join", () => {
   });
 
   test.each([spark, starrocks])(
-    "copies a small table, which then takes no part in the choice: $name",
+    "broadcasts a small table, which then takes no part in the choice: $name",
     async (engine) => {
       const sql = "SELECT item, city, sum(paid) FROM stores JOIN sales USING (store) GROUP BY item, city";
       const movement = await trace(sql, engine.bucketing.advice.movement);
@@ -79,7 +79,7 @@ describe("a join", () => {
     },
   );
 
-  test("by cost sends a middling table to the buckets in place of copying it to four nodes", async () => {
+  test("by cost sends a middling table to the buckets instead of broadcasting it to four nodes", async () => {
     const movement = await trace(
       "SELECT paid, brand FROM sales JOIN items USING (item) WHERE day = 7",
       doris.bucketing.advice.movement,
@@ -192,7 +192,7 @@ test("a union keeps its inputs' hashing only on Spark, and only when all share i
   expect(said(await trace(sql, starrocks.bucketing.advice.movement), same)).toHaveLength(1);
 });
 
-test("a write moves its rows unless they already lie as the target's do", async () => {
+test("a write shuffles its rows unless they have the target's distribution", async () => {
   const sql = "INSERT INTO backs SELECT * FROM sales";
   const movement = await trace(sql);
   const same = { sales: on("item"), backs: on("item") };

@@ -95,7 +95,7 @@ test.each([
   ["day >= CAST('1970-01-11' AS DATE) - INTERVAL '3 days'", { kind: "range", low: 7, high: null }],
   ["day >= current_date - INTERVAL 7 DAY", { kind: "other" }],
   ["x > k", { kind: "other" }],
-])("the shape of %s", async (condition, predicate) => {
+])("the predicate of %s", async (condition, predicate) => {
   expect((await plan(`SELECT * FROM a WHERE ${condition}`)).root.conditions).toMatchObject([{ predicate }]);
 });
 
