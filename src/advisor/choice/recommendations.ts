@@ -56,7 +56,7 @@ function whyThisKey({ candidate, buckets, colocateWith }: RewriteOption, picks: 
     avoidableBytes > 0 &&
       `Joins, aggregates and windows on ${keyText(key)} would shuffle ${formatBytes(avoidableBytes)} of this table if it had no key and nothing were broadcast.`,
     isCurrentKey(candidate) && `${table.name} has this key already. Only its bucket count or colocation group changes.`,
-    partners.length > 0 && `It is colocated with ${formatList(partners)}, so joins between them need no shuffle.`,
+    partners.length > 0 && `It is colocated with ${formatList(partners)}, so joins on these keys need no shuffle.`,
     runnerUp &&
       `It is a close call: ${keyText(runnerUp.key)} would avoid ${formatBytes(runnerUp.avoidableBytes)} of shuffle. Measure both before you rewrite the table.`,
     colocateWith
