@@ -60,11 +60,9 @@ export async function run(scenario: string, options: RunOptions = {}): Promise<R
   return { ...output, ok };
 }
 
-export type Comparison = RunComparison;
-
 /** What changed between two run folders. `passesGate` is the verdict of `--fail-on-regression`. */
-export async function compare(oldRun: string, newRun: string, options: CompareOptions = {}): Promise<Comparison> {
-  return (await call<Comparison>(compareCommand, [oldRun, newRun], options)).output;
+export async function compare(oldRun: string, newRun: string, options: CompareOptions = {}): Promise<RunComparison> {
+  return (await call<RunComparison>(compareCommand, [oldRun, newRun], options)).output;
 }
 
 export interface AdviceResult extends Advice {

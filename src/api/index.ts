@@ -1,6 +1,7 @@
 // What `import … from "layoutbench"` gives. docs/library.md describes it.
 export { EngineFailure, InputError } from "../common/errors.ts";
 export type { Column, ColumnType, RangePartition, Row, TableFiles, TableLayout, Value } from "../common/table.ts";
+export type { RunComparison } from "../compare/compare-runs.ts";
 export type {
   AdviceSupport,
   Availability,
@@ -24,6 +25,6 @@ export type {
 export { resultMeter, TooManyRows } from "../engines/engine.ts";
 export { type Operator, type QueryFacts, unknownFacts } from "../engines/facts.ts";
 export { registerEngine } from "../engines/registry.ts";
-export { type AdviceResult, advise, type Comparison, compare, type RunResult, run } from "./commands.ts";
+export { type AdviceResult, advise, compare, type RunResult, run } from "./commands.ts";
 export type { AdviseOptions, CallOptions, CompareOptions, RunOptions } from "./options.ts";
 export { readRun, type StoredRun } from "./read-run.ts";

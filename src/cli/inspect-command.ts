@@ -71,7 +71,7 @@ async function inspectAction(context: Context, path: string, options: { engine?:
   const found = recognise(named ? [named, ...readers] : readers, text, label);
   if (!found) {
     throw new InputError(
-      `Found no plan or profile of ${named?.name ?? names} in ${label}. Give the output of EXPLAIN (not EXPLAIN ANALYZE or LOGICAL) or a query profile, from its first line, as UTF-8 text.`,
+      `Found no plan or profile of ${named?.name ?? names} in ${label}. Give the output of EXPLAIN (not EXPLAIN LOGICAL) or a query profile, from its first line, as UTF-8 text.`,
     );
   }
   const { engine, inspection } = found;

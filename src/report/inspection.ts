@@ -53,7 +53,7 @@ function shuffleSentence(facts: QueryFacts): string {
   return `It shuffles${amount} through ${facts.complete ? "" : "at least "}${plural(count, "exchange")}.`;
 }
 
-function pruningSentence(scans: Scan[]): string | undefined {
+function pruningSentence(kind: Inspection["kind"], scans: Scan[]): string | undefined {
   const pruned = scans.flatMap((scan) => {
     const parts = (["partitions", "tablets"] as const).flatMap((unit) => {
       const [selected = 0, total = 0] = scan[unit] ?? [];
@@ -63,10 +63,9 @@ function pruningSentence(scans: Scan[]): string | undefined {
   });
   if (pruned.length > 0) return `Pruning leaves ${pruned.join("; ")}.`;
   if (scans.length === 0) return undefined;
-  const told = scans.every(({ partitions }) => partitions !== null);
-  return told
-    ? "No scan skips a partition or a tablet."
-    : "What was pruned is unknown: only a plain EXPLAIN tells it for every table.";
+  if (scans.every(({ partitions }) => partitions !== null)) return "No scan skips a partition or a tablet.";
+  if (kind === "plan") return "What was pruned is unknown: this plan does not count the partitions of every table.";
+  return "What was pruned is unknown: only a plain EXPLAIN tells it for every table.";
 }
 
 function slowestOf({ operators }: QueryFacts) {
@@ -141,7 +140,7 @@ export function inspectionText(engine: string, inspection: Inspection): string {
   const findings = [
     totalMs === null ? source : `${source} The query took ${formatDuration(totalMs)}.`,
     shuffleSentence(facts),
-    pruningSentence(operatorsOf(facts, "scan")),
+    pruningSentence(kind, operatorsOf(facts, "scan")),
     slowest && `The slowest operator is ${titleOf(slowest.operator)}, at ${formatDuration(slowest.ms)}.`,
   ];
   return terminalText(

@@ -46,6 +46,7 @@ test.each([
   ["colocated.txt", "Nothing is shuffled.\nNo scan skips a partition or a tablet."],
   ["cut-plan.txt", "An incomplete plan from starrocks.\nWhether it shuffles is unknown."],
   ["spark.txt", "A plan from spark.\nIt shuffles through 1 exchange."],
+  ["spark.txt", "this plan does not count the partitions"],
   ["doris-3.txt", "An incomplete profile from doris doris-3.0.6."],
   ["failed.txt", "The query's state is Error"],
 ])("%s says: %s", async (name, sentence) => {
