@@ -1,6 +1,7 @@
 import { cellsOf, type TargetAnalysis } from "../analysis/analyse-run.ts";
 import { plural } from "../common/format.ts";
 import { inNumericOrder } from "../common/lists.ts";
+import { notableSkew } from "../report/conclusion.ts";
 import { formatInterval, formatRatio, NOT_TIMED } from "../report/figures.ts";
 import { hardwareText, scaleText, targetName } from "../report/run-text.ts";
 import { type Table, type TallCell, tabulate, tallCell } from "../report/tables.ts";
@@ -21,11 +22,13 @@ function standing({ layouts, ranking, timed }: TargetAnalysis, name: string): Ta
   if (!timed) return tallCell([NOT_TIMED]);
   const { overBaseline, leads } = ranking.find((each) => each.name === name) ?? {};
   const star = leads && ranking.length > 1 ? "★ " : "";
-  if (layout.isBaseline) return tallCell([`${star}1×`, "baseline"]);
+  const skew = notableSkew(layout);
+  const skewed = skew !== undefined && `skew ${skew}`;
+  if (layout.isBaseline) return tallCell([`${star}1×`, "baseline", skewed]);
   if (!overBaseline) return tallCell([`${star}no baseline`]);
   const { ratio, interval, verdict } = overBaseline;
   return {
-    ...tallCell([`${star}${formatRatio(ratio)}`, verdict, interval && formatInterval(interval)]),
+    ...tallCell([`${star}${formatRatio(ratio)}`, verdict, interval && formatInterval(interval), skewed]),
     tone: verdict,
   };
 }

@@ -6,7 +6,7 @@ import type { TargetRecord } from "../record/record.ts";
 import type { TrendChart } from "../report/charts.ts";
 import { orUnknown } from "../report/figures.ts";
 import { hardwareText } from "../report/run-text.ts";
-import { type Table, tabulate } from "../report/tables.ts";
+import { type Table, tabulate, tallCell } from "../report/tables.ts";
 import type { LayoutRun } from "./layout-run.ts";
 import { runTitle, shortCaveats } from "./summary.ts";
 
@@ -92,7 +92,7 @@ function pointTexts({ points }: Line, version: string): string[] {
   const { status, medianMs, intervalMs } = point.cell;
   return [
     status === "ok" ? orUnknown(medianMs, formatDuration) : status,
-    ...(intervalMs ? [`(${formatDuration(intervalMs.low)} – ${formatDuration(intervalMs.high)})`] : []),
+    ...(intervalMs ? [`${formatDuration(intervalMs.low)} – ${formatDuration(intervalMs.high)}`] : []),
     ...(point.run.analysis.record.state === "complete" ? [] : ["in a partial run"]),
   ];
 }
@@ -103,7 +103,7 @@ export function trendTable({ versions, lines }: Trend): Table {
     ...versions.map((heading) => ({
       heading,
       numeric: true,
-      text: (line: Line) => ({ text: pointTexts(line, heading).join(" "), lines: pointTexts(line, heading) }),
+      text: (line: Line) => tallCell(pointTexts(line, heading)),
     })),
   ]);
 }

@@ -88,13 +88,19 @@ function uncheckedAnswers({ layouts }: TargetAnalysis): string[] {
 /** A fullest bucket of this many times the mean is named in the conclusion. */
 const NOTABLE_SKEW = 2;
 
+/** The fullest bucket over the mean, if it is enough to change a decision. */
+export function notableSkew({ cells }: LayoutAnalysis): string | undefined {
+  const skew = Math.max(0, ...cells.map(({ maxOverMean }) => maxOverMean ?? 0));
+  return skew >= NOTABLE_SKEW ? formatRatio(skew) : undefined;
+}
+
 /** A leading layout may be fast here and still overload one node of a cluster. */
 export function leaderSkew({ layouts, ranking }: TargetAnalysis): string[] {
   const leaders = layouts.filter((layout) => ranking.some(({ name, leads }) => leads && name === layout.name));
-  return leaders.flatMap(({ name, cells }) => {
-    const skew = Math.max(0, ...cells.map(({ maxOverMean }) => maxOverMean ?? 0));
-    if (skew < NOTABLE_SKEW) return [];
-    return `But ${name} is skewed: its fullest bucket holds ${formatRatio(skew)} the mean, which can overload one node.`;
+  return leaders.flatMap((layout) => {
+    const skew = notableSkew(layout);
+    if (!skew) return [];
+    return `But ${layout.name} is skewed: its fullest bucket holds ${skew} the mean, which can overload one node.`;
   });
 }
 

@@ -94,9 +94,9 @@ export function overviewTable({ groups }: ServerAnalysis, { variants }: Extracti
 }
 
 export function shardKeyTables({ data: { shardKeys, tables }, tasks }: ExtractionRecord): Table[] {
-  const spreads = shardKeys.flatMap(({ key, rowsPerTable }) => {
-    const spread = balanceOf(rowsPerTable);
-    return spread ? { key, ...spread } : [];
+  const balances = shardKeys.flatMap(({ key, rowsPerTable }) => {
+    const balance = balanceOf(rowsPerTable);
+    return balance ? { key, ...balance } : [];
   });
   type Key = (typeof shardKeys)[number];
   const touched = [
@@ -109,7 +109,7 @@ export function shardKeyTables({ data: { shardKeys, tables }, tasks }: Extractio
     })),
   ];
   return [
-    tabulate("Rows per table", spreads, [
+    tabulate("Rows per table", balances, [
       { heading: "Shard key", text: ({ key }) => key },
       numeric("Fewest", ({ least }) => formatWhole(least)),
       numeric("Most", ({ most }) => formatWhole(most)),

@@ -70,6 +70,8 @@ summary { cursor: pointer; padding: .2rem 0; }
 figure { margin: 0; min-width: 0; break-inside: avoid; }
 figcaption { font-size: .875rem; margin-bottom: .35rem; }
 figcaption span { color: var(--muted); }
+/* Charts and graphs are laid out for Helvetica's widths, so a wider font is scaled down to them. */
+.chart, .plan text { font-size-adjust: ch-width .556; }
 .chart { display: block; width: 100%; max-width: 30rem; height: auto; }
 .plans { gap: .75rem; }
 .plans figure:only-child { grid-column: 1 / -1; }

@@ -5,7 +5,7 @@ import { draw, durationTick } from "./svg.ts";
 import { linearTicks } from "./ticks.ts";
 
 const LABEL_HEIGHT = 16;
-const MARGINS = { marginTop: 12, marginBottom: 26, marginLeft: 58, marginRight: 160 };
+const MARGINS = { marginTop: 12, marginBottom: 26, marginLeft: 58, marginRight: 165 };
 
 /** Each line is named at its end, so that nothing rests on colour. A version without a time leaves a gap. */
 export function trendChart({ versions, lines }: TrendChart): Markup {
@@ -64,7 +64,7 @@ export function trendChart({ versions, lines }: TrendChart): Markup {
         text: ({ layout }: { layout: string }) => layout.replace(/\s+/g, " "),
         textAnchor: "start",
         dx: 7,
-        lineWidth: 10,
+        lineWidth: 11.5,
         textOverflow: "ellipsis-middle",
       }),
     ],

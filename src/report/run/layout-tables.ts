@@ -2,7 +2,7 @@ import { type CellAnalysis, cellsOf, type TargetAnalysis } from "../../analysis/
 import { balanceOf, rowsByNode } from "../../analysis/balance.ts";
 import { type Payback, paybacks } from "../../analysis/payback.ts";
 import type { UnderLoad } from "../../analysis/under-load.ts";
-import { formatBytes, formatCount, formatDuration, formatList, plural } from "../../common/format.ts";
+import { formatBytes, formatCount, formatDuration, formatList, formatWhole, plural } from "../../common/format.ts";
 import { groupBy } from "../../common/group-by.ts";
 import type { RunRecord } from "../../record/record.ts";
 import type { ScenarioTable } from "../../scenario/scenario.ts";
@@ -113,11 +113,12 @@ export function paybackTable(target: TargetAnalysis): Table {
   ]);
 }
 
-function definitionOf({ hash, buckets, colocate, partition, sort, primaryKey }: ScenarioTable): string {
+function definitionOf({ hash, buckets, bucketSize, colocate, partition, sort, primaryKey }: ScenarioTable): string {
   const count = typeof buckets === "number" ? plural(buckets, "bucket") : undefined;
   const features = [
     hash && `hash(${hash.join(", ")})`,
     count && (hash ? count : `random distribution, ${count}`),
+    bucketSize && `more buckets past ${formatWhole(bucketSize)} bytes each`,
     colocate && `colocation group ${colocate}`,
     partition && `${plural(partition.bounds.length + 1, "partition")} by ${partition.column}`,
     sort && `sorted by (${sort.join(", ")})`,
