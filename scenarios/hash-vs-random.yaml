@@ -3,7 +3,7 @@
 # Random buckets are always even, and need no key. Hashing buys three things: a lookup reads one bucket of each
 # partition, an aggregate on the key needs no shuffle, and with colocation neither does a join.
 # Pruning saves work more than time, so add --concurrency 4 to see it as queries a second.
-# The queries follow the Selena guide to bucketing. Its expectations were met on Spark at scale 1.
+# The queries follow the Selena guide to bucketing.
 description: Random against hash buckets, for a lookup, an aggregate and a join on the customer
 dataset: { generator: retail }
 
@@ -43,7 +43,7 @@ layouts:
       customer: { buckets: 6 }
     expect:
       top-customers: { shuffle: true }
-      month-by-segment: { spark: { join: shuffle } }
+      month-by-segment: { spark: { join: shuffle }, starrocks: { join: shuffle } }
 
   random-growing:
     description: Random buckets that grow in number past 1 GiB.
@@ -60,7 +60,10 @@ layouts:
       customer: { buckets: 6 }
     expect:
       one-customer: { maxScanned: 0.5, duckdb: { maxScanned: null } }
-      top-customers: { spark: { shuffle: false }, doris: { cause: partitions-without-group } }
+      top-customers:
+        spark: { shuffle: false }
+        starrocks: &no-group { shuffle: true, cause: partitions-without-group }
+        doris: *no-group
       month-by-segment: { spark: { join: bucket-shuffle } }
 
   colocated:

@@ -3,7 +3,6 @@
 # A join of single lines cannot aggregate before it moves its rows, so this is where buckets pay most.
 # Hashing on the whole join key removes the join's shuffle, but not that of a later GROUP BY item. Hashing on the
 # item alone can remove both, though Spark uses such buckets only when told to. One hashed side saves that side's move.
-# Its expectations were met on Spark at scale 1.
 description: Sales joined to returns line by line, hashed on part of the key, all of it, or one side
 dataset: { generator: retail }
 

@@ -2,7 +2,6 @@
 #
 # "I set up buckets and the join still shuffles." Each layout after the first makes one mistake, and the report must
 # name it. An unstable colocation group and an empty table are diagnosed too, but no layout can stage them.
-# Its expectations were met on Spark at scale 0.01.
 description: One layout for each reason that a bucketed join still shuffles
 dataset: { generator: retail }
 
@@ -82,12 +81,22 @@ layouts:
 
   partitions-without-group:
     description: Hashed and partitioned, with no colocation group.
-    engines: [doris]
+    engines: [starrocks, doris]
     tables:
       store_sales: { <<: *sales, partition: { column: ss_sold_date_sk, by: year } }
       store_returns: *returns
     expect:
       returned-lines: { cause: partitions-without-group }
+
+  colocation-off:
+    description: The right layout, in a session that has colocate joins switched off.
+    engines: [starrocks, doris]
+    tables: *right
+    settings:
+      starrocks: { disable_colocate_join: true }
+      doris: { disable_colocate_plan: true }
+    expect:
+      returned-lines: { cause: setting }
 
   subset-rule:
     description: Hashed on part of the join key, which Spark ignores by default.

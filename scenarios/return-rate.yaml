@@ -39,9 +39,9 @@ layouts:
       store_returns: { hash: [sr_item_sk], buckets: 13 }
       item: { hash: [i_item_sk], buckets: 13 }
     expect:
-      # Spark needs no group. Elsewhere the planner may still move one side of a join.
-      return-rate: { spark: { shuffle: false } }
-      return-rate-year: { spark: { shuffle: false } }
+      # Spark needs no group. Without one, StarRocks still shuffles one side of each join.
+      return-rate: &ungrouped { spark: { shuffle: false }, starrocks: { cause: no-group } }
+      return-rate-year: *ungrouped
 
   colocated:
     description: The same buckets in one colocation group.

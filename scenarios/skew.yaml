@@ -3,7 +3,7 @@
 # One customer has 30% of the lines. Hashing on the customer puts them all in one bucket, and a query waits for that
 # bucket. Random buckets are even, but every aggregate shuffles. Salting spreads the hot customer alone, and a query
 # that groups by the salt first stays within its buckets. With few cores the slowest bucket matters less than on a
-# cluster, so read the rows per bucket beside the times. Its expectations were met on Spark at scale 1.
+# cluster, so read the rows per bucket beside the times.
 description: A hot customer under random buckets, a plain hash and a salted key
 dataset: { generator: retail, skew: { customer: 0.3 } }
 

@@ -2,7 +2,7 @@
 #
 # A sort key lets filters on it skip data, and changes how well the table compresses. Sales arrive by ticket, whose
 # lines share seven columns; hashing by item breaks those runs, so the table grows. Sorting by date keeps date filters
-# cheap, while the buckets still serve item lookups. Its expectations were met on Spark at scale 1.
+# cheap, while the buckets still serve item lookups. Below scale 1 a page of data spans too many dates to be skipped.
 description: Natural order against two sort keys within item buckets, in size and in rows skipped
 dataset: { generator: retail }
 

@@ -17,7 +17,7 @@ export interface Caution {
 /** Reasons to read little into a cell's figures. `medianMs` is null for a cell that was not timed. */
 export function cautions(
   medianMs: number | null,
-  { facts, tables }: Explanation,
+  { facts, tables }: Pick<Explanation, "facts" | "tables">,
   { floorMs, bucketSlots }: TargetRecord,
 ): Caution[] {
   const found: Caution[] = [];

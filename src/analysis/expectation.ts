@@ -18,6 +18,8 @@ export interface Observed {
   /** Of the least even bucketed table that the query reads. */
   maxOverMean: number | null;
   engineShuffles: boolean;
+  /** False where the plan is not the one that a cluster would get. */
+  clusterPlan: boolean;
 }
 
 /** Whether the plan moves rows to join or group them; null when the evidence does not tell. */
@@ -76,11 +78,16 @@ const JUDGES: { [Name in keyof Required<Checks>]: Judge<NonNullable<Checks[Name]
   },
 };
 
+const PLAN_CHECKS = ["shuffle", "join", "cause"];
+const ONE_NODE =
+  "With one node the planner leaves out exchanges, so expectations on the plan were not checked. Use two or more.";
+
 export function judgeExpectation(checks: Checks, observed: Observed): ExpectationResult {
   const wanted = Object.entries(checks).filter(([, value]) => value !== null && value !== undefined);
   // An engine of one process has no buckets, so only scanned rows can be judged on it.
   const applicable = wanted.filter(([name]) => observed.engineShuffles || name === "maxScanned");
-  const results = applicable.map(([name, value]) => ({
+  const checkable = applicable.filter(([name]) => observed.clusterPlan || !PLAN_CHECKS.includes(name));
+  const results = checkable.map(([name, value]) => ({
     name,
     result: (JUDGES[name as keyof Checks] as Judge<unknown>)(value, observed),
   }));
@@ -88,6 +95,8 @@ export function judgeExpectation(checks: Checks, observed: Observed): Expectatio
   const unknown = results.flatMap(({ name, result }) =>
     result === null ? `The expectation on ${name} was not checked, as its figure is unknown.` : [],
   );
+  const details = [...missed, ...unknown, ...(checkable.length < applicable.length ? [ONE_NODE] : [])];
+  if (missed.length > 0) return { outcome: "missed", details };
   const met = wanted.length > 0 && results.filter(({ result }) => result === true).length === wanted.length;
-  return { outcome: missed.length > 0 ? "missed" : met ? "met" : null, details: [...missed, ...unknown] };
+  return { outcome: met ? "met" : null, details };
 }

@@ -15,6 +15,8 @@ export type EvidenceOf = (cell: CellRecord) => Evidence;
 export interface Explanation {
   facts: QueryFacts;
   diagnoses: Diagnosis[];
+  /** False where the plan is not the one that a cluster would get. */
+  clusterPlan: boolean;
   /** The tables that its query reads, as loaded. */
   tables: LoadedTable[];
   /** Of the least even of those. */
@@ -65,6 +67,7 @@ export function explainCell(
   const rules = engine?.bucketing?.planner;
   return {
     facts,
+    clusterPlan: !(rules?.simplifiesOnOneNode && target.nodes === 1),
     diagnoses:
       rules && variant
         ? diagnose(facts, { tables: tables.flatMap(storedTable), settings: variant.settings, rules })

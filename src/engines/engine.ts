@@ -19,8 +19,7 @@ interface EngineBase {
   /** True for an engine that a run without `--engine` never picks. */
   onlyWhenNamed?: boolean;
   defaultNodes: number;
-  /** For planning, per byte of source Parquet: what a loaded table takes, and what its load takes for a while. */
-  diskFactors: { stored: number; lingering: number };
+  diskFactors: DiskFactors;
   dialect: Dialect;
   /** Whether queries exchange rows on a cluster of this many nodes. */
   shuffles(nodes: number): boolean;
@@ -77,6 +76,12 @@ export interface ServerAccess {
   readTables(request: EngineRequest, signal: AbortSignal): Promise<TableReader>;
   /** Our databases there, which a killed run may have left. */
   leftovers(request: EngineRequest, signal: AbortSignal): Promise<Leftovers>;
+}
+
+/** For planning, per byte of source Parquet: what a loaded table takes, and what its load takes for a while. */
+export interface DiskFactors {
+  stored: number;
+  lingering: number;
 }
 
 export interface Inspection {
@@ -185,6 +190,8 @@ export type Availability =
       how: string;
       /** Room where it stores tables. */
       freeDiskBytes: number | null;
+      /** In place of the engine's, for servers that we configure ourselves. */
+      diskFactors?: DiskFactors;
       /** Of the machine that runs it. */
       memoryBytes: number | null;
       /** The memory that it will take, where that may leave room for another engine beside it. */

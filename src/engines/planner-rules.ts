@@ -8,6 +8,8 @@ export interface PlannerRules {
   equalKeyTypes?: boolean;
   /** Only tables join bucket by bucket: a subquery that groups its rows has lost its buckets. */
   joinsOnlyTables?: boolean;
+  /** With one node, the planner drops exchanges that a cluster needs, so its plans say nothing about a layout. */
+  simplifiesOnOneNode?: boolean;
   /** Each completes "NAME is VALUE, …". */
   settings: {
     name: string;

@@ -127,7 +127,7 @@ export function targetNotes(analysis: TargetAnalysis, record: RunRecord): string
   return [
     ...(target.shuffles ? [] : [noShuffleNote(target.engine)]),
     ...cellNotes(analysis, ({ unchecked }) => (unchecked === undefined ? [] : [`Unchecked. ${unchecked}`])),
-    ...dialectNote(analysis),
+    ...(record.state === "complete" ? dialectNote(analysis) : []),
     ...rewrittenNote(analysis, record),
     ...settingNotes(analysis, record),
     ...cellNotes(analysis, ({ cautions }) => cautions.map(({ text }) => text)),

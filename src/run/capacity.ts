@@ -28,7 +28,7 @@ function checkTablets(layouts: readonly Layout[]): void {
 export function spaceNeeded(
   layouts: readonly Layout[],
   dataset: AnyDataset,
-  { engine, request }: Target,
+  { engine, request, room }: Target,
 ): { stored: number; peak: number; unsized: string[] } {
   const sourceBytes = ({ name }: ScenarioTable) => dataset.tables.find((table) => table.name === name)?.bytes ?? 0;
   const tables = layouts.flatMap((layout) => layout.tables);
@@ -38,8 +38,9 @@ export function spaceNeeded(
   const unsized = dataset.tables
     .filter(({ name, bytes }) => bytes === null && used.some((table) => table.name === name))
     .map(({ name }) => name);
-  const stored = engine.diskFactors.stored * (loaded + (isOnServer(dataset) ? once : 0));
-  const scratch = engine.diskFactors.lingering * loaded + LOAD_SCRATCH_FACTOR * Math.max(0, ...tables.map(sourceBytes));
+  const factors = room.diskFactors ?? engine.diskFactors;
+  const stored = factors.stored * (loaded + (isOnServer(dataset) ? once : 0));
+  const scratch = factors.lingering * loaded + LOAD_SCRATCH_FACTOR * Math.max(0, ...tables.map(sourceBytes));
   // The source files stay on this machine.
   if (request.url || isOnServer(dataset)) return { stored, peak: stored + scratch, unsized };
   const derived = sum(tables.filter((table) => table.derived.length > 0).map(sourceBytes));

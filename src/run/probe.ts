@@ -3,8 +3,9 @@ import { EngineFailure, messageOf } from "../common/errors.ts";
 import type { Row } from "../common/table.ts";
 import type { Client, Evidence, Session } from "../engines/engine.ts";
 import { passed } from "../record/measurement.ts";
-import type { CellRecord } from "../record/record.ts";
+import type { CellRecord, VariantRecord } from "../record/record.ts";
 import { fileName } from "../record/run-folder.ts";
+import type { Layout } from "../scenario/scenario.ts";
 import type { EnteredTarget, Variant } from "./enter-target.ts";
 import { watchInterfaceCounters } from "./interface-counters.ts";
 import { sentSql } from "./sent-sql.ts";
@@ -28,6 +29,16 @@ export async function evidenceKeeper({ managed, run }: EnteredTarget): Promise<K
       }
     });
   };
+}
+
+/** A group that has become unstable since the load is the cause of a shuffle in the plans that were just taken. */
+async function noteUnstableGroups(layout: Layout, variant: VariantRecord, session: Session, signal: AbortSignal) {
+  for (const table of layout.tables) {
+    const loaded = variant.tables?.find(({ name }) => name === table.name);
+    if (!loaded?.groupStable) continue;
+    const now = await session.storage(table, signal).catch(() => undefined);
+    if (now?.groupStable === false) loaded.groupStable = false;
+  }
 }
 
 /** Stores a plan and a profile for every cell that ran, and times the cheapest query. A failure here costs no timing. */
@@ -59,6 +70,8 @@ export async function probeVariants(
     }
     const warnings = await managed.watchdog.during(async () => session.recheck?.(managed.signal));
     record.notes.push(...(warnings ?? []).map(managed.scrub));
+    if (warnings?.length)
+      await managed.watchdog.during(() => noteUnstableGroups(layout, record, session, managed.signal));
     left.advance();
   }
 

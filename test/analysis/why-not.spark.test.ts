@@ -25,6 +25,7 @@ test("each pitfall gets its own cause, and no other", async () => {
     "not-hashed": "not-hashed",
     "no-group": "unsupported",
     "partitions-without-group": "unsupported",
+    "colocation-off": "unsupported",
     "subset-rule": "setting",
     broadcast: "broadcast",
   });

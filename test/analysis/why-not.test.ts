@@ -60,7 +60,7 @@ test.each([
   ["no-group", starrocks, shuffledJoin(), [grouped()], "a and b are not in one colocation group"],
   ["unstable-group", starrocks, shuffledJoin(), [grouped(false), grouped(false)], "is unstable"],
   ["partitions-without-group", doris, shuffledJoin(undefined, [3, 9]), [], "3 partitions of a are read"],
-  ["no-group", starrocks, shuffledJoin(undefined, [3, 9]), [], "not in one colocation group"],
+  ["partitions-without-group", starrocks, shuffledJoin(undefined, [3, 9]), [], "3 partitions of a are read"],
   ["empty-table", spark, [], [{ rows: 0 }], "There are no rows in a"],
   ["unknown", spark, shuffledJoin(), [], "the cause is not known"],
   ["unknown", starrocks, shuffledJoin([["some_alias", "b_k"]]), [grouped(), grouped()], "the cause is not known"],

@@ -6,7 +6,7 @@ import { cli, readRecord } from "../support/cli.ts";
 import { filesUnder, tempFolder } from "../support/folders.ts";
 
 test("on the user's cluster: asks first, then checks, verifies, and leaves only what was there", async () => {
-  using standIn = await startStandIn("starrocks");
+  using standIn = await startStandIn("doris");
   const { catalog, statements } = standIn.frontEnd;
   await catalog.createDatabase("shop");
   await catalog.duck(`CREATE TABLE shop.orders AS SELECT i AS id, i % 5000 AS user_id FROM range(20000) t(i);

@@ -45,6 +45,9 @@ export async function importStandIn(name, engine, editScript = (text) => text) {
   const copies = Object.fromEntries(
     ["@duckdb", "detect-libc"].map((name) => [`/stand-in/node_modules/${name}`, join(ROOT, "node_modules", name)]),
   );
+  // Where the bundle looks for its recordings.
+  copies["/results/return-rate-starrocks"] = join(ROOT, "results/return-rate-starrocks");
+  copies["/engines/starrocks/recorded/runs"] = join(ROOT, "test/engines/starrocks/recorded/runs");
   const librariesFor = filesUnder(join(ROOT, "node_modules/@duckdb")).filter((path) => path.endsWith(".node"));
   return importImage(name, { programs: [process.execPath, "wc"], librariesFor, copies, files, changes });
 }

@@ -1,5 +1,7 @@
 import { counters, drawTree, indent, pipelinesOf, printBytes, printCount } from "./planner.ts";
 
+export { planQuery } from "./planner.ts";
+
 const SINKS = {
   hash: "HASH_PARTITIONED: k[#0]",
   bucket: "BUCKET_SHFFULE_HASH_PARTITIONED: k[#0]",

@@ -7,7 +7,7 @@ import { Listeners, LOAD_PATH, sendJson } from "./listening.ts";
 import { runLoad } from "./loads.ts";
 import { mysqlServer } from "./mysql-server.ts";
 import { SqlSession } from "./sql-session.ts";
-import * as starrocksOutput from "./starrocks-output.ts";
+import * as starrocksRecordings from "./starrocks-recordings.ts";
 
 const HEARTBEAT_MS = 200;
 
@@ -40,7 +40,7 @@ export class FrontEnd {
     const engine = ENGINES[name](version);
     const listeners = new Listeners(host);
     Object.assign(frontEnd, { engine, users, globals, listeners, traps: { ...TRAPS, ...traps } });
-    frontEnd.output = name === "doris" ? dorisOutput : starrocksOutput;
+    frontEnd.output = name === "doris" ? dorisOutput : starrocksRecordings;
     frontEnd.statisticsAt = Date.now() + frontEnd.traps.statisticsMs;
     frontEnd.catalog = await Catalog.open(engine, frontEnd.traps);
 

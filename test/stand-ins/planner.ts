@@ -19,7 +19,7 @@ function scanOf(table, sql) {
 }
 
 /**
- * A caricature of a plan, so that evidence has the engines' form and follows the layout: every table is aggregated
+ * A caricature of a plan, so that evidence has Doris' form and follows the layout: every table is aggregated
  * if the query groups at all, and then joined to the next. It looks at no keys, and its figures measure nothing.
  */
 export function planQuery(catalog, database, sql) {
@@ -37,7 +37,7 @@ export function planQuery(catalog, database, sql) {
   const sides = scans.map((scan) => {
     const { table } = scan;
     // Doris forgets a table's buckets once it reads two partitions outside a group.
-    const bucketed = table.hash && (catalog.engine.name !== "doris" || scan.partitions <= 1 || stableGroup(table));
+    const bucketed = table.hash && (scan.partitions <= 1 || stableGroup(table));
     if (!/GROUP BY/i.test(sql)) return { node: scan, bucketed, group: stableGroup(table) };
     const node = bucketed
       ? aggregate("update finalize", scan)
@@ -67,7 +67,7 @@ export function planQuery(catalog, database, sql) {
 
 const localInputs = (node) => (node.kind === "exchange" ? [] : node.inputs);
 
-/** Draws a fragment's nodes as both engines do. `describe` gives a node's heading and details. */
+/** Draws a fragment's nodes as Doris does. `describe` gives a node's heading and details. */
 export function drawTree(node, describe, first = "  ", rest = "  ") {
   const [heading, ...details] = describe(node);
   const [left, right] = localInputs(node);

@@ -3,7 +3,6 @@ import { quoteIdentifier } from "../../src/common/duckdb.ts";
 import { tokenize } from "../../src/sql/tokens.ts";
 import { toDuckdb } from "./mysql-dialect.ts";
 import { SqlError } from "./mysql-server.ts";
-import { planQuery } from "./planner.ts";
 import { STATEMENTS } from "./statements.ts";
 
 const asText = (value) => (value === null ? null : String(typeof value === "boolean" ? Number(value) : value));
@@ -54,7 +53,7 @@ export class SqlSession {
     if (variables.enable_profile === "true") {
       frontEnd.seen.profiledQueries++;
       const withBytes = !frontEnd.engine.bytesNeedLevel2 || variables.profile_level === "2";
-      const plan = planQuery(frontEnd.catalog, this.database, sql);
+      const plan = frontEnd.output.planQuery(frontEnd.catalog, this.database, sql);
       frontEnd.profiles.set(this.lastQueryId, {
         id: this.lastQueryId,
         at: Date.now(),

@@ -4,7 +4,6 @@ import { insertRows } from "./ingest.ts";
 import { readString } from "./mysql-dialect.ts";
 import { SqlError } from "./mysql-server.ts";
 import { describeTable, insertSelect, showOwnTable, tableRows } from "./own-tables.ts";
-import { planQuery } from "./planner.ts";
 
 const TEXT = String.raw`'(?:[^'\\]|\\.|'')*'`;
 const BYTES_PER_ROW = 20;
@@ -67,7 +66,9 @@ const config = ({ frontEnd }, key) =>
 
 function explain({ frontEnd, catalog, session }, sql) {
   return result(
-    frontEnd.output.explain(planQuery(catalog, session.database, sql)).map((line) => ({ "Explain String": line })),
+    frontEnd.output
+      .explain(frontEnd.output.planQuery(catalog, session.database, sql))
+      .map((line) => ({ "Explain String": line })),
   );
 }
 

@@ -50,7 +50,10 @@ const places = ({ table, keys }: Hashed) => table.hash.map((column) => placeOf(c
 const covers = (input: Input): input is Hashed => isHashed(input) && !places(input).includes(-1);
 /** Whether a bucket column is among the keys at all, even inside a cast or a function. */
 const sharesAColumn = (input: Input): input is Hashed =>
-  isHashed(input) && input.keys.some(({ column }) => input.table.hash.some((name) => isNamed(column, name)));
+  isHashed(input) &&
+  input.table.hash.some(
+    (name) => placeOf(name, input.keys) >= 0 || input.keys.some(({ column }) => isNamed(column, name)),
+  );
 const keyList = (keys: readonly Key[]) => `(${keys.map(({ text }) => text).join(", ")})`;
 
 export const tableOfScan = ({ table }: Scan, tables: readonly StoredTable[]): StoredTable | undefined =>

@@ -30,7 +30,7 @@ export const auditLog: AuditLog = {
   keyAfterStatement: "CpuTimeMS",
   cpuUnitsPerMs: 1,
   ownCatalog: "internal",
-  internalDatabases: ["__internal_schema"],
+  internalDatabases: ["information_schema", "__internal_schema"],
   loads: [
     { tables: "TableList", label: "Label", start: "LoadStartTime", finish: "LoadFinishTime" },
     {

@@ -3,6 +3,7 @@ import type { PlannerRules } from "../planner-rules.ts";
 export const planner: PlannerRules = {
   groupForJoins: true,
   groupAcrossPartitions: true,
+  simplifiesOnOneNode: true,
   settings: [
     {
       name: "disable_colocate_plan",

@@ -20,6 +20,6 @@ export const auditLog: AuditLog = {
   keyAfterStatement: "Digest",
   cpuUnitsPerMs: 1e6,
   ownCatalog: "default_catalog",
-  internalDatabases: ["_statistics_", "starrocks_audit_db__"],
+  internalDatabases: ["information_schema", "_statistics_", "starrocks_audit_db__"],
   loads: [],
 };

@@ -19,7 +19,7 @@ export const recipe: Recipe = {
   backEndPrelude: [],
   env: {},
   memory: {
-    // The smallest sizes that others have published as working: a heap of 768 MiB, and a limit of 896 MiB.
+    // A heap of 768 MiB, and a limit of 896 MiB.
     leastShare: { fe: 1536, be: 1280 },
     frontEndHeap: (share) => Math.max(share / 2, share - 1024),
     backEndLimit: (share) => Math.floor(share * 0.7),
@@ -27,6 +27,8 @@ export const recipe: Recipe = {
   },
   // The FE's metadata store insists on this much, and no setting lowers it.
   reservedDiskBytes: 5 * GIB,
+  // The retail tables take 0.98 of their Parquet size, and `conf` has replaced rowsets deleted at once.
+  diskFactors: { stored: 1.1, lingering: 0 },
   conf: {
     fe: {
       // As shipped, a disk over 90% full must have 200 GB free.

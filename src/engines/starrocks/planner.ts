@@ -2,7 +2,8 @@ import type { PlannerRules } from "../planner-rules.ts";
 
 export const planner: PlannerRules = {
   groupForJoins: true,
-  groupAcrossPartitions: false,
+  groupAcrossPartitions: true,
+  simplifiesOnOneNode: true,
   settings: [
     {
       name: "disable_colocate_join",

@@ -176,11 +176,12 @@ describe("sizes", () => {
   });
 });
 
-test("Doris trusts a partitioned table's buckets only in a group", async () => {
+test.each([starrocks, doris])("$name uses a partitioned table's buckets only in a group", async (engine) => {
   const sql = "SELECT count(*) FROM monthly GROUP BY item";
-  expect(said(await trace(sql, starrocks.bucketing.advice.movement), { monthly: on("item") })).toEqual([]);
-  expect(said(await trace(sql, doris.bucketing.advice.movement), { monthly: on("item") })).toHaveLength(1);
-  expect(said(await trace(sql, doris.bucketing.advice.movement), { monthly: on("item", grouped) })).toEqual([]);
+  const movement = await trace(sql, engine.bucketing.advice.movement);
+  expect(said(await trace(sql), { monthly: on("item") })).toEqual([]);
+  expect(said(movement, { monthly: on("item") })).toHaveLength(1);
+  expect(said(movement, { monthly: on("item", grouped) })).toEqual([]);
 });
 
 test("a union keeps its inputs' hashing only on Spark, and only when all share it", async () => {

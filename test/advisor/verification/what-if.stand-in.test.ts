@@ -18,8 +18,8 @@ const keys = (more) => [
   recommend("reason", ["r_reason_sk"], ["reasons"], more),
 ];
 
-test.concurrent.each(["starrocks", "doris"])("what-if on %s runs no query, and leaves nothing", async (engine) => {
-  using standIn = await startStandIn(engine);
+test("what-if runs no query, and leaves nothing", async () => {
+  using standIn = await startStandIn("doris");
   const { catalog, seen } = standIn.frontEnd;
   const { targets } = await chooseTargets({ names: [], urls: [standIn.url] }, { cacheFolder: testCache, env: {} });
   {
@@ -44,7 +44,7 @@ test.concurrent.each(["starrocks", "doris"])("what-if on %s runs no query, and l
 });
 
 test("tables on the cluster are copied once for all questions, and only read", async () => {
-  using standIn = await startStandIn("starrocks");
+  using standIn = await startStandIn("doris");
   const { catalog, statements } = standIn.frontEnd;
   await catalog.createDatabase("big");
   await catalog.duck("CREATE TABLE big.reason AS SELECT i AS r_reason_sk FROM range(50) t(i)");

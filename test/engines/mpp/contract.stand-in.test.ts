@@ -2,6 +2,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { flavor as dorisFlavor } from "../../../src/engines/doris/flavor.ts";
 import { mppEngine } from "../../../src/engines/mpp/mpp-engine.ts";
 import { flavor as starrocksFlavor } from "../../../src/engines/starrocks/flavor.ts";
+import { planner } from "../../../src/engines/starrocks/planner.ts";
 import { startStandIn } from "../../stand-ins/cluster.ts";
 import { engineContract } from "../contract.ts";
 import { requestAt, signal } from "./support.ts";
@@ -33,7 +34,7 @@ describe.each([starrocksFlavor, dorisFlavor])("$name, on servers of our own", (f
   afterAll(() => standIn?.[Symbol.dispose]());
 
   engineContract(
-    mppEngine(flavor, async () => containers, {}),
+    mppEngine(flavor, async () => containers, { planner }),
     requestAt(undefined),
   );
 

@@ -139,7 +139,9 @@ describe.each([starrocks, doris])("$name", (engine) => {
 test("a profile that cannot be had is a gap beside the plan", async () => {
   using standIn = await startStandIn("starrocks", { traps: { ...NO_TRAPS, refuse: /get_query_profile/ } });
   await using run = await started(starrocks, requestAt(standIn.url));
-  const evidence = await (await run.load(source)).session.probe("SELECT count(*) FROM t", signal);
+  const amounts = await sourceOf("SELECT 1 AS amount");
+  const { session } = await run.load(amounts, { name: "facts" });
+  const evidence = await session.probe("SELECT sum(amount) FROM facts", signal);
   expect(Object.keys(evidence)).toEqual(["plan.txt", "profile-gap.txt"]);
   expect(starrocks.readEvidence(evidence)).toMatchObject({
     complete: false,

@@ -103,6 +103,7 @@ export function mppContainers(recipe: Recipe): MppContainers {
         available: true,
         how: `${formatList([...new Set(Object.values(images))])} on ${runtimeText(runtime)}`,
         freeDiskBytes: runtime.freeDiskBytes && runtime.freeDiskBytes - recipe.reservedDiskBytes,
+        diskFactors: recipe.diskFactors,
         memoryBytes: runtime.memoryBytes,
       };
     },

@@ -1,3 +1,5 @@
+import type { DiskFactors } from "../../engine.ts";
+
 export type Role = "fe" | "be";
 export type Conf = Record<string, string | number | boolean>;
 
@@ -17,6 +19,8 @@ export interface Recipe {
   memory: MemoryRules;
   /** Free disk below which the servers refuse to start or to write. */
   reservedDiskBytes: number;
+  /** Where `conf` makes the tables take less room than they would on a cluster as shipped. */
+  diskFactors?: DiskFactors;
   /** Appended to the shipped conf files. */
   conf: Record<Role, Conf>;
   /** What `conf` does, as the end of a sentence. */

@@ -4,7 +4,7 @@ import { boundedLines, checkEvidence } from "../../evidence-limits.ts";
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "" };
 const ROW_HEADING = /^\*{3,} \d+\. row \*{3,}$/;
 const CLIENT_LINE = /^(\+-+\+$|\d+ rows? in set|(mysql|MySQL|MariaDB|StarRocks|Doris)( \[[^\]]*\])? ?>)/;
-const FIRST_ROW = String.raw` *(PLAN FRAGMENT \d|Physical\w+|Query:|\{ *$)`;
+const FIRST_ROW = String.raw` *(PLAN FRAGMENT \d|Physical\w+|Query:|Summary *\|$|\{ *$)`;
 const FRAMED = new RegExp(String.raw`^ *\|${FIRST_ROW}`, "m");
 const QUOTED = new RegExp(`^"${FIRST_ROW}`, "m");
 

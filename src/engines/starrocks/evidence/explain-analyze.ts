@@ -22,7 +22,7 @@ const DETAIL_LINE = /^[│ ]*(\w+):[ :]*(.*)/;
 const LEFT_OUT =
   "EXPLAIN ANALYZE leaves out bytes, rows scanned and resource use. For those, inspect the query's profile.";
 
-export const isExplainAnalyze = (text: string): boolean => /^ *QueryId: /m.test(text) && /^Fragment 0$/m.test(text);
+export const isExplainAnalyze = (text: string): boolean => /^ *QueryId: /m.test(text) && /^Fragment 0 *$/m.test(text);
 
 const clean = slotResolver();
 
@@ -35,7 +35,7 @@ function parseFragments(lines: string[]): Node[][] {
     const nodes = fragments.at(-1);
     const [, name, id, attributes = ""] = NODE_LINE.exec(line) ?? [];
     const [, key, value = ""] = DETAIL_LINE.exec(line) ?? [];
-    if (/^Fragment \d+$/.test(line)) {
+    if (/^Fragment \d+ *$/.test(line)) {
       checkOperatorCount(fragments.push([]));
       unfilled = [];
     } else if (nodes && name) {
@@ -47,7 +47,7 @@ function parseFragments(lines: string[]): Node[][] {
       if (!/EXCHANGE|SCAN|EMPTY/.test(name)) unfilled.push(node);
       nodes.push(node);
     } else if (key) {
-      nodes?.at(-1)?.details.set(key, value);
+      nodes?.at(-1)?.details.set(key, value.trim());
     }
   }
   return fragments;
@@ -98,7 +98,7 @@ export function readExplainAnalyze(text: string): ProfileReading {
 
   const state = stated("State") ?? "Finished";
   const missing = text
-    .split(/^Fragment \d+$/m)
+    .split(/^Fragment \d+ *$/m)
     .slice(1)
     .flatMap((fragment, number) => (fragment.includes("MissingInstanceIds") ? number : []));
   const lacksInput = ({ kind, name, inputs }: Operator) =>

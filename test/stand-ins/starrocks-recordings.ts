@@ -1,0 +1,54 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { SqlError } from "./mysql-server.ts";
+
+/** Runs on a real StarRocks, as layoutbench stored them. */
+const RUNS = ["../../results/return-rate-starrocks", "../engines/starrocks/recorded/runs/contract"];
+
+/** A query with other constants gets the same recording. */
+const normalized = (sql) => sql.replace(/\d+/g, "?").replace(/\s+/g, " ").trim();
+
+/** What a plan depends on in a table's `CREATE TABLE`, whether we wrote it or the FE printed it. */
+function layoutOf(definition) {
+  const hash = /DISTRIBUTED BY HASH ?\(([^)]+)\)/.exec(definition)?.[1];
+  const partitions = definition.match(/PARTITION p\d+ /g)?.length ?? 1;
+  return [hash, partitions, definition.includes("colocate_with")].join();
+}
+
+function* recordings() {
+  for (const name of RUNS) {
+    const read = (file) => readFileSync(join(import.meta.dirname, name, file), "utf8");
+    const { scenario, variants, cells } = JSON.parse(read("run.json"));
+    for (const { task, variant, evidence } of cells.filter((cell) => cell.evidence["profile.txt"])) {
+      const profile = read(evidence["profile.txt"]);
+      const queried = scenario.queries.find((query) => query.name === task).tables;
+      yield {
+        sql: normalized(/- Sql Statement: (.*?)\n {5}- /s.exec(profile)[1]),
+        tables: variants.find((each) => each.name === variant).tables.filter((table) => queried.includes(table.name)),
+        plan: read(evidence["plan.txt"]),
+        profile,
+      };
+    }
+  }
+}
+
+let recorded;
+
+/** The real planner's plan and profile for this query on tables that are laid out like these. Nothing is made up. */
+export function planQuery(catalog, database, sql) {
+  recorded ??= [...recordings()];
+  const { tables } = catalog.database(database);
+  const sameLayout = ({ name, definition }) =>
+    layoutOf(tables.get(`${name}__stored`)?.definition ?? "") === layoutOf(definition);
+  const found = recorded.find((each) => each.sql === normalized(sql) && each.tables.every(sameLayout));
+  if (!found) throw new SqlError(`The stand-in has no recording of this query on this layout: ${sql.slice(0, 80)}`);
+  return found;
+}
+
+export const explain = ({ plan }) => plan.trimEnd().split("\n");
+
+/** With the names that were scrubbed from the recording. An interim profile, while `whole` is false, is still running. */
+export function profile({ user, hosts, plan }, whole) {
+  const text = plan.profile.replace("<user>", user).replace(/192\.0\.2\.\d+/g, hosts[0]);
+  return whole ? text : text.replace("Query State: Finished", "Query State: Running");
+}
