@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { cli } from "../support/cli.ts";
 
 test.each([
-  ["README.md", ["return-rate-scale-10", "return-rate-two-versions"]],
+  ["README.md", ["return-rate-starrocks"]],
+  ["docs/spark-results.md", ["return-rate-scale-10", "return-rate-two-versions"]],
   ["docs/choosing-a-layout.md", ["line-join", "hash-vs-random", "skew", "bucket-count", "sort-order"]],
   ["docs/engines/postgres.md", ["line-join-postgres", "return-rate-postgres"]],
   ["docs/extraction.md", ["extraction"]],
