@@ -14,7 +14,7 @@ export interface Finding {
 export const UNKNOWN_TIES =
   "Not all rows that tie at its LIMIT or OFFSET could be read, so some were checked by their count and sort keys only. End ORDER BY with a unique key.";
 const UNKNOWN_ORDER =
-  "Its rows are right, but their order differs and could not be checked, as a sort key could not be read. Select every sort key.";
+  "Its order differs and could not be checked, as a sort key could not be read or follows a float key. Select every sort key, and cast a float key to DECIMAL.";
 
 function showValue(value: Value): string {
   if (value === null) return "NULL";

@@ -4,7 +4,7 @@ import { selectClauses } from "../sql/select-clauses.ts";
 import { SqlText } from "../sql/sql-text.ts";
 import { checkAnswer, type Finding, widthDifference } from "./check-answer.ts";
 import { type FreeChoice, freeChoices, type Leaning } from "./free-choices.ts";
-import type { AnswerSource, Reference } from "./reference.ts";
+import { type AnswerSource, type Reference, referenceFromAnswer } from "./reference.ts";
 import { columnOfItem } from "./shape.ts";
 
 /** What all right answers share, for a query that has several. */
@@ -102,16 +102,24 @@ export async function determinedPart(source: AnswerSource, reference: Reference)
   /** Undefined when the source refuses the varied query. */
   async function narrowByTrying(isSeeded: boolean): Promise<Shared | undefined> {
     let shared = start;
+    const columns = reference.columns.map((name, column) => ({ name, kind: reference.kinds[column] ?? "untyped" }));
+    // The source may be another engine than the reference's. Only answers that differ from each other show a choice.
+    let first: Reference | undefined;
+    let varies = false;
     for (const [place, leaning] of LEANINGS.entries()) {
-      if (!shared.columns) break;
+      if (!start.columns || (!shared.columns && varies)) break;
       // With one seed, the two extremes reverse each other.
       const seed = isSeeded ? Math.max(1, place) : undefined;
       const answer = await source.ask(text.edited(choices.flatMap(({ vary }) => vary?.(leaning, seed) ?? [])));
       // Spark, for one, refuses random() in an aggregate. The extremes have then had their say.
-      if (!answer) return leaning === "random" ? shared : undefined;
+      if (!answer && leaning !== "random") return undefined;
+      if (!answer) break;
+      first ??= referenceFromAnswer(source, columns, answer);
+      const { wrong, unchecked } = checkAnswer(first, answer);
+      varies ||= wrong !== undefined || unchecked !== undefined;
       shared = narrow(shared, answer, shuffles);
     }
-    return shared;
+    return varies ? shared : start;
   }
 
   let shared = fixed.length < choices.length ? await narrowByTrying(false) : start;

@@ -1,13 +1,16 @@
 import type { Row } from "../common/table.ts";
 import { selectClauses } from "../sql/select-clauses.ts";
 import { insertAt, type Span, SqlText } from "../sql/sql-text.ts";
+import { freeChoices } from "./free-choices.ts";
 import { type AnswerSource, MAX_TIES, type Reference, uncut } from "./reference.ts";
 import { columnOfItem, sortKeys } from "./shape.ts";
 import { isFloatKind, sameRow, type ValueKind } from "./values.ts";
 
 /** About 500 times the rounding error of one addition. */
 const SUM_ERROR = 1e-13;
-const SINGLE_SUM_ERROR = 1e-3;
+const SINGLE_SUM_ERROR = 1e-6;
+/** What terms that cancel may leave of a float whose terms were not measured. */
+const RESIDUE = 1e-9;
 /** The most rows that one statement looks up. */
 const MAX_LOOKED_UP = 1000;
 
@@ -48,7 +51,16 @@ export async function withSumMargins(source: AnswerSource, reference: Reference)
 export function forSingleSums(reference: Reference): Reference {
   const widen = (margin: number, column: number) =>
     reference.kinds[column] === "single" ? (margin / SUM_ERROR) * SINGLE_SUM_ERROR : margin;
-  return { ...reference, margins: reference.margins?.map(widen) };
+  const isSingleSum = (column: number) => reference.kinds[column] === "single" && reference.margins?.[column];
+  const kinds = reference.kinds.map((kind, column): ValueKind => (isSingleSum(column) ? "single-sum" : kind));
+  return { ...reference, kinds, margins: reference.margins?.map(widen) };
+}
+
+/** A small margin for each float column that `withSumMargins` could not measure, such as a sum inside a function. */
+export function forUnmeasuredSums(reference: Reference): Reference {
+  const mayCancel = (kind: ValueKind) => kind === "float" || kind === "single" || kind === "untyped";
+  const margins = reference.kinds.map((kind, column) => reference.margins?.[column] || (mayCancel(kind) ? RESIDUE : 0));
+  return { ...reference, margins };
 }
 
 /** A condition that holds for each of `values`. Undefined for a kind whose text may not compare equal in SQL. */
@@ -76,6 +88,8 @@ export async function withTiesLookedUp(source: AnswerSource, reference: Referenc
   if (!last?.open || last.take > MAX_LOOKED_UP || reference.unknownOrder) return undefined;
   const text = new SqlText(source.sql, source.dialect);
   const query = selectClauses(text);
+  // Another run of such a query need not hold this answer's rows.
+  if (freeChoices(text).length > 0) return undefined;
   const columns = reference.columns.map((name, column) => ({ name, kind: kinds[column] ?? "untyped" }));
   const { keys, hidden } = sortKeys(text, query, columns);
   const [known = []] = last.rows;

@@ -3,12 +3,13 @@ import type { Duck } from "../common/duckdb.ts";
 import type { Row } from "../common/table.ts";
 import { checkAnswer, type Finding, UNKNOWN_TIES } from "./check-answer.ts";
 import { checkDeterminedPart, type DeterminedPart, determinedPart } from "./determined-part.ts";
-import { forSingleSums, withSumMargins, withTiesLookedUp } from "./further-queries.ts";
+import { forSingleSums, forUnmeasuredSums, withSumMargins, withTiesLookedUp } from "./further-queries.ts";
 import { type AnswerSource, type Reference, referenceFromAnswer, widenedReference } from "./reference.ts";
 import { type AnswerColumn, describeAnswer } from "./shape.ts";
 
 const SINGLE_SUMS =
   "A sum of 32-bit floats differs by under 0.1%, which adding in 32 bits can explain. Cast the column to DOUBLE.";
+const CANCELLED = "A float differs by under 1e-9, which terms that cancel can explain. Round it in the query.";
 
 /** The columns of a baseline's answer, with DuckDB's types where it can read the query. */
 export async function baselineColumns(duck: Duck, sql: string, [row]: Row[]): Promise<AnswerColumn[]> {
@@ -57,7 +58,9 @@ export class AnswerJudge {
     const withMargins = checkAnswer(reference, rows);
     if (!withMargins.wrong && !withMargins.unchecked) return withMargins;
     if (!checkAnswer(forSingleSums(reference), rows).wrong && withMargins.wrong) return { unchecked: SINGLE_SUMS };
-    return part ? checkDeterminedPart(part, rows) : finding;
+    if (part) return checkDeterminedPart(part, rows);
+    if (withMargins.wrong && !checkAnswer(forUnmeasuredSums(reference), rows).wrong) return { unchecked: CANCELLED };
+    return finding;
   }
 
   async #findAllowances(source: AnswerSource) {

@@ -81,7 +81,8 @@ export function referenceFromAnswer({ sql, dialect }: AnswerSource, columns: Ans
   const text = new SqlText(sql, dialect);
   const query = selectClauses(text);
   const kinds = columns.map(({ kind }) => kind);
-  const keys = firmKeys(sortKeys(text, query, columns).keys, kinds, rows);
+  const allKeys = sortKeys(text, query, columns).keys;
+  const keys = firmKeys(allKeys, kinds, rows);
   // Only the keys before the first hidden one order the visible columns.
   const firstHidden = keys.findIndex((key) => key >= kinds.length);
   const keyColumns = firstHidden < 0 ? keys : keys.slice(0, firstHidden);
@@ -90,7 +91,8 @@ export function referenceFromAnswer({ sql, dialect }: AnswerSource, columns: Ans
   const isCut = query.cut.from < query.cut.to;
   if (first && query.offset && wholeNumber(text, query.offset) !== 0) first.open = true;
   if (last && isCut && rows.length >= (wholeNumber(text, query.limit) ?? 0)) last.open = true;
-  return { columns: columns.map(({ name }) => name), kinds, keyColumns, groups, unknownOrder: firstHidden >= 0 };
+  const unknownOrder = firstHidden >= 0 || keys.length < allKeys.length;
+  return { columns: columns.map(({ name }) => name), kinds, keyColumns, groups, unknownOrder };
 }
 
 /**
@@ -131,6 +133,7 @@ export async function widenedReference(
       kinds: kinds.slice(0, columns.length),
       keyColumns: firm.filter((key) => key < columns.length),
       groups,
+      ...(firm.length < keys.length && { unknownOrder: true }),
     };
     if (!last?.open) break;
   }

@@ -8,6 +8,8 @@ export type ValueKind =
   | "quotient"
   /** A float that is, or is computed from, one of 32 bits. */
   | "single"
+  /** A sum that an engine may have added up in 32 bits. */
+  | "single-sum"
   | "boolean"
   | "time"
   | "interval"
@@ -20,7 +22,7 @@ export type ValueKind =
   | "untyped";
 
 /** Sums of floats differ in their last digits with the order of addition. FLOAT holds only seven. */
-const TOLERANCE = { quotient: 1e-13, float: 1e-9, single: 1e-6 };
+const TOLERANCE = { quotient: 1e-13, float: 1e-9, single: 1e-6, "single-sum": 1e-3 };
 type FloatKind = keyof typeof TOLERANCE;
 /** Rounding errors fill all 16 or 17 digits of a double. Two numbers this short that differ were not rounded apart. */
 const MOST_EXACT_DIGITS = 12;
@@ -134,7 +136,9 @@ function closeEnough(expected: string, actual: string, kind: FloatKind, margin: 
   if (gap > TOLERANCE[kind] * Math.abs(a)) return false;
   const digits = [expected, actual].map(significantDigits);
   const areDecimals = Math.max(...digits) <= MOST_EXACT_DIGITS || Math.min(...digits) > DOUBLE_DIGITS;
-  return kind === "single" || !areDecimals || canonicalNumber(expected) === canonicalNumber(actual);
+  return (
+    kind === "single" || kind === "single-sum" || !areDecimals || canonicalNumber(expected) === canonicalNumber(actual)
+  );
 }
 
 /** Floats may also differ by `margin`. */

@@ -23,7 +23,12 @@ export const escapeMarkdown = (text: string): string => escapeListMarker(oneLine
 /** The same, but a code span stays one. Markdown interprets nothing inside it. */
 function prose(text: string): string {
   const parts = oneLine(text).split(CODE_SPAN);
-  const escaped = parts.map((part, index) => (index % 2 === 1 ? `\`${part}\`` : part.replace(MARKUP, "\\$&")));
+  const escaped = parts.map((part, index) => {
+    if (index % 2 === 0) return part.replace(MARKUP, "\\$&");
+    const span = `\`${part}\``;
+    // A comment could be taken for a marker of `publish --readme`.
+    return part.includes("<!--") ? span.replace(MARKUP, "\\$&") : span;
+  });
   return escapeListMarker(escaped.join(""));
 }
 

@@ -104,7 +104,8 @@ function rewrittenNote({ target }: TargetAnalysis, { tasks }: RunRecord): string
   const rewritten = tasks.filter(({ sent = [] }) => sent.some((entry) => entry.target === target.id));
   return sentenceOn(
     rewritten.map(({ name }) => name),
-    (list) => `The SQL that was sent for ${list} differs from the scenario's. The full report shows both.`,
+    (list) =>
+      `The SQL that was sent for ${list} differs from the scenario's. The report in the run's folder shows both.`,
   );
 }
 

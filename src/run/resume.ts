@@ -9,13 +9,14 @@ import type { Scenario } from "../scenario/scenario.ts";
 import { describeHardware } from "./new-record.ts";
 import type { RunPlan } from "./run-plan.ts";
 
-/** Descriptions change no measurement, and `keysAsWritten` follows from the rest. */
+/** Descriptions and expectations change no measurement, and `keysAsWritten` follows from the rest. */
+function isUnmeasured(key: string, value: unknown): boolean {
+  if (key === "description") return typeof value === "string";
+  return key === "keysAsWritten" || (key === "expect" && Array.isArray(value));
+}
+
 const measured = (value: unknown): unknown =>
-  JSON.parse(
-    JSON.stringify(value ?? null, (key, each) =>
-      (key === "description" && typeof each === "string") || key === "keysAsWritten" ? undefined : each,
-    ),
-  );
+  JSON.parse(JSON.stringify(value ?? null, (key, each) => (isUnmeasured(key, each) ? undefined : each)));
 
 function scenarioChanges(earlier: Scenario, now: Scenario): string[] {
   const changed = (kind: string, before: { name: string }[], after: { name: string }[]) =>

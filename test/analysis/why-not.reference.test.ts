@@ -46,7 +46,7 @@ test.each([
 test("Doris: a broadcast between two tables hashed on the key", () => {
   expect(
     causes(doris, plan("doris/explain/broadcast-left-outer.txt"), [quotes("hq_basic"), quotes("code_info")]),
-  ).toEqual(["broadcast"]);
+  ).toEqual(["broadcast", "no-group"]);
 });
 
 test("Doris: several partitions without a group", () => {

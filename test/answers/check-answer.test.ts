@@ -92,12 +92,12 @@ test("large values that are close still have their order", async () => {
   expect([outcome(known, [["1", "1234567.89"]]), outcome(known, [["2", "1234567.88"]])]).toEqual(["ok", "wrong"]);
 });
 
-test("floats that an engine rounds to a tie may come in either order", async () => {
+test("floats that an engine rounds to a tie are not blamed for their order", async () => {
   const known = await reference(
     "FROM (VALUES (9, 10.0000002::DOUBLE), (3, 10.0000001), (1, 5)) v(k, x) ORDER BY x DESC, k",
   );
   const answer = (...keys) => keys.map((key) => [String(key), key === 1 ? "5" : "10.000000"]);
-  expect([outcome(known, answer(3, 9, 1)), outcome(known, answer(1, 3, 9))]).toEqual(["ok", "wrong"]);
+  expect([outcome(known, answer(3, 9, 1)), outcome(known, answer(1, 3, 9))]).toEqual(["unchecked", "wrong"]);
 });
 
 describe("values", () => {

@@ -98,6 +98,20 @@ describe.each(["DuckDB", "the baseline"])("against %s", (from) => {
     ]);
   });
 
+  test("a small sum of 32-bit floats is not excused by a large one beside it", async () => {
+    const sql = "SELECT id, sum(if(id = 1, 1e7, 5000)::FLOAT) FROM visits WHERE id < 3 GROUP BY id";
+    expect((await judged(from, sql, "VALUES (1, 1e7), (2, 9000)")).wrong).toContain("Row");
+  });
+
+  test.each([
+    ["SELECT id, random() FROM many LIMIT 2", "VALUES (229999, 0.5), (229998, 0.25)"],
+    ["SELECT coalesce(sum(weight), 0) FROM visits WHERE id < 4", "SELECT (-0.3::DOUBLE + 0.2::DOUBLE) + 0.1::DOUBLE"],
+    ["SELECT id, spent::DOUBLE AS s FROM visits ORDER BY s DESC, id LIMIT 1", "SELECT 5, 8"],
+  ])("%s is neither blamed nor passed for %s", async (sql, answeredBy) => {
+    const { wrong, unchecked } = await judged(from, sql, answeredBy);
+    expect({ wrong, unchecked }).toEqual({ unchecked: expect.any(String) });
+  });
+
   test("an answer that matches costs no further statement", async () => {
     const sql = "SELECT sum(weight), row_number() OVER () FROM visits GROUP BY shop LIMIT 5";
     expect(await judged(from, sql, sql)).toEqual({ asked: [] });
@@ -111,4 +125,12 @@ test("when the source refuses the varied query, the columns without a free choic
   const judge = new AnswerJudge(await referenceAround(source, await baselineColumns(duck, sql, right), right));
   expect((await judge.judge([["north", '["bob","ann"]']], source)).unchecked).toContain("All but column 2");
   expect((await judge.judge([["south", '["ann","bob"]']], source)).wrong).toContain("Row 1");
+});
+
+test("a second engine that is wrong however the query is varied is wrong, not unchecked", async () => {
+  const sql = "SELECT id, row_number() OVER (ORDER BY id) FROM visits";
+  const reference = await duckdbReference(duck, sql, unlimited, signal);
+  const wrongRows = await duck.rows("SELECT id, 7 - id FROM visits");
+  const source = { ...duckdbSource(duck, sql, unlimited, signal), ask: async () => wrongRows };
+  expect((await new AnswerJudge(reference).judge(wrongRows, source)).wrong).toContain("Row");
 });

@@ -35,6 +35,9 @@ const atOurHost = (url) =>
     .replace(/:\/\/([^@/]*@)?[^/?;]*/g, `://$1127.0.0.1:${host.address().port}`)
     .replace(/\bfolder=[^&;]*/, `folder=${encodeURIComponent(empty)}`);
 
+/** A stored command has a placeholder where the user named an image. */
+const withImageName = (word) => word.replace(/=IMAGE$/, "=my/image:1");
+
 /** Of a shipped scenario, the baseline and the next layout. */
 function twoLayouts([first = "--"]) {
   const path = shippedScenarios().get(first.startsWith("--") ? DEFAULT_SCENARIO : first);
@@ -83,7 +86,7 @@ export async function layoutbench(written, { asWritten = false, ...call }) {
   const added = asWritten ? [] : smaller(written);
   const before = callers;
   const { code, stdout, stderr } = await execute(
-    [...written.map((word) => (isUrl(word) ? atOurHost(word) : word)), ...added],
+    [...written.map((word) => (isUrl(word) ? atOurHost(word) : withImageName(word))), ...added],
     call,
   );
   const said = `${stderr}${stdout}`;

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { toCsv } from "../../src/common/csv.ts";
 import { scrubber } from "../../src/common/scrub.ts";
 import { fileName } from "../../src/record/run-folder.ts";
-import { codeBlock, escapeMarkdown } from "../../src/report/markdown.ts";
+import { codeBlock, escapeMarkdown, markdownText } from "../../src/report/markdown.ts";
 import { terminalReport } from "../../src/report/run/run-document.ts";
 import { readResults } from "../support/cli.ts";
 import { fakeEngine, fakeScenario, REASONS, runOnFake } from "../support/fake-engine.ts";
@@ -32,6 +32,10 @@ test("Markdown is escaped only where it would be read as markup", () => {
     "a b",
   ]);
   expect(codeBlock("```", "sql")).toBe("````sql\n```\n````");
+});
+
+test("a code span cannot carry a README's marker", () => {
+  expect(markdownText({ kind: "text", text: "a ` <!-- layoutbench:end --> `" })).not.toContain(" <!-- layoutbench");
 });
 
 test("names that differ get different files", () => {

@@ -65,12 +65,17 @@ export const LAYOUTS: RunKind<EngineRun> = {
     const changes = new Map<KindCell["times"], CellChange>(compareEngineRuns(pairs, model));
     return cells.map(([, after]) => changes.get(after.times));
   },
-  warnings: ({ tasks }) =>
-    sentenceOn(
+  warnings: ({ tasks, cells }) => [
+    ...sentenceOn(
+      [...new Set(cells.filter(({ status }) => status === "unchecked").map(({ task }) => task))],
+      (list) => `The answers to ${list} could not be checked in full.`,
+    ),
+    ...sentenceOn(
       tasks.filter(({ reference }) => reference === "baseline").map(({ name }) => name),
       (list) =>
         `Answers to ${list} were checked against the run's own baseline, so a change in all layouts goes unseen.`,
     ),
+  ],
   noise: {
     model: chooseModel,
     controlMs: ({ target }) => Math.exp(controlTime(target).at),

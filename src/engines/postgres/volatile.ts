@@ -68,7 +68,8 @@ export async function whyVolatile(connection: Connection, sql: string, signal: A
       seen.add(fullName);
       const calls = `it calls ${fullName}${through && ` through ${through}`}`;
       // Many functions are volatile only because that is the default.
-      const onlySelects = language === "sql" && body && !whyNotReadOnly(trimStatement(body));
+      const statement = body?.replace(/^RETURN\b/, "SELECT").replace(/^BEGIN ATOMIC\b(.*)\bEND\s*$/s, "$1");
+      const onlySelects = language === "sql" && statement && !whyNotReadOnly(trimStatement(statement));
       const harmless = !body && HARMLESS.test(name ?? "");
       if (volatile === "t" && !onlySelects && !harmless) {
         return `${calls}, which is VOLATILE and so may change the server (declare your own function STABLE if it only reads)`;

@@ -18,6 +18,8 @@ const SETUP = `CREATE SCHEMA own; CREATE EXTENSION citext;
   CREATE TABLE own.kept AS SELECT 1 AS n; SELECT lo_from_bytea(77, 'kept');
   CREATE FUNCTION own.wipe() RETURNS int LANGUAGE sql AS 'DELETE FROM own.kept; SELECT 1';
   CREATE FUNCTION own.twice(n int) RETURNS int LANGUAGE sql AS 'SELECT 2 * n';
+  CREATE FUNCTION own.thrice(n int) RETURNS int LANGUAGE sql RETURN 3 * n;
+  CREATE FUNCTION own.next(n int) RETURNS int LANGUAGE sql BEGIN ATOMIC SELECT n + 1; END;
   CREATE FUNCTION own.disguised() RETURNS int STABLE LANGUAGE plpgsql AS 'BEGIN RETURN own.wipe(); END';
   CREATE FUNCTION own.dynamic() RETURNS void STABLE LANGUAGE plpgsql AS 'BEGIN EXECUTE ''SELECT 1''; END';
   CREATE VIEW own.resetting AS SELECT pg_stat_reset() IS NULL AS done`;
@@ -59,6 +61,7 @@ export function ownServerTests(server) {
       const sql = `SELECT own.twice(lo_unlink), random() < 2 FROM (SELECT id AS lo_unlink FROM own.items
         TABLESAMPLE system (100)) t WHERE t.lo_unlink = 4`;
       expect(await reader.query(sql, signal)).toEqual([["8", "true"]]);
+      expect(await reader.query("SELECT own.thrice(2), own.next(2)", signal)).toEqual([["6", "3"]]);
     });
   });
 
