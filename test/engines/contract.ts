@@ -213,18 +213,19 @@ export function engineContract(engine, request) {
     }
   });
 
-  test("the server itself ends a query at its limit, on further clients too", async ({ skip }) => {
-    skip(!cluster.ping && !sessions.plain.limitQueries, "an engine in this process has no server");
-    const endless = "SELECT sum((a.id * b.id + c.id) % 7) FROM facts a, facts b, other c";
-    await sessions.plain.limitQueries(1, signal);
-    const clients = [sessions.plain, await sessions.plain.addClient(signal)];
-    await Promise.all(clients.map((client) => expect(client.query(endless, signal)).rejects.toThrow(/timeout/)));
-  });
-
   test("dropping one layout leaves the others", async () => {
     await sessions.plain.drop();
     expect(await sessions.partitioned.query("SELECT count(*) FROM facts WHERE day IS NULL", signal)).toEqual([
       ["8000"],
     ]);
+  });
+
+  // Last, because Spark cannot interrupt a task inside a cross join, and that task keeps its core.
+  test("the server itself ends a query at its limit, on further clients too", async ({ skip }) => {
+    skip(!cluster.ping && !sessions.colocated.limitQueries, "an engine in this process has no server");
+    const endless = "SELECT sum((a.id * b.id + c.id) % 7) FROM facts a, facts b, other c";
+    await sessions.colocated.limitQueries(1, signal);
+    const clients = [sessions.colocated, await sessions.colocated.addClient(signal)];
+    await Promise.all(clients.map((client) => expect(client.query(endless, signal)).rejects.toThrow(/timeout/)));
   });
 }
