@@ -53,7 +53,7 @@ export const encodingOption = (description: string) =>
 
 export const imageOption = (example: string) =>
   new Option(
-    "--image <[ROLE=]IMAGE>",
+    "--image <[[ENGINE:]ROLE=]IMAGE>",
     `use this in place of an official image, such as ${example}; repeatable`,
   ).argParser(repeatable);
 export const timeoutOption = (what: string) =>
@@ -77,7 +77,7 @@ export const timeoutMs = (seconds: number): number => Math.min(seconds * 1000, 2
 export function storedFlags(values: Record<string, string | number | boolean | string[] | undefined>): string[] {
   function placeholder(name: string, value: string): string {
     if (name === "url") return "URL";
-    return name === "image" ? value.replace(/^(\w+=)?.*/s, "$1IMAGE") : value;
+    return name === "image" ? value.replace(/^([\w@.:-]+=)?.*/s, "$1IMAGE") : value;
   }
   return Object.entries(values).flatMap(([name, given]) => {
     if (typeof given === "boolean") return given ? `--${name}` : [];

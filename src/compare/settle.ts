@@ -19,7 +19,7 @@ const LEAST_ROUNDS = 12;
 /** One to be judged and four to calibrate on, which widens the allowance by only 1.6 times. */
 const REPEATS = 5;
 /** A record holds these in place of values that may name a host or a path. */
-const PLACEHOLDER = /^(\w+=)?(URL|DIR|GROUP|IMAGE)$/;
+const PLACEHOLDER = /^([\w@.:-]+=)?(URL|DIR|GROUP|IMAGE)$/;
 
 const layoutbench = (...words: string[]): string => shellCommand(["layoutbench", ...words]);
 

@@ -1,3 +1,4 @@
+import { imagesByEngine } from "../cluster/containers/images.ts";
 import { InputError } from "../common/errors.ts";
 import { suggest } from "../common/suggest.ts";
 import { schemeOf } from "./connecting/url.ts";
@@ -53,13 +54,15 @@ const settingsSuffix = (settings: Target["settings"]): string =>
     .map(([name, value]) => `,${name}=${value}`)
     .join("");
 
+const nameWithVersion = ({ name }: Choice, version?: string): string => (version ? `${name}@${version}` : name);
+
 /** The `--engine` value that asks for this target. */
 export function engineArgument({
   engine,
   request: { version },
   settings,
 }: Omit<Target<Choice>, "room" | "label">): string {
-  return `${engine.name}${version ? `@${version}` : ""}${settingsSuffix(settings)}`;
+  return `${nameWithVersion(engine, version)}${settingsSuffix(settings)}`;
 }
 
 export function requestFor(engine: Choice, options: EngineOptions, version?: string): EngineRequest {
@@ -114,8 +117,10 @@ function requestsAmong<Kind extends Choice>(
       "--nodes, --containers and --image apply to a cluster that layoutbench starts, but --url names one that is already running. Remove them.",
     );
   }
-  if (options.images && ours.length > 1)
-    throw new InputError("--image cannot tell several engines apart. Run one at a time.");
+  const images = imagesByEngine(
+    ours.map(({ engine, version }) => nameWithVersion(engine, version)),
+    options.images,
+  );
   const { cacheFolder, env, keep, resourceGroup, fromTables, withoutFiles } = options;
   return [
     ...theirs.map(({ url, number, engine, settings }) => ({
@@ -125,11 +130,8 @@ function requestsAmong<Kind extends Choice>(
       request: { ...requestFor(engine, { cacheFolder, env, keep, resourceGroup, fromTables, withoutFiles }), url },
     })),
     ...ours.map(({ engine, version, settings }) => {
-      const target = {
-        engine,
-        settings,
-        request: requestFor(engine, { ...options, resourceGroup: undefined }, version),
-      };
+      const own = { ...options, images: images.get(nameWithVersion(engine, version)), resourceGroup: undefined };
+      const target = { engine, settings, request: requestFor(engine, own, version) };
       return { ...target, label: engineArgument(target) };
     }),
   ];

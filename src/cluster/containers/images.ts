@@ -1,6 +1,7 @@
 import type Docker from "dockerode";
 import { InputError } from "../../common/errors.ts";
 import { formatList } from "../../common/format.ts";
+import { unique } from "../../common/lists.ts";
 import { suggest } from "../../common/suggest.ts";
 import { statusOf } from "./leftovers.ts";
 import type { Runtime } from "./runtime.ts";
@@ -33,6 +34,30 @@ export function chooseImages<Role extends string>(
     chosen.get(role) ?? chosen.get(undefined) ?? image,
   ]);
   return Object.fromEntries(images);
+}
+
+/**
+ * Divides what `--image` gave among the engines that a run starts, each named as `NAME` or `NAME@VERSION`.
+ * `ENGINE:ROLE=IMAGE` says whose an image is, which only a run of one engine may leave out.
+ */
+export function imagesByEngine(engines: readonly string[], given: readonly string[] = []): Map<string, string[]> {
+  const names = unique(engines);
+  const images = new Map<string, string[]>();
+  for (const text of given) {
+    const [, named, image = text] = text.match(/^([^:=]*):(.*=.*)$/s) ?? [];
+    if (named === undefined && names.length > 1) {
+      throw new InputError(
+        `--image ${text} does not say which engine it is for. Write ENGINE:ROLE=IMAGE, where ENGINE is ${formatList(names, "disjunction")}.`,
+      );
+    }
+    const engine = names.find((name) => named === undefined || name.toLowerCase() === named.toLowerCase());
+    if (engine) images.set(engine, [...(images.get(engine) ?? []), image]);
+    else if (named !== undefined) {
+      const fix = names.length > 0 ? suggest(named, names) : `Add --engine ${named}.`;
+      throw new InputError(`--image ${text} is for an engine that this run does not start. ${fix}`);
+    }
+  }
+  return images;
 }
 
 /** v0.14, for amd64 and arm64. It has `tc` and `iperf3`. */

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { storedFlags } from "../../../src/cli/options.ts";
 import { chooseTargets } from "../../../src/engines/choose-engine.ts";
 import * as doris from "../../../src/engines/doris/containers.ts";
 import { MIB, sizeCluster } from "../../../src/engines/mpp/containers/sizing.ts";
@@ -59,6 +60,27 @@ test("too little memory is refused with the figures and a command", async () => 
   });
   expect(await check(doris)).toMatchObject({ available: false, nodesThatFit: 2 });
   expect((await check(doris, {}, { info: { MemTotal: 2e9 } })).fix).toMatch(/--engine duckdb$/);
+});
+
+test("each of several engines and versions takes the images that name it", async () => {
+  const env = { DOCKER_HOST: (await fakeRuntime({})).address };
+  const names = ["starrocks", "doris", "doris@4.0", "doris@4.0,enable_spill=true"];
+  const choose = (...images) => chooseTargets({ names, urls: [] }, { cacheFolder: "", env, images });
+  const { targets } = await choose("StarRocks:be=host.invalid:5000/be:1", "doris@4.0:fe=f:2", "doris@4.0:be=b:2");
+  expect(targets.map(({ room }) => room.how.split(" on ")[0])).toEqual([
+    "starrocks/fe-ubuntu:3.5.14 and host.invalid:5000/be:1",
+    "apache/doris:fe-4.1.3 and apache/doris:be-4.1.3",
+    "f:2 and b:2",
+    "f:2 and b:2",
+  ]);
+  await expect(choose("be=b:2")).rejects.toThrow("where ENGINE is starrocks, doris or doris@4.0.");
+  await expect(choose("dorris:be=b:2")).rejects.toThrow(/does not start.*doris/);
+  expect(storedFlags({ image: ["doris@4.0:be=host.invalid:5000/be:1", "host.invalid:5000/be"] })).toEqual([
+    "--image",
+    "doris@4.0:be=IMAGE",
+    "--image",
+    "IMAGE",
+  ]);
 });
 
 test("without --nodes, a cluster that does not fit gets two BEs, but never one", async () => {
