@@ -1,9 +1,8 @@
 import { sumOf, unique } from "../common/lists.ts";
 import { withOption } from "../common/shell.ts";
-import type { QueryFacts } from "../engines/facts.ts";
 import { type RunRecord, sampleOf, type TargetRecord } from "../record/record.ts";
 
-/** Planning and scheduling take less than this. A longer wait is for a disk or the network, and grows with the data. */
+/** Planning and scheduling take less than this. A query that takes longer on a few rows, as a cross join can, is working on them. */
 const MOST_FIXED_MS = 1000;
 
 /** A run whose times are mostly fixed cost, and so say little about larger tables. */
@@ -18,17 +17,12 @@ interface Timed {
   query: string;
   isBaseline: boolean;
   medianMs: number | null;
-  facts: Pick<QueryFacts, "cpuMs">;
 }
 
-/** The time that a query's CPU work does not fill, and at least that of `SELECT 1`. */
-function fixedMs({ medianMs, facts: { cpuMs } }: Timed, record: RunRecord, target: TargetRecord): number {
-  const ms = medianMs ?? 0;
-  // The hardware in the record is only the client's when the cluster is the user's own.
-  const cores = record.command.includes("--url") ? (target.bucketSlots ?? target.nodes) : record.hardware.cores;
-  const waitsForLinks = record.method.linkBitsPerSecond !== undefined;
-  const idleMs = cpuMs === null || waitsForLinks ? 0 : Math.min(MOST_FIXED_MS, ms - cpuMs / cores);
-  return Math.max(idleMs, target.floorMs ?? 0);
+/** What the baseline took on a few rows, and at least the time of `SELECT 1`. */
+function fixedMs({ query }: Timed, { cells }: RunRecord, target: TargetRecord): number {
+  const measured = cells.find((cell) => cell.target === target.id && cell.task === query && cell.fixedMs !== undefined);
+  return Math.max(Math.min(MOST_FIXED_MS, measured?.fixedMs ?? 0), target.floorMs ?? 0);
 }
 
 function sweepFor(record: RunRecord): string[] {

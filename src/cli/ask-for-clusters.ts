@@ -37,7 +37,7 @@ export async function askForClusters(
       const copy = isOnServer(dataset) ? 1 : 0;
       const made = databasesText(scenario.layouts.length + copy, isOnServer(dataset) && target.room.inSchemas);
       progress.notice(
-        `On ${target.label}, ${scenario.name} will create ${made} that take ${size} (${freeSpace(target.room)}), and a small one to warm up. ${afterwards(options.keep)}`,
+        `On ${target.label}, ${scenario.name} will create ${made} that take ${size} (${freeSpace(target.room)}), and up to two small ones, to warm up and to time fixed costs. ${afterwards(options.keep)}`,
       );
       if (copy)
         progress.notice(

@@ -69,6 +69,8 @@ const cell = timedCell.extend({
   probeFailure: z.string().nullable(),
   /** Sent by the data nodes' network interfaces during the probe, less their idle rate. */
   interfaceBytes: figure.default(null),
+  /** Of the baseline: what the query takes on only the first rows of each table. */
+  fixedMs: z.number().optional(),
 });
 
 const scenario = z.looseObject({

@@ -12,6 +12,7 @@ import type { LoadedTable, VariantRecord } from "../record/record.ts";
 import type { Layout, Query } from "../scenario/scenario.ts";
 import { summaryDifference, summarySql } from "./check-load.ts";
 import { type EnteredTarget, isOpen, type Variant } from "./enter-target.ts";
+import { FIXED_COST_ROWS } from "./fixed-cost.ts";
 import { type DesignTarget, designLayout } from "./layout-design.ts";
 import { failCell } from "./rounds.ts";
 import type { Sources } from "./sources.ts";
@@ -43,13 +44,17 @@ class ChangedByLoad extends Error {}
 
 /** The database with this number holds the copy of the user's tables. Layouts are numbered from 1. */
 const COPY = 0;
+const WARMING_ROWS = 100_000;
 
-/** Loads every layout that still has work to do, and gives the sessions of those that hold the source's rows. */
-export async function loadVariants(
-  target: EnteredTarget,
-  cluster: Cluster,
-  sources: Sources,
-): Promise<Map<Variant, Session>> {
+export interface LoadedVariants {
+  /** Of the layouts that hold the source's rows. */
+  sessions: Map<Variant, Session>;
+  /** The baseline with only the first rows of each table, in a timed run that has layouts to compare. */
+  small?: Session;
+}
+
+/** Loads every layout that still has work to do. */
+export async function loadVariants(target: EnteredTarget, cluster: Cluster, sources: Sources): Promise<LoadedVariants> {
   const { managed, run } = target;
   const { watchdog, signal, scrub } = managed;
   const loading = {
@@ -65,9 +70,10 @@ export async function loadVariants(
   const sessions = new Map<Variant, Session>();
 
   const copy = wanted.length > 0 ? await copySourceTables(loading, run.progress) : undefined;
-  await run.progress.step(`Load ${plural(wanted.length, "layout")}`, async (update) => {
+  const timed = run.record.method.rounds > 0;
+  const small = await run.progress.step(`Load ${plural(wanted.length, "layout")}`, async (update) => {
     const last = wanted.at(-1);
-    if (last && run.record.method.rounds > 0) {
+    if (last && timed) {
       update("warming the engine");
       await watchdog.during(() => warmUp(target, loading, last.layout));
     }
@@ -86,9 +92,15 @@ export async function loadVariants(
       left.advance();
       run.timing.save();
     }
+    const baseline = [...sessions.keys()].find(({ layout }) => layout.name === run.record.scenario.baseline);
+    const compares = baseline && timed && sessions.size > 1;
+    const session = compares
+      ? await watchdog.during(() => loadSmallBaseline(target, loading, baseline.layout))
+      : undefined;
     if (copy) await watchdog.during(() => unlessAborted(copy.drop(), signal));
+    return session;
   });
-  return sessions;
+  return { sessions, small };
 }
 
 /** Tables on the user's cluster are first copied there once. Undefined for files. */
@@ -101,21 +113,42 @@ export async function copySourceTables(loading: Loading, progress: Progress): Pr
   );
 }
 
-/** Without this, the first layout's load time would include the engine's own warming up. */
-async function warmUp({ managed }: EnteredTarget, loading: Loading, layout: Layout): Promise<void> {
+/** Undefined if that fails. The layout's real load meets the same fault, and reports it. */
+async function loadFirstRows(
+  { managed }: EnteredTarget,
+  loading: Loading,
+  { layout, suffix, rows }: { layout: Layout; suffix: "warm" | "small"; rows: number },
+): Promise<Session | undefined> {
   let session: Session | undefined;
   try {
-    session = await openLayout(loading, layout, "warm");
-    for (const table of layout.tables) await loading.sources.warm(session, table, managed.signal);
+    session = await openLayout(loading, layout, suffix);
+    for (const table of layout.tables) await loading.sources.fillFirst(session, table, rows, managed.signal);
+    return session;
   } catch (error) {
-    // The real load of this layout will meet the same fault and report it.
     managed.rethrowIfFatal(error);
+    if (session) await unlessAborted(session.drop(), managed.signal);
+    return undefined;
   }
-  if (session) await unlessAborted(session.drop(), managed.signal);
+}
+
+/** Without this, the first layout's load time would include the engine's own warming up. */
+async function warmUp(target: EnteredTarget, loading: Loading, layout: Layout): Promise<void> {
+  const session = await loadFirstRows(target, loading, { layout, suffix: "warm", rows: WARMING_ROWS });
+  if (session) await unlessAborted(session.drop(), target.managed.signal);
+}
+
+async function loadSmallBaseline(target: EnteredTarget, loading: Loading, layout: Layout) {
+  const session = await loadFirstRows(target, loading, { layout, suffix: "small", rows: FIXED_COST_ROWS });
+  if (session) await readyForTiming(target, session);
+  return session;
 }
 
 /** Creates the layout's database, and a session on it. */
-export async function openLayout(loading: Loading, layout: Layout, suffix: number | "warm"): Promise<Session> {
+export async function openLayout(
+  loading: Loading,
+  layout: Layout,
+  suffix: number | "warm" | "small",
+): Promise<Session> {
   const { target, cluster, runId, queries, watchdog } = loading;
   const design = designLayout(target, layout, {
     database: databaseName(runId, suffix),

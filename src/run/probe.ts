@@ -1,4 +1,3 @@
-import { median } from "../analysis/statistics.ts";
 import { EngineFailure, messageOf } from "../common/errors.ts";
 import type { Row } from "../common/table.ts";
 import type { Client, Evidence, Session } from "../engines/engine.ts";
@@ -9,10 +8,8 @@ import type { Layout } from "../scenario/scenario.ts";
 import type { EnteredTarget, Variant } from "./enter-target.ts";
 import { watchInterfaceCounters } from "./interface-counters.ts";
 import { sentSql } from "./sent-sql.ts";
-import { timeOnce, withTimeout } from "./stopwatch.ts";
+import { withTimeout } from "./stopwatch.ts";
 import { TimeLeft } from "./time-left.ts";
-
-const FLOOR_SAMPLES = 5;
 
 /** Runs a probe, and stores its evidence with the traffic that was seen meanwhile. */
 export type KeepEvidence = (cell: CellRecord, probe: () => Promise<Evidence>) => Promise<void>;
@@ -46,7 +43,7 @@ async function noteUnstableGroups(layout: Layout, variant: VariantRecord, sessio
   }
 }
 
-/** Stores a plan and a profile for every cell that ran, and times the cheapest query. A failure here costs no timing. */
+/** Stores a plan and a profile for every cell that ran. A failure here costs no timing. */
 export async function probeVariants(
   target: EnteredTarget,
   sessions: ReadonlyMap<Variant, Session>,
@@ -78,14 +75,6 @@ export async function probeVariants(
     if (warnings?.length)
       await managed.watchdog.during(() => noteUnstableGroups(layout, record, session, managed.signal));
     left.advance();
-  }
-
-  const [session] = sessions.values();
-  const floor: number[] = [];
-  while (session && timing.method.rounds > 0 && floor.length < FLOOR_SAMPLES) {
-    await limited(async (signal) => session.prepare?.(signal));
-    floor.push((await limited((signal) => timeOnce(() => session.query("SELECT 1", signal), timing.now))).ms);
-    target.record.floorMs = median(floor);
   }
 }
 

@@ -9,7 +9,7 @@ import { pinClock } from "../sql/clock.ts";
 import { summarySql } from "./check-load.ts";
 import { type DesignTarget, designOn } from "./layout-design.ts";
 import { copyRequest, fillSql, fromServer } from "./source-copy.ts";
-import { type Sources, WARMING_ROWS } from "./sources.ts";
+import type { Sources } from "./sources.ts";
 
 function insert(session: Session, table: TableLayout, select: string, signal: AbortSignal): Promise<Load> {
   // Only an engine with `server` can open such a dataset, and `Engine` makes its sessions fill.
@@ -61,9 +61,9 @@ export function serverSources(
       const load = await insert(session, table, rowsOf(table as OnServer<ScenarioTable>), signal);
       return { load, summary };
     },
-    async warm(session, table, signal) {
+    async fillFirst(session, table, rows, signal) {
       const select = rowsOf(table as OnServer<ScenarioTable>);
-      await insert(session, table, `${select} LIMIT ${WARMING_ROWS}`, signal);
+      await insert(session, table, `${select} LIMIT ${rows}`, signal);
     },
   };
 }

@@ -8,16 +8,14 @@ import type { ScenarioTable } from "../scenario/scenario.ts";
 import { pinClock } from "../sql/clock.ts";
 import { summarySql } from "./check-load.ts";
 
-export const WARMING_ROWS = 100_000;
-
 /** Where the rows of a layout's tables come from. */
 export interface Sources {
   /** For tables on the cluster: first copies them into `database`, which the caller drops after the loads. */
   copy?(cluster: Cluster, database: string, work: Work): Promise<Session>;
   /** Loads the table. `summary` is what `summarySql` must then give on it. */
   fill(session: Session, table: ScenarioTable, signal: AbortSignal): Promise<{ load: Load; summary: Row }>;
-  /** Loads the table's first rows, only to warm the engine. */
-  warm(session: Session, table: ScenarioTable, signal: AbortSignal): Promise<void>;
+  /** Loads only the table's first rows. */
+  fillFirst(session: Session, table: ScenarioTable, rows: number, signal: AbortSignal): Promise<void>;
 }
 
 /** Derived files are written, and files summed up, once however many layouts and engines load them. */
@@ -45,8 +43,8 @@ export function fileSources(
       prepared.set(key, source);
       return { load: await session.load(table, source.files, signal), summary: source.summary };
     },
-    async warm(session, table, signal) {
-      const files = await database.derive(table, derivedOf(table), { limit: WARMING_ROWS, signal });
+    async fillFirst(session, table, rows, signal) {
+      const files = await database.derive(table, derivedOf(table), { limit: rows, signal });
       await session.load(table, files, signal);
     },
   };

@@ -10,6 +10,7 @@ import { drawText, isDrawn, withDraw } from "../scenario/parameters.ts";
 import type { Query } from "../scenario/scenario.ts";
 import type { ConcurrentClients } from "./concurrency.ts";
 import { type EnteredTarget, enterTarget, isOpen, type Variant } from "./enter-target.ts";
+import { timeFixedCosts, timeFloor } from "./fixed-cost.ts";
 import { limitLinks } from "./link-limit.ts";
 import { loadVariants } from "./load.ts";
 import { evidenceKeeper, type KeepEvidence, probeVariants, probingClient } from "./probe.ts";
@@ -27,6 +28,7 @@ export class TargetRun {
   readonly #target: EnteredTarget;
   /** The variants that are loaded and checked. */
   #sessions = new Map<Variant, Session>();
+  #small: Session | undefined;
 
   constructor(target: Target, run: RunContext<RunRecord>) {
     this.#target = enterTarget(target, run);
@@ -41,7 +43,9 @@ export class TargetRun {
     // A rate that is out of reach fails now, and not after the loads.
     await this.#limit("Try the links at");
     await this.liftLinks();
-    this.#sessions = await loadVariants(this.#target, cluster, sources);
+    const { sessions, small } = await loadVariants(this.#target, cluster, sources);
+    this.#sessions = sessions;
+    this.#small = small;
     await this.#drawOnServer(references);
     const loaded = [...this.#sessions.keys()].map(({ layout }) => layout.name);
     enterSentSql(this.record.id, this.#target.engine, loaded, record);
@@ -200,7 +204,11 @@ export class TargetRun {
     return groups;
   }
 
-  probe(update: (status: string) => void): Promise<void> {
-    return probeVariants(this.#target, this.#sessions, update);
+  /** Stores plans and profiles and, in a timed run, what a query costs at any size. */
+  async probe(update: (status: string) => void): Promise<void> {
+    await probeVariants(this.#target, this.#sessions, update);
+    const [session] = this.#sessions.values();
+    if (session && this.#target.run.record.method.rounds > 0) await timeFloor(this.#target, session);
+    if (this.#small) await timeFixedCosts(this.#target, this.#small);
   }
 }

@@ -130,22 +130,21 @@ describe("a single run of mostly fixed cost", () => {
     edit(record);
     return [record, record.targets[0]];
   };
-  const share = (medianMs, cpuMs, edit) =>
-    tooSmall([{ isBaseline: true, medianMs, facts: { cpuMs } }], ...run(edit))?.fixedShare;
+  const onFewRows = (fixedMs) => (record) => Object.assign(record.cells[0], { task: "q", fixedMs });
+  const share = (medianMs, edit) => tooSmall([{ query: "q", isBaseline: true, medianMs }], ...run(edit))?.fixedShare;
 
-  test("is told by the time that its CPU work leaves unfilled, or by SELECT 1", () => {
-    expect([share(300, 150), share(300, 400), share(300, null)]).toEqual([0.75, undefined, undefined]);
-    expect(share(40, null, (record) => (record.targets[0].floorMs = 30))).toBe(0.75);
+  test("is told by the baseline's time on a few rows, or by SELECT 1", () => {
+    expect([share(400, onFewRows(300)), share(400, onFewRows(150)), share(400)]).toEqual([0.75, undefined, undefined]);
+    expect(share(40, (record) => (record.targets[0].floorMs = 30))).toBe(0.75);
   });
 
-  test("is not one that waits for a disk or a limited link", () => {
-    expect(share(5000, 100)).toBeUndefined();
-    expect(share(300, 150, (record) => (record.method.linkBitsPerSecond = 1e8))).toBeUndefined();
+  test("is not one that works for seconds on a few rows", () => {
+    expect(share(5000, onFewRows(4900))).toBeUndefined();
   });
 
   test("is not one in which a layout saves most of the time", () => {
-    const cells = [300, 100].map((medianMs) => ({ isBaseline: medianMs === 300, medianMs, facts: { cpuMs: 10 } }));
-    expect(tooSmall(cells, ...run())).toBeUndefined();
+    const cells = [300, 100].map((medianMs) => ({ query: "q", isBaseline: medianMs === 300, medianMs }));
+    expect(tooSmall(cells, ...run(onFewRows(290)))).toBeUndefined();
   });
 
   test("says so first, and gives the sweep command", () => {
@@ -167,8 +166,11 @@ describe("a single run of mostly fixed cost", () => {
   test("on a sample it proposes larger samples, and on whole tables nothing", () => {
     const sweep = (sample) =>
       tooSmall(
-        [{ isBaseline: true, medianMs: 9, facts: { cpuMs: 0 } }],
-        ...run(({ dataset }) => Object.assign(dataset, { scale: null, sample })),
+        [{ isBaseline: true, medianMs: 9 }],
+        ...run(({ dataset, targets }) => {
+          Object.assign(dataset, { scale: null, sample });
+          targets[0].floorMs = 8;
+        }),
       ).sweep;
     expect([sweep(0.2).slice(-2), sweep(undefined)]).toEqual([["--sample", "0.2,0.6,1"], []]);
   });

@@ -54,7 +54,7 @@ test("the clock stands at the run's start, also after a resume, and the reports 
     quoted: { sql: "SELECT count(`r_reason_sk`) FROM reason" },
   });
   const interruption = new AbortController();
-  const stopping = fakeEngine({ onQuery: (_, state) => state.calls.length > 26 && interruption.abort() });
+  const stopping = fakeEngine({ onQuery: (_, state) => state.calls.length > 27 && interruption.abort() });
   const first = await runOnFake(stopping, definition, { rounds: 4, signal: interruption.signal });
   expect(first.record.state).toBe("interrupted");
 

@@ -20,9 +20,11 @@ test("the engine sees exactly the scheduled calls, and a sample is the time of i
   expect(fake.state.calls.map(({ kind, layout }) => `${kind} ${layout}`)).toEqual([
     "load warm",
     ...layouts.flatMap((layout) => [`load ${layout}`, `summary ${layout}`]),
+    "load small",
     ...[layouts, ...schedule(layouts, 3, ~1), ...schedule(layouts, 12, 1)].flat().map((layout) => `query ${layout}`),
     ...layouts.map((layout) => `probe ${layout}`),
     ...Array(5).fill("floor a"),
+    ...Array(3).fill("fixed-cost small"),
   ]);
   expect(record.cells[1].samples).toEqual(Array.from({ length: 12 }, (_, index) => ({ round: index + 1, ms: 50 })));
   expect(conclusion(analysis.targets[0]).join(" ")).toMatch(

@@ -8,12 +8,19 @@ import { testCache } from "./cli.ts";
 import { tempFolder } from "./folders.ts";
 import { silentProgress } from "./progress.ts";
 
+function kindOf(sql, layout) {
+  if (layout === "small") return "fixed-cost";
+  if (sql === "SELECT 1") return "floor";
+  return sql.includes(" AS c0") ? "summary" : "query";
+}
+
 /**
  * An engine on a fake clock. DuckDB holds its rows; `onQuery` may change an answer, throw, hang or set the time taken.
  * A layout is known by its `threads` setting, which `fakeScenario` numbers from 1.
  */
 export function fakeEngine({
   onQuery = () => {},
+  onFewRows = () => {},
   onLoad = (source) => source,
   onIdle = undefined,
   defaults = {},
@@ -30,7 +37,7 @@ export function fakeEngine({
         failure: state.death.signal,
         async open(design, signal) {
           const session = await cluster.open(design, signal);
-          const layout = design.database.endsWith("warm") ? "warm" : "abcdefgh"[design.settings.threads - 1];
+          const layout = /(warm|small)$/.exec(design.database)?.[1] ?? "abcdefgh"[design.settings.threads - 1];
           const [query, load, probe] = [session.query, session.load, session.probe].map((method) =>
             method.bind(session),
           );
@@ -51,10 +58,18 @@ export function fakeEngine({
             return explain(sql, signal);
           };
           const watched = (query) => async (sql, signal) => {
-            const kind = sql.includes(" AS c0") ? "summary" : sql === "SELECT 1" ? "floor" : "query";
-            const call = { kind, layout, sql, signal, ms: kind === "floor" ? 20 : 100, rows: await query(sql, signal) };
+            const kind = kindOf(sql, layout);
+            const call = {
+              kind,
+              layout,
+              sql,
+              signal,
+              ms: ["floor", "fixed-cost"].includes(kind) ? 20 : 100,
+              rows: await query(sql, signal),
+            };
             state.calls.push(call);
             if (kind === "query") await onQuery(call, state);
+            if (kind === "fixed-cost") onFewRows(call);
             state.time += call.ms;
             return call.rows;
           };

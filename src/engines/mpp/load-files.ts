@@ -1,7 +1,6 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { unlessAborted } from "../../cluster/waiting.ts";
 import { createWorkFolder } from "../../cluster/work-folder.ts";
 import { Duck } from "../../common/duckdb.ts";
 import type { Column } from "../../common/table.ts";
@@ -64,7 +63,7 @@ export async function loadFiles(
         await send({ columns: text.columnsHeader(names, conversions), file, rows: batch.rows });
       } catch (error) {
         if (!(error instanceof LoadOutOfMemory) || failures === PAUSES_MS.length) throw error;
-        await unlessAborted(sleep(PAUSES_MS[failures++], undefined, { signal }), signal);
+        await sleep(PAUSES_MS[failures++], undefined, { signal }).catch(() => signal.throwIfAborted());
         maxRows = Math.ceil(batch.rows / 2);
         waiting.unshift(batch);
       }

@@ -8,7 +8,7 @@ import { versionMatches } from "../versions.ts";
 import type { ContainerPlan } from "./container-plan.ts";
 import {
   driverRole,
-  EXECUTOR_LOST,
+  EXECUTOR_FAULT,
   type Launch,
   LOG_CONFIGURATION,
   masterRole,
@@ -54,7 +54,7 @@ function containerSpecs(launch: Launch, image: string): ContainerSpec[] {
     AFTER_MASTER,
     "spark",
     `${launch.hostOf("master")}/${PORTS.masterUi}`,
-    EXECUTOR_LOST.source,
+    EXECUTOR_FAULT.source,
   ];
   return [
     spec(masterRole(launch)),

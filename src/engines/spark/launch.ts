@@ -42,7 +42,7 @@ export const MASTER_READY = /^INFO Master: I have been elected leader/;
  * After either, times would mislead. A worker would quietly start a new, cold executor, and a cancelled task that cannot
  * be interrupted, as in a cross join, keeps its core.
  */
-export const EXECUTOR_LOST =
+export const EXECUTOR_FAULT =
   /ERROR TaskSchedulerImpl: Lost executor|ERROR Executor: Killed task .* could not be stopped/;
 
 const masterUrl = ({ hostOf, ports }: Launch) => `spark://${hostOf("master")}:${ports.master}`;

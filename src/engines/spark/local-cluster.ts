@@ -9,7 +9,7 @@ import type { Cluster, EngineRequest, FillingSession, StartContext } from "../en
 import { BROADCAST_LOGGING, watchBroadcasts } from "./broadcasts.ts";
 import {
   driverRole,
-  EXECUTOR_LOST,
+  EXECUTOR_FAULT,
   type Launch,
   LOG_CONFIGURATION,
   MASTER_READY,
@@ -57,7 +57,7 @@ async function startServers(servers: Servers, launch: Launch, command: (role: Ro
     await waitFor("the Spark master to start", () => ready, { timeoutMs: START_TIMEOUT_MS, signal });
     for (const worker of workerRoles(launch)) servers.start(command(worker));
   }
-  servers.start(command(driverRole(launch)), EXECUTOR_LOST);
+  servers.start(command(driverRole(launch)), EXECUTOR_FAULT);
 }
 
 export async function startLocalCluster(
