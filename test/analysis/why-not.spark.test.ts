@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { cacheFolder } from "../../src/common/cache.ts";
 import { cli, readResults } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
+import { COMMON_CAUSES } from "./pitfalls.ts";
 
 async function run(scenario, ...options) {
   const out = join(tempFolder(), "run");
@@ -17,12 +18,7 @@ test("each pitfall gets its own cause, and no other", async () => {
   expect(
     Object.fromEntries(results.map(({ layout, status, causes }) => [layout, status === "ok" ? causes : status])),
   ).toEqual({
-    right: "",
-    "missing-column": "missing-column",
-    cast: "cast",
-    "unequal-buckets": "unequal-buckets",
-    "unpaired-keys": "unpaired-keys",
-    "not-hashed": "not-hashed",
+    ...COMMON_CAUSES,
     "no-group": "unsupported",
     "partitions-without-group": "unsupported",
     "colocation-off": "unsupported",

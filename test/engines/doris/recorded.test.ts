@@ -9,6 +9,7 @@ import { doris } from "../../../src/engines/doris/doris-engine.ts";
 import { isGroupStable, parseBackEnd, parseTablet } from "../../../src/engines/mpp/show.ts";
 import { loadScenario } from "../../../src/scenario/load-scenario.ts";
 import { findScenario } from "../../../src/scenario/shipped.ts";
+import { COLOCATION_CAUSES, COMMON_CAUSES } from "../../analysis/pitfalls.ts";
 import { tempFolder } from "../../support/folders.ts";
 import { NO_TOTALS, pick } from "../mpp/evidence/support.ts";
 import { recordedPlans } from "./recordings.ts";
@@ -53,15 +54,8 @@ test.each(["bucket-count", "hash-vs-random", "line-join", "pitfalls", "return-ra
 describe("causes", () => {
   test("pitfalls names each mistake, and no other", () => {
     expect(causesByLayout("pitfalls", "returned-lines", 2)).toEqual({
-      right: "",
-      "missing-column": "missing-column",
-      cast: "cast",
-      "unequal-buckets": "unequal-buckets",
-      "unpaired-keys": "unpaired-keys",
-      "not-hashed": "not-hashed",
-      "no-group": "no-group",
-      "partitions-without-group": "partitions-without-group",
-      "colocation-off": "setting",
+      ...COMMON_CAUSES,
+      ...COLOCATION_CAUSES,
       "too-few-buckets": "not-hashed,too-few-buckets",
     });
   });

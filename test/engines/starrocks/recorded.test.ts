@@ -10,6 +10,7 @@ import { parseBackEnd } from "../../../src/engines/mpp/show.ts";
 import { inspect } from "../../../src/engines/starrocks/evidence/index.ts";
 import { RunFolder } from "../../../src/record/run-folder.ts";
 import { analyseFolder } from "../../../src/report/stored-run.ts";
+import { COLOCATION_CAUSES, COMMON_CAUSES } from "../../analysis/pitfalls.ts";
 import { cli } from "../../support/cli.ts";
 import { pick } from "../mpp/evidence/support.ts";
 
@@ -29,15 +30,8 @@ describe("stored runs", () => {
     const analysis = analyseFolder(RunFolder.open(pathOf("runs/pitfalls")));
     expect(runSucceeded(analysis)).toBe(true);
     expect(causesByLayout(analysis, "returned-lines")).toEqual({
-      right: "",
-      "missing-column": "missing-column",
-      cast: "cast",
-      "unequal-buckets": "unequal-buckets",
-      "unpaired-keys": "unpaired-keys",
-      "not-hashed": "not-hashed",
-      "no-group": "no-group",
-      "partitions-without-group": "partitions-without-group",
-      "colocation-off": "setting",
+      ...COMMON_CAUSES,
+      ...COLOCATION_CAUSES,
     });
   });
 
