@@ -39,7 +39,7 @@ export function cautions(
     if (buckets === null || bucketSlots === null || buckets >= bucketSlots) continue;
     found.push({
       label: "Too few buckets to keep the engine busy",
-      text: `${name} has ${plural(buckets, "bucket")}, and the cluster can work on ${bucketSlots} at once. Use at least that many.`,
+      text: `${name} has ${plural(buckets, "bucket")}, and the cluster can scan ${bucketSlots} in parallel. Use at least that many buckets.`,
     });
   }
   return found;

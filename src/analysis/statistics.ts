@@ -65,7 +65,7 @@ export function signedRankP(differences: readonly number[]): number {
 }
 
 /** The range of `values` without the `skip` smallest and the `skip` largest. */
-export function innerInterval(values: readonly number[], skip: number): Interval | null {
+function innerInterval(values: readonly number[], skip: number): Interval | null {
   const sorted = ascending(values);
   return skip < 0 ? null : { low: at(sorted, skip), high: at(sorted, sorted.length - 1 - skip) };
 }

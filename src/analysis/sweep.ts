@@ -80,7 +80,7 @@ export interface PlanShape {
 }
 
 /** Undefined when the plan is unknown. */
-export function planShape({ facts }: CellAnalysis): PlanShape | undefined {
+function planShape({ facts }: CellAnalysis): PlanShape | undefined {
   if (facts.operators.length === 0) return undefined;
   const joins = operatorsOf(facts, "join").map(({ strategy }) => strategy);
   const shuffles = operatorsOf(facts, "exchange").filter(({ distribution }) => SHUFFLE_KINDS.includes(distribution));

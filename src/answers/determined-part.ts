@@ -140,7 +140,7 @@ function checkedText({ reference, columns, unordered }: DeterminedPart): string 
     ...(shuffled.length > 0 ? [`the order within ${numbered(shuffled)}`] : []),
     ...(unordered ? ["the order of the rows"] : []),
   ];
-  return `All but ${formatList(gaps)} was checked.`;
+  return `Everything except ${formatList(gaps)} was checked.`;
 }
 
 export function checkDeterminedPart(part: DeterminedPart, rows: Row[]): Finding {

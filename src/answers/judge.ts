@@ -9,7 +9,8 @@ import { type AnswerColumn, describeAnswer } from "./shape.ts";
 
 const SINGLE_SUMS =
   "A sum of 32-bit floats differs by under 0.1%, which adding in 32 bits can explain. Cast the column to DOUBLE.";
-const CANCELLED = "A float differs by under 1e-9, which terms that cancel can explain. Round it in the query.";
+const CANCELLED =
+  "A float differs by under 1e-9, which can happen when positive and negative terms cancel out. Round it in the query.";
 
 /** The columns of a baseline's answer, with DuckDB's types where it can read the query. */
 export async function baselineColumns(duck: Duck, sql: string, [row]: Row[]): Promise<AnswerColumn[]> {

@@ -46,7 +46,11 @@ export function argodbRule(request: BucketRequest): RuleAnswer {
   });
   const buckets = Math.min(...counts.map((count) => count.buckets));
   const steps = counts.map(({ step }) => step);
-  if (fromDisks) steps.unshift(...fromDisks.steps, "That is the default for an unknown size, so the size decides.");
+  if (fromDisks)
+    steps.unshift(
+      ...fromDisks.steps,
+      "That count applies only when the size is unknown. A size was given, so the size decides.",
+    );
   if (tables.length > 1)
     steps.push(`Joined tables share the smallest count, so that no file gets too small: ${buckets}.`);
   return { buckets, steps };

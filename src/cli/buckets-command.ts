@@ -87,7 +87,11 @@ export function bucketsCommand(context: Context): Command {
     .option("--target-size <SIZE...>", "stored size of a bucket (default: 50MB for argodb, 1GB for starrocks)")
     .option("--disks <N>", "data disks in the cluster, for argodb", wholeNumber(1, MAX_MACHINES))
     .option("--nodes <N>", "data nodes in the cluster", wholeNumber(1, MAX_MACHINES))
-    .option("--distinct <N>", "distinct values of the key", wholeNumber(1, Number.MAX_SAFE_INTEGER))
+    .option(
+      "--distinct <N>",
+      "the number of distinct values of the distribution key",
+      wholeNumber(1, Number.MAX_SAFE_INTEGER),
+    )
     .option("--buckets <N>", "your own bucket count, to compare with the rule's", wholeNumber(1, MAX_BUCKETS))
     .action((options) => bucketsAction(context, options));
 }

@@ -14,7 +14,11 @@ export function cleanCommand(context: Context): Command {
     .option("--data", "also remove the cache's copies of your own files")
     .option("--url <URL>", "drop leftover databases on your own cluster instead")
     .option("--engine <NAME>", "the engine at --url, where the URL does not say")
-    .option("--older-than <HOURS>", "with --url: leave younger databases, whose run may be live (default: 24)", hours)
+    .option(
+      "--older-than <HOURS>",
+      "with --url: drop only databases older than this, as a newer one may be in use (default: 24)",
+      hours,
+    )
     .option("--yes", "drop the databases without asking")
     .action(async (options) => (await import("./clean-action.ts")).cleanAction(context, options));
 }

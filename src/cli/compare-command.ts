@@ -65,7 +65,7 @@ export function compareCommand(context: Context): Command {
     .argument("<NEW>", "the later run's folder")
     .option(
       "--fail-on-regression",
-      "exit with 1 on a slowdown, more shuffle, a broken query or a partial run, and with 3 if undecided",
+      "exit with 1 on a slowdown, more shuffle, a broken query or a partial run, and with 3 if noise could explain a large slowdown",
     )
     .addOption(thresholdOption())
     .option("--calibrate <RUN...>", "two or more identical runs, from which to measure the noise between runs")

@@ -38,7 +38,12 @@ export function extractCommand(context: Context): Command {
     .option("--containers", "run the server in a container")
     .addOption(imageOption("my/postgres:17"))
     .option("--keep", "leave the server and the loaded tables, and print how to connect")
-    .option("--rows <N>", "enrolments to generate", wholeNumber(MIN_ROWS, MAX_ROWS), DEFAULT_DATA.rows)
+    .option(
+      "--rows <N>",
+      "rows to generate; each is the enrolment of an item in a promotion",
+      wholeNumber(MIN_ROWS, MAX_ROWS),
+      DEFAULT_DATA.rows,
+    )
     .addOption(
       new Option("--scale <S>", "the row count, as a multiple of the default")
         .argParser(positiveNumber)
@@ -53,7 +58,7 @@ export function extractCommand(context: Context): Command {
       taskSize,
     )
     .option("--strategy <NAME>", "only this strategy and the plain SELECT; repeatable", repeatable)
-    .option("--group <NAME>", "only this group; repeatable", repeatable)
+    .option("--group <NAME>", "only this group of rows, such as one seller's; repeatable", repeatable)
     .option(
       "--rounds <N>",
       "timed rounds; 0 only checks answers and counts the work",

@@ -23,7 +23,9 @@ export function checkGate(
   engines: number,
 ): void {
   if (threshold !== undefined && !failOnRegression) {
-    throw new InputError("--threshold sets what the gate tolerates. Add --fail-on-regression, or remove it.");
+    throw new InputError(
+      "--threshold sets the slowdown that --fail-on-regression tolerates. Add --fail-on-regression, or remove --threshold.",
+    );
   }
   if (failOnRegression && engines < 2) {
     throw new InputError(

@@ -45,7 +45,7 @@ export function initCommand(context: Context): Command {
     .option("--out <FILE>", "the scenario to write; never replaced", "scenario.yaml")
     .option("--date-format <FORMAT>", "how the text files write dates, such as %d/%m/%Y")
     .addOption(new Option("--decimal <MARK>", "the decimal mark of the text files").choices([".", ","]))
-    .option("--nulls <TEXT>", "a spelling of NULL beside the empty field; repeatable", repeatable)
-    .addOption(encodingOption("of the text files"))
+    .option("--nulls <TEXT>", "text that means NULL, in addition to an empty field; repeatable", repeatable)
+    .addOption(encodingOption("the encoding of the text files"))
     .action((folder, options) => initAction(context, orShippedExample(folder), options));
 }

@@ -36,9 +36,10 @@ export const DEFAULT_SEED = 42;
 export const scaleOption = () =>
   new Option("--scale <S>", "data size; 1 is 2.9 million sales rows").argParser(positiveNumber).default(1);
 export const projectOption = () =>
-  new Option("--project <SIZE>", "project a sweep to this scale, or to this sample (1 is the whole table)").argParser(
-    positiveNumber,
-  );
+  new Option(
+    "--project <SIZE>",
+    "extrapolate a run of several sizes to this scale, or to this sample share (1 is the whole table)",
+  ).argParser(positiveNumber);
 export const seedOption = (variants = "layouts") =>
   new Option("--seed <N>", `random seed for the data and for the order of ${variants}`)
     .argParser(wholeNumber(0, 2 ** 31 - 1))

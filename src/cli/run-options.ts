@@ -40,7 +40,11 @@ export function runOptions(): Command {
       oneOrList(positiveNumber),
       1,
     )
-    .option("--sample <SHARE>", "for your own data: the share of keys to keep, or a list of shares", oneOrList(share))
+    .option(
+      "--sample <SHARE>",
+      "for your own data: keep the rows of this share of the join keys, such as 0.01. A list measures each",
+      oneOrList(share),
+    )
     .addOption(projectOption())
     .option("--data <DIR>", "official TPC-DS files (.dat or Parquet) in place of generated data")
     .addOption(encodingOption("the encoding of the text files in --data (default: latin-1 for .dat, otherwise utf-8)"))
@@ -73,7 +77,10 @@ export function runOptions(): Command {
       wholeNumber(0, MAX_ROUNDS),
     )
     .option("--concurrency <N>", "also measure QPS and tail latency with N concurrent clients", wholeNumber(1, 256))
-    .option("--fail-on-regression", "exit with 1 if a later engine is worse than the first, and with 3 if undecided")
+    .option(
+      "--fail-on-regression",
+      "exit with 1 if a later engine is worse than the first, and with 3 if noise could explain a large slowdown",
+    )
     .addOption(thresholdOption())
     .addOption(seedOption())
     .addOption(timeoutOption("a query"))

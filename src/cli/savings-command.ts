@@ -45,7 +45,7 @@ export function savingsCommand(context: Context): Command {
     .argument("<AFTER>", "the same, from after the change")
     .option(
       "--table <NAME[:KEY,…]>",
-      "a changed table, with its new and old keys; repeatable (default: count everything)",
+      "a changed table, with its new and old distribution keys; repeatable (default: count everything)",
       repeatable,
     )
     .option("--advice <FILE>", "take the tables, with their old and new keys, from an advice.json")

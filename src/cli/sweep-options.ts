@@ -30,7 +30,10 @@ function checkSweep(axes: Axis[], count: number, options: RunOptions, { files, t
     throw new InputError(`A run varies one thing at a time. Give one value for ${formatList(axes, "disjunction")}.`);
   }
   if (count > MAX_POINTS) throw new InputError(`The list has ${count} values, and the limit is ${MAX_POINTS}.`);
-  if (options.keep) throw new InputError("--keep leaves one cluster, and a list of values starts several. Remove one.");
+  if (options.keep)
+    throw new InputError(
+      "--keep leaves one cluster, and a list of values starts several clusters. Remove --keep, or give a single value.",
+    );
   if (axes[0] === "scale" && (files || tables || options.data !== undefined)) {
     throw new InputError(
       "--scale sizes only generated data. For dataset.files and dataset.tables, give a list such as --sample 0.01,0.03,0.1.",

@@ -54,7 +54,7 @@ function checkRepeats(runs: readonly AnyRun[]): AnyRun {
     const twin = runs.slice(0, index).find(({ record }) => isSameRun(record, run.record));
     if (twin) throw new InputError(`${twin.name} and ${run.name} are one run. Calibrate on separate runs.`);
     refuseIfAny(
-      `${first.name} and ${run.name} are not identical runs, so their gap is more than noise:`,
+      `${first.name} and ${run.name} are not identical runs, so the difference between them is more than noise:`,
       runDifferences(first, run),
       "Calibrate on repeats of one command on one machine.",
     );
@@ -124,13 +124,13 @@ export const percent = (share: number): string => `${+(100 * share).toFixed(1)}%
 
 export function allowanceText(allowance: Allowance): string {
   if (allowance.source === "paired") {
-    return "The engines shared their rounds, so they are compared round by round. Each was started once, and two starts can differ by chance.";
+    return "The engines were timed in the same rounds, so they are compared round by round. Each was started only once, and its speed can vary by chance from one start to the next.";
   }
-  const size = `Separate runs are allowed a standard deviation of ${percent(allowance.runToRun)} beyond their samples`;
+  const size = `Noise between separate runs is taken to have a standard deviation of ${percent(allowance.runToRun)}, on top of the noise within each run`;
   if (allowance.source !== "calibration") {
     const which = allowance.source === "control" ? "with" : "without";
-    return `${size}: the default ${which} a control workload in common. Measure this machine's own with --calibrate.`;
+    return `${size}. That is the default for runs ${which} a control workload (a fixed query that measures the machine's speed) in common. Measure this machine's own noise with --calibrate.`;
   }
   const { measured, cells, runs } = allowance;
-  return `${size}: ${percent(measured)} measured on ${plural(cells, "cell")} of ${formatList(runs)}, and widened as ${runs.length} runs leave it uncertain.`;
+  return `${size}. It was measured as ${percent(measured)} on ${plural(cells, "cell")} of ${formatList(runs)}, and raised because ${runs.length} runs give only a rough estimate.`;
 }

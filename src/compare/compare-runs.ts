@@ -4,7 +4,7 @@ import { noiseFloor, withMachineError } from "../analysis/unpaired.ts";
 import { type Comparison, THRESHOLD } from "../analysis/verdict.ts";
 import { InputError } from "../common/errors.ts";
 import type { Status } from "../record/record.ts";
-import { allowanceFor } from "./calibrate.ts";
+import { type Allowance, allowanceFor } from "./calibrate.ts";
 import { refuseIfAny } from "./comparable.ts";
 import { flagsFor } from "./flags.ts";
 import { type CompareOptions, type Gate, judgeGate } from "./gate.ts";
@@ -59,6 +59,8 @@ export interface CellComparison {
 export interface EngineComparison extends SetUp {
   /** Between sweeps: the point that this is of, such as "scale 10". */
   point?: string;
+  /** Between sweeps: that point's own. */
+  allowance?: Allowance;
   /** The control workload's time in NEW over OLD, by which the cells' ratios are divided. Null when it is not used. */
   machineRatio: number | null;
   cells: CellComparison[];

@@ -42,7 +42,9 @@ export function matchPoints(paths: readonly string[]): MatchedPoints | undefined
   const [olds = [], news = []] = begun.map((points) => [...points.keys()]);
   const labels = olds.filter((label) => news.includes(label));
   if (labels.length === 0) {
-    throw new InputError(`${paths[0]} and ${paths[1]} have no point in common. Repeat one with the other's list.`);
+    throw new InputError(
+      `${paths[0]} and ${paths[1]} have no size or link rate in common. Repeat one with the other's list.`,
+    );
   }
   const pathsAt = (label: string) =>
     begun.map((points, index) => {
@@ -86,8 +88,8 @@ export function joinComparisons(
       ...sentenceOn(onlyNew, (list) => `Only in ${last.new}, so not compared: ${list}.`),
     ],
     leastSlowdownShown: Math.max(...comparisons.map(({ leastSlowdownShown }) => leastSlowdownShown)),
-    engines: comparisons.flatMap(({ engines }, index) =>
-      engines.map((each) => ({ ...each, point: shared[index]?.label })),
+    engines: comparisons.flatMap(({ engines, allowance }, index) =>
+      engines.map((each) => ({ ...each, point: shared[index]?.label, allowance })),
     ),
   };
 }

@@ -44,7 +44,7 @@ export function engineChanges(before: EngineRun, after: EngineRun): Change[] {
     nodes: target.nodes,
     links: record.method.linkBitsPerSecond ? formatLinkRate(record.method.linkBitsPerSecond) : "unlimited",
     cores: record.hardware.cores,
-    "buckets worked on at once": target.bucketSlots,
+    "buckets scanned in parallel": target.bucketSlots,
     memory: target.memoryBytes === null ? null : formatBytes(target.memoryBytes),
   });
   return changes(figures(before), figures(after)).filter(isOnBothSides);

@@ -36,7 +36,9 @@ function tooFewRounds({ timed, tests, paired }: Compared): string[] {
 
 function foreignCalibration(before: AnyRun, calibration: AnyRun | undefined): string[] {
   const [difference] = calibration ? runDifferences(calibration, before) : [];
-  return difference ? [`The calibration runs are unlike ${before.name}, so their noise may be too. ${difference}`] : [];
+  return difference
+    ? [`The calibration runs differ from ${before.name}, so their noise may differ too. ${difference}`]
+    : [];
 }
 
 /** What a reader must know before trusting a comparison. */

@@ -69,6 +69,11 @@ function exchanges(plan: Plan): string[] {
     .sort();
 }
 
+function markOf({ added, removed }: { added: boolean; removed: boolean }): string {
+  if (added) return "+";
+  return removed ? "-" : " ";
+}
+
 /** Null when either plan is unknown. */
 export function diffPlans(before: Plan, after: Plan): PlanDiff | null {
   if (before.operators.length === 0 || after.operators.length === 0) return null;
@@ -81,9 +86,7 @@ export function diffPlans(before: Plan, after: Plan): PlanDiff | null {
   const parts = diffs.find((diff) => diff.some(({ added, removed }) => added || removed)) ?? [];
   const moved = diffArrays(exchanges(before), exchanges(after));
   return {
-    lines: parts.flatMap(({ added, removed, value }) =>
-      value.map((line) => `${added ? "+" : removed ? "-" : " "} ${indented(line)}`),
-    ),
+    lines: parts.flatMap((part) => part.value.map((line) => `${markOf(part)} ${indented(line)}`)),
     exchangesAppeared: moved.flatMap(({ added, value }) => (added ? value : [])),
     exchangesWent: moved.flatMap(({ removed, value }) => (removed ? value : [])),
   };

@@ -40,7 +40,7 @@ function advice(how: string, command: readonly string[], line: string): string {
 /** For engines that one run can hold. `command` starts that run, and `rounds` left the gate undecided. */
 export function settleInOneRun(gates: readonly RunComparison[], command: readonly string[], rounds: number): string {
   const cells = gates.flatMap(cellsIn);
-  const estimated = cells.map(({ outcome, time }) => (outcome === "undecided" && time?.roundsNeeded) || 0);
+  const estimated = cells.map(({ outcome, time }) => (outcome === "undecided" ? (time?.roundsNeeded ?? 0) : 0));
   const enough = Math.max(2 * rounds, LEAST_ROUNDS, fewestRounds(cells.length, ALPHA), ...estimated);
   const line = layoutbench(...withRounds(command, enough), ...gateFlags(gates[0]?.threshold));
   return advice("time the engines in one run, on fresh loads and more rounds", command, line);

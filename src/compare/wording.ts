@@ -1,10 +1,11 @@
 import { formatList, plural } from "../common/format.ts";
 import { groupBy } from "../common/group-by.ts";
+import { unique } from "../common/lists.ts";
 import { passed } from "../record/measurement.ts";
 import { formatMedian, formatRatio, UNKNOWN } from "../report/figures.ts";
 import { knownIn, metricText } from "../report/metrics.ts";
 import { ratioText, type Table, tabulate } from "../report/tables.ts";
-import { allowanceText, percent } from "./calibrate.ts";
+import { type Allowance, allowanceText, percent } from "./calibrate.ts";
 import type { CellComparison, EngineComparison, Measured, RunComparison } from "./compare-runs.ts";
 import { changeText } from "./conditions.ts";
 import { UNDECIDED_RATIO } from "./judge-cell.ts";
@@ -16,7 +17,7 @@ const MOST_DEFAULTS = 20;
 
 export const fromTo = (before: string, after: string): string => (before === after ? before : `${before} → ${after}`);
 const safeRule = (threshold: number): string =>
-  `Any other cell at ${formatRatio(Math.max(UNDECIDED_RATIO, 1 + threshold))} or more is undecided. Safe needs the whole interval under ${+(1 + threshold).toFixed(3)}.`;
+  `Any other cell at ${formatRatio(Math.max(UNDECIDED_RATIO, 1 + threshold))} or more is undecided. A cell is safe only if its whole interval is under ${+(1 + threshold).toFixed(3)}.`;
 
 export const cellsIn = ({ engines }: RunComparison): CellComparison[] => engines.flatMap(({ cells }) => cells);
 
@@ -136,8 +137,16 @@ export function unknowns({ cells, shuffles }: EngineComparison): string[] {
 function machineText({ new: name, point, machineRatio }: EngineComparison): string[] {
   if (machineRatio === null) return [];
   return [
-    `Beside ${name}${point ? ` at ${point}` : ""}, the control workload took ${formatRatio(machineRatio)} its old time. The ratios are divided by that, and the medians are not.`,
+    `In the run of ${name}${point ? ` at ${point}` : ""}, the control workload took ${formatRatio(machineRatio)} its old time. The ratios are divided by that factor, to correct for the machine's speed. The medians are as measured.`,
   ];
+}
+
+/** The points of a sweep are calibrated one by one, so each may have its own. */
+function allowanceTexts(engines: EngineComparison[], overall: Allowance): string[] {
+  const byText = [...groupBy(engines, ({ allowance }) => allowanceText(allowance ?? overall))];
+  return byText.map(([text, alike]) =>
+    byText.length === 1 ? text : `At ${unique(alike.map(({ point }) => point)).join(", ")}: ${text}`,
+  );
 }
 
 export function method({
@@ -154,10 +163,12 @@ export function method({
     : "";
   return [
     ...engines.flatMap(machineText),
-    allowanceText(allowance),
+    ...allowanceTexts(engines, allowance),
     ...(leastSlowdownShown > threshold
-      ? [`Here, a ${call} that alone slows by under ${percent(leastSlowdownShown)} cannot be told from noise.`]
+      ? [
+          `In this comparison, a slowdown of a single ${call} by less than ${percent(leastSlowdownShown)} cannot be told from noise.`,
+        ]
       : []),
-    `Ratios are new time over old. A regression is a slowdown beyond noise and ${percent(threshold)},${moreShuffle} or a ${call} that is newly wrong, failing or untimed. ${safeRule(threshold)}`,
+    `A ratio is the new time divided by the old. A regression is a slowdown of over ${percent(threshold)} that noise cannot explain,${moreShuffle} or a ${call} that is newly wrong, failing or untimed. ${safeRule(threshold)}`,
   ];
 }

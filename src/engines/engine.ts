@@ -317,7 +317,7 @@ export function resultMeter(maxRows = MAX_RESULT_ROWS): (row: Row) => boolean {
 export class TooManyRows extends Error {
   constructor() {
     super(
-      `The query returns more than ${MAX_RESULT_ROWS.toLocaleString("en")} rows or ${MAX_RESULT_BYTES / 1e6} MB, so it would time the client. Aggregate the result or add a LIMIT.`,
+      `The query returns more than ${MAX_RESULT_ROWS.toLocaleString("en")} rows or ${MAX_RESULT_BYTES / 1e6} MB, so its time would mostly be that of fetching the rows. Aggregate the result or add a LIMIT.`,
     );
   }
 }

@@ -24,7 +24,7 @@ import { runTitle, shortCaveats } from "./summary.ts";
 import { runsOf, type Trend, trendChart, trendConditions, trendsOf, trendTable } from "./trends.ts";
 
 const MATRIX_LEGEND =
-  "The geometric mean of the paired ratios over a run's queries, with its 95% interval; lower is better. ★ marks the fastest layout and those that no other beats. Faster and slower mean a significant gap of over 5%. Skew is the fullest bucket over the mean, shown from 2×. Each row has its own baseline, so rows do not compare engines.";
+  "The geometric mean of the paired ratios over a run's queries, with its 95% interval; lower is better. ★ marks the fastest layout and those that no other beats. Faster and slower mean a significant gap of over 5%. Skew is the rows of the fullest bucket divided by the mean, and is shown if it is 2× or more. Each row has its own baseline, so rows do not compare engines.";
 
 export const reportPath = ({ id }: PublicRun): string => `runs/${id}/report.html`;
 export const csvPath = ({ id }: PublicRun): string => `runs/${id}/results.csv`;

@@ -194,9 +194,11 @@ function legendFor({ record, targets }: RunAnalysis): string[] {
   const several = record.targets.length > 1;
   const inconclusive = targets.flatMap(cellsOf).some(({ comparison }) => comparison?.verdict === "inconclusive");
   return [
-    `Medians, with the ratio to the baseline${several ? " on the same engine" : ""}; load is one sample.`,
+    `Medians, with the ratio to the baseline${several ? " on the same engine" : ""}; each load was timed once.`,
     ...(several
-      ? ["A ÷ column is the time over the same layout's on the engine that it names, with its 95% interval."]
+      ? [
+          "A column marked ÷ divides the time by that of the same layout on the engine in its heading, and gives the 95% interval.",
+        ]
       : []),
     PAIRED_NOTE,
     ...(several || inconclusive ? [CORRECTED_NOTE] : []),
@@ -212,9 +214,11 @@ export function shortCaveats({ analysis, details, tuned }: Summarised): string[]
   return [
     ...perTarget(analysis, shortTargetCaveats),
     ...(timed && targets.length > 1 && !method.interleaved
-      ? ["The engines ran in turn, so drift can favour one."]
+      ? ["The engines ran in turn, so a change in the machine's speed can favour one."]
       : []),
-    ...(timed && method.interleaved ? ["Each engine was started once, and two starts can differ by chance."] : []),
+    ...(timed && method.interleaved
+      ? ["Each engine was started only once, and its speed can vary between starts."]
+      : []),
     ...(tuned ? ["Some engine settings are not the defaults."] : []),
     ...runNotes(analysis),
     ...(details ? [] : [FIGURES_ONLY]),

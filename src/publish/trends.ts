@@ -89,10 +89,11 @@ export const runsOf = ({ lines }: Trend): LayoutRun[] => [
 function pointTexts({ points }: Line, version: string): string[] {
   const point = points.find((each) => each.version === version);
   if (!point) return ["not run"];
-  const { status, medianMs, intervalMs } = point.cell;
+  const { status, medianMs, intervalMs, unchecked } = point.cell;
   return [
     status === "ok" ? orUnknown(medianMs, formatDuration) : status,
     ...(intervalMs ? [`${formatDuration(intervalMs.low)} – ${formatDuration(intervalMs.high)}`] : []),
+    ...(unchecked === undefined ? [] : ["unchecked"]),
     ...(point.run.analysis.record.state === "complete" ? [] : ["in a partial run"]),
   ];
 }
@@ -129,8 +130,8 @@ export function trendConditions(trend: Trend): string {
   return [
     `Median times with their 95% intervals. ${setting}.`,
     runs.length > 1
-      ? "The points come from separate runs, which differ by more than their intervals show; layoutbench compare judges such a gap."
-      : "All points come from one run, whose report judges the gaps.",
+      ? "The points come from separate runs, which differ by more than their intervals show; layoutbench compare tells whether such a difference is more than noise."
+      : "All points come from one run, whose report tells whether the differences are more than noise.",
     ...new Set(runs.flatMap(shortCaveats)),
   ].join(" ");
 }

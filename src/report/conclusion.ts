@@ -106,7 +106,7 @@ export function cannotDecide({ tooSmall }: TargetAnalysis, size = "This size"): 
   if (!tooSmall) return [];
   const percent = Math.min(90, 10 * Math.round(10 * tooSmall.fixedShare));
   return [
-    `${size} cannot decide which layout suits larger tables: fixed costs are about ${percent}% of the baseline's time.`,
+    `${size} cannot decide which layout suits larger tables: fixed costs, such as planning and scheduling, are about ${percent}% of the baseline's time.`,
   ];
 }
 

@@ -75,11 +75,11 @@ export function matrixNotes(analysis: RunAnalysis): string[] {
   const comparable = new Set(listed).size < listed.length;
   return [
     method.interleaved
-      ? "The engines were up together and shared their rounds, so they are compared round by round. Each was started once, and two starts of one engine can differ by chance."
+      ? "The engines were running at the same time and were timed in the same rounds, so they are compared round by round. Each was started only once, and its speed can vary by chance from one start to the next."
       : "The engines ran in turn, so they are compared with an unpaired test, as separate runs are.",
     "Each ran with its own defaults, and all answers were checked against the same reference.",
     ...(comparable && differingDefaults(analysis).length === 0
-      ? ["No documented switch or number that they share has another default."]
+      ? ["The documented boolean and numeric settings that they share have the same defaults."]
       : []),
   ];
 }

@@ -58,7 +58,7 @@ export const QUERY_METRICS: QueryMetric[] = [
     ...EXCHANGED_BYTES,
     shownIn: ["work", "inspect"],
   },
-  { key: "interfaceBytes", heading: "Sent by interfaces", csv: "interface_bytes", ...BYTES, shownIn: ["work"] },
+  { key: "interfaceBytes", heading: "Sent by network interfaces", csv: "interface_bytes", ...BYTES, shownIn: ["work"] },
   {
     key: "coordinatorRows",
     heading: "Rows to coordinator",

@@ -56,7 +56,7 @@ function identicalNote(group: LayoutAnalysis[], engine: string): string {
   const gap = Math.expm1(loadNoise(group.flatMap(({ cells }) => cells)));
   const noise =
     gap > 0
-      ? `, and are judged as one. Their gap, up to ${(100 * gap).toFixed(1)}% here, is noise: no smaller difference is called faster or slower`
+      ? `, and are judged as one. The difference between their times, up to ${(100 * gap).toFixed(1)}% here, is noise: no smaller difference is called faster or slower`
       : "";
   return `${formatList(group.map(({ name }) => name))} are physically the same on ${engine}${noise}.`;
 }
@@ -95,7 +95,7 @@ function dialectNote({ target, layouts }: TargetAnalysis): string[] {
     .map(([query]) => query);
   if (queries.length === 0 || engineFailure(target).length > 0) return [];
   return [
-    `${queries.join(", ")}: No layout gave the right answer, so look at the SQL. An engine's own spelling goes under the query's variants, and reference: baseline takes the engine's answer as right.`,
+    `${queries.join(", ")}: No layout gave the right answer, so look at the SQL. Put SQL in the engine's own dialect under the query's variants, or set reference: baseline to take the engine's answer as right.`,
   ];
 }
 
@@ -158,9 +158,9 @@ function drawNotes({ tasks, method }: RunRecord): string[] {
   return tasks.flatMap(({ name, draw }) => {
     if (!draw) return [];
     const varied =
-      method.rounds > 0 ? "Its parameters vary: each round has a new draw, the same for all layouts. " : "";
+      method.rounds > 0 ? "Its parameters vary: each round draws new values, the same for all layouts. " : "";
     // A run that is published as figures only has a draw without values.
-    return `${name}: ${varied}Plans, rows and bytes are of one draw${Object.keys(draw).length > 0 ? `, ${drawText(draw)}` : ""}.`;
+    return `${name}: ${varied}Plans, rows and bytes are for one set of values${Object.keys(draw).length > 0 ? `, ${drawText(draw)}` : ""}.`;
   });
 }
 
@@ -175,7 +175,7 @@ export function runNotes({ record, targets }: RunAnalysis): string[] {
       : []),
     ...(record.scenario.layouts.some(({ sweep }) => sweep)
       ? [
-          "A bucket count that wins on a sample does not carry over to full size. Carry over the size per bucket, or use `layoutbench buckets`.",
+          "A bucket count that wins on a sample does not carry over to full size. Keep the same size per bucket instead, or use `layoutbench buckets`.",
         ]
       : []),
     ...(record.resumes > 0

@@ -7,7 +7,7 @@ import type { RunRecord } from "../record/record.ts";
 
 // The wording that every kind of run shares.
 
-export const INCONCLUSIVE_NOTE = "The number after an inconclusive verdict is about how many rounds would settle it.";
+export const INCONCLUSIVE_NOTE = "The number after an inconclusive verdict estimates how many rounds would settle it.";
 
 export const PAIRED_NOTE =
   "Ratios are paired: they compare times within each round, so they can differ from the ratio of the medians.";
@@ -46,7 +46,7 @@ export function stateWarning({ state, failure }: Pick<Measurement, "state" | "fa
   const how = {
     running: "is still running or was killed",
     interrupted: "was interrupted",
-    failed: failure ? `failed (${failure})` : "lost an engine",
+    failed: failure ? `failed (${failure})` : "had an engine failure",
   }[state];
   return `This run ${how}, so its results are partial.`;
 }

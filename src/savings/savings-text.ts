@@ -18,7 +18,7 @@ const NAMES: Record<Figure, string> = { cpuMs: "CPU", latencyMs: "Latency", shuf
 const GROUPS: Record<Role, string> = {
   write: "Writes to a changed table",
   read: "Reads that the layout affects",
-  unsure: "Unsure: SQL not followed",
+  unsure: "Unsure: SQL could not be analysed",
   any: "All statements",
   "other-read": "Reads of a changed table, not by key",
   unrelated: "Statements on other tables",
@@ -53,7 +53,7 @@ function totalLine(total: Saved, figure: Figure): string {
     expected > 0 ? ` (${((100 * Math.abs(saved)) / expected).toFixed(1)}% of ${amount(figure, expected)})` : "";
   const covered =
     runs < total.runs
-      ? `, over the ${formatWhole(runs)} of ${formatWhole(total.runs)} runs that can be compared on it`
+      ? `, over the ${formatWhole(runs)} of ${formatWhole(total.runs)} runs that have this figure in both logs`
       : "";
   return `${NAMES[figure]}: ${amount(figure, saved)} ${saved < 0 ? "more than before" : "saved"}${share}${covered}.`;
 }
@@ -173,11 +173,11 @@ function notes({ total, signatures, before, after }: Savings): string[] {
     (side) => side.unread.length > 0 || side.unmatched.some(({ counted }) => counted),
   );
   return [
-    "Each run is set against its digest's average before the change. A minus is a cost.",
+    "Each run is compared with the average of its SQL digest before the change. A negative saving is a cost.",
     "Runs vary, and data grows: a few per cent may be noise. CPU is steadier than latency.",
     partial && "* covers only the runs that have the figure, of digests that have it in both logs.",
     missed &&
-      "What could not be matched adds nothing, so the total is a floor for the reads' saving. An unmatched write may hide a cost.",
+      "What could not be matched adds nothing, so the total is a lower bound on what the reads saved. An unmatched write may hide a cost.",
   ].filter((line) => line !== false);
 }
 

@@ -20,7 +20,7 @@ const tableFiles = z.strictObject({
   encoding: z.enum(["utf-8", "utf-16", "latin-1"]).optional(),
   dateFormat: text.optional().describe("Such as %d/%m/%Y"),
   decimal: z.enum([".", ","], 'the decimal mark in quotes, "." or ","').optional(),
-  nulls: z.array(text).min(1).optional().describe("Spellings of NULL beside the empty field"),
+  nulls: z.array(text).min(1).optional().describe("Text that means NULL, in addition to an empty field"),
   keepEmptyRows: z.boolean().optional().describe("Keep rows of only empty fields, as rows of NULLs"),
 });
 

@@ -79,7 +79,7 @@ export async function resolveLayouts(
     else if (Array.isArray(counts) && counts.length !== names.length) {
       file.report(
         [...at, "buckets"],
-        `The bucket lists of one layout step together. Give this one ${names.length} counts too.`,
+        `The lists of bucket counts in one layout are paired by position. Give this one ${names.length} counts too.`,
       );
     } else named.push({ path: at, counts, table: await resolveTable(context, at, source, given ?? EMPTY_TABLE) });
   }

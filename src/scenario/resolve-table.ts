@@ -116,7 +116,7 @@ export async function resolveTable(
   if (table.colocate && !table.hash)
     refuse("colocate", `Only hashed tables can be colocated. Give ${table.name} a hash key.`);
   if (table.bucketSize && (table.hash || table.primaryKey)) {
-    refuse("bucketSize", "Only random buckets grow. Remove bucketSize, or hash and primaryKey.");
+    refuse("bucketSize", "Only random buckets grow in number. Remove bucketSize, or else remove hash and primaryKey.");
   }
   const outside = [...(table.hash ?? []), ...partitionColumns(table.partition)].find(
     (column) => table.primaryKey?.includes(column) === false,

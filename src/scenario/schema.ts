@@ -86,7 +86,7 @@ const checks = {
     .optional()
     .describe("The strategy of every join"),
   cause: z.enum(CAUSES).nullable().optional().describe("A reason that the report must give for unused buckets"),
-  maxOverMean: z.number().min(1).nullable().optional().describe("The fullest bucket's rows over the mean"),
+  maxOverMean: z.number().min(1).nullable().optional().describe("The rows of the fullest bucket divided by the mean"),
 };
 
 const layout = () =>

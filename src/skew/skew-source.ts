@@ -66,7 +66,7 @@ async function generatedTable(request: SkewSourceRequest, table: string, work: W
 function withOptionHint(error: unknown): never {
   if (!(error instanceof InputError && /\b(state|under types)\b/i.test(error.message))) throw error;
   throw new InputError(
-    `${error.message}\nOf these keys of a scenario, skew has only types, as --type COLUMN=TYPE, and VARCHAR takes any value. Otherwise correct the file, or export it as Parquet.`,
+    `${error.message}\nThose are keys of a scenario file. skew can only set types, with --type COLUMN=TYPE, and VARCHAR takes any value. Otherwise correct the file, or export it as Parquet.`,
   );
 }
 
@@ -81,7 +81,9 @@ async function usersTable(request: SkewSourceRequest, { signal }: Work) {
   const unsure = key.find(({ name }) => table.keptAsText.includes(name));
   if (unsure) {
     const cause =
-      table.format === "text" ? "has a type that its values do not settle" : "has a type that engines do not hash";
+      table.format === "text"
+        ? "has a type that cannot be inferred from its values"
+        : "has a type that engines do not hash";
     throw new InputError(`The key ${unsure.name} ${cause}. Give its type in your table with --type COLUMN=TYPE.`);
   }
   return { description, key, notes: table.notes, files: table.files.files };

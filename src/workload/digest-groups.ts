@@ -13,7 +13,7 @@ export const GROUP_LIMITS: GroupLimits = { digests: 20_000, bytes: 64 * 2 ** 20 
 
 const USAGE_BYTES = 350;
 const MAX_PLACES = 5;
-export const MAX_SAMPLES = 16;
+const MAX_SAMPLES = 16;
 
 export interface Run {
   weight: number;

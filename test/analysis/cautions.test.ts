@@ -15,7 +15,7 @@ test.each([
   [{ rowsScanned: 0 }, "scanned no rows"],
   [{ rowsScanned: null }, undefined],
   [{ rowsScanned: 0, rows: 0 }, undefined],
-  [{ buckets: 3 }, "t has 3 buckets, and the cluster can work on 4 at once"],
+  [{ buckets: 3 }, "t has 3 buckets, and the cluster can scan 4 in parallel"],
   [{ buckets: 4 }, undefined],
   [{ ms: null }, undefined],
   [{ ms: null, buckets: 3 }, "t has 3 buckets"],

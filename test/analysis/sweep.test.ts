@@ -157,7 +157,7 @@ describe("a single run of mostly fixed cost", () => {
     }).targets;
     const sentences = conclusion(target);
     expect([...sentences.slice(0, 2), sentences.at(-1)]).toEqual([
-      "This size cannot decide which layout suits larger tables: fixed costs are about 70% of the baseline's time.",
+      "This size cannot decide which layout suits larger tables: fixed costs, such as planning and scheduling, are about 70% of the baseline's time.",
       "a, the baseline, is fastest at this size.",
       "To see how the verdict changes with size, run `layoutbench run made-up --engine spark --scale 1,3,10`.",
     ]);

@@ -65,7 +65,7 @@ test.each([
     spark,
     shuffledJoin(),
     [{}, { hash: [] }],
-    "b is not hashed, so its rows have to move. Hash it on (b_k)",
+    "b is not hashed, so its rows have to be shuffled. Hash it on (b_k)",
   ],
   ["no-group", starrocks, shuffledJoin(), [grouped()], "a and b are not in one colocation group"],
   ["unstable-group", starrocks, shuffledJoin(), [grouped(false), grouped(false)], "is unstable"],

@@ -68,20 +68,26 @@ describe.each(["DuckDB", "the baseline"])("against %s", (from) => {
   test.each([
     [
       "SELECT shop, guest FROM (SELECT *, row_number() OVER (PARTITION BY shop ORDER BY spent DESC) AS n FROM visits) WHERE n = 1",
-      /window of row_number\(\)\. All but column 2 was/,
+      /window of row_number\(\)\. Everything except column 2 was/,
       "VALUES ('north', 'bob'), ('south', 'eve'), ('west', 'fay')",
     ],
     [
       "SELECT id, lag(id) OVER w, sum(id) OVER (w ROWS 1 PRECEDING) FROM visits WINDOW w AS (ORDER BY shop)",
-      /lag\(\) or .* sum\(\)\. All but columns 2 and 3/,
+      /lag\(\) or .* sum\(\)\. Everything except columns 2 and 3/,
     ],
-    ["SELECT sum(id), count(*) FROM (SELECT id FROM visits LIMIT 2)", /subquery's LIMIT\. All but column 1 was/],
-    ["SELECT shop, string_agg(guest, ', ') FROM visits GROUP BY shop", /All but the order within column 2/],
-    ["SELECT list(guest) FROM visits", /list\(\)\. All but the order within column 1/],
-    ["SELECT shop, any_value(guest), arg_max(guest, spent) FROM visits GROUP BY shop", /All but columns 2 and 3/],
-    ["SELECT DISTINCT ON (shop) shop, guest FROM visits", /DISTINCT ON\. All but column 2/],
-    ["SELECT id, random() FROM visits ORDER BY id", /random\(\)\. All but column 2 was/],
-    ["SELECT id, uuid() FROM visits", /uuid\(\)\. All but column 2 was/],
+    [
+      "SELECT sum(id), count(*) FROM (SELECT id FROM visits LIMIT 2)",
+      /subquery's LIMIT\. Everything except column 1 was/,
+    ],
+    ["SELECT shop, string_agg(guest, ', ') FROM visits GROUP BY shop", /Everything except the order within column 2/],
+    ["SELECT list(guest) FROM visits", /list\(\)\. Everything except the order within column 1/],
+    [
+      "SELECT shop, any_value(guest), arg_max(guest, spent) FROM visits GROUP BY shop",
+      /Everything except columns 2 and 3/,
+    ],
+    ["SELECT DISTINCT ON (shop) shop, guest FROM visits", /DISTINCT ON\. Everything except column 2/],
+    ["SELECT id, random() FROM visits ORDER BY id", /random\(\)\. Everything except column 2 was/],
+    ["SELECT id, uuid() FROM visits", /uuid\(\)\. Everything except column 2 was/],
     ["SELECT id FROM visits WHERE random() < 0.5", /random\(\)\. Neither its rows nor/, "SELECT 1 FROM range(9)"],
     ["SELECT count(*), approx_count_distinct(id) FROM visits", /estimate of approx_count_distinct/, "SELECT 6, 9"],
     ["SELECT sum(id) FROM visits TABLESAMPLE 2 ROWS", /a sample of a table/, "SELECT 2"],
@@ -123,7 +129,7 @@ test("when the source refuses the varied query, the columns without a free choic
   const source = duckdbSource(duck, sql, unlimited, signal);
   const right = [["north", '["ann","bob"]']];
   const judge = new AnswerJudge(await referenceAround(source, await baselineColumns(duck, sql, right), right));
-  expect((await judge.judge([["north", '["bob","ann"]']], source)).unchecked).toContain("All but column 2");
+  expect((await judge.judge([["north", '["bob","ann"]']], source)).unchecked).toContain("Everything except column 2");
   expect((await judge.judge([["south", '["ann","bob"]']], source)).wrong).toContain("Row 1");
 });
 

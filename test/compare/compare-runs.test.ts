@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { InputError } from "../../src/common/errors.ts";
 import { compareRuns } from "../../src/compare/compare-runs.ts";
+import { joinComparisons } from "../../src/compare/compare-sweeps.ts";
 import { comparisonSection } from "../../src/compare/document.ts";
 import { markdownText } from "../../src/report/markdown.ts";
 import { terminalText } from "../../src/report/terminal.ts";
@@ -234,4 +235,15 @@ test("a cell whose answer went unchecked is neither ok nor safe", () => {
     ["ok", "unchecked", "not shown safe"],
   ]);
   expect([outcome, passesGate]).toEqual(["not shown safe", true]);
+});
+
+test("two sweeps give the allowance of each point, where those differ", () => {
+  const shared = ["scale 1", "scale 3"].map((label) => ({ label, paths: [] }));
+  const joined = (...comparisons) =>
+    text(joinComparisons({ shared, onlyOld: [], onlyNew: [], unreached: [] }, comparisons));
+  const controlled = { control: () => 10 };
+  expect(joined(compare(), compare(controlled, controlled))).toMatch(
+    /At scale 1: Noise [^.]* of 10%.*At scale 3: Noise [^.]* of 3%/,
+  );
+  expect(joined(compare(), compare()).match(/(At scale \d: )?Noise between/g)).toEqual(["Noise between"]);
 });

@@ -114,6 +114,6 @@ describe("calibration", () => {
 
   test("from another set-up is flagged", () => {
     const calibration = [1, 2].map(() => madeUpRun({ layouts: ["z"] }));
-    expect(compareRuns(madeUpRun(), madeUpRun(), { calibration }).flags.join()).toContain("are unlike");
+    expect(compareRuns(madeUpRun(), madeUpRun(), { calibration }).flags.join()).toContain("their noise may differ too");
   });
 });

@@ -94,6 +94,14 @@ describe("trends", () => {
     expect(site["results.md"]).toContain("| b (definition 2) | not run | 100 ms");
   });
 
+  test("a point whose answer was not checked in full says so", async () => {
+    const unchecked = (record) => Object.assign(record.cells[0], { status: "unchecked", reason: "Ties." });
+    const [, trend] = (await published([onVersion("1.0"), onVersion("2.0", unchecked)])).site["results.md"].split(
+      "Trend of",
+    );
+    expect(trend.match(/unchecked/g)).toHaveLength(1);
+  });
+
   test("a complete run gives the point, even when a partial one is later", async () => {
     const runs = [
       onVersion("1.0"),

@@ -20,7 +20,7 @@ test("a query with no single answer is timed and ranked, and is called unchecked
   expect(readResults(folder)[1]).toMatchObject({
     status: "unchecked",
     median_ms: "100",
-    reason: "The query has no single answer, because of random(). All but column 2 was checked.",
+    reason: "The query has no single answer, because of random(). Everything except column 2 was checked.",
   });
   expect(conclusion(analysis.targets[0])).toContain("The answers to drawn could not be checked in full.");
   expect(terminalReport(analysis)).toContain("baseline, unchecked");

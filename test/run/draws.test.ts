@@ -46,7 +46,7 @@ test("all layouts get the stored draw of each round, and the plan is of the firs
   expect(record.cells.map(({ status, samples }) => `${status} ${samples.length}`)).toEqual(["ok 12", "ok 12"]);
   expect(readFileSync(join(folder, record.cells[1].evidence["plan.txt"]), "utf8")).toContain(`k = ${stored[0]} `);
   expect(runNotes(analysis)).toContain(
-    `q: Its parameters vary: each round has a new draw, the same for all layouts. Plans, rows and bytes are of one draw, k = ${stored[0]}.`,
+    `q: Its parameters vary: each round draws new values, the same for all layouts. Plans, rows and bytes are for one set of values, k = ${stored[0]}.`,
   );
   const reseeded = { ...record, method: { ...record.method, seed: 2 } };
   expect(workDifferences(record, reseeded)).toEqual(["The parameters of q were drawn with different seeds: 1 and 2."]);
@@ -163,7 +163,7 @@ test("keys of every type come from one row and match it, and are not published",
 
   await cli(["publish", run, "--out", site]);
   const published = Object.values(readSite(site)).join("\n");
-  expect(published).toContain("Plans, rows and bytes are of one draw.");
+  expect(published).toContain("Plans, rows and bytes are for one set of values.");
   expect(published).not.toMatch(/SECRET|900719925474099|2024-0/);
 });
 

@@ -162,7 +162,7 @@ test("the text says what the totals cover and what they miss", async () => {
     "Only after, and would have counted: 1 digest (1 run, 70.0 ms of CPU).",
     "Not read after: 1 × The statement is cut short",
     "Left out after: 1 × Failed",
-    "a floor",
+    "a lower bound",
   ]) {
     expect(text).toContain(part);
   }

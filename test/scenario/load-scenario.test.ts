@@ -76,7 +76,7 @@ describe("a mistake gets its file, line, cause and fix", () => {
     [withTables("store_sales: { columns: { x: sum(ss_quantity) } }"), '6: Cannot compute column "x"'],
     [
       withTables("store_sales: { buckets: [1, 2] }", "item: { buckets: [1] }"),
-      "7: The bucket lists of one layout step together.",
+      "7: The lists of bucket counts in one layout are paired by position.",
     ],
     [`${QUERIES}layouts:\n  a: { expect: { qq: { shuffle: false } } }`, '4: There is no query "qq". Did you mean "q"?'],
     [

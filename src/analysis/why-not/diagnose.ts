@@ -122,13 +122,13 @@ function ownObstacle(input: Hashed, other: Input | undefined, circumstances: Cir
     if (keys.length === 0 || keys.some(({ column }) => !column)) return undefined;
     return [
       "missing-column",
-      `${table.name} is hashed on (${table.hash.join(", ")}), and the keys ${keyList(keys)} lack ${formatList(missing)}. Hash on some or all of the keys, provided they have many values.`,
+      `${table.name} is hashed on (${table.hash.join(", ")}), and the keys ${keyList(keys)} lack ${formatList(missing)}. Hash the table only on columns among those keys, provided they have many distinct values.`,
     ];
   }
   if (circumstances.rules.groupAcrossPartitions && !table.colocation && (partitionsRead ?? 0) > 1) {
     return [
       "partitions-without-group",
-      `${partitionsRead} partitions of ${table.name} are read, and without a colocation group its buckets count only within one. Give it a colocate group.`,
+      `${partitionsRead} partitions of ${table.name} are read, and without a colocation group the engine uses its buckets only when a single partition is read. Give it a colocate group.`,
     ];
   }
   if (table.colocation?.stable === false) {
@@ -146,7 +146,7 @@ function pairObstacle(left: Hashed, right: Hashed, circumstances: Circumstances)
   if (places(left).join() !== places(right).join()) {
     return [
       "unpaired-keys",
-      `${a.name} is hashed on (${a.hash.join(", ")}) and ${b.name} on (${b.hash.join(", ")}), which the join does not pair up. Hash both on matching columns in the same order.`,
+      `${a.name} is hashed on (${a.hash.join(", ")}) and ${b.name} on (${b.hash.join(", ")}), and the join does not compare these columns with each other in this order. Hash both on matching columns in the same order.`,
     ];
   }
   const types = (input: Hashed) => places(input).map((place) => input.keys[place]?.column?.type);
@@ -177,7 +177,7 @@ function groupedFirst(inputs: Input[], { rules }: Circumstances): Finding | unde
   if (!table) return undefined;
   return [
     "grouped-first",
-    `${table.name} is grouped before the join, and this engine joins only tables bucket by bucket. The grouping runs in the buckets, so only its results move. To move less, join first and group afterwards.`,
+    `${table.name} is grouped before the join, and this engine runs a colocate join only directly on tables. The grouping runs within each bucket, so only its results are shuffled. To shuffle less, join first and group afterwards.`,
   ];
 }
 
@@ -197,7 +197,7 @@ function noBucketShuffle(join: Join, left: Input, right: Input, circumstances: C
   if (!fewest) return undefined;
   return [
     "too-few-buckets",
-    `it reads ${plural(fewest.buckets, "bucket")} of ${fewest.name}, and ${left.table.name} stays in place only if each table has at least ${leastBucketsToStay}. Give both that many, or colocate them.`,
+    `it reads ${plural(fewest.buckets, "bucket")} of ${fewest.name}, and a bucket-shuffle join, which would not shuffle ${left.table.name}, needs at least ${leastBucketsToStay} in each table. Give both tables that many buckets, or colocate them.`,
   ];
 }
 
@@ -214,7 +214,7 @@ function nullSafeKey(input: Input): Finding | undefined {
   if (!compared) return undefined;
   return [
     "null-safe",
-    `${compared} is compared with <=>, as in IS NOT DISTINCT FROM, INTERSECT and EXCEPT, which this engine joins on two expressions that no buckets serve. Join with = instead. If NULLs must match, store a value in their place, and hash and join on that column.`,
+    `${compared} is compared with <=>, as in IS NOT DISTINCT FROM, INTERSECT and EXCEPT, and this engine turns that into a join on two expressions, which cannot use any buckets. Join with = instead. If NULLs must match, store a value in their place, and hash and join on that column.`,
   ];
 }
 
@@ -232,7 +232,7 @@ function joinObstacle(left: Input, right: Input, circumstances: Circumstances): 
   if (!plain?.table || ![left, right].some(covers)) return undefined;
   return [
     "not-hashed",
-    `${plain.table.name} is not hashed, so its rows have to move. Hash it on ${keyList(plain.keys)} like the other side.`,
+    `${plain.table.name} is not hashed, so its rows have to be shuffled. Hash it on ${keyList(plain.keys)} like the other side.`,
   ];
 }
 

@@ -33,10 +33,6 @@ export class PlanGraph {
     return [...reached];
   }
 
-  scansUnder(start: Operator, passes: (operator: Operator) => boolean = () => true): Scan[] {
-    return this.#under(start, passes).filter((operator) => operator.kind === "scan");
-  }
-
   sides(operator: Operator): OperatorInput[] {
     return this.#inputs(operator).map((input) => {
       // Down through what only carries rows. An adaptive planner may shuffle a side and then broadcast it.

@@ -27,7 +27,7 @@ interface PullEvent {
 }
 
 /** Turns Docker's events about single layers into one line. A layer's size is known only once it begins. */
-export function pullTally(): (event: PullEvent) => string {
+function pullTally(): (event: PullEvent) => string {
   const layers = new Map<string, { received: number; size: number; done: boolean }>();
   return ({ id = "", status = "", progressDetail }) => {
     if (status === "Pulling fs layer") layers.set(id, { received: 0, size: 0, done: false });

@@ -77,12 +77,12 @@ async function describe(endpoint: Endpoint): Promise<Runtime | Unavailable> {
     );
   }
   const desktop = info.OperatingSystem === "Docker Desktop";
-  const podman = version.Components?.some(({ Name }) => Name.startsWith("Podman"));
+  const product = version.Components?.some(({ Name }) => Name.startsWith("Podman")) ? "Podman" : "Docker";
   const native = !desktop && info.KernelVersion === release() && info.Name === hostname();
   // A virtual machine only has to keep its kernel and daemon going; this machine also runs the harness and the user's work.
   const systemBytes = native ? Math.max(1536 * MIB, info.MemTotal / 5) : Math.max(512 * MIB, info.MemTotal / 16);
   return {
-    name: `${desktop ? "Docker Desktop" : podman ? "Podman" : "Docker"} ${version.Version}`,
+    name: `${desktop ? "Docker Desktop" : product} ${version.Version}`,
     docker,
     variables: endpoint.variables,
     architecture: version.Arch,

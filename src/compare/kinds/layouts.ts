@@ -32,7 +32,9 @@ function chooseModel(pairs: readonly Pair<EngineRun>[], calibration: readonly En
     ([a, b]) => isSameRun(a.record, b.record) && a.record.method.interleaved && a.target.id !== b.target.id,
   );
   if (sharedRounds && calibration) {
-    throw new InputError("These engines shared their rounds, so no allowance applies. Leave out --calibrate.");
+    throw new InputError(
+      "These engines were timed in the same rounds, so there is no noise between runs to calibrate. Leave out --calibrate.",
+    );
   }
   // Calibration must measure the noise of the same kind of figure that is then judged.
   return calibration && !shareControl(calibration) ? DEFAULT_NOISE : noiseModel(pairs, sharedRounds);

@@ -41,7 +41,7 @@ export interface Piece {
 }
 
 /** Equal numbers share a shard, which is all that colocation needs. */
-export const shardOf = (piece: number, { shards }: Placement): number => piece % Math.max(1, shards);
+const shardOf = (piece: number, { shards }: Placement): number => piece % Math.max(1, shards);
 
 export function piecesOf(table: TableLayout, placement: Placement): Piece[] {
   const buckets = bucketCount(table, placement);

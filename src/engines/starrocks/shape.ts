@@ -38,7 +38,7 @@ export const shape: Flavor["shape"] = (table) => {
 
   if (primaryKey) {
     const unfit = [...primaryKey, ...sort].find((column) => isFloatColumn(column) || isDecimal(typeOf(table, column)));
-    if (unfit) return refuse(unfit, "in the primary key, or in a sort key beside it,");
+    if (unfit) return refuse(unfit, "in the primary key, or in the sort key of a primary key table,");
     const keyClause = `PRIMARY KEY ${columnList(primaryKey)}`;
     return { ...common, leading: primaryKey, notNull: primaryKey, keyClause, orderClause };
   }

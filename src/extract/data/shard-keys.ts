@@ -3,13 +3,13 @@ import type { ShardKeyFigures } from "../../record/extraction.ts";
 import { GROUP_KINDS, type Group, sourceFilter } from "./groups.ts";
 import { TABLE_COUNT, TABLE_NUMBERS } from "./schema.ts";
 
-export const SHARD_KEYS = ["item", "seller", "activity", "custom"] as const;
+const SHARD_KEYS = ["item", "seller", "activity", "custom"] as const;
 export type ShardKeyName = (typeof SHARD_KEYS)[number];
 
 /** A super seller's rows are spread over this many keys. */
 const SUFFIXES = 16;
 
-export const SUPER_SELLER_RULE = `a seller with more than 1/${2 * TABLE_COUNT} of all rows, which is half of an even table`;
+export const SUPER_SELLER_RULE = `a seller with more than 1/${2 * TABLE_COUNT} of all rows, which is half of what one table holds when rows are distributed evenly`;
 
 export interface SuperSeller {
   id: string;

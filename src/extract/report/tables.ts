@@ -131,7 +131,7 @@ export function strategyTable({ variants }: ExtractionRecord): Table {
 }
 
 export function indexTable({ data: { indexes } }: ExtractionRecord): Table {
-  return tabulate("Indexes beside the primary key", indexes, [
+  return tabulate("Secondary indexes", indexes, [
     { heading: "Shard key", text: ({ shardKey }) => shardKey },
     { heading: "Columns", text: ({ columns }) => columns.join(", ") },
   ]);

@@ -112,7 +112,7 @@ export function caveats(server: ServerAnalysis, { method, variants, targets }: E
       short.map(({ group }) => group.name),
       (list) => `Some fetches of ${list} take under ${LEAST_MS} ms, so small gaps there say little.`,
     ),
-    ...(targets.length > 1 ? ["The servers ran in turn, so drift can favour one."] : []),
+    ...(targets.length > 1 ? ["The servers ran in turn, so a change in the machine's speed can favour one."] : []),
   ];
 }
 
@@ -124,8 +124,8 @@ export function notes(server: ServerAnalysis, record: ExtractionRecord): string[
     ...caveats(server, record),
     ...(groups.some(isTimed)
       ? [
-          "A verdict is against the plain SELECT, which is the baseline and is not ranked. A standing is among the strategies.",
-          "The slowest statement is the median, over the rounds, of each fetch's slowest.",
+          "Verdict compares a strategy with the plain SELECT, which is the baseline and is not ranked. Standing compares it with the other strategies.",
+          "Slowest statement is the time of the slowest statement in a fetch, as the median over the rounds.",
         ]
       : []),
     ...(fetches.some(({ comparison }) => comparison?.verdict === "inconclusive") ? [INCONCLUSIVE_NOTE] : []),
@@ -135,7 +135,7 @@ export function notes(server: ServerAnalysis, record: ExtractionRecord): string[
     ),
     ...sentenceOn(
       fetches.filter(({ work }) => work?.retries).map(fetchName),
-      (list) => `Statements were repeated after a lost connection, inside the time, for ${list}.`,
+      (list) => `Statements were repeated after a lost connection, which counts in the time, for ${list}.`,
     ),
     ...sentenceOn(
       fetches.flatMap((fetch) =>

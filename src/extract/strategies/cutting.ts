@@ -55,7 +55,7 @@ export function* cutAcross<T extends IdRange>(ranges: readonly T[], size: bigint
 }
 
 /** More tasks than workers, so that one slow task does not leave the others idle for long. */
-export const TASKS_PER_WORKER = 4;
+const TASKS_PER_WORKER = 4;
 
 /**
  * The ids in one task of a shard key. The published method names the inputs but this formula is our own:

@@ -72,7 +72,7 @@ export function lineChart({ measure, axis, steps, lines }: LineChart, width = WI
   const noDifference = { x1: left, x2: right, y1: -LOG_THRESHOLD, y2: LOG_THRESHOLD, fill: "gray", fillOpacity: 0.15 };
 
   return draw({
-    ariaLabel: `${measure === "time" ? "Median time" : "Time over the baseline's"} by ${axis}`,
+    ariaLabel: `${measure === "time" ? "Median time" : "Time divided by the baseline's"} by ${axis}`,
     width,
     height: height + MARGINS.marginTop + MARGINS.marginBottom,
     ...MARGINS,

@@ -109,8 +109,8 @@ export function paybackTable(target: TargetAnalysis): Table {
         return payback ? formatDuration(payback.savedMs) : "no proven gain";
       },
     },
-    after("Extra load paid after", "extraLoad"),
-    after("Whole load paid after", "wholeLoad"),
+    after("Extra load time repaid after", "extraLoad"),
+    after("Whole load time repaid after", "wholeLoad"),
   ]);
 }
 

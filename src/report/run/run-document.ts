@@ -43,7 +43,7 @@ export interface RunDocumentOptions {
 }
 
 const PAYBACK_NOTE =
-  "Payback is the number of queries after which the time saved equals the load time. The counts are rough: a load is timed once, and the queries are taken to run equally often. The extra load, beyond the baseline's, is the price for a new table; the whole load is the price of rewriting one.";
+  "Payback is the number of queries after which the time saved equals the load time. The counts are rough: a load is timed once, and the queries are taken to run equally often. For a new table, the cost is the extra load time beyond the baseline's. For rewriting an existing table, it is the whole load time.";
 
 function overview({ record }: RunAnalysis, target: TargetAnalysis): Content {
   return [

@@ -46,7 +46,7 @@ function querySql({ name, sql, parameters, variants }: Query, record: RunRecord)
     code(sql, "sql"),
     list(Object.entries(parameters).map(parameterText)),
     variants.map(({ engine, layout, sql }) => [
-      remark(`In its place for ${[engine, layout].filter(Boolean).join(" and ")}:`),
+      remark(`The SQL used instead for ${[engine, layout].filter(Boolean).join(" and ")}:`),
       code(sql, "sql"),
     ]),
     sentStatements(record, name).map(({ caption, sql }) => [remark(caption), code(sql, "sql")]),

@@ -14,7 +14,7 @@ import { AXIS_NOUNS, pointsText, valueText } from "./wording.ts";
 type Points = readonly TargetPoint[];
 
 export const RATIO_LEGEND =
-  "Each figure is a layout's time over the baseline's at the same point, over all queries, with its 95% interval. ★ marks the fastest layout and those that no other beats.";
+  "Each figure is a layout's time divided by the baseline's in the same run, for all queries together, with its 95% interval. ★ marks the fastest layout and those that no other beats.";
 
 const layoutsOf = (points: Points): LayoutAnalysis[] => points.at(-1)?.layouts ?? [];
 

@@ -23,14 +23,14 @@ export const metricOf = (key: ProjectedMetric): Metric =>
   [...QUERY_METRICS, ...LAYOUT_METRICS].find((metric) => metric.key === key) ?? TIME;
 
 const CAUSES: Record<Declined["cause"], string> = {
-  "too-few-sizes": `It takes two smaller sizes, one at least ${LEAST_SPAN} times the other, to tell what grows.`,
-  "too-far": `It is over ${MAX_REACH} times the largest size that was measured.`,
+  "too-few-sizes": `A projection needs two smaller sizes, one at least ${LEAST_SPAN} times the other, to separate fixed costs from those that grow with the data.`,
+  "too-far": `That size is over ${MAX_REACH} times the largest size that was measured.`,
   "plan-changing": "The plan is still changing among the largest sizes.",
-  "exceeds-memory": "The layout would no longer fit in memory, so its time would be that of a disk.",
+  "exceeds-memory": "The layout would no longer fit in memory, so its time would depend on the disk's speed.",
 };
 
 const NOTE =
-  "These figures were not measured. Each is a fixed part and a part that grows with the data, with an interval that allows for noise and for growth that is not quite in proportion. They hold for the same cluster, bucket counts and plans: a broadcast that becomes a shuffle, or a join that begins to spill, is not foreseen.";
+  "These figures were not measured. Each is the sum of a fixed part and a part that grows with the data, with an interval that allows for noise and for growth that is not quite in proportion. They hold for the same cluster, bucket counts and plans: a broadcast that becomes a shuffle, or a join that begins to spill, is not foreseen.";
 
 const declinedText = (axis: Axis, { cause, next }: Declined): string =>
   `${CAUSES[cause]} Measure ${pointsText(axis, next)} next.`;

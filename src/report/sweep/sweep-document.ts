@@ -125,7 +125,7 @@ export function sweepDocument(sweep: SweepAnalysis, options: SweepDocumentOption
       details && section({ title: "Layouts", detail: true }, table(definitionTable(record))),
       section(
         { title: "Full reports", detail: true },
-        text("Each point has a report of its own, with every sample, the plans and all notes."),
+        text("Each run of the sweep has a report of its own, with every sample, the plans and all notes."),
         links(...reports),
       ),
       aboutRun({ ...record, command }, details),

@@ -102,7 +102,7 @@ export function readProfile(text: string): ProfileReading {
     const last = fragments.at(-1);
     if (state !== undefined && state !== "Finished") return unfinished(state);
     if (body.some((line) => line.startsWith("PipelineDriver "))) {
-      return "The profile lists every driver apart. Take it again with pipeline_profile_level = 1.";
+      return "The profile lists every pipeline driver separately. Take it again with pipeline_profile_level = 1.";
     }
     if (!state || !last || garbled || fragments.some(repeatsPipeline)) return CUT_SHORT;
     if (operators.length === 0) return "The profile has no readable Topology to check it against.";
