@@ -25,7 +25,7 @@ async function compareAction(
 ): Promise<void> {
   const { numbered, openRun, runNames } = await import("../compare/open-runs.ts");
   const { joinComparisons, matchPoints } = await import("../compare/compare-sweeps.ts");
-  const { enginesForOneRun, settleRuns } = await import("../compare/settle.ts");
+  const { enginesForOneRun, settleRuns } = await import("../compare/rerun-command.ts");
   const { compareRuns } = await import("../compare/compare-runs.ts");
   const { comparisonSection } = await import("../compare/document.ts");
   const { markdownText } = await import("../report/markdown.ts");

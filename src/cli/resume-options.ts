@@ -2,7 +2,7 @@ import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
 import { isWithin } from "../common/lists.ts";
 import { shellCommand } from "../common/shell.ts";
-import { gateFlags } from "../compare/settle.ts";
+import { gateFlags } from "../compare/rerun-command.ts";
 import type { RunRecord } from "../record/record.ts";
 import { isExtraction, isSweep, type RunFolder } from "../record/run-folder.ts";
 import type { SweepRecord } from "../record/sweep.ts";

@@ -3,7 +3,7 @@ import { lastRun, type SweepAnalysis } from "../analysis/sweep.ts";
 import { cacheFolder } from "../common/cache.ts";
 import { shellCommand } from "../common/shell.ts";
 import { gateRun, gateText } from "../compare/gate-run.ts";
-import { settleInOneRun } from "../compare/settle.ts";
+import { settleInOneRun } from "../compare/rerun-command.ts";
 import { isOnServer } from "../dataset/dataset.ts";
 import { RunFolder } from "../record/run-folder.ts";
 import { loadChartLibraries } from "../report/html/libraries.ts";

@@ -9,7 +9,7 @@ import { LOOPBACK } from "../ports.ts";
 import { unlessAborted } from "../waiting.ts";
 import { likelyCause } from "./causes.ts";
 import { Container, type ContainerSpec } from "./container.ts";
-import { deathOf } from "./death.ts";
+import { deathOf } from "./container-exit.ts";
 import { labelsFor, removeAtExit, removeCluster } from "./leftovers.ts";
 import { limiterOf, Sidecar } from "./limiter.ts";
 import { type PullContext, pullImages } from "./pull.ts";
