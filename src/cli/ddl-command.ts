@@ -39,7 +39,11 @@ async function ddlAction(context: Context, name: string, options: DdlOptions): P
     unsupported,
   }));
   const copy = copyStatements(target, scenario);
-  const scripts = designs.map(({ layout, design }) => ddlScript(layout, design));
+  // An unsupported layout is only a comment, and StarRocks refuses a comment that no statement follows.
+  const scripts = [
+    ...designs.filter(({ design }) => design.unsupported),
+    ...designs.filter(({ design }) => !design.unsupported),
+  ].map(({ layout, design }) => ddlScript(layout, design));
   if (copy.length > 0) scripts.unshift(copyScript(copy));
   printResult(context, options, { engine: engine.name, ...(copy.length > 0 && { copy }), layouts }, () =>
     scripts.join("\n"),

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createProgram } from "../../src/cli/program.ts";
@@ -14,6 +14,17 @@ test("ddl needs no engine", async () => {
   });
   expect(code).toBe(0);
   expect(stdout).toMatch(/-- Layout: unbucketed.*-- Layout: colocated.*CLUSTERED BY \(`ss_item_sk`\) INTO 13 BUCKETS/s);
+});
+
+test("ddl does not end in the comment on an unsupported layout", async () => {
+  const path = join(tempFolder(), "scenario.yaml");
+  const layouts = { plain: {}, growing: { tables: { item: { bucketSize: "1GB" } } } };
+  writeFileSync(
+    path,
+    JSON.stringify({ dataset: { generator: "retail" }, queries: { q: { sql: "SELECT count(*) FROM item" } }, layouts }),
+  );
+  const { stdout, stderr } = await cli(["ddl", path, "--engine", "doris"]);
+  expect(stdout, stderr).toMatch(/-- Unsupported: .*-- Layout: plain.*;\s*$/s);
 });
 
 test("generate writes a folder per table, and reuses it", async () => {
