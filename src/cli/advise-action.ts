@@ -1,5 +1,4 @@
-import { realpathSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { type Advised, advise } from "../advisor/advise.ts";
 import { paybackFor } from "../advisor/choice/payback.ts";
@@ -19,7 +18,7 @@ import { partsOf } from "../advisor/tables/table-name.ts";
 import type { KnownTable } from "../advisor/tables/tables.ts";
 import { TABLE_OPTIONS } from "../advisor/trace-workload.ts";
 import { adviceDdl } from "../advisor/verification/advice-ddl.ts";
-import { type AdviceScenario, adviceScenario, type DatasetSection } from "../advisor/verification/advice-scenario.ts";
+import { type AdviceScenario, adviceScenario } from "../advisor/verification/advice-scenario.ts";
 import { cacheFolder } from "../common/cache.ts";
 import { quoteIdentifier } from "../common/duckdb.ts";
 import { checkNewFolder } from "../common/output.ts";
@@ -28,7 +27,6 @@ import { shellCommand } from "../common/shell.ts";
 import { isAggregateState } from "../engines/ddl/columns.ts";
 import type { Engine } from "../engines/engine.ts";
 import { printable } from "../report/terminal.ts";
-import type { DatasetInput } from "../scenario/dataset-schema.ts";
 import { readWorkload } from "../workload/read-workload.ts";
 import { clusterSize, defaultRules, engineOptions, namedRules, optimiserFor, wantedFor } from "./advise-engine.ts";
 import type { AdviseOptions } from "./advise-options.ts";
@@ -68,27 +66,16 @@ function onCluster(tables: KnownTable[]) {
   return { tables: Object.fromEntries(tables.map((table) => [table.name, { from: from(table), ...copied(table) }])) };
 }
 
-/** An advice folder is passed on, so its scenario must not hold this machine's paths. */
-function withPathsFrom(folder: string, dataset: DatasetSection): DatasetSection {
-  const files = dataset.files as DatasetInput["files"];
-  if (!files) return dataset;
-  const fromFolder = (path: string) => relative(realpathSync(folder), path);
-  const tables = Object.entries(files).map(([name, { path, ...rest }]) => [
-    name,
-    { path: Array.isArray(path) ? path.map(fromFolder) : fromFolder(path), ...rest },
-  ]);
-  return { ...dataset, files: Object.fromEntries(tables) };
-}
-
 function scenarioFor({ choice, queries, tables }: Advised, engine: Engine, options: AdviseOptions, folder: string) {
   if (choice.recommendations.length === 0) return undefined;
   const { rivals, url, nodes } = options;
-  const dataset = withPathsFrom(folder, tables.scenarioData?.dataset ?? onCluster(tables.list));
+  const dataset = tables.scenarioData?.dataset ?? onCluster(tables.list);
   return adviceScenario({
     choice,
     queries,
     tables: tables.list,
     dataset,
+    folder,
     engine,
     rivals,
     nodes: url ? undefined : nodes,

@@ -1,3 +1,5 @@
+import { realpathSync } from "node:fs";
+import { relative } from "node:path";
 import { stringify } from "yaml";
 import { plural } from "../../common/format.ts";
 import { fileName } from "../../record/run-folder.ts";
@@ -13,7 +15,7 @@ import { type ScenarioTarget, scenarioEntry } from "./scenario-table.ts";
 export const CURRENT = "current";
 export const ADVISED = "advised";
 
-/** Paths in it are absolute, or relative to where the scenario is written. */
+/** Paths in it are absolute. */
 export type DatasetSection = { [Key in keyof DatasetInput]?: unknown };
 
 /** `choice.settings` are for its engine. */
@@ -22,6 +24,8 @@ export interface ScenarioRequest extends ScenarioTarget {
   queries: readonly TracedQuery[];
   tables: readonly KnownTable[];
   dataset: DatasetSection;
+  /** Where the scenario will be written. Its paths are then relative to that. */
+  folder?: string;
   /** Whether to add `choice.alternatives` as layouts. */
   rivals?: boolean;
 }
@@ -36,6 +40,18 @@ export interface AdviceScenario {
   notes: string[];
   /** Sentences on where its tables are not as the user's are, or as advised. */
   differences: string[];
+}
+
+/** An advice folder is passed on, so its scenario must not hold this machine's paths. */
+function withPathsFrom(folder: string, dataset: DatasetSection): DatasetSection {
+  const files = dataset.files as DatasetInput["files"];
+  if (!files) return dataset;
+  const fromFolder = (path: string) => relative(realpathSync(folder), path);
+  const tables = Object.entries(files).map(([name, { path, ...rest }]) => [
+    name,
+    { path: Array.isArray(path) ? path.map(fromFolder) : fromFolder(path), ...rest },
+  ]);
+  return { ...dataset, files: Object.fromEntries(tables) };
 }
 
 /** Why a scenario would refuse the query. */
@@ -79,7 +95,7 @@ function describeQuery({ pattern, plan }: TracedQuery, { forecasts }: Choice): s
 
 /** A scenario that compares the advised layout with the current one. It writes no file itself. */
 export function adviceScenario(request: ScenarioRequest): AdviceScenario {
-  const { choice, dataset, engine } = request;
+  const { choice, dataset, folder, engine } = request;
   const { kept, leftOut } = pickQueries(request);
   const tables = request.tables.filter(({ name }) => kept.some(({ movement }) => movement.reads.includes(name)));
   const proposals = Object.entries<Proposal>({
@@ -112,7 +128,7 @@ export function adviceScenario(request: ScenarioRequest): AdviceScenario {
 
   const yaml = stringify({
     description: ["Compares the advised layout with the current one.", ...notes, ...differences].join(" "),
-    dataset,
+    dataset: folder === undefined ? dataset : withPathsFrom(folder, dataset),
     queries: new Map(
       kept.map((query) => [
         query.pattern.name,
