@@ -34,5 +34,5 @@ test("on the user's cluster: asks first, then checks, verifies, and leaves only 
   writeFileSync(join(workload, "failing.sql"), "SELECT no_such_function(id) FROM orders");
   const failed = await cli([...args.with(-1, tempFolder()), "--yes", "--no-what-if", "--verify", "--rounds", "0"]);
   expect(failed.code, failed.stderr).toBe(1);
-  expect(failed.stdout).toMatch(/Verification met a wrong answer or a failure.*no_such_function/s);
+  expect(failed.stdout).toMatch(/the\s+advice\s+is\s+not\s+the\s+cause.*no_such_function/s);
 });

@@ -43,7 +43,7 @@ export function withVerification(advice: Advice, analysis: RunAnalysis): Advice 
     !isDone &&
       `Finish the verification with layoutbench run --resume on the folder ${RUN_FOLDER}, which updates this advice.`,
     `Read ${RUN_FOLDER}/report.html for the times, the plans and the stored sizes.`,
-    ...(verification.state === "complete" ? APPLYING_STEPS : []),
+    ...(verification.state === "complete" || verification.failsTodayToo ? APPLYING_STEPS : []),
   ];
   return { ...advice, verification, nextSteps: nextSteps.filter((step) => step !== false) };
 }

@@ -29,7 +29,8 @@ const totalsOf = ({ total, shuffleOnly }: Verification) => total ?? shuffleOnly;
 
 function bytesText(verification: Verification): string {
   const totals = totalsOf(verification);
-  if (!totals) return `The run on ${verification.target} gave no query's bytes under every layout.`;
+  if (!totals)
+    return `On ${verification.target}, no query had its bytes measured under all the layouts, so there is no total.`;
   const { measured, queries } = totals;
   const what = verification.total ? "exchanged" : "shuffled";
   const all = verification.queries.length;
@@ -68,11 +69,13 @@ export function measuredSentences(verification: Verification, foreseen: Loser[])
   return [...(time ? speedSentences(verification, time, foreseen) : []), bytesText(verification)];
 }
 
-export function verificationWarning({ state, problems }: Verification): string {
+export function verificationWarning({ state, problems, failsTodayToo }: Verification): string {
   if (state === "interrupted")
     return "Verification was interrupted, so its figures are partial. Resuming its run updates this advice.";
+  if (failsTodayToo)
+    return `The queries under "Problems" fail with today's layout, so the advice is not the cause. Its effect on them is unknown.`;
   return problems.length > 0
-    ? "Verification met a wrong answer or a failure. Do not apply the advice before you know why."
+    ? "Verification found a wrong answer or a failure. Do not apply the advice before you know why."
     : "";
 }
 

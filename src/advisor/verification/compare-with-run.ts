@@ -64,6 +64,8 @@ export interface Verification {
   state: "complete" | "interrupted" | "failed";
   /** Wrong answers and failures. */
   problems: string[];
+  /** True where all the problems are queries that fail under the current layout too, so the advice is not their cause. */
+  failsTodayToo?: boolean;
   /** Null when nothing was timed. */
   time: TimeTotals | null;
   /** The run's engine, as its reports name it. */
@@ -170,6 +172,18 @@ function timeTotals(
   };
 }
 
+function failsTodayToo({ record, targets }: RunAnalysis): boolean {
+  const cells = targets.flatMap(({ layouts }) => layouts.flatMap((layout) => layout.cells));
+  const today = new Map(cells.filter(({ layout }) => layout === CURRENT).map(({ query, status }) => [query, status]));
+  const failed = cells.filter(({ status }) => status !== "ok" && status !== "unsupported");
+  return (
+    record.state === "complete" &&
+    [...today.values()].includes("ok") &&
+    failed.length > 0 &&
+    failed.every(({ query, status }) => status !== "wrong-answer" && status === today.get(query))
+  );
+}
+
 /** A query that an interrupt kept from running is no fault of the advice. */
 function outcomeOf({ record, targets }: RunAnalysis): Pick<Verification, "state" | "problems"> {
   const isCutShort = record.state === "interrupted" || record.state === "running";
@@ -228,6 +242,7 @@ export function compareWithRun({ forecasts }: Pick<Choice, "forecasts">, analysi
   const sampled = (record.dataset.sample ?? 1) < 1;
   return {
     ...outcomeOf(analysis),
+    failsTodayToo: failsTodayToo(analysis),
     time: timeTotals(queries, names, cellsOf),
     target: target.target.id,
     timed: record.method.rounds > 0,

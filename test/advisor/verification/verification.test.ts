@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { verificationWarning } from "../../../src/advisor/report/verification-section.ts";
 import { adviceScenario } from "../../../src/advisor/verification/advice-scenario.ts";
 import { compareWithRun } from "../../../src/advisor/verification/compare-with-run.ts";
 import { whatIf } from "../../../src/advisor/verification/what-if.ts";
@@ -165,4 +166,28 @@ test("compareWithRun weighs by runs, and totals only what every layout measured"
   ]);
   expect(proof.shuffleOnly.queries).toEqual(["often", "once", "blind"]);
   expect(proof.notes).toEqual(["unloaded was not loaded, so it has no total."]);
+});
+
+test.each([
+  ["error", "error", "the advice is not the cause"],
+  ["timeout", "ok", "the advice is not the cause"],
+  ["ok", "error", "Do not apply"],
+  ["timeout", "error", "Do not apply"],
+  ["wrong-answer", "wrong-answer", "Do not apply"],
+])("a query that is %s today and %s as advised: %s", (current, advised, expected) => {
+  const layouts = Object.entries({ current, advised }).map(([name, other]) => ({
+    name,
+    variant: { tables: [] },
+    cells: Object.entries({ sound: "ok", other }).map(([query, status]) => ({
+      layout: name,
+      query,
+      status,
+      facts: { shuffleBytes: 0, broadcastBytes: 0, gaps: [] },
+      expectation: {},
+    })),
+  }));
+  const record = { state: "complete", dataset: {}, cells: [], method: { rounds: 0 } };
+  const analysis = { record, targets: [{ target: { id: "fake" }, layouts, ranking: [] }] };
+  const verification = compareWithRun(choiceOf([traced("sound", ""), traced("other", "")], []), analysis);
+  expect(verificationWarning(verification)).toContain(expected);
 });
