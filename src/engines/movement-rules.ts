@@ -11,11 +11,32 @@ export interface RowEncoding {
   compressedValueBytes?: number;
 }
 
+/** Where the queries run. */
+export interface ClusterSize {
+  nodes: number;
+  /** In the whole cluster. */
+  cores: number;
+}
+
+/** An input of a join, with the columns that are read later. */
+export interface JoinSide {
+  rows: number;
+  bytes: number;
+  /** What a shuffle sends, after runtime filters. */
+  shuffleBytes: number;
+}
+
 export type BroadcastRule =
   /** Planned from file sizes, blind to filters. It wins even over equal buckets, and is tried again on real sizes. */
   | { by: "file-size"; maxBytes: number; inMemory: RowEncoding }
-  /** Chosen where the broadcast is fewer bytes than the join would otherwise shuffle. */
-  | { by: "cost"; maxRows: number }
+  | {
+      by: "cost";
+      maxRows: number;
+      /** Whether a semi join's left input can be broadcast too. */
+      swapsSemiJoins: boolean;
+      /** Whether the planner would rather broadcast `small` than shuffle both inputs. */
+      isCheaper(small: JoinSide, other: JoinSide, cluster: ClusterSize, isSemiOrAnti: boolean): boolean;
+    }
   | { by: "never" };
 
 /** Work is cut into a task for each core, within these bounds. */
@@ -63,8 +84,29 @@ export interface MovementRules {
   broadcast: BroadcastRule;
   /** Where rows that are not colocated are sent: to nodes by their hash, or to the coordinator. Rows that have reached a coordinator stay there. */
   exchangeTo: "hash" | "coordinator";
-  /** In a bucket-shuffle join: the side that keeps its buckets while the other is sent to them. */
-  bucketShuffleSide: "more-buckets" | "larger" | "neither";
+  /** In a bucket-shuffle join: the side that keeps its buckets. With `either`, that of more rows if both could. */
+  bucketShuffleSide: "more-buckets" | "larger" | "either" | "neither";
+  /** Unless it is colocated, a join shuffles both sides if one is a scan of fewer buckets, over all partitions read. */
+  leastBucketsToStay?(cluster: ClusterSize): number;
+  /** The buckets of a table that we create without a count, where they do not depend on its size. */
+  defaultBuckets?: number;
+  /** True where a join key that is cast can be sent to the other side's buckets. */
+  bucketShufflesCastKeys?: boolean;
+  /** True where the subquery of a `NOT IN` is always broadcast if either side can be NULL. */
+  broadcastsNotIn?: boolean;
+  /** True where `INTERSECT` and `EXCEPT` are never colocated or broadcast. */
+  shufflesSetOperations?: boolean;
+  /** True where an aggregate or window shuffles even the rows of a single tablet. */
+  shufflesSingleTablets?: boolean;
+  /** True where a hash key serves grouping sets that all include it. */
+  usesSharedGroupingKeys?: boolean;
+  /** Where a grouped `DISTINCT` aggregate may be shuffled once, by the grouping keys alone. */
+  distinctAggregates?: {
+    /** Whether it keeps a set of values for each group. `values` are the distinct counts of its arguments. */
+    collectsSets(rows: number, groups: number, values: number[]): boolean;
+    /** Without sets, it is shuffled once if it has one argument and more groups than this. */
+    fewGroups: number;
+  };
   /** Rows are partly aggregated within each node, or within each task, which reads a bucket or a split of the files. */
   parts: { per: "node" } | { per: "task"; split: TaskBytes; shuffle: TaskBytes & { partitions: number } };
   /** True where a node never aggregates in part: it finishes a group, or sends every row. */

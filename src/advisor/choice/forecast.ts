@@ -76,9 +76,12 @@ export function placementOf(
   const { hash = [], buckets, colocate, partition, sort = [] } = design;
   const listed = partition === table.current.partition ? table.partitions : (partition?.bounds?.length ?? 0) + 1;
   const count = partitionCount ?? listed;
+  // A user's own statement without a count most likely has `BUCKETS AUTO`.
+  const byDefault = table.declared ? undefined : machine.rules.defaultBuckets;
   return {
     key: hash,
-    buckets: typeof buckets === "number" ? buckets : automaticBuckets(table.storedBytes / count, machine),
+    buckets:
+      typeof buckets === "number" ? buckets : (byDefault ?? automaticBuckets(table.storedBytes / count, machine)),
     group: colocate ?? null,
     partitions: { columns: partition ? [partition.column, ...(partition.alsoBy ?? [])] : [], count },
     sort,

@@ -39,6 +39,16 @@ interface Buckets {
 /** With lookups by the key, this many times the usual count is tried too. */
 const FOR_LOOKUPS = 4;
 
+/** The fewest buckets that the nodes share evenly and that allow a bucket-shuffle join, if the usual count is too few. */
+function forBucketShuffle({ table, colocation }: Candidate, { rules, cluster, requirements }: ChoiceContext) {
+  const least = rules.leastBucketsToStay?.(cluster) ?? 0;
+  const buckets = Math.ceil(least / cluster.nodes) * cluster.nodes;
+  const isJoined = requirements.some((each) => each.table === table.name && each.operator === "join");
+  if (!isJoined || colocation.buckets >= least || buckets > MAX_BUCKETS) return undefined;
+  const why = `It gets ${buckets} buckets, because on this cluster a bucket-shuffle join needs at least ${least} in each table.`;
+  return { buckets, why };
+}
+
 /** The counts and groups that a key can have: those of the tables that have it already, and those of the engine's rule. */
 function bucketChoices(candidate: Candidate, { partitionings }: StorageChoices, context: ChoiceContext): Buckets[] {
   const { table, key, colocation, lookupMs } = candidate;
@@ -60,6 +70,8 @@ function bucketChoices(candidate: Candidate, { partitionings }: StorageChoices, 
     choices.push(name && group ? { buckets, group, why } : inNewGroup(buckets, why));
   }
   choices.push(inNewGroup(usual, colocation.whyBuckets));
+  const raised = forBucketShuffle(candidate, context);
+  if (raised) choices.push(inNewGroup(raised.buckets, raised.why));
   if (lookupMs > 0 && usual * FOR_LOOKUPS <= MAX_BUCKETS) {
     const why = `${colocation.whyBuckets} It gets ${FOR_LOOKUPS} times as many, so that a lookup reads less.`;
     choices.push(inNewGroup(usual * FOR_LOOKUPS, why));

@@ -103,13 +103,18 @@ interface KeyedOperator {
   sent: Field[];
   /** How many rows are shuffled. Absent where all of them are. */
   rows?: (distribution: Distribution) => number;
-  /** Rows were repeated for several grouping sets, so no hash distribution describes them. */
-  expanded?: boolean;
+  /** Rows that are hashed on some of these need no shuffle. */
+  localKeys: Field[];
+  /** What a shuffle leaves the rows hashed on. Absent where they were repeated for several grouping sets. */
+  shuffleKeys?: Field[];
 }
 
+type KeyRoles = Partial<Pick<KeyedOperator, "localKeys" | "shuffleKeys">>;
+
 /** Rows from a single tablet are aggregated where they are, and so are those that have reached a coordinator. */
-function isOnOneNode({ rules }: Trace, { parts, onCoordinator }: Distribution): boolean {
+function isOnOneNode({ rules, cluster }: Trace, { parts, onCoordinator, exchanged }: Distribution): boolean {
   if (rules.exchangeTo === "coordinator") return onCoordinator === true;
+  if (rules.shufflesSingleTablets && !exchanged && cluster.nodes > 1) return false;
   return rules.parts.per === "node" && parts === 1;
 }
 
@@ -117,18 +122,18 @@ function isOnOneNode({ rules }: Trace, { parts, onCoordinator }: Distribution): 
 async function shuffleByKeys(
   trace: Trace,
   input: Flow,
-  { operator, keys: fields, sent, rows, expanded }: KeyedOperator,
+  { operator, keys: fields, sent, rows, localKeys, shuffleKeys }: KeyedOperator,
 ): Promise<Flow> {
   if (fields.length === 0) return { ...input, ...gathered(trace) };
-  const all = fields.map((field) => trace.equal.of(field));
-  const keys = expanded || (operator === "window" && trace.rules.onlyPlainSelects) ? [] : all;
+  const withEquals = (some: Field[]) => some.map((field) => trace.equal.of(field));
+  const keys = withEquals(localKeys);
   const width = await rowBytes(trace.tables, sent, trace.rules.shuffled);
   const sizeAt = (distribution: Distribution) => {
     const count = rows?.(distribution) ?? input.size.rows;
     return { rows: count, bytes: width * count };
   };
   const reused = isReused(trace, input, `${operator} ${namesOf(fields)} ${namesOf(sent)}`);
-  const from = tableKeys(all);
+  const from = tableKeys(withEquals(shuffleKeys ?? fields));
   addRequirements(trace, { operator, ...sizeAt(input.distribution(UNKEYED)) }, columnsByTable(keys, input.keyable));
 
   const dependsOnParallelism = rows || trace.rules.exchangeTo === "coordinator";
@@ -142,24 +147,43 @@ async function shuffleByKeys(
       if (isOnOneNode(trace, distribution) || positionsIn(keys, distribution.hashing))
         return { exchanges: [], distribution: { ...distribution, splits: undefined } };
       const exchange: Exchange = { operator, kind: "shuffle", ...sizeAt(distribution), from, to: [] };
-      const after = afterShuffle(trace, fields, exchange.bytes);
-      return { exchanges: reused ? [] : [exchange], distribution: expanded ? { ...after, hashing: undefined } : after };
+      const after = afterShuffle(trace, shuffleKeys ?? fields, exchange.bytes);
+      return {
+        exchanges: reused ? [] : [exchange],
+        distribution: shuffleKeys ? after : { ...after, hashing: undefined },
+      };
     },
   );
   return { ...input, ...step, hashable: new Set(keys.flatMap((key) => [...key])), keyable: among(keys, input.keyable) };
 }
 
 /** One exchange that serves a grouping by each of `sets`. */
-async function group(trace: Trace, input: Flow, sets: Field[][], results: Field[]): Promise<Flow> {
+async function group(trace: Trace, input: Flow, sets: Field[][], results: Field[], roles?: KeyRoles): Promise<Flow> {
   const keys = unique(sets.flat());
   const partials = await Promise.all(sets.map((set) => partialRows(trace, input, set)));
   const expanded = sets.length > 1;
   const groupingId: Field[] = expanded ? [{ name: "grouping", type: "INTEGER", from: [] }] : [];
   const sent = [...keys, ...groupingId, ...results];
   const rows = (distribution: Distribution) => sum(partials.map((partial) => partial(distribution)));
-  const output = await shuffleByKeys(trace, input, { operator: "aggregate", keys, sent, rows, expanded });
+  const shared = trace.rules.usesSharedGroupingKeys ? keys.filter((key) => sets.every((set) => set.includes(key))) : [];
+  const usual = expanded ? { localKeys: shared } : { localKeys: keys, shuffleKeys: keys };
+  const output = await shuffleByKeys(trace, input, { operator: "aggregate", keys, sent, rows, ...usual, ...roles });
   const groups = sum(await Promise.all(sets.map((set) => input.size.groups(set))));
   return { ...output, drivingFields: [], neededFields: sent, size: sizeOf(groups, sent, input.size.groups) };
+}
+
+/** How the first step of a `DISTINCT` aggregate differs from a plain grouping by its keys and arguments. */
+async function distinctRoles({ rules }: Trace, node: AggregateNode, { size }: Flow): Promise<KeyRoles> {
+  const { keys, distinct, groupingSets } = node;
+  const rule = rules.distinctAggregates;
+  if (!rule || keys.length === 0 || groupingSets) return {};
+  const groups = await size.groups(keys);
+  const values = await Promise.all(distinct.map((args) => size.groups(args)));
+  const fitsSets = distinct.every((args) => args.length === 1);
+  if (fitsSets && rule.collectsSets(size.rows, groups, values)) return { localKeys: keys, shuffleKeys: keys };
+  // Otherwise several arguments each get a grouping of their own, over a copy of the input.
+  if (distinct.length > 1) return { localKeys: [] };
+  return groups > rule.fewGroups ? { shuffleKeys: keys } : {};
 }
 
 /** A `DISTINCT` aggregate first groups by its arguments as well. */
@@ -169,7 +193,8 @@ async function groupAll(trace: Trace, node: AggregateNode, input: Flow, needed: 
   if (node.distinct.length === 0) return group(trace, input, sets, results);
   const widened = sets.flatMap((set) => node.distinct.map((args) => unique([...set, ...args])));
   const plain = results.filter(({ from }) => !node.distinct.some((args) => namesOf(args) === namesOf(from)));
-  return group(trace, await group(trace, input, widened, plain), sets, results);
+  const deduplicated = await group(trace, input, widened, plain, await distinctRoles(trace, node, input));
+  return group(trace, deduplicated, sets, results);
 }
 
 export async function aggregateFlow(trace: Trace, node: AggregateNode, input: Flow, needed: Field[]): Promise<Flow> {
@@ -181,7 +206,8 @@ export async function aggregateFlow(trace: Trace, node: AggregateNode, input: Fl
 
 /** With `top`, each task sends only its own first rows of each window partition. */
 export async function windowFlow(trace: Trace, { keys }: WindowNode, input: Flow, top?: number): Promise<Flow> {
-  const window: KeyedOperator = { operator: "window", keys, sent: input.neededFields };
+  const localKeys = trace.rules.onlyPlainSelects ? [] : keys;
+  const window: KeyedOperator = { operator: "window", keys, localKeys, shuffleKeys: keys, sent: input.neededFields };
   if (top === undefined) return shuffleByKeys(trace, input, window);
   const partial = await partialRows(trace, input, keys);
   return shuffleByKeys(trace, input, {

@@ -22,6 +22,8 @@ export interface Distribution {
   parts: number;
   /** How many file splits a scan has, which is its parallelism when it need not read bucket by bucket. */
   splits?: number;
+  /** The buckets of all the partitions that its scan reads. */
+  scanBuckets?: number;
   /** The fields by which the rows have been redistributed, which changes the stored order that was measured. */
   distributedBy: Field[];
   /** Whether they have been through an exchange, which tells an adaptive planner their real size. */

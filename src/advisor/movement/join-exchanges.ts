@@ -1,6 +1,3 @@
-import { sum } from "../../common/lists.ts";
-import type { RowEncoding } from "../../engines/movement-rules.ts";
-import type { Equality, Field } from "../plan/plan.ts";
 import {
   addRequirements,
   addStep,
@@ -8,11 +5,8 @@ import {
   among,
   columnsByTable,
   type Distribution,
-  decidingTables,
   type Flow,
-  type HashDistribution,
   isReused,
-  type Keys,
   namesOf,
   type OutputDistribution,
   positionsIn,
@@ -20,111 +14,24 @@ import {
   tableKeys,
 } from "./distribution.ts";
 import { isUncast } from "./equal-fields.ts";
+import { defeatsBuckets, type JoinInput, type JoinInputs, joinInputOf } from "./join-input.ts";
+import {
+  adaptiveBroadcast,
+  isAlwaysBroadcast,
+  localInputs,
+  plannedBroadcast,
+  strategyTables,
+} from "./join-strategy.ts";
 import type { Exchange, Placements } from "./movement.ts";
-import { rowBytes } from "./row-bytes.ts";
 import type { SizedJoin } from "./size-plan.ts";
 import { noteCast, noteComputed } from "./unusable-join-keys.ts";
 
-interface JoinInput {
-  flow: Flow;
-  fields: Field[];
-  /** A key's set is empty where the key is cast, or where no distribution avoids this join's shuffle. */
-  keys: Keys;
-  shuffle: Exchange;
-  broadcast: Exchange;
-  /** Whether the join's type allows this input to be broadcast. */
-  broadcastable: boolean;
-  /** Its real size in memory, which an adaptive planner learns after an exchange. */
-  memoryBytes: number;
-}
-
-type JoinInputs = [left: JoinInput, right: JoinInput];
-
 /** A broadcast under this share of the other input's shuffle is no reason to give either table a key. */
 const NEGLIGIBLE = 0.01;
-/** The engine drops a runtime filter that passes over `most` of the rows. Even the best one passes `least`. */
-const RUNTIME_FILTER = { most: 0.5, least: 0.05 };
-
-/** An input whose unmatched rows are kept cannot be broadcast, as every node would keep them. */
-function isBroadcastable({ rules }: Trace, { type }: SizedJoin, index: 0 | 1): boolean {
-  if (type === "inner") return true;
-  if (type === "full") return false;
-  // A cost-based planner can swap the inputs of a semi join.
-  return index === 1 || (type === "semi" && rules.broadcast.by === "cost");
-}
-
-/** The rows of an input that reach the join: a runtime filter from the other input drops some at the scan. */
-export function arrivingRows({ rules }: Trace, { type, size, inputs }: SizedJoin, index: 0 | 1): number {
-  const [own, other] = [inputs[index].size.rows, inputs[index === 0 ? 1 : 0].size.rows];
-  const passing = size.passing[index];
-  const dropsUnmatched = type === "inner" || type === "semi" || (index === 1 && type !== "full");
-  const hasRuntimeFilter = rules.runtimeFilters && dropsUnmatched && own > other && passing < RUNTIME_FILTER.most;
-  return own * (hasRuntimeFilter ? Math.max(RUNTIME_FILTER.least, passing) : 1);
-}
-
-const defeatsBuckets = ({ rules }: Trace, pair: Equality) => pair.nullSafe === true && !rules.colocatesNullSafeJoins;
-
-async function joinInputOf(trace: Trace, join: SizedJoin, flows: [Flow, Flow], index: 0 | 1): Promise<JoinInput> {
-  const { tables, rules, cluster, equal } = trace;
-  const otherIndex = index === 0 ? 1 : 0;
-  const flow = flows[index];
-  const fields = join.equalities.map((pair) => pair[index]);
-  const traced = (side: 0 | 1) => tableKeys(join.equalities.map((pair) => equal.of(pair[side])));
-  const exchange = { operator: "join", from: traced(index), to: traced(otherIndex) } as const;
-
-  const rows = arrivingRows(trace, join, index);
-  const bytesAs = async (encoding: RowEncoding) =>
-    flow.size.rows * (await rowBytes(tables, flow.neededFields, encoding));
-  const broadcastBytes = await bytesAs(rules.broadcasted);
-  const canRunLocally = !(rules.onlyPlainSelects && join.type === "anti");
-  const isUsable = (pair: Equality) => canRunLocally && isUncast(pair) && !defeatsBuckets(trace, pair);
-  const shuffleBytes = rows * (await rowBytes(tables, flow.neededFields, rules.shuffled));
-  return {
-    flow,
-    fields,
-    keys: join.equalities.map((pair) => (isUsable(pair) ? equal.of(pair[index]) : new Set())),
-    shuffle: { ...exchange, kind: "shuffle", rows, bytes: shuffleBytes },
-    broadcast: {
-      ...exchange,
-      kind: "broadcast",
-      rows: flow.size.rows * cluster.nodes,
-      bytes: broadcastBytes * cluster.nodes,
-    },
-    broadcastable: isBroadcastable(trace, join, index),
-    memoryBytes: rules.broadcast.by === "file-size" ? await bytesAs(rules.broadcast.inMemory) : broadcastBytes,
-  };
-}
 
 /** The exchange, or nothing if the engine reuses an equal one from earlier in the query. */
 function unlessReused(trace: Trace, { flow, fields }: JoinInput, exchange: Exchange): Exchange[] {
   return isReused(trace, flow, `${exchange.kind} ${namesOf(fields)}`) ? [] : [exchange];
-}
-
-function isColocated({ rules }: Trace, left: HashDistribution, right: HashDistribution): boolean {
-  if (left.buckets !== right.buckets) return false;
-  if (!rules.groupForJoins) return true;
-  if (!left.stored || !right.stored) return !left.stored && !right.stored;
-  if (left.stored.table === right.stored.table) return true;
-  return left.stored.group !== null && left.stored.group === right.stored.group;
-}
-
-/** The inputs that need no shuffle: both in a colocate join, one in a bucket-shuffle join, and else none. */
-function localInputs(trace: Trace, sides: JoinInputs, placements: Placements): JoinInput[] {
-  const { bucketShuffleSide } = trace.rules;
-  const hashedOnKeys = sides.flatMap((side) => {
-    const { hashing } = side.flow.distribution(placements);
-    const positions = positionsIn(side.keys, hashing);
-    return hashing && positions ? [{ side, hashing, order: positions.join() }] : [];
-  });
-  const [a, b] = hashedOnKeys;
-  if (a && b && a.order === b.order && isColocated(trace, a.hashing, b.hashing)) return sides;
-  if (!a || bucketShuffleSide === "neither") return [];
-  if (bucketShuffleSide === "more-buckets") return [b && b.hashing.buckets > a.hashing.buckets ? b.side : a.side];
-
-  const [left, right] = sides;
-  const larger = right.shuffle.bytes > left.shuffle.bytes ? right : left;
-  const local = hashedOnKeys.find(({ side }) => side === larger) ?? hashedOnKeys.find(({ hashing }) => !hashing.stored);
-  return local ? [local.side] : [];
 }
 
 function addJoinRequirements(trace: Trace, [left, right]: JoinInputs): void {
@@ -137,10 +44,12 @@ function addJoinRequirements(trace: Trace, [left, right]: JoinInputs): void {
 const withoutSplits = (distribution: Distribution): Distribution => ({ ...distribution, splits: undefined });
 
 /** `small` is broadcast, unless the layout gives a cost-based planner a cheaper colocate or bucket-shuffle join. */
-function broadcastJoin(trace: Trace, sides: JoinInputs, small: JoinInput, big: JoinInput): OutputDistribution {
+function broadcastJoin(trace: Trace, join: SizedJoin, sides: JoinInputs, small: JoinInput): OutputDistribution {
+  const big = small === sides[0] ? sides[1] : sides[0];
   const broadcast = unlessReused(trace, small, small.broadcast);
   const dependsOnLayout =
     trace.rules.broadcast.by === "cost" &&
+    !isAlwaysBroadcast(trace, join) &&
     small.broadcast.bytes > NEGLIGIBLE * big.shuffle.bytes &&
     among(big.keys, big.flow.hashable).length > 0;
   if (dependsOnLayout) {
@@ -152,11 +61,11 @@ function broadcastJoin(trace: Trace, sides: JoinInputs, small: JoinInput, big: J
   }
 
   function exchangesUnder(placements: Placements): Exchange[] {
-    const local = dependsOnLayout ? localInputs(trace, sides, placements) : [];
+    const local = dependsOnLayout ? localInputs(trace, join, sides, placements) : [];
     if (!local.includes(big)) return broadcast;
     return local.includes(small) ? [] : [small.shuffle];
   }
-  const tables = dependsOnLayout ? sides.flatMap(({ flow, keys }) => decidingTables(flow, keys)) : [];
+  const tables = dependsOnLayout ? strategyTables(trace, sides) : [];
   addStep(trace, tables, (placements) => ({
     exchanges: exchangesUnder(placements),
     distribution: big.flow.distribution(placements),
@@ -164,42 +73,19 @@ function broadcastJoin(trace: Trace, sides: JoinInputs, small: JoinInput, big: J
   return { ...big.flow, distribution: (placements) => withoutSplits(big.flow.distribution(placements)) };
 }
 
-/** The input that the planner decides to broadcast before the query runs. */
-function plannedBroadcast({ rules: { broadcast } }: Trace, sides: JoinInputs): JoinInput | undefined {
-  if (broadcast.by === "never") return undefined;
-  const weight = (side: JoinInput) => (broadcast.by === "cost" ? side.memoryBytes : side.flow.plannedBytes);
-  // Reversed, so that the right input wins a tie.
-  const [small] = sides
-    .filter(({ broadcastable }) => broadcastable)
-    .toReversed()
-    .sort((a, b) => weight(a) - weight(b));
-  const isCrossJoin = sides[0].fields.length === 0;
-  if (isCrossJoin) return small ?? sides[1];
-  if (!small) return undefined;
-  if (broadcast.by === "file-size") return small.flow.plannedBytes <= broadcast.maxBytes ? small : undefined;
-  const isCheaper = small.broadcast.bytes < sum(sides.map(({ shuffle }) => shuffle.bytes));
-  return isCheaper && small.flow.size.rows <= broadcast.maxRows ? small : undefined;
-}
-
-/** The input that adaptive execution broadcasts. Both shuffles are written by then, so that saves no bytes. */
-function adaptiveBroadcast({ rules: { broadcast } }: Trace, sides: JoinInputs): JoinInput | undefined {
-  if (broadcast.by !== "file-size") return undefined;
-  const small = sides.filter(({ broadcastable, memoryBytes }) => broadcastable && memoryBytes <= broadcast.maxBytes);
-  return small.sort((a, b) => a.memoryBytes - b.memoryBytes)[0];
-}
-
-function shuffleJoin(trace: Trace, { type, equalities }: SizedJoin, sides: JoinInputs): OutputDistribution {
+function shuffleJoin(trace: Trace, join: SizedJoin, sides: JoinInputs): OutputDistribution {
+  const { type, equalities } = join;
   const [left, right] = sides;
   addJoinRequirements(trace, sides);
   const shuffles = new Map(sides.map((side) => [side, unlessReused(trace, side, side.shuffle)]));
-  const adaptive = adaptiveBroadcast(trace, sides);
+  const adaptive = adaptiveBroadcast(trace, join, sides);
   const broadcast = adaptive ? unlessReused(trace, adaptive, adaptive.broadcast) : [];
   const toCoordinator = trace.rules.exchangeTo === "coordinator";
-  const tables = sides.flatMap(({ flow, keys }) => (toCoordinator ? flow.tables : decidingTables(flow, keys)));
+  const tables = toCoordinator ? sides.flatMap(({ flow }) => flow.tables) : strategyTables(trace, sides);
 
   const step = addStep(trace, tables, (placements) => {
     const distributionOf = ({ flow }: JoinInput) => flow.distribution(placements);
-    const local = localInputs(trace, sides, placements);
+    const local = localInputs(trace, join, sides, placements);
     const shuffled = sides.filter((side) => !local.includes(side) && !distributionOf(side).onCoordinator);
     const exchanges = shuffled.flatMap((side) => shuffles.get(side) ?? []);
     if (adaptive && (shuffled.includes(adaptive) || distributionOf(adaptive).exchanged)) exchanges.push(...broadcast);
@@ -210,10 +96,13 @@ function shuffleJoin(trace: Trace, { type, equalities }: SizedJoin, sides: JoinI
       ? distributionOf(kept)
       : afterShuffle(trace, left.fields, left.shuffle.bytes + right.shuffle.bytes);
     // The right side's keys are NULL in a left join's unmatched rows, so only the left side's describe the result.
-    const fields = kept
-      ? (positionsIn(kept.keys, joined.hashing) ?? []).flatMap((index) => left.fields[index] ?? [])
-      : left.fields;
-    const keepsKeys = type !== "full" && (kept || !equalities.some((pair) => defeatsBuckets(trace, pair)));
+    const positions = kept && (positionsIn(kept.keys, joined.hashing) ?? []);
+    const fields = positions?.flatMap((index) => left.fields[index] ?? []) ?? left.fields;
+    const isLeftCast = equalities.some(
+      (pair, index) => kept === right && positions?.includes(index) && !isUncast(pair),
+    );
+    const keepsKeys =
+      type !== "full" && !isLeftCast && (kept || !equalities.some((pair) => defeatsBuckets(trace, pair)));
     const hashing = joined.hashing && keepsKeys ? { ...joined.hashing, fields } : undefined;
     const distributedBy = kept === left ? joined.distributedBy : fields;
     return { exchanges, distribution: { ...withoutSplits(joined), hashing, distributedBy, exchanged } };
@@ -230,10 +119,8 @@ function shuffleJoin(trace: Trace, { type, equalities }: SizedJoin, sides: JoinI
 export async function joinFlow(trace: Trace, join: SizedJoin, flows: [Flow, Flow]): Promise<OutputDistribution> {
   const sides: JoinInputs = [await joinInputOf(trace, join, flows, 0), await joinInputOf(trace, join, flows, 1)];
   const [left, right] = sides;
-  const small = plannedBroadcast(trace, sides);
-  const output = small
-    ? broadcastJoin(trace, sides, small, small === left ? right : left)
-    : shuffleJoin(trace, join, sides);
+  const small = plannedBroadcast(trace, join, sides);
+  const output = small ? broadcastJoin(trace, join, sides, small) : shuffleJoin(trace, join, sides);
 
   const bytes = small?.broadcast.bytes ?? left.shuffle.bytes + right.shuffle.bytes;
   for (const pair of join.equalities) if (!isUncast(pair)) noteCast(trace, pair, bytes);

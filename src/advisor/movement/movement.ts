@@ -1,7 +1,9 @@
 import { sumOf } from "../../common/lists.ts";
-import type { MovementRules, TimeRates } from "../../engines/movement-rules.ts";
+import type { ClusterSize, MovementRules, TimeRates } from "../../engines/movement-rules.ts";
 import type { KnownTable } from "../tables/tables.ts";
 import type { Guess } from "./statistics.ts";
+
+export type { ClusterSize };
 
 /** How a table is stored. */
 export interface Placement {
@@ -135,11 +137,4 @@ export interface QueryMovement {
   casts: CastKey[];
   unusableKeys: UnusableKey[];
   guesses: Guess[];
-}
-
-/** Where the queries run. */
-export interface ClusterSize {
-  nodes: number;
-  /** In the whole cluster. */
-  cores: number;
 }

@@ -6,6 +6,7 @@ import type {
   Equality,
   Field,
   InnerJoinNode,
+  JoinNode,
   PlanNode,
   ScanNode,
   WindowNode,
@@ -29,6 +30,7 @@ export interface SizedJoin {
   kind: "join";
   size: JoinSize;
   type: JoinType;
+  origin?: JoinNode["origin"];
   inputs: [Sized, Sized];
   equalities: Equality[];
   uses: Field[];
@@ -191,7 +193,8 @@ export async function sizePlan(sizing: Sizing, node: PlanNode, required: readonl
       const keys = strictKeys(node.equalities);
       const left = await below(node.left, node.type === "semi" ? keys : []);
       const right = await below(node.right, node.type === "full" ? [] : keys);
-      return joined(sizing, node.type, [left, right], between(left, right, node.equalities), node.conditions);
+      const equalities = between(left, right, node.equalities);
+      return { ...(await joined(sizing, node.type, [left, right], equalities, node.conditions)), origin: node.origin };
     }
     case "aggregate": {
       const input = await below(node.input);

@@ -18,7 +18,8 @@ import {
   tableKeys,
 } from "./distribution.ts";
 import { EqualFields } from "./equal-fields.ts";
-import { arrivingRows, joinFlow } from "./join-exchanges.ts";
+import { joinFlow } from "./join-exchanges.ts";
+import { arrivingRows } from "./join-input.ts";
 import type { ClusterSize, Exchange, QueryMovement } from "./movement.ts";
 import { plannedRowBytes, rowBytes } from "./row-bytes.ts";
 import { busyNodes, coresFor, describeScan, partitionsRead, type ScanHints, splitCount } from "./scan.ts";
@@ -42,12 +43,14 @@ async function scanFlow(trace: Trace, scan: ScanNode, neededFields: Field[]): Pr
       return { parts: splits, distributedBy: [], exchanged: false };
     const { key, buckets, group, rewritten } = placement;
     const fields = key.flatMap((column) => scan.fields.find(({ stored }) => stored?.column === column) ?? []);
-    const lacksGroup = rules.groupAcrossPartitions && group === null && partitionsRead(read, placement) > 1;
+    const partitions = partitionsRead(read, placement);
+    const lacksGroup = rules.groupAcrossPartitions && group === null && partitions > 1;
     const plannerUsesKey = key.length > 0 && fields.length === key.length && !lacksGroup;
     return {
       hashing: plannerUsesKey ? { fields, buckets, stored: { table: table.name, group } } : undefined,
       parts: rules.parts.per === "task" ? buckets : busyNodes(read, placement, cluster.nodes),
       splits: rules.parts.per === "task" ? splits : undefined,
+      scanBuckets: buckets * partitions,
       distributedBy: rewritten ? fields : [],
       exchanged: false,
     };

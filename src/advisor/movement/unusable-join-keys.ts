@@ -16,6 +16,13 @@ function castSides([left, right]: Equality): Field[] {
   return [castRank(left) <= castRank(right) ? left : right];
 }
 
+/** Whether this side of an equality is compared as it is stored, while the other is cast to its type. */
+export function isCastTarget(own: Field, other: Field): boolean {
+  if (own.cast) return false;
+  if (own.type === other.type) return true;
+  return [own, other].every(({ type }) => type?.includes("INT")) && castRank(own) > castRank(other);
+}
+
 const beforeCast = (field: Field): Field => (field.cast && field.from[0] ? beforeCast(field.from[0]) : field);
 
 function label({ stored, name, type }: Field): string {

@@ -1,6 +1,6 @@
 import { type BoundPlan, filter } from "./bound-plan.ts";
 import { cast, literal, textConstant } from "./constants.ts";
-import { asValue, type Decorrelated, pullUpCorrelated, semiJoin } from "./decorrelate.ts";
+import { asValue, type Decorrelated, pullUpCorrelated, type SemiJoinKind, semiJoin } from "./decorrelate.ts";
 import { TIME_UNIT } from "./dialects.ts";
 import { argumentsOf, call, conjuncts, type Expression, isCall, reference, substitute } from "./expression.ts";
 import { apply } from "./functions.ts";
@@ -190,7 +190,7 @@ export function withSubqueries(input: BoundPlan, { joins }: Pick<Clause, "joins"
 
 /** Binds a `WHERE` or `HAVING` now, and applies it when its input is ready. */
 export function bindFilter(condition: Syntax | undefined, clause: Clause): (input: BoundPlan) => BoundPlan {
-  const semiJoins: ["semi" | "anti", Decorrelated][] = [];
+  const semiJoins: [SemiJoinKind, Decorrelated][] = [];
   const terms: Expression[] = [];
   const visit = (syntax: Syntax): void => {
     let inner = syntax;
@@ -201,7 +201,8 @@ export function bindFilter(condition: Syntax | undefined, clause: Clause): (inpu
     }
     if (syntax.type === "CONJUNCTION_AND") syntax.children?.forEach(visit);
     else if (inner.class === "SUBQUERY" && inner.subquery_type !== "SCALAR") {
-      semiJoins.push([negated ? "anti" : "semi", bindSubquery(inner, clause)]);
+      const origin = negated && inner.subquery_type === "ANY" ? "not-in" : undefined;
+      semiJoins.push([{ type: negated ? "anti" : "semi", origin }, bindSubquery(inner, clause)]);
     } else {
       const bound = bindExpression(syntax, clause);
       terms.push(...conjuncts(clause.grouped?.(bound) ?? bound));
@@ -210,7 +211,7 @@ export function bindFilter(condition: Syntax | undefined, clause: Clause): (inpu
   if (condition) visit(condition);
   return (input) =>
     filter(
-      semiJoins.reduce((left, [type, subquery]) => semiJoin(type, left, subquery), withSubqueries(input, clause)),
+      semiJoins.reduce((left, [kind, subquery]) => semiJoin(kind, left, subquery), withSubqueries(input, clause)),
       terms,
     );
 }

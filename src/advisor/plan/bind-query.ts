@@ -36,7 +36,8 @@ function combine({ setop_type: type, setop_all: all }: QuerySyntax, first: Relat
   } else {
     for (const other of others) {
       const terms = columns.map((_, index) => apply("<=>", atIndex([first, other], index).map(reference)));
-      node = { kind: "join", type: type === "EXCEPT" ? "anti" : "semi", left: node, right: other.node, terms };
+      const joinType = type === "EXCEPT" ? "anti" : "semi";
+      node = { kind: "join", type: joinType, origin: "set-operation", left: node, right: other.node, terms };
     }
   }
   return { node: all ? node : distinct(node, fieldsIn({ node, columns })), columns };

@@ -12,7 +12,7 @@ export type BoundPlan =
   | { kind: "filter"; input: BoundPlan; terms: Expression[] }
   | { kind: "compute"; input: BoundPlan; values: Map<Field, Expression> }
   | { kind: "product"; inputs: BoundPlan[] }
-  | { kind: "join"; type: JoinNode["type"]; left: BoundPlan; right: BoundPlan; terms: Expression[] }
+  | (Pick<JoinNode, "kind" | "type" | "origin"> & { left: BoundPlan; right: BoundPlan; terms: Expression[] })
   | { kind: "union"; inputs: BoundPlan[]; fields: Field[] }
   | Over<AggregateNode>
   | Over<WindowNode>

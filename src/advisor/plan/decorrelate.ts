@@ -86,17 +86,19 @@ export function pullUpCorrelated(node: BoundPlan): Decorrelated {
   return { node: widened, terms };
 }
 
+export type SemiJoinKind = Pick<BoundNode<"join">, "type" | "origin">;
+
 /** A semi or anti join, on the one input of a product that it concerns. */
-export function semiJoin(type: "semi" | "anti", left: BoundPlan, subquery: Decorrelated): BoundPlan {
+export function semiJoin(kind: SemiJoinKind, left: BoundPlan, subquery: Decorrelated): BoundPlan {
   const { node: right, terms } = subquery;
-  if (left.kind === "filter") return { ...left, input: semiJoin(type, left.input, subquery) };
+  if (left.kind === "filter") return { ...left, input: semiJoin(kind, left.input, subquery) };
   const needed = fieldsOf(...terms).filter((field) => !produced(right).has(field));
   if (left.kind === "product" && needed.length > 0) {
     const index = left.inputs.findIndex((input) => needed.every((field) => produced(input).has(field)));
     const input = left.inputs[index];
-    if (input) return { ...left, inputs: left.inputs.with(index, semiJoin(type, input, subquery)) };
+    if (input) return { ...left, inputs: left.inputs.with(index, semiJoin(kind, input, subquery)) };
   }
-  return { kind: "join", type, left, right, terms };
+  return { kind: "join", ...kind, left, right, terms };
 }
 
 /** What to left-join so that a subquery adds no rows, and its value then. Without `output`, whether it has a row. */

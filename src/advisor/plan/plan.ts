@@ -95,6 +95,8 @@ export interface JoinNode {
   kind: "join";
   /** A right join is a left join with its sides swapped. */
   type: "left" | "full" | "semi" | "anti";
+  /** Set where it stands for `NOT IN`, or for `INTERSECT` or `EXCEPT`, which engines may plan unlike other joins. */
+  origin?: "not-in" | "set-operation";
   left: PlanNode;
   right: PlanNode;
   equalities: Equality[];

@@ -148,7 +148,7 @@ function pushIntoProduct(node: BoundNode<"product">, given: Expression[], budget
 }
 
 function pushIntoJoin(
-  { type, left, right, terms: on }: BoundNode<"join">,
+  { type, origin, left, right, terms: on }: BoundNode<"join">,
   terms: Expression[],
   budget: Budget,
 ): PlanNode {
@@ -166,7 +166,7 @@ function pushIntoJoin(
     left: side(left, [...toLeft, ...alsoLeft], type === "semi", 0),
     right: side(right, toRight, true, 1),
   };
-  return filtered({ kind: "join", type, ...sides, equalities, conditions }, above);
+  return filtered({ kind: "join", type, origin, ...sides, equalities, conditions }, above);
 }
 
 function withoutRepeats(terms: Expression[]): Expression[] {

@@ -3,6 +3,7 @@ import { auditLog } from "./audit-log.ts";
 import { bucketHash } from "./bucket-hash.ts";
 import { inspect } from "./evidence/index.ts";
 import { flavor } from "./flavor.ts";
+import { movement } from "./movement.ts";
 import { planner } from "./planner.ts";
 
 export const doris = mppEngine(flavor, async () => (await import("./containers.ts")).containers, {
@@ -10,7 +11,7 @@ export const doris = mppEngine(flavor, async () => (await import("./containers.t
   auditLog,
   inspect,
   planner,
-  broadcast: { by: "cost", maxRows: 30_000_000 },
+  movement,
   hash: bucketHash,
   onlyWhenNamed: true,
 });

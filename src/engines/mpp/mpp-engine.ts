@@ -1,10 +1,9 @@
 import { definitionText } from "../ddl/definition.ts";
 import type { Bucketing, Engine } from "../engine.ts";
-import type { BroadcastRule } from "../movement-rules.ts";
+import type { MovementRules } from "../movement-rules.ts";
 import { design } from "./design.ts";
 import { dialect } from "./dialect.ts";
 import type { Flavor } from "./flavor.ts";
-import { mppMovement } from "./movement.ts";
 import { withViewNames } from "./names.ts";
 import { REFUSALS } from "./refusals.ts";
 import { rewrite } from "./rewrite.ts";
@@ -13,14 +12,14 @@ import type { MppContainers } from "./servers.ts";
 interface Particulars
   extends Pick<Engine, "summary" | "auditLog" | "inspect" | "onlyWhenNamed">,
     Pick<Bucketing, "hash" | "planner"> {
-  broadcast: BroadcastRule;
+  movement: MovementRules;
 }
 
 /** Clients are imported on use, so that designing layouts and reading evidence do not load them. */
 export function mppEngine(
   flavor: Flavor,
   containers: () => Promise<MppContainers>,
-  { hash, planner, broadcast, ...own }: Particulars,
+  { hash, planner, movement, ...own }: Particulars,
 ): Engine {
   const theirs = () => import("./user-cluster.ts");
   return {
@@ -37,7 +36,7 @@ export function mppEngine(
       rule: "starrocks",
       planner,
       advice: {
-        movement: mppMovement(planner, broadcast),
+        movement,
         rewrite: (change) => rewrite(flavor, change),
         timePartitions: { units: ["hour", "day", "month", "year"], nullable: flavor.ddl.nullableTimePartitions },
         definition: definitionText,

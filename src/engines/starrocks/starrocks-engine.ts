@@ -1,3 +1,4 @@
+import { mppMovement } from "../mpp/movement.ts";
 import { mppEngine } from "../mpp/mpp-engine.ts";
 import { auditLog } from "./audit-log.ts";
 import { bucketHash } from "./bucket-hash.ts";
@@ -10,6 +11,11 @@ export const starrocks = mppEngine(flavor, async () => (await import("./containe
   auditLog,
   inspect,
   planner,
-  broadcast: { by: "cost", maxRows: 15_000_000 },
+  movement: mppMovement(planner, {
+    by: "cost",
+    maxRows: 15_000_000,
+    swapsSemiJoins: true,
+    isCheaper: (small, other, { nodes }) => small.bytes * nodes < small.shuffleBytes + other.shuffleBytes,
+  }),
   hash: bucketHash,
 });

@@ -32,6 +32,19 @@ const LINES = "SELECT s.paid, b.paid FROM sales s JOIN backs b ON s.item = b.ite
 const by = (key, from = "sales") => `SELECT sum(paid) OVER (PARTITION BY ${key}) FROM ${from}`;
 const often = (sql, runs) => ({ sql, runs });
 
+test("on Doris, a table gets enough buckets for a bucket-shuffle join, and a partner with too few gains nothing", async () => {
+  const withPartnerOf = (buckets, engine) =>
+    choose([LINES], shop({ backs: { ...hashed(["day"], buckets), fixed: "It stays." } }), {
+      engine,
+      cluster: { nodes: 4, cores: 256 },
+    });
+  const [raised] = (await withPartnerOf(128, doris)).recommendations;
+  expect(raised).toMatchObject({ table: "sales", buckets: 104 });
+  expect(raised.reasons.join()).toContain("a bucket-shuffle join needs at least 103");
+  expect(keysOf(await withPartnerOf(102, doris))).toEqual({});
+  expect((await withPartnerOf(102, starrocks)).recommendations).toMatchObject([{ table: "sales", buckets: 4 }]);
+});
+
 describe.each([spark, starrocks, doris])("on $name", (engine) => {
   test("joined tables share a key and a count, and the advice then stands", async () => {
     const statements = [LINES, by("item")];
