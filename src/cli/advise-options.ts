@@ -115,7 +115,7 @@ export function adviseOptions(): Command {
     .option("--cores <N>", "cores in the whole cluster (default: this machine's, or 8 a node)", wholeNumber(1, 1e6))
     .option("--containers", "run in containers, for an engine that can also run without")
     .addOption(imageOption("be=my/be:1"))
-    .option("--no-what-if", "do not check the advice against the engine's optimiser")
+    .option("--no-what-if", "do not ask the engine's optimiser whether it would use the advised keys")
     .optionsGroup("Verification:")
     .option(
       "--verify",
@@ -125,7 +125,12 @@ export function adviseOptions(): Command {
     .option("--rounds <N>", "with --verify: timed rounds; 0 measures only bytes", wholeNumber(0, MAX_ROUNDS))
     .option("--timeout <SECONDS>", "with --verify: cancel a query after this long", positiveNumber, 600)
     .optionsGroup("Options:")
-    .option("--payback <DAYS>", "advise a change only if it pays for its rewrite this soon", wholeNumber(1, 36_500), 30)
+    .option(
+      "--payback <DAYS>",
+      "advise a change only if its saving repays the time to rewrite the table within this many days",
+      wholeNumber(1, 36_500),
+      30,
+    )
     .option("--out <DIR>", "where to write the advice (default: a new folder under results/)")
     .option(
       "--min-edge <SIZE>",

@@ -54,7 +54,7 @@ function whyNotAdvised(
   const why =
     refused.length > 0
       ? `It hashes ${formatList(refused)}: see the rejected keys.`
-      : "Its keys or buckets were not tried, or do not pay for their rewrite.";
+      : "Its keys or bucket counts were not among the candidates, or save too little to pay for rewriting the tables.";
   return `The ${name} layout is estimated to take ${timeText(lead)} less than the advice. ${why}`;
 }
 

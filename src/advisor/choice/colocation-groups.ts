@@ -69,7 +69,7 @@ export function countBuckets(tables: KnownTable[], { engine, cluster }: ChoiceCo
   const byRule = `The ${title} gives ${plural(buckets, "bucket")} for ${formatList(sizes)} on ${plural(cluster.nodes, "node")}`;
   if (Math.max(buckets, sharesBuckets ? 0 : cluster.cores) > MAX_BUCKETS) {
     const most = MAX_BUCKETS - (MAX_BUCKETS % cluster.nodes) || MAX_BUCKETS;
-    const whyBuckets = `The most buckets that a scenario allows and the nodes share evenly are ${most}. ${formatList(sizes)} on this cluster could use more: see layoutbench buckets.`;
+    const whyBuckets = `The count is capped at ${most}, the largest that a scenario allows and that divides evenly over the nodes. ${formatList(sizes)} on this cluster could use more: see layoutbench buckets.`;
     return { buckets: most, whyBuckets };
   }
   if (sharesBuckets || buckets >= cluster.cores) return { buckets, whyBuckets: `${byRule}.` };

@@ -29,7 +29,7 @@ function whyNotWorthIt(savedMs: number, other: Picks, picks: Picks, { payback }:
   const days = Math.ceil((extraMs / savedMs) * payback.workloadDays);
   const saving = `It would save a further ${timeText(savedMs)}`;
   if (days > payback.withinDays) {
-    const rewrite = `the rewrite takes about ${timeText(extraMs)}, which that pays for in ${plural(days, "day")}`;
+    const rewrite = `the rewrite takes about ${timeText(extraMs)}, which the saving pays for in ${plural(days, "day")}`;
     return {
       cause: "payback",
       reason: `${saving}, but ${rewrite}. The limit is ${payback.withinDays}: see --payback.`,
@@ -53,7 +53,7 @@ function whyLost(candidate: Candidate, picks: Picks, search: LayoutSearch, conte
   if (!search.shortlist(table).includes(candidate)) {
     return {
       cause: "outweighed",
-      reason: `${merit}, but ${MOST_KEYS} other keys of the table promise as much or more.`,
+      reason: `${merit}, but ${MOST_KEYS} other keys of the table could save as much or more.`,
     };
   }
 

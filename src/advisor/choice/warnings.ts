@@ -67,7 +67,12 @@ export async function tableWarnings(picks: Picks, context: ChoiceContext): Promi
           : sizeFaults(table, placement, context).some((each) => each.kind === kind);
       const fixed = advised !== undefined && !remains(advised);
       const remedy = kind === "skew" ? "" : ` ${countBuckets([table], context).whyBuckets}`;
-      warnings.push({ table: table.name, kind, fixed, text: `${text}${fixed ? " The advice ends that." : remedy}` });
+      warnings.push({
+        table: table.name,
+        kind,
+        fixed,
+        text: `${text}${fixed ? " The advised layout fixes this." : remedy}`,
+      });
     }
   }
   return warnings;

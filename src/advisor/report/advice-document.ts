@@ -176,7 +176,10 @@ function adviceBlocks(advice: Advice, { brief }: { brief: boolean }): Block[] {
         ),
       ),
     ),
-    section("Left out as unstable across days", clip.list(unstable.map(({ name, reason }) => `${name}: ${reason}`))),
+    section(
+      "Left out, as they do not run regularly",
+      clip.list(unstable.map(({ name, reason }) => `${name}: ${reason}`)),
+    ),
     section(`Could not be read (${runsText(runsOf(unread))})`, clip.list(omissionItems(unread, clip))),
     section(`Skipped (${runsText(runsOf(skipped))})`, clip.list(omissionItems(skipped, clip))),
     !(brief && verification) &&
@@ -190,7 +193,7 @@ function adviceBlocks(advice: Advice, { brief }: { brief: boolean }): Block[] {
         ),
         list(
           guesses.flatMap((each) => (each.changesAdvice === null ? each.text : [])),
-          "Not tested, as less time is at stake",
+          "Not tested, as they affect less of the workload's time",
         ),
       ),
     ddlSection(advice, brief),

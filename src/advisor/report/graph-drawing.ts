@@ -60,7 +60,8 @@ function subgraphOf({ edges, bytes }: Component, index: number, { fullBytes, adv
   };
   // Graphviz stacks edges and components from the bottom, and the heaviest belong on top.
   const drawn = edges.toReversed().map(({ from, to, operator, kind, bytes }) => {
-    const look = kind === "broadcast" ? "broadcast" : operator === "join" ? "join" : "other";
+    const shuffleLook = operator === "join" ? "join" : "other";
+    const look = kind === "broadcast" ? "broadcast" : shuffleLook;
     return {
       tail: keyNode(from, to),
       head: to ? keyNode(to, from) : node([operator, from], { label: operator, shape: "plain" }),

@@ -89,7 +89,7 @@ function broadcasts({ rejected, forecasts, bytesAfter, recommendations, engine }
     ({ runs, after }) => runs * bytesOf(after.filter(({ kind }) => kind === "broadcast")),
   );
   if (!idle || (recommendations.length > 0 && broadcast < bytesAfter / 2)) return "";
-  return `At this size ${engine} broadcasts one side of joins such as that on ${idle.table} ${keyText(idle.key)}, so a key gains them nothing. If your real tables are larger, advise on those, or state their sizes with --ddl FILE --stats FILE. For generated tables, raise --scale.`;
+  return `At this size ${engine} broadcasts one side of joins such as that on ${idle.table} ${keyText(idle.key)}, so a distribution key does not help those joins. If your real tables are larger, advise on those, or state their sizes with --ddl FILE --stats FILE. For generated tables, raise --scale.`;
 }
 
 /** What a reader must know beside the conclusion in order not to overrate it. */
@@ -121,7 +121,7 @@ function checkText({ whatIf: { state, reason, keys }, recommendations, engine }:
   if (used === 0) return `The optimiser of ${engine} was asked, and whether it uses the advice is unknown.`;
   return used === keys.length
     ? `The optimiser of ${engine} planned the queries on this layout, and uses every key.`
-    : `The optimiser of ${engine} is shown to use ${used} of the ${plural(keys.length, "key")}; of the rest it is unknown.`;
+    : `The optimiser of ${engine} is shown to use ${used} of the ${plural(keys.length, "key")}. Whether it uses the others is unknown.`;
 }
 
 export function summary(advice: Advice, clip: Clipping): Content {
@@ -143,7 +143,7 @@ export function summary(advice: Advice, clip: Clipping): Content {
     list(caveats(advice, clip)),
     clip.list(
       warnings.map((each) => each.text),
-      "Faults of today's tables, whatever the workload",
+      "Problems in the current tables, whatever the workload",
     ),
     unreadRuns > 0 &&
       !unreadLead(advice) &&

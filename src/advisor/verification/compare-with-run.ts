@@ -259,7 +259,7 @@ export function compareWithRun({ forecasts }: Pick<Choice, "forecasts">, analysi
       ),
       ...(sampled || forecasts.some(({ fromLog }) => fromLog)
         ? [
-            "The predictions are for the full tables or scaled to the log, and the run's data may be smaller. Compare the factors, not the figures.",
+            "The predictions are for the full tables or scaled to the log, and the run's data may be smaller. Compare the ratios between layouts, not the absolute figures.",
           ]
         : []),
     ],

@@ -38,7 +38,9 @@ function partitionFor(table: KnownTable, rule: PartitionRule | undefined, differ
   const { column, by, bounds, alsoBy } = rule;
   if (declared?.partitioning?.exact === false || (alsoBy && by !== "value")) {
     instead(
-      by === "value" ? "a partition for each value, which its statement has not" : `partitions by ${column} alone`,
+      by === "value"
+        ? "a partition for each value, which its CREATE TABLE does not have"
+        : `partitions by ${column} alone`,
     );
   }
   const tooMany = `as a scenario allows ${formatWhole(MAX_PARTITIONS)} partitions`;
@@ -99,7 +101,7 @@ export function scenarioEntry(table: KnownTable, design: PhysicalDesign, target:
   if (isCut) differences.push(`The buckets of ${name} are cut to ${MAX_BUCKETS}, a scenario's limit.`);
   if (declared?.hash && !hash) differences.push(`${name} is not hashed on ${formatList(declared.hash)}.`);
   if (declared?.hash && typeof buckets !== "number") {
-    differences.push(`${name} states no bucket count, so it may get another than it has on your cluster.`);
+    differences.push(`${name} states no bucket count, so its count here may differ from that on your cluster.`);
   }
   const replicas = Math.min(design.replicas, target.nodes ?? design.replicas);
   if (replicas < design.replicas)
