@@ -1,11 +1,12 @@
 // Tests the projection on stored sweeps: it holds back each one's largest size, and projects that from the smaller ones.
-// Usage: npm run bench:held-back -- SWEEP… [--size S]…   (--size holds back these sizes in place of the largest)
+// Usage: npm run bench:held-back -- SWEEP… [--size S]… [--run RUN]…
+// --size holds back these sizes in place of the largest. --run adds a single run, which may have fewer layouts, to its engine's sweep.
 import { basename, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { leadersOf } from "../src/analysis/analyse-run.ts";
 import { type ProjectedFigure, type Projection, project } from "../src/analysis/projection.ts";
 import { median } from "../src/analysis/statistics.ts";
-import { pointsByTarget } from "../src/analysis/sweep.ts";
+import { pointsByTarget, type SweepPoint, type TargetPoint } from "../src/analysis/sweep.ts";
 import { InputError } from "../src/common/errors.ts";
 import { formatList } from "../src/common/format.ts";
 import { groupBy } from "../src/common/group-by.ts";
@@ -14,21 +15,38 @@ import { folded, table, text } from "../src/report/document.ts";
 import { formatRatio } from "../src/report/figures.ts";
 import { markdownText } from "../src/report/markdown.ts";
 import { targetName } from "../src/report/run-text.ts";
-import { analyseSweep } from "../src/report/stored-run.ts";
+import { analyseFolder, analyseSweep } from "../src/report/stored-run.ts";
 import { metricOf, projectionSection } from "../src/report/sweep/projection.ts";
 import { pointsText, sweepConditions } from "../src/report/sweep/wording.ts";
 import { tabulate } from "../src/report/tables.ts";
 
 const TARGET_COVERAGE = 0.8;
 
-function trialsOf(path: string, sizes: number[] | undefined) {
+function pointOf(path: string): SweepPoint {
+  const analysis = analyseFolder(RunFolder.open(path));
+  return { value: analysis.record.dataset.scale, folder: path, analysis };
+}
+
+/** Only a layout that was measured at the held-back size can be named its winner. */
+function withLayoutsOf(heldBack: TargetPoint, point: TargetPoint): TargetPoint {
+  const measured = ({ name }: { name: string }) => heldBack.layouts.some((layout) => layout.name === name);
+  return { ...point, layouts: point.layouts.filter(measured), ranking: point.ranking.filter(measured) };
+}
+
+function trialsOf(path: string, sizes: number[] | undefined, runs: SweepPoint[]) {
   const folder = RunFolder.open(path);
   const record = folder.readRunOrSweep();
   if (!isSweep(record) || record.axis === "network") throw new InputError(`${path} is not a sweep of sizes.`);
   const { axis } = record;
-  return pointsByTarget(analyseSweep(folder, record)).flatMap((points) => {
-    const held = sizes ? points.filter(({ value }) => sizes.includes(value ?? 0)) : points.slice(-1);
+  const own = analyseSweep(folder, record);
+  const added = pointsByTarget({ record, points: runs }).flat();
+  return pointsByTarget(own).flatMap((swept) => {
+    const all = [...swept, ...added.filter(({ target }) => target.id === swept[0]?.target.id)];
+    const held = sizes ? all.filter(({ value }) => sizes.includes(value ?? 0)) : all.slice(-1);
     return held.map((heldBack) => {
+      const points = [...swept.filter(({ value }) => value !== heldBack.value), heldBack].map((point) =>
+        withLayoutsOf(heldBack, point),
+      );
       const name = `${basename(resolve(folder.path))}, ${targetName(heldBack.target)}, ${pointsText(axis, heldBack.value)}`;
       return { name, axis, points, heldBack, projection: project(points, heldBack.value ?? 0) };
     });
@@ -82,10 +100,11 @@ function coverageTable(groups: [name: string, projections: Projection[]][]) {
 
 const { positionals: paths, values } = parseArgs({
   allowPositionals: true,
-  options: { size: { type: "string", multiple: true } },
+  options: { size: { type: "string", multiple: true }, run: { type: "string", multiple: true } },
 });
 if (paths.length === 0) throw new InputError("Give the folders of one or more sweeps.");
-const trials = paths.flatMap((path) => trialsOf(path, values.size?.map(Number)));
+const runs = (values.run ?? []).map(pointOf);
+const trials = paths.flatMap((path) => trialsOf(path, values.size?.map(Number), runs));
 const projections = trials.map(({ projection }) => projection);
 const times = score(projections.flatMap(({ figures }) => figures).filter(({ metric }) => metric === "medianMs"));
 const wrong = trials.filter((trial) => winnerOutcome(trial) === "wrong").length;

@@ -6,7 +6,7 @@ import { measureSkew } from "../../../src/skew/measure-skew.ts";
 import { resolveKey } from "../../../src/skew/skew-source.ts";
 import { tempFolder } from "../../support/folders.ts";
 import { liveEngines } from "../live.ts";
-import { signal, sourceOf, started } from "../mpp/support.ts";
+import { signal, sourceOf, started } from "./support.ts";
 
 const KEY_VALUES = {
   boolean: "i % 3 = 0",
@@ -46,7 +46,7 @@ const CASES = [...Object.entries(EXTREMES), ["DOUBLE", ["nan", "-inf"]], ["VARCH
 const valuesOf = (type, values) =>
   sourceOf(values.map((value, id) => `SELECT ${id} AS id, '${value}'::${type} AS v`).join(" UNION ALL "));
 
-describe.each(liveEngines().filter(({ engine }) => engine.name === "starrocks"))("$title", async (live) => {
+describe.each(liveEngines())("$title", async (live) => {
   const run = await started(live.engine, live.request);
   afterAll(() => run.cluster.stop());
 
@@ -78,12 +78,15 @@ describe.each(liveEngines().filter(({ engine }) => engine.name === "starrocks"))
     ["DATE", "infinity"],
     ["DATE", "10000-01-01"],
     ["TIMESTAMP", "infinity"],
-  ])("a %s of %s, which StarRocks cannot hold, fails the load and names the column", async (type, value) => {
+  ])("a %s of %s, which the engine cannot hold, fails the load and names the column", async (type, value) => {
     await expect(run.load(await valuesOf(type, [value]))).rejects.toThrow(/\bv\b/);
   });
 
-  test("a primary key that is too long fails the load, with the fix", async () => {
-    const source = await valuesOf("VARCHAR", ["x".repeat(129)]);
-    await expect(run.load(source, { primaryKey: ["v"] })).rejects.toThrow(/128 bytes.*shorter/);
-  });
+  test.runIf(live.engine.name === "starrocks")(
+    "a primary key that is too long fails the load, with the fix",
+    async () => {
+      const source = await valuesOf("VARCHAR", ["x".repeat(129)]);
+      await expect(run.load(source, { primaryKey: ["v"] })).rejects.toThrow(/128 bytes.*shorter/);
+    },
+  );
 });
