@@ -11,11 +11,11 @@ import type { Encoding } from "../dataset/table-options.ts";
 import { engineArgument, type Target } from "../engines/choose-engine.ts";
 import type { Axis } from "../record/sweep.ts";
 import { checkCapacity } from "../run/capacity.ts";
+import { fitTogether } from "../run/fit-together.ts";
 import { physicalIdentity, supportedLayouts } from "../run/layout-design.ts";
 import { refuseQueries } from "../run/refuse-queries.ts";
 import type { RunPlan } from "../run/run-plan.ts";
 import { defaultRounds, WARMUP_ROUNDS } from "../run/schedule.ts";
-import { fitTogether } from "../run/together.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { DEFAULT_SEED, storedFlags, timeoutMs } from "./options.ts";
 

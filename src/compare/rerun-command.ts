@@ -46,6 +46,9 @@ export function settleInOneRun(gates: readonly RunComparison[], command: readonl
   return advice("time the engines in one run, on fresh loads and more rounds", command, line);
 }
 
+const optionOf = ({ record: { command } }: { record: Measurement }, flag: string): string | undefined =>
+  command.find((_, index) => command[index - 1] === flag);
+
 /** The `--engine` values that put both sides into one run, if they are two engines of ours under the same layouts. */
 export function enginesForOneRun(
   gate: RunComparison,
@@ -60,7 +63,9 @@ export function enginesForOneRun(
     ({ record }) => record.command.includes("--url") || record.command.includes("--image"),
   );
   const redefined = gate.engines.some(({ layouts }) => layouts.some(({ definition }) => definition.length > 0));
-  return a.target.id === b.target.id || notOnlyByName || redefined ? undefined : [a.target.id, b.target.id];
+  // One run gives all its engines the same nodes and links.
+  const unlike = ["--nodes", "--network"].some((flag) => optionOf(a, flag) !== optionOf(b, flag));
+  return a.target.id === b.target.id || notOnlyByName || redefined || unlike ? undefined : [a.target.id, b.target.id];
 }
 
 /** What decides an undecided comparison. `engines` are from `enginesForOneRun`, and `picks` are options to repeat. */

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { InputError } from "../common/errors.ts";
 import { formatBytes } from "../common/format.ts";
+import { sum } from "../common/lists.ts";
 import { partitionCount } from "../common/table.ts";
 import { type AnyDataset, isOnServer } from "../dataset/dataset.ts";
 import type { Target } from "../engines/choose-engine.ts";
@@ -11,15 +12,13 @@ export const MAX_TABLETS = 50_000;
 /** A load spills or shuffles its table uncompressed before it writes it. */
 const LOAD_SCRATCH_FACTOR = 2;
 
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
-
 function checkTablets(layouts: readonly Layout[]): void {
   for (const layout of layouts) {
     for (const { name, partition, buckets } of layout.tables) {
       const partitions = partitionCount(partition);
       if (typeof buckets !== "number" || partitions * buckets <= MAX_TABLETS) continue;
       throw new InputError(
-        `Layout "${layout.name}" cuts ${name} into ${partitions} partitions × ${buckets} buckets = ${partitions * buckets} pieces, and the limit is ${MAX_TABLETS}. Use wider partitions, or at most ${Math.floor(MAX_TABLETS / partitions)} buckets.`,
+        `Layout "${layout.name}" cuts ${name} into ${partitions} partitions × ${buckets} buckets = ${partitions * buckets} tablets, and the limit is ${MAX_TABLETS}. Use wider partitions, or at most ${Math.floor(MAX_TABLETS / partitions)} buckets.`,
       );
     }
   }

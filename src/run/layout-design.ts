@@ -40,7 +40,7 @@ export function designLayout(target: DesignTarget, layout: Layout, options: Desi
     ...request,
     statements: [],
     adaptations: [],
-    unsupported: `Only ${formatList(layout.engines)} can show this.`,
+    unsupported: `The scenario limits this layout to ${formatList(layout.engines)}.`,
   };
 }
 

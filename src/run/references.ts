@@ -104,7 +104,8 @@ export class References {
           : duckdbSource(this.#duck, this.#duckdbSql(query), this.#limit, this.#signal);
       return judge.judge(rows, source, { lookUp });
     }
-    if (draw) return { unchecked: "For some draws there was no reference answer to compare it with." };
+    if (draw)
+      return { unchecked: "For some of the drawn parameter values there was no reference answer to compare it with." };
     if (cell.variant !== this.#record.scenario.baseline)
       return { unchecked: "Neither DuckDB nor the baseline gave an answer to compare it with." };
 
@@ -187,7 +188,7 @@ export class References {
     task.reference = source;
     if (source === "baseline")
       task.notes.push("Answers are checked against the baseline's, so a fault that all layouts share goes unseen.");
-    const answer = isDrawn(query) ? "The answer to the first draw" : "The answer";
+    const answer = isDrawn(query) ? "The answer for the first parameter values" : "The answer";
     if (rows.every((row) => row.every((value) => value === null || Number(value) === 0)))
       task.notes.push(`${answer} is empty or all zero, so agreeing with it proves nothing.`);
   }

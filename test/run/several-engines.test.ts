@@ -4,8 +4,8 @@ import { EngineFailure } from "../../src/common/errors.ts";
 import { requestsFor } from "../../src/engines/choose-engine.ts";
 import { duckdb } from "../../src/engines/duckdb/duckdb-engine.ts";
 import { matrixConclusion, matrixNotes, matrixTables } from "../../src/report/matrix.ts";
+import { fitTogether } from "../../src/run/fit-together.ts";
 import { designOn } from "../../src/run/layout-design.ts";
-import { fitTogether } from "../../src/run/together.ts";
 import { readResults } from "../support/cli.ts";
 import { fakeEngine, fakeScenario, runOnFake } from "../support/fake-engine.ts";
 

@@ -5,7 +5,10 @@ const packTime = (date: Date) => (date.getUTCHours() << 12) | (date.getUTCMinute
 
 const [fourBytes, eightBytes] = [integerBytes(4), integerBytes(8)];
 
-/** Follows Doris' `RawValue::zlib_crc32`, and the bit fields of `DateV2ValueType` and `DateTimeV2ValueType`. */
+function decimalWidth(precision: number) {
+  if (precision <= 9) return 4;
+  return precision <= 18 ? 8 : 16;
+} /** Follows Doris' `RawValue::zlib_crc32`, and the bit fields of `DateV2ValueType` and `DateTimeV2ValueType`. */
 export const bucketHash = crcHash({
   date: (value) => fourBytes(packDate(dateOf(value))),
   timestamp(value) {
@@ -13,5 +16,5 @@ export const bucketHash = crcHash({
     const [date, time] = [BigInt(packDate(wholeSecond)), BigInt(packTime(wholeSecond))];
     return eightBytes((date << 37n) | (time << 20n) | BigInt(microseconds));
   },
-  decimal: ({ precision }) => integerBytes(precision <= 9 ? 4 : precision <= 18 ? 8 : 16),
+  decimal: ({ precision }) => integerBytes(decimalWidth(precision)),
 });

@@ -10,7 +10,7 @@ export const planner: PlannerRules = {
       name: "enable_bucket_shuffle_join",
       value: "false",
       blocks: "bucket-shuffle-joins",
-      effect: "so a join that is not colocated moves both sides.",
+      effect: "so a join that is not colocated shuffles both sides.",
       fix: "Set it to true.",
     },
     {

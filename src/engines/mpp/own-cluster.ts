@@ -39,7 +39,7 @@ async function registerBackEnds(connection: Connection, servers: MppServers, sig
         if (!/already exists/i.test(error.message)) throw error;
         return true;
       });
-    await waitFor("the FE to take a BE", add, { ...READY, signal });
+    await waitFor("the FE to register a BE", add, { ...READY, signal });
   }
   const reported = async (each: AbortSignal) => {
     const backEnds = (await connection.fields("SHOW BACKENDS", each)).map(parseBackEnd);

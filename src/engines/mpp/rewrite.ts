@@ -57,7 +57,8 @@ function partitionChanges(flavor: Flavor, change: TableChange, declared: Declare
     const properties = from && to && from !== "value" && to !== "value" ? retention(declared, from, to) : {};
     const remarks = [
       ...Object.entries(properties).map(
-        ([key, count]) => `${name} gets ${key} = ${count}, which keeps no less history if every ${from} has rows.`,
+        ([key, count]) =>
+          `${name} gets ${key} = ${count}, which keeps at least as much history as today, provided that every ${from} has rows.`,
       ),
       ...(partitioning ? [`The partitions of ${name} get other names. Check statements that name one.`] : []),
     ];
@@ -109,7 +110,7 @@ function fromOwnStatement(flavor: Flavor, change: TableChange, declared: Declare
       ...partitions.remarks,
       ...numbered.map(
         (column) =>
-          `The counter of ${change.name}.${column} starts anew, and would repeat values that were copied. Set it above the greatest before you load without that column.`,
+          `The counter of ${change.name}.${column} starts anew, and would repeat values that were copied. Set it above the largest copied value before you load rows without that column.`,
       ),
     ],
   };

@@ -56,7 +56,7 @@ const ADAPTATIONS: [applies: (table: TableLayout) => unknown, text: string][] = 
   ],
   [
     rangesOf,
-    "Spark has no range partitions. Each range is a folder, by a derived column that a view hides, and queries skip its files by their Parquet statistics.",
+    "Spark has no range partitions. The table is partitioned by a derived column, which a view hides, so that each range is a folder. Queries skip files by their Parquet statistics.",
   ],
   [(table) => table.primaryKey?.length, "Spark has no primary keys. The rows are stored as they are, with no index."],
   [(table) => table.replicas > 1, "Spark leaves replicas to the file system. One copy is stored."],

@@ -1,4 +1,5 @@
 import { groupBy } from "../../../common/group-by.ts";
+import { sum } from "../../../common/lists.ts";
 import {
   type Counters,
   CUT_SHORT,
@@ -10,8 +11,6 @@ import {
 } from "../../mpp/evidence/profile-text.ts";
 import { parseCount } from "../../mpp/evidence/units.ts";
 import { counterOf, isReceiver, isScan, isSender, nodeIdOf, type Section, type Sections } from "./sections.ts";
-
-const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
 
 /** Address and port, since BEs may share a machine. A merged pipeline has none. */
 const hostOf = ({ heading }: Pipeline) => /host=([^)]*)/.exec(heading)?.[1] ?? "";

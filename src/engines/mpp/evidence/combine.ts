@@ -90,7 +90,7 @@ export function combine(plan: PlanReading | undefined, profile: ProfileReading |
   const complete = profile?.faults.length === 0;
   const unclear = exchanges.filter(({ distribution }) => distribution === "other").map(({ id }) => id);
   if (unclear.length > 0 && (whole || planHolds)) {
-    gaps.push(`It does not say how exchange ${unclear.join(", ")} spreads rows, so the shuffle is unknown.`);
+    gaps.push(`It does not say how exchange ${unclear.join(", ")} distributes rows, so the shuffle is unknown.`);
   }
   for (const figure of Object.keys(NO_COUNTER) as Figure[]) {
     if (!complete || totals[figure] !== null || (figure === "shuffleBytes" && unclear.length > 0)) continue;
