@@ -244,7 +244,7 @@ export const STATEMENTS = [
   ],
   [
     "doris",
-    "ANALYZE TABLE @ WITH SYNC",
+    String.raw`ANALYZE TABLE @(?: \([^)]+\))? WITH SYNC`,
     (context, name) => {
       const table = tableOf(context, name);
       table.analyzedRows = heard(context, table) ? rowsOf(table) : 0;

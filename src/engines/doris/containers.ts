@@ -43,6 +43,8 @@ export const recipe: Recipe = {
       // The conf file has no switch for automatic statistics, only this interval.
       auto_check_statistics_in_minutes: MINUTES_IN_A_YEAR,
       tablet_create_timeout_second: 30,
+      // As shipped, 64 idle threads for exports each wake every 10 ms, which takes CPU from the queries.
+      async_task_consumer_thread_num: 1,
     },
     be: {
       // Its JVM serves only external catalogs and Java functions, and would count against the memory limit.
@@ -61,7 +63,7 @@ export const recipe: Recipe = {
     },
   },
   confSummary:
-    "no JVM in the BEs, smaller memory reserves, compaction also when memory is short, disk and tablet reports every 2 to 5 s, a longer timeout for creating tables, and no tablet balancing or automatic statistics",
+    "no JVM in the BEs, smaller memory reserves, compaction also when memory is short, disk and tablet reports every 2 to 5 s, a longer timeout for creating tables, one thread for exports, and no tablet balancing or automatic statistics",
 };
 
 export const containers: MppContainers = mppContainers(recipe);

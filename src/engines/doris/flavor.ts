@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { identifier, literal } from "../mpp/dialect.ts";
+import { columnList, identifier, literal } from "../mpp/dialect.ts";
 import type { Flavor } from "../mpp/flavor.ts";
 import { parseCount, parseTablet } from "../mpp/show.ts";
 import { isAtLeast } from "../mpp/version.ts";
@@ -53,7 +53,8 @@ export const flavor: Flavor = {
   privilege: "ADMIN_PRIV",
   grants: "ADMIN_PRIV",
 
-  analyzeStatement: (table) => `ANALYZE TABLE ${identifier(table)} WITH SYNC`,
+  analyzeStatement: (table, columns) =>
+    `ANALYZE TABLE ${identifier(table)}${columns ? ` ${columnList(columns)}` : ""} WITH SYNC`,
   async analyze({ connection }, statement, signal) {
     await connection.rows(statement, signal);
   },

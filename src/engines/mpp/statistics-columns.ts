@@ -11,8 +11,8 @@ function usesUnnamedColumns(tokens: Token[]): boolean {
 }
 
 /**
- * The columns whose statistics can bear on the queries' plans, or undefined for all of them. StarRocks collects
- * statistics with one query for each column of each partition, which takes minutes on a wide table by month.
+ * The columns whose statistics can bear on the queries' plans, or undefined for all of them. Statistics take
+ * one query for each column, and on StarRocks for each partition too, which comes to minutes on a wide table.
  */
 export function statisticsColumns(table: TableLayout, queries: readonly string[] | undefined): string[] | undefined {
   const tokens = queries?.flatMap((sql) => tokenize(sql, { backslashEscapes: true }));

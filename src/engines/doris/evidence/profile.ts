@@ -22,10 +22,12 @@ import {
   readSections,
   type Section,
   scannedRowsOf,
+  statedRowsOf,
 } from "./sections.ts";
 
 const NO_DETAIL = "The profile has only its merged section. Bytes and CPU time are in the detail section after it.";
 const LOW_LEVEL = "The profile has no byte or CPU counters. From Doris 4.0, SET profile_level = 2 before the query.";
+const LOST_SCAN_TIME = "This version of Doris leaves the end of each scan out of its CPU time.";
 
 export function isProfile(text: string): boolean {
   const stated = statedEngine(text);
@@ -54,6 +56,7 @@ function figuresOf({ fragments }: Section) {
     // The result sink has a `BytesSent` too, which is the answer on its way to the client.
     sentBytes: (id: string, key: string) => sum(id, isSender, (each) => parseBytes(counterOf(each, key))),
     scannedRows: (id: string) => sum(id, isScan, scannedRowsOf),
+    statedRows: (id: string) => sum(id, isScan, statedRowsOf),
     /** The slowest task of each of its parts, such as a join's build and probe. */
     timeMs(id: string) {
       const parts = groupBy(reports.get(id) ?? [], ({ name }) => name);
@@ -86,6 +89,12 @@ function spillOf({ fragments }: Section): number | null {
   return sumOver(writers, (each) => parseBytes(counterOf(each, "SpillWriteFileBytes")));
 }
 
+/** The turn of a scanner whose rows count twice is missing from `ScannerCpuTime`, which is 0 if that was its only turn. */
+function losesScanTime(scan: ProfileOperator): boolean {
+  const rows = scannedRowsOf(scan) ?? 0;
+  return (statedRowsOf(scan) ?? 0) > rows || (rows > 0 && parseMs(scan.counters.get("ScannerCpuTime")) === 0);
+}
+
 /** Scanners run in threads of their own, outside any task. Where one scan gives their time, all must. */
 function cpuMsOf(fragment: ProfileFragment, scannersTimed: boolean): number | null {
   const scans = scannersTimed ? operatorsIn([fragment]).filter(isScan) : [];
@@ -110,13 +119,14 @@ export function readProfile(text: string): ProfileReading {
 
   // The merged section sums the same tasks, so it shows when the detail has lost some.
   const lostTasks = operators.some(({ id }) =>
-    (["sentRows", "scannedRows"] as const).some((figure) => (sums[figure](id) ?? 0) > (figures[figure](id) ?? 0)),
+    (["sentRows", "statedRows"] as const).some((figure) => (sums[figure](id) ?? 0) > (figures[figure](id) ?? 0)),
   );
   const fault = sectionFault ?? (lostTasks ? CUT_SHORT : undefined);
   const timed = section.fragments.some(({ pipelines }) =>
     pipelines.some(({ counters }) => counters.has("TaskCpuTime")),
   );
   const scannersTimed = operatorsIn(section.fragments).some(({ counters }) => counters.has("ScannerCpuTime"));
+  const lostScanTime = operatorsIn(section.fragments).filter(isScan).some(losesScanTime);
 
   return {
     version: summary.get("Doris Version") ?? null,
@@ -130,13 +140,14 @@ export function readProfile(text: string): ProfileReading {
         sends: idsOf(isSender),
         reported: fault === undefined,
         tasks: sumOver(fragment.pipelines, tasksOf),
-        cpuMs: cpuMsOf(fragment, scannersTimed),
+        cpuMs: lostScanTime ? null : cpuMsOf(fragment, scannersTimed),
       };
     }),
     peakMemoryBytes: null,
     spillBytes: section === detail ? spillOf(detail) : null,
     faults: [fault, section === merged ? NO_DETAIL : undefined].filter((each) => each !== undefined),
     gaps: {
+      ...(lostScanTime && { cpuMs: LOST_SCAN_TIME }),
       ...(timed ? {} : { networkBytes: LOW_LEVEL, shuffleBytes: LOW_LEVEL, cpuMs: LOW_LEVEL }),
       peakMemoryBytes: "Doris profiles give peak memory for each operator, not for a query.",
     },

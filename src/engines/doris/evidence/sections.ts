@@ -1,3 +1,4 @@
+import { sumKnown } from "../../facts.ts";
 import {
   type Counters,
   type ProfileFragment,
@@ -65,10 +66,23 @@ export const isScan = ({ name }: ProfileOperator) => name.endsWith("SCAN_OPERATO
 export const nodeIdOf = (each: ProfileOperator): string =>
   (isSender(each) ? /de?st_id=(\d+)/ : /\(id=(-?\d+)/).exec(each.heading)?.[1] ?? "";
 
-/** The rows that a scan read from storage. A table's `RowsRead` has been through the storage's filters already. */
-export function scannedRowsOf(scan: ProfileOperator): number | null {
+/** The rows that a scan says it read from storage. A table's `RowsRead` has been through the storage's filters already. */
+export function statedRowsOf(scan: ProfileOperator): number | null {
   const keys = ["ScanRows", scan.name.startsWith("OLAP") ? "RawRowsRead" : "RowsRead"];
   return parseCount(keys.map((key) => counterOf(scan, key)).find(Boolean));
+}
+
+/** Each row that is read from a table is handed on by the storage, or dropped by one of its three kinds of filter. */
+const ROW_OUTCOMES = ["RowsRead", "RowsVectorPredFiltered", "RowsShortCircuitPredFiltered", "RowsExprPredFiltered"];
+
+/**
+ * Since December 2025, Doris collects a scanner's counters before its last turn on a thread has ended. That turn's rows
+ * then count twice in `ScanRows`, so it is held to the rows that are accounted for.
+ */
+export function scannedRowsOf(scan: ProfileOperator): number | null {
+  const stated = statedRowsOf(scan);
+  const accounted = sumKnown(ROW_OUTCOMES.map((key) => parseCount(counterOf(scan, key))));
+  return stated === null || accounted === null ? stated : Math.min(stated, accounted);
 }
 
 /** A merged counter reads `sum 4, avg 2, max 3, min 1`, and a task's is plain. */
