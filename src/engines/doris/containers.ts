@@ -58,12 +58,14 @@ export const recipe: Recipe = {
       max_sys_mem_available_low_water_mark_bytes: 128 * MIB,
       load_process_max_memory_limit_percent: 25,
       enable_compaction_pause_on_high_memory: false,
+      // As shipped it is 50, at which three idle BEs spend a fifth of a core on their allocator's statistics.
+      memory_maintenance_sleep_time_ms: 200,
       // A stack trace would read the binary's debug data into memory.
       dwarf_location_info_mode: "DISABLED",
     },
   },
   confSummary:
-    "no JVM in the BEs, smaller memory reserves, compaction also when memory is short, disk and tablet reports every 2 to 5 s, a longer timeout for creating tables, one thread for exports, and no tablet balancing or automatic statistics",
+    "no JVM in the BEs, smaller memory reserves, memory checks every 200 ms, compaction also when memory is short, disk and tablet reports every 2 to 5 s, a longer timeout for creating tables, one thread for exports, and no tablet balancing or automatic statistics",
 };
 
 export const containers: MppContainers = mppContainers(recipe);
