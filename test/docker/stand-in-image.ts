@@ -48,7 +48,7 @@ export async function importStandIn(name, engine, editScript = (text) => text) {
   // Where the bundle looks for its recordings.
   copies["/results/return-rate-starrocks"] = join(ROOT, "results/return-rate-starrocks");
   copies["/engines/starrocks/recorded/runs"] = join(ROOT, "test/engines/starrocks/recorded/runs");
-  copies["/engines/doris/recorded/plans"] = join(ROOT, "test/engines/doris/recorded/plans");
+  copies["/engines/doris/recorded/runs"] = join(ROOT, "test/engines/doris/recorded/runs");
   const librariesFor = filesUnder(join(ROOT, "node_modules/@duckdb")).filter((path) => path.endsWith(".node"));
   return importImage(name, {
     programs: [process.execPath, "wc", "tc", "iperf3"],

@@ -82,7 +82,6 @@ export const ENGINES = {
     stringBytes: 1048576,
     uniqueKind: "UNIQUE",
     clusterWord: atLeast(version, "4.1") ? "ORDER" : atLeast(version, "4.0") && "CLUSTER",
-    bytesNeedLevel2: atLeast(version, "4.0"),
     properties: [
       "replication_num",
       "colocate_with",

@@ -1,13 +1,12 @@
 import { createServer } from "node:http";
 import { Catalog } from "./catalog.ts";
 import { refuseIf } from "./create-table.ts";
-import * as dorisOutput from "./doris-output.ts";
 import { ENGINES } from "./engines.ts";
 import { Listeners, LOAD_PATH, sendJson } from "./listening.ts";
 import { runLoad } from "./loads.ts";
 import { mysqlServer } from "./mysql-server.ts";
+import { replayProfile } from "./recordings.ts";
 import { SqlSession } from "./sql-session.ts";
-import * as starrocksRecordings from "./starrocks-recordings.ts";
 
 const HEARTBEAT_MS = 200;
 
@@ -40,7 +39,6 @@ export class FrontEnd {
     const engine = ENGINES[name](version);
     const listeners = new Listeners(host);
     Object.assign(frontEnd, { engine, users, globals, listeners, traps: { ...TRAPS, ...traps } });
-    frontEnd.output = name === "doris" ? dorisOutput : starrocksRecordings;
     frontEnd.statisticsAt = Date.now() + frontEnd.traps.statisticsMs;
     frontEnd.catalog = await Catalog.open(engine, frontEnd.traps);
 
@@ -84,8 +82,12 @@ export class FrontEnd {
     const query = this.profiles.get(id);
     const age = query ? Date.now() - query.at : -1;
     if (age < this.traps.profileMs) return undefined;
-    const hosts = this.backEnds.map(({ host }) => host);
-    return this.output.profile({ ...query, hosts, build: this.engine.build }, age >= 2 * this.traps.profileMs);
+    return replayProfile(query.recording, {
+      engine: this.engine.name,
+      user: query.user,
+      host: this.backEnds[0].host,
+      whole: age >= 2 * this.traps.profileMs,
+    });
   }
 
   async #beat(backEnd) {

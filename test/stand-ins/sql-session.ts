@@ -3,6 +3,7 @@ import { quoteIdentifier } from "../../src/common/duckdb.ts";
 import { tokenize } from "../../src/sql/tokens.ts";
 import { toDuckdb } from "./mysql-dialect.ts";
 import { SqlError } from "./mysql-server.ts";
+import { findRecording } from "./recordings.ts";
 import { STATEMENTS } from "./statements.ts";
 
 const asText = (value) => (value === null ? null : String(typeof value === "boolean" ? Number(value) : value));
@@ -52,17 +53,8 @@ export class SqlSession {
     if (cache && this.database && !this.database.endsWith("_ready")) frontEnd.seen.cachedQueries++;
     if (variables.enable_profile === "true") {
       frontEnd.seen.profiledQueries++;
-      const withBytes = !frontEnd.engine.bytesNeedLevel2 || variables.profile_level === "2";
-      const plan = frontEnd.output.planQuery(frontEnd.catalog, this.database, sql);
-      frontEnd.profiles.set(this.lastQueryId, {
-        id: this.lastQueryId,
-        at: Date.now(),
-        sql,
-        user: this.user,
-        database: this.database,
-        plan,
-        withBytes,
-      });
+      const recording = findRecording(frontEnd.catalog, this.database, sql);
+      frontEnd.profiles.set(this.lastQueryId, { at: Date.now(), user: this.user, recording });
     }
 
     this.#duck ??= await frontEnd.catalog.instance.connect();

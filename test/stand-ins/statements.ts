@@ -4,6 +4,7 @@ import { insertRows } from "./ingest.ts";
 import { readString } from "./mysql-dialect.ts";
 import { SqlError } from "./mysql-server.ts";
 import { describeTable, insertSelect, showOwnTable, tableRows } from "./own-tables.ts";
+import { findRecording } from "./recordings.ts";
 
 const TEXT = String.raw`'(?:[^'\\]|\\.|'')*'`;
 const BYTES_PER_ROW = 20;
@@ -66,12 +67,9 @@ const config = ({ frontEnd }, key) =>
     ["Key", "Value"],
   );
 
-function explain({ frontEnd, catalog, session }, sql) {
-  return result(
-    frontEnd.output
-      .explain(frontEnd.output.planQuery(catalog, session.database, sql))
-      .map((line) => ({ "Explain String": line })),
-  );
+function explain({ catalog, session }, sql) {
+  const lines = findRecording(catalog, session.database, sql).plan.trimEnd().split("\n");
+  return result(lines.map((line) => ({ "Explain String": line })));
 }
 
 function showTablets(context, name) {

@@ -14,8 +14,8 @@ const queries = [
   traced("foreign", "SELECT s_store_sk FROM store; DROP TABLE store"),
 ];
 const keys = (more) => [
-  recommend("store_returns", ["sr_reason_sk"], ["reasons"], more),
-  recommend("reason", ["r_reason_sk"], ["reasons"], more),
+  recommend("store_returns", ["sr_reason_sk"], ["reasons"], { buckets: 3, ...more }),
+  recommend("reason", ["r_reason_sk"], ["reasons"], { buckets: 3, ...more }),
 ];
 
 test("what-if runs no query, and leaves nothing", async () => {
@@ -27,7 +27,8 @@ test("what-if runs no query, and leaves nothing", async () => {
     const verdicts = async (advice) => (await trial.ask(choiceOf(queries, advice))).keys.map(({ verdict }) => verdict);
     expect(await verdicts(keys({ colocate: "g" }))).toEqual(["used", "used"]);
     const unplanned = recommend("store", ["s_store_sk"], ["foreign"]);
-    expect(await verdicts([...keys(), unplanned])).toEqual(["used", "unused", "unknown"]);
+    // Outside a group, Doris broadcasts the small table.
+    expect(await verdicts([...keys(), unplanned])).toEqual(["unused", "unused", "unknown"]);
   }
   expect([catalog.databases.size, seen.profiledQueries]).toEqual([0, 0]);
 
@@ -37,9 +38,9 @@ test("what-if runs no query, and leaves nothing", async () => {
   const args = ["run", path, "--scale", "0.01", "--url", standIn.url, "--yes", "--rounds", "0", "--out", out];
   const { code, stderr } = await cli(args);
   expect([code, seen.profiledQueries], stderr).toEqual([0, 2]);
-  expect(readResults(out).map((row) => [row.shuffle_bytes > 0, row.broadcast_bytes])).toEqual([
-    [true, "0"],
-    [false, "0"],
+  expect(readResults(out).map((row) => [row.joins, row.broadcast_bytes > 0])).toEqual([
+    ["broadcast", true],
+    ["colocate", false],
   ]);
 });
 
@@ -59,7 +60,7 @@ test("tables on the cluster are copied once for all questions, and only read", a
       dataset: { tables: { reason: "big.reason" } },
       options: { ...request.options, server: { open: access.open, mayScan: false } },
     });
-    const choice = choiceOf(asked, [recommend("reason", ["r_reason_sk"], ["q"])]);
+    const choice = choiceOf(asked, [recommend("reason", ["r_reason_sk"], ["q"], { buckets: 3 })]);
     await trial.ask(choice);
     expect((await trial.ask(choice)).keys).toMatchObject([{ verdict: "used", usedBy: ["q"] }]);
   }

@@ -6,12 +6,13 @@ import { checksFor, judgeExpectation } from "../../../src/analysis/expectation.t
 import { storedTable } from "../../../src/analysis/explain-cell.ts";
 import { diagnose } from "../../../src/analysis/why-not/diagnose.ts";
 import { doris } from "../../../src/engines/doris/doris-engine.ts";
+import { readLoadReply } from "../../../src/engines/mpp/load-reply.ts";
 import { isGroupStable, parseBackEnd, parseTablet } from "../../../src/engines/mpp/show.ts";
 import { loadScenario } from "../../../src/scenario/load-scenario.ts";
 import { findScenario } from "../../../src/scenario/shipped.ts";
 import { COLOCATION_CAUSES, COMMON_CAUSES } from "../../analysis/pitfalls.ts";
 import { tempFolder } from "../../support/folders.ts";
-import { NO_TOTALS, pick } from "../mpp/evidence/support.ts";
+import { pick } from "../mpp/evidence/support.ts";
 import { recordedPlans } from "./recordings.ts";
 
 const pathOf = (name) => join(import.meta.dirname, "recorded", name);
@@ -101,17 +102,27 @@ describe("plans", () => {
   });
 });
 
-test("a profile that no BE has reported to has no figures", () => {
-  const { facts } = doris.inspect(read("unreported-profile.txt"));
-  expect(facts).toMatchObject({ ...NO_TOTALS, complete: false });
-  expect(facts.gaps[0]).toContain("Not every instance of fragment 0, 1 has reported");
+test.each([
+  ["success", { outcome: "committed", rows: 2, filtered: 0, visible: true }],
+  ["label-taken", { outcome: "committedEarlier" }],
+  ["rejected-row", { outcome: "failed", errorUrl: expect.stringContaining("_load_error_log") }],
+  ["wrong-password", { outcome: "failed", message: expect.stringContaining("Access denied") }],
+])("Stream Load's reply: %s", (name, reply) => {
+  expect(readLoadReply(read(`stream-load/${name}.txt`))).toMatchObject(reply);
 });
 
-test("SHOW BACKENDS and SHOW TABLETS", () => {
+test("SHOW BACKENDS", () => {
   const backEnds = rowsOf("show-backends.tsv").map(parseBackEnd);
-  expect(backEnds).toMatchObject(Array(3).fill({ alive: true, freeBytes: 100 * 2 ** 30 }));
+  expect(backEnds.map(({ alive, httpPort, freeBytes }) => [alive, httpPort, freeBytes > 1e9])).toEqual(
+    Array(3).fill([true, 8040, true]),
+  );
+});
+
+test("SHOW TABLETS of 1,000 rows in five buckets", () => {
   const tablets = rowsOf("show-tablets.tsv").map(parseTablet);
-  expect(tablets).toMatchObject(Array(5).fill({ rows: 200, bytes: 8000, versions: 2 }));
+  expect(tablets.map(({ rows }) => rows)).toEqual([196, 182, 208, 196, 218]);
+  expect(tablets[0]).toMatchObject({ bytes: 527, versions: 2 });
+  expect(new Set(tablets.map(({ node }) => node)).size).toBe(3);
 });
 
 test("a colocation group is found behind its database's name", () => {

@@ -1,5 +1,6 @@
-// Everything in recorded/ is the output of a Doris FE at commit 82bd980a6a, with three mock BEs that hold no rows.
-// It was told the row counts and column statistics of the data, which for the retail tables are those of scale 1.
+// Everything in recorded/ is the output of Doris at commit 82bd980a6a, with 1 FE and 3 BEs.
+// For plans/, exchanges.yaml, colocation-groups.tsv and unreported-profile.txt the BEs were mocks that hold no rows.
+// The FE was told the row counts and column statistics of the data, which for the retail tables are those of scale 1.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
