@@ -147,10 +147,15 @@ export function engineContract(engine, request) {
     expect(answers).toEqual(Array(2).fill([["99", ...Array(9).fill(null)]]));
   });
 
+  test("columns that a top-N neither sorts nor filters by keep their values", async () => {
+    const top = await sessions.plain.query("SELECT id, k FROM facts ORDER BY id LIMIT 3", signal);
+    expect(top.map(String)).toEqual(["0,0", "1,1", "2,2"]);
+  });
+
   test("a string literal stays text", async () => {
-    expect(await sessions.plain.query(`SELECT ${AWKWARD_TEXTS.map(engine.dialect.string).join(", ")}`, signal)).toEqual(
-      [AWKWARD_TEXTS],
-    );
+    // With a table, as Doris' FE answers a SELECT of constants itself, and sends the text \N as NULL.
+    const sql = `SELECT ${AWKWARD_TEXTS.map(engine.dialect.string).join(", ")} FROM other WHERE id = 7`;
+    expect(await sessions.plain.query(sql, signal)).toEqual([AWKWARD_TEXTS]);
   });
 
   test("partitions are pruned", async () => {

@@ -3,6 +3,7 @@ import { columnList, identifier, literal } from "../mpp/dialect.ts";
 import type { Flavor } from "../mpp/flavor.ts";
 import { parseCount, parseTablet } from "../mpp/show.ts";
 import { isAtLeast } from "../mpp/version.ts";
+import type { Settings } from "../settings.ts";
 import { ddl } from "./ddl.ts";
 import { readEvidence } from "./evidence/index.ts";
 import { columnType, shape } from "./shape.ts";
@@ -30,6 +31,9 @@ export const flavor: Flavor = {
     tables.some(({ columns }) => columns.some(({ name }) => /\W/.test(name)))
       ? { enable_unicode_name_support: true }
       : {},
+  // Columns that are fetched after a top-N come back as NULL through a view, and every table of ours has one.
+  // See https://github.com/apache/doris/issues/62598.
+  workarounds: (version): Settings => (isAtLeast(version, "4.0") ? { topn_lazy_materialization_threshold: -1 } : {}),
   recorded: [
     "auto_broadcast_join_threshold",
     "broadcast_row_count_limit",

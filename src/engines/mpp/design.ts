@@ -31,6 +31,7 @@ export function sessionSettings(flavor: Flavor, layout: LayoutRequest): { ours: 
       // The server's own zone would change what a query answers.
       time_zone: "+00:00",
       ...flavor.limits,
+      ...flavor.workarounds?.(layout.version),
       ...(layout.fills && FILLING),
       ...flavor.needs?.(layout.tables.map((table) => renameTable(table, renames))),
     },

@@ -27,6 +27,8 @@ export interface Flavor {
   limits: Settings;
   /** What the session needs before it can hold these tables. */
   needs?(tables: TableLayout[]): Settings;
+  /** Switches off what gives wrong answers in this version. */
+  workarounds?(version: string | undefined): Settings;
   /** Defaults that bear on layouts. They are read back and left alone. */
   recorded: string[];
   resourceGroupVariable: string;

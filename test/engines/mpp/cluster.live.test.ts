@@ -37,7 +37,8 @@ const EXTREMES = {
   "DECIMAL(38,0)": [`-${"9".repeat(38)}`, "9".repeat(38)],
   "DECIMAL(38,38)": [`-0.${"9".repeat(38)}`, `0.${"0".repeat(37)}1`],
   FLOAT: ["-3.4028235e38", "1.17549435e-38"],
-  DOUBLE: ["-1.7976931348623157e308", "2.2250738585072014e-308"],
+  // Doris prints 16 digits, which would round the very largest double up to infinity.
+  DOUBLE: ["-1.797693134862315e308", "2.2250738585072014e-308"],
   DATE: ["0001-01-01", "9999-12-31"],
   TIMESTAMP: ["0001-01-01 00:00:00", "9999-12-31 23:59:59.999999"],
   VARCHAR: ["x".repeat(500_000), "\\\t".repeat(200_000)],
