@@ -1,5 +1,6 @@
 import { sumOf, unique } from "../common/lists.ts";
 import { withOption } from "../common/shell.ts";
+import type { QueryFacts } from "../engines/facts.ts";
 import { type RunRecord, sampleOf, type TargetRecord } from "../record/record.ts";
 
 /** Planning and scheduling take less than this. A query that takes longer on a few rows, as a cross join can, is working on them. */
@@ -17,12 +18,22 @@ interface Timed {
   query: string;
   isBaseline: boolean;
   medianMs: number | null;
+  facts: Pick<QueryFacts, "cpuMs">;
 }
 
-/** What the baseline took on a few rows, and at least the time of `SELECT 1`. */
-function fixedMs({ query }: Timed, { cells }: RunRecord, target: TargetRecord): number {
-  const measured = cells.find((cell) => cell.target === target.id && cell.task === query && cell.fixedMs !== undefined);
-  return Math.max(Math.min(MOST_FIXED_MS, measured?.fixedMs ?? 0), target.floorMs ?? 0);
+/** The time that a query's CPU work does not fill. It is too low where the profile counts waiting for a core as work. */
+function idleMs({ medianMs, facts: { cpuMs } }: Timed, record: RunRecord, target: TargetRecord): number {
+  if (cpuMs === null || record.method.linkBitsPerSecond !== undefined) return 0;
+  // The hardware in the record is only the client's when the cluster is the user's own.
+  const cores = record.command.includes("--url") ? (target.bucketSlots ?? target.nodes) : record.hardware.cores;
+  return (medianMs ?? 0) - cpuMs / cores;
+}
+
+/** What the baseline took on a few rows, and at least the time of `SELECT 1`. Runs of 0.1.0 did not measure it. */
+function fixedMs(timed: Timed, record: RunRecord, target: TargetRecord): number {
+  const own = record.cells.filter((cell) => cell.target === target.id && cell.task === timed.query);
+  const ms = own.find((cell) => cell.fixedMs !== undefined)?.fixedMs ?? idleMs(timed, record, target);
+  return Math.max(Math.min(MOST_FIXED_MS, ms), target.floorMs ?? 0);
 }
 
 function sweepFor(record: RunRecord): string[] {

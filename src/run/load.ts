@@ -113,7 +113,7 @@ export async function copySourceTables(loading: Loading, progress: Progress): Pr
   );
 }
 
-/** Undefined if that fails. The layout's real load meets the same fault, and reports it. */
+/** Undefined if that fails, which costs no result: the layout's real load reports a fault that it has too. */
 async function loadFirstRows(
   { managed }: EnteredTarget,
   loading: Loading,
@@ -123,6 +123,8 @@ async function loadFirstRows(
   try {
     session = await openLayout(loading, layout, suffix);
     for (const table of layout.tables) await loading.sources.fillFirst(session, table, rows, managed.signal);
+    // It will be queried, so it needs statistics as any layout does.
+    if (suffix === "small") await session.settle(managed.signal);
     return session;
   } catch (error) {
     managed.rethrowIfFatal(error);

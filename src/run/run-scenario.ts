@@ -136,6 +136,7 @@ async function measureTargets(
     const loaded = structuredClone(record);
     do await measureLoaded();
     while (live.size === record.targets.length && nextRate?.(record, loaded));
+    await onEach((target) => target.dropSmallBaseline());
   } finally {
     // All are stopped before a failure to stop one is raised.
     const stops = [...live].map((target) => target.managed.stop());

@@ -1,5 +1,6 @@
 import type { AnswerSource } from "../answers/reference.ts";
 import { formatLinkRate } from "../cluster/link-rate.ts";
+import { unlessAborted } from "../cluster/waiting.ts";
 import { EngineFailure } from "../common/errors.ts";
 import type { Row } from "../common/table.ts";
 import type { Target } from "../engines/choose-engine.ts";
@@ -210,5 +211,10 @@ export class TargetRun {
     const [session] = this.#sessions.values();
     if (session && this.#target.run.record.method.rounds > 0) await timeFloor(this.#target, session);
     if (this.#small) await timeFixedCosts(this.#target, this.#small);
+  }
+
+  /** So that `--keep` leaves only whole layouts. */
+  async dropSmallBaseline(): Promise<void> {
+    if (this.#small) await unlessAborted(this.#small.drop(), this.managed.signal);
   }
 }

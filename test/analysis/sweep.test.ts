@@ -131,11 +131,18 @@ describe("a single run of mostly fixed cost", () => {
     return [record, record.targets[0]];
   };
   const onFewRows = (fixedMs) => (record) => Object.assign(record.cells[0], { task: "q", fixedMs });
-  const share = (medianMs, edit) => tooSmall([{ query: "q", isBaseline: true, medianMs }], ...run(edit))?.fixedShare;
+  const share = (medianMs, edit, cpuMs = null) =>
+    tooSmall([{ query: "q", isBaseline: true, medianMs, facts: { cpuMs } }], ...run(edit))?.fixedShare;
 
   test("is told by the baseline's time on a few rows, or by SELECT 1", () => {
     expect([share(400, onFewRows(300)), share(400, onFewRows(150)), share(400)]).toEqual([0.75, undefined, undefined]);
     expect(share(40, (record) => (record.targets[0].floorMs = 30))).toBe(0.75);
+  });
+
+  test("is told by the time that its CPU work leaves unfilled only where that was not measured", () => {
+    const limited = (record) => (record.method.linkBitsPerSecond = 1e8);
+    const shares = [undefined, onFewRows(100), limited].map((edit) => share(300, edit, 150));
+    expect(shares).toEqual([0.75, undefined, undefined]);
   });
 
   test("is not one that works for seconds on a few rows", () => {
@@ -166,7 +173,7 @@ describe("a single run of mostly fixed cost", () => {
   test("on a sample it proposes larger samples, and on whole tables nothing", () => {
     const sweep = (sample) =>
       tooSmall(
-        [{ isBaseline: true, medianMs: 9 }],
+        [{ isBaseline: true, medianMs: 9, facts: { cpuMs: null } }],
         ...run(({ dataset, targets }) => {
           Object.assign(dataset, { scale: null, sample });
           targets[0].floorMs = 8;

@@ -66,6 +66,7 @@ export const ENGINES = {
       runtime_filter_mode: "GLOBAL",
       workload_group: "",
       ...(atLeast(version, "3.0") && { auto_profile_threshold_ms: "-1" }),
+      ...(atLeast(version, "4.0") && { topn_lazy_materialization_threshold: "1024" }),
       ...(atLeast(version, "4.1") && { enable_condition_cache: "true" }),
     },
     hostColumn: "Host",

@@ -8,7 +8,9 @@ const [fourBytes, eightBytes] = [integerBytes(4), integerBytes(8)];
 function decimalWidth(precision: number) {
   if (precision <= 9) return 4;
   return precision <= 18 ? 8 : 16;
-} /** Follows Doris' `RawValue::zlib_crc32`, and the bit fields of `DateV2ValueType` and `DateTimeV2ValueType`. */
+}
+
+/** Follows Doris' `RawValue::zlib_crc32`, and the bit fields of `DateV2ValueType` and `DateTimeV2ValueType`. */
 export const bucketHash = crcHash({
   date: (value) => fourBytes(packDate(dateOf(value))),
   timestamp(value) {

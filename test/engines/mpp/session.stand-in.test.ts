@@ -43,6 +43,8 @@ describe.each([
       enable_query_cache: "false",
       enable_profile: "false",
     });
+    const hasLazyTopN = engine === doris && version.startsWith("4");
+    expect(session.settings.topn_lazy_materialization_threshold).toBe(hasLazyTopN ? "-1" : undefined);
     const lacking = engine === doris ? "enable_condition_cache" : "enable_plan_advisor";
     expect(session.notes).toEqual(/^[23]/.test(version) ? [expect.stringContaining(lacking)] : []);
     await expect(run.load(source, {}, { no_such: 1 })).rejects.toThrow(/refused the setting no_such/);

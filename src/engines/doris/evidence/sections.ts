@@ -72,8 +72,14 @@ export function statedRowsOf(scan: ProfileOperator): number | null {
   return parseCount(keys.map((key) => counterOf(scan, key)).find(Boolean));
 }
 
-/** Each row that is read from a table is handed on by the storage, or dropped by one of its three kinds of filter. */
-const ROW_OUTCOMES = ["RowsRead", "RowsVectorPredFiltered", "RowsShortCircuitPredFiltered", "RowsExprPredFiltered"];
+/** Each row that is read from a table is handed on by the storage, or dropped by a filter or as deleted. */
+const ROW_OUTCOMES = [
+  "RowsRead",
+  "RowsVectorPredFiltered",
+  "RowsShortCircuitPredFiltered",
+  "RowsExprPredFiltered",
+  "RowsDelFiltered",
+];
 
 /**
  * Since December 2025, Doris collects a scanner's counters before its last turn on a thread has ended. That turn's rows
