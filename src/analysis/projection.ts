@@ -16,8 +16,9 @@ const STEP = 3;
 
 const ALLOWANCES = {
   medianMs: { exponent: 0.25, noise: RUN_TO_RUN },
-  shuffleBytes: { exponent: 0.25, noise: 0.05 },
-  coordinatorRows: { exponent: 0.25, noise: 0.02 },
+  // A partial aggregate sends its groups once from each task, and either number may stay level or grow with the data.
+  shuffleBytes: { exponent: 1, noise: 0.05 },
+  coordinatorRows: { exponent: 1, noise: 0.02 },
   rowsScanned: { exponent: 0.25, noise: 0.02 },
   storedBytes: { exponent: 0.1, noise: 0.02 },
 } satisfies Record<string, Allowances>;

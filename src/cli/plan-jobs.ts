@@ -96,11 +96,14 @@ export async function planJobs(
     throw new InputError("Two of the scenarios have the same name. Run them one at a time, or rename a file.");
   }
 
+  // The command of a sweep's unlimited point names the limiter's image too.
+  const { limiterImage, images: engineImages } = takeLimiterImage(images);
   const { targets, why } = await chooseTargets(wanted, {
     nodes,
     resourceGroup,
     containers,
-    ...(allPoints.some((point) => point.options.network) ? takeLimiterImage(images) : { images }),
+    images: engineImages,
+    limiterImage: allPoints.some((point) => point.options.network) ? limiterImage : undefined,
     keep,
     fromTables: allPoints.some(({ loaded }) => isOnServer(loaded.dataset)),
     withoutFiles: allPoints.every(({ loaded }) => isOnServer(loaded.dataset)),

@@ -12,7 +12,7 @@ import { inNumericOrder, unique } from "../common/lists.ts";
 import type { TargetRecord } from "../record/record.ts";
 import { leaderSkew, margin, sweepAdvice, verdict } from "../report/conclusion.ts";
 import { formatInterval, formatMedian, formatRatio, orUnknown } from "../report/figures.ts";
-import { matrixConclusion, matrixNotes } from "../report/matrix.ts";
+import { machineNotes, matrixConclusion, matrixNotes } from "../report/matrix.ts";
 import { conditions, problems, runNotes, targetNotes } from "../report/notes.ts";
 import {
   CORRECTED_NOTE,
@@ -216,6 +216,7 @@ export function shortCaveats({ analysis, details, tuned }: Summarised): string[]
     ...(timed && targets.length > 1 && !method.interleaved
       ? ["The engines ran in turn, so a change in the machine's speed can favour one."]
       : []),
+    ...machineNotes(analysis),
     ...(timed && method.interleaved
       ? ["Each engine was started only once, and its speed can vary between starts."]
       : []),

@@ -1,6 +1,13 @@
-import { acrossTargets, type CrossCell, type DifferingDefault, differingDefaults } from "../analysis/across-targets.ts";
+import {
+  acrossTargets,
+  type CrossCell,
+  type DifferingDefault,
+  differingDefaults,
+  machineRatios,
+} from "../analysis/across-targets.ts";
 import type { RunAnalysis } from "../analysis/analyse-run.ts";
 import { formatDuration, formatList, plural } from "../common/format.ts";
+import { formatRatio } from "./figures.ts";
 import { verdictText } from "./run/query-tables.ts";
 import { ratioText, type Table, tabulate } from "./tables.ts";
 
@@ -68,6 +75,15 @@ export function matrixTables(analysis: RunAnalysis): Table[] {
   return defaults.rows.length > 0 ? [...matrices, defaults] : matrices;
 }
 
+/** Without this, a ratio between engines could seem to contradict their medians. */
+export function machineNotes(analysis: RunAnalysis): string[] {
+  const first = analysis.record.targets[0]?.id;
+  return machineRatios(analysis).map(
+    ({ target, ratio }) =>
+      `While ${target} was timed, a fixed control workload took ${formatRatio(ratio)} as long as while ${first} was. The ratios between them are divided by that factor, to correct for the machine's speed. The medians are as measured.`,
+  );
+}
+
 export function matrixNotes(analysis: RunAnalysis): string[] {
   if (!several(analysis) || analysis.record.method.rounds === 0) return [];
   const { method, targets } = analysis.record;
@@ -77,6 +93,7 @@ export function matrixNotes(analysis: RunAnalysis): string[] {
     method.interleaved
       ? "The engines were running at the same time and were timed in the same rounds, so they are compared round by round. Each was started only once, and its speed can vary by chance from one start to the next."
       : "The engines ran in turn, so they are compared with an unpaired test, as separate runs are.",
+    ...machineNotes(analysis),
     "Each ran with its own defaults, and all answers were checked against the same reference.",
     ...(comparable && differingDefaults(analysis).length === 0
       ? ["The documented boolean and numeric settings that they share have the same defaults."]

@@ -84,6 +84,12 @@ describe("the projection", () => {
     expect(figureOf(projection, "b", "shuffleBytes").estimate).toEqual({ value: 0, low: 0, high: 0, fixed: 0 });
   });
 
+  test("a shuffle that has grown with the data may level off, or grow with its square", () => {
+    const points = madeUpPoints([1, 3], { ms: crossing, facts: (_, size) => ({ shuffleBytes: 1e6 * size }) });
+    const { low, value, high } = figureOf(project(points, 9), "a", "shuffleBytes").estimate;
+    expect([low, value, high].map((bytes) => Math.round(bytes / 1e6))).toEqual([3, 9, 27]);
+  });
+
   test("of a query whose keys vary, only the time is projected", () => {
     const edit = ({ tasks }) => Object.assign(tasks[0], { draw: { item: 1 } });
     const points = madeUpPoints([1, 3], { ms: crossing, facts: () => ({ rowsScanned: 5 }), edit });

@@ -44,6 +44,12 @@ test.each([
   expect(requests).not.toContain("POST");
 });
 
+test("the command of a sweep's unlimited point, which names the limiter's image, can be repeated", async () => {
+  const args = ["run", "--engine", "duckdb", "--scale", "0.01", "--rounds", "0", "--layout", "unbucketed"];
+  const { code, stderr } = await cli([...args, "--image", "tc=tools:1", "--out", join(tempFolder(), "run")]);
+  expect(code, stderr).toBe(0);
+});
+
 test("--network is refused for the user's own cluster", async () => {
   await using server = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
   await once(server, "listening");
