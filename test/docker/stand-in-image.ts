@@ -46,7 +46,7 @@ export async function importStandIn(name, engine, editScript = (text) => text) {
     ["@duckdb", "detect-libc"].map((name) => [`/stand-in/node_modules/${name}`, join(ROOT, "node_modules", name)]),
   );
   // Where the bundle looks for its recordings.
-  copies["/results/return-rate-starrocks"] = join(ROOT, "results/return-rate-starrocks");
+  copies["/results/return-rate-two-engines"] = join(ROOT, "results/return-rate-two-engines");
   copies["/engines/starrocks/recorded/runs"] = join(ROOT, "test/engines/starrocks/recorded/runs");
   copies["/engines/doris/recorded/runs"] = join(ROOT, "test/engines/doris/recorded/runs");
   const librariesFor = filesUnder(join(ROOT, "node_modules/@duckdb")).filter((path) => path.endsWith(".node"));

@@ -2,9 +2,13 @@ import { expect, test } from "vitest";
 import { cli } from "../support/cli.ts";
 
 test.each([
-  ["README.md", ["return-rate-starrocks"]],
-  ["docs/spark-results.md", ["return-rate-scale-10", "return-rate-two-versions"]],
-  ["docs/choosing-a-layout.md", ["line-join", "hash-vs-random", "skew", "bucket-count", "sort-order"]],
+  ["README.md", ["return-rate-sweep"]],
+  ["docs/engines/starrocks-and-doris.md", ["return-rate-two-engines"]],
+  ["docs/spark-results.md", ["return-rate-sweep-spark", "return-rate-scale-10", "return-rate-two-versions"]],
+  [
+    "docs/choosing-a-layout.md",
+    ["line-join-network", "line-join", "hash-vs-random", "skew", "bucket-count", "sort-order"],
+  ],
   ["docs/engines/postgres.md", ["line-join-postgres", "return-rate-postgres"]],
   ["docs/extraction.md", ["extraction"]],
 ])("the tables in %s are those of the stored runs (npm run results)", async (file, runs) => {

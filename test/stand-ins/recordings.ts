@@ -4,9 +4,10 @@ import { recordedRun } from "../support/recorded-run.ts";
 import { SqlError } from "./mysql-server.ts";
 
 /** Runs on the real engines. The image of test/docker/stand-in-image.ts needs each of these folders. */
+const RETURN_RATE = "../../results/return-rate-two-engines";
 const RUNS = {
-  starrocks: ["../../results/return-rate-starrocks", "../engines/starrocks/recorded/runs/contract"],
-  doris: ["return-rate", "contract", "what-if", "advice"].map((name) => `../engines/doris/recorded/runs/${name}`),
+  starrocks: [RETURN_RATE, "../engines/starrocks/recorded/runs/contract"],
+  doris: [RETURN_RATE, ...["contract", "what-if", "advice"].map((name) => `../engines/doris/recorded/runs/${name}`)],
 };
 
 /** A profile before its BEs have all reported. Doris does not say so: the last fragment is only empty. */
@@ -30,7 +31,7 @@ const recordings = {};
 /** The real engine's plan and profile for this query on tables that are laid out like these. Nothing is made up. */
 export function findRecording(catalog, database, sql) {
   const engine = catalog.engine.name;
-  recordings[engine] ??= RUNS[engine].flatMap((folder) => recordedRun(join(import.meta.dirname, folder)));
+  recordings[engine] ??= RUNS[engine].flatMap((folder) => recordedRun(join(import.meta.dirname, folder), engine));
   const { tables } = catalog.database(database);
   const sameLayout = ({ name, definition }) =>
     tables.has(`${name}__stored`) && layoutOf(tables.get(`${name}__stored`).definition) === layoutOf(definition);

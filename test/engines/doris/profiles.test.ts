@@ -7,7 +7,9 @@ import { NO_TOTALS } from "../mpp/evidence/support.ts";
 const pathOf = (name) => join(import.meta.dirname, "recorded", name);
 
 function cellOf(run, layout, query) {
-  const cell = recordedRun(pathOf(`runs/${run}`)).find((each) => each.layout === layout && each.query === query);
+  const cell = recordedRun(pathOf(`runs/${run}`), "doris").find(
+    (each) => each.layout === layout && each.query === query,
+  );
   return { ...cell, facts: doris.readEvidence({ "plan.txt": cell.plan, "profile.txt": cell.profile }) };
 }
 

@@ -16,7 +16,7 @@ import { pick } from "../mpp/evidence/support.ts";
 
 const pathOf = (name) => join(import.meta.dirname, "recorded", name);
 const read = (name) => readFileSync(pathOf(name), "utf8");
-const RETURN_RATE = join(import.meta.dirname, "../../../results/return-rate-starrocks");
+const RETURN_RATE = join(import.meta.dirname, "../../../results/return-rate-two-engines");
 
 const causesByLayout = (analysis, query) =>
   Object.fromEntries(

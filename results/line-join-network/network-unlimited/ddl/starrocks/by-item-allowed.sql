@@ -1,0 +1,3 @@
+/* layoutbench */
+-- Layout: by-item-allowed
+-- Unsupported: The scenario limits this layout to spark.
