@@ -1,6 +1,6 @@
 import { type CellAnalysis, cellsOf, type RunAnalysis, type TargetAnalysis } from "./analyse-run.ts";
 import { compareEngineRuns, type EngineRunPair, noiseModel } from "./between-engines.ts";
-import { machineShift, shareControl } from "./machine-speed.ts";
+import { machineShift } from "./machine-speed.ts";
 import type { Comparison } from "./verdict.ts";
 
 export interface CrossCell {
@@ -30,11 +30,11 @@ export function acrossTargets({ record, targets }: RunAnalysis): CrossCell[] {
 }
 
 /** For each later target that ran in turn: the control workload's time over the first's, by which its ratios are divided. */
-export function machineRatios({ record }: RunAnalysis): { target: string; ratio: number }[] {
-  const [first, ...later] = record.targets.map((target) => ({ target, record }));
-  if (!first || record.method.interleaved) return [];
+export function machineRatios({ record, targets }: RunAnalysis): { target: string; ratio: number }[] {
+  const [first, ...later] = targets.map((target) => ({ ...target, record }));
+  if (!first) return [];
   return later
-    .filter((side) => shareControl([first, side]))
+    .filter((side) => noiseModel([[first, side]], record.method.interleaved).source === "control")
     .map((side) => ({ target: side.target.id, ratio: Math.exp(machineShift(first, side).estimate) }));
 }
 
