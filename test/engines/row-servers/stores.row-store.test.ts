@@ -163,7 +163,8 @@ describe.each(CASES)("$product.title", ({ product, scheme, slow, many, running }
   test("cancels on the server, and the connection stays usable", async () => {
     const connection = await connect();
     await expect(connection.query(slow, AbortSignal.timeout(50))).rejects.toThrow("timeout");
-    expect(await isRunning(connection)).toBe(false);
+    // PostgreSQL sends the error before it marks the connection as idle.
+    await expect.poll(() => isRunning(connection)).toBe(false);
     await expect(connection.run(many(1_000_000_000), signal, { maxRows: 10 })).rejects.toThrow(TooManyRows);
     expect(await connection.query("SELECT 1", signal)).toEqual([["1"]]);
   });
