@@ -1,5 +1,6 @@
 import { JULIAN_DAY_OF_1970 } from "../../datagen/schema.ts";
 import type { Column, Row, TableFiles } from "../common/table.ts";
+import type { Sample } from "./sample.ts";
 import type { Origin } from "./server-rows.ts";
 
 export interface DatasetTable {
@@ -9,6 +10,8 @@ export interface DatasetTable {
   /** Estimates, good enough to plan disk and memory before any data exists. */
   rows: number | null;
   bytes: number | null;
+  /** Absent for a table that is taken whole. */
+  sample?: Sample;
   /** For a table on the user's cluster. */
   origin?: Origin;
 }
@@ -23,7 +26,7 @@ export interface DatasetIdentity {
   scale: number | null;
   /** The share of the keys that is kept of the user's tables. */
   sample?: number;
-  /** What was assumed in reading the data. */
+  /** What was assumed in reading the data, and the joins that a sample breaks. */
   notes?: string[];
 }
 

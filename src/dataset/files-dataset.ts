@@ -16,9 +16,14 @@ export interface SampledFileTable extends FileTable {
   sample?: Sample;
 }
 
+/** One file may hold a key as the text `007` or `7.0`, and another as the number 7. A join matches them. */
+function keyText(column: string): string {
+  return String.raw`regexp_replace(trim(CAST(${column} AS VARCHAR)), '^\+?(-?)0*(\d+)(\.0*)?$', '\1\2')`;
+}
+
 async function writeSample(table: FileTable, sample: Sample, folder: string, signal: AbortSignal): Promise<TableFiles> {
   const file = join(folder, `${randomUUID()}.parquet`);
-  const filter = sampleFilter(table.columns, sample, { identifier: quoteIdentifier });
+  const filter = sampleFilter(table.columns, sample, quoteIdentifier, keyText);
   using duck = await Duck.open(":memory:", { temp_directory: join(folder, "spill") });
   const sql = `COPY (SELECT * FROM ${readParquet(table.files.files)}${filter}) TO ${quoteString(file)} (FORMAT parquet)`;
   const rows = Number((await duck.rows(sql, signal))[0]?.[0]);
@@ -43,7 +48,7 @@ export function filesDataset(
   const tableNamed = (name: string) => tables.get(name) as SampledFileTable;
   const estimate = ({ name, columns, files, sample }: SampledFileTable) => {
     const share = sample?.share ?? 1;
-    return { name, columns, rows: Math.round(files.rows * share), bytes: Math.round(files.bytes * share) };
+    return { name, columns, sample, rows: Math.round(files.rows * share), bytes: Math.round(files.bytes * share) };
   };
   return {
     identity: {

@@ -90,13 +90,9 @@ export async function openServerTable(
     columns,
     rows: scaled(described.rows),
     bytes: scaled(described.bytes),
+    sample,
     origin: { from, columns, sample },
   };
-}
-
-function describe(tables: readonly OnServer<DatasetTable>[]): string {
-  const samples = describeSamples(tables.map(({ name, origin }) => ({ name, sample: origin.sample })));
-  return `${plural(tables.length, "table")} on the cluster${samples}`;
 }
 
 /** Without `mayScan` it reads only the catalog, and a range is a placeholder that sets `provisional`. */
@@ -109,9 +105,10 @@ export function serverDataset(server: Server, tables: OnServer<DatasetTable>[], 
   const ranges = new Map<string, [number, number] | undefined>();
   const values = new Map<string, Row[]>();
 
+  const description = `${plural(tables.length, "table")} on the cluster${describeSamples(tables)}`;
   const dataset: ServerDataset = {
     // The rows are known only once they are copied.
-    identity: { description: describe(tables), fingerprint: randomUUID(), synthetic: false, scale: null },
+    identity: { description, fingerprint: randomUUID(), synthetic: false, scale: null },
     tables,
     provisional: false,
     whyRefused: async (sql) => reader.whyRefused?.(sql, signal),

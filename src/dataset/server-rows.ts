@@ -35,11 +35,11 @@ export function parseTableName(text: string): string[] {
 
 /** The only SQL that reads the source's rows. `rename` gives a column another name. */
 export function originSql(origin: Origin, dialect: Dialect, rename?: (name: string, index: number) => string): string {
-  const source = dialect.catalog ?? dialect;
-  const { identifier } = source;
+  const { identifier, textType = "STRING" } = dialect.catalog ?? dialect;
+  const textOf = (column: string) => `rtrim(CAST(${column} AS ${textType}))`;
   const columns = origin.columns.map(({ name }, index) =>
     rename ? `${identifier(name)} AS ${identifier(rename(name, index))}` : identifier(name),
   );
-  const filter = origin.sample ? sampleFilter(origin.columns, origin.sample, source) : "";
+  const filter = origin.sample ? sampleFilter(origin.columns, origin.sample, identifier, textOf) : "";
   return `SELECT ${columns.join(", ")}\nFROM ${origin.from.map(identifier).join(".")}${filter}`;
 }

@@ -52,7 +52,7 @@ export const datasetSchema = z.strictObject({
     .optional()
     .describe("Tables on the cluster that --url names"),
   sample: z
-    .union([share, z.array(share).min(1)], "a share from 0.000001 to 1, or a list of them")
+    .union([share, z.array(share).min(1)], "a share such as 0.01 for 1%, or a list such as [0.01, 0.1]")
     .optional()
     .describe("The share of each table's keys to keep, such as 0.01. With a list, a run measures each"),
 });

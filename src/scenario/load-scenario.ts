@@ -10,6 +10,7 @@ import { keyColumns } from "./parameters.ts";
 import { quotedNames } from "./quoted-names.ts";
 import { resolveLayouts, sweepNames } from "./resolve-layout.ts";
 import { checkQueryFiles, mentionedNames, type Resolving, resolveQuery } from "./resolve-query.ts";
+import { joinsOffSampleKeys } from "./sampled-joins.ts";
 import type { Layout, Query, Scenario } from "./scenario.ts";
 import { ScenarioFile } from "./scenario-file.ts";
 import { EMPTY_LAYOUT } from "./schema.ts";
@@ -123,5 +124,8 @@ export async function loadScenario(
   const isKept = ({ name }: { name: string }) => onlyTables?.has(name.toLowerCase()) ?? used.has(name);
   layouts = layouts.map((layout) => ({ ...layout, tables: layout.tables.filter(isKept) }));
   if (isOnServer(dataset)) queries = queries.map((query) => ({ ...query, quotedNames: quotedNames(query, layouts) }));
+  const { identity } = dataset;
+  const brokenJoins = queries.flatMap((query) => joinsOffSampleKeys(query, dataset.tables));
+  if (brokenJoins.length > 0) identity.notes = [...(identity.notes ?? []), ...brokenJoins];
   return { scenario: { name: parse(path).name, description: input.description, baseline, queries, layouts }, dataset };
 }

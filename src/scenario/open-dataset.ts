@@ -8,7 +8,7 @@ import { type FileTable, openFileTable } from "../dataset/file-table.ts";
 import { filesDataset, type SampledFileTable } from "../dataset/files-dataset.ts";
 import { findFiles } from "../dataset/find-files.ts";
 import { retailDataset } from "../dataset/retail-dataset.ts";
-import { checkSampleKey } from "../dataset/sample.ts";
+import { checkSampleKey, SAMPLE_KEY_FIX } from "../dataset/sample.ts";
 import { openServerTable, type Server, serverDataset } from "../dataset/server-dataset.ts";
 import type { OnServer } from "../dataset/server-rows.ts";
 import { type Encoding, parseType } from "../dataset/table-options.ts";
@@ -63,7 +63,8 @@ function withSample(table: FileTable, names: string | string[] | undefined, shar
   const key = [names ?? []].flat().map((name) => {
     const column = findByName(table.columns, name);
     if (!column) throw new InputError(`There is no column "${name}". ${suggest(name, known)}`);
-    checkSampleKey(column.name, column.type);
+    const fix = `${SAMPLE_KEY_FIX} If it holds whole numbers such as 7.0, state BIGINT for it under types.`;
+    checkSampleKey(column.name, column.type, fix);
     return column;
   });
   return key.length > 0 && share < 1 ? { ...table, sample: { key, share } } : table;
