@@ -1,6 +1,6 @@
 import { type ColumnType, isTime } from "../common/table.ts";
 import type { Dialect } from "../engines/engine.ts";
-import { tokenize } from "../sql/tokens.ts";
+import { tokenize, wordOf } from "../sql/tokens.ts";
 
 /** A value that JSON would round, or could not tell from a string. */
 export interface TypedValue {
@@ -59,7 +59,7 @@ function example(parameter: Parameter): Literal {
 
 export const textOf = (literal: Literal): string => (typeof literal === "object" ? literal.text : String(literal));
 
-export type LiteralDialect = Pick<Dialect, "string" | "instantType">;
+type LiteralDialect = Pick<Dialect, "string" | "instantType">;
 
 function literalSql(literal: Literal, dialect: LiteralDialect): string {
   if (typeof literal === "string") return dialect.string(literal);
@@ -74,9 +74,13 @@ export function fillParameters(sql: string, parameters: Parameters, dialect: Lit
   const backslashEscapes = dialect.string("\\") !== "'\\'";
   let filled = "";
   let position = 0;
-  for (const { kind, text, start, end } of tokenize(sql, { backslashEscapes })) {
+  const tokens = tokenize(sql, { backslashEscapes });
+  for (const [index, { kind, text, start, end }] of tokens.entries()) {
     if (kind !== "parameter" || !Object.hasOwn(parameters, text)) continue;
-    filled += sql.slice(position, start) + literalSql(example(parameters[text] as Parameter), dialect);
+    const literal = example(parameters[text] as Parameter);
+    // In `DATE {{day}}` the query gives the type, and only a string may follow it.
+    const followsType = isTime(wordOf(tokens[index - 1]));
+    filled += sql.slice(position, start) + literalSql(followsType ? textOf(literal) : literal, dialect);
     position = end;
   }
   return filled + sql.slice(position);

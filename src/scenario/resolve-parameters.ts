@@ -9,6 +9,8 @@ type Scalar = Exclude<Given, object>;
 
 /** More digits than a JavaScript number always keeps. */
 const LONG_NUMBER = /^-?(?=(\.?\d){16})\d+(\.\d+)?$/;
+/** YAML reads these as numbers, though 01234 is more often a postcode, and +49 a dialling code. */
+const CODE = /^(\+|-?0[\dxo])/;
 
 /** A 64-bit key keeps every digit that was typed. */
 function asTyped(file: ScenarioFile, path: KeyPath, value: Scalar): Literal {
@@ -16,6 +18,9 @@ function asTyped(file: ScenarioFile, path: KeyPath, value: Scalar): Literal {
   const text = file.sourceAt(path);
   if (text === undefined && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
     file.report(path, "A number this long would be rounded when it comes through an alias. Write it out here.");
+  }
+  if (text !== undefined && CODE.test(text)) {
+    file.report(path, `${text} may be a text or a number. Write "${text}" in quotes for the text, or ${value}.`);
   }
   const isRounded = text !== undefined && LONG_NUMBER.test(text) && text !== String(value);
   return isRounded ? { type: "NUMBER", text } : value;

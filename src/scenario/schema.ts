@@ -118,7 +118,7 @@ const query = () =>
             z.strictObject({ values: z.array(scalar).min(1).describe("Drawn in turn, in a random order") }),
             z.strictObject({ fromScale: z.record(z.string(), scalar) }),
           ],
-          "a text, a number, true, false, { from: TABLE.COLUMN }, { values: [1, 2] } or { fromScale: { 0: 50, 10: 100 } }",
+          "a text, a number, true, false, { from: TABLE.COLUMN }, { values: [1, 2] } or { fromScale: { 0: 50, 10: 100 } }, without any NULL",
         ),
       )
       .default({})

@@ -196,6 +196,15 @@ test.each([
   expect(sqlFor(query, engine, "a")).toBe(`SELECT ${literals}`);
 });
 
+test("a drawn time may follow the name of its type", () => {
+  const parameters = { d: literalOf("2024-02-29", "DATE"), t: literalOf("2024-02-29 01:02:03", "TIMESTAMP") };
+  const query = { sql: "SELECT date {{d}}, TIMESTAMP {{t}}, date = {{d}}", parameters, variants: [] };
+  const duckdb = ENGINES.find(({ name }) => name === "duckdb");
+  expect(sqlFor(query, duckdb, "a")).toBe(
+    "SELECT date '2024-02-29', TIMESTAMP '2024-02-29 01:02:03', date = CAST('2024-02-29' AS DATE)",
+  );
+});
+
 async function parametersOf(yaml) {
   const text = `layouts: { a: {} }\nqueries:\n  q:\n    sql: SELECT {{k}} FROM item\n    parameters: ${yaml}`;
   const path = join(tempFolder({ "s.yaml": text }), "s.yaml");
@@ -213,7 +222,15 @@ test("a long number keeps its digits, and names may be quoted", async () => {
   });
 });
 
+test("a code in quotes stays text, and a number may begin with its only zero", async () => {
+  expect(await parametersOf('{ k: { values: ["01234", 0, -0.5] } }')).toEqual({ k: { values: ["01234", 0, -0.5] } });
+});
+
 test.each([
+  ["{ k: { values: [10115, 01234] } }", 'Write "01234" in quotes for the text, or 1234.'],
+  ["{ k: +49 }", 'Write "+49" in quotes'],
+  ["{ k: { fromScale: { 0: 0x1F } } }", 'Write "0x1F" in quotes'],
+  ["{ k: { values: [1, null] } }", "without any NULL"],
   ["{ k: { from: i_item_sk } }", "Write it as TABLE.COLUMN"],
   ["{ k: { from: items.i_item_sk } }", 'There is no table "items". Did you mean "item"?'],
   ["{ k: { from: item.i_itemsk } }", 'item has no column "i_itemsk". Did you mean "i_item_sk"?'],
