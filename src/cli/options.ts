@@ -23,7 +23,11 @@ export const repeatable = (text: string, earlier: string[] = []): string[] => [.
 /** Parses one value, or several between commas. */
 export function oneOrList<Value>(parse: (text: string) => Value): (text: string) => Value | Value[] {
   return (text) => {
-    const values = [...new Set(text.split(",").map((part) => parse(part.trim())))];
+    const parts = text.split(",").map((part) => part.trim());
+    if (parts.length > 1 && parts.at(-1) === "") {
+      throw new InvalidArgumentError("The list ends in a comma. Write it with no space after its commas.");
+    }
+    const values = [...new Set(parts.map(parse))];
     return values.length > 1 ? values : (values[0] as Value);
   };
 }

@@ -136,6 +136,7 @@ test("a sweep of scales that was interrupted resumes at its point, and leaves no
 
 test.each([
   [["--scale", "1,,3"], "Give a number above 0"],
+  [["--scale", "1,", "3"], "with no space after its commas"],
   [["--scale", "1,3", "--keep"], "--keep leaves one cluster"],
   [["--scale", "1,3", "--network", "unlimited,1Gbit"], "one thing at a time"],
   [["--scale", rows(21, (index) => index + 1).replaceAll("\n", ",")], "the limit is 20"],
