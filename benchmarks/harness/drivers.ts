@@ -4,7 +4,7 @@ import hive from "hive-driver";
 import mysql from "mysql2/promise";
 import pg from "pg";
 import { cacheFolder } from "../../src/common/cache.ts";
-import { whyUnavailable } from "../../src/engines/choose-engine.ts";
+import { whyUnavailable } from "../../src/common/errors.ts";
 import { databaseName, newRunId } from "../../src/engines/database-name.ts";
 import { duckdb } from "../../src/engines/duckdb/duckdb-engine.ts";
 import type { Client, Engine } from "../../src/engines/engine.ts";

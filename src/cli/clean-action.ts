@@ -3,7 +3,7 @@ import { listResources, type Resource } from "../cluster/containers/leftovers.ts
 import { findRuntime } from "../cluster/containers/runtime.ts";
 import { listWorkFolders } from "../cluster/work-folder.ts";
 import { cacheFolder } from "../common/cache.ts";
-import { InputError, messageOf } from "../common/errors.ts";
+import { InputError, messageOf, type Unavailable } from "../common/errors.ts";
 import { formatList, plural } from "../common/format.ts";
 import { groupBy } from "../common/group-by.ts";
 import { foldersOfCopies } from "../dataset/table-cache.ts";
@@ -88,7 +88,7 @@ function copiesOfData(cache: string, runIsGoing: boolean, options: CleanOptions)
 }
 
 async function cleanMachine(context: Context, options: CleanOptions): Promise<void> {
-  const runtime = await findRuntime(context.env);
+  const runtime = await findRuntime(context.env).catch((error: Unavailable) => error);
   const resources = "docker" in runtime ? await listResources(runtime.docker) : [];
   const folders = await listWorkFolders(cacheFolder(context.env));
   const found = [

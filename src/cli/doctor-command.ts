@@ -1,13 +1,14 @@
 import type { Command } from "commander";
 import { freeDiskBytes } from "../cluster/machine.ts";
 import { cacheFolder } from "../common/cache.ts";
+import { whyUnavailable } from "../common/errors.ts";
 import { formatBytes, plural } from "../common/format.ts";
 import { orUnknown } from "../report/figures.ts";
 import { type Context, printResult } from "./context.ts";
 import { command, nodesOption } from "./options.ts";
 
 async function doctorAction(context: Context, options: { nodes?: number; json?: boolean }): Promise<void> {
-  const { checkRequest, requestFor, whyUnavailable } = await import("../engines/choose-engine.ts");
+  const { checkRequest, requestFor } = await import("../engines/choose-engine.ts");
   const { ENGINES, ROW_STORES } = await import("../engines/registry.ts");
   const { hardwareText } = await import("../report/run-text.ts");
   const { list } = await import("../report/document.ts");

@@ -1,8 +1,8 @@
 import { imagesByEngine } from "../cluster/containers/images.ts";
-import { InputError } from "../common/errors.ts";
+import { InputError, whyUnavailable } from "../common/errors.ts";
 import { suggest } from "../common/suggest.ts";
 import { schemeOf } from "./connecting/url.ts";
-import type { Availability, Engine, EngineRequest } from "./engine.ts";
+import type { Availability, Available, Engine, EngineRequest } from "./engine.ts";
 import { whyPrivate } from "./private-settings.ts";
 import { ENGINES, engineNames } from "./registry.ts";
 
@@ -24,7 +24,7 @@ export interface Target<Kind extends Choice = Engine> {
   request: EngineRequest;
   /** Given with `--engine`. They win over the scenario's in every layout. */
   settings: Record<string, string>;
-  room: Extract<Availability, { available: true }>;
+  room: Available;
 }
 
 export type EngineOptions = Omit<EngineRequest, "version" | "nodes"> & { nodes?: number };
@@ -135,10 +135,6 @@ function requestsAmong<Kind extends Choice>(
       return { ...target, label: engineArgument(target) };
     }),
   ];
-}
-
-export function whyUnavailable({ reason, fix }: { reason: string; fix: string }): string {
-  return `${reason.replace(/\.$/, "")}. ${fix}`;
 }
 
 /** As `engine.check`, which also refuses links that cannot be limited as asked. */

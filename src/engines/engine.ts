@@ -1,4 +1,5 @@
 import type { Links } from "../cluster/links.ts";
+import type { Unavailable } from "../common/errors.ts";
 import type { Row, TableFiles, TableLayout, TimeUnit } from "../common/table.ts";
 import type { Refusal } from "../sql/refusals.ts";
 import type { KeysAsWritten } from "../sql/requote.ts";
@@ -183,31 +184,25 @@ export interface EngineRequest {
   keep?: boolean;
 }
 
-export type Availability =
-  | {
-      available: true;
-      /** How it will run, as a phrase: "Java 17 and micromamba found". */
-      how: string;
-      /** Room where it stores tables. */
-      freeDiskBytes: number | null;
-      /** In place of the engine's, for servers that we configure ourselves. */
-      diskFactors?: DiskFactors;
-      /** Of the machine that runs it. */
-      memoryBytes: number | null;
-      /** The memory that it will take, where that may leave room for another engine beside it. */
-      footprintBytes?: number;
-      /** Set when layouts of the user's tables will be schemas in the database that `url` names, and not databases of their own. */
-      inSchemas?: boolean;
-      /** Set when each data node gets a container, so that `request.limiterImage` can limit its link. */
-      inContainers?: boolean;
-    }
-  | {
-      available: false;
-      reason: string;
-      fix: string;
-      /** Set when only memory is lacking, and this many nodes would have enough. */
-      nodesThatFit?: number;
-    };
+export type Availability = Available | ({ available: false } & Pick<Unavailable, "reason" | "fix" | "nodesThatFit">);
+
+export interface Available {
+  available: true;
+  /** How it will run, as a phrase: "Java 17 and micromamba found". */
+  how: string;
+  /** Room where it stores tables. */
+  freeDiskBytes: number | null;
+  /** In place of the engine's, for servers that we configure ourselves. */
+  diskFactors?: DiskFactors;
+  /** Of the machine that runs it. */
+  memoryBytes: number | null;
+  /** The memory that it will take, where that may leave room for another engine beside it. */
+  footprintBytes?: number;
+  /** Set when layouts of the user's tables will be schemas in the database that `url` names, and not databases of their own. */
+  inSchemas?: boolean;
+  /** Set when each data node gets a container, so that `request.limiterImage` can limit its link. */
+  inContainers?: boolean;
+}
 
 export interface StartContext {
   signal: AbortSignal;

@@ -4,9 +4,9 @@ import { removeCluster } from "./leftovers.ts";
 import { findRuntime } from "./runtime.ts";
 
 const [run] = process.argv.slice(2);
-const runtime = await findRuntime(process.env);
-if (run && "docker" in runtime) {
+if (run) {
+  const { docker } = await findRuntime(process.env);
   // Repeated, because a removal that the parent had begun makes ours fail until it is over.
-  const removed = () => removeCluster(runtime.docker, run).then(() => true);
+  const removed = () => removeCluster(docker, run).then(() => true);
   await waitFor("the cluster's removal", removed, { timeoutMs: 120_000, intervalMs: 500 });
 }

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { hostname, release } from "node:os";
 import type Docker from "dockerode";
-import { messageOf } from "../../common/errors.ts";
+import { messageOf, Unavailable } from "../../common/errors.ts";
 import { formatBytes, formatList } from "../../common/format.ts";
 import { freeDiskBytes } from "../machine.ts";
 import { candidateAddresses, connect, type Endpoint, endpointAt } from "./endpoints.ts";
@@ -23,16 +23,6 @@ export interface Runtime {
   /** Null inside a virtual machine, which cannot be asked without starting a container. */
   freeDiskBytes: number | null;
 }
-
-/** Fits an engine's `Availability`. */
-export interface Unavailable {
-  available: false;
-  reason: string;
-  fix: string;
-  nodesThatFit?: number;
-}
-
-export const unavailable = (reason: string, fix: string): Unavailable => ({ available: false, reason, fix });
 
 /** Docker Desktop takes several seconds to wake from its resource saver. A missing socket fails at once. */
 const ANSWER_MS = 10_000;
@@ -62,16 +52,16 @@ async function runsUsInOwnNetwork(docker: Docker, abortSignal: AbortSignal): Pro
   return self?.Config.Hostname === hostname() && self.HostConfig.NetworkMode !== "host";
 }
 
-async function describe(endpoint: Endpoint): Promise<Runtime | Unavailable> {
+async function describe(endpoint: Endpoint): Promise<Runtime> {
   const docker = await connect(endpoint);
   const abortSignal = AbortSignal.timeout(ANSWER_MS);
   const ask = (question: "info" | "version") => Reflect.apply(docker[question], docker, [{ abortSignal }]);
   const [info, version] = await Promise.all([ask("info"), ask("version") as Promise<Docker.DockerVersion>]);
   if (info.OSType !== "linux") {
-    return unavailable(`Docker is set to run ${info.OSType} containers.`, "Switch it to Linux containers.");
+    throw new Unavailable(`Docker is set to run ${info.OSType} containers.`, "Switch it to Linux containers.");
   }
   if (await runsUsInOwnNetwork(docker, abortSignal)) {
-    return unavailable(
+    throw new Unavailable(
       "layoutbench is itself in a container, from which ports on the host's loopback cannot be reached.",
       "Run it on the host, or start its container with --network host.",
     );
@@ -93,22 +83,25 @@ async function describe(endpoint: Endpoint): Promise<Runtime | Unavailable> {
   };
 }
 
-function silence(address: string, error: unknown): Unavailable {
+function whyNoAnswer(address: string, error: unknown): Unavailable {
   const { code, name } = error as NodeJS.ErrnoException;
   if (code === "EACCES") {
-    return unavailable(`This user may not open ${address}.`, "Join the docker group, or use rootless Docker.");
+    return new Unavailable(`This user may not open ${address}.`, "Join the docker group, or use rootless Docker.");
   }
   const cause = name === "AbortError" ? `no answer in ${ANSWER_MS / 1000} s` : (code ?? messageOf(error).trim());
-  return unavailable(`No container runtime answers at ${address} (${cause}).`, "Start Docker, or correct DOCKER_HOST.");
+  return new Unavailable(
+    `No container runtime answers at ${address} (${cause}).`,
+    "Start Docker, or correct DOCKER_HOST.",
+  );
 }
 
 /**
  * The first runtime that answers. With `DOCKER_HOST` or `DOCKER_CONTEXT` in `env`, no other is tried.
- * It starts and changes nothing. Tell the results apart with `"reason" in result`.
+ * It starts and changes nothing. Without a runtime it throws `Unavailable`.
  */
-export async function findRuntime(env: NodeJS.ProcessEnv): Promise<Runtime | Unavailable> {
+export async function findRuntime(env: NodeJS.ProcessEnv): Promise<Runtime> {
   if (process.platform === "win32" && !env.DOCKER_HOST?.startsWith("tcp://")) {
-    return unavailable(
+    throw new Unavailable(
       "layoutbench does not reach Docker through a Windows named pipe.",
       "Run it in WSL 2, with Docker Desktop's WSL integration turned on.",
     );
@@ -119,25 +112,27 @@ export async function findRuntime(env: NodeJS.ProcessEnv): Promise<Runtime | Una
   for (const address of addresses) {
     const endpoint = endpointAt(address, env);
     if (!endpoint) {
-      refusal ??= unavailable(
+      refusal ??= new Unavailable(
         `The container runtime at ${address.replace(/\/\/.*@/, "//")} is not a socket or loopback port of this machine, and servers without a password are never published to a network.`,
         "Run layoutbench on that machine, set DOCKER_HOST to a local runtime (unix:///PATH), or use your own cluster with --url.",
       );
     } else if (endpoint.socketPath && !existsSync(endpoint.socketPath)) {
-      if (namedBy) refusal = silence(address, { code: "there is no such socket" });
+      if (namedBy) refusal = whyNoAnswer(address, { code: "there is no such socket" });
     } else {
       // Several of the usual paths are links to one socket, which may take its time to fail.
       const target = endpoint.socketPath ? realpathSync(endpoint.socketPath) : address;
       if (asked.has(target)) continue;
       asked.add(target);
-      const found = await describe(endpoint).catch((error) => silence(address, error));
-      if (!("reason" in found)) return found;
-      refusal ??= found;
+      try {
+        return await describe(endpoint);
+      } catch (error) {
+        refusal ??= error instanceof Unavailable ? error : whyNoAnswer(address, error);
+      }
     }
   }
-  if (namedBy) return refusal ?? unavailable(`${namedBy} names no Docker context.`, "Correct it, or unset it.");
+  if (namedBy) throw refusal ?? new Unavailable(`${namedBy} names no Docker context.`, "Correct it, or unset it.");
   const known = formatList(["Docker Desktop", "Docker Engine", "Colima", "Podman"], "disjunction");
-  return refusal ?? unavailable("No container runtime is running.", `Start ${known}, or set DOCKER_HOST.`);
+  throw refusal ?? new Unavailable("No container runtime is running.", `Start ${known}, or set DOCKER_HOST.`);
 }
 
 /** The runtime as a phrase: "Docker Desktop 28.3.2 with 8 cores and 8.22 GB". */

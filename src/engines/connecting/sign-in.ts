@@ -1,4 +1,4 @@
-import { InputError, messageOf } from "../../common/errors.ts";
+import { messageOf, Unavailable } from "../../common/errors.ts";
 import { isLoopback, type ServerUrl, type TlsOptions, tlsIsOptional, tlsOptions } from "./url.ts";
 
 export const CONNECT_MS = 15_000;
@@ -21,31 +21,34 @@ export interface Connector<Opened> {
   open(login: Login): Promise<Opened>;
   refusalOf(error: unknown): LoginRefusal | undefined;
   /** The cause and the fix of any other error. */
-  otherwise(cause: string, error: unknown): string;
+  otherwise(cause: string, error: unknown): Unavailable;
 }
 
-function explain(error: unknown, connector: Connector<unknown>, password: string): InputError {
+function explain(error: unknown, connector: Connector<unknown>, password: string): Unavailable {
+  if (error instanceof Unavailable) return error;
   const refusal = connector.refusalOf(error);
   if (refusal === "no TLS") {
-    return new InputError("The server offers no TLS. Turn it on there, or remove tls and ca from the URL.");
+    return new Unavailable("The server offers no TLS.", "Turn it on there, or remove tls and ca from the URL.");
   }
   if (refusal === "bad TLS") {
-    return new InputError(
-      `TLS with the server failed: ${messageOf(error)}. Add ?ca=FILE to the URL to name its authority, or ?tls=unverified to accept any certificate.`,
+    return new Unavailable(
+      `TLS with the server failed: ${messageOf(error)}.`,
+      "Add ?ca=FILE to the URL to name its authority, or ?tls=unverified to accept any certificate.",
     );
   }
   if (refusal === "cleartext") {
-    return new InputError(
-      "The server has no TLS and asks for the password itself, which would cross the network unencrypted. Turn TLS on there, or accept that with tls=off in --url.",
+    return new Unavailable(
+      "The server has no TLS and asks for the password itself, which would cross the network unencrypted.",
+      "Turn TLS on there, or accept that with tls=off in --url.",
     );
   }
   if (refusal === "bad login") {
     const fix = password
       ? "Check the URL's user and LAYOUTBENCH_PASSWORD."
       : "Put the password in LAYOUTBENCH_PASSWORD.";
-    return new InputError(`The server refused the user or the password. ${fix}`);
+    return new Unavailable("The server refused the user or the password.", fix);
   }
-  return new InputError(connector.otherwise(messageOf(error) || String((error as { code?: string }).code), error));
+  return connector.otherwise(messageOf(error) || String((error as { code?: string }).code), error);
 }
 
 /** Uses TLS where the server offers it. A bad certificate is never a reason to go without. */
@@ -69,4 +72,10 @@ export async function signIn<Opened>(
     signal.throwIfAborted();
     throw explain(error, connector, password);
   }
+}
+
+/** For the user, who should know how the connection is protected. */
+export function protectionOf({ tls }: Login): string {
+  if (!tls) return "no TLS";
+  return tls.rejectUnauthorized ? "TLS" : "unverified TLS";
 }

@@ -1,5 +1,5 @@
 import { isIPv4 } from "node:net";
-import { InputError } from "../../common/errors.ts";
+import { Unavailable } from "../../common/errors.ts";
 import { sameName, suggest } from "../../common/suggest.ts";
 import { MAX_CERTIFICATE_BYTES, readTextFile } from "../../common/text-file.ts";
 
@@ -40,7 +40,7 @@ export const isLoopback = (host: string): boolean =>
 export const schemeOf = (url: string): string => /^([^/]*):\/\//.exec(url)?.[1]?.toLowerCase() ?? "";
 
 /** Neither argument may repeat a part of the URL, which could hold a secret. */
-export const badUrl = (cause: string, fix: string): InputError => new InputError(`The --url ${cause}. ${fix}`);
+export const badUrl = (cause: string, fix: string): Unavailable => new Unavailable(`The --url ${cause}.`, fix);
 
 /** The value of an option that has a few choices, in any letter case. */
 export function choiceOf<Choice extends string>(options: Options, name: string, choices: readonly Choice[]) {

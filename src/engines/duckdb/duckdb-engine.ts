@@ -1,9 +1,9 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { freeDiskBytes, usableMemoryBytes } from "../../cluster/machine.ts";
 import { createWorkFolder } from "../../cluster/work-folder.ts";
 import { Duck, quoteIdentifier, quoteString } from "../../common/duckdb.ts";
 import { plural } from "../../common/format.ts";
+import { availableLocally } from "../availability.ts";
 import type { Engine } from "../engine.ts";
 import { versionMatches } from "../versions.ts";
 import { readEvidence } from "./duckdb-profile.ts";
@@ -35,14 +35,8 @@ export const duckdb: Engine = {
     if (embedded && version !== undefined && !versionMatches(embedded, version)) {
       return { available: false, reason: `The embedded DuckDB is ${embedded}.`, fix: "Leave out the version." };
     }
-    return {
-      available: true,
-      how: "embedded; one process, so no shuffle to measure",
-      freeDiskBytes: await freeDiskBytes(cacheFolder),
-      memoryBytes: usableMemoryBytes(),
-      // It holds little beyond its tables.
-      footprintBytes: 0,
-    };
+    // It holds little beyond its tables.
+    return availableLocally("embedded; one process, so no shuffle to measure", cacheFolder, 0);
   },
 
   async start({ cacheFolder }) {

@@ -1,4 +1,4 @@
-import { InputError } from "../../common/errors.ts";
+import { Unavailable } from "../../common/errors.ts";
 import type { Flavor } from "./flavor.ts";
 import { isAtLeast, versionIn } from "./version.ts";
 
@@ -6,13 +6,14 @@ import { isAtLeast, versionIn } from "./version.ts";
 export function identify(flavor: Flavor, variables: ReadonlyMap<string, string>): string {
   const comment = variables.get("version_comment") ?? "";
   if (!flavor.recognises(variables)) {
-    throw new InputError(
-      `The server is not ${flavor.title}: it calls itself "${comment}". Name its engine, and give an FE's query port, usually 9030.`,
+    throw new Unavailable(
+      `The server is not ${flavor.title}: it calls itself "${comment}".`,
+      "Name its engine, and give an FE's query port, usually 9030.",
     );
   }
   const version = versionIn(comment);
   if (!isAtLeast(version, flavor.oldestVersion)) {
-    throw new InputError(`${flavor.title} ${version} is too old. Use ${flavor.oldestVersion} or later.`);
+    throw new Unavailable(`${flavor.title} ${version} is too old.`, `Use ${flavor.oldestVersion} or later.`);
   }
   return version;
 }

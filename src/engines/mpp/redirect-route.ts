@@ -39,9 +39,9 @@ export function redirectRoute({ login, frontEndHttp, backEnds, httpsOnly }: Surv
         if (url) return url;
         const where =
           httpsOnly && named?.protocol === "http:"
-            ? `plain HTTP, ${httpsOnly}`
-            : "an address that is none of the cluster's BEs";
-        throw new LoadRefused(`the FE redirects to ${where}. Nothing was sent there.`);
+            ? `plain HTTP, ${httpsOnly.reason}. ${httpsOnly.fix}`
+            : "an address that is none of the cluster's BEs.";
+        throw new LoadRefused(`the FE redirects to ${where} Nothing was sent there.`);
       }
       const reply = readLoadReply(response.body);
       // A proxy that follows the redirect itself has passed the empty load on.

@@ -1,4 +1,4 @@
-import { InputError, messageOf } from "../../common/errors.ts";
+import { messageOf, Unavailable } from "../../common/errors.ts";
 import type { Connector, Login } from "../connecting/sign-in.ts";
 import { signIn } from "../connecting/sign-in.ts";
 import type { EngineRequest } from "../engine.ts";
@@ -18,7 +18,7 @@ export interface Survey {
   sharedData: boolean;
   frontEndHttp: URL;
   /** Why no request may go over plain HTTP, if none may. */
-  httpsOnly: string | undefined;
+  httpsOnly: ReturnType<typeof whyHttpsOnly>;
   /** With the compute nodes of a shared-data cluster, and with those that are down. */
   backEnds: BackEnd[];
   frontEndHosts: string[];
@@ -30,7 +30,10 @@ export async function signInTo(flavor: Flavor, request: EngineRequest, signal: A
     open: (login) => Connection.open(login, signal),
     refusalOf: mysqlRefusal,
     otherwise: (cause) =>
-      `No FE answers on port ${url.port}: ${cause}. Check the host, and give the query port, usually 9030.`,
+      new Unavailable(
+        `No FE answers on port ${url.port}: ${cause}.`,
+        "Check the host, and give the query port, usually 9030.",
+      ),
   };
   const { login, connection } = await signIn(connector, url, request.env.LAYOUTBENCH_PASSWORD ?? "", signal);
   try {
@@ -48,7 +51,7 @@ export async function survey(flavor: Flavor, request: EngineRequest, signal: Abo
   const ask = (sql: string, fix = `The user needs ${flavor.privilege}.`) =>
     connection.fields(sql, signal).catch((error) => {
       signal.throwIfAborted();
-      throw new InputError(`${sql} failed: ${messageOf(error)}. ${fix}`);
+      throw new Unavailable(`${sql} failed: ${messageOf(error)}.`, fix);
     });
   async function config(key: string): Promise<string | undefined> {
     const rows = await ask(`${flavor.showConfig} LIKE ${literal(`%${key}`)}`);
@@ -60,12 +63,12 @@ export async function survey(flavor: Flavor, request: EngineRequest, signal: Abo
   const sharedData = await flavor.isSharedData(config);
   if (sharedData && flavor.showComputeNodes) nodes.push(...(await ask(flavor.showComputeNodes)));
   const backEnds = nodes.map(parseBackEnd);
-  if (!backEnds.some(({ alive }) => alive)) throw new InputError("The cluster has no live BE. Start one.");
+  if (!backEnds.some(({ alive }) => alive)) throw new Unavailable("The cluster has no live BE.", "Start one.");
   if (request.resourceGroup !== undefined) {
     await ask(setStatement(flavor.resourceGroupVariable, request.resourceGroup), "Check --resource-group.");
     const groups = flavor.showResourceGroups && (await ask(flavor.showResourceGroups));
     if (groups && !groups.some(({ Name }) => Name === request.resourceGroup)) {
-      throw new InputError(`The cluster has no group "${request.resourceGroup}". Check --resource-group.`);
+      throw new Unavailable(`The cluster has no group "${request.resourceGroup}".`, "Check --resource-group.");
     }
   }
 
@@ -73,7 +76,10 @@ export async function survey(flavor: Flavor, request: EngineRequest, signal: Abo
   const backEndHosts = backEnds.map(({ host }) => host);
   const httpsOnly = whyHttpsOnly(url, login.password, backEndHosts);
   if (httpsOnly && !https) {
-    throw new InputError(`The FE offers no HTTPS (enable_https), so loads would use plain HTTP, ${httpsOnly}.`);
+    throw new Unavailable(
+      `The FE offers no HTTPS (enable_https), so loads would use plain HTTP, ${httpsOnly.reason}.`,
+      httpsOnly.fix,
+    );
   }
   const httpPort = url.httpPort ?? (await config(https ? "https_port" : "http_port")) ?? 8030;
   return {

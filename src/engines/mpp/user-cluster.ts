@@ -1,7 +1,8 @@
 import { messageOf } from "../../common/errors.ts";
 import { formatList, plural } from "../../common/format.ts";
-import { failStart, unavailableBy } from "../connecting/refusal.ts";
+import { checkUserServer, failStart } from "../availability.ts";
 import type { Login } from "../connecting/sign-in.ts";
+import { protectionOf } from "../connecting/sign-in.ts";
 import { databaseName, parseDatabaseName } from "../database-name.ts";
 import type { Availability, Cluster, EngineRequest, FillingSession, Leftovers, StartContext } from "../engine.ts";
 import { sumKnown } from "../facts.ts";
@@ -26,25 +27,17 @@ function describe(found: Survey): string {
     : `an existing cluster with ${plural(nodes, "BE")}`;
 }
 
-function protection({ login: { tls }, httpsOnly }: Survey): string {
-  if (!tls) return "no TLS";
-  if (httpsOnly) return "TLS";
-  return `${tls.rejectUnauthorized ? "" : "unverified "}TLS for SQL, but loads may carry rows and password over plain HTTP`;
-}
-
-export async function check(flavor: Flavor, request: EngineRequest): Promise<Availability> {
-  try {
-    const found = await survey(flavor, request, AbortSignal.timeout(CHECK_MS));
+export function check(flavor: Flavor, request: EngineRequest): Promise<Availability> {
+  return checkUserServer(CHECK_MS, async (signal) => {
+    const found = await survey(flavor, request, signal);
+    const { version, login, httpsOnly, sharedData } = found;
+    const plainLoads = login.tls && !httpsOnly ? " for SQL, but loads may carry rows and password over plain HTTP" : "";
     return {
-      available: true,
-      how: `${flavor.title} ${found.version}, ${describe(found)}; ${protection(found)}`,
+      how: `${flavor.title} ${version}, ${describe(found)}; ${protectionOf(login)}${plainLoads}`,
       // The disks of a shared-data cluster are only its cache.
-      freeDiskBytes: found.sharedData ? null : sumKnown(live(found).map(({ freeBytes }) => freeBytes)),
-      memoryBytes: null,
+      freeDiskBytes: sharedData ? null : sumKnown(live(found).map(({ freeBytes }) => freeBytes)),
     };
-  } catch (error) {
-    return unavailableBy(error, "Check that the FE is up.");
-  }
+  });
 }
 
 /** StarRocks gives a database's creator no right to drop it. That must show while the database is still empty. */

@@ -39,7 +39,7 @@ export interface Product {
   columnType(type: ColumnType): string;
   /** Follows the closing bracket of `CREATE TABLE`, and so begins with a space. */
   tableOptions?: string;
-  /** Throws an `InputError` where the user's database should get no schema of ours. */
+  /** Throws `Unavailable` where the user's database should get no schema of ours. */
   checkSchemas?(server: Server, signal: AbortSignal): Promise<void>;
   /** The oldest version that works, by the title that a server gives itself. */
   oldest: Record<string, string>;

@@ -1,18 +1,23 @@
 import { randomBytes } from "node:crypto";
-import { runtimeText } from "../../cluster/containers/runtime.ts";
-import { freeDiskBytes, usableMemoryBytes } from "../../cluster/machine.ts";
 import { waitFor } from "../../cluster/waiting.ts";
-import { EngineFailure, InputError, messageOf } from "../../common/errors.ts";
+import { EngineFailure, messageOf, Unavailable } from "../../common/errors.ts";
 import { formatList, plural } from "../../common/format.ts";
 import { scrubber } from "../../common/scrub.ts";
-import { failStart, unavailableBy } from "../connecting/refusal.ts";
-import type { Availability, Cluster, EngineRequest, StartContext } from "../engine.ts";
+import {
+  asAvailability,
+  availableInContainers,
+  availableLocally,
+  checkUserServer,
+  failStart,
+} from "../availability.ts";
+import { protectionOf } from "../connecting/sign-in.ts";
+import type { Availability, Available, Cluster, EngineRequest, StartContext } from "../engine.ts";
 import { versionMatches } from "../versions.ts";
 import { launchLocal } from "./local.ts";
-import { plan, tooOld } from "./plan.ts";
+import { plan, requireRecent } from "./plan.ts";
 import type { Product } from "./product.ts";
 import { Server } from "./server.ts";
-import { privateTextOf, protectionOf, reachUserServer } from "./user-server.ts";
+import { privateTextOf, reachUserServer } from "./user-server.ts";
 
 const CHECK_MS = 30_000;
 const READY_MS = 300_000;
@@ -25,21 +30,18 @@ export interface ServerSet extends Omit<Cluster, "open"> {
   shards: Server[];
 }
 
-const refusal = ({ reason, fix }: { reason: string; fix: string }) => new InputError(`${reason} ${fix}`);
-
 async function identify(product: Product, server: Server, request: EngineRequest, signal: AbortSignal) {
   const wanted = request.version;
   const [row = []] = await server.ask(server.protocol.sql.identify, signal);
   const title = row[0] ?? product.title;
   const version = row[1]?.match(/^\d+(\.\d+)*/)?.[0] ?? "0";
-  const old = tooOld(product, title, version);
-  if (old) throw refusal(old);
+  requireRecent(product, title, version);
   if (wanted !== undefined && !versionMatches(version, wanted)) {
-    throw new InputError(`The server is ${title} ${version}, not ${wanted}. Leave out @${wanted}.`);
+    throw new Unavailable(`The server is ${title} ${version}, not ${wanted}.`, `Leave out @${wanted}.`);
   }
   // Reading the user's tables, or laying them out beside themselves, creates no database.
   if (row[2] !== "1" && !request.withoutFiles) {
-    throw new InputError("This user may not create databases there. Allow it, or name another user or server.");
+    throw new Unavailable("This user may not create databases there.", "Allow it, or name another user or server.");
   }
   return { product: title, version };
 }
@@ -50,33 +52,22 @@ export async function surveyTheirs(product: Product, request: EngineRequest, sig
   return { server, identity: await identify(product, server, request, signal) };
 }
 
-export async function checkServers(product: Product, request: EngineRequest): Promise<Availability> {
-  if (request.url !== undefined) {
-    try {
-      const signal = AbortSignal.timeout(CHECK_MS);
-      const { server, identity } = await surveyTheirs(product, request, signal);
-      if (request.fromTables) await product.checkSchemas?.(server, signal);
-      const how = `${identity.product} ${identity.version}; ${protectionOf(server.address)}`;
-      return { available: true, how, freeDiskBytes: null, memoryBytes: null, inSchemas: request.fromTables };
-    } catch (error) {
-      return unavailableBy(error, "Check that the server is up.");
-    }
-  }
+async function checkOurs(product: Product, request: EngineRequest): Promise<Available> {
   const planned = await plan(product, request);
-  if ("reason" in planned) return planned;
-  const fits = { available: true, footprintBytes: planned.shareBytes * planned.titles.length } as const;
-  if ("runtime" in planned) {
-    const { runtime, image } = planned;
-    const how = `${image} on ${runtimeText(runtime)}`;
-    const { freeDiskBytes, memoryBytes } = runtime;
-    return { ...fits, how, freeDiskBytes, memoryBytes, inContainers: true };
-  }
-  return {
-    ...fits,
-    how: `${product.title} ${planned.installation.version} is installed`,
-    freeDiskBytes: await freeDiskBytes(request.cacheFolder),
-    memoryBytes: usableMemoryBytes(),
-  };
+  const footprintBytes = planned.shareBytes * planned.titles.length;
+  if ("runtime" in planned) return { ...availableInContainers(planned.runtime, [planned.image]), footprintBytes };
+  const how = `${product.title} ${planned.installation.version} is installed`;
+  return availableLocally(how, request.cacheFolder, footprintBytes);
+}
+
+export function checkServers(product: Product, request: EngineRequest): Promise<Availability> {
+  if (request.url === undefined) return checkOurs(product, request).catch(asAvailability);
+  return checkUserServer(CHECK_MS, async (signal) => {
+    const { server, identity } = await surveyTheirs(product, request, signal);
+    if (request.fromTables) await product.checkSchemas?.(server, signal);
+    const how = `${identity.product} ${identity.version}; ${protectionOf(server.address.login)}`;
+    return { how, inSchemas: request.fromTables };
+  });
 }
 
 async function startTheirs(product: Product, request: EngineRequest, context: StartContext): Promise<ServerSet> {
@@ -110,7 +101,6 @@ async function startTheirs(product: Product, request: EngineRequest, context: St
 
 async function startOurs(product: Product, request: EngineRequest, context: StartContext): Promise<ServerSet> {
   const planned = await plan(product, request);
-  if ("reason" in planned) throw refusal(planned);
   const protocol = await product.protocol();
   const { titles, shareBytes } = planned;
   const launch = { titles, password: randomBytes(16).toString("hex"), settings: product.settings(shareBytes) };

@@ -1,4 +1,4 @@
-import { InputError, messageOf } from "../../common/errors.ts";
+import { Unavailable } from "../../common/errors.ts";
 import { type Connector, signIn } from "../connecting/sign-in.ts";
 import { parseUrl } from "../connecting/url.ts";
 import { parseDatabaseName } from "../database-name.ts";
@@ -14,7 +14,7 @@ const GENERIC = /^(root|admin|default|user|password|test|public|localhost|postgr
 export async function reachUserServer(product: Product, request: EngineRequest, signal: AbortSignal): Promise<Server> {
   const { title } = product;
   if (request.resourceGroup !== undefined) {
-    throw new InputError(`layoutbench sets no resource group on ${title}. Remove --resource-group.`);
+    throw new Unavailable(`layoutbench sets no resource group on ${title}.`, "Remove --resource-group.");
   }
   const { url } = parseUrl(request.url ?? "", product.url);
   const protocol = await product.protocol();
@@ -23,8 +23,14 @@ export async function reachUserServer(product: Product, request: EngineRequest, 
     refusalOf: protocol.refusalOf,
     otherwise: (cause, error) =>
       protocol.isAnswer(error)
-        ? `The server refused the connection: ${messageOf(error)}. Check the URL, and what its user is allowed.`
-        : `No ${title} answers on port ${url.port}: ${cause}. Check the host and the port, usually ${product.url.port}.`,
+        ? new Unavailable(
+            `The server refused the connection: ${cause}.`,
+            "Check the URL, and what its user is allowed.",
+          )
+        : new Unavailable(
+            `No ${title} answers on port ${url.port}: ${cause}.`,
+            `Check the host and the port, usually ${product.url.port}.`,
+          ),
   };
   const { login, connection } = await signIn(connector, url, request.env.LAYOUTBENCH_PASSWORD ?? "", signal);
   connection.close();
@@ -38,10 +44,6 @@ export async function leftoversOn(server: Server, signal: AbortSignal): Promise<
     drop: (database) => server.dropLeftover(database),
     close: async () => server.close(),
   };
-}
-
-export function protectionOf({ login: { tls } }: Address): string {
-  return tls ? `${tls.rejectUnauthorized ? "" : "unverified "}TLS` : "no TLS";
 }
 
 export function privateTextOf({ login, entry = "" }: Address): Map<string, string> {

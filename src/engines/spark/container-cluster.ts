@@ -2,6 +2,7 @@ import { realpath } from "node:fs/promises";
 import type { ContainerSpec } from "../../cluster/containers/container.ts";
 import { ContainerSet, hostNameOf } from "../../cluster/containers/container-set.ts";
 import { LOOPBACK } from "../../cluster/ports.ts";
+import { Unavailable } from "../../common/errors.ts";
 import { plural } from "../../common/format.ts";
 import type { Cluster, EngineRequest, FillingSession, StartContext } from "../engine.ts";
 import { versionMatches } from "../versions.ts";
@@ -15,12 +16,12 @@ import {
   type Role,
   workerRoles,
 } from "./launch.ts";
-import { MissingPrerequisite, requireRecent } from "./missing-prerequisite.ts";
 import { pinger } from "./ping.ts";
 import { ownEndpoint, untilReady } from "./readiness.ts";
 import { openSession } from "./session.ts";
 import { staging } from "./staging.ts";
 import { ThriftConnections } from "./thrift-connections.ts";
+import { requireRecent } from "./versions.ts";
 
 const SPARK_HOME = "/opt/spark";
 /** The image's user owns this folder, and so the volume that is mounted on it. */
@@ -89,8 +90,8 @@ export async function startContainerCluster(
     const { rest, size, ...ready } = await untilReady(launch, ports, AbortSignal.any([context.signal, set.failure]));
     requireRecent(ready.version, "Name an image of 4.0 or later.");
     if (version !== undefined && !versionMatches(ready.version, version)) {
-      throw new MissingPrerequisite(
-        `the image holds Spark ${ready.version}, not ${version}`,
+      throw new Unavailable(
+        `The image holds Spark ${ready.version}, not ${version}`,
         `Leave out @${version} or --image.`,
       );
     }

@@ -1,10 +1,11 @@
 import { MORE_MEMORY } from "../../cluster/containers/causes.ts";
 import { chooseImages } from "../../cluster/containers/images.ts";
 import { findRuntime, type Runtime } from "../../cluster/containers/runtime.ts";
+import { Unavailable } from "../../common/errors.ts";
 import { formatBytes, plural } from "../../common/format.ts";
 import type { EngineRequest } from "../engine.ts";
-import { DEFAULT_VERSION, MissingPrerequisite, requireRecent, requireVersionSyntax } from "./missing-prerequisite.ts";
 import { type Sizing, sizeContainers, standaloneMemory } from "./sizing.ts";
+import { DEFAULT_VERSION, requireRecent, requireVersionSyntax } from "./versions.ts";
 
 /** The image has no tags for a line, so a line stands for the release of it that has been tried, or else its first. */
 const TRIED = [DEFAULT_VERSION, "4.0.1"];
@@ -23,18 +24,17 @@ export interface ContainerPlan {
   sizing: Sizing;
 }
 
-/** What Spark in containers will run on. Throws `MissingPrerequisite`. */
+/** What Spark in containers will run on. Throws `Unavailable`. */
 export async function planContainers(request: EngineRequest): Promise<ContainerPlan> {
   const image = imageFor(request);
   const runtime = await findRuntime(request.env);
-  if ("reason" in runtime) throw new MissingPrerequisite(runtime.reason.replace(/\.$/, ""), runtime.fix);
   const { nodes } = request;
   const spare = runtime.spareMemoryBytes;
   const sizing = sizeContainers(nodes, runtime.cpus, spare);
   if (sizing) return { runtime, image, sizing };
   let fitting = 0;
   while (standaloneMemory(fitting + 1) <= spare) fitting++;
-  throw new MissingPrerequisite(
+  throw new Unavailable(
     `Spark with ${plural(nodes, "worker")} needs ${formatBytes(standaloneMemory(nodes))} of memory, and ${runtime.name} can spare ${formatBytes(spare)}`,
     `${MORE_MEMORY}, or ${fitting > 0 ? `use --nodes ${fitting}` : "leave out --containers"}.`,
   );

@@ -63,7 +63,7 @@ export class OwnDatabases {
 export async function findLeftovers({ url = "", env }: EngineRequest, signal: AbortSignal): Promise<Leftovers> {
   const address = parseServerUrl(url);
   await requireSharedFolder(address, true);
-  const { endpoint } = await unlessAborted(negotiate(address, env.LAYOUTBENCH_PASSWORD || undefined), signal);
+  const { endpoint } = await negotiate(address, env, signal);
   const { thrift, session } = await openLink(endpoint, signal);
   try {
     const folder = address.folder?.here;

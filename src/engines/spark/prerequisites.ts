@@ -3,13 +3,14 @@ import { availableParallelism } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { findProgram, usableMemoryBytes } from "../../cluster/machine.ts";
+import { Unavailable } from "../../common/errors.ts";
 import { formatBytes, plural } from "../../common/format.ts";
 import type { EngineRequest } from "../engine.ts";
 import { versionMatches } from "../versions.ts";
 import { findInstalled, type Installation, installationAt, type Source } from "./install.ts";
 import { NO_PERF_FILE } from "./launch.ts";
-import { DEFAULT_VERSION, MissingPrerequisite, requireRecent, requireVersionSyntax } from "./missing-prerequisite.ts";
 import { memoryNeeded, type Sizing, sizeCluster } from "./sizing.ts";
+import { DEFAULT_VERSION, requireRecent, requireVersionSyntax } from "./versions.ts";
 
 const CONDA_CLIENTS = ["micromamba", "mamba", "conda"];
 /** Spark 4 is built for Java 17 and 21, and its Hadoop calls an API that Java 23 turns off. */
@@ -45,7 +46,7 @@ async function findJava(env: NodeJS.ProcessEnv): Promise<Java> {
     if (java && java.major >= OLDEST_JAVA && java.major <= NEWEST_JAVA) return java;
     reason ??= java ? `Spark does not run on Java ${java.major}` : "the java program that was found does not run";
   }
-  throw new MissingPrerequisite(
+  throw new Unavailable(
     reason ?? "no Java on the PATH",
     "Install Java 17 or 21, and put it on the PATH or in JAVA_HOME.",
   );
@@ -54,13 +55,13 @@ async function findJava(env: NodeJS.ProcessEnv): Promise<Java> {
 async function fromSparkHome(home: string, wanted: string | undefined): Promise<Installation> {
   const found = await installationAt(resolve(home));
   if (!found) {
-    throw new MissingPrerequisite(
+    throw new Unavailable(
       "SPARK_HOME is not a Spark with a Thrift server",
       "Point it at a folder with bin/spark-class and jars/spark-hive-thriftserver_*.jar, or unset it.",
     );
   }
   if (wanted !== undefined && !versionMatches(found.version, wanted)) {
-    throw new MissingPrerequisite(
+    throw new Unavailable(
       `SPARK_HOME holds Spark ${found.version}, not ${wanted}`,
       `Unset SPARK_HOME to have ${wanted} installed, or leave out @${wanted}.`,
     );
@@ -76,27 +77,23 @@ async function findSource({ version, cacheFolder, env }: EngineRequest): Promise
   const client = (await Promise.all(CONDA_CLIENTS.map((name) => findProgram(name, env.PATH)))).find(Boolean);
   if (installed) return { ...installed, cached: true, client, how: `an installed Spark ${installed.version}` };
   if (client) return { client, version: wanted, how: basename(client) };
-  throw new MissingPrerequisite(
+  throw new Unavailable(
     "neither SPARK_HOME nor a conda client was found",
     "Set SPARK_HOME, or put micromamba, mamba or conda on the PATH.",
   );
 }
 
-/** What a local Spark will run on. Throws `MissingPrerequisite`. */
+/** What a local Spark will run on. Throws `Unavailable`. */
 export async function findPrerequisites(request: EngineRequest): Promise<Prerequisites> {
-  if (process.platform === "win32")
-    throw new MissingPrerequisite("a local Spark needs Linux or macOS", "Run it under WSL.");
+  if (process.platform === "win32") throw new Unavailable("a local Spark needs Linux or macOS", "Run it under WSL.");
   if (request.keep) {
-    throw new MissingPrerequisite(
-      "local processes end with layoutbench, so --keep cannot keep them",
-      "Add --containers.",
-    );
+    throw new Unavailable("local processes end with layoutbench, so --keep cannot keep them", "Add --containers.");
   }
   const java = await findJava(request.env);
   // Spark reads these in a table's path as a pattern, and Java a colon as the end of a class path entry.
   const special = /[*?[\]{}\\:]/.exec(request.cacheFolder)?.[0];
   if (special) {
-    throw new MissingPrerequisite(
+    throw new Unavailable(
       `Spark cannot use a cache folder with "${special}" in its path`,
       "Move it with LAYOUTBENCH_CACHE.",
     );
@@ -107,7 +104,7 @@ export async function findPrerequisites(request: EngineRequest): Promise<Prerequ
   const memory = usableMemoryBytes();
   const sizing = sizeCluster(nodes, availableParallelism(), memory);
   if (!sizing) {
-    throw new MissingPrerequisite(
+    throw new Unavailable(
       `Spark on ${plural(nodes, "node")} needs ${formatBytes(memoryNeeded(nodes))} of memory, and there is ${formatBytes(memory)}`,
       nodes > 1 ? "Ask for fewer with --nodes." : "Use a larger machine or another engine.",
     );

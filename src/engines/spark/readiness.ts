@@ -8,7 +8,7 @@ import type { Endpoint } from "./thrift-socket.ts";
 
 export const START_TIMEOUT_MS = 300_000;
 
-export const ownEndpoint = (port: number): Endpoint => ({ host: LOOPBACK, port, sasl: false });
+export const ownEndpoint = (port: number): Endpoint => ({ host: LOOPBACK, port, user: "", password: "", sasl: false });
 
 /** Waits until a cluster that we started takes sessions and has all its executors. `ports` are on our loopback. */
 export async function untilReady(

@@ -1,6 +1,5 @@
 import { unlessAborted } from "../../cluster/waiting.ts";
-import { messageOf } from "../../common/errors.ts";
-import { MissingPrerequisite } from "./missing-prerequisite.ts";
+import { messageOf, Unavailable } from "../../common/errors.ts";
 import { dialect } from "./sql.ts";
 import { ThriftConnections } from "./thrift-connections.ts";
 import { ThriftSession } from "./thrift-session.ts";
@@ -31,12 +30,9 @@ export async function openLink(endpoint: Endpoint, signal?: AbortSignal): Promis
     const answered = !thrift.broken.aborted && !deadline.aborted;
     thrift.close();
     signal?.throwIfAborted();
-    if (error instanceof MissingPrerequisite) throw error;
-    if (!answered) throw new MissingPrerequisite("the server does not answer as a Thrift server", ADDRESS_FIX);
-    const words = messageOf(error).replaceAll(endpoint.user ?? "<user>", "<user>");
-    throw new MissingPrerequisite(
-      `the server refused a session (${words})`,
-      "Check that the user in --url may use it.",
-    );
+    if (error instanceof Unavailable) throw error;
+    if (!answered) throw new Unavailable("The server does not answer as a Thrift server", ADDRESS_FIX);
+    const words = messageOf(error).replaceAll(endpoint.user || "<user>", "<user>");
+    throw new Unavailable(`The server refused a session (${words})`, "Check that the user in --url may use it.");
   }
 }

@@ -1,13 +1,13 @@
 import { constants } from "node:fs";
 import { access, stat } from "node:fs/promises";
+import { Unavailable } from "../../common/errors.ts";
 import type { EngineRequest } from "../engine.ts";
-import { versionMatches } from "../versions.ts";
-import { MissingPrerequisite, requireRecent } from "./missing-prerequisite.ts";
 import { SparkRest } from "./rest.ts";
 import type { SparkUrl } from "./server-url.ts";
 import { readSetting } from "./settings.ts";
 import type { ThriftSession } from "./thrift-session.ts";
 import { ANSWER_TIMEOUT_MS } from "./thrift-socket.ts";
+import { requireRecent } from "./versions.ts";
 
 const DEFAULT_UI_PORT = "4040";
 const KEYS = [
@@ -32,8 +32,8 @@ export async function surveyServer(session: ThriftSession, signal: AbortSignal):
   const survey: Survey = { version: "" };
   for (const key of KEYS) survey[key] = await readSetting(session, key, signal);
   if (!survey["spark.app.id"]) {
-    throw new MissingPrerequisite(
-      "the server is a Thrift server, but not Spark's",
+    throw new Unavailable(
+      "The server is a Thrift server, but not Spark's",
       "Give the address of a Spark Thrift server.",
     );
   }
@@ -41,20 +41,17 @@ export async function surveyServer(session: ThriftSession, signal: AbortSignal):
   return survey;
 }
 
-export function requireSuitable(survey: Survey, { version, resourceGroup }: EngineRequest): void {
+export function requireSuitable(survey: Survey, { resourceGroup }: EngineRequest): void {
   requireRecent(survey.version, "Use a server with 4.0 or later.");
-  if (version !== undefined && !versionMatches(survey.version, version)) {
-    throw new MissingPrerequisite(`the server runs Spark ${survey.version}, not ${version}`, `Leave out @${version}.`);
-  }
   if (isOn(survey["spark.sql.hive.thriftServer.singleSession"])) {
-    throw new MissingPrerequisite(
-      "the server shares one session among all its users, so a layout's settings and views would become theirs",
+    throw new Unavailable(
+      "The server shares one session among all its users, so a layout's settings and views would become theirs",
       "Use one that runs without spark.sql.hive.thriftServer.singleSession.",
     );
   }
   if (resourceGroup !== undefined && survey["spark.scheduler.mode"]?.toUpperCase() !== "FAIR") {
-    throw new MissingPrerequisite(
-      "the server has no scheduler pools, as its spark.scheduler.mode is not FAIR",
+    throw new Unavailable(
+      "The server has no scheduler pools, as its spark.scheduler.mode is not FAIR",
       "Leave out --resource-group.",
     );
   }
@@ -67,17 +64,14 @@ export const FOLDER_FIX =
 export async function requireSharedFolder({ folder }: SparkUrl, local: boolean): Promise<void> {
   if (!folder) {
     if (local) return;
-    throw new MissingPrerequisite(
-      "the server is on another machine, and cannot read this one's data files",
-      FOLDER_FIX,
-    );
+    throw new Unavailable("The server is on another machine, and cannot read this one's data files", FOLDER_FIX);
   }
   const writable = await access(folder.here, constants.W_OK).then(
     async () => (await stat(folder.here)).isDirectory(),
     () => false,
   );
   if (!writable)
-    throw new MissingPrerequisite("the folder in --url is missing or cannot be written", "Create it, or name another.");
+    throw new Unavailable("The folder in --url is missing or cannot be written", "Create it, or name another.");
 }
 
 /** The server's REST API, or why there is none. One that the URL names has to work. */
@@ -92,8 +86,8 @@ export async function findRest(url: SparkUrl, survey: Survey, signal: AbortSigna
   signal.throwIfAborted();
   if (rest) return rest;
   if (!url.ui) return "Spark's REST API was not found on the server's UI port. Add ui=http://HOST:PORT to --url.";
-  throw new MissingPrerequisite(
-    "the address that ui names does not answer as this server's web UI",
+  throw new Unavailable(
+    "The address that ui names does not answer as this server's web UI",
     "Correct it, or run without figures with ui=none.",
   );
 }

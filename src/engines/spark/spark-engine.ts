@@ -1,13 +1,10 @@
-import { freeDiskBytes, usableMemoryBytes } from "../../cluster/machine.ts";
-import { InputError } from "../../common/errors.ts";
-import { unavailableBy } from "../connecting/refusal.ts";
-import type { Availability, Engine, EngineRequest } from "../engine.ts";
+import { asAvailability, availableInContainers, availableLocally } from "../availability.ts";
+import type { Available, Engine, EngineRequest } from "../engine.ts";
 import { bucketHash } from "./bucket-hash.ts";
 import { design } from "./design.ts";
 import { readEvidence } from "./evidence.ts";
 import { inspect } from "./inspect.ts";
 import { sparkHome } from "./install.ts";
-import { MissingPrerequisite } from "./missing-prerequisite.ts";
 import { movement } from "./movement.ts";
 import { planner } from "./planner.ts";
 import { findPrerequisites } from "./prerequisites.ts";
@@ -19,30 +16,13 @@ import { dialect } from "./sql.ts";
 
 const inContainers = ({ containers, images }: EngineRequest) => containers || Boolean(images?.length);
 
-async function findRoom(
-  request: EngineRequest,
-): Promise<Omit<Extract<Availability, { available: true }>, "available">> {
-  if (request.url !== undefined) {
-    const { checkUserCluster } = await import("./user-cluster.ts");
-    return { how: await checkUserCluster(request), freeDiskBytes: null, memoryBytes: null };
-  }
+async function checkOurs(request: EngineRequest): Promise<Available> {
   if (inContainers(request)) {
-    const { planContainers } = await import("./container-plan.ts");
-    const { runtime, image } = await planContainers(request);
-    return {
-      how: `${image} on ${runtime.name}`,
-      freeDiskBytes: runtime.freeDiskBytes,
-      memoryBytes: runtime.memoryBytes,
-      inContainers: true,
-    };
+    const { runtime, image } = await (await import("./container-plan.ts")).planContainers(request);
+    return availableInContainers(runtime, [image]);
   }
   const { java, source, sizing } = await findPrerequisites(request);
-  return {
-    how: `Java ${java.major} and ${source.how} found`,
-    freeDiskBytes: await freeDiskBytes(request.cacheFolder),
-    memoryBytes: usableMemoryBytes(),
-    footprintBytes: footprintBytes(sizing),
-  };
+  return availableLocally(`Java ${java.major} and ${source.how} found`, request.cacheFolder, footprintBytes(sizing));
 }
 
 export const spark: Engine = {
@@ -60,13 +40,8 @@ export const spark: Engine = {
   inspect,
 
   async check(request) {
-    try {
-      return { available: true, ...(await findRoom(request)) };
-    } catch (error) {
-      if (error instanceof MissingPrerequisite) return { available: false, reason: error.reason, fix: error.fix };
-      if (error instanceof InputError && request.url !== undefined) return unavailableBy(error, "Check the --url.");
-      throw error;
-    }
+    if (request.url !== undefined) return (await import("./user-cluster.ts")).checkUserCluster(request);
+    return checkOurs(request).catch(asAvailability);
   },
 
   async start(request, context) {

@@ -41,7 +41,7 @@ export class ThriftConnections {
   }
 
   get user(): string {
-    return this.#endpoint.user ?? ANONYMOUS;
+    return this.#endpoint.user || ANONYMOUS;
   }
 
   /** Aborted once no call can succeed any more. */

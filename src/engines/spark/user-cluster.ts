@@ -1,12 +1,13 @@
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { unlessAborted } from "../../cluster/waiting.ts";
 import { createWorkFolder } from "../../cluster/work-folder.ts";
+import { Unavailable } from "../../common/errors.ts";
 import { formatList, plural } from "../../common/format.ts";
+import { checkUserServer } from "../availability.ts";
+import { protectionOf } from "../connecting/sign-in.ts";
 import { databaseName } from "../database-name.ts";
-import type { Cluster, EngineRequest, FillingSession, StartContext } from "../engine.ts";
+import type { Availability, Cluster, EngineRequest, FillingSession, StartContext } from "../engine.ts";
 import { spareSchemaNames } from "../private-user.ts";
-import { MissingPrerequisite } from "./missing-prerequisite.ts";
 import { closeAll, type OpenSessions } from "./open-sessions.ts";
 import { OwnDatabases } from "./own-databases.ts";
 import { pinger } from "./ping.ts";
@@ -26,17 +27,8 @@ const CLEAN = "layoutbench clean --older-than 0 with the same --url";
 
 /** Connects and refuses what will not work. It changes nothing, and the caller closes `thrift`. */
 export async function reach(request: EngineRequest, signal: AbortSignal) {
-  if (request.containers || request.images?.length) {
-    throw new MissingPrerequisite(
-      "--url names a running server, so no container is started",
-      "Leave out --containers and --image.",
-    );
-  }
   const url = parseServerUrl(request.url ?? "");
-  const { endpoint, local } = await unlessAborted(
-    negotiate(url, request.env.LAYOUTBENCH_PASSWORD || undefined),
-    signal,
-  );
+  const { endpoint, local } = await negotiate(url, request.env, signal);
   const { thrift, session } = await openLink(endpoint, signal);
   try {
     const survey = await surveyServer(session, signal);
@@ -56,17 +48,14 @@ export const prelude = ({ resourceGroup }: EngineRequest): string[] => [
   ...(resourceGroup === undefined ? [] : [setStatement(POOL_SETTING, resourceGroup)]),
 ];
 
-/** How it will run, as a phrase. */
-export async function checkUserCluster(request: EngineRequest): Promise<string> {
-  const deadline = AbortSignal.timeout(CHECK_TIMEOUT_MS);
-  const { thrift, endpoint, survey, rest } = await reach(request, deadline).catch((error) => {
-    throw deadline.aborted
-      ? new MissingPrerequisite("the server has stopped answering", "Try again when it is less busy.")
-      : error;
+export function checkUserCluster(request: EngineRequest): Promise<Availability> {
+  return checkUserServer(CHECK_TIMEOUT_MS, async (signal) => {
+    const { thrift, endpoint, survey, rest } = await reach(request, signal);
+    thrift.close();
+    return {
+      how: `Spark ${survey.version}${typeof rest === "string" ? ", without its REST API" : ""}; ${protectionOf(endpoint)}`,
+    };
   });
-  thrift.close();
-  const tls = endpoint.tls ? `over ${endpoint.tls.rejectUnauthorized ? "" : "unverified "}TLS` : "without TLS";
-  return `Spark ${survey.version} answers ${tls}${typeof rest === "string" ? ", but not its REST API" : ""}`;
 }
 
 /** Without a shared folder, links in one that only this user can read: enough for their own server on this machine. */
@@ -141,7 +130,7 @@ export async function startUserCluster(
     folder = await makeSourceFolder(request.withoutFiles ? {} : url, request.cacheFolder, id);
     if (!request.withoutFiles && !(await serverSees(session, folder, signal))) {
       const where = url.folder ? "the folder that --url names" : "this user's files on this machine";
-      throw new MissingPrerequisite(`the server cannot read ${where}, so no data can be loaded`, FOLDER_FIX);
+      throw new Unavailable(`The server cannot read ${where}, so no data can be loaded`, FOLDER_FIX);
     }
     const executors = typeof rest === "string" ? undefined : await rest.executors(signal);
     const hosts = [url.host, survey["spark.driver.host"], ...(executors ?? []).map(({ host }) => host)];

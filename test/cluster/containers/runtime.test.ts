@@ -46,7 +46,7 @@ test("a daemon on this very machine has a known disk, and leaves the user more m
 test("a named runtime that is missing is never replaced by one that runs", async () => {
   const { address, requests } = await fakeRuntime();
   const HOME = homeWithContext(address);
-  const reasonFor = async (env) => (await findRuntime({ HOME, ...env })).reason;
+  const reasonFor = async (env) => (await findRuntime({ HOME, ...env }).catch((error) => error)).reason;
   expect(await reasonFor({ DOCKER_HOST: `unix://${HOME}/none.sock` })).toMatch(
     /No container runtime answers at .*none.sock/,
   );
@@ -59,8 +59,7 @@ test("a named runtime that is missing is never replaced by one that runs", async
 
 test("Windows containers are refused", async () => {
   const { address } = await fakeRuntime({ info: { OSType: "windows" } });
-  expect(await findRuntime({ DOCKER_HOST: address })).toMatchObject({
-    available: false,
+  await expect(findRuntime({ DOCKER_HOST: address })).rejects.toMatchObject({
     fix: "Switch it to Linux containers.",
   });
 });

@@ -44,10 +44,8 @@ test.each([
   [doris, "2.1.6", /too old: 2.1.7 and later/],
   [doris, "4.1.3 x", /not a version/],
 ])("an unsupported version is refused with the ones that work (%#)", ({ recipe }, version, reason) => {
-  expect(resolveTag(recipe, version)).toMatchObject({
-    reason: expect.stringMatching(reason),
-    fix: expect.stringContaining(`${recipe.name}@4.1`),
-  });
+  expect(() => resolveTag(recipe, version)).toThrow(reason);
+  expect(() => resolveTag(recipe, version)).toThrow(`${recipe.name}@4.1`);
 });
 
 test("too little memory is refused with the figures and a command", async () => {
@@ -102,8 +100,13 @@ describe.each([starrocks.recipe, doris.recipe])("$name", (recipe) => {
       fc.integer({ min: 0, max: 300_000 }),
       fc.integer({ min: 1, max: 64 }),
       (spare, nodes) => {
-        const size = (count) =>
-          sizeCluster(recipe, { nodes: count }, { name: "", memoryBytes: 0, spareMemoryBytes: spare * MIB });
+        const size = (count) => {
+          try {
+            return sizeCluster(recipe, { nodes: count }, { name: "", memoryBytes: 0, spareMemoryBytes: spare * MIB });
+          } catch (error) {
+            return { fix: error.fix };
+          }
+        };
         const { share, frontEndHeap, backEndLimit, fix } = size(nodes);
         if (fix) {
           const fitting = Number(fix.match(/--nodes (\d+)/)?.[1] ?? 0);

@@ -11,7 +11,10 @@ test.each([
   ["localhost", "be.example"],
   ["127.example", "127.0.0.1"],
 ])("a password for %s with a BE at %s does not go over plain HTTP", (url, backEnd) => {
-  expect(why(url, "secret", backEnd)).toMatch(/unencrypted.*http=plain/);
+  expect(why(url, "secret", backEnd)).toEqual({
+    reason: expect.stringContaining("unencrypted"),
+    fix: expect.stringContaining("http=plain"),
+  });
 });
 
 test.each([

@@ -39,7 +39,7 @@ test.each([
   [{ images: ["mysql:8.4"] }, "No container runtime answers at"],
   [{ nodes: 100_000 }, "of memory"],
 ])("%j is refused", async (overrides, reason) => {
-  expect((await planned(overrides)).reason).toContain(reason);
+  await expect(planned(overrides)).rejects.toThrow(reason);
 });
 
 test.each([

@@ -220,8 +220,8 @@ test("a server without SASL or TLS is recognised from its bare URL", async () =>
   const driver = harness.processesOf(harness.workFolderOf(cluster)).find(({ command }) => /thrift\.port/.test(command));
   const url = `spark://127.0.0.1:${/thrift\.port=(\d+)/.exec(driver.command)[1]}`;
   const check = (options) => spark.check(harness.request({ url, ...options }));
-  expect(await check()).toMatchObject({ available: true, how: `Spark ${cluster.version} answers without TLS` });
-  expect((await check({ url: `${url}?ssl=true` })).reason).toBe("the server has no TLS");
+  expect(await check()).toMatchObject({ available: true, how: `Spark ${cluster.version}; no TLS` });
+  expect((await check({ url: `${url}?ssl=true` })).reason).toBe("The server offers no TLS.");
   expect((await check({ resourceGroup: "batch" })).reason).toMatch(/no scheduler pools/);
 });
 

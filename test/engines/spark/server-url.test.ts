@@ -1,10 +1,11 @@
-import { expect, onTestFinished, test } from "vitest";
+import { Socket } from "node:net";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { tlsIsOptional } from "../../../src/engines/connecting/url.ts";
 import { requireSharedFolder, requireSuitable } from "../../../src/engines/spark/server-survey.ts";
 import { parseServerUrl } from "../../../src/engines/spark/server-url.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
-import { isLocal, requirePrivacy } from "../../../src/engines/spark/thrift-socket.ts";
-import { request } from "./harness.ts";
+import { isLocal, negotiate, openSocket } from "../../../src/engines/spark/thrift-socket.ts";
+import { never, request } from "./harness.ts";
 import { listen } from "./user-server.ts";
 
 test.each([
@@ -50,18 +51,48 @@ test("a port that is closed, or is not a Thrift server's, gets a message without
   const server = await listen((socket) => socket.once("data", () => socket.end()));
   onTestFinished(server.close);
   const check = () => spark.check(request({ url: `spark://127.0.0.1:${server.port}`, env: {} }));
-  expect((await check()).reason).toBe("the server does not answer as a Thrift server");
+  expect((await check()).reason).toBe("The server does not answer as a Thrift server");
   server.close();
-  expect((await check()).reason).toBe("the server could not be reached (ECONNREFUSED)");
+  expect((await check()).reason).toBe("The server could not be reached (ECONNREFUSED)");
 });
 
-test("another machine gets no bare password unless asked, and needs a shared folder", async () => {
+/** A server without TLS, whose SASL takes the password "right". */
+async function saslServer() {
+  const received = [];
+  const server = await listen((socket) =>
+    socket.once("data", (data) => {
+      received.push(String(data));
+      if (!data.includes("PLAIN")) socket.end();
+      else socket.write(data.includes("\0ann\0right") ? "\x05" : "\x03Error validating the login");
+    }),
+  );
+  onTestFinished(server.close);
+  return { port: server.port, received };
+}
+
+test("signs in as the other engines do", async () => {
+  const { port } = await saslServer();
+  const signIn = (options, password) =>
+    negotiate(parseServerUrl(`spark://ann@127.0.0.1:${port}${options}`), { LAYOUTBENCH_PASSWORD: password }, never);
+  const { endpoint, local } = await signIn("", "right");
+  expect([endpoint.tls, endpoint.sasl, local]).toEqual([undefined, true, true]);
+  await expect(signIn("", "wrong")).rejects.toThrow("The server refused the user or the password. Check");
+  await expect(signIn("", undefined)).rejects.toThrow("Put the password in LAYOUTBENCH_PASSWORD.");
+  await expect(signIn("?ssl=true", "right")).rejects.toThrow("The server offers no TLS.");
+});
+
+test("a password without TLS goes to this machine under any name, and to no other", async () => {
+  const { port, received } = await saslServer();
+  const endpoint = { host: "127.0.0.1", port, user: "ann", password: "right", sasl: true, refusesCleartext: true };
+  const peer = vi.spyOn(Socket.prototype, "_getpeername").mockReturnValue({ address: "192.0.2.1" });
+  await expect(openSocket(endpoint).finally(() => peer.mockRestore())).rejects.toMatchObject({ refusal: "cleartext" });
+  (await openSocket(endpoint)).destroy();
+  expect(received).toEqual([expect.stringContaining("right")]);
+});
+
+test("another machine needs a shared folder", async () => {
   expect(isLocal({ remoteAddress: "192.0.2.1", localAddress: "192.0.2.2" })).toBe(false);
   expect(isLocal({ remoteAddress: "::1", localAddress: "::1" })).toBe(true);
-  const login = { sasl: true, password: "x" };
-  expect(() => requirePrivacy({}, login, false)).toThrow(/tls=off/);
-  expect(() => requirePrivacy({ tls: "off" }, login, false)).not.toThrow();
-  expect(() => requirePrivacy({}, { sasl: true }, false)).not.toThrow();
   await expect(requireSharedFolder({}, false)).rejects.toThrow(/another machine.*folder=PATH/);
 });
 

@@ -73,17 +73,16 @@ afterEach(async () => {
 
 test("uses TLS where the server has it, and verifies it", async () => {
   const bare = `hive2://${USER}@127.0.0.1:${server.ports.thrift}`;
-  expect((await spark.check(request(secure()))).how).toMatch(/^Spark 4\.\S+ answers over TLS$/);
-  expect((await spark.check(request(bare))).reason).toMatch(/certificate is not trusted/);
-  expect((await spark.check(request(`${bare}?tls=unverified`))).how).toMatch(/over unverified TLS$/);
-  expect((await spark.check(request(plain()))).how).toMatch(/without TLS$/);
-  expect((await spark.check(request(plain(";ssl=true")))).reason).toBe("the server has no TLS");
+  expect((await spark.check(request(secure()))).how).toMatch(/^Spark 4\.\S+; TLS$/);
+  expect((await spark.check(request(bare))).reason).toMatch(/^TLS with the server failed/);
+  expect((await spark.check(request(`${bare}?tls=unverified`))).how).toMatch(/; unverified TLS$/);
+  expect((await spark.check(request(plain()))).how).toMatch(/; no TLS$/);
+  expect((await spark.check(request(plain(";ssl=true")))).reason).toBe("The server offers no TLS.");
 });
 
 test.each([
   [secure(), { env: { LAYOUTBENCH_PASSWORD: "wrong" } }, /refused the user or the password/],
-  [secure(), { env: {} }, /wants a password/],
-  [secure(), { version: "4.9" }, /runs Spark 4\.\S+, not 4\.9/],
+  [secure(), { env: {} }, /refused the user or the password/],
   [secure(`&folder=${join(shared, "missing")}`), {}, /folder in --url is missing/],
   [secure(`&ui=http://127.0.0.1:${server.ports.ui}/elsewhere`), {}, /does not answer as this server's web UI/],
   [`spark://127.0.0.1:${server.ports.ui}`, {}, /does not answer as a Thrift server/],

@@ -1,17 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { MORE_DISK } from "../../../cluster/containers/causes.ts";
 import { chooseImages } from "../../../cluster/containers/images.ts";
-import {
-  findRuntime,
-  type Runtime,
-  runtimeText,
-  type Unavailable,
-  unavailable,
-} from "../../../cluster/containers/runtime.ts";
+import { findRuntime, type Runtime, runtimeText } from "../../../cluster/containers/runtime.ts";
 import { LOOPBACK } from "../../../cluster/ports.ts";
-import { InputError } from "../../../common/errors.ts";
-import { formatBytes, formatList, plural } from "../../../common/format.ts";
-import type { EngineRequest, StartContext } from "../../engine.ts";
+import { Unavailable } from "../../../common/errors.ts";
+import { formatBytes, plural } from "../../../common/format.ts";
+import { asAvailability, availableInContainers } from "../../availability.ts";
+import type { Available, EngineRequest, StartContext } from "../../engine.ts";
 import type { MppContainers, MppServers } from "../servers.ts";
 import type { Recipe, Role } from "./recipe.ts";
 import { type Sizing, sizeCluster } from "./sizing.ts";
@@ -35,34 +30,38 @@ function lacksAvx2({ architecture }: Runtime): boolean {
   );
 }
 
-async function plan(recipe: Recipe, request: EngineRequest): Promise<Plan | Unavailable> {
+async function plan(recipe: Recipe, request: EngineRequest): Promise<Plan> {
   const tag = resolveTag(recipe, request.version);
-  if (typeof tag !== "string") return tag;
   const official = { fe: recipe.image("fe", tag), be: recipe.image("be", tag) };
   const images = chooseImages(official, request.images);
   const runtime = await findRuntime(request.env);
-  if ("reason" in runtime) return runtime;
   if (images.be === official.be && lacksAvx2(runtime)) {
-    return unavailable(
+    throw new Unavailable(
       `The ${recipe.title} BE needs AVX2, which this processor or virtual machine lacks.`,
       "Use another machine, or name a build without AVX2 with --image be=IMAGE.",
     );
   }
   if (runtime.freeDiskBytes !== null && runtime.freeDiskBytes <= recipe.reservedDiskBytes) {
-    return unavailable(
+    throw new Unavailable(
       `${recipe.title} needs ${formatBytes(recipe.reservedDiskBytes)} of free disk beside its tables, and ${runtime.name} has ${formatBytes(runtime.freeDiskBytes)}.`,
       MORE_DISK,
     );
   }
-  const sizing = sizeCluster(recipe, request, runtime);
-  return "reason" in sizing ? sizing : { runtime, images, sizing };
+  return { runtime, images, sizing: sizeCluster(recipe, request, runtime) };
+}
+
+async function check(recipe: Recipe, request: EngineRequest): Promise<Available> {
+  const { runtime, images } = await plan(recipe, request);
+  return {
+    ...availableInContainers(runtime, Object.values(images)),
+    freeDiskBytes: runtime.freeDiskBytes && runtime.freeDiskBytes - recipe.reservedDiskBytes,
+    diskFactors: recipe.diskFactors,
+  };
 }
 
 async function start(recipe: Recipe, request: EngineRequest, context: StartContext): Promise<MppServers> {
   // Planned afresh: an earlier engine of this run, or another program, may have changed what is free.
-  const planned = await plan(recipe, request);
-  if ("reason" in planned) throw new InputError(`${planned.reason} ${planned.fix}`);
-  const { runtime, images, sizing } = planned;
+  const { runtime, images, sizing } = await plan(recipe, request);
   const { ContainerSet } = await import("../../../cluster/containers/container-set.ts");
   const containers = containerSpecs(recipe, images, request.nodes, sizing);
   const { keep, limiterImage } = request;
@@ -92,19 +91,7 @@ async function start(recipe: Recipe, request: EngineRequest, context: StartConte
 
 export function mppContainers(recipe: Recipe): MppContainers {
   return {
-    async check(request) {
-      const planned = await plan(recipe, request);
-      if ("reason" in planned) return planned;
-      const { runtime, images } = planned;
-      return {
-        available: true,
-        how: `${formatList([...new Set(Object.values(images))])} on ${runtimeText(runtime)}`,
-        freeDiskBytes: runtime.freeDiskBytes && runtime.freeDiskBytes - recipe.reservedDiskBytes,
-        diskFactors: recipe.diskFactors,
-        memoryBytes: runtime.memoryBytes,
-        inContainers: true,
-      };
-    },
+    check: (request) => check(recipe, request).catch(asAvailability),
     start: (request, context) => start(recipe, request, context),
   };
 }

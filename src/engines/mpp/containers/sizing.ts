@@ -1,5 +1,6 @@
 import { MORE_MEMORY } from "../../../cluster/containers/causes.ts";
-import { type Runtime, type Unavailable, unavailable } from "../../../cluster/containers/runtime.ts";
+import type { Runtime } from "../../../cluster/containers/runtime.ts";
+import { Unavailable } from "../../../common/errors.ts";
 import { formatBytes, plural } from "../../../common/format.ts";
 import type { EngineRequest } from "../../engine.ts";
 import type { Recipe, Role } from "./recipe.ts";
@@ -24,7 +25,7 @@ export function sizeCluster(
   { name, title, memory }: Recipe,
   { nodes, version }: Pick<EngineRequest, "nodes" | "version">,
   runtime: Pick<Runtime, "name" | "memoryBytes" | "spareMemoryBytes">,
-): Sizing | Unavailable {
+): Sizing {
   const { leastShare: least } = memory;
   const spare = runtime.spareMemoryBytes / MIB;
   const needed = least.fe + nodes * least.be;
@@ -32,11 +33,11 @@ export function sizeCluster(
     const fitting = Math.floor((spare - least.fe) / least.be);
     const command = `layoutbench run --engine ${version ? `${name}@${version}` : name} --nodes ${fitting}`;
     const smaller = fitting === 1 ? `${command} (one node shuffles nothing over the network)` : command;
-    const refusal = unavailable(
+    throw new Unavailable(
       `${title} with ${plural(nodes, "BE")} needs ${formatBytes(needed * MIB)} of memory. ${runtime.name} has ${formatBytes(runtime.memoryBytes)}, of which the system and running containers leave ${formatBytes(runtime.spareMemoryBytes)}.`,
       `${MORE_MEMORY}, stop other containers, or run: ${fitting > 0 ? smaller : "layoutbench run --engine duckdb"}`,
+      fitting > 0 ? fitting : undefined,
     );
-    return fitting > 0 ? { ...refusal, nodesThatFit: fitting } : refusal;
   }
   const fe = least.fe + inSteps(Math.min((spare - needed) / (nodes + 1), MOST_FRONT_END_MIB - least.fe));
   const be = inSteps((spare - fe) / nodes);

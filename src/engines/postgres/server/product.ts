@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { LOOPBACK } from "../../../cluster/ports.ts";
-import { InputError } from "../../../common/errors.ts";
+import { Unavailable } from "../../../common/errors.ts";
 import type { Product, ServerSettings } from "../../row-servers/product.ts";
 import type { Server } from "../../row-servers/server.ts";
 import { typeName } from "../names.ts";
@@ -17,14 +17,16 @@ async function checkSchemas(server: Server, signal: AbortSignal): Promise<void> 
     signal,
   );
   if (mayCreate !== "t") {
-    throw new InputError(
-      "This user may not create schemas in that database, or it is read-only. Grant CREATE on it, or name another user or server.",
+    throw new Unavailable(
+      "This user may not create schemas in that database, or it is read-only.",
+      "Grant CREATE on it, or name another user or server.",
     );
   }
   // A subscriber stops at the first row of a table that it lacks, and the server then keeps all its write-ahead log.
   if (publication) {
-    throw new InputError(
-      `The publication ${publication} is for all tables of that database, so every layout's rows would go to its subscribers. Use a copy of the database, or export the tables to files.`,
+    throw new Unavailable(
+      `The publication ${publication} is for all tables of that database, so every layout's rows would go to its subscribers.`,
+      "Use a copy of the database, or export the tables to files.",
     );
   }
 }
