@@ -5,7 +5,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { analyseRun, cellsOf } from "../src/analysis/analyse-run.ts";
+import { analyseRun, cellsOf, type RunAnalysis } from "../src/analysis/analyse-run.ts";
 import { identicalGroups } from "../src/analysis/identical-layouts.ts";
 import { controlTime, shareControl } from "../src/analysis/machine-speed.ts";
 import { RUN_TO_RUN, RUN_TO_RUN_BEYOND_CONTROL } from "../src/analysis/unpaired.ts";
@@ -13,15 +13,18 @@ import { InputError } from "../src/common/errors.ts";
 import { formatDuration, plural } from "../src/common/format.ts";
 import { shellCommand } from "../src/common/shell.ts";
 import { calibrate } from "../src/compare/calibrate.ts";
-import type { NamedRun } from "../src/compare/comparable.ts";
 import { compareRuns } from "../src/compare/compare-runs.ts";
-import type { Outcome } from "../src/compare/judge-cell.ts";
-import { numbered, openRuns } from "../src/compare/open-runs.ts";
+import type { Outcome } from "../src/compare/judge-change.ts";
+import { numbered, runNames } from "../src/compare/open-runs.ts";
 import type { RunRecord } from "../src/record/record.ts";
+import { RunFolder } from "../src/record/run-folder.ts";
 import { table } from "../src/report/document.ts";
 import { markdownText } from "../src/report/markdown.ts";
 import { conditions } from "../src/report/notes.ts";
 import { targetTitle } from "../src/report/run-text.ts";
+import { analyseFolder } from "../src/report/stored-run.ts";
+
+type NamedRun = RunAnalysis & { name: string };
 
 const SLOWDOWN = 1.2;
 const BIN = fileURLToPath(new URL("../bin/layoutbench.js", import.meta.url));
@@ -80,8 +83,8 @@ function gateRows(label: string, runs: readonly NamedRun[]): string[][] {
   const cells = (run: NamedRun) => run.targets.flatMap(cellsOf);
   const cases: Record<string, (run: NamedRun) => NamedRun[]> = {
     identical: (run) => [run],
-    "one cell 20% slower": (run) => identicalGroups(cells(run)).map((group) => slowed(run, group)),
-    "all cells 20% slower": (run) => [slowed(run, cells(run))],
+    "one query 20% slower": (run) => identicalGroups(cells(run)).map((group) => slowed(run, group)),
+    "all queries 20% slower": (run) => [slowed(run, cells(run))],
   };
   return Object.entries(cases).map(([name, versions]) => {
     const all = outcomes(runs, versions);
@@ -107,11 +110,12 @@ function printTable(labels: string[], figures: string[], rows: string[][]): void
 }
 
 function report(folders: string[]): void {
-  const stored = openRuns(numbered(folders)).filter((run): run is NamedRun => "scenario" in run.record);
+  const names = runNames(numbered(folders));
+  const stored = folders.map((path, index) => ({ ...analyseFolder(RunFolder.open(path)), name: names[index] ?? path }));
   const { cells } = calibrate(stored);
   const { record, targets } = stored[0] as NamedRun;
   console.log(
-    `${plural(stored.length, "run")} of \`${shellCommand(["layoutbench", ...record.command])}\`, with ${plural(cells, "cell")}.`,
+    `${plural(stored.length, "run")} of \`${shellCommand(["layoutbench", ...record.command])}\`, with ${plural(cells, "measurement")}.`,
   );
   for (const each of targets) console.log(`${targetTitle(each.target)}. ${conditions(record, each)}`);
 
@@ -131,12 +135,12 @@ function report(folders: string[]): void {
   );
   printTable(
     ["Control workload"],
-    ["Whole run", "Each cell", "Samples", "Beyond the samples", "Calibrated allowance", "Default allowance"],
+    ["Whole run", "Each query", "Samples", "Beyond the samples", "Calibrated allowance", "Default allowance"],
     kinds.map(({ label, runs, controlled }) => noiseRow(label, runs, controlled)),
   );
   console.log(`
 The comparisons are all ordered pairs of the runs, so they are not independent. A slowdown multiplies the new run's
-measured times by ${SLOWDOWN}. The second table holds standard deviations of a cell's log time from run to run.`);
+measured times by ${SLOWDOWN}. The second table holds standard deviations of a query's log time from run to run.`);
 }
 
 try {

@@ -1,5 +1,5 @@
 import { type CellAnalysis, cellsOf, type RunAnalysis, type TargetAnalysis } from "./analyse-run.ts";
-import { compareEngineRuns, type EngineRunPair, noiseModel } from "./between-engines.ts";
+import { compareEngineRuns, noiseModel } from "./between-engines.ts";
 import { machineShift } from "./machine-speed.ts";
 import type { Comparison } from "./verdict.ts";
 
@@ -10,15 +10,18 @@ export interface CrossCell {
   overFirst: Comparison | undefined;
 }
 
-/** Every cell of every target, compared with the first target's as the gate compares them. */
-export function acrossTargets({ record, targets }: RunAnalysis): CrossCell[] {
-  const [first, ...later] = targets.map((target) => ({ ...target, record }));
+/** Each later target beside the first. */
+function withFirst({ record, targets }: RunAnalysis) {
+  const [first, ...later] = targets.map((each) => ({ record, target: each.target, cells: cellsOf(each) }));
   if (!first) return [];
+  return later.map((side) => ({ first, side, model: noiseModel([[first, side]], record.method.interleaved) }));
+}
+
+/** Every cell of every target, compared with the first target's as the gate compares them. */
+export function acrossTargets(analysis: RunAnalysis): CrossCell[] {
+  const { record, targets } = analysis;
   const changes = new Map(
-    later.flatMap((side) => {
-      const pairs: EngineRunPair[] = [[first, side]];
-      return [...compareEngineRuns(pairs, noiseModel(pairs, record.method.interleaved))];
-    }),
+    withFirst(analysis).flatMap(({ first, side, model }) => [...compareEngineRuns([[first, side]], model)]),
   );
   return record.tasks.flatMap(({ name }) =>
     targets.flatMap((target) =>
@@ -30,12 +33,10 @@ export function acrossTargets({ record, targets }: RunAnalysis): CrossCell[] {
 }
 
 /** For each later target that ran in turn: the control workload's time over the first's, by which its ratios are divided. */
-export function machineRatios({ record, targets }: RunAnalysis): { target: string; ratio: number }[] {
-  const [first, ...later] = targets.map((target) => ({ ...target, record }));
-  if (!first) return [];
-  return later
-    .filter((side) => noiseModel([[first, side]], record.method.interleaved).source === "control")
-    .map((side) => ({ target: side.target.id, ratio: Math.exp(machineShift(first, side).estimate) }));
+export function machineRatios(analysis: RunAnalysis): { target: string; ratio: number }[] {
+  return withFirst(analysis)
+    .filter(({ model }) => model.source === "control")
+    .map(({ first, side }) => ({ target: side.target.id, ratio: Math.exp(machineShift(first, side).estimate) }));
 }
 
 export interface DifferingDefault {

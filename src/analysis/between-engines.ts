@@ -1,18 +1,16 @@
 import { groupBy } from "../common/group-by.ts";
-import type { RunRecord } from "../record/record.ts";
-import { type CellAnalysis, cellsOf, type TargetAnalysis } from "./analyse-run.ts";
-import { loadNoise, pooled } from "./identical-layouts.ts";
-import { machineShift, shareControl } from "./machine-speed.ts";
+import { type LayoutTimes, loadNoise, pooled } from "./identical-layouts.ts";
+import { machineShift, shareControl, type Timed } from "./machine-speed.ts";
 import { hodgesLehmann } from "./statistics.ts";
 import { compareUnpaired, RUN_TO_RUN, RUN_TO_RUN_BEYOND_CONTROL, unpairedShift } from "./unpaired.ts";
 import { type Comparison, compareFamily, logRatios, type Series } from "./verdict.ts";
 
-/** One engine of one run. */
-export interface EngineRun extends TargetAnalysis {
-  record: RunRecord;
+/** The times of one engine of one run. */
+interface EngineTimes extends Timed {
+  cells: readonly (LayoutTimes & { layout: string })[];
 }
 
-export type EngineRunPair = readonly [before: EngineRun, after: EngineRun];
+export type Pair<Item> = readonly [before: Item, after: Item];
 
 /** How the noise that the samples do not show is dealt with. */
 export interface NoiseModel {
@@ -25,7 +23,7 @@ export interface NoiseModel {
 export const DEFAULT_NOISE = { source: "default", runToRun: RUN_TO_RUN } as const;
 
 /** The narrowest model that holds for all the pairs. */
-export function noiseModel(pairs: readonly EngineRunPair[], sharedRounds: boolean): NoiseModel {
+export function noiseModel(pairs: readonly Pair<EngineTimes>[], sharedRounds: boolean): NoiseModel {
   if (sharedRounds) return { source: "paired", runToRun: 0 };
   return pairs.every(shareControl) ? { source: "control", runToRun: RUN_TO_RUN_BEYOND_CONTROL } : DEFAULT_NOISE;
 }
@@ -40,13 +38,12 @@ export interface CellChange {
 const timesOf = (series: Series): number[] => [...series.values()];
 
 /** The cells that both sides timed, in groups that are physically the same on each side. */
-function groupsOf([before, after]: EngineRunPair, { source }: NoiseModel) {
-  const [olds, news] = [cellsOf(before), cellsOf(after)];
-  const matched = news.flatMap((is) => {
-    const was = olds.find(({ layout, query }) => layout === is.layout && query === is.query);
+function groupsOf([before, after]: Pair<EngineTimes>, { source }: NoiseModel) {
+  const matched = after.cells.flatMap((is) => {
+    const was = before.cells.find(({ layout, query }) => layout === is.layout && query === is.query);
     return was?.series.size && is.series.size ? { was, is } : [];
   });
-  const gap = Math.max(loadNoise(olds), loadNoise(news));
+  const gap = Math.max(loadNoise(before.cells), loadNoise(after.cells));
   const machine = source === "control" ? machineShift(before, after) : undefined;
   const groups = groupBy(matched, ({ was, is }) => JSON.stringify([is.query, was.physical, is.physical]));
   return [...groups.values()].map((members) => ({
@@ -59,7 +56,10 @@ function groupsOf([before, after]: EngineRunPair, { source }: NoiseModel) {
 }
 
 /** Each later side's times over the earlier's, by the later side's cell. All cells are one family. */
-export function compareEngineRuns(pairs: readonly EngineRunPair[], model: NoiseModel): Map<CellAnalysis, CellChange> {
+export function compareEngineRuns(
+  pairs: readonly Pair<EngineTimes>[],
+  model: NoiseModel,
+): Map<LayoutTimes, CellChange> {
   const paired = model.source === "paired";
   const groups = pairs.flatMap((pair) => groupsOf(pair, model));
   const comparisons = paired
@@ -71,7 +71,7 @@ export function compareEngineRuns(pairs: readonly EngineRunPair[], model: NoiseM
   const ownShift = (series: Series, reference: Series) =>
     paired ? hodgesLehmann(logRatios(series, reference)).estimate : unpairedShift(timesOf(series), timesOf(reference));
 
-  const changes = new Map<CellAnalysis, CellChange>();
+  const changes = new Map<LayoutTimes, CellChange>();
   for (const [index, { members, machine }] of groups.entries()) {
     const time = comparisons[index];
     if (!time) continue;

@@ -2,7 +2,7 @@ import type { RunRecord, TargetRecord } from "../record/record.ts";
 import { locate } from "./statistics.ts";
 
 /** One engine of one run. */
-interface Timed {
+export interface Timed {
   record: Pick<RunRecord, "hardware">;
   target: Pick<TargetRecord, "control">;
 }

@@ -1,12 +1,13 @@
-import type { NoiseModel } from "../analysis/between-engines.ts";
+import { DEFAULT_NOISE, type NoiseModel, noiseModel, type Pair } from "../analysis/between-engines.ts";
+import { controlTime, shareControl } from "../analysis/machine-speed.ts";
 import { ALPHA, locate, mean, normalQuantile, tQuantile } from "../analysis/statistics.ts";
 import { InputError } from "../common/errors.ts";
 import { formatList, plural } from "../common/format.ts";
 import { groupBy } from "../common/group-by.ts";
-import { isSameRun, type Named, refuseIfAny } from "./comparable.ts";
+import { isSameRun, refuseIfAny } from "./comparable.ts";
 import { changeText, hardwareDifference } from "./conditions.ts";
 import { kindOf } from "./kinds/index.ts";
-import { engineIds, pairEngines } from "./pair-engines.ts";
+import { engineIds, pairEngines, type Side, sidesOf } from "./pair-engines.ts";
 import { type AnyRun, cellKey } from "./run-kind.ts";
 
 /** The standard deviation of a cell's log time from run to run that a comparison allows for. */
@@ -30,7 +31,7 @@ export function runDifferences(first: AnyRun, other: AnyRun): string[] {
   const work = kind.workDifferences(first.record, other.record);
   const [a, b] = [first, other].map((run) => formatList(engineIds(run).sort()));
   if (a !== b && first.targets.length + other.targets.length > 2) return [...work, `The engines differ: ${a}; ${b}.`];
-  const changes = pairEngines(first, other).flatMap((pair) => {
+  const changes = pairEngines(first, other).pairs.flatMap((pair) => {
     const { changes, defaults, layouts } = kind.setUp(pair);
     return [...changes, ...defaults, ...layouts.flatMap(({ settings, definition }) => [...settings, ...definition])];
   });
@@ -64,14 +65,13 @@ function checkRepeats(runs: readonly AnyRun[]): AnyRun {
 
 /** For each cell that every run timed, its times in every run. With `controlled`, they are over the control's. */
 function repeats(first: AnyRun, runs: readonly AnyRun[], controlled: boolean): number[][][] {
-  const kind = kindOf(first);
   const timed = runs
-    .flatMap((run) => pairEngines(first, run))
+    .flatMap((run) => pairEngines(first, run).pairs)
     .flatMap(([own, side]) => {
-      const unit = controlled && kind.noise ? kind.noise.controlMs(side) : 1;
-      return kind.cells(side).map((cell) => ({
+      const unit = controlled ? Math.exp(controlTime(side.target).at) : 1;
+      return side.cells.map((cell) => ({
         key: `${cellKey(cell)} ${own.target.id}`,
-        times: [...cell.times.series.values()].map((ms) => ms / unit),
+        times: [...cell.series.values()].map((ms) => ms / unit),
       }));
     })
     .filter(({ times }) => times.length > 0);
@@ -83,7 +83,7 @@ function repeats(first: AnyRun, runs: readonly AnyRun[], controlled: boolean): n
  * A two-way analysis of variance of cells by runs. What moves a whole run is seen only once a run, however many cells
  * there are, so each part is widened by Student's t for its own degrees of freedom (Banerjee's method).
  */
-function measureNoise(repeated: number[][][], runs: readonly Named[]): Calibration {
+function measureNoise(repeated: number[][][], runs: readonly AnyRun[]): Calibration {
   const cells = repeated.map((cell) => cell.map(locate));
   if (cells.length === 0) throw new InputError("Nothing was timed in all the runs. Calibrate on runs that went well.");
 
@@ -112,6 +112,20 @@ export function calibrate(runs: readonly AnyRun[], controlled = false): Calibrat
   return measureNoise(repeats(checkRepeats(runs), runs, controlled), runs);
 }
 
+export function chooseModel(pairs: readonly Pair<Side>[], calibration: readonly AnyRun[] | undefined): NoiseModel {
+  const sharedRounds = pairs.every(
+    ([a, b]) => isSameRun(a.record, b.record) && a.record.method.interleaved && a.target.id !== b.target.id,
+  );
+  if (!calibration) return noiseModel(pairs, sharedRounds);
+  if (sharedRounds) {
+    throw new InputError(
+      "These engines were timed in the same rounds, so there is no noise between runs to calibrate. Leave out --calibrate.",
+    );
+  }
+  // Calibration must measure the noise of the same kind of figure that is then judged.
+  return shareControl(calibration.flatMap((run) => sidesOf(run))) ? noiseModel(pairs, false) : DEFAULT_NOISE;
+}
+
 /** The allowance for judging `after`: that of `model`, or what the calibration runs show. */
 export function allowanceFor(after: AnyRun, calibration: readonly AnyRun[] | undefined, model: NoiseModel): Allowance {
   if (calibration?.some(({ record }) => isSameRun(record, after.record))) {
@@ -132,5 +146,5 @@ export function allowanceText(allowance: Allowance): string {
     return `${size}. That is the default for runs ${which} a control workload (a fixed query that measures the machine's speed) in common. Measure this machine's own noise with --calibrate.`;
   }
   const { measured, cells, runs } = allowance;
-  return `${size}. It was measured as ${percent(measured)} on ${plural(cells, "cell")} of ${formatList(runs)}, and raised because ${runs.length} runs give only a rough estimate.`;
+  return `${size}. It was measured as ${percent(measured)} on ${plural(cells, "measurement")} repeated in ${formatList(runs)}, and raised because ${runs.length} runs give only a rough estimate.`;
 }

@@ -1,20 +1,17 @@
-import type { RunAnalysis } from "../analysis/analyse-run.ts";
+import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
 import type { Measurement } from "../record/measurement.ts";
 import type { RunRecord } from "../record/record.ts";
 import { isDrawn } from "../scenario/parameters.ts";
 import type { Query } from "../scenario/scenario.ts";
-import { changedKeys } from "./changed-keys.ts";
 
-/** A stored run of any kind, under the name by which the user gave it. */
-export interface Named {
-  name: string;
-  record: Measurement;
-}
-
-export interface NamedRun extends RunAnalysis {
-  name: string;
+/** A side that lacks the key is undefined. */
+export function changedKeys<Value>(before: Record<string, Value>, after: Record<string, Value>) {
+  const [a, b] = [new Map(Object.entries(before)), new Map(Object.entries(after))];
+  return [...new Set([...a.keys(), ...b.keys()])]
+    .map((name) => ({ name, old: a.get(name), new: b.get(name) }))
+    .filter((each) => !isDeepStrictEqual(each.old, each.new));
 }
 
 /** The items that have no namesake among the others, each after its noun. */

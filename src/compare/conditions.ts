@@ -1,12 +1,14 @@
-import type { LayoutAnalysis } from "../analysis/analyse-run.ts";
-import type { EngineRun } from "../analysis/between-engines.ts";
+import type { LayoutAnalysis, TargetAnalysis } from "../analysis/analyse-run.ts";
 import { formatLinkRate } from "../cluster/link-rate.ts";
 import { formatBytes } from "../common/format.ts";
 import type { Measurement } from "../record/measurement.ts";
+import type { RunRecord } from "../record/record.ts";
 import { hardwareText } from "../report/run-text.ts";
 import type { ScenarioTable } from "../scenario/scenario.ts";
-import { changedKeys } from "./changed-keys.ts";
-import { namesakes } from "./comparable.ts";
+import { changedKeys, namesakes } from "./comparable.ts";
+
+/** One engine of one run of layouts. */
+export type EngineRun = TargetAnalysis & { record: RunRecord };
 
 /** Null on a side that did not record it. */
 export interface Change {

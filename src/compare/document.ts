@@ -7,7 +7,7 @@ import { cellName } from "./run-kind.ts";
 import { cellChanges, cellTables, fromTo, headline, method, setUpChanges, unknowns } from "./wording.ts";
 
 const CORRECTED_NOTE =
-  "Verdicts are corrected for the number of cells and intervals are not, so an interval can exclude 1 without a regression.";
+  "A verdict is stricter than its interval, as it is corrected for the number of comparisons. So an interval can exclude 1 without a regression.";
 
 /** Layouts that are physically the same change alike, so each diff is shown once. */
 function planDiffs({ cells }: EngineComparison): Block[] {

@@ -1,10 +1,13 @@
 import { basename, resolve } from "node:path";
-import { analyseExtraction, type ExtractionAnalysis } from "../extract/analyse-extraction.ts";
+import { analyseExtraction } from "../extract/analyse-extraction.ts";
 import { isExtraction, RunFolder } from "../record/run-folder.ts";
 import { analyseFolder } from "../report/stored-run.ts";
-import type { NamedRun } from "./comparable.ts";
+import type { AnyRun } from "./run-kind.ts";
 
-export type OpenRun = NamedRun | (ExtractionAnalysis & { name: string });
+export interface OpenRun extends AnyRun {
+  /** As the user gave it. */
+  path: string;
+}
 
 /** Each is named by its folder alone, as output gets posted; by the role given too, where folders share a name. */
 export function runNames(given: readonly { path: string; role: string }[]): string[] {
@@ -18,11 +21,8 @@ export function runNames(given: readonly { path: string; role: string }[]): stri
 export function openRun(path: string, name: string): OpenRun {
   const folder = RunFolder.open(path);
   const record = folder.readAnyRecord();
-  return { ...(isExtraction(record) ? analyseExtraction(record) : analyseFolder(folder, record)), name };
+  return { ...(isExtraction(record) ? analyseExtraction(record) : analyseFolder(folder, record)), name, path };
 }
-
-export const openRuns = (given: readonly { path: string; role: string }[]): OpenRun[] =>
-  runNames(given).map((name, index) => openRun(given[index]?.path ?? "", name));
 
 export const numbered = (paths: readonly string[]) =>
   paths.map((path, index) => ({ path, role: `calibration ${index + 1}` }));

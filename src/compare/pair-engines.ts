@@ -1,70 +1,60 @@
+import type { Pair } from "../analysis/between-engines.ts";
 import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
 import { suggest } from "../common/suggest.ts";
+import type { TargetRecord } from "../record/record.ts";
+import { type StatedCell, stateOf } from "./judge-change.ts";
+import { kindOf } from "./kinds/index.ts";
+import type { AnyRun, AnySide } from "./run-kind.ts";
 
 export interface EnginePicks {
   oldEngine?: string;
   newEngine?: string;
 }
 
-/** A run of any kind, under the name by which the user gave it. */
-interface Run<Target extends AnyTarget, Record> {
-  name: string;
-  record: Record;
-  targets: Target[];
+export interface Side extends AnySide {
+  target: AnySide["target"] & Pick<TargetRecord, "control">;
+  cells: StatedCell[];
 }
 
-type AnyTarget = { target: { id: string } };
+export const engineIds = ({ targets }: AnyRun): string[] => targets.map(({ target }) => target.id);
 
-export const engineIds = ({ targets }: Run<AnyTarget, unknown>): string[] => targets.map(({ target }) => target.id);
+/** The engine that was picked, or else all of them. */
+export function sidesOf(run: AnyRun, pick?: string): Side[] {
+  return run.targets
+    .filter(({ target }) => pick === undefined || target.id === pick)
+    .map((engine) => {
+      const side = { ...engine, record: run.record };
+      const cells = kindOf(run).cells(side);
+      return { ...side, cells: cells.map((cell) => ({ ...cell, state: stateOf(side, cell) })) };
+    });
+}
 
-function sidesOf<Target extends AnyTarget, Record>(run: Run<Target, Record>, pick: string | undefined) {
+function checkPick(run: AnyRun, pick: string | undefined): void {
   if (run.targets.length === 0) throw new InputError(`${run.name} ended before it reached an engine. Run it again.`);
   if (pick !== undefined && !engineIds(run).includes(pick)) {
     throw new InputError(`${run.name} has no engine "${pick}". ${suggest(pick, engineIds(run))}`);
   }
-  return run.targets
-    .filter(({ target }) => target.id === (pick ?? target.id))
-    .map((target) => ({ ...target, record: run.record }));
 }
 
-/** One engine on each side is a pair whatever their names. Several are paired by id. */
-export function pairEngines<Target extends AnyTarget, Record>(
-  before: Run<Target, Record>,
-  after: Run<Target, Record>,
-  picks: EnginePicks = {},
-) {
-  const [olds, news] = [sidesOf(before, picks.oldEngine), sidesOf(after, picks.newEngine)];
+/**
+ * One engine on each side is a pair whatever their names. Several are paired by id. `onlyOld` and `onlyNew` are the
+ * engines that the other run lacks, apart from those that the user passed over.
+ */
+export function pairEngines(before: AnyRun, after: AnyRun, { oldEngine, newEngine }: EnginePicks = {}) {
+  checkPick(before, oldEngine);
+  checkPick(after, newEngine);
+  const [olds, news] = [sidesOf(before, oldEngine), sidesOf(after, newEngine)];
   const alone = olds.length === 1 && news.length === 1;
   const pairs = olds.flatMap((a) =>
-    news.filter((b) => alone || a.target.id === b.target.id).map((b): [typeof a, typeof b] => [a, b]),
+    news.filter((b) => alone || a.target.id === b.target.id).map((b): Pair<Side> => [a, b]),
   );
-  if (pairs.length > 0) return pairs;
-  throw new InputError(
-    `No engine can be paired: ${before.name} has ${formatList(engineIds(before))}, and ${after.name} has ${formatList(engineIds(after))}. Pick one of each with --old-engine and --new-engine.`,
-  );
-}
-
-/** What each run has and the other lacks. */
-export interface LeftOut {
-  old: string[];
-  new: string[];
-}
-
-/** The unpaired engines, and what `oneSided` finds. Engines that the user passed over are not missed. */
-export function leftOut<Record>(
-  before: Run<AnyTarget, Record>,
-  after: Run<AnyTarget, Record>,
-  picks: EnginePicks,
-  oneSided: (record: Record, other: Record) => string[],
-): LeftOut {
-  const pairs = pairEngines(before, after, picks);
-  const picked = (picks.oldEngine ?? picks.newEngine) !== undefined;
-  const own = (run: typeof before, other: typeof before, side: 0 | 1) => [
-    ...engineIds(run)
-      .filter((id) => !picked && !pairs.some((pair) => pair[side].target.id === id))
-      .map((id) => `engine ${id}`),
-    ...oneSided(run.record, other.record),
-  ];
-  return { old: own(before, after, 0), new: own(after, before, 1) };
+  if (pairs.length === 0) {
+    throw new InputError(
+      `No engine can be paired: ${before.name} has ${formatList(engineIds(before))}, and ${after.name} has ${formatList(engineIds(after))}. Pick one of each with --old-engine and --new-engine.`,
+    );
+  }
+  const missingFrom = (other: AnyRun, sides: Side[]) =>
+    alone ? [] : sides.filter(({ target }) => !engineIds(other).includes(target.id));
+  return { pairs, onlyOld: missingFrom(after, olds), onlyNew: missingFrom(before, news) };
 }

@@ -3,17 +3,11 @@ import { permitsVerdict } from "../analysis/unpaired.ts";
 import { fewestRounds, MAX_ROUNDS, THRESHOLD } from "../analysis/verdict.ts";
 import { formatList } from "../common/format.ts";
 import { shellCommand, withOption, withoutOption } from "../common/shell.ts";
-import type { Measurement } from "../record/measurement.ts";
 import type { RunComparison } from "./compare-runs.ts";
+import type { OpenRun } from "./open-runs.ts";
 import { type EnginePicks, pairEngines } from "./pair-engines.ts";
-import type { AnyRun } from "./run-kind.ts";
+import type { AnyRun, AnySide } from "./run-kind.ts";
 import { cellsIn } from "./wording.ts";
-
-/** A stored run, at the path that the user gave. */
-interface Stored {
-  path: string;
-  record: Measurement;
-}
 
 const LEAST_ROUNDS = 12;
 /** One to be judged and four to calibrate on, which widens the allowance by only 1.6 times. */
@@ -46,7 +40,7 @@ export function settleInOneRun(gates: readonly RunComparison[], command: readonl
   return advice("time the engines in one run, on fresh loads and more rounds", command, line);
 }
 
-const optionOf = ({ record: { command } }: { record: Measurement }, flag: string): string | undefined =>
+const optionOf = ({ record: { command } }: AnySide, flag: string): string | undefined =>
   command.find((_, index) => command[index - 1] === flag);
 
 /** The `--engine` values that put both sides into one run, if they are two engines of ours under the same layouts. */
@@ -56,7 +50,7 @@ export function enginesForOneRun(
   after: AnyRun,
   picks: EnginePicks,
 ): string[] | undefined {
-  const [pair, ...others] = pairEngines(before, after, picks);
+  const [pair, ...others] = pairEngines(before, after, picks).pairs;
   if (gate.kind !== "layouts" || !pair || others.length > 0) return undefined;
   const [a, b] = pair;
   const notOnlyByName = pair.some(
@@ -68,15 +62,11 @@ export function enginesForOneRun(
   return a.target.id === b.target.id || notOnlyByName || redefined || unlike ? undefined : [a.target.id, b.target.id];
 }
 
-/** What decides an undecided comparison. `engines` are from `enginesForOneRun`, and `picks` are options to repeat. */
-export function settleRuns(
-  gate: RunComparison,
-  before: Stored,
-  after: Stored,
-  { engines, picks }: { engines: string[] | undefined; picks: string[] },
-): string {
+/** What decides an undecided comparison. */
+export function settleRuns(gate: RunComparison, before: OpenRun, after: OpenRun, picks: EnginePicks): string {
   const { command, method } = after.record;
   if (gate.allowance.source === "paired") return settleInOneRun([gate], command, method.rounds);
+  const engines = enginesForOneRun(gate, before, after, picks);
   if (engines) {
     const together = [...withoutOption(command, "--engine"), ...engines.flatMap((id) => ["--engine", id])];
     return settleInOneRun([gate], together, method.rounds);
@@ -86,8 +76,13 @@ export function settleRuns(
   let rounds = Math.max(method.rounds, LEAST_ROUNDS);
   while (rounds < MAX_ROUNDS && !permitsVerdict(before.record.method.rounds, rounds, family)) rounds++;
   const folder = `${after.path.replace(/\/+$/, "")}-repeat-`;
+  const flags = [
+    ...(picks.oldEngine === undefined ? [] : ["--old-engine", picks.oldEngine]),
+    ...(picks.newEngine === undefined ? [] : ["--new-engine", picks.newEngine]),
+    ...gateFlags(gate.threshold),
+  ];
   const compare = (repeat: number, ...more: string[]) =>
-    layoutbench("compare", before.path, `${folder}${repeat}`, ...picks, ...gateFlags(gate.threshold), ...more);
+    layoutbench("compare", before.path, `${folder}${repeat}`, ...flags, ...more);
   const numbers = Array.from({ length: REPEATS }, (_, index) => index + 1);
   const others = numbers.slice(0, -1).map((number) => `${folder}${number}`);
   const repeat = `${layoutbench(...withRounds(command, rounds), "--out", folder)}$n`;

@@ -1,15 +1,16 @@
-import type { CellChange, NoiseModel } from "../analysis/between-engines.ts";
-import type { MachineShift } from "../analysis/machine-speed.ts";
+import type { Pair } from "../analysis/between-engines.ts";
+import type { LayoutTimes } from "../analysis/identical-layouts.ts";
 import type { CellTimes } from "../analysis/timed-cells.ts";
 import type { JoinStrategy, QueryFacts } from "../engines/facts.ts";
 import type { Work } from "../record/extraction.ts";
 import type { MeasuredTarget, Measurement } from "../record/measurement.ts";
 import type { Metric, QueryMetricKey, Values } from "../report/metrics.ts";
-import type { Named } from "./comparable.ts";
 import type { Change } from "./conditions.ts";
 
-/** An analysed run of any kind. */
-export interface AnyRun extends Named {
+/** An analysed run of any kind, under the name by which the user gave it. */
+export interface AnyRun {
+  name: string;
+  record: Measurement;
   targets: { target: MeasuredTarget }[];
 }
 
@@ -19,19 +20,15 @@ export interface AnySide {
   record: Measurement;
 }
 
-export type Pair<Item> = readonly [before: Item, after: Item];
-
 /** What was measured of a cell beside its time. Unknown is null. */
 export interface CellFigures extends Values<QueryMetricKey | "rowsPerSecond"> {
   joins?: JoinStrategy[] | null;
   work?: Work | null;
 }
 
-/** One variant doing one task: a layout on a query, or a strategy on a group. */
-export interface KindCell {
-  variant: string;
-  task: string;
-  times: CellTimes;
+/** One layout on one query. In a run of `extract`, a strategy is the layout and a group is the query. */
+export interface KindCell extends CellTimes, LayoutTimes {
+  layout: string;
   figures: CellFigures;
   facts?: QueryFacts;
   /** Its answer is checked, and it is never timed. */
@@ -63,26 +60,11 @@ export interface RunKind<Side extends AnySide = AnySide> {
   oneSided(record: Side["record"], other: Side["record"]): string[];
   cells(side: Side): KindCell[];
   setUp(pair: Pair<Side>): SetUp;
-  /** Each later cell's time over the earlier's, with all cells as one family of tests. */
-  compareTimes(
-    cells: readonly Pair<KindCell>[],
-    model: NoiseModel,
-    pairs: readonly Pair<Side>[],
-  ): (CellChange | undefined)[];
   /** What a reader must know about the later run. */
   warnings?(after: Side["record"]): string[];
-  /** For kinds that measure their own noise. The others get the default allowance. */
-  noise?: {
-    model(pairs: readonly Pair<Side>[], calibration: readonly Side[] | undefined): NoiseModel;
-    /** The control workload's time. */
-    controlMs(side: Side): number;
-    machineShift(pair: Pair<Side>): MachineShift;
-    /** The log ratio between variants that are physically the same. */
-    loadNoise(side: Side): number;
-  };
 }
 
-export const cellName = ({ variant, task }: Pick<KindCell, "variant" | "task">): string => `${variant} on ${task}`;
+export const cellName = ({ variant, task }: { variant: string; task: string }): string => `${variant} on ${task}`;
 
 /** Unlike its name, this cannot be the same for two cells. */
-export const cellKey = ({ variant, task }: KindCell): string => JSON.stringify([variant, task]);
+export const cellKey = ({ layout, query }: KindCell): string => JSON.stringify([layout, query]);

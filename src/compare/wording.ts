@@ -4,20 +4,21 @@ import { unique } from "../common/lists.ts";
 import { passed } from "../record/measurement.ts";
 import { formatMedian, formatRatio, UNKNOWN } from "../report/figures.ts";
 import { knownIn, metricText } from "../report/metrics.ts";
+import { sayOnce } from "../report/run-text.ts";
 import { ratioText, type Table, tabulate } from "../report/tables.ts";
 import { type Allowance, allowanceText, percent } from "./calibrate.ts";
 import type { CellComparison, EngineComparison, Measured, RunComparison } from "./compare-runs.ts";
 import { changeText } from "./conditions.ts";
-import { UNDECIDED_RATIO } from "./judge-cell.ts";
+import { UNDECIDED_RATIO } from "./judge-change.ts";
 import { KINDS } from "./kinds/index.ts";
-import { cellName, type RunKind } from "./run-kind.ts";
+import { cellName, type RunKind, type SetUp } from "./run-kind.ts";
 
 /** A version may change hundreds of defaults, and a pull request's comment has a size limit. */
 const MOST_DEFAULTS = 20;
 
 export const fromTo = (before: string, after: string): string => (before === after ? before : `${before} → ${after}`);
 const safeRule = (threshold: number): string =>
-  `Any other cell at ${formatRatio(Math.max(UNDECIDED_RATIO, 1 + threshold))} or more is undecided. A cell is safe only if its whole interval is under ${+(1 + threshold).toFixed(3)}.`;
+  `Any other ratio of ${formatRatio(Math.max(UNDECIDED_RATIO, 1 + threshold))} or more is undecided. Safe means that the whole interval is under ${+(1 + threshold).toFixed(3)}.`;
 
 export const cellsIn = ({ engines }: RunComparison): CellComparison[] => engines.flatMap(({ cells }) => cells);
 
@@ -27,7 +28,7 @@ export function headline(comparison: RunComparison): string {
   const cells = cellsIn(comparison);
   const count = (wanted: CellComparison["outcome"]) => cells.filter((cell) => cell.outcome === wanted).length;
   const undecided = count("undecided") > 0 ? ` ${count("undecided")} undecided,` : "";
-  const tally = `Of ${plural(cells.length, "cell")} (a ${nouns.variant} on a ${nouns.task}): ${count("regression")} regressed,${undecided} ${count("not shown safe")} not shown safe, ${count("safe")} safe.`;
+  const tally = `Of ${plural(cells.length, "comparison")} (each of one ${nouns.variant} on one ${nouns.task}): ${count("regression")} regressed,${undecided} ${count("not shown safe")} not shown safe, ${count("safe")} safe.`;
   if (outcome === "regression") return `Regression. ${tally}`;
   if (outcome === "undecided")
     return `Undecided: a ${nouns.call} looks much slower, but noise could explain it. ${tally}`;
@@ -64,7 +65,7 @@ export function cellTables({ cells, shuffles }: EngineComparison, { words, metri
       { heading: words.variant.replace(/^./, (first) => first.toUpperCase()), text: ({ variant }) => variant },
       { heading: "Median", numeric: true, text: both(median) },
       { heading: "Rounds", numeric: true, text: both(({ rounds }) => String(rounds)) },
-      { heading: "Ratio (95% interval)", numeric: true, text: ({ time }) => ratioText(time) },
+      { heading: "New ÷ old (95% CI)", numeric: true, text: ({ time }) => ratioText(time) },
       { heading: "Verdict", text: verdictText },
       ...known.map((metric) => ({
         heading: metric.heading,
@@ -96,19 +97,13 @@ export function cellChanges({ cells }: EngineComparison): string[] {
 
 /** The engine, its settings and the layouts' definitions. What holds for every layout is said once. */
 export function setUpChanges({ changes, defaults, layouts }: EngineComparison): string[] {
-  const perLayout = layouts.map(({ name, definition, settings }) => ({
-    name,
-    texts: [...definition, ...settings].map(changeText),
-  }));
-  const shown = new Set(perLayout.flatMap(({ texts }) => texts));
+  const own = ({ definition, settings }: SetUp["layouts"][number]) => [...definition, ...settings].map(changeText);
+  const shown = new Set(layouts.flatMap(own));
   const otherDefaults = defaults.map(changeText).filter((text) => !shown.has(text));
   const hidden = otherDefaults.length - MOST_DEFAULTS;
   return [
     ...changes.map(changeText),
-    ...[...shown].map((text) => {
-      const names = perLayout.filter(({ texts }) => texts.includes(text)).map(({ name }) => name);
-      return names.length === layouts.length && names.length > 1 ? text : `${text} (in ${formatList(names)})`;
-    }),
+    ...sayOnce(layouts, own, (text, some) => `${text} (in ${formatList(some.map(({ name }) => name))})`),
     ...otherDefaults.slice(0, MOST_DEFAULTS).map((text) => `default of ${text}`),
     ...(hidden > 0 ? [`${plural(hidden, "more default")}, which --json lists.`] : []),
   ];
@@ -119,7 +114,9 @@ export function unknowns({ cells, shuffles }: EngineComparison): string[] {
   const ran = cells.filter((cell) => passed(cell.old) && passed(cell.new));
   const say = (text: string, unknown: (cell: CellComparison) => boolean) => {
     const names = ran.filter(unknown).map(cellName);
-    return names.length > 0 ? [`${text}: ${names.length === cells.length ? "every cell" : names.join("; ")}.`] : [];
+    return names.length > 0
+      ? [`${text}: ${names.length === cells.length ? "in every comparison" : names.join("; ")}.`]
+      : [];
   };
   return [
     ...say(
@@ -137,15 +134,16 @@ export function unknowns({ cells, shuffles }: EngineComparison): string[] {
 function machineText({ new: name, point, machineRatio }: EngineComparison): string[] {
   if (machineRatio === null) return [];
   return [
-    `In the run of ${name}${point ? ` at ${point}` : ""}, the control workload took ${formatRatio(machineRatio)} its old time. The ratios are divided by that factor, to correct for the machine's speed. The medians are as measured.`,
+    `In the run of ${name}${point ? ` at ${point}` : ""}, the control workload (a fixed query that measures the machine's speed) took ${formatRatio(machineRatio)} its old time. The ratios are divided by that factor. The medians are as measured.`,
   ];
 }
 
 /** The points of a sweep are calibrated one by one, so each may have its own. */
 function allowanceTexts(engines: EngineComparison[], overall: Allowance): string[] {
-  const byText = [...groupBy(engines, ({ allowance }) => allowanceText(allowance ?? overall))];
-  return byText.map(([text, alike]) =>
-    byText.length === 1 ? text : `At ${unique(alike.map(({ point }) => point)).join(", ")}: ${text}`,
+  return sayOnce(
+    engines,
+    ({ allowance = overall }) => [allowanceText(allowance)],
+    (text, some) => `At ${unique(some.map(({ point }) => point)).join(", ")}: ${text}`,
   );
 }
 

@@ -15,6 +15,19 @@ export const PAIRED_NOTE =
 export const CORRECTED_NOTE =
   "Verdicts are corrected for the number of comparisons and intervals are not, so an interval can exclude 1 while the verdict is inconclusive.";
 
+/** Says each thing once. What is not said of all the subjects goes to `qualify`, with those that it is said of. */
+export function sayOnce<Subject>(
+  subjects: readonly Subject[],
+  say: (subject: Subject) => string[],
+  qualify: (text: string, some: Subject[]) => string,
+): string[] {
+  const said = subjects.map((subject) => ({ subject, texts: say(subject) }));
+  return unique(said.flatMap(({ texts }) => texts)).map((text) => {
+    const some = said.filter(({ texts }) => texts.includes(text)).map(({ subject }) => subject);
+    return some.length === subjects.length ? text : qualify(text, some);
+  });
+}
+
 /** Says each thing once, after all the subjects that it is said of. */
 export function grouped(statements: [subject: string, text: string][], subjectCount: number): string[] {
   return [...groupBy(statements, ([, text]) => text)].map(([text, said]) =>

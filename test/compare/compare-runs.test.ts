@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { InputError } from "../../src/common/errors.ts";
 import { compareRuns } from "../../src/compare/compare-runs.ts";
-import { joinComparisons } from "../../src/compare/compare-sweeps.ts";
 import { comparisonSection } from "../../src/compare/document.ts";
 import { markdownText } from "../../src/report/markdown.ts";
 import { terminalText } from "../../src/report/terminal.ts";
@@ -80,7 +79,7 @@ describe("time", () => {
     const comparison = compare({ control: () => 10 }, { control: () => 10 * machine, ...times(factor) });
     expect(comparison).toMatchObject({ outcome, allowance: { source: "control" } });
     expect(first(comparison).time.ratio).toBeCloseTo(ratio);
-    expect(text(comparison)).toContain(`the control workload took ${machine.toFixed(2)}× its old time`);
+    expect(text(comparison)).toContain(`measures the machine's speed) took ${machine.toFixed(2)}× its old time`);
   });
 
   test.each([
@@ -237,13 +236,33 @@ test("a cell whose answer went unchecked is neither ok nor safe", () => {
   expect([outcome, passesGate]).toEqual(["not shown safe", true]);
 });
 
-test("two sweeps give the allowance of each point, where those differ", () => {
-  const shared = ["scale 1", "scale 3"].map((label) => ({ label, paths: [] }));
-  const joined = (...comparisons) =>
-    text(joinComparisons({ shared, onlyOld: [], onlyNew: [], unreached: [] }, comparisons));
-  const controlled = { control: () => 10 };
-  expect(joined(compare(), compare(controlled, controlled))).toMatch(
-    /At scale 1: Noise [^.]* of 10%.*At scale 3: Noise [^.]* of 3%/,
-  );
-  expect(joined(compare(), compare()).match(/(At scale \d: )?Noise between/g)).toEqual(["Noise between"]);
+describe.each([
+  ["an engine", { engines: ["x", "e"] }, "a on q (x)"],
+  ["a layout", { layouts: ["c", "a", "b"] }, "c on q (e)"],
+  ["a query", { queries: ["p", "q"] }, "a on p (e)"],
+])("%s that only the new run has", (_, added, name) => {
+  const withStatus = (value, picks) => compare({}, { ...added, ...status(value) }, { threshold: 9, ...picks });
+
+  test.each(["wrong-answer", "error", "timeout"])("fails the gate with the status %s", (value) => {
+    for (const picks of [{}, { oldEngine: "e" }]) {
+      const { passesGate, outcome, failures } = withStatus(value, picks);
+      expect([passesGate, outcome]).toEqual([false, "not shown safe"]);
+      expect(failures).toEqual([expect.stringContaining(`${name} is only in run`)]);
+      expect(failures[0]).toContain(`its status is ${value}. Because.`);
+    }
+  });
+
+  test.each([
+    ["ok", "safe"],
+    ["unsupported", "safe"],
+    ["unchecked", "not shown safe"],
+  ])("passes with the status %s, as %s", (value, outcome) => {
+    expect(withStatus(value)).toMatchObject({ passesGate: true, outcome });
+  });
+});
+
+test("an engine that the user passed over does not fail the gate", () => {
+  const after = { engines: ["x", "e"], ...status("wrong-answer") };
+  expect(compare({}, after, { newEngine: "e" }).passesGate).toBe(true);
+  expect(compare({ engines: ["x", "e"] }, after, { oldEngine: "e" }).passesGate).toBe(true);
 });

@@ -11,12 +11,13 @@ export function seededNormal(seed) {
 let made = 0;
 
 /**
- * A run of one query. `ms` gives a sample's time and `control` the control workload's; `physical` names the design
+ * A run, by default of one query. `ms` gives a sample's time and `control` the control workload's; `physical` names the design
  * of layouts that share one; `edit` changes the record, and `facts` stand for the evidence.
  */
 export function madeUpRun({
   engines = ["e"],
   layouts = ["a", "b"],
+  queries = ["q"],
   rounds = 12,
   ms = (_layout, round) => 100 + round / 10,
   physical = {},
@@ -38,8 +39,21 @@ export function madeUpRun({
     scenario: {
       name: "made-up",
       baseline: layouts[0],
-      queries: [{ name: "q", sql: "SELECT k\nFROM t", parameters: { n: 1 }, variants: [], tables: ["t"] }],
-      layouts: layouts.map((name) => ({ name, tables: [{ name: "t", replicas: 1 }], settings: {}, expect: [] })),
+      queries: queries.map((name) => ({
+        name,
+        description: "",
+        sql: "SELECT k\nFROM t",
+        parameters: { n: 1 },
+        variants: [],
+        tables: ["t"],
+      })),
+      layouts: layouts.map((name) => ({
+        name,
+        description: "",
+        tables: [{ name: "t", columns: [], derived: [], replicas: 1 }],
+        settings: {},
+        expect: [],
+      })),
     },
     dataset: { description: "rows", fingerprint: "f", synthetic: true, scale: 1, tables: [] },
     hardware: { cpu: null, cores: 2, memoryBytes: 8e9, os: "Linux", node: "20" },
@@ -69,17 +83,19 @@ export function madeUpRun({
       settings: {},
       tables: [],
     })),
-    tasks: [{ name: "q", reference: "duckdb", answer: null, notes: [] }],
-    cells: each.map(({ target, layout }) => ({
-      target,
-      variant: layout,
-      task: "q",
-      status: "ok",
-      reason: null,
-      samples: Array.from({ length: rounds }, (_, round) => ({ round, ms: ms(layout, round, target) })),
-      evidence: {},
-      probeFailure: null,
-    })),
+    tasks: queries.map((name) => ({ name, reference: "duckdb", answer: null, notes: [] })),
+    cells: each.flatMap(({ target, layout }) =>
+      queries.map((task) => ({
+        target,
+        variant: layout,
+        task,
+        status: "ok",
+        reason: null,
+        samples: Array.from({ length: rounds }, (_, round) => ({ round, ms: ms(layout, round, target) })),
+        evidence: {},
+        probeFailure: null,
+      })),
+    ),
   });
   edit(record);
   const analysis = analyseRun(record, () => ({}));

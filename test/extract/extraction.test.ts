@@ -122,7 +122,7 @@ describe("compare", () => {
     const folders = [];
     while (folders.length < 3) folders.push((await madeUpRun({ groups: ["seller"] })).folder);
     const { stdout } = await cli(["compare", folders[0], folders[2], "--calibrate", folders[0], folders[1]]);
-    expect(stdout).toContain("Safe: no fetch is 5% slower. Of 5 cells (a strategy on a group)");
+    expect(stdout).toContain("Safe: no fetch is 5% slower. Of 5 comparisons (each of one strategy on one group)");
   });
 
   test("says that an untimed run shows nothing about speed, and does not call it safe", async () => {

@@ -1,13 +1,10 @@
-import { compareUnpaired } from "../../analysis/unpaired.ts";
 import { fetchesOf, type ServerAnalysis } from "../../extract/analyse-extraction.ts";
 import { RATE, rowsText, WORK_METRICS } from "../../extract/report/tables.ts";
 import { serverName, tuningText } from "../../extract/report/wording.ts";
 import type { ExtractionRecord } from "../../record/extraction.ts";
 import { onlyIn } from "../comparable.ts";
 import { changes } from "../conditions.ts";
-import type { KindCell, RunKind } from "../run-kind.ts";
-
-const timesOf = ({ times }: KindCell): number[] => [...times.series.values()];
+import type { RunKind } from "../run-kind.ts";
 
 export const EXTRACTION: RunKind<ServerAnalysis & { record: ExtractionRecord }> = {
   name: "extraction",
@@ -24,9 +21,10 @@ export const EXTRACTION: RunKind<ServerAnalysis & { record: ExtractionRecord }> 
   ],
   cells: (side) =>
     fetchesOf(side).map((fetch) => ({
-      variant: fetch.strategy.name,
-      task: fetch.group.name,
-      times: fetch,
+      ...fetch,
+      layout: fetch.strategy.name,
+      physical: fetch.strategy.name,
+      query: fetch.group.name,
       figures: { rowsPerSecond: fetch.rowsPerSecond, work: fetch.work },
       onlyChecked: !fetch.group.timed,
     })),
@@ -48,12 +46,5 @@ export const EXTRACTION: RunKind<ServerAnalysis & { record: ExtractionRecord }> 
       defaults: [],
       layouts: [],
     };
-  },
-  compareTimes(cells, { runToRun }) {
-    const times = compareUnpaired(
-      cells.map(([before, after]) => [timesOf(after), timesOf(before)]),
-      runToRun,
-    );
-    return times.map((time) => time && { time, highestRatio: time.ratio });
   },
 };

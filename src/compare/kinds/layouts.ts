@@ -1,21 +1,10 @@
 import { type CellAnalysis, cellsOf } from "../../analysis/analyse-run.ts";
-import {
-  type CellChange,
-  compareEngineRuns,
-  DEFAULT_NOISE,
-  type EngineRun,
-  type NoiseModel,
-  noiseModel,
-} from "../../analysis/between-engines.ts";
-import { loadNoise } from "../../analysis/identical-layouts.ts";
-import { controlTime, machineShift, shareControl } from "../../analysis/machine-speed.ts";
-import { InputError } from "../../common/errors.ts";
 import { operatorsOf } from "../../engines/facts.ts";
 import { queryMetrics, queryValues } from "../../report/metrics.ts";
 import { sentenceOn, targetName } from "../../report/run-text.ts";
-import { isSameRun, namesakes, onlyIn, workDifferences } from "../comparable.ts";
-import { defaultChanges, engineChanges, layoutChanges, settingChanges } from "../conditions.ts";
-import type { KindCell, Pair, RunKind } from "../run-kind.ts";
+import { namesakes, onlyIn, workDifferences } from "../comparable.ts";
+import { defaultChanges, type EngineRun, engineChanges, layoutChanges, settingChanges } from "../conditions.ts";
+import type { KindCell, RunKind } from "../run-kind.ts";
 
 const metrics = queryMetrics("compare", true);
 
@@ -24,20 +13,7 @@ function kindCell(cell: CellAnalysis): KindCell {
   const values = queryValues(cell);
   const joins = facts.operators.length > 0 ? operatorsOf(facts, "join").map(({ strategy }) => strategy) : null;
   const figures = { joins, ...Object.fromEntries(metrics.map(({ key }) => [key, values[key] ?? null])) };
-  return { variant: cell.layout, task: cell.query, times: cell, facts, figures };
-}
-
-function chooseModel(pairs: readonly Pair<EngineRun>[], calibration: readonly EngineRun[] | undefined): NoiseModel {
-  const sharedRounds = pairs.every(
-    ([a, b]) => isSameRun(a.record, b.record) && a.record.method.interleaved && a.target.id !== b.target.id,
-  );
-  if (sharedRounds && calibration) {
-    throw new InputError(
-      "These engines were timed in the same rounds, so there is no noise between runs to calibrate. Leave out --calibrate.",
-    );
-  }
-  // Calibration must measure the noise of the same kind of figure that is then judged.
-  return calibration && !shareControl(calibration) ? DEFAULT_NOISE : noiseModel(pairs, sharedRounds);
+  return { ...cell, figures };
 }
 
 export const LAYOUTS: RunKind<EngineRun> = {
@@ -63,10 +39,6 @@ export const LAYOUTS: RunKind<EngineRun> = {
       settings: settingChanges(before, after, layouts),
     })),
   }),
-  compareTimes(cells, model, pairs) {
-    const changes = new Map<KindCell["times"], CellChange>(compareEngineRuns(pairs, model));
-    return cells.map(([, after]) => changes.get(after.times));
-  },
   warnings: ({ tasks, cells }) => [
     ...sentenceOn(
       [...new Set(cells.filter(({ status }) => status === "unchecked").map(({ task }) => task))],
@@ -78,10 +50,4 @@ export const LAYOUTS: RunKind<EngineRun> = {
         `Answers to ${list} were checked against the run's own baseline, so a change in all layouts goes unseen.`,
     ),
   ],
-  noise: {
-    model: chooseModel,
-    controlMs: ({ target }) => Math.exp(controlTime(target).at),
-    machineShift: ([before, after]) => machineShift(before, after),
-    loadNoise: (side) => loadNoise(cellsOf(side)),
-  },
 };

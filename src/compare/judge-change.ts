@@ -1,8 +1,8 @@
-import type { CellChange } from "../analysis/between-engines.ts";
+import type { CellChange, Pair } from "../analysis/between-engines.ts";
 import { shuffled } from "../analysis/expectation.ts";
 import { ALPHA } from "../analysis/statistics.ts";
 import type { QueryFacts } from "../engines/facts.ts";
-import type { AnySide, KindCell, Pair } from "./run-kind.ts";
+import type { AnySide, KindCell } from "./run-kind.ts";
 
 /** Shuffle is counted after compression, so its size moves with the order in which rows arrive. */
 export const SHUFFLE_TOLERANCE = 0.1;
@@ -22,12 +22,12 @@ export interface StatedCell extends KindCell {
 export const isBroken = (state: State): boolean => state === "wrong" || state === "failing";
 
 /** The analysis calls a cell that the run never reached an error; only the record tells it from one that failed. */
-export function stateOf({ record, target }: AnySide, { variant, task, times }: KindCell): State {
-  if (times.status === "ok") return times.medianMs === null ? "untimed" : "timed";
+export function stateOf({ record, target }: AnySide, cell: KindCell): State {
+  if (cell.status === "ok") return cell.medianMs === null ? "untimed" : "timed";
   const stored = record.cells.find(
-    (cell) => cell.target === target.id && cell.variant === variant && cell.task === task,
+    (each) => each.target === target.id && each.variant === cell.layout && each.task === cell.query,
   );
-  const { status } = stored ?? times;
+  const { status } = stored ?? cell;
   if (status === "wrong-answer") return "wrong";
   return status === "error" || status === "timeout" ? "failing" : "untimed";
 }
@@ -58,7 +58,7 @@ interface Rules {
   complete: boolean;
 }
 
-export function judgeCell(
+export function judgeChange(
   [before, after]: Pair<StatedCell>,
   change: CellChange | undefined,
   { threshold, shuffles, complete }: Rules,
@@ -75,7 +75,7 @@ export function judgeCell(
   if (Number(highestRatio.toFixed(2)) >= UNDECIDED_RATIO && highestRatio > 1 + threshold) {
     return { outcome: "undecided", regressions };
   }
-  const checked = after.times.unchecked === undefined;
+  const checked = after.unchecked === undefined;
   const safe = complete && checked && time?.interval && time.interval.high < 1 + threshold;
   return { outcome: safe ? "safe" : "not shown safe", regressions };
 }
