@@ -128,26 +128,22 @@ async function cleanCluster(context: Context, options: CleanOptions, url: string
     requestFor(engine, { url, env, cacheFolder: cacheFolder(env) }),
     signal,
   );
-  try {
-    const leftovers = cluster.databases.flatMap((name): Leftover[] => {
-      const made = parseDatabaseName(name);
-      if (!made) return [];
-      // The clock of the machine that made it may be ahead of ours.
-      const ageHours = Math.max(0, Date.now() - made.startedAt.getTime()) / HOUR_MS;
-      const reason = ageHours < olderThan ? "its run may still be going; --older-than 0 drops it" : undefined;
-      const kind = cluster.schemas?.includes(name) ? "schema" : "database";
-      return [{ kind, name, ageHours, reason, remove: () => cluster.drop(name) }];
-    });
-    const toDrop = leftovers.filter(({ reason }) => !reason);
-    if (toDrop.length > 0) {
-      context.stderr.write(`${terminalText(list(toDrop.map(line), "To be dropped"))}\n`);
-      const counts = [...groupBy(toDrop, ({ kind }) => kind)].map(([kind, alike]) => plural(alike.length, kind));
-      await confirm(context, `Drop ${formatList(counts)} permanently?`, options.yes);
-    }
-    await removeLeftovers(context, options, leftovers);
-  } finally {
-    await cluster.close();
+  const leftovers = cluster.databases.flatMap((name): Leftover[] => {
+    const made = parseDatabaseName(name);
+    if (!made) return [];
+    // The clock of the machine that made it may be ahead of ours.
+    const ageHours = Math.max(0, Date.now() - made.startedAt.getTime()) / HOUR_MS;
+    const reason = ageHours < olderThan ? "its run may still be going; --older-than 0 drops it" : undefined;
+    const kind = cluster.schemas?.includes(name) ? "schema" : "database";
+    return [{ kind, name, ageHours, reason, remove: () => cluster.drop(name) }];
+  });
+  const toDrop = leftovers.filter(({ reason }) => !reason);
+  if (toDrop.length > 0) {
+    context.stderr.write(`${terminalText(list(toDrop.map(line), "To be dropped"))}\n`);
+    const counts = [...groupBy(toDrop, ({ kind }) => kind)].map(([kind, alike]) => plural(alike.length, kind));
+    await confirm(context, `Drop ${formatList(counts)} permanently?`, options.yes);
   }
+  await removeLeftovers(context, options, leftovers);
 }
 
 export async function cleanAction(context: Context, options: CleanOptions): Promise<void> {

@@ -18,7 +18,3 @@ export function parseDatabaseName(name: string): { runId: string; startedAt: Dat
   const [, runId, seconds] = name.match(/^layoutbench_(([0-9a-z]{7})[0-9a-f]{8})_(?:\d+|warm|small|ready)$/) ?? [];
   return runId && seconds ? { runId, startedAt: new Date(Number.parseInt(seconds, 36) * 1000) } : undefined;
 }
-
-export function requireOurDatabase(name: string): void {
-  if (!parseDatabaseName(name)) throw new Error(`${name} is not a database that layoutbench made.`);
-}

@@ -106,7 +106,6 @@ export interface Leftovers {
   /** Those of them that are schemas in a database of the user's. */
   schemas?: string[];
   drop(database: string): Promise<void>;
-  close(): Promise<void>;
 }
 
 export interface Dialect {

@@ -40,11 +40,10 @@ test("--data removes copies of users' files, older ones too, but no generated da
 /** Gives an engine a cluster that holds databases of these ages in hours, and one of the user's. */
 function clusterWith(ages, drop = () => {}) {
   const names = ages.map((hours) => databaseName(newRunId(Date.now() - hours * 3_600_000), 0));
-  const state = { names, dropped: [], closed: 0 };
+  const state = { names, dropped: [] };
   const leftovers = async () => ({
     databases: [...names, "layoutbench_sales"],
     drop: async (name) => drop(name) ?? state.dropped.push(name),
-    close: async () => state.closed++,
   });
   duckdb.server = { leftovers };
   onTestFinished(() => delete duckdb.server);
@@ -55,7 +54,7 @@ const URL_ARGS = ["--url", "duckdb://cluster"];
 test("databases are listed with their age, and nothing is dropped without consent", async () => {
   const cluster = clusterWith([72.5, 2.5]);
   const { code, stderr } = await clean(URL_ARGS);
-  expect([code, cluster.dropped, cluster.closed]).toEqual([2, [], 1]);
+  expect([code, cluster.dropped]).toEqual([2, []]);
   expect(stderr).toContain(`${cluster.names[0]} (3 days old)`);
   expect(stderr).toMatch(/Drop 1 database .*--yes/);
 });

@@ -8,6 +8,9 @@ import { useDatabase } from "./dialect.ts";
 import { Link, type Result } from "./link.ts";
 import type { Fields } from "./show.ts";
 
+/** True for an error that the FE sent. */
+export const isAnswer = (error: unknown): boolean => (error as { sqlMessage?: string }).sqlMessage !== undefined;
+
 const byName = ({ names, rows }: Result): Fields[] =>
   rows.map((row) => Object.fromEntries(names.map((name, index) => [name, row[index]])));
 

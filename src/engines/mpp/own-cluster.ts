@@ -4,7 +4,7 @@ import type { Login } from "../connecting/sign-in.ts";
 import { databaseName } from "../database-name.ts";
 import type { Cluster, EngineRequest, FillingSession, StartContext } from "../engine.ts";
 import { Connection } from "./connection.ts";
-import { Databases } from "./databases.ts";
+import { Sessions } from "./databases.ts";
 import { createDatabase, dropDatabase } from "./dialect.ts";
 import type { Flavor, OpenDatabase } from "./flavor.ts";
 import { send } from "./http.ts";
@@ -115,7 +115,7 @@ export async function startOwnCluster(
     const notes = await tryTable(flavor, db, backEnds.length, signal);
     servers.ready();
 
-    const databases = new Databases({
+    const sessions = new Sessions({
       flavor,
       version,
       login,
@@ -145,10 +145,10 @@ export async function startOwnCluster(
         return servers.kept;
       },
       links: servers.links,
-      open: (design, each) => databases.open(design, each),
+      open: (design, each) => sessions.open(design, each),
       // The databases go, or stay, with the containers.
       stop() {
-        databases.closeSessions();
+        sessions.close();
         return servers.stop();
       },
     };

@@ -1,7 +1,7 @@
 import { EngineFailure, messageOf } from "../../common/errors.ts";
 import type { Login } from "../connecting/sign-in.ts";
 import type { Cluster } from "../engine.ts";
-import { Connection } from "./connection.ts";
+import { Connection, isAnswer } from "./connection.ts";
 import { parseBackEnd } from "./show.ts";
 
 /** An FE calls a BE dead only after several heartbeats have failed. */
@@ -19,7 +19,7 @@ export function pinging(login: Login, nodes: number, showComputeNodes?: string):
     noticeMs: NOTICE_MS,
     async ping(signal) {
       const alive = await countAlive(signal).catch((error) => {
-        if (error.sqlMessage !== undefined) return nodes;
+        if (isAnswer(error)) return nodes;
         if (error.code !== "ECONNREFUSED") throw error;
         throw new EngineFailure(`The FE no longer answers: ${messageOf(error) || error.code}`);
       });

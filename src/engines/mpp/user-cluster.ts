@@ -1,18 +1,18 @@
-import { messageOf } from "../../common/errors.ts";
-import { formatList, plural } from "../../common/format.ts";
+import { plural } from "../../common/format.ts";
 import { checkUserServer, failStart } from "../availability.ts";
 import type { Login } from "../connecting/sign-in.ts";
 import { protectionOf } from "../connecting/sign-in.ts";
-import { databaseName, parseDatabaseName } from "../database-name.ts";
+import { databaseName } from "../database-name.ts";
 import type { Availability, Cluster, EngineRequest, FillingSession, Leftovers, StartContext } from "../engine.ts";
 import { sumKnown } from "../facts.ts";
-import { spareSchemaNames } from "../private-user.ts";
+import { keptOnServer } from "../own-databases.ts";
+import { spareSchemaNames } from "../private-text.ts";
 import { Connection } from "./connection.ts";
-import { Databases, dropOurDatabase } from "./databases.ts";
+import { databasesOn, Sessions } from "./databases.ts";
 import { createDatabase } from "./dialect.ts";
 import type { Flavor } from "./flavor.ts";
 import { pinging } from "./ping.ts";
-import { privateTextOf } from "./private-text.ts";
+import { clusterPrivateText } from "./private-text.ts";
 import { redirectRoute } from "./redirect-route.ts";
 import { type Survey, signInTo, survey } from "./survey.ts";
 
@@ -48,13 +48,15 @@ async function checkCanDrop(flavor: Flavor, login: Login, { id, signal }: StartC
     throw new Error(`${what} A run needs ${flavor.grants}. The FE said: ${error.sqlMessage}`);
   };
   using connection = await Connection.open(login, signal);
+  const databases = databasesOn(login);
+  const create = (deadline: AbortSignal) => connection.rows(createDatabase(database), deadline);
   // Not the run's signal: an interrupt between the two statements would leave the database behind.
-  await connection
-    .rows(createDatabase(database), AbortSignal.timeout(CHECK_MS))
+  await databases
+    .create(database, create, new AbortController().signal)
     .catch(refuse("The user cannot create a database."));
-  await dropOurDatabase(login, database).catch(
-    refuse(`The user cannot drop ${database}, which is empty and was made to try that. Have it dropped.`),
-  );
+  await databases
+    .drop(database)
+    .catch(refuse(`The user cannot drop ${database}, which is empty and was made to try that. Have it dropped.`));
 }
 
 export async function start(
@@ -69,7 +71,7 @@ export async function start(
   const { resourceGroup, cacheFolder, keep } = request;
   if (!keep) await checkCanDrop(flavor, login, context).catch(refused);
   const route = redirectRoute(found);
-  const databases = new Databases({
+  const sessions = new Sessions({
     flavor,
     version,
     login,
@@ -81,9 +83,8 @@ export async function start(
     cacheFolder,
     nodeIds: [],
   });
-  const privateText = privateTextOf(found);
+  const privateText = clusterPrivateText(found);
   const nodes = live(found);
-  const removal = "layoutbench clean --url URL removes them.";
   let stopped: Promise<void> | undefined;
 
   return {
@@ -103,22 +104,15 @@ export async function start(
     // Their processes are not ours to watch: a death shows in the next statement or ping.
     failure: new AbortController().signal,
     ...pinging(login, nodes.length, sharedData ? flavor.showComputeNodes : undefined),
-    get kept() {
-      return keep && databases.names.length > 0
-        ? [`Kept on the cluster: ${formatList(databases.names)}. ${removal}`]
-        : undefined;
-    },
+    kept: keep ? keptOnServer(context.id) : undefined,
     open(design, signal) {
       spareSchemaNames(privateText, design.tables);
-      return databases.open(design, signal);
+      return sessions.open(design, signal);
     },
-    stop() {
-      databases.closeSessions();
-      if (keep) return Promise.resolve();
-      stopped ??= databases.dropAll().catch((error) => {
-        context.notice(`Could not drop ${formatList(databases.names)} (${messageOf(error)}). ${removal}`);
-      });
-      return stopped;
+    async stop() {
+      sessions.close();
+      if (!keep) stopped ??= sessions.databases.dropAll(context.notice);
+      await stopped;
     },
   };
 }
@@ -126,10 +120,6 @@ export async function start(
 export async function leftovers(flavor: Flavor, request: EngineRequest, signal: AbortSignal): Promise<Leftovers> {
   const { login, ...opened } = await signInTo(flavor, request, signal);
   using connection = opened.connection;
-  const names = (await connection.rows("SHOW DATABASES", signal)).map(([name]) => name ?? "");
-  return {
-    databases: names.filter((name) => parseDatabaseName(name)),
-    drop: (database) => dropOurDatabase(login, database),
-    close: async () => {},
-  };
+  const rows = await connection.rows("SHOW DATABASES", signal);
+  return databasesOn(login).leftoversAmong(rows.map(([name]) => name));
 }

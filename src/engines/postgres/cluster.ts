@@ -1,6 +1,7 @@
 import { parseDatabaseName } from "../database-name.ts";
 import type { Cluster, EngineRequest, FillingSession, Leftovers, StartContext } from "../engine.ts";
-import { spareSchemaNames } from "../private-user.ts";
+import { CLEAN_COMMAND } from "../own-databases.ts";
+import { spareSchemaNames } from "../private-text.ts";
 import { startServers } from "../row-servers/server-set.ts";
 import { leftoversOn, reachUserServer } from "../row-servers/user-server.ts";
 import { product } from "./server/product.ts";
@@ -20,9 +21,7 @@ export async function startCluster(request: EngineRequest, context: StartContext
   async function stop() {
     for (const [name, session] of sessions) {
       if (request.keep || !session.ownsSchema) continue;
-      await session
-        .drop()
-        .catch(() => context.notice(`Could not drop ${name}. layoutbench clean --url URL removes it.`));
+      await session.drop().catch(() => context.notice(`Could not drop ${name}. Run: ${CLEAN_COMMAND}`));
     }
     await servers.stop();
   }
@@ -44,7 +43,7 @@ export async function startCluster(request: EngineRequest, context: StartContext
 /** Our databases, and our schemas in the database that the URL names. */
 export async function findLeftovers(request: EngineRequest, signal: AbortSignal): Promise<Leftovers> {
   const server = await reachUserServer(product, request, signal);
-  const { databases, drop, close } = await leftoversOn(server, signal);
+  const { databases, drop } = await leftoversOn(server, signal);
   const owned = "SELECT nspname FROM pg_namespace WHERE pg_has_role(nspowner, 'USAGE') ORDER BY 1";
   const names = (await server.ask(owned, signal)).map(([name]) => name ?? "");
   const schemas = names.filter((name) => parseDatabaseName(name) && !databases.includes(name));
@@ -52,6 +51,5 @@ export async function findLeftovers(request: EngineRequest, signal: AbortSignal)
     databases: [...databases, ...schemas],
     schemas,
     drop: (name) => (schemas.includes(name) ? dropSchema(server, name) : drop(name)),
-    close,
   };
 }

@@ -238,7 +238,7 @@ export class PostgresSession implements FillingSession {
     const { database, fills } = this.#design;
     const { coordinator, shards } = this.#servers;
     for (const connection of this.#connections.splice(0)) connection.close();
-    if (!fills) return together([coordinator, ...shards].map((server) => server.dropDatabase(database)));
+    if (!fills) return together([coordinator, ...shards].map((server) => server.databases.drop(database)));
     if (this.ownsSchema) await dropSchema(coordinator, database);
     this.ownsSchema = false;
   }

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { waitFor } from "../../cluster/waiting.ts";
 import { EngineFailure, messageOf, Unavailable } from "../../common/errors.ts";
-import { formatList, plural } from "../../common/format.ts";
+import { plural } from "../../common/format.ts";
 import { scrubber } from "../../common/scrub.ts";
 import {
   asAvailability,
@@ -12,12 +12,14 @@ import {
 } from "../availability.ts";
 import { protectionOf } from "../connecting/sign-in.ts";
 import type { Availability, Available, Cluster, EngineRequest, StartContext } from "../engine.ts";
+import { keptOnServer } from "../own-databases.ts";
+import { privateTextOf } from "../private-text.ts";
 import { versionMatches } from "../versions.ts";
 import { launchLocal } from "./local.ts";
 import { plan, requireRecent } from "./plan.ts";
 import type { Product } from "./product.ts";
 import { Server } from "./server.ts";
-import { privateTextOf, reachUserServer } from "./user-server.ts";
+import { reachUserServer } from "./user-server.ts";
 
 const CHECK_MS = 30_000;
 const READY_MS = 300_000;
@@ -75,27 +77,28 @@ async function startTheirs(product: Product, request: EngineRequest, context: St
   const { server, identity } = await surveyTheirs(product, request, context.signal).catch((error) =>
     failStart(error, "server", context),
   );
-  const removal = "layoutbench clean --url URL removes them.";
+  const { login, entry = "" } = server.address;
   let stopped: Promise<void> | undefined;
-  const dropAll = async () => {
-    server.close();
-    if (request.keep) return;
-    for (const database of [...server.made]) await server.dropDatabase(database).catch(() => {});
-    if (server.made.size > 0) context.notice(`Could not drop ${formatList([...server.made])}. ${removal}`);
-  };
   return {
     ...identity,
     topology: "your own server",
     nodes: 1,
     sharedHost: false,
     notes: ["The server's settings were left as they are, and other work on it may have disturbed the timings."],
-    privateText: privateTextOf(server.address),
+    privateText: privateTextOf(login, [
+      [login.host, "192.0.2.1"],
+      [entry, "<database>"],
+    ]),
     failure: server.failure.signal,
     ping: (signal) => server.ping(signal),
-    kept: request.keep ? [`The databases layoutbench_${context.id}_… stay on the server. ${removal}`] : undefined,
+    kept: request.keep ? keptOnServer(context.id) : undefined,
     coordinator: server,
     shards: [],
-    stop: () => (stopped ??= dropAll()),
+    async stop() {
+      server.close();
+      if (!request.keep) stopped ??= server.databases.dropAll(context.notice);
+      await stopped;
+    },
   };
 }
 

@@ -2,11 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { EngineFailure, messageOf } from "../../common/errors.ts";
 import type { Row } from "../../common/table.ts";
 import type { Login } from "../connecting/sign-in.ts";
-import { requireOurDatabase } from "../database-name.ts";
+import { OwnDatabases } from "../own-databases.ts";
 import { Connection } from "./connection.ts";
 import type { Protocol, Wire } from "./protocol.ts";
 
-const DROP_MS = 60_000;
 /** How long the account of a server's death may take to follow its silence. */
 const OBITUARY_MS = 3000;
 
@@ -21,8 +20,7 @@ export interface Address {
 export class Server {
   /** How the other servers of its set reach it. The password must never be stored or shown. */
   readonly peer: Address["peer"] & Pick<Login, "user" | "password">;
-  /** The databases that we have made and not yet dropped. */
-  readonly made = new Set<string>();
+  readonly databases: OwnDatabases;
   readonly protocol: Protocol;
   readonly address: Address;
   /** Shared by the servers of one set. */
@@ -35,6 +33,7 @@ export class Server {
     this.address = address;
     this.failure = failure;
     this.peer = { ...address.peer, user: address.login.user, password: address.login.password };
+    this.databases = new OwnDatabases({ isAnswer: protocol.isAnswer, drop: (name, until) => this.#drop(name, until) });
     failure.signal.addEventListener("abort", () => this.close(failure.signal.reason));
   }
 
@@ -66,30 +65,17 @@ export class Server {
     }
   }
 
-  /** Its name must come from `databaseName`. */
-  async createDatabase(database: string, signal: AbortSignal): Promise<void> {
-    requireOurDatabase(database);
-    const known = this.made.has(database);
-    // Noted first, as the statement may go through although its answer is lost.
-    this.made.add(database);
-    // Not cancelled, or it could end after the drop that an abort leads to.
-    await this.ask(this.protocol.sql.createDatabase(database), AbortSignal.timeout(DROP_MS)).catch((error) => {
-      if (!known && this.protocol.isAnswer(error)) this.made.delete(database);
-      throw error;
-    });
-    signal.throwIfAborted();
+  createDatabase(database: string, signal: AbortSignal): Promise<void> {
+    return this.databases.create(
+      database,
+      (until) => this.ask(this.protocol.sql.createDatabase(database), until),
+      signal,
+    );
   }
 
-  async dropDatabase(database: string): Promise<void> {
-    if (this.made.has(database)) await this.dropLeftover(database);
-    this.made.delete(database);
-  }
-
-  /** With a deadline and a wire of its own, so that it works after a failure, an abort or `close`. */
-  async dropLeftover(database: string): Promise<void> {
-    requireOurDatabase(database);
+  /** Not through `connect`, so that it also works after `close`. */
+  async #drop(database: string, deadline: AbortSignal): Promise<void> {
     for (const [connection, used] of this.#connections) if (used === database) connection.close();
-    const deadline = AbortSignal.timeout(DROP_MS);
     const wire = await this.protocol.open(this.address.login, this.address.entry, deadline);
     deadline.addEventListener("abort", () => wire.close());
     await wire.send(this.protocol.sql.dropDatabase(database)).finally(() => wire.close());

@@ -1,14 +1,10 @@
 import { Unavailable } from "../../common/errors.ts";
 import { type Connector, signIn } from "../connecting/sign-in.ts";
 import { parseUrl } from "../connecting/url.ts";
-import { parseDatabaseName } from "../database-name.ts";
 import type { EngineRequest, Leftovers } from "../engine.ts";
 import type { Product } from "./product.ts";
 import type { Wire } from "./protocol.ts";
-import { type Address, Server } from "./server.ts";
-
-/** These give nothing away, and plans and messages use them as ordinary words. */
-const GENERIC = /^(root|admin|default|user|password|test|public|localhost|postgres|postgresql|mysql|mariadb)$/i;
+import { Server } from "./server.ts";
 
 /** Proves that the server at `request.url` lets us in. Its errors may name the host and the user. */
 export async function reachUserServer(product: Product, request: EngineRequest, signal: AbortSignal): Promise<Server> {
@@ -39,19 +35,5 @@ export async function reachUserServer(product: Product, request: EngineRequest, 
 
 export async function leftoversOn(server: Server, signal: AbortSignal): Promise<Leftovers> {
   const rows = await server.ask(server.protocol.sql.databases, signal);
-  return {
-    databases: rows.flatMap(([name]) => (name && parseDatabaseName(name) ? [name] : [])),
-    drop: (database) => server.dropLeftover(database),
-    close: async () => server.close(),
-  };
-}
-
-export function privateTextOf({ login, entry = "" }: Address): Map<string, string> {
-  const entries: [string, string][] = [
-    [login.host, "192.0.2.1"],
-    [entry, "<database>"],
-    [login.user, "<user>"],
-    [login.password, "<password>"],
-  ];
-  return new Map(entries.filter(([text]) => text && !GENERIC.test(text)));
+  return server.databases.leftoversAmong(rows.map(([name]) => name));
 }

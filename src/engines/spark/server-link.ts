@@ -14,7 +14,7 @@ export const BUILT_IN_CATALOG = "spark_catalog";
 export const inBuiltInCatalog = (database: string) => `${BUILT_IN_CATALOG}.${dialect.identifier(database)}`;
 
 /** A session on the user's server for housekeeping. It sets nothing, as the server may share one session among all. */
-export interface ServerLink {
+export interface ServerLink extends Disposable {
   thrift: ThriftConnections;
   session: ThriftSession;
 }
@@ -25,7 +25,8 @@ export async function openLink(endpoint: Endpoint, signal?: AbortSignal): Promis
   const deadline = AbortSignal.timeout(SESSION_TIMEOUT_MS);
   try {
     const opening = thrift.connect().then(() => ThriftSession.open(thrift));
-    return { thrift, session: await unlessAborted(opening, signal ? AbortSignal.any([signal, deadline]) : deadline) };
+    const session = await unlessAborted(opening, signal ? AbortSignal.any([signal, deadline]) : deadline);
+    return { thrift, session, [Symbol.dispose]: () => thrift.close() };
   } catch (error) {
     const answered = !thrift.broken.aborted && !deadline.aborted;
     thrift.close();

@@ -57,6 +57,6 @@ export const spark: Engine = {
 
   server: {
     readTables: async (request, signal) => (await import("./table-reader.ts")).openTableReader(request, signal),
-    leftovers: async (request, signal) => (await import("./own-databases.ts")).findLeftovers(request, signal),
+    leftovers: async (request, signal) => (await import("./databases.ts")).findLeftovers(request, signal),
   },
 };

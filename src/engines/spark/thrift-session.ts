@@ -20,10 +20,13 @@ const FETCH_ROWS = 2000;
 /** So that a frozen server cannot hold up an abort. */
 const CANCEL_WAIT_MS = 3000;
 
+/** An error that Spark sent. */
+export class SparkError extends Error {}
+
 /** Spark's own words, without Java's class names, the stack trace and the plan that it appends. */
 function sparkError(message = "Spark gave no reason."): Error {
   const [text = message] = message.split(/\n\s+at |;\n(?=['A-Z])|\n+Driver stacktrace:/);
-  return new Error(
+  return new SparkError(
     text.replace(/^(Error running query: |(?:\[\S+\] )?(?:[a-z]\w*\.)+\w+(Exception|Error): )+/, "").trim(),
   );
 }

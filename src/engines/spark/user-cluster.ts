@@ -2,14 +2,15 @@ import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { createWorkFolder } from "../../cluster/work-folder.ts";
 import { Unavailable } from "../../common/errors.ts";
-import { formatList, plural } from "../../common/format.ts";
+import { plural } from "../../common/format.ts";
 import { checkUserServer } from "../availability.ts";
 import { protectionOf } from "../connecting/sign-in.ts";
 import { databaseName } from "../database-name.ts";
 import type { Availability, Cluster, EngineRequest, FillingSession, StartContext } from "../engine.ts";
-import { spareSchemaNames } from "../private-user.ts";
+import { keptOnServer } from "../own-databases.ts";
+import { privateTextOf, spareSchemaNames } from "../private-text.ts";
+import { databasesOn } from "./databases.ts";
 import { closeAll, type OpenSessions } from "./open-sessions.ts";
-import { OwnDatabases } from "./own-databases.ts";
 import { pinger } from "./ping.ts";
 import { privateLocation, privatePaths } from "./private-text.ts";
 import { type Executor, SEVERAL_NODES_NOTE } from "./rest.ts";
@@ -23,7 +24,6 @@ import { copy, link, serverSees, staging } from "./staging.ts";
 import { negotiate } from "./thrift-socket.ts";
 
 const CHECK_TIMEOUT_MS = 180_000;
-const CLEAN = "layoutbench clean --older-than 0 with the same --url";
 
 /** Connects and refuses what will not work. It changes nothing, and the caller closes `thrift`. */
 export async function reach(request: EngineRequest, signal: AbortSignal) {
@@ -103,7 +103,7 @@ export async function startUserCluster(
   signal.throwIfAborted();
   context.progress("Connecting to Spark");
   const { url, endpoint, thrift, session, survey, rest } = await reach(request, signal);
-  const databases = new OwnDatabases();
+  const databases = databasesOn(endpoint);
   const sessions: OpenSessions = new Map();
   const failure = new AbortController();
   let folder: Awaited<ReturnType<typeof makeSourceFolder>> | undefined;
@@ -111,14 +111,10 @@ export async function startUserCluster(
   thrift.broken.addEventListener("abort", () => stopped || failure.abort(thrift.broken.reason));
 
   const release = async () => {
-    await databases.settle();
     // This also cancels what they still run.
     await closeAll(sessions, endpoint);
     thrift.close();
-    if (!request.keep) await databases.dropAll(endpoint);
-    if (!request.keep && databases.names.size > 0) {
-      context.notice(`Could not drop ${formatList([...databases.names])} on the server. Run ${CLEAN}.`);
-    }
+    if (!request.keep) await databases.dropAll(context.notice);
     await folder?.remove();
   };
   const stop = () => {
@@ -135,15 +131,12 @@ export async function startUserCluster(
     const executors = typeof rest === "string" ? undefined : await rest.executors(signal);
     const hosts = [url.host, survey["spark.driver.host"], ...(executors ?? []).map(({ host }) => host)];
     if (typeof rest !== "string") hosts.push(rest.host);
-    const privateText = new Map([
+    const privateText = privateTextOf(endpoint, [
       ...hosts.flatMap((host): [string, string][] => (host ? [[host, "<host>"]] : [])),
       ...privateLocation(survey["spark.sql.warehouse.dir"], "<warehouse>"),
       ...privateLocation(folder.there, "<source>"),
       ...privatePaths({ "<source>": folder.here }),
     ]);
-    // A service account called spark gives nothing away, and that word is in every setting's name.
-    if (endpoint.user && endpoint.user !== "spark") privateText.set(endpoint.user, "<user>");
-    if (endpoint.password) privateText.set(endpoint.password, "<password>");
 
     const server: SparkServer = {
       thrift,
@@ -152,7 +145,8 @@ export async function startUserCluster(
       prelude: prelude(request),
       sessions,
       async createDatabase(database, signal) {
-        await databases.create(session, database, signal);
+        const create = `CREATE DATABASE ${inBuiltInCatalog(database)}`;
+        await databases.create(database, (deadline) => session.run(create, deadline), signal);
         // A metastore may put it elsewhere than Spark's own setting says.
         const rows = await session.run(`DESCRIBE DATABASE ${inBuiltInCatalog(database)}`, signal);
         const parent = rows.find(([name]) => name === "Location")?.[1]?.replace(/\/[^/]*$/, "");
@@ -166,10 +160,6 @@ export async function startUserCluster(
         "The server adds and removes executors as it needs them, so samples may have run on different numbers.",
       );
     }
-    const kept = [
-      `The layouts stay on the server, in databases named layoutbench_${id}_<number>.`,
-      `To drop them, run ${CLEAN}.`,
-    ];
     return {
       version: survey.version,
       ...shape,
@@ -177,7 +167,7 @@ export async function startUserCluster(
       privateText,
       failure: failure.signal,
       ping: pinger(thrift),
-      kept: request.keep ? kept : undefined,
+      kept: request.keep ? keptOnServer(id) : undefined,
       open(design, signal) {
         spareSchemaNames(privateText, design.tables);
         return openSession(server, design, signal);

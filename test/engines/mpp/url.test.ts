@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { InputError } from "../../../src/common/errors.ts";
 import { scrubber } from "../../../src/common/scrub.ts";
-import { privateTextOf } from "../../../src/engines/mpp/private-text.ts";
+import { clusterPrivateText } from "../../../src/engines/mpp/private-text.ts";
 import { parseBackEnd } from "../../../src/engines/mpp/show.ts";
 import { parseClusterUrl } from "../../../src/engines/mpp/url.ts";
-import { spareSchemaNames } from "../../../src/engines/private-user.ts";
+import { privateTextOf, spareSchemaNames } from "../../../src/engines/private-text.ts";
 
 test("reads a URL, with its defaults", () => {
   expect(parseClusterUrl("doris://fe.example", "doris")).toEqual({
@@ -42,7 +42,7 @@ test.each([
 
 test("hosts and credentials are private, and ordinary words are not", () => {
   const textOf = (login) =>
-    privateTextOf({
+    clusterPrivateText({
       login,
       frontEndHosts: ["10.0.0.1"],
       backEnds: [parseBackEnd({ Host: "10.0.0.11", HttpPort: "8040" })],
@@ -54,4 +54,13 @@ test("hosts and credentials are private, and ordinary words are not", () => {
   spareSchemaNames(named, [{ name: "sales", columns: [] }]);
   expect(scrubber(named)("TABLE: sales, denied for 'sales'@'%'")).toBe("TABLE: sales, denied for '<user>'@'%'");
   expect(scrubber(textOf({ host: "doris", user: "root", password: "" }))("doris-4.1.3 root")).toBe("doris-4.1.3 root");
+});
+
+test("a host or user named like the engine, or like a table, leaves plans and settings readable", () => {
+  const hosts = ["spark", "store", "db.corp"].map((host) => [host, "<host>"]);
+  const text = privateTextOf({ user: "default", password: "item" }, hosts);
+  spareSchemaNames(text, [{ name: "store", columns: [{ name: "item" }] }]);
+  expect(scrubber(text)("spark.sql.ansi.enabled, Scan default.store on db.corp with item")).toBe(
+    "spark.sql.ansi.enabled, Scan default.store on <host> with <password>",
+  );
 });

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { newRunId } from "../../../src/engines/database-name.ts";
+import { databaseName, newRunId } from "../../../src/engines/database-name.ts";
 import { doris } from "../../../src/engines/doris/doris-engine.ts";
 import { starrocks } from "../../../src/engines/starrocks/starrocks-engine.ts";
 import { startBackEnd } from "../../stand-ins/back-end.ts";
@@ -53,6 +54,25 @@ describe.each([
     expect([others, notices]).toEqual([[], [expect.stringMatching(`cannot drop ${left}.*A run needs.*Access denied`)]]);
   });
 
+  test("an interrupt while a database is being created leaves none", async () => {
+    using standIn = await startStandIn(engine.name);
+    const { cluster } = await started(engine, requestAt(standIn.url));
+    const interrupt = new AbortController();
+    let delay;
+    standIn.frontEnd.traps.before = (sql) => {
+      if (!sql.startsWith("CREATE DATABASE")) return;
+      interrupt.abort(new Error("interrupted"));
+      delay = sleep(300);
+      return delay;
+    };
+    const design = engine.design({ database: databaseName(newRunId(), 1), tables: [], settings: {} });
+    await expect(cluster.open(design, interrupt.signal)).rejects.toThrow("interrupted");
+    await cluster.stop();
+    await delay;
+    await sleep(0);
+    expect([...standIn.frontEnd.catalog.databases.keys()]).toEqual([]);
+  });
+
   test("a resource group that does not exist is refused", async () => {
     using standIn = await startStandIn(engine.name);
     expect(await refusal(engine, standIn.url, { resourceGroup: "none" })).toMatch(/none.*Check --resource-group/);
@@ -75,13 +95,14 @@ describe.each([
     const run = await started(engine, requestAt(standIn.url, { keep: true }));
     const { database } = await run.load(source);
     await run.cluster.stop();
-    expect(run.cluster.kept).toEqual([expect.stringContaining(database)]);
+    expect(run.cluster.kept).toEqual([
+      expect.stringMatching(`${database.slice(0, -1)}.*clean --url URL --older-than 0$`),
+    ]);
 
     const leftovers = await engine.server.leftovers(requestAt(standIn.url), signal);
     expect(leftovers.databases).toEqual([database]);
     await expect(leftovers.drop("layoutbench_theirs_1")).rejects.toThrow(/not a database that layoutbench made/);
     await leftovers.drop(database);
-    await leftovers.close();
     expect([...catalog.databases.keys()]).toEqual(["layoutbench_theirs_1"]);
   });
 

@@ -6,9 +6,9 @@ import { EngineFailure } from "../../../src/common/errors.ts";
 import { scrubber } from "../../../src/common/scrub.ts";
 import { startCluster } from "../../../src/engines/postgres/cluster.ts";
 import { copyBatches } from "../../../src/engines/postgres/copy-text.ts";
+import { privateTextOf } from "../../../src/engines/private-text.ts";
 import { ConnectionLost } from "../../../src/engines/row-servers/connection.ts";
 import { startServers } from "../../../src/engines/row-servers/server-set.ts";
-import { privateTextOf } from "../../../src/engines/row-servers/user-server.ts";
 import { tempFolder } from "../../support/folders.ts";
 
 vi.mock("../../../src/engines/row-servers/server-set.ts", () => ({ startServers: vi.fn() }));
@@ -25,7 +25,7 @@ async function openLayout(user, entry) {
   vi.mocked(startServers).mockResolvedValue({
     nodes: 1,
     notes: [],
-    privateText: privateTextOf({ login: { host: "db.example", user, password: "s3cret" }, entry }),
+    privateText: privateTextOf({ user, password: "s3cret" }, [[entry, "<database>"]]),
     coordinator: { createDatabase: async () => {}, connect: async () => connection },
     shards: [],
   });

@@ -197,7 +197,6 @@ test("kept databases and a killed run's files are leftovers, and nothing else is
   mkdirSync(join(shared, files, "source-1"), { recursive: true });
 
   const leftovers = await spark.server.leftovers(request(secure(`&folder=${shared}`)), never);
-  onTestFinished(() => leftovers.close());
   expect(leftovers.databases).toEqual([files, databaseName(id, 1)]);
   await expect(leftovers.drop("shop")).rejects.toThrow(/not a database that layoutbench made/);
   for (const database of leftovers.databases) await leftovers.drop(database);
