@@ -1,3 +1,4 @@
+import type { ClusterSize, PlannerRules } from "./planner-rules.ts";
 import type { Settings } from "./settings.ts";
 
 /** How many bytes a row takes on its way. */
@@ -9,13 +10,6 @@ export interface RowEncoding {
   textBytes: number;
   /** Present where rows are compressed. A value then takes what its variety needs, plus this. */
   compressedValueBytes?: number;
-}
-
-/** Where the queries run. */
-export interface ClusterSize {
-  nodes: number;
-  /** In the whole cluster. */
-  cores: number;
 }
 
 /** An input of a join, with the columns that are read later. */
@@ -74,26 +68,20 @@ export interface TimeRates {
 /** 10 Gbit/s. */
 export const NETWORK_MS_PER_BYTE = 1 / 1.25e6;
 
-/** What an engine reads and moves to run a query, and how long that takes. `PlannerRules` says when it trusts a table's buckets. */
-export interface MovementRules {
+/** What an engine reads and moves to run a query, and how long that takes. */
+export interface MovementRules extends PlannerRules {
   /** What a session needs before buckets on part of a key are used. Estimates assume that they are set. */
   subsetSettings: Settings;
-  groupForJoins: boolean;
-  groupAcrossPartitions: boolean;
   joinOrder: "written" | "cost";
   broadcast: BroadcastRule;
   /** Where rows that are not colocated are sent: to nodes by their hash, or to the coordinator. Rows that have reached a coordinator stay there. */
   exchangeTo: "hash" | "coordinator";
   /** In a bucket-shuffle join: the side that keeps its buckets. With `either`, that of more rows if both could. */
   bucketShuffleSide: "more-buckets" | "larger" | "either" | "neither";
-  /** Unless it is colocated, a join shuffles both sides if one is a scan of fewer buckets, over all partitions read. */
-  leastBucketsToStay?(cluster: ClusterSize): number;
   /** The buckets of a table that we create without a count, where they do not depend on its size. */
   defaultBuckets?: number;
-  /** True where a join key that is cast can be sent to the other side's buckets. */
-  bucketShufflesCastKeys?: boolean;
-  /** True where the subquery of a `NOT IN` is always broadcast if either side can be NULL. */
-  broadcastsNotIn?: boolean;
+  /** When the subquery of a `NOT IN` is broadcast whatever its size. */
+  broadcastsNotIn?: "always" | "if-nullable";
   /** True where `INTERSECT` and `EXCEPT` are never colocated or broadcast. */
   shufflesSetOperations?: boolean;
   /** True where an aggregate or window shuffles even the rows of a single tablet. */

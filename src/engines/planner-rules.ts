@@ -1,3 +1,10 @@
+/** Where the queries run. */
+export interface ClusterSize {
+  nodes: number;
+  /** In the whole cluster. */
+  cores: number;
+}
+
 /** What an engine's planner needs before it uses a table's buckets. */
 export interface PlannerRules {
   /** Equal buckets are not enough: both tables must be in one colocation group. */
@@ -10,8 +17,13 @@ export interface PlannerRules {
   joinsOnlyTables?: boolean;
   /** With one node, the planner drops exchanges that a cluster needs, so its plans say nothing about a layout. */
   simplifiesOnOneNode?: boolean;
-  /** Where a join shuffles both sides once a table has few buckets: how many it takes. Completes "… at least". */
-  leastBucketsToStay?: string;
+  /** A lookup prunes buckets only if the key is one column. */
+  prunesOnlySingleColumnKeys?: boolean;
+  /**
+   * Where a join that is not colocated shuffles both sides if one is a scan of too few buckets, over all partitions read.
+   * A run does not record the nodes' cores, so its report gives the `formula`, which completes "… at least".
+   */
+  bucketShuffleMinimum?: { buckets(cluster: ClusterSize): number; formula: string };
   /** Each completes "NAME is VALUE, …". */
   settings: {
     name: string;

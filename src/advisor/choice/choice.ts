@@ -1,6 +1,6 @@
 import type { Settings } from "../../engines/settings.ts";
 import type { Pattern } from "../../workload/workload.ts";
-import type { CastKey, Exchange, QueryMovement, TableKey } from "../movement/movement.ts";
+import type { Exchange, QueryMovement, TableKey, UnusableKey } from "../movement/movement.ts";
 import type { Statistics } from "../movement/statistics.ts";
 import type { QueryPlan } from "../plan/plan.ts";
 import type { KnownTable, PhysicalDesign } from "../tables/tables.ts";
@@ -71,10 +71,7 @@ export interface Rejection {
     | "small"
     | "payback"
     | "unused"
-    | "broadcast"
-    | "cast"
-    | "computed"
-    | "null-safe";
+    | UnusableKey["cause"];
   /** With what to do instead, where there is something. */
   reason: string;
 }
@@ -106,7 +103,8 @@ export interface Choice {
   forecasts: Forecast[];
   /** Queries that did not count, as they are not stable across days. */
   unstable: { name: string; reason: string }[];
-  casts: (CastKey & { queries: string[] })[];
+  /** The join keys that are cast, by the query or because the two sides' types differ. */
+  casts: { table: string; column: string; comparison: string; bytes: number; queries: string[] }[];
   /** Faults of today's tables, whatever the workload. `fixed` says whether the advice ends one. */
   warnings: {
     table: string;

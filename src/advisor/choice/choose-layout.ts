@@ -1,7 +1,7 @@
 import { formatDuration, formatList } from "../../common/format.ts";
 import { isSameSet, isWithin } from "../../common/lists.ts";
 import { advisedProposal, type Choice, type Proposal, type Recommendation, type Rejection } from "./choice.ts";
-import { type ChoiceContext, type ChoiceRequest, contextOf, idOf, keyText, timeText } from "./context.ts";
+import { type ChoiceContext, type ChoiceRequest, contextOf, keyText, timeText } from "./context.ts";
 import { forecast, placementsOf, placementsUnder, weighQueries, workloadMs } from "./forecast.ts";
 import { decisiveGuesses } from "./guesses.ts";
 import { naiveBaselines } from "./naive-baselines.ts";
@@ -9,6 +9,7 @@ import type { Option, Picks } from "./options.ts";
 import { recommend, withoutIdleGroups } from "./recommendations.ts";
 import { rejections } from "./rejections.ts";
 import { LayoutSearch } from "./search.ts";
+import { castKeys } from "./unusable-keys.ts";
 import { brokenColocations, joinHintWarnings, tableWarnings } from "./warnings.ts";
 
 /** Another key is a close call if it adds no more than these shares of the table's saving and of the workload's time. */
@@ -66,18 +67,6 @@ function joinsOnPartOfKey(proposal: Proposal, context: ChoiceContext): boolean {
   });
 }
 
-function gatherCasts({ queries }: ChoiceContext): Choice["casts"] {
-  const casts = new Map<string, Choice["casts"][number]>();
-  for (const { movement, runs, pattern } of queries) {
-    for (const cast of movement.casts) {
-      const id = idOf(cast.table, [cast.column, cast.comparison]);
-      const { bytes = 0, queries: names = [] } = casts.get(id) ?? {};
-      casts.set(id, { ...cast, bytes: bytes + runs * cast.bytes, queries: [...new Set([...names, pattern.name])] });
-    }
-  }
-  return [...casts.values()].sort((a, b) => b.bytes - a.bytes);
-}
-
 /** The designs with which the workload takes least time, net of their rewrites, and why the others lost. */
 export async function chooseLayout(request: ChoiceRequest): Promise<Choice> {
   const { weighted, unstable, notes } = weighQueries(request);
@@ -110,7 +99,7 @@ export async function chooseLayout(request: ChoiceRequest): Promise<Choice> {
     settings: needsSettings ? request.engine.bucketing.advice.movement.subsetSettings : {},
     forecasts,
     unstable,
-    casts: gatherCasts(context),
+    casts: castKeys(context),
     warnings: await tableWarnings(final, context),
     brokenColocations: brokenColocations(final, forecasts, context),
     guesses: await decisiveGuesses(request, picks, context),

@@ -114,7 +114,6 @@ function scaled(movement: QueryMovement, factor: number): QueryMovement {
       exchanges: (placements) => scaleRows(step.exchanges(placements)),
     })),
     requirements: scale(movement.requirements),
-    casts: scale(movement.casts),
     unusableKeys: scale(movement.unusableKeys),
   };
 }
@@ -194,10 +193,7 @@ export function forecast(
 ): Forecast[] {
   return queries.map((query) => {
     const rowsRead = (placements: Placements) =>
-      sumOf(
-        query.movement.scans,
-        (scan) => scanned(scan, placements(scan.table.name) as Placement, rules.blockRows).rows,
-      );
+      sumOf(query.movement.scans, (scan) => scanned(scan, placements(scan.table.name) as Placement, rules).rows);
     return {
       name: query.pattern.name,
       place: query.pattern.place,

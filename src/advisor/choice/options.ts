@@ -41,7 +41,7 @@ const FOR_LOOKUPS = 4;
 
 /** The fewest buckets that the nodes share evenly and that allow a bucket-shuffle join, if the usual count is too few. */
 function forBucketShuffle({ table, colocation }: Candidate, { rules, cluster, requirements }: ChoiceContext) {
-  const least = rules.leastBucketsToStay?.(cluster) ?? 0;
+  const least = rules.bucketShuffleMinimum?.buckets(cluster) ?? 0;
   const buckets = Math.ceil(least / cluster.nodes) * cluster.nodes;
   const isJoined = requirements.some((each) => each.table === table.name && each.operator === "join");
   if (!isJoined || colocation.buckets >= least || buckets > MAX_BUCKETS) return undefined;

@@ -102,12 +102,6 @@ function costs({ candidate: { table }, rewriteMs }: Option, { writeBytes }: Tabl
   ];
 }
 
-const prunesBuckets = ({ movement }: WeightedQuery, table: string, placements: Placements) =>
-  movement.scans.some((scan) => {
-    const placement = placements(table) as Placement;
-    return scan.table.name === table && bucketsRead(scan, placement) < placement.buckets / 1.5;
-  });
-
 async function recommendation(option: Option, picks: Picks, skew: Skew | null, context: ChoiceContext) {
   const { candidate, design, placement, rewriteMs } = option;
   const { table, key } = candidate;
@@ -119,11 +113,17 @@ async function recommendation(option: Option, picks: Picks, skew: Skew | null, c
   const helped = queries
     .filter((query) => saved(query) > 0 && msUnder(query, advised) < msUnder(query, today))
     .sort((a, b) => saved(b) - saved(a));
+  const prunesBuckets = ({ movement }: WeightedQuery, placements: Placements) => {
+    const stored = placements(name) as Placement;
+    return movement.scans.some(
+      (scan) => scan.table.name === name && bucketsRead(scan, stored, context.rules) < stored.buckets / 1.5,
+    );
+  };
   const withoutKey: Placements = (each) => (each === name ? { ...placement, key: [] } : advised(each));
   const exchanged = (query: WeightedQuery, placements: Placements) =>
     exchangesOf(query, placements).map(({ kind }) => kind);
   const usesKey = (query: WeightedQuery) =>
-    prunesBuckets(query, name, advised) || !isSameList(exchanged(query, advised), exchanged(query, withoutKey));
+    prunesBuckets(query, advised) || !isSameList(exchanged(query, advised), exchanged(query, withoutKey));
   const mates = groupMates(option, picks, context);
   const { buckets: _, colocate: __, ...rest } = design;
   const onlyBuckets = isDeepStrictEqual({ ...current, ...rest }, current);
@@ -146,7 +146,7 @@ async function recommendation(option: Option, picks: Picks, skew: Skew | null, c
     keyHelps: helped.filter(usesKey).map(({ pattern }) => pattern.name),
     onlyToColocateWith: onlyBuckets && alone < option.hurdleMs ? mates : [],
     lostLookups: queries
-      .filter((query) => prunesBuckets(query, name, today) && !prunesBuckets(query, name, advised))
+      .filter((query) => prunesBuckets(query, today) && !prunesBuckets(query, advised))
       .map(({ pattern, runs }) => ({ name: pattern.name, runs }))
       .sort((a, b) => b.runs - a.runs),
     reasons: [

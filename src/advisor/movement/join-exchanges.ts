@@ -13,7 +13,6 @@ import {
   type Trace,
   tableKeys,
 } from "./distribution.ts";
-import { isUncast } from "./equal-fields.ts";
 import { defeatsBuckets, type JoinInput, type JoinInputs, joinInputOf } from "./join-input.ts";
 import {
   adaptiveBroadcast,
@@ -24,7 +23,7 @@ import {
 } from "./join-strategy.ts";
 import type { Exchange, Placements } from "./movement.ts";
 import type { SizedJoin } from "./size-plan.ts";
-import { noteCast, noteComputed } from "./unusable-join-keys.ts";
+import { unusableKeysOf } from "./unusable-join-keys.ts";
 
 /** A broadcast under this share of the other input's shuffle is no reason to give either table a key. */
 const NEGLIGIBLE = 0.01;
@@ -55,8 +54,9 @@ function broadcastJoin(trace: Trace, join: SizedJoin, sides: JoinInputs, small: 
   if (dependsOnLayout) {
     addJoinRequirements(trace, sides);
   } else {
+    const cause = isAlwaysBroadcast(trace, join) ? "not-in" : "broadcast";
     for (const key of tableKeys(big.keys, big.flow.keyable)) {
-      trace.movement.unusableKeys.push({ ...key, cause: "broadcast", bytes: small.broadcast.bytes });
+      trace.movement.unusableKeys.push({ ...key, cause, bytes: small.broadcast.bytes });
     }
   }
 
@@ -82,6 +82,9 @@ function shuffleJoin(trace: Trace, join: SizedJoin, sides: JoinInputs): OutputDi
   const broadcast = adaptive ? unlessReused(trace, adaptive, adaptive.broadcast) : [];
   const toCoordinator = trace.rules.exchangeTo === "coordinator";
   const tables = toCoordinator ? sides.flatMap(({ flow }) => flow.tables) : strategyTables(trace, sides);
+  // The result is hashed on neither a key that is cast, nor one that is NULL in an outer join's unmatched rows.
+  const withIntactKeys = { inner: sides, left: [left], semi: [left], anti: [left], full: [] }[type];
+  const resultKeys = equalities.map((_, index) => withIntactKeys.find(({ keys }) => keys[index]?.size)?.fields[index]);
 
   const step = addStep(trace, tables, (placements) => {
     const distributionOf = ({ flow }: JoinInput) => flow.distribution(placements);
@@ -95,14 +98,9 @@ function shuffleJoin(trace: Trace, join: SizedJoin, sides: JoinInputs): OutputDi
     const joined = kept
       ? distributionOf(kept)
       : afterShuffle(trace, left.fields, left.shuffle.bytes + right.shuffle.bytes);
-    // The right side's keys are NULL in a left join's unmatched rows, so only the left side's describe the result.
-    const positions = kept && (positionsIn(kept.keys, joined.hashing) ?? []);
-    const fields = positions?.flatMap((index) => left.fields[index] ?? []) ?? left.fields;
-    const isLeftCast = equalities.some(
-      (pair, index) => kept === right && positions?.includes(index) && !isUncast(pair),
-    );
-    const keepsKeys =
-      type !== "full" && !isLeftCast && (kept || !equalities.some((pair) => defeatsBuckets(trace, pair)));
+    const positions = kept ? (positionsIn(kept.keys, joined.hashing) ?? []) : [...equalities.keys()];
+    const fields = positions.flatMap((index) => resultKeys[index] ?? left.fields[index] ?? []);
+    const keepsKeys = positions.every((index) => resultKeys[index]);
     const hashing = joined.hashing && keepsKeys ? { ...joined.hashing, fields } : undefined;
     const distributedBy = kept === left ? joined.distributedBy : fields;
     return { exchanges, distribution: { ...withoutSplits(joined), hashing, distributedBy, exchanged } };
@@ -110,10 +108,8 @@ function shuffleJoin(trace: Trace, join: SizedJoin, sides: JoinInputs): OutputDi
 
   const driving = type === "inner" && right.flow.size.rows > left.flow.size.rows ? right : left;
   const { drivingFields } = driving.flow;
-  if (type === "full") return { ...step, drivingFields, hashable: new Set(), keyable: [] };
-  const withIntactKeys = type === "inner" ? sides : [left];
   const keyable = withIntactKeys.flatMap(({ keys, flow }) => among(keys, flow.keyable));
-  return { ...step, drivingFields, hashable: new Set(left.fields), keyable };
+  return { ...step, drivingFields, hashable: new Set(resultKeys.filter((field) => field !== undefined)), keyable };
 }
 
 export async function joinFlow(trace: Trace, join: SizedJoin, flows: [Flow, Flow]): Promise<OutputDistribution> {
@@ -123,12 +119,9 @@ export async function joinFlow(trace: Trace, join: SizedJoin, flows: [Flow, Flow
   const output = small ? broadcastJoin(trace, join, sides, small) : shuffleJoin(trace, join, sides);
 
   const bytes = small?.broadcast.bytes ?? left.shuffle.bytes + right.shuffle.bytes;
-  for (const pair of join.equalities) if (!isUncast(pair)) noteCast(trace, pair, bytes);
-  for (const { stored } of join.equalities.filter((pair) => defeatsBuckets(trace, pair)).flat()) {
-    if (stored)
-      trace.movement.unusableKeys.push({ table: stored.table, columns: [stored.column], cause: "null-safe", bytes });
+  for (const pair of join.equalities) {
+    trace.movement.unusableKeys.push(...unusableKeysOf(pair, defeatsBuckets(trace, pair), bytes));
   }
-  for (const field of join.equalities.flat()) noteComputed(trace, field, bytes);
   if (join.type === "inner") trace.equal.add(join.equalities);
   const [dimension, fact] = output.drivingFields === left.flow.drivingFields ? [right, left] : [left, right];
   if (join.size.hasUniqueKey[dimension === left ? 0 : 1]) {

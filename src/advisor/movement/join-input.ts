@@ -56,8 +56,9 @@ export async function joinInputOf(
     flow.size.rows * (await rowBytes(tables, flow.neededFields, encoding));
   const broadcastBytes = await bytesAs(rules.broadcasted);
   const canRunLocally = !(rules.onlyPlainSelects && join.type === "anti");
+  // The side that is cast can be shuffled to the other's buckets.
   const hashesAsStored = (pair: Equality) =>
-    isUncast(pair) || (rules.bucketShufflesCastKeys && isCastTarget(pair[index], pair[otherIndex]));
+    isUncast(pair) || (rules.bucketShuffleSide !== "neither" && isCastTarget(pair[index], pair[otherIndex]));
   const isUsable = (pair: Equality) => canRunLocally && hashesAsStored(pair) && !defeatsBuckets(trace, pair);
   const shuffleBytes = rows * (await rowBytes(tables, flow.neededFields, rules.shuffled));
   return {

@@ -1,3 +1,4 @@
+import { findByName } from "../../common/suggest.ts";
 import type { JoinSide } from "../../engines/movement-rules.ts";
 import type { Field } from "../plan/plan.ts";
 import { decidingTables, type HashDistribution, positionsIn, type Trace } from "./distribution.ts";
@@ -20,9 +21,11 @@ function broadcastableInputs(trace: Trace, join: SizedJoin, [left, right]: JoinI
 
 /** One NULL in a `NOT IN` decides the result on every node, so each needs the whole subquery. */
 export function isAlwaysBroadcast({ rules, tables }: Trace, { origin, equalities }: SizedJoin): boolean {
+  if (origin !== "not-in") return false;
   const isNotNull = ({ stored }: Field) =>
-    stored && tableNamed(tables, stored.table).declared?.columns.find(({ name }) => name === stored.column)?.notNull;
-  return origin === "not-in" && rules.broadcastsNotIn === true && !equalities.flat().every(isNotNull);
+    stored && findByName(tableNamed(tables, stored.table).declared?.columns ?? [], stored.column)?.notNull;
+  if (rules.broadcastsNotIn === "if-nullable") return !equalities.flat().every(isNotNull);
+  return rules.broadcastsNotIn === "always";
 }
 
 function isColocated({ rules }: Trace, left: HashDistribution, right: HashDistribution): boolean {
@@ -34,14 +37,14 @@ function isColocated({ rules }: Trace, left: HashDistribution, right: HashDistri
 }
 
 function hasTooFewBuckets({ rules, cluster }: Trace, { isScan, flow }: JoinInput, placements: Placements): boolean {
-  if (!isScan || !rules.leastBucketsToStay) return false;
-  return (flow.distribution(placements).scanBuckets ?? Infinity) < rules.leastBucketsToStay(cluster);
+  if (!isScan || !rules.bucketShuffleMinimum) return false;
+  return (flow.distribution(placements).scanBuckets ?? Infinity) < rules.bucketShuffleMinimum.buckets(cluster);
 }
 
 /** The tables whose placements `localInputs` depends on. */
 export function strategyTables({ rules }: Trace, sides: JoinInputs): string[] {
   return sides.flatMap(({ flow, keys, isScan }) =>
-    isScan && rules.leastBucketsToStay ? flow.tables : decidingTables(flow, keys),
+    isScan && rules.bucketShuffleMinimum ? flow.tables : decidingTables(flow, keys),
   );
 }
 

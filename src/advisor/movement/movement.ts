@@ -1,5 +1,6 @@
 import { sumOf } from "../../common/lists.ts";
-import type { ClusterSize, MovementRules, TimeRates } from "../../engines/movement-rules.ts";
+import type { MovementRules, TimeRates } from "../../engines/movement-rules.ts";
+import type { ClusterSize } from "../../engines/planner-rules.ts";
 import type { KnownTable } from "../tables/tables.ts";
 import type { Guess } from "./statistics.ts";
 
@@ -61,18 +62,12 @@ export interface RequiredDistribution extends TableKey {
   partners: KeyColumns[];
 }
 
-/** A join key that is cast, by the query or because the two sides' types differ. No distribution key helps such a join. */
-export interface CastKey {
-  table: string;
-  column: string;
-  /** As in "orders.id (BIGINT) = events.order_id (VARCHAR)". */
-  comparison: string;
-  bytes: number;
-}
-
-/** A join key that no layout can use: the other side is always broadcast, or the join is null-safe or on an expression. */
+/** A join key that no layout can use. */
 export interface UnusableKey extends TableKey {
-  cause: "broadcast" | "computed" | "null-safe";
+  /** With `broadcast` and `not-in`, the other side is broadcast under every layout. */
+  cause: "broadcast" | "not-in" | "cast" | "computed" | "null-safe";
+  /** For a cast: as in "orders.id (BIGINT) = events.order_id (VARCHAR)". */
+  comparison?: string;
   /** What the join moves. */
   bytes: number;
 }
@@ -134,7 +129,6 @@ export interface QueryMovement {
   operators: WorkStep[];
   steps: Step[];
   requirements: RequiredDistribution[];
-  casts: CastKey[];
   unusableKeys: UnusableKey[];
   guesses: Guess[];
 }

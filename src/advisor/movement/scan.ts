@@ -1,4 +1,6 @@
 import { unique } from "../../common/lists.ts";
+import type { MovementRules } from "../../engines/movement-rules.ts";
+import type { PlannerRules } from "../../engines/planner-rules.ts";
 import type { Field, ScanNode } from "../plan/plan.ts";
 import type { Machine, Placement, TableScan, Work } from "./movement.ts";
 import { rowBytes } from "./row-bytes.ts";
@@ -59,10 +61,16 @@ export function partitionsRead({ filters, namedPartitions }: TableScan, { partit
   return Math.min(partitions.count, namedPartitions ?? Math.max(1, Math.ceil(partitions.count * share - ROUNDING)));
 }
 
-/** Buckets are pruned only by an equality on every column of the key. */
-export function bucketsRead({ filters }: TableScan, { key, buckets }: Placement): number {
-  const values = product(key.map((column) => filters.get(column)?.values ?? Infinity));
-  return key.length > 0 && values < Infinity ? Math.max(1, expectedDistinct(buckets, values)) : buckets;
+/** How many values of the key a scan looks up. Undefined where it cannot prune buckets, which takes an equality on every column. */
+export function lookupValues({ filters }: TableScan, key: readonly string[], rules: PlannerRules): number | undefined {
+  if (key.length === 0 || (key.length > 1 && rules.prunesOnlySingleColumnKeys)) return undefined;
+  const values = key.map((column) => filters.get(column)?.values);
+  return values.every((count) => count !== undefined) ? product(values) : undefined;
+}
+
+export function bucketsRead(scan: TableScan, { key, buckets }: Placement, rules: PlannerRules): number {
+  const values = lookupValues(scan, key, rules);
+  return values === undefined ? buckets : Math.max(1, expectedDistinct(buckets, values));
 }
 
 /** The cores that work on rows which `parts` tasks or nodes hold. A node's cores share its rows, and a task has one core. */
@@ -91,9 +99,14 @@ export function busyNodes(scan: TableScan, placement: Placement, nodes: number):
 }
 
 /** The tablets that a scan opens, and the rows that it reads after partition, bucket, sort-key and index pruning. */
-export function scanned(scan: TableScan, placement: Placement, blockRows: number): { tablets: number; rows: number } {
+export function scanned(
+  scan: TableScan,
+  placement: Placement,
+  rules: MovementRules,
+): { tablets: number; rows: number } {
+  const { blockRows } = rules;
   const { table, filters, distinct } = scan;
-  const [partitions, buckets] = [partitionsRead(scan, placement), bucketsRead(scan, placement)];
+  const [partitions, buckets] = [partitionsRead(scan, placement), bucketsRead(scan, placement, rules)];
   const [ofPartitions, ofBuckets] = [partitions / placement.partitions.count, buckets / placement.buckets];
   const tablets = partitions * buckets;
   const inTablets = table.rows * ofPartitions * ofBuckets;
@@ -127,7 +140,7 @@ export function scanned(scan: TableScan, placement: Placement, blockRows: number
 export function scanWork(scan: TableScan, placement: Placement | undefined, machine: Machine): Work {
   if (!placement) return {};
   const { rules, cluster } = machine;
-  const { tablets, rows } = scanned(scan, placement, rules.blockRows);
+  const { tablets, rows } = scanned(scan, placement, rules);
   const parts =
     rules.parts.per === "node"
       ? busyNodes(scan, placement, cluster.nodes)

@@ -218,7 +218,6 @@ export async function traceMovement(
     operators: [],
     steps: [],
     requirements: [],
-    casts: [],
     unusableKeys: [],
     guesses: [],
   };

@@ -1,5 +1,6 @@
 import type { Equality, Field } from "../plan/plan.ts";
-import type { Trace } from "./distribution.ts";
+import { isUncast } from "./equal-fields.ts";
+import type { UnusableKey } from "./movement.ts";
 
 /** Engines cast the side whose type comes earlier. */
 const CAST_ORDER = ["VARCHAR", "BOOLEAN", "TINYINT", "SMALLINT", "INTEGER", "BIGINT", "DECIMAL", "FLOAT", "DATE"];
@@ -30,17 +31,17 @@ function label({ stored, name, type }: Field): string {
   return `${column} (${type ?? "unknown type"})`;
 }
 
-/** Records the stored columns that a join casts. `bytes` is what the join moves. */
-export function noteCast({ movement }: Trace, pair: Equality, bytes: number): void {
-  const comparison = pair.map(beforeCast).map(label).join(" = ");
-  for (const { stored } of castSides(pair).map(beforeCast)) {
-    if (stored) movement.casts.push({ ...stored, comparison, bytes });
-  }
-}
-
-/** Records a join key that is an expression of one stored column. */
-export function noteComputed({ movement }: Trace, { stored, cast, from }: Field, bytes: number): void {
-  if (stored || cast || from.length !== 1) return;
-  const source = from[0]?.stored;
-  if (source) movement.unusableKeys.push({ table: source.table, columns: [source.column], cause: "computed", bytes });
+/** The stored columns of a join's equality on which no hash key helps, apart from a broadcast. `bytes` is what the join moves. */
+export function unusableKeysOf(pair: Equality, isNullSafeShuffled: boolean, bytes: number): UnusableKey[] {
+  const listed = (fields: Field[], cause: UnusableKey["cause"], comparison?: string) =>
+    fields.flatMap(({ stored }) =>
+      stored ? { table: stored.table, columns: [stored.column], cause, comparison, bytes } : [],
+    );
+  const cast = isUncast(pair) ? [] : castSides(pair).map(beforeCast);
+  const computedFrom = pair.flatMap((field) => (field.cast || field.from.length !== 1 ? [] : field.from));
+  return [
+    ...listed(cast, "cast", pair.map(beforeCast).map(label).join(" = ")),
+    ...listed(isNullSafeShuffled ? pair : [], "null-safe"),
+    ...listed(computedFrom, "computed"),
+  ];
 }

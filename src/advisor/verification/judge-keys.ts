@@ -2,6 +2,7 @@ import { type Circumstances, diagnose, tableOfScan } from "../../analysis/why-no
 import { formatList } from "../../common/format.ts";
 import { type Operator, operatorsOf, type QueryFacts } from "../../engines/facts.ts";
 import type { Recommendation, TracedQuery } from "../choice/choice.ts";
+import { lookupValues } from "../movement/scan.ts";
 import { type KeyUsage, keyUsageOf } from "./key-usage.ts";
 
 export interface PlannedQuery {
@@ -56,12 +57,14 @@ export function judgeKey(
   planned: readonly PlannedQuery[],
   circumstances: Circumstances,
 ): KeyVerdict {
+  const isLookup = ({ movement }: TracedQuery) =>
+    movement.scans.some((scan) => scan.table.name === table && lookupValues(scan, key, circumstances.rules));
   const judged = planned
     .filter(({ query }) => query.movement.reads.includes(table))
     .map((each) => ({
       ...each,
       name: each.query.pattern.name,
-      usage: keyUsageOf(each.facts, table, circumstances.tables),
+      usage: keyUsageOf(each.facts, table, circumstances.tables, isLookup(each.query)),
     }));
   const usedBy = judged.filter(({ usage }) => usage === "used").map(({ name }) => name);
   const verdict = (verdict: KeyVerdict["verdict"], reason: string | null) => ({

@@ -15,16 +15,19 @@ function needsKey(operator: Operator, input: Operator): boolean {
   return operator.keys.length > 0 && (operator.phase !== "partial" || merges);
 }
 
-/** Follows each scan of `table` upwards, as far as the first exchange. */
+/** Follows each scan of `table` upwards, as far as the first exchange. `isLookup` says that one should prune buckets. */
 export function keyUsageOf(
   facts: Pick<QueryFacts, "operators">,
   table: string,
   tables: readonly StoredTable[],
+  isLookup: boolean,
 ): KeyUsage {
   const scans = operatorsOf(facts, "scan").filter((scan) => tableOfScan(scan, tables)?.name === table);
   if (scans.length === 0) return "unknown";
   if (scans.some(({ tablets }) => tablets && tablets[0] > 0 && tablets[0] < tablets[1])) return "used";
   const usages = new Set<KeyUsage>();
+  // Spark prunes the buckets of a plain lookup without showing it.
+  if (isLookup && scans.some(({ tablets }) => !tablets)) usages.add("unknown");
   const reached = new Set<Operator>(scans);
   for (const input of reached) {
     // A subquery that a filter or a scan waits for is listed after the rows' own input.

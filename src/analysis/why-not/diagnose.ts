@@ -183,12 +183,12 @@ function groupedFirst(inputs: Input[], { rules }: Circumstances): Finding | unde
 
 /** Why the left side moved as well, although the right could have been sent to its buckets. */
 function noBucketShuffle(join: Join, left: Input, right: Input, circumstances: Circumstances): Finding | undefined {
-  const { leastBucketsToStay } = circumstances.rules;
+  const { bucketShuffleMinimum } = circumstances.rules;
   // Older planners never keep the left side in place for these.
   if (/right outer|right anti|full/.test(join.type ?? "")) return undefined;
   if (!left.moved || !right.moved || !covers(left) || ownObstacle(left, right, circumstances)) return undefined;
   const setting = settingInTheWay("bucket-shuffle-joins", circumstances);
-  if (setting || !leastBucketsToStay) return setting;
+  if (setting || !bucketShuffleMinimum) return setting;
   const [fewest] = [left, right]
     .flatMap(({ table, scanOnly, partitionsRead }) =>
       scanOnly && table?.buckets ? { name: table.name, buckets: table.buckets * (partitionsRead ?? 1) } : [],
@@ -197,7 +197,7 @@ function noBucketShuffle(join: Join, left: Input, right: Input, circumstances: C
   if (!fewest) return undefined;
   return [
     "too-few-buckets",
-    `it reads ${plural(fewest.buckets, "bucket")} of ${fewest.name}, and a bucket-shuffle join, which would not shuffle ${left.table.name}, needs at least ${leastBucketsToStay} in each table. Give both tables that many buckets, or colocate them.`,
+    `it reads ${plural(fewest.buckets, "bucket")} of ${fewest.name}, and a bucket-shuffle join, which would not shuffle ${left.table.name}, needs at least ${bucketShuffleMinimum.formula} in each table. Give both tables that many buckets, or colocate them.`,
   ];
 }
 

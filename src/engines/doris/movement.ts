@@ -1,9 +1,7 @@
-import type { ClusterSize, JoinSide, MovementRules } from "../movement-rules.ts";
+import type { JoinSide, MovementRules } from "../movement-rules.ts";
 import { mppMovement } from "../mpp/movement.ts";
-import { planner } from "./planner.ts";
-
-/** The default of `parallel_pipeline_task_num`. */
-const instancesPerNode = ({ nodes, cores }: ClusterSize) => Math.min(64, Math.ceil(cores / nodes / 2));
+import type { ClusterSize } from "../planner-rules.ts";
+import { instancesPerNode, planner } from "./planner.ts";
 
 /** What the FE's cost model charges to send one byte, where handling one row costs 1. */
 const BYTE_COST = 0.075;
@@ -23,10 +21,8 @@ function isCheaper(small: JoinSide, other: JoinSide, cluster: ClusterSize, isSem
 export const movement: MovementRules = {
   ...mppMovement(planner, { by: "cost", maxRows: 30_000_000, swapsSemiJoins: false, isCheaper }),
   bucketShuffleSide: "either",
-  leastBucketsToStay: (cluster) => Math.ceil(cluster.nodes * instancesPerNode(cluster) * 0.8),
   defaultBuckets: 10,
-  bucketShufflesCastKeys: true,
-  broadcastsNotIn: true,
+  broadcastsNotIn: "if-nullable",
   shufflesSetOperations: true,
   shufflesSingleTablets: true,
   usesSharedGroupingKeys: true,

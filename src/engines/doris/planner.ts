@@ -1,10 +1,18 @@
-import type { PlannerRules } from "../planner-rules.ts";
+import type { ClusterSize, PlannerRules } from "../planner-rules.ts";
+
+/** The default of `parallel_pipeline_task_num`. */
+export const instancesPerNode = ({ nodes, cores }: ClusterSize): number => Math.min(64, Math.ceil(cores / nodes / 2));
+
+const BUCKETS_PER_INSTANCE = 0.8;
 
 export const planner: PlannerRules = {
   groupForJoins: true,
   groupAcrossPartitions: true,
   simplifiesOnOneNode: true,
-  leastBucketsToStay: "0.8 × BEs × parallel_pipeline_task_num, which by default is half a BE's cores",
+  bucketShuffleMinimum: {
+    buckets: (cluster) => Math.ceil(cluster.nodes * instancesPerNode(cluster) * BUCKETS_PER_INSTANCE),
+    formula: `${BUCKETS_PER_INSTANCE} × BEs × parallel_pipeline_task_num, which by default is half a BE's cores`,
+  },
   settings: [
     {
       name: "enable_bucket_shuffle_join",

@@ -27,11 +27,11 @@ export const MPP_RATES: TimeRates = {
 
 export function mppMovement(planner: PlannerRules, broadcast: BroadcastRule): MovementRules {
   return {
+    ...planner,
     subsetSettings: {},
-    groupForJoins: planner.groupForJoins,
-    groupAcrossPartitions: planner.groupAcrossPartitions,
     joinOrder: "cost",
     broadcast,
+    broadcastsNotIn: "always",
     exchangeTo: "hash",
     bucketShuffleSide: "larger",
     parts: { per: "node" },

@@ -22,9 +22,8 @@ export const planner: PlannerRules = {
 const TEXT_ROWS: RowEncoding = { rowBytes: 7, wordBytes: 8, textBytes: 4 };
 
 export const movement: MovementRules = {
+  ...planner,
   subsetSettings: {},
-  groupForJoins: planner.groupForJoins,
-  groupAcrossPartitions: planner.groupAcrossPartitions,
   joinOrder: "cost",
   broadcast: { by: "never" },
   exchangeTo: "coordinator",

@@ -5,11 +5,12 @@ const MIB = 2 ** 20;
 
 /** At default settings. */
 export const movement: MovementRules = {
+  ...planner,
   subsetSettings: { "spark.sql.requireAllClusterKeysForCoPartition": false },
-  groupForJoins: planner.groupForJoins,
-  groupAcrossPartitions: planner.groupAcrossPartitions,
   joinOrder: "written",
   broadcast: { by: "file-size", maxBytes: 10 * MIB, inMemory: { rowBytes: 8, wordBytes: 8, textBytes: 8 } },
+  // Every column of a file counts as nullable.
+  broadcastsNotIn: "always",
   exchangeTo: "hash",
   bucketShuffleSide: "more-buckets",
   parts: {

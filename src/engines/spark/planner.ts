@@ -3,6 +3,7 @@ import type { PlannerRules } from "../planner-rules.ts";
 export const planner: PlannerRules = {
   groupForJoins: false,
   groupAcrossPartitions: false,
+  prunesOnlySingleColumnKeys: true,
   settings: [
     {
       name: "spark.sql.sources.bucketing.enabled",

@@ -135,6 +135,7 @@ test.each([
     "Store both sides' columns as one type",
     "backs b ON CAST(s.item AS VARCHAR) = CAST(b.item AS VARCHAR)",
   ],
+  ["ticket", "not-in", "Use NOT EXISTS", "tiny t ON s.day = t.day WHERE s.ticket NOT IN (SELECT ticket FROM backs)"],
   ["item", "computed", "Store that value as a column", "backs b ON coalesce(s.item, 0) = b.item"],
 ])("the join key %s is listed as %s", async (key, cause, words, join) => {
   const choice = await choose([`SELECT s.paid FROM sales s JOIN ${join}`]);

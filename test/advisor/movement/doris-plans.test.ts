@@ -40,11 +40,3 @@ test.each(Object.keys(recorded.statements))("Doris plans the predicted exchanges
   const [, ...known] = DIFFERENCES.find(([part]) => `${sql}$`.includes(part)) ?? [];
   expect(differing).toEqual(known);
 });
-
-test("NOT IN on columns that are NOT NULL is an ordinary anti join", async () => {
-  const declared = { columns: [{ name: "ticket", notNull: true }] };
-  const strict = { ...tables, list: tables.list.map((table) => ({ ...table, declared })) };
-  const sql = "SELECT paid FROM sales WHERE ticket NOT IN (SELECT ticket FROM backs)";
-  const colocated = placementsOf("sales(ticket) grouped; backs(ticket) grouped");
-  expect(await predictedExchanges(sql, strict, colocated, 8)).toEqual([]);
-});

@@ -103,15 +103,45 @@ describe("a join", () => {
   });
 
   test.each([
-    ["u.code = s.buyer", "buyers.code (VARCHAR)"],
-    ["CAST(u.code AS BIGINT) = s.buyer", "buyers.code (VARCHAR)"],
-  ])("on %s is listed as a cast, and gains nothing", async (condition, named) => {
+    ["u.code = s.buyer", [SALES, "join shuffle buyers"]],
+    ["CAST(u.code AS BIGINT) = s.buyer", ["join shuffle"]],
+  ])("on %s is listed as a cast, and the cast side's key is of no use", async (condition, expected) => {
     const movement = await trace(`SELECT paid FROM sales s JOIN buyers u ON ${condition}`);
-    expect(bytesOf(movement, { sales: on("buyer"), buyers: on("code") })).toBe(bytesOf(movement));
-    expect(movement.casts).toMatchObject([
-      { table: "buyers", column: "code", comparison: expect.stringContaining(named) },
+    expect(said(movement, { sales: on("buyer"), buyers: on("code") })).toEqual(expected);
+    expect(bytesOf(movement, { buyers: on("code") })).toBe(bytesOf(movement));
+    expect(movement.unusableKeys).toMatchObject([
+      { table: "buyers", columns: ["code"], cause: "cast", comparison: expect.stringContaining("code (VARCHAR)") },
     ]);
-    expect(movement.requirements).toEqual([]);
+  });
+
+  describe.each([spark, starrocks, doris])("of an INT with a BIGINT on $name", (engine) => {
+    const narrow = table("narrow", 4e8, lines, { columns: [{ name: "ticket", type: "INTEGER" }] });
+    const known = statedTables([table("sales", 1e9, lines), narrow]);
+    const NARROW = "join shuffle narrow";
+    const both = { sales: on("ticket", grouped), narrow: on("ticket", grouped) };
+
+    test.each([
+      ["s", both, [NARROW]],
+      ["s", {}, [NARROW, SALES]],
+      ["n", both, ["aggregate shuffle narrow", NARROW]],
+      ["n", {}, ["aggregate shuffle narrow", NARROW, SALES]],
+    ])("leaves only the BIGINT hashed (%#)", async (side, layout, expected) => {
+      const sql = `SELECT sum(paid) FROM narrow n JOIN sales s ON n.ticket = s.ticket GROUP BY ${side}.ticket`;
+      expect(said(await trace(sql, engine.bucketing.advice.movement, known), layout).sort()).toEqual(expected);
+    });
+  });
+
+  test.each([
+    [spark, ["join broadcast backs"]],
+    [starrocks, ["join broadcast backs"]],
+    [doris, []],
+    [postgres, [SALES, BACKS]],
+  ])("for NOT IN on colocated columns that are NOT NULL, on $0.name", async (engine, expected) => {
+    const declared = { columns: [{ name: "TICKET", notNull: true }] };
+    const known = statedTables([table("sales", 1e9, lines, { declared }), table("backs", 4e8, lines, { declared })]);
+    const sql = "SELECT paid FROM sales WHERE ticket NOT IN (SELECT ticket FROM backs)";
+    const layout = { sales: on("ticket", grouped), backs: on("ticket", grouped) };
+    expect(said(await trace(sql, engine.bucketing.advice.movement, known), layout)).toEqual(expected);
   });
 
   test.each([

@@ -3,6 +3,7 @@ import { busyNodes, scanned } from "../../../src/advisor/movement/scan.ts";
 import { traceMovement } from "../../../src/advisor/movement/trace-movement.ts";
 import { planQuery } from "../../../src/advisor/plan/plan-query.ts";
 import { statedTables } from "../../../src/advisor/tables/stated-tables.ts";
+import { spark } from "../../../src/engines/spark/spark-engine.ts";
 import { starrocks } from "../../../src/engines/starrocks/starrocks-engine.ts";
 
 const statistics = {
@@ -13,6 +14,7 @@ const statistics = {
 };
 const columns = Object.keys(statistics).map((name) => ({ name, type: "BIGINT" }));
 const BLOCK = 100;
+const rules = { blockRows: BLOCK };
 
 async function scanOf(rest, more = {}) {
   const tables = statedTables([
@@ -44,15 +46,24 @@ test.each([
   ["a column once, by partition and order", "WHERE day > 93", { ...daily, sort: ["day"] }, 70, 7e7],
   ["a limit", "LIMIT 5", {}, 10, 5 + BLOCK],
 ])("a scan prunes by %s", async (_, rest, layout, tablets, rows) => {
-  expect(scanned(await scanOf(rest), placed(layout), BLOCK)).toEqual({
+  expect(scanned(await scanOf(rest), placed(layout), rules)).toEqual({
     tablets: expect.closeTo(tablets),
     rows: expect.closeTo(rows, -1),
   });
 });
 
+test.each([
+  [starrocks, ["card", "day"], 1],
+  [spark, ["card"], 1],
+  [spark, ["card", "day"], 10],
+])("on $0.name, a lookup by the key $1 opens $2 of 10 buckets", async (engine, key, tablets) => {
+  const scan = await scanOf("WHERE card = 1 AND day = 5");
+  expect(scanned(scan, placed({ key }), engine.bucketing.advice.movement).tablets).toBe(tablets);
+});
+
 test("a Bloom filter spares a lookup all but its false positives", async () => {
   const scan = await scanOf("WHERE card = 1", { declared: { indexed: ["card"] } });
-  expect(scanned(scan, placed(), BLOCK).rows).toBe(5e7);
+  expect(scanned(scan, placed(), rules).rows).toBe(5e7);
 });
 
 test.each([

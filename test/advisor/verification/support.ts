@@ -19,7 +19,10 @@ export const tables = retailDataset(options, testCache).tables.map(({ name, colu
 export const traced = (name, select, { runs = 1, writes = false } = {}) => ({
   pattern: { name, usage: { runs } },
   plan: { select, writes, external: [] },
-  movement: { reads: tables.map((table) => table.name).filter((table) => new RegExp(`\\b${table}\\b`).test(select)) },
+  movement: {
+    scans: [],
+    reads: tables.map((table) => table.name).filter((table) => new RegExp(`\\b${table}\\b`).test(select)),
+  },
 });
 
 export const recommend = (table, key, helps, more = {}) => ({
