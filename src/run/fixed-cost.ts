@@ -1,5 +1,4 @@
 import { median } from "../analysis/statistics.ts";
-import { EngineFailure } from "../common/errors.ts";
 import type { Session } from "../engines/engine.ts";
 import { passed } from "../record/measurement.ts";
 import type { EnteredTarget } from "./enter-target.ts";
@@ -41,8 +40,7 @@ export async function timeFixedCosts(target: EnteredTarget, small: Session): Pro
       cell.fixedMs = await medianMs(target, small, sentSql(query, engine, baseline, run.record), QUERY_SAMPLES);
     } catch (error) {
       // A query may fail on a part of the rows, as by dividing by zero. Its fixed cost is then unknown.
-      if (!(error instanceof EngineFailure)) await managed.watchdog.examine();
-      managed.rethrowIfFatal(error);
+      await managed.examine(error);
       await small.idle?.();
     }
   }

@@ -113,18 +113,21 @@ export async function copySourceTables(loading: Loading, progress: Progress): Pr
   );
 }
 
-/** Undefined if that fails, which costs no result: the layout's real load reports a fault that it has too. */
+/**
+ * Loads the first rows of each table, and hands the session to `finish`. Undefined if either fails, which costs no
+ * result: the layout's real load reports a fault that it has too.
+ */
 async function loadFirstRows(
   { managed }: EnteredTarget,
   loading: Loading,
   { layout, suffix, rows }: { layout: Layout; suffix: "warm" | "small"; rows: number },
+  finish?: (session: Session) => Promise<void>,
 ): Promise<Session | undefined> {
   let session: Session | undefined;
   try {
     session = await openLayout(loading, layout, suffix);
     for (const table of layout.tables) await loading.sources.fillFirst(session, table, rows, managed.signal);
-    // It will be queried, so it needs statistics as any layout does.
-    if (suffix === "small") await session.settle(managed.signal);
+    await finish?.(session);
     return session;
   } catch (error) {
     managed.rethrowIfFatal(error);
@@ -139,10 +142,12 @@ async function warmUp(target: EnteredTarget, loading: Loading, layout: Layout): 
   if (session) await unlessAborted(session.drop(), target.managed.signal);
 }
 
-async function loadSmallBaseline(target: EnteredTarget, loading: Loading, layout: Layout) {
-  const session = await loadFirstRows(target, loading, { layout, suffix: "small", rows: FIXED_COST_ROWS });
-  if (session) await readyForTiming(target, session);
-  return session;
+function loadSmallBaseline(target: EnteredTarget, loading: Loading, layout: Layout) {
+  return loadFirstRows(target, loading, { layout, suffix: "small", rows: FIXED_COST_ROWS }, async (session) => {
+    // It will be queried, so it needs statistics as any layout does.
+    await session.settle(target.managed.signal);
+    await readyForTiming(target, session);
+  });
 }
 
 /** Creates the layout's database, and a session on it. */

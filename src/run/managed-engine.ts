@@ -50,6 +50,13 @@ export class ManagedEngine<Server extends Started> {
     if (saysDiskFull(error)) throw new EngineFailure(`Its disk is full. Free some space there. ${messageOf(error)}`);
   }
 
+  /** The same for a statement that was not watched: it first finds out whether the engine still answers. */
+  async examine(error: unknown): Promise<void> {
+    if (error instanceof EngineFailure) this.watchdog.lose(error);
+    else await this.watchdog.examine();
+    this.rethrowIfFatal(error);
+  }
+
   /** Records that this engine cannot go on, and keeps what it has measured. Throws what ends the whole run. */
   fail(error: unknown): void {
     this.#run.signal.throwIfAborted();

@@ -64,8 +64,7 @@ export async function probeVariants(
         const sql = sentSql(query, engine, layout.name, target.run.record);
         await keep(cell, () => limited((signal) => session.probe(sql, signal)));
       } catch (error) {
-        if (!(error instanceof EngineFailure)) await managed.watchdog.examine();
-        managed.rethrowIfFatal(error);
+        await managed.examine(error);
         cell.probeFailure = managed.scrub(messageOf(error));
       }
       timing.save();

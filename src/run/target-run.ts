@@ -129,9 +129,7 @@ export class TargetRun {
             session?.query(sql, signal),
           );
         } catch (error) {
-          if (error instanceof EngineFailure) this.managed.watchdog.lose(error);
-          else await this.managed.watchdog.examine();
-          this.managed.rethrowIfFatal(error);
+          await this.managed.examine(error);
           return undefined;
         } finally {
           await session?.idle?.();
