@@ -1,6 +1,7 @@
 // Tests the projection on stored sweeps: it holds back each one's largest size, and projects that from the smaller ones.
-// Usage: npm run bench:held-back -- SWEEP… [--size S]… [--run RUN]…
+// Usage: npm run bench:held-back -- SWEEP… [--size S]… [--run RUN]… [--reach N]
 // --size holds back these sizes in place of the largest. --run adds a single run, which may have fewer layouts, to its engine's sweep.
+// --reach projects only from sizes that are at least this many times smaller.
 import { basename, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { leadersOf } from "../src/analysis/analyse-run.ts";
@@ -33,7 +34,7 @@ function withLayoutsOf(heldBack: TargetPoint, point: TargetPoint): TargetPoint {
   return { ...point, layouts: point.layouts.filter(measured), ranking: point.ranking.filter(measured) };
 }
 
-function trialsOf(path: string, sizes: number[] | undefined, runs: SweepPoint[]) {
+function trialsOf(path: string, sizes: number[] | undefined, runs: SweepPoint[], reach: number) {
   const folder = RunFolder.open(path);
   const record = folder.readRunOrSweep();
   if (!isSweep(record) || record.axis === "network") throw new InputError(`${path} is not a sweep of sizes.`);
@@ -44,11 +45,11 @@ function trialsOf(path: string, sizes: number[] | undefined, runs: SweepPoint[])
     const all = [...swept, ...added.filter(({ target }) => target.id === swept[0]?.target.id)];
     const held = sizes ? all.filter(({ value }) => sizes.includes(value ?? 0)) : all.slice(-1);
     return held.map((heldBack) => {
-      const points = [...swept.filter(({ value }) => value !== heldBack.value), heldBack].map((point) =>
-        withLayoutsOf(heldBack, point),
-      );
+      const size = heldBack.value ?? 0;
+      const smaller = swept.filter(({ value }) => value !== size && (value ?? 0) <= size / reach);
+      const points = [...smaller, heldBack].map((point) => withLayoutsOf(heldBack, point));
       const name = `${basename(resolve(folder.path))}, ${targetName(heldBack.target)}, ${pointsText(axis, heldBack.value)}`;
-      return { name, axis, points, heldBack, projection: project(points, heldBack.value ?? 0) };
+      return { name, axis, points, heldBack, projection: project(points, size) };
     });
   });
 }
@@ -100,11 +101,15 @@ function coverageTable(groups: [name: string, projections: Projection[]][]) {
 
 const { positionals: paths, values } = parseArgs({
   allowPositionals: true,
-  options: { size: { type: "string", multiple: true }, run: { type: "string", multiple: true } },
+  options: {
+    size: { type: "string", multiple: true },
+    run: { type: "string", multiple: true },
+    reach: { type: "string", default: "1" },
+  },
 });
 if (paths.length === 0) throw new InputError("Give the folders of one or more sweeps.");
 const runs = (values.run ?? []).map(pointOf);
-const trials = paths.flatMap((path) => trialsOf(path, values.size?.map(Number), runs));
+const trials = paths.flatMap((path) => trialsOf(path, values.size?.map(Number), runs, Number(values.reach)));
 const projections = trials.map(({ projection }) => projection);
 const times = score(projections.flatMap(({ figures }) => figures).filter(({ metric }) => metric === "medianMs"));
 const wrong = trials.filter((trial) => winnerOutcome(trial) === "wrong").length;
