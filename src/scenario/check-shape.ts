@@ -14,6 +14,9 @@ const TYPE_NAMES: Record<string, string> = {
   boolean: "true or false",
 };
 
+/** Options of a command, which people also try as keys. */
+const OPTION = /^(dataset\.)?(scale|seed|engine|nodes)$/;
+
 type JsonSchema = z.core.JSONSchema._JSONSchema | z.core.JSONSchema._JSONSchema[] | undefined;
 
 /** The keys that the mapping at `path` may have. */
@@ -74,7 +77,9 @@ export function checkAgainst<Schema extends z.ZodType>(
     if (issue.code === "unrecognized_keys") {
       const known = keysAt(jsonSchema(), issue.path);
       for (const key of issue.keys) {
-        file.report([...issue.path, key], `Unknown key "${key}" in ${place}. ${suggest(key, known)}`);
+        const path = [...issue.path, key];
+        const fix = OPTION.test(path.join(".")) ? `Give it on the command line, as --${key}.` : suggest(key, known);
+        file.report(path, `Unknown key "${key}" in ${place}. ${fix}`);
       }
     } else if (issue.input === undefined || issue.input === null) {
       file.report(issue.path, `Nothing is given for ${place}. Write ${wanted(issue)}.`);

@@ -12,6 +12,7 @@ import { whyNotReadOnly } from "../sql/read-only.ts";
 import { SQL_LIMITS, whyTooLarge } from "../sql/size.ts";
 import { parseQuery, tableNames } from "../sql/syntax-tree.ts";
 import { tokenize, trimStatement } from "../sql/tokens.ts";
+import { isLiteral } from "./parameters.ts";
 import { readsSource } from "./reads-source.ts";
 import { longestValue, namesIn, resolveParameters } from "./resolve-parameters.ts";
 import { type Query, standardSql } from "./scenario.ts";
@@ -115,6 +116,18 @@ function readSql(
   return problems.length > 0 ? undefined : sql;
 }
 
+/** With another spelling, such as `:item`, in its place, the query would fail only after the load, or time one key. */
+function checkDrawnAreUsed(file: ScenarioFile, path: KeyPath, parameters: Query["parameters"], texts: string[]): void {
+  const tokens = texts.flatMap((text) => tokenize(text));
+  for (const [name, parameter] of Object.entries(parameters)) {
+    if (isLiteral(parameter) || tokens.some(({ kind, text }) => kind === "parameter" && text === name)) continue;
+    file.report(
+      [...path, "parameters", name],
+      `The query does not use "${name}". Write {{${name}}} in it, or remove the parameter.`,
+    );
+  }
+}
+
 async function tablesUsed({ dataset, duck }: Resolving, sql: string): Promise<string[]> {
   const tree = await parseQuery(duck, sql);
   // In a dialect that DuckDB cannot parse, any word may be a table: loading one too many harms no result.
@@ -155,8 +168,10 @@ export async function resolveQuery(
     });
   }
 
+  const texts = [sql ?? "", ...variants.map((variant) => variant.sql)];
+  if (sql !== undefined) checkDrawnAreUsed(file, path, parameters, texts);
   const tables = new Set<string>();
-  for (const text of [sql ?? "", ...variants.map((variant) => variant.sql)]) {
+  for (const text of texts) {
     const problem = readsSource(text, context.dataset);
     if (problem) file.report(path, problem);
     const refused = isOnServer(context.dataset) && (await context.dataset.whyRefused(filled(text)));

@@ -205,8 +205,8 @@ test("a drawn time may follow the name of its type", () => {
   );
 });
 
-async function parametersOf(yaml) {
-  const text = `layouts: { a: {} }\nqueries:\n  q:\n    sql: SELECT {{k}} FROM item\n    parameters: ${yaml}`;
+async function parametersOf(yaml, sql = "SELECT {{k}} FROM item") {
+  const text = `layouts: { a: {} }\nqueries:\n  q:\n    sql: ${sql}\n    parameters: ${yaml}`;
   const path = join(tempFolder({ "s.yaml": text }), "s.yaml");
   return (await loadScenario(path, { scale: 1, seed: 1, cacheFolder: testCache })).scenario.queries[0].parameters;
 }
@@ -214,12 +214,16 @@ async function parametersOf(yaml) {
 test("a long number keeps its digits, and names may be quoted", async () => {
   const long = { type: "NUMBER", text: "9007199254740993" };
   const yaml = `{ k: ${long.text}, l: { values: [1700000000000000, ${long.text}] }, m: { from: 'Item."I_ITEM_SK"' } }`;
-  expect(await parametersOf(yaml)).toEqual({
+  expect(await parametersOf(yaml, "SELECT {{k}}, {{l}}, {{m}} FROM item")).toEqual({
     k: long,
     // One that a number holds is stored as a number, so a stored run's still equals it.
     l: { values: [1700000000000000, long] },
     m: { from: { table: "item", column: "i_item_sk", type: "INTEGER" } },
   });
+});
+
+test("a fixed parameter need not be used", async () => {
+  expect(await parametersOf("{ k: 1, l: 2 }")).toEqual({ k: 1, l: 2 });
 });
 
 test("a code in quotes stays text, and a number may begin with its only zero", async () => {
@@ -228,6 +232,7 @@ test("a code in quotes stays text, and a number may begin with its only zero", a
 
 test.each([
   ["{ k: { values: [10115, 01234] } }", 'Write "01234" in quotes for the text, or 1234.'],
+  ["{ k: 1, l: { from: item.i_item_sk } }", 'The query does not use "l". Write {{l}} in it'],
   ["{ k: +49 }", 'Write "+49" in quotes'],
   ["{ k: { fromScale: { 0: 0x1F } } }", 'Write "0x1F" in quotes'],
   ["{ k: { values: [1, null] } }", "without any NULL"],

@@ -84,6 +84,10 @@ describe("a mistake gets its file, line, cause and fix", () => {
       '4: Unknown key "sprak" in layouts.a.settings. Did you mean "spark"?',
     ],
     [`${QUERIES}baseline: plain\nlayouts: { plane: {} }`, '3: There is no layout "plain". Did you mean "plane"?'],
+    [
+      `dataset: { scale: 3 }\n${QUERIES}layouts: { a: {} }`,
+      '1: Unknown key "scale" in dataset. Give it on the command line, as --scale.',
+    ],
     [`${QUERIES}layouts:\n  a: {}\n  A: {}`, '5: Two layouts are named "A".'],
     [`${QUERIES}layouts:\n\ta: {}`, "4: Tabs are not allowed as indentation. Indent with spaces."],
     [
