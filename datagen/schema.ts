@@ -19,11 +19,11 @@ export const REVIEW_DAYS = days("2002-01-08", "2003-01-08");
 export const CLOSING_DAYS = days("1998-01-01", "1999-05-15");
 export const SHIPPING_LAG = 30;
 
-const columnsOf = (type: RetailColumn["type"]) => (names: string) =>
+export const columnsOf = (type: RetailColumn["type"]) => (names: string) =>
   names.split(/\s+/).map((name): RetailColumn => ({ name, type }));
-const integer = columnsOf("INTEGER");
-const text = columnsOf("VARCHAR");
-const money = columnsOf("DECIMAL(7,2)");
+export const integer = columnsOf("INTEGER");
+export const text = columnsOf("VARCHAR");
+export const money = columnsOf("DECIMAL(7,2)");
 const dayKey = (name: string, dayRange: [number, number]): RetailColumn => ({ name, type: "INTEGER", dayRange });
 
 // INTEGER would overflow from scale 8,948 on.
@@ -34,7 +34,7 @@ const revisionDates: RetailColumn[] = [
   { name: "rec_end_date", type: "DATE", dayRange: days("1999-10-27", "2001-10-26") },
 ];
 
-const table = (prefix: string, ...columns: (RetailColumn | RetailColumn[])[]) =>
+export const table = (prefix: string, ...columns: (RetailColumn | RetailColumn[])[]) =>
   columns.flat().map((column) => ({ ...column, name: `${prefix}_${column.name}` }));
 
 /** Columns in file order, under their TPC-DS names. */

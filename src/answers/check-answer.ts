@@ -1,4 +1,5 @@
 import { plural } from "../common/format.ts";
+import { groupBy } from "../common/group-by.ts";
 import type { Row, Value } from "../common/table.ts";
 import { type Reference, referenceRows, type TieGroup } from "./reference.ts";
 import { canonical, isFloatKind, sameRow, toNumber } from "./values.ts";
@@ -48,11 +49,7 @@ function pairOff(expected: Row[], actual: Row[], { kinds, margins }: Reference, 
     return 0;
   };
 
-  const unpaired = new Map<string, Row[]>();
-  for (const row of expected.toSorted(descending)) {
-    const key = keyOf(row);
-    if (!unpaired.get(key)?.push(row)) unpaired.set(key, [row]);
-  }
+  const unpaired = groupBy(expected.toSorted(descending), keyOf);
   let extra: Row | undefined;
   for (const row of actual.toSorted(descending).reverse()) {
     const candidates = unpaired.get(keyOf(row)) ?? [];

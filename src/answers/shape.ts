@@ -100,8 +100,13 @@ export function sortKeys(text: SqlText, query: SelectClauses, columns: AnswerCol
   for (const key of query.keys) {
     // Any order is right from here on.
     if (callsRandom(text, key.from) && text.inside(key.from + 1).to === key.to - 1) break;
-    if (text.word(key.from) === "ALL") keys.push(...columns.keys());
-    else keys.push(columnOfKey(text, query, columns, key) ?? columns.length + hidden.push(key) - 1);
+    if (text.word(key.from) === "ALL") {
+      keys.push(...columns.keys());
+      continue;
+    }
+    const column = columnOfKey(text, query, columns, key);
+    keys.push(column ?? columns.length + hidden.length);
+    if (column === undefined) hidden.push(key);
   }
   return { keys, hidden };
 }

@@ -1,5 +1,5 @@
-import { JULIAN_DAY_OF_1970 } from "../../datagen/schema.ts";
-import type { Column, Row, TableFiles } from "../common/table.ts";
+import type { Column, TableFiles } from "../common/table.ts";
+import type { ColumnScans } from "./column-scans.ts";
 import type { Sample } from "./sample.ts";
 import type { Origin } from "./server-rows.ts";
 
@@ -35,20 +35,15 @@ export interface Work {
   update(status: string): void;
 }
 
-/** For a range that may not be looked up. */
-export const PLACEHOLDER_RANGE: [number, number] = [JULIAN_DAY_OF_1970, JULIAN_DAY_OF_1970];
-
-interface DatasetBase {
+interface DatasetBase extends ColumnScans {
   identity: DatasetIdentity;
   tables: DatasetTable[];
-  /** The least and greatest value of a column or expression, with a date as its Julian day number. */
-  range(table: string, column: Column, expression?: string): Promise<[number, number] | undefined>;
 }
 
 /** Tables to lay out. Opening one is cheap: only `materialize` writes the data. */
 export interface Dataset extends DatasetBase {
-  /** In the cache. While it does not exist, planning counts room for the source files. */
-  folder: string;
+  /** Set for generated data that is in the cache already, and so needs no further room. */
+  cached?: boolean;
   /**
    * A run gives `scratchFolder` for what is not to stay in the cache: a sample, or one scale of a sweep. Without it,
    * the tables are whole.
@@ -58,10 +53,8 @@ export interface Dataset extends DatasetBase {
 
 /** Tables on the user's cluster, whose rows never leave it. */
 export interface ServerDataset extends DatasetBase {
-  /** True once `range` has given a placeholder: the scenario must be loaded again, with permission to scan. */
+  /** True once a scan has given a placeholder: the scenario must be loaded again, with permission to scan. */
   provisional: boolean;
-  /** As `distinctValues`. Like `range`, it sets `provisional` where it may not scan. */
-  values(table: string, columns: { name: string; expression?: string }[], limit: number): Promise<Row[]>;
   /** Why the server's own catalog forbids a query. */
   whyRefused(sql: string): Promise<string | undefined>;
   /** The type of an expression in the engine's dialect, as a `ColumnType` where it is one. */

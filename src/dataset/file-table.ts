@@ -8,6 +8,7 @@ import type { Column, TableFiles } from "../common/table.ts";
 import { fingerprintFiles, watchForChange } from "./content-hash.ts";
 import { findFiles, sizeOf } from "./find-files.ts";
 import { describeParquet, parquetRows } from "./parquet-rows.ts";
+import type { Sample } from "./sample.ts";
 import { findCopy, storeCopy } from "./table-cache.ts";
 import type { Reading, TableOptions } from "./table-options.ts";
 import { textRows } from "./text/text-rows.ts";
@@ -37,6 +38,8 @@ export interface FileTable {
   notes: string[];
   /** The columns that only `textIfUnsure` let through. */
   keptAsText: string[];
+  /** The rows that a scenario takes of it. Absent for all. */
+  sample?: Sample;
 }
 
 const WHY_TEXT = {

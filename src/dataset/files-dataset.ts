@@ -1,20 +1,15 @@
-import { randomUUID } from "node:crypto";
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import { digest } from "../common/digest.ts";
-import { Duck, quoteIdentifier, quoteString, readParquet } from "../common/duckdb.ts";
+import { Duck, quoteIdentifier, readParquet } from "../common/duckdb.ts";
 import { InputError } from "../common/errors.ts";
 import { formatShare, plural } from "../common/format.ts";
+import { findByName } from "../common/suggest.ts";
 import type { TableFiles } from "../common/table.ts";
+import { columnScans, scanFiles } from "./column-scans.ts";
 import type { Dataset } from "./dataset.ts";
 import type { FileTable } from "./file-table.ts";
 import { describeSamples, type Sample, sampleFilter } from "./sample.ts";
-import { measureRange } from "./value-range.ts";
-
-export interface SampledFileTable extends FileTable {
-  /** Absent for a table that is taken whole. */
-  sample?: Sample;
-}
+import { writeParquet } from "./source-database.ts";
 
 /** One file may hold a key as the text `007` or `7.0`, and another as the number 7. A join matches them. */
 function keyText(column: string): string {
@@ -22,46 +17,38 @@ function keyText(column: string): string {
 }
 
 async function writeSample(table: FileTable, sample: Sample, folder: string, signal: AbortSignal): Promise<TableFiles> {
-  const file = join(folder, `${randomUUID()}.parquet`);
   const filter = sampleFilter(table.columns, sample, quoteIdentifier, keyText);
   using duck = await Duck.open(":memory:", { temp_directory: join(folder, "spill") });
-  const sql = `COPY (SELECT * FROM ${readParquet(table.files.files)}${filter}) TO ${quoteString(file)} (FORMAT parquet)`;
-  const rows = Number((await duck.rows(sql, signal))[0]?.[0]);
-  if (rows === 0 && table.files.rows > 0) {
+  const written = await writeParquet(duck, `SELECT * FROM ${readParquet(table.files.files)}${filter}`, folder, signal);
+  if (written.rows === 0 && table.files.rows > 0) {
     throw new InputError(
       `A ${formatShare(sample.share)} sample of ${table.name} has no rows. Take a larger sample, or a key with more values.`,
     );
   }
-  return { files: [file], rows, bytes: statSync(file).size };
+  return written;
 }
 
 /** A user's own tables. They are read already, because a text file's types are known only at its end. */
-export function filesDataset(
-  tables: ReadonlyMap<string, SampledFileTable>,
-  cacheFolder: string,
-  unread: string[] = [],
-): Dataset {
-  const all = [...tables.values()];
+export function filesDataset(tables: FileTable[], unread: string[]): Dataset {
   const fingerprint = digest(
-    [...tables].map(([name, { fingerprint, sample }]) => [name, fingerprint, ...(sample ? [sample] : [])]).sort(),
+    tables.map(({ name, fingerprint, sample }) => [name, fingerprint, ...(sample ? [sample] : [])]).sort(),
   );
-  const tableNamed = (name: string) => tables.get(name) as SampledFileTable;
-  const estimate = ({ name, columns, files, sample }: SampledFileTable) => {
+  const tableNamed = (name: string) => findByName(tables, name) as FileTable;
+  const estimate = ({ name, columns, files, sample }: FileTable) => {
     const share = sample?.share ?? 1;
     return { name, columns, sample, rows: Math.round(files.rows * share), bytes: Math.round(files.bytes * share) };
   };
   return {
     identity: {
-      description: `${plural(tables.size, "table")} from files${describeSamples(all)}`,
+      description: `${plural(tables.length, "table")} from files${describeSamples(tables)}`,
       fingerprint,
       synthetic: false,
       scale: null,
-      notes: all.flatMap(({ summary, notes }) => [...summary, ...notes]),
+      notes: tables.flatMap(({ summary, notes }) => [...summary, ...notes]),
     },
-    tables: [...all.map(estimate), ...unread.map((name) => ({ name, columns: [], rows: null, bytes: null }))],
-    folder: join(cacheFolder, "data", `files-${fingerprint}`),
+    tables: [...tables.map(estimate), ...unread.map((name) => ({ name, columns: [], rows: null, bytes: null }))],
     // Of the whole table, so that every sample has the same partitions.
-    range: (table, column, expression) => measureRange(tableNamed(table).files.files, column, expression),
+    ...columnScans((table, select, signal) => scanFiles(tableNamed(table).files.files, select, signal)),
     async materialize(names, { signal, update }, scratchFolder) {
       const written = new Map<string, TableFiles>();
       for (const name of names) {

@@ -10,9 +10,10 @@ import {
   TABLE_NAMES,
   validateSpec,
 } from "../../datagen/index.ts";
+import { createWorkFolder } from "../cluster/work-folder.ts";
 import { digest } from "../common/digest.ts";
-import type { Dataset, DatasetTable } from "./dataset.ts";
-import { measureRange } from "./value-range.ts";
+import { columnScans, scanFiles } from "./column-scans.ts";
+import type { Dataset, DatasetTable, Work } from "./dataset.ts";
 
 /** Dates cover the same days at every scale, so a small sample gives the range of an expression over them. */
 const SAMPLE_SCALE = 0.01;
@@ -33,6 +34,23 @@ export function retailDataset(spec: RetailSpec, cacheFolder: string, temporary =
   const folder = join(cacheFolder, "data", `retail-${scale}-${fingerprint}`);
   const hotKeys = Object.entries(skew).map(([key, share]) => `, one ${key} on ${+(share * 100).toFixed(2)}% of lines`);
 
+  async function write(tables: string[], work: Partial<Work>, scratchFolder?: string) {
+    const generated = await generate({
+      ...spec,
+      out: temporary && scratchFolder && !existsSync(folder) ? join(scratchFolder, "data") : folder,
+      tables: tables as RetailTable[],
+      signal: work.signal,
+      onProgress: ({ table, done, total }) => work.update?.(`${table}: ${Math.floor((100 * done) / total)}%`),
+    });
+    return new Map(Object.entries(generated).map(([name, { files, rows, bytes }]) => [name, { files, rows, bytes }]));
+  }
+
+  const scans = columnScans(async (table, select, signal) => {
+    await using scratch = await createWorkFolder(cacheFolder, "scan");
+    const written = await write([table], { signal }, scratch.path);
+    return await scanFiles(written.get(table)?.files ?? [], select, signal);
+  });
+
   return {
     identity: {
       description: `TPC-DS-like data at scale ${scale} (seed ${seed}${hotKeys.join("")})`,
@@ -41,28 +59,16 @@ export function retailDataset(spec: RetailSpec, cacheFolder: string, temporary =
       scale,
     },
     tables: retailTables(scale),
-    folder,
-
-    async range(table, column, expression) {
-      if (expression === undefined) {
+    cached: existsSync(folder),
+    materialize: write,
+    values: scans.values,
+    async range(table, column, signal) {
+      if (column.expression === undefined) {
         return RETAIL_TABLES[table as RetailTable].find(({ name }) => name === column.name)?.dayRange;
       }
-      const sample = await retailDataset({ scale: SAMPLE_SCALE, seed }, cacheFolder).materialize([table], {
-        signal: new AbortController().signal,
-        update: () => {},
-      });
-      return measureRange(sample.get(table)?.files ?? [], column, expression);
-    },
-
-    async materialize(tables, { signal, update }, scratchFolder) {
-      const generated = await generate({
-        ...spec,
-        out: temporary && scratchFolder && !existsSync(folder) ? join(scratchFolder, "data") : folder,
-        tables: tables as RetailTable[],
-        signal,
-        onProgress: ({ table, done, total }) => update(`${table}: ${Math.floor((100 * done) / total)}%`),
-      });
-      return new Map(Object.entries(generated).map(([name, { files, rows, bytes }]) => [name, { files, rows, bytes }]));
+      const isSample = scale === SAMPLE_SCALE && hotKeys.length === 0;
+      const sample = isSample ? scans : retailDataset({ scale: SAMPLE_SCALE, seed }, cacheFolder);
+      return sample.range(table, column, signal);
     },
   };
 }

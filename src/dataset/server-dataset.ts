@@ -1,17 +1,16 @@
 import { randomUUID } from "node:crypto";
-import { julianDay } from "../../datagen/schema.ts";
 import { EngineFailure, InputError, messageOf } from "../common/errors.ts";
 import { formatList, plural } from "../common/format.ts";
-import { findByName, suggest } from "../common/suggest.ts";
-import { type Column, isInteger, type Row } from "../common/table.ts";
+import { unique } from "../common/lists.ts";
+import type { Column, Row } from "../common/table.ts";
 import type { Dialect } from "../engines/engine.ts";
 import { layoutType, type TableDescription, type TableReader } from "../engines/table-reader.ts";
-import { isCalendarDate } from "../sql/calendar-date.ts";
 import { whyRefused } from "../sql/read-only.ts";
-import { type DatasetTable, PLACEHOLDER_RANGE, type ServerDataset } from "./dataset.ts";
-import { distinctSql } from "./distinct-values.ts";
+import { columnScans, type Scan } from "./column-scans.ts";
+import type { DatasetTable, ServerDataset } from "./dataset.ts";
 import { checkSampleKey, describeSamples, SAMPLE_KEY_FIX } from "./sample.ts";
 import { type OnServer, originSql, parseTableName } from "./server-rows.ts";
+import { columnNamed } from "./table-options.ts";
 
 /** The user's cluster, for reading. */
 export interface Server {
@@ -40,13 +39,7 @@ type Described = TableDescription["columns"][number];
 
 /** The columns named, or all of them. */
 function chosenColumns({ columns }: TableDescription, names: string[] | undefined): Described[] {
-  const known = columns.map(({ name }) => name);
-  const chosen = (names ?? known).map((name) => {
-    const column = findByName(columns, name);
-    if (!column) throw new InputError(`There is no column "${name}". ${suggest(name, known)}`);
-    return column;
-  });
-  return [...new Set(chosen)];
+  return names ? unique(names.map((name) => columnNamed(columns, name))) : columns;
 }
 
 /** The columns named, or all of them, in the types that every engine supports. */
@@ -95,15 +88,23 @@ export async function openServerTable(
   };
 }
 
-/** Without `mayScan` it reads only the catalog, and a range is a placeholder that sets `provisional`. */
+/** Without `mayScan` it reads only the catalog, and a scan gives a placeholder and sets `provisional`. */
 export function serverDataset(server: Server, tables: OnServer<DatasetTable>[], mayScan: boolean): ServerDataset {
   const { reader, dialect, signal } = server;
   const rowsOf = (name: string) => {
     const { origin } = tables.find((table) => table.name === name) as OnServer<DatasetTable>;
     return `(${originSql(origin, dialect)}) ${dialect.identifier(name)}`;
   };
-  const ranges = new Map<string, [number, number] | undefined>();
-  const values = new Map<string, Row[]>();
+  const scanned = new Map<string, Row[]>();
+  const scan: Scan = async (table, select) => {
+    dataset.provisional ||= !mayScan;
+    const sql = select(rowsOf(table));
+    if (mayScan && !scanned.has(sql)) {
+      const failed = (cause: string) => `Cannot scan ${table} for its partitions (${cause}). Give bounds.`;
+      scanned.set(sql, await reader.query(sql, signal).catch(refusal(server, failed)));
+    }
+    return scanned.get(sql);
+  };
 
   const description = `${plural(tables.length, "table")} on the cluster${describeSamples(tables)}`;
   const dataset: ServerDataset = {
@@ -120,32 +121,7 @@ export function serverDataset(server: Server, tables: OnServer<DatasetTable>[], 
       const type = await reader.typeOf(expression, select, signal).catch(refusal(server, (cause) => cause));
       return layoutType(type) ?? type;
     },
-    async values(table, columns, limit) {
-      dataset.provisional ||= !mayScan;
-      const sql = distinctSql(columns, rowsOf(table), limit, dialect.identifier);
-      if (mayScan && !values.has(sql)) {
-        const failed = (cause: string) => `Cannot list the partitions of ${table} (${cause}). Give bounds.`;
-        values.set(sql, await reader.query(sql, signal).catch(refusal(server, failed)));
-      }
-      return values.get(sql) ?? [];
-    },
-    async range(table, column, expression = dialect.identifier(column.name)) {
-      if (!mayScan) {
-        dataset.provisional = true;
-        return PLACEHOLDER_RANGE;
-      }
-      const integer = isInteger(column.type);
-      const value = integer ? `(${expression}\n)` : `CAST((${expression}\n) AS DATE)`;
-      const only = integer ? "" : ` WHERE ${isCalendarDate(value)}`;
-      const sql = `SELECT min(${value}), max(${value}) FROM ${rowsOf(table)}${only}`;
-      if (!ranges.has(sql)) {
-        const failed = (cause: string) => `Cannot find the range of ${table}.${column.name} (${cause}). Give bounds.`;
-        const [[least, greatest] = []] = await reader.query(sql, signal).catch(refusal(server, failed));
-        const read = integer ? Number : julianDay;
-        ranges.set(sql, least && greatest ? [read(least), read(greatest)] : undefined);
-      }
-      return ranges.get(sql);
-    },
+    ...columnScans(scan, dialect.identifier),
   };
   return dataset;
 }

@@ -15,6 +15,13 @@ function selectList(columns: readonly Column[], derived: ReadonlyMap<string, str
     .join(", ");
 }
 
+/** Writes a query's rows to a new file in the folder. */
+export async function writeParquet(duck: Duck, sql: string, folder: string, signal: AbortSignal): Promise<TableFiles> {
+  const file = join(folder, `${randomUUID()}.parquet`);
+  const [[rows] = []] = await duck.rows(`COPY (${sql}) TO ${quoteString(file)} (FORMAT parquet)`, signal);
+  return { files: [file], rows: Number(rows), bytes: statSync(file).size };
+}
+
 /** The source tables as views in DuckDB: where reference answers come from and derived files are written. */
 export class SourceDatabase {
   readonly duck: Duck;
@@ -43,13 +50,8 @@ export class SourceDatabase {
     derived: ReadonlyMap<string, string>,
     { limit, signal }: { limit?: number; signal: AbortSignal },
   ): Promise<TableFiles> {
-    const file = join(this.#scratchFolder, `${randomUUID()}.parquet`);
     const rows = `SELECT ${selectList(table.columns, derived)} FROM ${quoteIdentifier(table.name)}`;
-    const [[written] = []] = await this.duck.rows(
-      `COPY (${rows}${limit === undefined ? "" : ` LIMIT ${limit}`}) TO ${quoteString(file)} (FORMAT parquet)`,
-      signal,
-    );
-    return { files: [file], rows: Number(written), bytes: statSync(file).size };
+    return writeParquet(this.duck, limit === undefined ? rows : `${rows} LIMIT ${limit}`, this.#scratchFolder, signal);
   }
 
   /** While `work` runs, each of these tables' names leads to the table with its derived columns. */

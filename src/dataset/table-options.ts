@@ -1,31 +1,32 @@
+import { z } from "zod";
 import type { Duck } from "../common/duckdb.ts";
 import { InputError } from "../common/errors.ts";
 import { findByName, suggest } from "../common/suggest.ts";
 import { type ColumnType, decimalDigits, isDecimal } from "../common/table.ts";
 import { layoutType } from "../engines/table-reader.ts";
 
-export type Encoding = "utf-8" | "utf-16" | "latin-1";
+const text = z.string().min(1);
 
-/** What a user can state about a table's files. All but the first two concern text files only. */
-export interface TableOptions {
-  types?: Record<string, string>;
+/** What a user can state about a table's files. All but `types` concern text files only. */
+export const tableOptionsSchema = z.strictObject({
+  types: z.record(text, text).optional().describe("Column types, in place of inferred ones"),
+  columns: z.array(text).min(1).optional().describe("The names, for text files without a header"),
+  delimiter: z.string().min(1).max(4).optional(),
+  quote: z.string().max(1).optional().describe("Empty for files that quote nothing"),
+  skip: z.int().min(0).max(10_000).optional().describe("Lines above the header"),
+  encoding: z.enum(["utf-8", "utf-16", "latin-1"]).optional(),
+  dateFormat: text.optional().describe("Such as %d/%m/%Y"),
+  decimal: z.enum([".", ","], 'the decimal mark in quotes, "." or ","').optional(),
+  nulls: z.array(text).min(1).optional().describe("Text that means NULL, in addition to an empty field"),
+  keepEmptyRows: z.boolean().optional().describe("Keep rows of only empty fields, as rows of NULLs"),
+});
+
+export interface TableOptions extends z.output<typeof tableOptionsSchema> {
   /** Names that the files must have and no others, in the order wanted. */
   expected?: string[];
-  /** The names, for files without a header. */
-  columns?: string[];
-  delimiter?: string;
-  /** Empty for files that quote nothing. */
-  quote?: string;
-  /** Lines above the header. */
-  skip?: number;
-  encoding?: Encoding;
-  dateFormat?: string;
-  decimal?: "." | ",";
-  /** Spellings of NULL beside the empty field. */
-  nulls?: string[];
-  /** Rows of only empty fields are rows of NULLs, and not a spreadsheet's blank lines. */
-  keepEmptyRows?: boolean;
 }
+
+export type Encoding = NonNullable<TableOptions["encoding"]>;
 
 export const MAX_DIGITS = 38;
 
@@ -36,6 +37,13 @@ export function parseType(given: string): ColumnType {
   throw new InputError(
     `"${given}" is not a type that every engine has. Use BOOLEAN, TINYINT, SMALLINT, INTEGER, BIGINT, FLOAT, DOUBLE, DECIMAL(18,2) with up to ${MAX_DIGITS} digits, VARCHAR, DATE or TIMESTAMP.`,
   );
+}
+
+export function columnNamed<Named extends { name: string }>(columns: readonly Named[], name: string): Named {
+  const column = findByName(columns, name);
+  if (column) return column;
+  const known = columns.map((each) => each.name);
+  throw new InputError(`There is no column "${name}". ${suggest(name, known)}`);
 }
 
 /** The stated types by column, under the files' own spelling of the names. */

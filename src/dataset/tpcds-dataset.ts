@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
-import { join } from "node:path";
 import { estimateSize, RETAIL_TABLES } from "../../datagen/index.ts";
 import { digest } from "../common/digest.ts";
 import { Duck, readParquet } from "../common/duckdb.ts";
 import { InputError } from "../common/errors.ts";
 import type { TableFiles } from "../common/table.ts";
+import { columnScans, scanFiles } from "./column-scans.ts";
 import { fingerprintFiles } from "./content-hash.ts";
 import type { Dataset } from "./dataset.ts";
 import { isParquet, openFileTable } from "./file-table.ts";
@@ -15,7 +15,6 @@ import type { Encoding } from "./table-options.ts";
 import { explainReadError, readLines } from "./text/text-file.ts";
 import { checkChunks, findTableFiles, isDat } from "./tpcds-files.ts";
 import { TPCDS_TABLES } from "./tpcds-schema.ts";
-import { measureRange } from "./value-range.ts";
 
 /** From this scale on, a table has a million rows (tickets or orders, for sales) and the generator splits it. */
 const SPLIT_FROM_SCALE: Record<string, number> = {
@@ -81,7 +80,7 @@ function readTable(name: string, files: string[], options: TpcdsOptions) {
 
 /** The tables in a folder of TPC-DS files. Only those that are asked for are converted. */
 export async function tpcdsDataset(folder: string, options: TpcdsOptions): Promise<Dataset> {
-  const { cacheFolder, mentioned, signal } = options;
+  const { mentioned, signal } = options;
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new InputError(`--data ${folder} is not a folder. Name the folder that holds store_sales.dat.`);
   }
@@ -134,8 +133,7 @@ export async function tpcdsDataset(folder: string, options: TpcdsOptions): Promi
   return {
     identity: { description: `TPC-DS files at about scale ${scale}`, fingerprint, synthetic: true, scale, notes },
     tables,
-    folder: join(cacheFolder, "data", `files-${fingerprint}`),
-    range: async (table, column, expression) => measureRange((await open(table)).files, column, expression),
+    ...columnScans(async (table, select) => scanFiles((await open(table)).files, select, signal)),
     async materialize(wanted, work) {
       wanted.forEach(filesOf);
       const written = new Map<string, TableFiles>();

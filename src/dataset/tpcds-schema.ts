@@ -1,15 +1,7 @@
-import { RETAIL_TABLES } from "../../datagen/index.ts";
-import type { Column, ColumnType } from "../common/table.ts";
+import { columnsOf, integer, money, RETAIL_TABLES, table, text } from "../../datagen/schema.ts";
+import type { Column } from "../common/table.ts";
 
-const columnsOf = (type: ColumnType) => (names: string) => names.split(/\s+/).map((name): Column => ({ name, type }));
-const integer = columnsOf("INTEGER");
-const text = columnsOf("VARCHAR");
-const money = columnsOf("DECIMAL(7,2)");
 const rate = columnsOf("DECIMAL(5,2)");
-
-const table = (prefix: string, ...groups: Column[][]) =>
-  groups.flat().map(({ name, type }) => ({ name: `${prefix}_${name}`, type }));
-
 const keys = (name: string) => [...integer(`${name}_sk`), ...text(`${name}_id`)];
 const buyer = (role: string) => integer(`${role}_customer_sk ${role}_cdemo_sk ${role}_hdemo_sk ${role}_addr_sk`);
 const revisionDates = columnsOf("DATE")("rec_start_date rec_end_date");

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { InputError } from "../common/errors.ts";
 import { formatBytes } from "../common/format.ts";
 import { sum } from "../common/lists.ts";
@@ -44,7 +43,7 @@ export function spaceNeeded(
   // The source files stay on this machine.
   if (request.url || isOnServer(dataset)) return { stored, peak: stored + scratch, unsized };
   const derived = sum(tables.filter((table) => table.derived.length > 0).map(sourceBytes));
-  const source = existsSync(dataset.folder) ? 0 : once;
+  const source = dataset.cached ? 0 : once;
   return { stored, peak: stored + derived + source + scratch, unsized };
 }
 

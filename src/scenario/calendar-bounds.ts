@@ -7,14 +7,17 @@ const MONTHS_IN = { month: 1, quarter: 3, year: 12 };
 
 export const dateOfJulianDay = (day: number): Date => new Date((day - JULIAN_DAY_OF_1970) * MS_PER_DAY);
 
+function begins(unit: Exclude<TimeUnit, "hour">, date: Date): boolean {
+  if (unit === "day") return true;
+  if (unit === "week") return date.getUTCDay() === MONDAY;
+  return date.getUTCDate() === 1 && date.getUTCMonth() % MONTHS_IN[unit] === 0;
+}
+
 /** The Julian day numbers, after `first` and up to `last`, on which a new unit begins. */
 export function calendarBounds([first, last]: [number, number], unit: Exclude<TimeUnit, "hour">): number[] {
   const bounds: number[] = [];
   for (let day = first + 1; day <= last; day++) {
-    const date = dateOfJulianDay(day);
-    if (unit === "day") bounds.push(day);
-    else if (unit === "week") bounds.push(...(date.getUTCDay() === MONDAY ? [day] : []));
-    else if (date.getUTCDate() === 1 && date.getUTCMonth() % MONTHS_IN[unit] === 0) bounds.push(day);
+    if (begins(unit, dateOfJulianDay(day))) bounds.push(day);
   }
   return bounds;
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { tableOptionsSchema } from "../dataset/table-options.ts";
 
 const text = z.string().min(1);
 const paths = z.union([text, z.array(text).min(1)], "a path, a pattern or a list of them");
@@ -12,16 +13,7 @@ const share = z.number().min(0.000001).max(1);
 const tableFiles = z.strictObject({
   path: paths.describe("Files, patterns or folders, relative to the scenario file"),
   key: sampleKey,
-  types: z.record(text, text).optional().describe("Column types, in place of inferred ones"),
-  columns: z.array(text).min(1).optional().describe("The names, for text files without a header"),
-  delimiter: z.string().min(1).max(4).optional(),
-  quote: z.string().max(1).optional().describe("Empty for files that quote nothing"),
-  skip: z.int().min(0).max(10_000).optional().describe("Lines above the header"),
-  encoding: z.enum(["utf-8", "utf-16", "latin-1"]).optional(),
-  dateFormat: text.optional().describe("Such as %d/%m/%Y"),
-  decimal: z.enum([".", ","], 'the decimal mark in quotes, "." or ","').optional(),
-  nulls: z.array(text).min(1).optional().describe("Text that means NULL, in addition to an empty field"),
-  keepEmptyRows: z.boolean().optional().describe("Keep rows of only empty fields, as rows of NULLs"),
+  ...tableOptionsSchema.shape,
 });
 
 const serverTable = z.strictObject({

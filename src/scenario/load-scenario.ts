@@ -1,15 +1,14 @@
 import { parse } from "node:path";
 import { InputError } from "../common/errors.ts";
 import { suggest } from "../common/suggest.ts";
-import { type AnyDataset, isOnServer, PLACEHOLDER_RANGE } from "../dataset/dataset.ts";
-import { distinctValues } from "../dataset/distinct-values.ts";
+import { type AnyDataset, isOnServer } from "../dataset/dataset.ts";
 import { checkShape } from "./check-shape.ts";
 import { openEmptyTables } from "./empty-tables.ts";
 import { type DatasetOptions, openDataset } from "./open-dataset.ts";
 import { keyColumns } from "./parameters.ts";
 import { quotedNames } from "./quoted-names.ts";
 import { resolveLayouts, sweepNames } from "./resolve-layout.ts";
-import { checkQueryFiles, mentionedNames, type Resolving, resolveQuery } from "./resolve-query.ts";
+import { checkQueryFiles, mentionedNames, resolveQuery } from "./resolve-query.ts";
 import { joinsOffSampleKeys } from "./sampled-joins.ts";
 import type { Layout, Query, Scenario } from "./scenario.ts";
 import { ScenarioFile } from "./scenario-file.ts";
@@ -82,13 +81,11 @@ export async function loadScenario(
   const mentioned = readsFiles ? (onlyTables ?? mentionedNames(file, Object.values(input.queries))) : undefined;
   const dataset = await openDataset(file, input.dataset, { ...options, mentioned });
   using duck = await openEmptyTables(dataset.tables);
-  // A range or a list of values takes a scan, which a table that is left out must not get.
-  const isLeftOut = (table: string) => onlyTables?.has(table.toLowerCase()) === false;
-  const values: Resolving["values"] = async (request) =>
-    isLeftOut(request.table) ? [] : distinctValues(dataset, request, options.signal);
-  const range: AnyDataset["range"] = async (table, ...rest) =>
-    isLeftOut(table) ? PLACEHOLDER_RANGE : dataset.range(table, ...rest);
-  const context = { file, dataset: { ...dataset, range }, duck, values };
+  // Without columns a table is not laid out, and so not scanned for its partitions.
+  const tables = dataset.tables.map((table) =>
+    onlyTables?.has(table.name.toLowerCase()) === false ? { ...table, columns: [] } : table,
+  );
+  const context = { file, dataset: { ...dataset, tables }, duck, signal: options.signal };
   let queries: Query[] = [];
   for (const [name, given] of onlyTables ? [] : queryInputs) {
     const query = await resolveQuery(context, name, given, anyLayoutName);

@@ -2,16 +2,15 @@ import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { GeneratorInputError, validateSpec } from "../../datagen/index.ts";
 import { InputError } from "../common/errors.ts";
-import { findByName, suggest } from "../common/suggest.ts";
 import type { AnyDataset, Dataset, DatasetTable } from "../dataset/dataset.ts";
 import { type FileTable, openFileTable } from "../dataset/file-table.ts";
-import { filesDataset, type SampledFileTable } from "../dataset/files-dataset.ts";
+import { filesDataset } from "../dataset/files-dataset.ts";
 import { findFiles } from "../dataset/find-files.ts";
 import { retailDataset } from "../dataset/retail-dataset.ts";
 import { checkSampleKey, SAMPLE_KEY_FIX } from "../dataset/sample.ts";
 import { openServerTable, type Server, serverDataset } from "../dataset/server-dataset.ts";
 import type { OnServer } from "../dataset/server-rows.ts";
-import { type Encoding, parseType } from "../dataset/table-options.ts";
+import { columnNamed, type Encoding, parseType } from "../dataset/table-options.ts";
 import { tpcdsDataset } from "../dataset/tpcds-dataset.ts";
 import { type DatasetInput, largestSample } from "./dataset-schema.ts";
 import type { KeyPath, ScenarioFile } from "./scenario-file.ts";
@@ -35,15 +34,6 @@ export interface DatasetOptions {
   server?: { open(): Promise<Server>; mayScan: boolean };
 }
 
-async function reportingAt(file: ScenarioFile, path: KeyPath, work: () => unknown): Promise<void> {
-  try {
-    await work();
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    file.report(path, error.message);
-  }
-}
-
 function checkTableNames(file: ScenarioFile, at: KeyPath, names: string[], example: string): void {
   if (names.length === 0) file.report(at, `There are no tables. Add one, such as ${example}.`);
   for (const [index, name] of names.entries()) {
@@ -58,15 +48,10 @@ function checkSampleKeys(file: ScenarioFile, tables: { key?: unknown }[], exampl
   file.report(["dataset", "sample"], `No table has a key to sample by. Give the join key, as in ${example}.`);
 }
 
-function withSample(table: FileTable, names: string | string[] | undefined, share = 1): SampledFileTable {
-  const known = table.columns.map(({ name }) => name);
-  const key = [names ?? []].flat().map((name) => {
-    const column = findByName(table.columns, name);
-    if (!column) throw new InputError(`There is no column "${name}". ${suggest(name, known)}`);
-    const fix = `${SAMPLE_KEY_FIX} If it holds whole numbers such as 7.0, state BIGINT for it under types.`;
-    checkSampleKey(column.name, column.type, fix);
-    return column;
-  });
+function withSample(table: FileTable, names: string | string[] = [], share = 1): FileTable {
+  const key = [names].flat().map((name) => columnNamed(table.columns, name));
+  const fix = `${SAMPLE_KEY_FIX} If it holds whole numbers such as 7.0, state BIGINT for it under types.`;
+  for (const { name, type } of key) checkSampleKey(name, type, fix);
   return key.length > 0 && share < 1 ? { ...table, sample: { key, share } } : table;
 }
 
@@ -90,9 +75,8 @@ async function openServerTables(
   const opened: OnServer<DatasetTable>[] = [];
   for (const [name, { key, ...given }] of requests) {
     const request = { ...given, key: key === undefined ? key : [key].flat() };
-    await reportingAt(file, [...at, name], async () =>
-      opened.push(await openServerTable(server, name, request, sample)),
-    );
+    const table = await file.attempt([...at, name], () => openServerTable(server, name, request, sample));
+    if (table) opened.push(table);
   }
   file.throwProblems();
   return serverDataset(server, opened, access.mayScan);
@@ -104,39 +88,34 @@ async function openFiles(
   { cacheFolder, signal, mentioned, sample }: DatasetOptions,
 ): Promise<Dataset> {
   const at = ["dataset", "files"];
-  const requests = file.inOrder(at, files).map(([name, { path, key: _key, ...options }]) => {
-    return {
-      name,
-      patterns: [path].flat(),
-      relativeTo: realpathSync(dirname(file.path)),
-      cacheFolder,
-      signal,
-      ...options,
-    };
-  });
   checkTableNames(file, at, Object.keys(files), "orders: orders.csv");
   const isRead = (name: string) => mentioned?.has(name.toLowerCase()) !== false;
   const read = Object.entries(files).flatMap(([name, table]) => (isRead(name) ? table : []));
   checkSampleKeys(file, read, "{ path: orders.csv, key: customer_id }", sample);
-  for (const { name, types = {} } of requests) {
+  for (const [name, { types = {} }] of Object.entries(files)) {
     for (const [column, type] of Object.entries(types)) {
-      await reportingAt(file, [...at, name, "types", column], () => parseType(type));
+      await file.attempt([...at, name, "types", column], () => parseType(type));
     }
   }
   file.throwProblems();
 
-  const tables = new Map<string, SampledFileTable>();
-  for (const request of requests) {
-    const { name, patterns, relativeTo } = request;
-    await reportingAt(file, [...at, name], async () =>
-      isRead(name)
-        ? tables.set(name, withSample(await openFileTable(request), files[name]?.key, sample))
-        : findFiles(patterns, relativeTo),
-    );
+  const relativeTo = realpathSync(dirname(file.path));
+  const tables: FileTable[] = [];
+  const unread: string[] = [];
+  for (const [name, { path, key, ...options }] of file.inOrder(at, files)) {
+    const patterns = [path].flat();
+    await file.attempt([...at, name], async () => {
+      if (isRead(name)) {
+        const table = await openFileTable({ name, patterns, relativeTo, cacheFolder, signal, ...options });
+        tables.push(withSample(table, key, sample));
+      } else {
+        await findFiles(patterns, relativeTo);
+        unread.push(name);
+      }
+    });
   }
   file.throwProblems();
-  const unread = requests.map(({ name }) => name).filter((name) => !tables.has(name));
-  return filesDataset(tables, cacheFolder, unread);
+  return filesDataset(tables, unread);
 }
 
 async function openSource(file: ScenarioFile, input: DatasetInput, options: DatasetOptions): Promise<AnyDataset> {

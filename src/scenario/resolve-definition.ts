@@ -9,7 +9,7 @@ import { readingsOf } from "../sql/read-only.ts";
 import { isSymbol } from "../sql/tokens.ts";
 import { besideScenario } from "./resolve-query.ts";
 import type { ScenarioTable } from "./scenario.ts";
-import { type KeyPath, MAX_FILE_BYTES, type ScenarioFile } from "./scenario-file.ts";
+import { MAX_FILE_BYTES, type ScenarioFile } from "./scenario-file.ts";
 import type { TableInput } from "./schema.ts";
 
 /** The columns that only one of the two has. Data need not hold a generated column. */
@@ -37,33 +37,25 @@ function isAmbiguous(sql: string, path: string): boolean {
 /** Reads a table's `definition`, and marks those of its columns that it gives a type such as JSON. */
 export function resolveDefinition(
   file: ScenarioFile,
-  at: KeyPath,
   { definition: path, primaryKey }: TableInput,
   { columns, origin }: Pick<ScenarioTable, "columns" | "origin">,
 ): ScenarioTable["definition"] {
   if (!path) return undefined;
-  try {
-    const text = readTextFile(besideScenario(file, path), MAX_FILE_BYTES);
-    const declared = readDefinition(text, path, origin !== undefined);
-    const unmatched = unmatchedColumns(declared, columns);
-    if (unmatched.length > 0) {
-      throw new InputError(
-        `Only one of ${path} and the data has ${formatList(unmatched)}. Give both the same columns.`,
-      );
-    }
-    if (primaryKey && !sameName(String(primaryKey), String(declared.key))) {
-      throw new InputError(`${path} gives the table's key, and primaryKey names another. Remove one of the two.`);
-    }
-    const sql = definitionText(declared);
-    if (isAmbiguous(sql, path)) {
-      throw new InputError(
-        `An engine might read ${path} as another statement, or as several. Remove its backslashes before quotes, and any comment inside a comment.`,
-      );
-    }
-    for (const column of columns) if (!findByName(declared.columns, column.name)?.type) column.opaque = true;
-    return { sql, engines: declared.engines };
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    return void file.report(at, error.message);
+  const text = readTextFile(besideScenario(file, path), MAX_FILE_BYTES);
+  const declared = readDefinition(text, path, origin !== undefined);
+  const unmatched = unmatchedColumns(declared, columns);
+  if (unmatched.length > 0) {
+    throw new InputError(`Only one of ${path} and the data has ${formatList(unmatched)}. Give both the same columns.`);
   }
+  if (primaryKey && !sameName(String(primaryKey), String(declared.key))) {
+    throw new InputError(`${path} gives the table's key, and primaryKey names another. Remove one of the two.`);
+  }
+  const sql = definitionText(declared);
+  if (isAmbiguous(sql, path)) {
+    throw new InputError(
+      `An engine might read ${path} as another statement, or as several. Remove its backslashes before quotes, and any comment inside a comment.`,
+    );
+  }
+  for (const column of columns) if (!findByName(declared.columns, column.name)?.type) column.opaque = true;
+  return { sql, engines: declared.engines };
 }

@@ -1,4 +1,5 @@
 import { type Column, isDecimal, isFloat, isInteger, isTime, type Partition, type TimeUnit } from "../common/table.ts";
+import type { ScannedColumn } from "../dataset/column-scans.ts";
 import { calendarBounds, dateOfJulianDay, hourBounds } from "./calendar-bounds.ts";
 import type { Resolving } from "./resolve-query.ts";
 import type { ScenarioTable } from "./scenario.ts";
@@ -17,10 +18,10 @@ interface Request extends Resolving {
 }
 
 /** An expression is only worth evaluating once it is known to be sound. */
-function expressionOf({ table, file }: Request, { name }: Column): string | undefined {
-  const expression = new Map(table.derived).get(name);
+function withExpression({ table, file }: Request, column: Column): ScannedColumn {
+  const expression = new Map(table.derived).get(column.name);
   if (expression) file.throwProblems();
-  return expression;
+  return { ...column, expression };
 }
 
 async function byValue(request: Request, columns: Column[]): Promise<Partition | undefined> {
@@ -33,8 +34,8 @@ async function byValue(request: Request, columns: Column[]): Promise<Partition |
   }
   if (new Set(columns).size < columns.length)
     return request.refuse(["alsoBy"], "A column is listed twice. Remove one.");
-  const sources = columns.map((column) => ({ name: column.name, expression: expressionOf(request, column) }));
-  const values = await request.values({ table: request.table.name, columns: sources, limit: MAX_PARTITIONS + 1 });
+  const sources = columns.map((column) => withExpression(request, column));
+  const values = await request.dataset.values(request.table.name, sources, MAX_PARTITIONS + 1, request.signal);
   if (values.length <= MAX_PARTITIONS) return { columns: columns.map(({ name }) => name), values };
   return request.refuse(
     [],
@@ -47,7 +48,7 @@ async function unitBounds(request: Request, column: Column, unit: TimeUnit): Pro
   if (unit === "hour" && type !== "TIMESTAMP") {
     return request.refuse(["by"], `"${name}" is ${type}, which has no hours. Use day, or a TIMESTAMP column.`);
   }
-  const range = await request.dataset.range(request.table.name, column, expressionOf(request, column));
+  const range = await request.dataset.range(request.table.name, withExpression(request, column), request.signal);
   if (!range || (isInteger(type) && (range[0] < JULIAN_DAYS.from || range[1] > JULIAN_DAYS.to))) {
     return request.refuse(
       ["by"],

@@ -4,10 +4,8 @@ import { briefMessage, type Duck } from "../common/duckdb.ts";
 import { messageOf } from "../common/errors.ts";
 import { formatBytes, formatWhole } from "../common/format.ts";
 import { findByName, suggest } from "../common/suggest.ts";
-import type { Row } from "../common/table.ts";
 import { readTextFile } from "../common/text-file.ts";
 import { type AnyDataset, isOnServer } from "../dataset/dataset.ts";
-import type { distinctValues } from "../dataset/distinct-values.ts";
 import { whyNotReadOnly } from "../sql/read-only.ts";
 import { SQL_LIMITS, whyTooLarge } from "../sql/size.ts";
 import { parseQuery, tableNames } from "../sql/syntax-tree.ts";
@@ -26,7 +24,7 @@ export interface Resolving {
   dataset: AnyDataset;
   /** Holds the dataset's tables, empty. */
   duck: Duck;
-  values(request: Parameters<typeof distinctValues>[1]): Promise<Row[]>;
+  signal?: AbortSignal;
 }
 
 /** Errors that no dialect excuses. Any other may be SQL that only the engine knows. */

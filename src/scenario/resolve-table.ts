@@ -98,7 +98,8 @@ export async function resolveTable(
 ): Promise<ScenarioTable> {
   const withDerived = await deriveColumns(context, path, source, input);
   const data = { ...withDerived, origin: source.origin };
-  const definition = resolveDefinition(context.file, [...path, "definition"], input, data);
+  const { file } = context;
+  const definition = await file.attempt([...path, "definition"], () => resolveDefinition(file, input, data));
   const key = (name: "hash" | "sort" | "primaryKey") => resolveKey(context, [...path, name], withDerived, input[name]);
   const table: ScenarioTable = {
     ...data,
@@ -112,7 +113,7 @@ export async function resolveTable(
     ...(definition && { definition }),
   };
 
-  const refuse = (at: string, message: string) => context.file.report([...path, at], message);
+  const refuse = (at: string, message: string) => file.report([...path, at], message);
   if (table.colocate && !table.hash)
     refuse("colocate", `Only hashed tables can be colocated. Give ${table.name} a hash key.`);
   if (table.bucketSize && (table.hash || table.primaryKey)) {

@@ -80,6 +80,17 @@ export class ScenarioFile {
     if (this.#problems.size >= MAX_PROBLEMS) this.throwProblems();
   }
 
+  /** Reports an `InputError` of `work` at `path`, and then gives undefined. */
+  async attempt<T>(path: KeyPath, work: () => T | Promise<T>): Promise<T | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      this.report(path, error.message);
+      return undefined;
+    }
+  }
+
   throwProblems(): void {
     if (this.#problems.size === 0) return;
     const problems = [...this.#problems].sort(([, a], [, b]) => a - b).map(([problem]) => problem);

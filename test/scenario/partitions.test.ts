@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Duck, readParquet } from "../../src/common/duckdb.ts";
@@ -129,4 +130,14 @@ test.each([
   ["definition: t.csv", "t.csv:3: A quote is not closed"],
 ])("refuses %s", async (keys, message) => {
   await expect(layOut(keys)).rejects.toThrow(message);
+});
+
+test("one scale of a sweep is partitioned by value without staying in the cache", async () => {
+  const layouts = { a: { tables: { store: { partition: { column: "s_division_id", by: "value" } } } } };
+  const text = JSON.stringify({ queries: { q: { sql: "SELECT count(*) FROM store" } }, layouts });
+  const cacheFolder = tempFolder();
+  const path = join(tempFolder({ "s.yaml": text }), "s.yaml");
+  const { scenario } = await loadScenario(path, { scale: 0.01, seed: 1, cacheFolder, temporary: true });
+  expect(scenario.layouts[0].tables[0].partition.values).toEqual([["1"]]);
+  expect(readdirSync(cacheFolder, { recursive: true })).toEqual(["work"]);
 });
