@@ -1,4 +1,5 @@
-import { tokenize } from "./tokens.ts";
+import { quoteString } from "../common/duckdb.ts";
+import { SqlText } from "./sql-text.ts";
 
 /** The sort keys that need no `NULLS FIRST` or `NULLS LAST`, in lower case and without quotes: `id`, `o.id` or `1`. */
 export type KeysAsWritten = readonly string[] | "all";
@@ -14,17 +15,16 @@ interface Quoting {
  * to most engines, and the backslash in `'a\b'` an escape.
  */
 export function requote(sql: string, dialect: Quoting, keysAsWritten?: KeysAsWritten): string {
-  let written = "";
-  let position = 0;
-  for (const { kind, text, start, end } of tokenize(sql)) {
-    const source = sql.slice(start, end);
+  const statement = new SqlText(sql, { string: quoteString });
+  const edits = statement.tokens.flatMap(({ kind, text, start, end }, index) => {
+    if (kind !== "quoted-name" && kind !== "string") return [];
     // What is never closed stays as it is, for the engine to refuse.
-    const closed = source.split(source.charAt(0)).length % 2 === 1;
-    if (!closed || (kind !== "quoted-name" && kind !== "string")) continue;
-    written += sql.slice(position, start);
-    written += kind === "string" ? dialect.string(text.slice(1, -1).replaceAll("''", "'")) : dialect.identifier(text);
-    position = end;
-  }
-  written += sql.slice(position);
+    const quotes = sql.slice(start, end).split(sql.charAt(start)).length - 1;
+    if (quotes % 2 === 1) return [];
+    const quoted =
+      kind === "string" ? dialect.string(text.slice(1, -1).replaceAll("''", "'")) : dialect.identifier(text);
+    return { from: index, to: index + 1, text: quoted };
+  });
+  const written = statement.edited(edits);
   return dialect.translate?.(written, keysAsWritten) ?? written;
 }

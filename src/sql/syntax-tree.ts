@@ -11,9 +11,6 @@ export interface Expression {
 export interface Modifier {
   type: string;
   orders?: { expression: Expression }[];
-  limit?: Expression | null;
-  offset?: Expression | null;
-  limit_type?: string;
 }
 
 export interface QueryNode {

@@ -1,8 +1,7 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createWorkFolder } from "../../cluster/work-folder.ts";
-import { Duck } from "../../common/duckdb.ts";
+import { openScratchDatabase } from "../../cluster/work-folder.ts";
 import type { Column } from "../../common/table.ts";
 import { type Batch, type Conversions, prepareText } from "./load-text.ts";
 import { LoadOutOfMemory, type LoadRequest } from "./stream-load.ts";
@@ -45,33 +44,28 @@ export async function loadFiles(
   signal: AbortSignal,
   send: (text: Pick<LoadRequest, "columns" | "file" | "rows">) => Promise<void>,
 ): Promise<number> {
-  const folder = await createWorkFolder(cacheFolder, "stream-load");
-  try {
-    using duck = await Duck.open(":memory:", { temp_directory: join(folder.path, "spill") });
-    const text = await prepareText(duck, columns, files, signal);
-    const file = join(folder.path, "rows.tsv");
-    const waiting = [...text.batches];
-    let maxRows = Number.POSITIVE_INFINITY;
-    let failures = 0;
-    for (let batch = waiting.shift(); batch; batch = waiting.shift()) {
-      if (batch.rows > maxRows) {
-        waiting.unshift(...halves(batch));
-        continue;
-      }
-      await text.write(batch, file, signal);
-      try {
-        await send({ columns: text.columnsHeader(names, conversions), file, rows: batch.rows });
-      } catch (error) {
-        if (!(error instanceof LoadOutOfMemory) || failures === PAUSES_MS.length) throw error;
-        await sleep(PAUSES_MS[failures++], undefined, { signal }).catch(() => signal.throwIfAborted());
-        maxRows = Math.ceil(batch.rows / 2);
-        waiting.unshift(batch);
-      }
-      // DuckDB would write the next one beside it and rename, which takes twice the room and makes ext4 flush it.
-      await rm(file);
+  await using scratch = await openScratchDatabase(cacheFolder, "stream-load");
+  const text = await prepareText(scratch.duck, columns, files, signal);
+  const file = join(scratch.path, "rows.tsv");
+  const waiting = [...text.batches];
+  let maxRows = Number.POSITIVE_INFINITY;
+  let failures = 0;
+  for (let batch = waiting.shift(); batch; batch = waiting.shift()) {
+    if (batch.rows > maxRows) {
+      waiting.unshift(...halves(batch));
+      continue;
     }
-    return failures;
-  } finally {
-    await folder.remove();
+    await text.write(batch, file, signal);
+    try {
+      await send({ columns: text.columnsHeader(names, conversions), file, rows: batch.rows });
+    } catch (error) {
+      if (!(error instanceof LoadOutOfMemory) || failures === PAUSES_MS.length) throw error;
+      await sleep(PAUSES_MS[failures++], undefined, { signal }).catch(() => signal.throwIfAborted());
+      maxRows = Math.ceil(batch.rows / 2);
+      waiting.unshift(batch);
+    }
+    // DuckDB would write the next one beside it and rename, which takes twice the room and makes ext4 flush it.
+    await rm(file);
   }
+  return failures;
 }

@@ -1,8 +1,8 @@
 import { digest } from "../../common/digest.ts";
 import type { TableLayout } from "../../common/table.ts";
-import { tokenize } from "../../sql/tokens.ts";
+import { SqlText } from "../../sql/sql-text.ts";
 import type { QueryFacts } from "../facts.ts";
-import { identifier } from "./dialect.ts";
+import { dialect, identifier } from "./dialect.ts";
 
 /** A row's place in the source, from 0. */
 export const ROW_COLUMN = "layoutbench_row";
@@ -54,12 +54,14 @@ export function renameTable(table: TableLayout, renames: Renames): TableLayout {
 
 export function renameInQuery(sql: string, renames: Renames): string {
   if (renames.size === 0) return sql;
-  return tokenize(sql, { backslashEscapes: true }).reduceRight((renamed, { kind, text, start, end }) => {
+  const query = new SqlText(sql, dialect);
+  const edits = query.tokens.flatMap(({ kind, text, start }, index) => {
     // Double quotes make a string here, and bare digits a number.
     const isName = kind === "word" ? !/^\d+(e\d*)?$/i.test(text) : kind === "quoted-name" && sql[start] === "`";
     const name = isName && renames.get(text.toLowerCase());
-    return name ? renamed.slice(0, start) + identifier(name) + renamed.slice(end) : renamed;
-  }, sql);
+    return name ? { from: index, to: index + 1, text: identifier(name) } : [];
+  });
+  return query.edited(edits);
 }
 
 export const storedName = (table: Pick<TableLayout, "name">): string => table.name + STORED;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { messageOf } from "../../common/errors.ts";
+import { sumOf } from "../../common/lists.ts";
 import type { Evidence } from "../engine.ts";
 import { type Operator, operatorsOf, type QueryFacts, SHUFFLE_KINDS, sumKnown, unknownFacts } from "../facts.ts";
 import { broadcastBytes } from "./broadcasts.ts";
@@ -8,8 +9,6 @@ import { toOperators } from "./operators.ts";
 import { parsePlan, planNodes } from "./plan-text.ts";
 import { isWhole, type Profile, profileSchema, type StageData, stagesThatRan } from "./profile.ts";
 
-const total = (stages: StageData[], figure: (stage: StageData) => number) =>
-  stages.reduce((sum, stage) => sum + figure(stage), 0);
 const tasksOf = (stage: StageData) => stage.numCompleteTasks + stage.numFailedTasks + stage.numKilledTasks;
 const cpuMsOf = (stage: StageData) => stage.executorCpuTime / 1e6;
 
@@ -25,7 +24,7 @@ function wholeProfile(evidence: Evidence): Profile | undefined {
 /** Through exchanges of every kind, since a load shuffles only for its layout's sake. */
 export function writtenShuffleBytes(evidence: Evidence): number | null {
   const profile = wholeProfile(evidence);
-  return profile ? total(stagesThatRan(profile), (stage) => stage.shuffleWriteBytes) : null;
+  return profile ? sumOf(stagesThatRan(profile), (stage) => stage.shuffleWriteBytes) : null;
 }
 
 interface PlanReading {
@@ -118,12 +117,12 @@ export function readEvidence(evidence: Evidence): QueryFacts {
     shuffleBytes: shuffleKnown ? sumKnown(stages.map((stage) => stage.shuffleBytes)) : null,
     shuffleRows: shuffleKnown ? sumKnown(stages.map((stage) => stage.shuffleRows)) : null,
     broadcastBytes: gap ? null : broadcastBytes(evidence, operators),
-    networkBytes: total(ran, (stage) => stage.shuffleRemoteBytesRead),
-    rowsScanned: generated === null ? null : Math.max(0, total(ran, (stage) => stage.inputRecords) - generated),
-    tasks: total(ran, tasksOf),
-    cpuMs: total(ran, cpuMsOf),
+    networkBytes: sumOf(ran, (stage) => stage.shuffleRemoteBytesRead),
+    rowsScanned: generated === null ? null : Math.max(0, sumOf(ran, (stage) => stage.inputRecords) - generated),
+    tasks: sumOf(ran, tasksOf),
+    cpuMs: sumOf(ran, cpuMsOf),
     peakMemoryBytes: null,
-    spillBytes: total(ran, (stage) => stage.diskBytesSpilled),
+    spillBytes: sumOf(ran, (stage) => stage.diskBytesSpilled),
     complete: gaps.length === 0,
     gaps,
   };

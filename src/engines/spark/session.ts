@@ -149,10 +149,7 @@ export async function openSession(
       fill: (table, select, signal) => load(table, { select }, signal),
 
       async settle(signal) {
-        await runAll(
-          loaded.map((table) => analyzeStatement(database, table)),
-          signal,
-        );
+        for (const table of loaded) await session.run(analyzeStatement(database, table), signal);
         return [];
       },
 

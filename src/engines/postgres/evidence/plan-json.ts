@@ -1,8 +1,10 @@
 import { z } from "zod";
+import { quoteString } from "../../../common/duckdb.ts";
 import { InputError } from "../../../common/errors.ts";
 import { parseBoundedJson } from "../../../common/json.ts";
 import { whyTooLarge } from "../../../sql/size.ts";
-import { isSymbol, type Token, tokenize } from "../../../sql/tokens.ts";
+import { type Span, SqlText } from "../../../sql/sql-text.ts";
+import { tokenize } from "../../../sql/tokens.ts";
 import { EVIDENCE_LIMITS } from "../../evidence-limits.ts";
 
 const text = z.string().optional();
@@ -92,29 +94,17 @@ export type Pushed =
 
 export function pushedWork({ Relations: relations, "Relation Name": relation = "", Alias: alias }: PlanNode): Pushed {
   if (relations === undefined) return { kind: "scan", relation, alias };
-  const tokens = tokenize(relations);
-  const untilBracket = (): Token[] => {
-    const end = tokens.findIndex((token) => isSymbol(token, "(") || isSymbol(token, ")"));
-    return tokens.splice(0, end < 0 ? tokens.length : end);
-  };
-  function bracketed(): Pushed {
-    tokens.shift();
-    const inner = read();
-    tokens.shift();
-    return inner;
-  }
-  function read(): Pushed {
-    const words = untilBracket();
-    if (!isSymbol(tokens[0], "(")) {
-      const [name, as] = words.slice(isSymbol(words[1], ".") ? 2 : 0);
+  const text = new SqlText(relations, { string: quoteString });
+  function read(span: Span): Pushed {
+    const [first, second] = text.outermost(span).flatMap((index) => (text.is(index, "(") ? text.inside(index) : []));
+    if (!first) {
+      const [name, as] = text.tokens.slice(text.is(span.from + 1, ".") ? span.from + 2 : span.from, span.to);
       return { kind: "scan", relation: name?.text ?? "", alias: as?.text };
     }
-    const first = bracketed();
-    if (words.length > 0) return { kind: "aggregate", input: first };
-    const type = untilBracket()[0]?.text ?? "";
-    return { kind: "join", type, sides: [first, bracketed()] };
+    if (!second) return { kind: "aggregate", input: read(first) };
+    return { kind: "join", type: text.word(first.to + 1), sides: [read(first), read(second)] };
   }
-  return read();
+  return read(text.whole);
 }
 
 export function firstRelation(work: Pushed): string {
