@@ -8,10 +8,10 @@ import { whyUnavailable } from "../../src/common/errors.ts";
 import { databaseName, newRunId } from "../../src/engines/database-name.ts";
 import { duckdb } from "../../src/engines/duckdb/duckdb-engine.ts";
 import type { Client, Engine } from "../../src/engines/engine.ts";
-import { product as mariadb } from "../../src/engines/mariadb/product.ts";
+import { dbms as mariadb } from "../../src/engines/mariadb/dbms.ts";
 import { Connection } from "../../src/engines/mpp/connection.ts";
 import { postgres } from "../../src/engines/postgres/postgres-engine.ts";
-import { product as postgresProduct } from "../../src/engines/postgres/server/product.ts";
+import { dbms as postgresDbms } from "../../src/engines/postgres/server/dbms.ts";
 import { PostgresSession } from "../../src/engines/postgres/session.ts";
 import { startServers } from "../../src/engines/row-servers/server-set.ts";
 import { spark } from "../../src/engines/spark/spark-engine.ts";
@@ -48,7 +48,7 @@ export const PAIRINGS: Record<string, Pairing> = {
   },
 
   async postgres(use) {
-    await using servers = stopping(await startServers(postgresProduct, request, context));
+    await using servers = stopping(await startServers(postgresDbms, request, context));
     const session = new PostgresSession(emptyLayout(postgres), servers, request.cacheFolder);
     await session.open(never);
     const client = new pg.Client({ ...servers.coordinator.peer, database });

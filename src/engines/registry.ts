@@ -4,9 +4,9 @@ import { schemeOf } from "./connecting/url.ts";
 import { doris } from "./doris/doris-engine.ts";
 import { duckdb } from "./duckdb/duckdb-engine.ts";
 import type { Engine } from "./engine.ts";
-import { product as mariadbProduct } from "./mariadb/product.ts";
+import { dbms as mariadbDbms } from "./mariadb/dbms.ts";
 import { postgres } from "./postgres/postgres-engine.ts";
-import { product as postgresProduct } from "./postgres/server/product.ts";
+import { dbms as postgresDbms } from "./postgres/server/dbms.ts";
 import { type RowStore, rowStoreOf } from "./row-store.ts";
 import { spark } from "./spark/spark-engine.ts";
 import { starrocks } from "./starrocks/starrocks-engine.ts";
@@ -22,7 +22,7 @@ export const ENGINES: readonly Engine[] = engines;
 export const engineNames = (): string[] => engines.map(({ name }) => name);
 
 /** What `extract` runs on. With none named, the first that can run here is used. */
-export const ROW_STORES: readonly RowStore[] = [mariadbProduct, postgresProduct].map(rowStoreOf);
+export const ROW_STORES: readonly RowStore[] = [mariadbDbms, postgresDbms].map(rowStoreOf);
 
 /** The one that a URL's scheme names. */
 export function rowStoreForUrl(url: string): RowStore | undefined {

@@ -3,7 +3,7 @@ import { formatList } from "../common/format.ts";
 import { suggest } from "../common/suggest.ts";
 import type { Catalog } from "./choose-engine.ts";
 import { schemeOf } from "./connecting/url.ts";
-import { product as mariadb } from "./mariadb/product.ts";
+import { dbms as mariadb } from "./mariadb/dbms.ts";
 import { ROW_STORES } from "./registry.ts";
 import { checkServers } from "./row-servers/server-set.ts";
 import { type RowStore, rowStoreOf } from "./row-store.ts";

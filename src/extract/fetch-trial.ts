@@ -6,7 +6,7 @@ import { ChecksumSink, type Tally } from "./data/checksum.ts";
 import type { Group } from "./data/groups.ts";
 import type { FetchContext, Strategy } from "./strategies/strategy.ts";
 
-export interface Bench extends Omit<FetchContext, "signal"> {
+export interface TrialContext extends Omit<FetchContext, "signal"> {
   watchdog: Watchdog;
   scrub: Scrub;
 }
@@ -22,7 +22,7 @@ export function fetchTrial(
   cell: FetchRecord,
   strategy: Strategy,
   group: Group,
-  { watchdog, scrub, ...context }: Bench,
+  { watchdog, scrub, ...context }: TrialContext,
 ): Trial<{ tally: Tally; work: Work }> {
   return {
     cell,

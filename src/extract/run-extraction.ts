@@ -9,7 +9,7 @@ import { type RunContext, type RunEnvironment, runAndRecord } from "../run/run-a
 import { serverLimitSeconds, timeOnce } from "../run/stopwatch.ts";
 import { loadSource, schemaStatements } from "./data/load.ts";
 import { generateSource, type Source } from "./data/source.ts";
-import { type Bench, fetchTrial } from "./fetch-trial.ts";
+import { fetchTrial, type TrialContext } from "./fetch-trial.ts";
 import { type ExtractionPlan, newExtraction, type Server } from "./plan.ts";
 import { Connections } from "./strategies/connections.ts";
 
@@ -18,7 +18,7 @@ interface Run extends RunContext<ExtractionRecord> {
 }
 
 /** Checks every strategy on every group once, and then times those that were right. */
-async function measureFetches(target: ServerRecord, source: Source, bench: Bench, run: Run): Promise<void> {
+async function measureFetches(target: ServerRecord, source: Source, context: TrialContext, run: Run): Promise<void> {
   const { plan, record, progress, timing } = run;
   const trialsOf = ({ name }: { name: string }): Trial[] =>
     record.cells
@@ -26,14 +26,14 @@ async function measureFetches(target: ServerRecord, source: Source, bench: Bench
       .flatMap((cell) => {
         const strategy = plan.strategies.find((each) => each.name === cell.variant);
         const group = source.groups.find((each) => each.name === name);
-        return strategy && group ? fetchTrial(cell, strategy, group, bench) : [];
+        return strategy && group ? fetchTrial(cell, strategy, group, context) : [];
       });
 
   await progress.step("Check answers", (update) => checkOnce(record.tasks.flatMap(trialsOf), timing, update));
   if (record.method.rounds === 0) return;
   await progress.step(`Time ${plural(record.method.rounds, "round")}`, async (update) => {
     await timeRounds(record.tasks.filter(({ timed }) => timed).map(trialsOf), timing, update);
-    bench.watchdog.signal.throwIfAborted();
+    context.watchdog.signal.throwIfAborted();
   });
 }
 
@@ -71,8 +71,8 @@ async function measureServer({ engine, request }: Server, target: ServerRecord, 
     };
     using connections = new Connections(connect, workers);
     await connections.openAll(signal);
-    const bench = { ...sizes, connections, superSellers: source.superSellers, watchdog, scrub };
-    await measureFetches(target, source, bench, run);
+    const context = { ...sizes, connections, superSellers: source.superSellers, watchdog, scrub };
+    await measureFetches(target, source, context, run);
     target.done = true;
   } catch (error) {
     managed.fail(error);

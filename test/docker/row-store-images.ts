@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { product as mariadb } from "../../src/engines/mariadb/product.ts";
-import { product as postgres } from "../../src/engines/postgres/server/product.ts";
+import { dbms as mariadb } from "../../src/engines/mariadb/dbms.ts";
+import { dbms as postgres } from "../../src/engines/postgres/server/dbms.ts";
 import { findInstallations } from "../../src/engines/row-servers/installed.ts";
 import { importImage } from "./image.ts";
 

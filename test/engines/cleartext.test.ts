@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { signIn } from "../../src/engines/connecting/sign-in.ts";
-import { MariaWire } from "../../src/engines/mariadb/wire.ts";
-import { Link } from "../../src/engines/mpp/link.ts";
+import { MariadbConnection } from "../../src/engines/mariadb/protocol.ts";
+import { FeClient } from "../../src/engines/mpp/fe-client.ts";
 import { mysqlRefusal } from "../../src/engines/mysql-protocol/client.ts";
-import { PgWire, refusalOf } from "../../src/engines/postgres/server/wire.ts";
+import { PgConnection, refusalOf } from "../../src/engines/postgres/server/protocol.ts";
 
 const { signal } = new AbortController();
 const PASSWORD = "not-for-others";
@@ -45,12 +45,16 @@ async function tryLogin(serve, connector, url) {
   return { message: error.message, received };
 }
 
-const MARIADB = { open: (login) => MariaWire.open(login, undefined, signal), refusalOf: mysqlRefusal };
-const MPP = { open: (login) => Link.open(login, signal), refusalOf: mysqlRefusal };
+const MARIADB = { open: (login) => MariadbConnection.open(login, undefined, signal), refusalOf: mysqlRefusal };
+const MPP = { open: (login) => FeClient.open(login, signal), refusalOf: mysqlRefusal };
 const REMOTE = { host: "db.example", tls: "auto" };
 
 describe.each([
-  ["PostgreSQL", postgresAskingForCleartext, { open: (login) => PgWire.open(login, undefined, signal), refusalOf }],
+  [
+    "PostgreSQL",
+    postgresAskingForCleartext,
+    { open: (login) => PgConnection.open(login, undefined, signal), refusalOf },
+  ],
   ["MariaDB", mysqlAskingFor("mysql_clear_password"), MARIADB],
   ["StarRocks or Doris", mysqlAskingFor("mysql_clear_password"), MPP],
 ])("%s without TLS", (_name, serve, connector) => {

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { product as postgres } from "../../src/engines/postgres/server/product.ts";
+import { dbms as postgres } from "../../src/engines/postgres/server/dbms.ts";
 import { startServers } from "../../src/engines/row-servers/server-set.ts";
 import { holdings, localRequest, newContext, signal } from "../engines/row-servers/support.ts";
 import { cli, readRecord, readResults } from "../support/cli.ts";

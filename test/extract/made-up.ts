@@ -1,5 +1,5 @@
 import { vi } from "vitest";
-import { product as mariadb } from "../../src/engines/mariadb/product.ts";
+import { dbms as mariadb } from "../../src/engines/mariadb/dbms.ts";
 import { ChecksumSink } from "../../src/extract/data/checksum.ts";
 import { GROUPS } from "../../src/extract/data/groups.ts";
 import { pickGroups, pickStrategies } from "../../src/extract/plan.ts";

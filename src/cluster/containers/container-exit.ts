@@ -29,7 +29,7 @@ async function endOf(
 }
 
 /** Resolves with the account of a container's end, or with one to ignore once `signal` aborts. Never rejects. */
-export async function deathOf(
+export async function failureAtExit(
   { docker, name, architecture }: Runtime,
   hostName: string,
   { title, logFiles = [], memoryBytes }: Pick<ContainerSpec, "title" | "logFiles" | "memoryBytes">,

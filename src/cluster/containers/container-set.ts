@@ -9,7 +9,7 @@ import { LOOPBACK } from "../ports.ts";
 import { unlessAborted } from "../waiting.ts";
 import { likelyCause } from "./causes.ts";
 import { Container, type ContainerSpec } from "./container.ts";
-import { deathOf } from "./container-exit.ts";
+import { failureAtExit } from "./container-exit.ts";
 import { labelsFor, removeAtExit, removeCluster } from "./leftovers.ts";
 import { limiterOf, Sidecar } from "./limiter.ts";
 import { type PullContext, pullImages } from "./pull.ts";
@@ -143,7 +143,7 @@ export class ContainerSet {
   }
 
   async #failAtEndOf(hostName: string, spec: Pick<ContainerSpec, "title">): Promise<void> {
-    const error = await deathOf(this.#request.runtime, hostName, spec, this.#watching.signal);
+    const error = await failureAtExit(this.#request.runtime, hostName, spec, this.#watching.signal);
     // Scrubbed here, because the error of a failed start is stored before anyone has `privateText`.
     error.message = scrubber(this.privateText)(error.message);
     if (!this.#watching.signal.aborted) this.#failure.abort(error);

@@ -54,7 +54,7 @@ const NO_WAITING: WaitStrategy = {
   getStartupTimeout: () => 0,
 };
 
-class Blueprint extends GenericContainer {
+class ConfiguredContainer extends GenericContainer {
   constructor(spec: ContainerSpec, { hostName, network, labels, volumes }: Placement) {
     super(spec.image);
     const { ports = [], files = [], memoryBytes } = spec;
@@ -98,7 +98,7 @@ export class Container {
   }
 
   static async start(spec: ContainerSpec, placement: Placement): Promise<Container> {
-    return new Container(spec, placement, await new Blueprint(spec, placement).start());
+    return new Container(spec, placement, await new ConfiguredContainer(spec, placement).start());
   }
 
   /** The port on `LOOPBACK` that leads to one of `spec.ports`. It may accept and drop connections until the server is up. */

@@ -3,7 +3,7 @@ import { sameName } from "../../common/suggest.ts";
 import { isSymbol, wordOf } from "../../sql/tokens.ts";
 import { type DeclaredTable, type DeclaredView, type TableName, tableName } from "./declared.ts";
 import { after, isName, namesIn, type Part, textOf } from "./parts.ts";
-import { readTable, type WrittenTable } from "./read-table.ts";
+import { type CreateStatement, readTable } from "./read-table.ts";
 import { MODIFIER, type Statement, statementsOf } from "./statements.ts";
 import { tablesMentioned, viewColumns } from "./view-columns.ts";
 
@@ -28,10 +28,10 @@ function takeName(parts: Part[]): string[] {
 const idOf = ({ catalog, database, name }: TableName) => JSON.stringify([catalog, database, name]).toLowerCase();
 
 /** Gathers what the statements of one file say about each table. */
-class Gathering {
-  readonly tables: WrittenTable[] = [];
+class DeclarationReader {
+  readonly tables: CreateStatement[] = [];
   readonly views: DeclaredView[] = [];
-  readonly #byId = new Map<string, WrittenTable>();
+  readonly #byId = new Map<string, CreateStatement>();
   /** The catalog and database of the last `USE`. */
   #current: string[] = [];
   /** From a `SHOW CREATE TABLE` that was pasted with its output, which names no database. */
@@ -60,12 +60,12 @@ class Gathering {
     return tableName([...(wasShown ? this.#shown.slice(0, -1) : this.#current), ...parts]);
   }
 
-  #named(rest: Part[]): WrittenTable | undefined {
+  #named(rest: Part[]): CreateStatement | undefined {
     return this.#byId.get(idOf(this.#name(rest)));
   }
 
   /** A child's own partitions are not followed. */
-  #adopt(parent: WrittenTable | undefined, rest: Part[]): void {
+  #adopt(parent: CreateStatement | undefined, rest: Part[]): void {
     const start = rest.findIndex((part) => /^(FOR|DEFAULT)$/.test(wordOf(part)));
     const end = rest.findIndex((part, index) => index > start && wordOf(part) === "PARTITION");
     if (start < 0 || !parent) return;
@@ -117,12 +117,12 @@ class Gathering {
 
 /** The tables that have a list of columns, and the views. Other statements are passed over. `source` is for messages. */
 export function readDeclarations(files: readonly { text: string; source: string }[]): Declarations {
-  const gathered = files.map(({ text, source }) => {
-    const gathering = new Gathering();
-    for (const statement of statementsOf(text, source)) gathering.add(statement);
-    return gathering;
+  const readers = files.map(({ text, source }) => {
+    const reader = new DeclarationReader();
+    for (const statement of statementsOf(text, source)) reader.add(statement);
+    return reader;
   });
-  const written = gathered.flatMap(({ tables }) => tables);
+  const written = readers.flatMap(({ tables }) => tables);
   const tables = written.flatMap((table) => (table.isMaterialized ? [] : readTable(table)));
   for (const view of written.filter(({ isMaterialized }) => isMaterialized)) {
     const query = after(view.rest, "AS") ?? [];
@@ -131,7 +131,7 @@ export function readDeclarations(files: readonly { text: string; source: string 
     for (const { dependents } of sources) dependents.push({ ...view.name, fixed: table.fixed });
     tables.push(table);
   }
-  return { tables: tables.filter(({ columns }) => columns.length > 0), views: gathered.flatMap(({ views }) => views) };
+  return { tables: tables.filter(({ columns }) => columns.length > 0), views: readers.flatMap(({ views }) => views) };
 }
 
 export const readDdl = (text: string, source: string): DeclaredTable[] => readDeclarations([{ text, source }]).tables;

@@ -12,7 +12,7 @@ export const MAX_COLUMNS = 10_000;
 const DEFAULT_SORT_COLUMNS = 3;
 
 /** A `CREATE TABLE` or `CREATE MATERIALIZED VIEW`, with what other statements add to it. */
-export interface WrittenTable {
+export interface CreateStatement {
   name: TableName;
   sql: string;
   place: string;
@@ -53,7 +53,7 @@ function enginesOf(clauses: ClauseParts[], find: Find, table: Pick<DeclaredTable
   return find("partition").length > 0 ? ["postgres"] : [];
 }
 
-function whyFixed(written: WrittenTable, find: Find, isRemote: boolean): string | undefined {
+function whyFixed(written: CreateStatement, find: Find, isRemote: boolean): string | undefined {
   const { isMaterialized, columnsAltered } = written;
   const { name } = written.name;
   const [first, ...words] = find("format").map(wordOf).filter(Boolean);
@@ -117,7 +117,7 @@ function readReplicas(replication = ""): number | null {
 }
 
 /** `viewColumns` are those of a materialized view, whose own list has no types. */
-export function readTable(written: WrittenTable, viewColumns?: DeclaredColumn[]): DeclaredTable {
+export function readTable(written: CreateStatement, viewColumns?: DeclaredColumn[]): DeclaredTable {
   const { name, sql, place, list, children, added, altered } = written;
   const clauses = splitClauses(sql, written.rest);
   const find: Find = (kind) => clauses.find((clause) => clause.kind === kind)?.parts ?? [];

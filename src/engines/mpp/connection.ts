@@ -5,7 +5,7 @@ import { cancelStatement } from "../connecting/cancel.ts";
 import type { Login } from "../connecting/sign-in.ts";
 import { TooManyRows } from "../engine.ts";
 import { useDatabase } from "./dialect.ts";
-import { Link, type Result } from "./link.ts";
+import { FeClient, type Result } from "./fe-client.ts";
 import type { Fields } from "./show.ts";
 
 /** True for an error that the FE sent. */
@@ -14,34 +14,34 @@ export const isAnswer = (error: unknown): boolean => (error as { sqlMessage?: st
 const byName = ({ names, rows }: Result): Fields[] =>
   rows.map((row) => Object.fromEntries(names.map((name, index) => [name, row[index]])));
 
-/** A session on the FE. It outlives a cancelled statement and a broken link, and runs one statement at a time. */
+/** A session on the FE. It outlives a cancelled statement and a lost connection, and runs one statement at a time. */
 export class Connection {
   readonly #login: Login;
-  /** Sent again on a new link. */
+  /** Sent again after reconnecting. */
   readonly #setup: string[] = [];
   #database: string | undefined;
-  #link: Link;
+  #client: FeClient;
   #idle: Promise<unknown> = Promise.resolve();
   #closed = false;
-  readonly #twins: Connection[] = [];
+  readonly #clones: Connection[] = [];
 
-  private constructor(login: Login, link: Link) {
+  private constructor(login: Login, client: FeClient) {
     this.#login = login;
-    this.#link = link;
+    this.#client = client;
   }
 
   static async open(login: Login, signal: AbortSignal): Promise<Connection> {
-    return new Connection(login, await Link.open(login, signal));
+    return new Connection(login, await FeClient.open(login, signal));
   }
 
   /** A further connection in the same state, which closes with this one. */
-  async twin(signal: AbortSignal): Promise<Connection> {
-    const twin = await Connection.open(this.#login, signal);
-    this.#twins.push(twin);
-    if (this.#closed) twin.close();
-    for (const sql of this.#setup) await twin.configure(sql, signal);
-    twin.#database = this.#database;
-    return twin;
+  async clone(signal: AbortSignal): Promise<Connection> {
+    const clone = await Connection.open(this.#login, signal);
+    this.#clones.push(clone);
+    if (this.#closed) clone.close();
+    for (const sql of this.#setup) await clone.configure(sql, signal);
+    clone.#database = this.#database;
+    return clone;
   }
 
   /** Runs a statement whose effect the session must keep. */
@@ -80,8 +80,8 @@ export class Connection {
 
   close(): void {
     this.#closed = true;
-    this.#link.close();
-    for (const twin of this.#twins) twin.close();
+    this.#client.close();
+    for (const clone of this.#clones) clone.close();
   }
 
   [Symbol.dispose](): void {
@@ -96,44 +96,44 @@ export class Connection {
 
   async #run(sql: string, signal: AbortSignal): Promise<Result> {
     signal.throwIfAborted();
-    if (this.#link.broken.aborted) await this.#reconnect(signal);
+    if (this.#client.broken.aborted) await this.#reconnect(signal);
     const oversized = new AbortController();
-    const sent = this.#link.send(sql, () => oversized.signal.aborted || oversized.abort(new TooManyRows()));
+    const sent = this.#client.send(sql, () => oversized.signal.aborted || oversized.abort(new TooManyRows()));
     try {
       return await unlessAborted(unlessAborted(sent, oversized.signal), signal);
     } catch (error) {
       if (signal.aborted || oversized.signal.aborted) await this.#cancel(sent);
       // At once, so that no timed query pays for it, and a dead engine is told from a failed statement.
-      if (this.#link.broken.aborted && !signal.aborted) await this.#reconnect(signal);
+      if (this.#client.broken.aborted && !signal.aborted) await this.#reconnect(signal);
       throw error;
     }
   }
 
   async #reconnect(signal: AbortSignal): Promise<void> {
     if (this.#closed) throw new Error("The session is closed.");
-    this.#link.close();
+    this.#client.close();
     try {
-      this.#link = await Link.open(this.#login, signal);
-      if (this.#closed) this.#link.close();
-      for (const sql of this.#setup) await unlessAborted(this.#link.send(sql), signal);
+      this.#client = await FeClient.open(this.#login, signal);
+      if (this.#closed) this.#client.close();
+      for (const sql of this.#setup) await unlessAborted(this.#client.send(sql), signal);
     } catch (error) {
-      this.#link.close();
+      this.#client.close();
       signal.throwIfAborted();
       throw new EngineFailure(`The FE no longer answers: ${messageOf(error)}`);
     }
   }
 
-  /** Returns once the statement has ended. If it will not, the link is closed, which the engines also take as a cancel. */
+  /** Returns once the statement has ended. If it will not, the connection is closed, which the engines also take as a cancel. */
   async #cancel(statement: Promise<unknown>): Promise<void> {
-    const { id } = this.#link;
-    const ended = await cancelStatement<Link>(statement, {
-      open: (deadline) => Link.open(this.#login, deadline),
+    const { id } = this.#client;
+    const ended = await cancelStatement<FeClient>(statement, {
+      open: (deadline) => FeClient.open(this.#login, deadline),
       findsOurs: async (other) => {
         const [match, ...others] = byName(await other.send("SHOW PROCESSLIST")).filter(({ Id }) => Number(Id) === id);
         return others.length === 0 && this.#database !== undefined && Boolean(match?.Db?.endsWith(this.#database));
       },
       cancel: (other) => other.send(`KILL QUERY ${id}`),
     });
-    if (!ended) this.#link.close();
+    if (!ended) this.#client.close();
   }
 }

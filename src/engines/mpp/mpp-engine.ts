@@ -9,7 +9,7 @@ import { REFUSALS } from "./refusals.ts";
 import { rewrite } from "./rewrite.ts";
 import type { MppContainers } from "./servers.ts";
 
-interface Particulars
+interface EngineParts
   extends Pick<Engine, "summary" | "auditLog" | "inspect" | "onlyWhenNamed">,
     Pick<Bucketing, "hash" | "planner"> {
   movement: MovementRules;
@@ -19,7 +19,7 @@ interface Particulars
 export function mppEngine(
   flavor: Flavor,
   containers: () => Promise<MppContainers>,
-  { hash, planner, movement, ...own }: Particulars,
+  { hash, planner, movement, ...own }: EngineParts,
 ): Engine {
   const theirs = () => import("./user-cluster.ts");
   return {

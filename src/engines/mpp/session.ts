@@ -178,7 +178,7 @@ export class MppSession implements FillingSession {
   }
 
   async addClient(signal: AbortSignal): Promise<Client> {
-    const connection = await this.#db.connection.twin(signal);
+    const connection = await this.#db.connection.clone(signal);
     return { query: (sql, each) => connection.rows(this.#renamed(sql), each) };
   }
 

@@ -4,7 +4,7 @@ import { CLEAN_COMMAND } from "../own-databases.ts";
 import { spareSchemaNames } from "../private-text.ts";
 import { startServers } from "../row-servers/server-set.ts";
 import { leftoversOn, reachUserServer } from "../row-servers/user-server.ts";
-import { product } from "./server/product.ts";
+import { dbms } from "./server/dbms.ts";
 import { dropSchema, PostgresSession } from "./session.ts";
 import { changedSettings } from "./settings.ts";
 
@@ -14,7 +14,7 @@ const KEPT =
   "A layout's tables are in the schema layoutbench_…, in the database of that name or, for dataset.tables, in yours.";
 
 export async function startCluster(request: EngineRequest, context: StartContext): Promise<Cluster<FillingSession>> {
-  const servers = await startServers(product, request, context);
+  const servers = await startServers(dbms, request, context);
   const { notes, privateText, kept, shards } = servers;
   const sessions = new Map<string, PostgresSession>();
   let stopped: Promise<void> | undefined;
@@ -42,7 +42,7 @@ export async function startCluster(request: EngineRequest, context: StartContext
 
 /** Our databases, and our schemas in the database that the URL names. */
 export async function findLeftovers(request: EngineRequest, signal: AbortSignal): Promise<Leftovers> {
-  const server = await reachUserServer(product, request, signal);
+  const server = await reachUserServer(dbms, request, signal);
   const { databases, drop } = await leftoversOn(server, signal);
   const owned = "SELECT nspname FROM pg_namespace WHERE pg_has_role(nspowner, 'USAGE') ORDER BY 1";
   const names = (await server.ask(owned, signal)).map(([name]) => name ?? "");

@@ -6,7 +6,7 @@ import { inspect, readEvidence } from "./evidence/index.ts";
 import { dialect } from "./names.ts";
 import { rewrite } from "./rewrite.ts";
 import { movement, planner } from "./rules.ts";
-import { product } from "./server/product.ts";
+import { dbms } from "./server/dbms.ts";
 
 export const postgres: Engine = {
   name: "postgres",
@@ -22,10 +22,10 @@ export const postgres: Engine = {
   design,
   readEvidence,
   inspect,
-  check: (request) => checkServers(product, request),
+  check: (request) => checkServers(dbms, request),
   start: async (request, context) => (await import("./cluster.ts")).startCluster(request, context),
   server: {
-    schemes: product.url.schemes,
+    schemes: dbms.url.schemes,
     readTables: async (request, signal) => (await import("./table-reader.ts")).openTableReader(request, signal),
     leftovers: async (request, signal) => (await import("./cluster.ts")).findLeftovers(request, signal),
   },

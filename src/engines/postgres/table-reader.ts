@@ -9,7 +9,7 @@ import { COMBINE_CONSTANT, PARTITION_SEED } from "./bucket-hash.ts";
 import { columnsOf, definitionOf, readRows, TREE } from "./catalog.ts";
 import { typeName } from "./names.ts";
 import { ReadOnlyConnection } from "./read-only-connection.ts";
-import { product } from "./server/product.ts";
+import { dbms } from "./server/dbms.ts";
 import { translateNames } from "./translate.ts";
 import { whyVolatile } from "./volatile.ts";
 
@@ -74,7 +74,7 @@ async function typeOf(connection: Connection, select: string, signal: AbortSigna
 }
 
 export async function openTableReader(request: EngineRequest, signal: AbortSignal): Promise<TableReader> {
-  const { server } = await surveyTheirs(product, { ...request, withoutFiles: true }, signal);
+  const { server } = await surveyTheirs(dbms, { ...request, withoutFiles: true }, signal);
   const reader = new ReadOnlyConnection(await server.connect(undefined, signal));
   const quoted = (name: readonly string[]) => name.map(quoteIdentifier).join(".");
   return {

@@ -4,7 +4,7 @@ import { messageOf } from "../../common/errors.ts";
 import type { Row } from "../../common/table.ts";
 import { cancelStatement } from "../connecting/cancel.ts";
 import { resultMeter, TooManyRows } from "../engine.ts";
-import type { Protocol, SendOptions, Wire } from "./protocol.ts";
+import type { Protocol, RawConnection, SendOptions } from "./protocol.ts";
 
 const BATCH_ROWS = 1000;
 
@@ -39,22 +39,22 @@ async function* untilAborted<T>(source: Source<T>, signal: AbortSignal): AsyncGe
 export class Connection {
   /** The server's number for it. */
   readonly id: number;
-  readonly #wire: Wire;
+  readonly #raw: RawConnection;
   readonly #sql: Protocol["sql"];
-  readonly #another: (signal: AbortSignal) => Promise<Wire>;
+  readonly #another: (signal: AbortSignal) => Promise<RawConnection>;
   #idle: Promise<unknown> = Promise.resolve();
   #closedBy?: Error;
 
-  /** `another` opens a further wire to the same database, and rejects with the server's failure once it is dead. */
-  constructor(wire: Wire, sql: Protocol["sql"], another: (signal: AbortSignal) => Promise<Wire>) {
-    this.id = wire.id;
-    this.#wire = wire;
+  /** `another` opens a further connection to the same database, and rejects with the server's failure once it is dead. */
+  constructor(raw: RawConnection, sql: Protocol["sql"], another: (signal: AbortSignal) => Promise<RawConnection>) {
+    this.id = raw.id;
+    this.#raw = raw;
     this.#sql = sql;
     this.#another = another;
   }
 
   get closed(): boolean {
-    return this.#wire.broken.aborted;
+    return this.#raw.broken.aborted;
   }
 
   /** Past `maxRows` the statement is cancelled, with `TooManyRows`. */
@@ -70,7 +70,7 @@ export class Connection {
       if (!oversized || fits(row)) rows.push(row);
       else if (!oversized.signal.aborted) oversized.abort(new TooManyRows());
     };
-    const send = () => this.#wire.send(sql, { ...options, onRow });
+    const send = () => this.#raw.send(sql, { ...options, onRow });
     const types = await this.#inTurn(send, signal, oversized?.signal);
     return { rows, types };
   }
@@ -86,17 +86,17 @@ export class Connection {
     let wake = () => {};
     const onRow = (row: Row) => {
       if (rows.push(row) !== BATCH_ROWS) return;
-      this.#wire.flow(false);
+      this.#raw.flow(false);
       wake();
     };
     const left = new AbortController();
-    const sent = this.#inTurn(() => this.#wire.send(sql, { onRow }), signal, left.signal, true);
+    const sent = this.#inTurn(() => this.#raw.send(sql, { onRow }), signal, left.signal, true);
     const ended = sent
       .catch(() => (rows = []))
       .then(() => {
         running = false;
         // The last rows may have filled a batch.
-        this.#wire.flow(true);
+        this.#raw.flow(true);
         wake();
       });
     try {
@@ -105,7 +105,7 @@ export class Connection {
         signal.throwIfAborted();
         const batch = rows;
         rows = [];
-        this.#wire.flow(true);
+        this.#raw.flow(true);
         if (batch.length > 0) yield batch;
       }
       await sent;
@@ -116,12 +116,12 @@ export class Connection {
   }
 
   copy(sql: string, data: Source<string>, signal: AbortSignal): Promise<number> {
-    return this.#inTurn(() => this.#wire.feed(sql, untilAborted(data, signal)), signal);
+    return this.#inTurn(() => this.#raw.feed(sql, untilAborted(data, signal)), signal);
   }
 
   /** Stores all rows or none, and returns how many. A value that does not fit fails it. */
   load(table: string, columns: readonly string[], batches: Source<Row[]>, signal: AbortSignal): Promise<number> {
-    return this.#inTurn(() => this.#wire.load(table, columns, untilAborted(batches, signal)), signal);
+    return this.#inTurn(() => this.#raw.load(table, columns, untilAborted(batches, signal)), signal);
   }
 
   /** Has the server itself end any later query that runs this long, so that none outlives a killed run. */
@@ -138,7 +138,7 @@ export class Connection {
 
   close(reason = new Error("The connection is closed.")): void {
     this.#closedBy ??= reason;
-    this.#wire.close();
+    this.#raw.close();
   }
 
   [Symbol.dispose](): void {
@@ -168,13 +168,13 @@ export class Connection {
   async #whyBroken(signal: AbortSignal): Promise<Error> {
     if (this.#closedBy) return this.#closedBy;
     (await this.#another(signal)).close();
-    return new ConnectionLost(`The connection was lost: ${messageOf(this.#wire.broken.reason)}`);
+    return new ConnectionLost(`The connection was lost: ${messageOf(this.#raw.broken.reason)}`);
   }
 
   /** Returns once the statement has ended. If it will not, or `closes` is set, the connection is closed. */
   async #cancel(statement: Promise<unknown>, closes: boolean): Promise<void> {
     if (closes) this.close();
-    const ended = await cancelStatement<Wire>(statement, {
+    const ended = await cancelStatement<RawConnection>(statement, {
       open: this.#another,
       findsOurs: async (other) => {
         let found = false;

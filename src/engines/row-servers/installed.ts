@@ -5,12 +5,12 @@ import { promisify } from "node:util";
 import { findProgram } from "../../cluster/machine.ts";
 import type { Command } from "../../cluster/owned-process.ts";
 import { inNumericOrder } from "../../common/lists.ts";
-import type { Installation, Product } from "./product.ts";
+import type { Dbms, Installation } from "./dbms.ts";
 
 const run = promisify(execFile);
 
 /** Whom its programs run as, where that cannot be this user. */
-export async function standInUser({ local }: Product): Promise<Command["user"]> {
+export async function unprivilegedUser({ local }: Dbms): Promise<Command["user"]> {
   if (!local.refusesRoot || process.getuid?.() !== 0) return undefined;
   const id = async (flag: string) =>
     Number((await run("id", [flag, "nobody"], { env: { PATH: "/usr/bin:/bin" } })).stdout);
@@ -25,9 +25,9 @@ async function expand(pattern: string): Promise<string[]> {
 }
 
 /** Those that run: first the ones on the PATH and in the conda environment, in order, then the others, newest first. */
-export async function findInstallations(product: Product, env: NodeJS.ProcessEnv): Promise<Installation[]> {
-  const { program: name, folders, version } = product.local;
-  const user = await standInUser(product);
+export async function findInstallations(dbms: Dbms, env: NodeJS.ProcessEnv): Promise<Installation[]> {
+  const { program: name, folders, version } = dbms.local;
+  const user = await unprivilegedUser(dbms);
   const seen = new Set<string>();
   const within = async (places: string[]) => {
     const found: Installation[] = [];
@@ -36,7 +36,7 @@ export async function findInstallations(product: Product, env: NodeJS.ProcessEnv
       const program = link && (await realpath(link));
       if (!program || seen.has(program)) continue;
       seen.add(program);
-      const args = product.local.versionArgs;
+      const args = dbms.local.versionArgs;
       const output = await run(program, args, { ...user, cwd: "/", env: {}, timeout: 20_000 }).catch(() => undefined);
       const number = output?.stdout.match(version)?.[1];
       if (number) found.push({ program, version: number });

@@ -9,33 +9,33 @@ import { unlessAborted } from "../../cluster/waiting.ts";
 import { createWorkFolder } from "../../cluster/work-folder.ts";
 import { EngineFailure } from "../../common/errors.ts";
 import type { EngineRequest } from "../engine.ts";
-import { standInUser } from "./installed.ts";
-import type { Home, Installation, Launch, Launched, Product } from "./product.ts";
+import type { Dbms, Installation, Launch, Launched, ServerFolder } from "./dbms.ts";
+import { unprivilegedUser } from "./installed.ts";
 
 const SECRET_FILE = "secret";
 
 /** Each server is a process with a folder of its own, inside one that only this user can enter. */
 export async function launchLocal(
-  product: Product,
+  dbms: Dbms,
   { program }: Installation,
   { titles, password, settings }: Launch,
   { cacheFolder, env }: EngineRequest,
   signal: AbortSignal,
 ): Promise<Launched> {
-  const { local } = product;
-  const user = await standInUser(product);
-  const work = await createWorkFolder(cacheFolder, product.name);
+  const { local } = dbms;
+  const user = await unprivilegedUser(dbms);
+  const work = await createWorkFolder(cacheFolder, dbms.name);
   const servers = new Servers();
   const folderOf = (index: number) => join(work.path, String(index));
   const descriptors: number[] = [];
 
-  const homeOf = (index: number): Home => ({
+  const homeOf = (index: number): ServerFolder => ({
     program,
     path: user ? OPEN_FOLDER : folderOf(index),
     secretFile: SECRET_FILE,
   });
   const placeOf = (index: number) => ({
-    name: titles[index] ?? product.title,
+    name: titles[index] ?? dbms.title,
     cwd: user ? "/" : folderOf(index),
     // Nothing else of the user's, so that no PG… or MYSQL_… variable and no file of theirs is read.
     env: {
@@ -86,7 +86,7 @@ export async function launchLocal(
     }
     return {
       nodes: ports.map((port) => ({
-        login: { host: LOOPBACK, port, user: product.url.user, password },
+        login: { host: LOOPBACK, port, user: dbms.url.user, password },
         peer: { host: LOOPBACK, port },
       })),
       where: "on this machine",

@@ -6,8 +6,8 @@ import { formatBytes, formatList, plural } from "../../common/format.ts";
 import { inNumericOrder } from "../../common/lists.ts";
 import type { EngineRequest } from "../engine.ts";
 import { versionMatches } from "../versions.ts";
+import type { Dbms, Installation } from "./dbms.ts";
 import { findInstallations } from "./installed.ts";
-import type { Installation, Product } from "./product.ts";
 
 const LEAST_BYTES = 256 * 2 ** 20;
 const MOST_BYTES = 8 * 2 ** 30;
@@ -20,19 +20,19 @@ export type Plan = ({ runtime: Runtime; image: string } | { installation: Instal
   shareBytes: number;
 };
 
-function isTooOld({ oldest }: Product, title: string, version: string): boolean {
+function isTooOld({ oldest }: Dbms, title: string, version: string): boolean {
   const least = oldest[title];
   // A version such as 10 stands for the newest of its line.
   return least !== undefined && !versionMatches(least, version) && inNumericOrder(version, least) < 0;
 }
 
-export function requireRecent(product: Product, title: string, version: string): void {
-  if (!isTooOld(product, title, version)) return;
-  throw new Unavailable(`${title} ${version} is too old.`, `Use ${product.oldest[title]} or later.`);
+export function requireRecent(dbms: Dbms, title: string, version: string): void {
+  if (!isTooOld(dbms, title, version)) return;
+  throw new Unavailable(`${title} ${version} is too old.`, `Use ${dbms.oldest[title]} or later.`);
 }
 
-async function findInstalled(product: Product, { version, env, keep }: EngineRequest) {
-  const { title, local } = product;
+async function findInstalled(dbms: Dbms, { version, env, keep }: EngineRequest) {
+  const { title, local } = dbms;
   if (keep) {
     throw new Unavailable(
       `--keep needs containers or --url, as a local ${title} never outlives layoutbench.`,
@@ -42,12 +42,12 @@ async function findInstalled(product: Product, { version, env, keep }: EngineReq
   const asRoot = local.refusesRoot && process.getuid?.() === 0;
   if (asRoot && process.platform !== "linux")
     throw new Unavailable(`${title} refuses root.`, "Run as an ordinary user.");
-  const all = await findInstallations(product, env);
+  const all = await findInstallations(dbms, env);
   const installation = all.find(
-    (each) => !isTooOld(product, title, each.version) && (!version || versionMatches(each.version, version)),
+    (each) => !isTooOld(dbms, title, each.version) && (!version || versionMatches(each.version, version)),
   );
   if (installation) return { installation };
-  const wanted = `${title} ${version ?? `${product.oldest[title]} or later`}`;
+  const wanted = `${title} ${version ?? `${dbms.oldest[title]} or later`}`;
   const found = all.length > 0 ? ` (found: ${formatList(all.map((each) => each.version))})` : "";
   throw new Unavailable(
     `No container runtime answers, and ${wanted} is not installed${asRoot ? ' where the user "nobody" can run it' : ""}${found}.`,
@@ -55,21 +55,21 @@ async function findInstalled(product: Product, { version, env, keep }: EngineReq
   );
 }
 
-export async function plan(product: Product, request: EngineRequest): Promise<Plan> {
-  const { name, title } = product;
+export async function plan(dbms: Dbms, request: EngineRequest): Promise<Plan> {
+  const { name, title } = dbms;
   const { version, nodes, images } = request;
   if (version !== undefined && !/^\d+(\.\d+){0,2}$/.test(version)) {
     throw new Unavailable(
       `"${version}" is not a ${title} version.`,
-      `Write it as ${name}@${product.container.defaultTag}.`,
+      `Write it as ${name}@${dbms.container.defaultTag}.`,
     );
   }
   // Another image may hold another product, whose versions are numbered differently.
-  if (version && !images?.length) requireRecent(product, title, version);
-  const image = chooseImages({ [name]: `${name}:${version ?? product.container.defaultTag}` }, images)[name] as string;
+  if (version && !images?.length) requireRecent(dbms, title, version);
+  const image = chooseImages({ [name]: `${name}:${version ?? dbms.container.defaultTag}` }, images)[name] as string;
   const way = await findRuntime(request.env).then(
     (runtime) => ({ runtime, image }),
-    (error) => (request.containers || images?.length ? Promise.reject(error) : findInstalled(product, request)),
+    (error) => (request.containers || images?.length ? Promise.reject(error) : findInstalled(dbms, request)),
   );
 
   const shards = Array.from({ length: nodes }, (_, index) => `${title} shard ${index + 1}`);

@@ -13,7 +13,7 @@ export interface SendOptions {
 }
 
 /** One connection of a driver, with nothing but its protocol. */
-export interface Wire {
+export interface RawConnection {
   id: number;
   /** Aborted once it is lost or closed, which also rejects the call under way. */
   broken: AbortSignal;
@@ -29,7 +29,7 @@ export interface Wire {
 
 export interface Protocol {
   /** With no database: the one that every server has, or none. */
-  open(login: Login, database: string | undefined, signal: AbortSignal): Promise<Wire>;
+  open(login: Login, database: string | undefined, signal: AbortSignal): Promise<RawConnection>;
   refusalOf(error: unknown): LoginRefusal | undefined;
   /** True for an error that a running server sent, after which it still runs. */
   isAnswer(error: unknown): boolean;

@@ -15,9 +15,9 @@ import type { Availability, Available, Cluster, EngineRequest, StartContext } fr
 import { keptOnServer } from "../own-databases.ts";
 import { privateTextOf } from "../private-text.ts";
 import { versionMatches } from "../versions.ts";
+import type { Dbms } from "./dbms.ts";
 import { launchLocal } from "./local.ts";
 import { plan, requireRecent } from "./plan.ts";
-import type { Product } from "./product.ts";
 import { Server } from "./server.ts";
 import { reachUserServer } from "./user-server.ts";
 
@@ -32,12 +32,12 @@ export interface ServerSet extends Omit<Cluster, "open"> {
   shards: Server[];
 }
 
-async function identify(product: Product, server: Server, request: EngineRequest, signal: AbortSignal) {
+async function identify(dbms: Dbms, server: Server, request: EngineRequest, signal: AbortSignal) {
   const wanted = request.version;
   const [row = []] = await server.ask(server.protocol.sql.identify, signal);
-  const title = row[0] ?? product.title;
+  const title = row[0] ?? dbms.title;
   const version = row[1]?.match(/^\d+(\.\d+)*/)?.[0] ?? "0";
-  requireRecent(product, title, version);
+  requireRecent(dbms, title, version);
   if (wanted !== undefined && !versionMatches(version, wanted)) {
     throw new Unavailable(`The server is ${title} ${version}, not ${wanted}.`, `Leave out @${wanted}.`);
   }
@@ -49,32 +49,32 @@ async function identify(product: Product, server: Server, request: EngineRequest
 }
 
 /** The server at `request.url`, if it will do. Why it does not is the user's to fix. */
-export async function surveyTheirs(product: Product, request: EngineRequest, signal: AbortSignal) {
-  const server = await reachUserServer(product, request, signal);
-  return { server, identity: await identify(product, server, request, signal) };
+export async function surveyTheirs(dbms: Dbms, request: EngineRequest, signal: AbortSignal) {
+  const server = await reachUserServer(dbms, request, signal);
+  return { server, identity: await identify(dbms, server, request, signal) };
 }
 
-async function checkOurs(product: Product, request: EngineRequest): Promise<Available> {
-  const planned = await plan(product, request);
+async function checkOurs(dbms: Dbms, request: EngineRequest): Promise<Available> {
+  const planned = await plan(dbms, request);
   const footprintBytes = planned.shareBytes * planned.titles.length;
   if ("runtime" in planned) return { ...availableInContainers(planned.runtime, [planned.image]), footprintBytes };
-  const how = `${product.title} ${planned.installation.version} is installed`;
+  const how = `${dbms.title} ${planned.installation.version} is installed`;
   return availableLocally(how, request.cacheFolder, footprintBytes);
 }
 
-export function checkServers(product: Product, request: EngineRequest): Promise<Availability> {
-  if (request.url === undefined) return checkOurs(product, request).catch(asAvailability);
+export function checkServers(dbms: Dbms, request: EngineRequest): Promise<Availability> {
+  if (request.url === undefined) return checkOurs(dbms, request).catch(asAvailability);
   return checkUserServer(CHECK_MS, async (signal) => {
-    const { server, identity } = await surveyTheirs(product, request, signal);
-    if (request.fromTables) await product.checkSchemas?.(server, signal);
+    const { server, identity } = await surveyTheirs(dbms, request, signal);
+    if (request.fromTables) await dbms.checkSchemas?.(server, signal);
     const how = `${identity.product} ${identity.version}; ${protectionOf(server.address.login)}`;
     return { how, inSchemas: request.fromTables };
   });
 }
 
-async function startTheirs(product: Product, request: EngineRequest, context: StartContext): Promise<ServerSet> {
+async function startTheirs(dbms: Dbms, request: EngineRequest, context: StartContext): Promise<ServerSet> {
   context.progress("connecting");
-  const { server, identity } = await surveyTheirs(product, request, context.signal).catch((error) =>
+  const { server, identity } = await surveyTheirs(dbms, request, context.signal).catch((error) =>
     failStart(error, "server", context),
   );
   const { login, entry = "" } = server.address;
@@ -102,16 +102,16 @@ async function startTheirs(product: Product, request: EngineRequest, context: St
   };
 }
 
-async function startOurs(product: Product, request: EngineRequest, context: StartContext): Promise<ServerSet> {
-  const planned = await plan(product, request);
-  const protocol = await product.protocol();
+async function startOurs(dbms: Dbms, request: EngineRequest, context: StartContext): Promise<ServerSet> {
+  const planned = await plan(dbms, request);
+  const protocol = await dbms.protocol();
   const { titles, shareBytes } = planned;
-  const launch = { titles, password: randomBytes(16).toString("hex"), settings: product.settings(shareBytes) };
-  context.progress(`starting ${product.title}`);
+  const launch = { titles, password: randomBytes(16).toString("hex"), settings: dbms.settings(shareBytes) };
+  context.progress(`starting ${dbms.title}`);
   const launched =
     "runtime" in planned
-      ? await (await import("./containers.ts")).launchContainers(product, planned, launch, request, context)
-      : await launchLocal(product, planned.installation, launch, request, context.signal);
+      ? await (await import("./containers.ts")).launchContainers(dbms, planned, launch, request, context)
+      : await launchLocal(dbms, planned.installation, launch, request, context.signal);
 
   const privateText = launched.privateText.set(launch.password, "<password>");
   const failure = new AbortController();
@@ -129,9 +129,9 @@ async function startOurs(product: Product, request: EngineRequest, context: Star
     const signal = AbortSignal.any([context.signal, failure.signal]);
     for (const { login } of launched.nodes) {
       const answers = (until: AbortSignal) => protocol.open(login, undefined, until);
-      (await waitFor(`${product.title} to answer`, answers, { timeoutMs: READY_MS, signal })).close();
+      (await waitFor(`${dbms.title} to answer`, answers, { timeoutMs: READY_MS, signal })).close();
     }
-    const identity = await identify(product, coordinator, request, signal);
+    const identity = await identify(dbms, coordinator, request, signal);
     await launched.ready();
     const changes = Object.entries(launch.settings).map(([name, value]) => `${name}=${value}`);
     return {
@@ -156,7 +156,7 @@ async function startOurs(product: Product, request: EngineRequest, context: Star
 }
 
 /** One server for one node or a `--url`, and otherwise a coordinator and `request.nodes` shards. */
-export async function startServers(product: Product, request: EngineRequest, context: StartContext) {
+export async function startServers(dbms: Dbms, request: EngineRequest, context: StartContext) {
   context.signal.throwIfAborted();
-  return (request.url === undefined ? startOurs : startTheirs)(product, request, context);
+  return (request.url === undefined ? startOurs : startTheirs)(dbms, request, context);
 }

@@ -4,10 +4,10 @@ import type { Row } from "../../common/table.ts";
 import type { Login } from "../connecting/sign-in.ts";
 import { OwnDatabases } from "../own-databases.ts";
 import { Connection } from "./connection.ts";
-import type { Protocol, Wire } from "./protocol.ts";
+import type { Protocol, RawConnection } from "./protocol.ts";
 
-/** How long the account of a server's death may take to follow its silence. */
-const OBITUARY_MS = 3000;
+/** A dying server stops answering just before its exit is seen, and the exit tells more. */
+const EXIT_GRACE_MS = 3000;
 
 export interface Address {
   login: Login;
@@ -39,14 +39,14 @@ export class Server {
 
   async connect(database: string | undefined, signal: AbortSignal): Promise<Connection> {
     const open = (until: AbortSignal) => this.#open(database, until);
-    const wire = await open(signal);
+    const raw = await open(signal);
     if (this.#closed) {
-      wire.close();
+      raw.close();
       throw this.failure.signal.reason ?? new Error("The server has been stopped.");
     }
-    const connection = new Connection(wire, this.protocol.sql, open);
+    const connection = new Connection(raw, this.protocol.sql, open);
     this.#connections.set(connection, database);
-    wire.broken.addEventListener("abort", () => this.#connections.delete(connection));
+    raw.broken.addEventListener("abort", () => this.#connections.delete(connection));
     return connection;
   }
 
@@ -76,9 +76,9 @@ export class Server {
   /** Not through `connect`, so that it also works after `close`. */
   async #drop(database: string, deadline: AbortSignal): Promise<void> {
     for (const [connection, used] of this.#connections) if (used === database) connection.close();
-    const wire = await this.protocol.open(this.address.login, this.address.entry, deadline);
-    deadline.addEventListener("abort", () => wire.close());
-    await wire.send(this.protocol.sql.dropDatabase(database)).finally(() => wire.close());
+    const raw = await this.protocol.open(this.address.login, this.address.entry, deadline);
+    deadline.addEventListener("abort", () => raw.close());
+    await raw.send(this.protocol.sql.dropDatabase(database)).finally(() => raw.close());
   }
 
   close(reason?: Error): void {
@@ -86,7 +86,7 @@ export class Server {
     for (const connection of this.#connections.keys()) connection.close(reason);
   }
 
-  async #open(database: string | undefined, signal: AbortSignal): Promise<Wire> {
+  async #open(database: string | undefined, signal: AbortSignal): Promise<RawConnection> {
     const failure = this.failure.signal;
     const attempt = () => this.protocol.open(this.address.login, database ?? this.address.entry, signal);
     failure.throwIfAborted();
@@ -96,7 +96,7 @@ export class Server {
       signal.throwIfAborted();
       if (this.protocol.isAnswer(error) || this.#closed) throw failure.reason ?? error;
     }
-    await sleep(OBITUARY_MS, undefined, { signal: AbortSignal.any([signal, failure]) }).catch(() => {});
+    await sleep(EXIT_GRACE_MS, undefined, { signal: AbortSignal.any([signal, failure]) }).catch(() => {});
     failure.throwIfAborted();
     return attempt().catch((error) => {
       signal.throwIfAborted();

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { unique } from "../../common/lists.ts";
 import type { EngineRequest, Leftovers } from "../engine.ts";
 import { OwnDatabases } from "../own-databases.ts";
-import { BUILT_IN_CATALOG, inBuiltInCatalog, openLink } from "./server-link.ts";
+import { BUILT_IN_CATALOG, inBuiltInCatalog, openAdminSession } from "./admin-session.ts";
 import { requireSharedFolder } from "./server-survey.ts";
 import { parseServerUrl } from "./server-url.ts";
 import { SparkError } from "./thrift-session.ts";
@@ -13,8 +13,8 @@ export const databasesOn = (endpoint: Endpoint): OwnDatabases =>
   new OwnDatabases({
     isAnswer: (error) => error instanceof SparkError,
     async drop(database, deadline) {
-      using link = await openLink(endpoint, deadline);
-      await link.session.run(`DROP DATABASE IF EXISTS ${inBuiltInCatalog(database)} CASCADE`, deadline);
+      using admin = await openAdminSession(endpoint, deadline);
+      await admin.session.run(`DROP DATABASE IF EXISTS ${inBuiltInCatalog(database)} CASCADE`, deadline);
     },
   });
 
@@ -23,9 +23,9 @@ export async function findLeftovers({ url = "", env }: EngineRequest, signal: Ab
   const address = parseServerUrl(url);
   await requireSharedFolder(address, true);
   const { endpoint } = await negotiate(address, env, signal);
-  using link = await openLink(endpoint, signal);
+  using admin = await openAdminSession(endpoint, signal);
   const folder = address.folder?.here;
-  const onServer = await link.session.run(`SHOW DATABASES IN ${BUILT_IN_CATALOG} LIKE 'layoutbench_*'`, signal);
+  const onServer = await admin.session.run(`SHOW DATABASES IN ${BUILT_IN_CATALOG} LIKE 'layoutbench_*'`, signal);
   const names = [...onServer.map(([name]) => name), ...(folder ? await readdir(folder) : [])];
   const { databases, drop } = databasesOn(endpoint).leftoversAmong(unique(names).sort());
   return {

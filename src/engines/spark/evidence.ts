@@ -37,11 +37,11 @@ interface PlanReading {
 function readPlan(text: string, profile: Profile | undefined): PlanReading {
   try {
     const root = parsePlan(text);
-    const twins = profile && pairWithGraph(root, profile.execution);
+    const graphNodes = profile && pairWithGraph(root, profile.execution);
     const writers = profile && shuffleWriters(profile.execution, stagesThatRan(profile));
     const measured = new Map(
       planNodes(root).map((planNode) => {
-        const node = twins?.get(planNode);
+        const node = graphNodes?.get(planNode);
         return [planNode.id, { node, writer: node && writers?.get(node) }];
       }),
     );

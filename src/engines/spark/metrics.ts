@@ -31,11 +31,12 @@ export function pairWithGraph(root: PlanNode, { nodes, edges }: Execution): Map<
   const pairs = new Map<PlanNode, ExecutionNode>();
   const taken = new Set<ExecutionNode>();
 
-  const pair = (node: PlanNode, twin: ExecutionNode | undefined) => {
-    if (!twin || pairs.has(node) || taken.has(twin) || !node.title.startsWith(twin.nodeName.trim())) return;
-    pairs.set(node, twin);
-    taken.add(twin);
-    const inputs = inputsOf(twin);
+  const pair = (node: PlanNode, graphNode: ExecutionNode | undefined) => {
+    if (!graphNode || pairs.has(node) || taken.has(graphNode) || !node.title.startsWith(graphNode.nodeName.trim()))
+      return;
+    pairs.set(node, graphNode);
+    taken.add(graphNode);
+    const inputs = inputsOf(graphNode);
     for (const [index, child] of node.children.entries()) pair(child, inputs[index]);
     const subqueries = inputs.slice(node.children.length).flatMap(inputsOf);
     for (const subquery of node.subqueries) for (const candidate of subqueries) pair(subquery, candidate);

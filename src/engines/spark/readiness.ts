@@ -1,9 +1,9 @@
 import { LOOPBACK } from "../../cluster/ports.ts";
 import { waitFor } from "../../cluster/waiting.ts";
 import { plural } from "../../common/format.ts";
+import { openAdminSession } from "./admin-session.ts";
 import type { Launch } from "./launch.ts";
 import { SEVERAL_NODES_NOTE, SparkRest } from "./rest.ts";
-import { openLink } from "./server-link.ts";
 import type { Endpoint } from "./thrift-socket.ts";
 
 export const START_TIMEOUT_MS = 300_000;
@@ -19,8 +19,12 @@ export async function untilReady(
   const { nodes, heapMiB } = sizing;
   const waiting = { timeoutMs: START_TIMEOUT_MS, signal };
   // A container's published port accepts connections before anything listens behind it.
-  const link = await waitFor("Spark's Thrift server", (each) => openLink(ownEndpoint(ports.thrift), each), waiting);
-  link.thrift.close();
+  const admin = await waitFor(
+    "Spark's Thrift server",
+    (each) => openAdminSession(ownEndpoint(ports.thrift), each),
+    waiting,
+  );
+  admin.thrift.close();
   const uiUrl = `http://${LOOPBACK}:${ports.ui}`;
   const rest = await waitFor(
     "Spark's REST API",

@@ -9,12 +9,12 @@ import { databaseName } from "../database-name.ts";
 import type { Availability, Cluster, EngineRequest, FillingSession, StartContext } from "../engine.ts";
 import { keptOnServer } from "../own-databases.ts";
 import { privateTextOf, spareSchemaNames } from "../private-text.ts";
+import { BUILT_IN_CATALOG, inBuiltInCatalog, openAdminSession } from "./admin-session.ts";
 import { databasesOn } from "./databases.ts";
 import { closeAll, type OpenSessions } from "./open-sessions.ts";
 import { pinger } from "./ping.ts";
 import { privateLocation, privatePaths } from "./private-text.ts";
 import { type Executor, SEVERAL_NODES_NOTE } from "./rest.ts";
-import { BUILT_IN_CATALOG, inBuiltInCatalog, openLink } from "./server-link.ts";
 import { FOLDER_FIX, findRest, isOn, requireSharedFolder, requireSuitable, surveyServer } from "./server-survey.ts";
 import { parseServerUrl, type SparkUrl } from "./server-url.ts";
 import { openSession, type SparkServer } from "./session.ts";
@@ -29,7 +29,7 @@ const CHECK_TIMEOUT_MS = 180_000;
 export async function reach(request: EngineRequest, signal: AbortSignal) {
   const url = parseServerUrl(request.url ?? "");
   const { endpoint, local } = await negotiate(url, request.env, signal);
-  const { thrift, session } = await openLink(endpoint, signal);
+  const { thrift, session } = await openAdminSession(endpoint, signal);
   try {
     const survey = await surveyServer(session, signal);
     requireSuitable(survey, request);

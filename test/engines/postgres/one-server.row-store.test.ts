@@ -6,7 +6,7 @@ import { databaseName, newRunId } from "../../../src/engines/database-name.ts";
 import { readDdl } from "../../../src/engines/ddl/read-ddl.ts";
 import { copyBatches } from "../../../src/engines/postgres/copy-text.ts";
 import { postgres } from "../../../src/engines/postgres/postgres-engine.ts";
-import { product as postgresProduct } from "../../../src/engines/postgres/server/product.ts";
+import { dbms as postgresDbms } from "../../../src/engines/postgres/server/dbms.ts";
 import { copyInto, createIndexes, createStored, piecesOf } from "../../../src/engines/postgres/sql.ts";
 import { bucketSql } from "../../../src/engines/postgres/table-reader.ts";
 import { startServers } from "../../../src/engines/row-servers/server-set.ts";
@@ -24,7 +24,7 @@ let env;
 const ask = async (sql) => (await admin.run(sql, signal)).rows;
 
 beforeAll(async () => {
-  servers = await startServers(postgresProduct, localRequest(), newContext());
+  servers = await startServers(postgresDbms, localRequest(), newContext());
   admin = await servers.coordinator.connect(undefined, signal);
   const { host, port, user, password } = servers.coordinator.peer;
   url = `postgresql://${user}@${host}:${port}/postgres`;

@@ -1,7 +1,7 @@
 // Usage: hold-servers.ts CACHE. Keeps both servers busy until it is killed. Under root, it first becomes an ordinary user.
 import { chownSync } from "node:fs";
-import { product as mariadb } from "../../../src/engines/mariadb/product.ts";
-import { product as postgres } from "../../../src/engines/postgres/server/product.ts";
+import { dbms as mariadb } from "../../../src/engines/mariadb/dbms.ts";
+import { dbms as postgres } from "../../../src/engines/postgres/server/dbms.ts";
 import { startServers } from "../../../src/engines/row-servers/server-set.ts";
 
 const NOBODY = 65_534;

@@ -4,7 +4,7 @@ import { chmodSync, chownSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { EngineFailure } from "../../../src/common/errors.ts";
-import { product as postgres } from "../../../src/engines/postgres/server/product.ts";
+import { dbms as postgres } from "../../../src/engines/postgres/server/dbms.ts";
 import { checkServers, startServers } from "../../../src/engines/row-servers/server-set.ts";
 import { cli } from "../../support/cli.ts";
 import { holdings, localRequest, newContext, settingOfShard, signal } from "./support.ts";

@@ -1,8 +1,8 @@
 import { chmodSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
-import { product as mariadb } from "../../../src/engines/mariadb/product.ts";
-import { product as postgres } from "../../../src/engines/postgres/server/product.ts";
+import { dbms as mariadb } from "../../../src/engines/mariadb/dbms.ts";
+import { dbms as postgres } from "../../../src/engines/postgres/server/dbms.ts";
 import { rowStoreForUrl } from "../../../src/engines/registry.ts";
 import { plan } from "../../../src/engines/row-servers/plan.ts";
 import { checkServers } from "../../../src/engines/row-servers/server-set.ts";

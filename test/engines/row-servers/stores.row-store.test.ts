@@ -5,8 +5,8 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 
 import { EngineFailure } from "../../../src/common/errors.ts";
 import { databaseName, newRunId } from "../../../src/engines/database-name.ts";
 import { TooManyRows } from "../../../src/engines/engine.ts";
-import { product as mariadb } from "../../../src/engines/mariadb/product.ts";
-import { product as postgres } from "../../../src/engines/postgres/server/product.ts";
+import { dbms as mariadb } from "../../../src/engines/mariadb/dbms.ts";
+import { dbms as postgres } from "../../../src/engines/postgres/server/dbms.ts";
 import { ROW_STORES } from "../../../src/engines/registry.ts";
 import { ConnectionLost } from "../../../src/engines/row-servers/connection.ts";
 import { startServers } from "../../../src/engines/row-servers/server-set.ts";

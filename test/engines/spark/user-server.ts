@@ -7,8 +7,8 @@ import { connect } from "node:tls";
 import { Servers } from "../../../src/cluster/owned-process.ts";
 import { freePorts, LOOPBACK } from "../../../src/cluster/ports.ts";
 import { waitFor } from "../../../src/cluster/waiting.ts";
+import { openAdminSession } from "../../../src/engines/spark/admin-session.ts";
 import { LOG_CONFIGURATION } from "../../../src/engines/spark/launch.ts";
-import { openLink } from "../../../src/engines/spark/server-link.ts";
 import { openSocket } from "../../../src/engines/spark/thrift-socket.ts";
 import { installedSpark } from "./harness.ts";
 import { QUICK_JAVA } from "./java-options.ts";
@@ -114,7 +114,7 @@ export async function startUserServer(folder) {
   const endpoint = { host: LOOPBACK, port: ports.thrift, tls, sasl: true, user: USER, password: PASSWORD };
   const listening = async () => (await openSocket({ ...endpoint, sasl: false })).destroy();
   await waitFor("the server", listening, { timeoutMs: 300_000, intervalMs: 500, signal: servers.failure });
-  const link = await openLink(endpoint);
+  const link = await openAdminSession(endpoint);
   return {
     ports,
     ca,

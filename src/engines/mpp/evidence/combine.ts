@@ -11,7 +11,7 @@ const NO_COUNTER: Record<Figure, string> = {
   spillBytes: "The profile has no readable count of the bytes spilled.",
 };
 
-const isLandmark = ({ kind }: Operator) => kind === "join" || kind === "exchange" || kind === "scan";
+const isCompared = ({ kind }: Operator) => kind === "join" || kind === "exchange" || kind === "scan";
 const agree = (a: string | null, b: string | null) => a === b || [a, b].some((x) => x === null || x === "other");
 
 function isSameOperator(planned: Operator | undefined, ran: Operator): boolean {
@@ -23,9 +23,9 @@ function isSameOperator(planned: Operator | undefined, ran: Operator): boolean {
 /** EXPLAIN and the profiled run are planned apart, and new statistics in between can change the plan. */
 function isSamePlan(plan: PlanReading, profile: ProfileReading): boolean {
   const planned = byId(plan.operators);
-  const ran = profile.operators.filter(isLandmark);
+  const ran = profile.operators.filter(isCompared);
   if (!ran.every((operator) => isSameOperator(planned.get(operator.id), operator))) return false;
-  return profile.faults.length > 0 || ran.length === plan.operators.filter(isLandmark).length;
+  return profile.faults.length > 0 || ran.length === plan.operators.filter(isCompared).length;
 }
 
 /** Adds the time, and the rows and bytes where they are final. */

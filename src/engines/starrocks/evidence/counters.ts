@@ -30,23 +30,23 @@ export function nodeReport(all: ProfileOperator[] = []): NodeReport {
   return { all, senders: all.filter(isSender), receivers, scans: all.filter(isScan) };
 }
 
-/** Each counter of an exchange's senders, with its twin at the receivers. */
-const TWINS = {
+/** Each counter of an exchange's senders, with its name at the receivers. */
+const TRAFFIC_COUNTERS = {
   rows: ["PushRowNum", "PullRowNum", countOf],
   sent: ["BytesSent", "BytesReceived", bytesOf],
   passed: ["BytesPassThrough", "BytesPassThrough", bytesOf],
 } as const;
 
 /** What an exchange carried, by its senders and by its receivers. */
-export function traffic({ senders, receivers }: NodeReport, figure: keyof typeof TWINS) {
-  const [key, twin, read] = TWINS[figure];
+export function traffic({ senders, receivers }: NodeReport, figure: keyof typeof TRAFFIC_COUNTERS) {
+  const [key, receiverKey, read] = TRAFFIC_COUNTERS[figure];
   const lacks = (operators: ProfileOperator[], name: string) =>
     operators.length > 0 && operators.every(({ counters }) => !counters.has(name));
   // Some builds leave out counters that are zero. Lost lines would not take the counter from both ends.
-  if (lacks(senders, key) && lacks(receivers, twin)) return { sent: 0, received: 0 };
+  if (lacks(senders, key) && lacks(receivers, receiverKey)) return { sent: 0, received: 0 };
   return {
     sent: sumOver(senders, ({ counters }) => read(counters, key)),
-    received: sumOver(receivers, ({ counters }) => read(counters, twin)),
+    received: sumOver(receivers, ({ counters }) => read(counters, receiverKey)),
   };
 }
 

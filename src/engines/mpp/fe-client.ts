@@ -11,16 +11,16 @@ export interface Result {
 }
 
 /** One connection to an FE. */
-export class Link extends MysqlClient {
-  static async open(login: Login, signal: AbortSignal): Promise<Link> {
+export class FeClient extends MysqlClient {
+  static async open(login: Login, signal: AbortSignal): Promise<FeClient> {
     signal.throwIfAborted();
-    const link = new Link(login, {
+    const client = new FeClient(login, {
       // Older Doris FEs drop a client that sends attributes, and no server may ask for our files.
       flags: ["-CONNECT_ATTRS", "-LOCAL_FILES"],
       // Text is labelled as MySQL's three-byte utf8, whose decoder would spoil emoji.
       typeCast: (field) => field.string("utf8"),
     });
-    return link.connect(signal);
+    return client.connect(signal);
   }
 
   /** Past the limits of an answer it calls `overflow` and keeps no more rows. */

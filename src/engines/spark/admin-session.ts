@@ -14,13 +14,13 @@ export const BUILT_IN_CATALOG = "spark_catalog";
 export const inBuiltInCatalog = (database: string) => `${BUILT_IN_CATALOG}.${dialect.identifier(database)}`;
 
 /** A session on the user's server for housekeeping. It sets nothing, as the server may share one session among all. */
-export interface ServerLink extends Disposable {
+export interface AdminSession extends Disposable {
   thrift: ThriftConnections;
   session: ThriftSession;
 }
 
-/** Closing `thrift` ends the link: the server closes a session with the socket that opened it. */
-export async function openLink(endpoint: Endpoint, signal?: AbortSignal): Promise<ServerLink> {
+/** Closing `thrift` ends it: the server closes a session with the socket that opened it. */
+export async function openAdminSession(endpoint: Endpoint, signal?: AbortSignal): Promise<AdminSession> {
   const thrift = new ThriftConnections(endpoint);
   const deadline = AbortSignal.timeout(SESSION_TIMEOUT_MS);
   try {

@@ -16,17 +16,17 @@ export interface Installation {
 }
 
 /** A folder of one server's own, as its programs reach it. */
-export interface Home {
+export interface ServerFolder {
   program: string;
   path: string;
-  /** The name of a file in it that holds `Product.local.secret`, until the server is up. */
+  /** The name of a file in it that holds `Dbms.local.secret`, until the server is up. */
   secretFile: string;
 }
 
 type Step = Pick<Command, "program" | "args" | "quit">;
 
 /** All that differs between PostgreSQL and MariaDB as servers. */
-export interface Product {
+export interface Dbms {
   /** As in `--engine`, and the name of its official image. */
   name: string;
   title: string;
@@ -61,10 +61,10 @@ export interface Product {
     refusesRoot: boolean;
     secret(password: string): string;
     /** Makes the folder `data`. */
-    initialise(home: Home): Promise<Step>;
-    serve(home: Home, port: number, settings: ServerSettings): Step;
+    initialise(home: ServerFolder): Promise<Step>;
+    serve(home: ServerFolder, port: number, settings: ServerSettings): Step;
     /** Frees what a server that was killed has left outside its folder. */
-    clearUp?(home: Home): Step;
+    clearUp?(home: ServerFolder): Step;
   };
 }
 

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { LOOPBACK } from "../../../cluster/ports.ts";
 import { Unavailable } from "../../../common/errors.ts";
-import type { Product, ServerSettings } from "../../row-servers/product.ts";
+import type { Dbms, ServerSettings } from "../../row-servers/dbms.ts";
 import type { Server } from "../../row-servers/server.ts";
 import { typeName } from "../names.ts";
 
@@ -31,14 +31,14 @@ async function checkSchemas(server: Server, signal: AbortSignal): Promise<void> 
   }
 }
 
-export const product: Product = {
+export const dbms: Dbms = {
   name: "postgres",
   title: "PostgreSQL",
   summary: "PostgreSQL in a container, as installed or on your server",
   url: { schemes: ["postgres", "postgresql"], port: 5432, user: "postgres", takesDatabase: true },
   oldest: { PostgreSQL: "15" },
   client: (port) => `psql -h ${LOOPBACK} -p ${port} -U postgres`,
-  protocol: async () => (await import("./wire.ts")).protocol,
+  protocol: async () => (await import("./protocol.ts")).protocol,
   columnType: (type) => (type === "VARCHAR" ? 'VARCHAR(255) COLLATE "C"' : typeName(type)),
   checkSchemas,
 

@@ -2,7 +2,7 @@ import { delimiter, dirname, join } from "node:path";
 import { findProgram } from "../../cluster/machine.ts";
 import { LOOPBACK } from "../../cluster/ports.ts";
 import { InputError } from "../../common/errors.ts";
-import type { Product, ServerSettings } from "../row-servers/product.ts";
+import type { Dbms, ServerSettings } from "../row-servers/dbms.ts";
 
 /** Its own `TIMESTAMP` has a time zone and ends in 2038. */
 const TYPES: Record<string, string> = { VARCHAR: "VARCHAR(255)", TIMESTAMP: "DATETIME" };
@@ -17,14 +17,14 @@ async function installerOf(program: string): Promise<string> {
   throw new InputError("MariaDB is installed without mariadb-install-db. Install its whole server package.");
 }
 
-export const product: Product = {
+export const dbms: Dbms = {
   name: "mariadb",
   title: "MariaDB",
   summary: "MariaDB in a container or as installed; MariaDB or MySQL on your server",
   url: { schemes: ["mariadb", "mysql"], port: 3306, user: "root" },
   oldest: { MariaDB: "10.6", MySQL: "8.0" },
   client: (port) => `mariadb -h ${LOOPBACK} -P ${port} -u root -p`,
-  protocol: async () => (await import("./wire.ts")).protocol,
+  protocol: async () => (await import("./protocol.ts")).protocol,
   columnType: (type) => TYPES[type] ?? type,
   tableOptions: " ENGINE=InnoDB",
 

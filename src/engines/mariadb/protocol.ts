@@ -4,20 +4,20 @@ import type { Row } from "../../common/table.ts";
 import type { Login } from "../connecting/sign-in.ts";
 import { MysqlClient, mysqlRefusal } from "../mysql-protocol/client.ts";
 import { columnList, identifier, literal } from "../mysql-protocol/quoting.ts";
-import type { Protocol, SendOptions, Wire } from "../row-servers/protocol.ts";
+import type { Protocol, RawConnection, SendOptions } from "../row-servers/protocol.ts";
 import { tabText } from "../row-servers/tab-text.ts";
 
 /** `/*M!` is read by MariaDB alone, as MySQL has no query cache. The timeout is how long it waits for a slow reader. */
 const SESSION = `SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', autocommit = 1,
   sql_select_limit = 18446744073709551615, net_write_timeout = 3600, net_read_timeout = 3600 /*M! , query_cache_type = OFF */`;
 /** Shutdown in progress, connection killed (MariaDB's and MySQL's), and closed for being idle. */
-const FAREWELLS = [1053, 1927, 3169, 4031];
+const DISCONNECT_ERRORS = [1053, 1927, 3169, 4031];
 const INSERT_ROWS = 1000;
 const REPORTED = ["innodb_buffer_pool_size", "innodb_flush_log_at_trx_commit", "local_infile", "max_connections"];
 
 function isAnswer(error: unknown): boolean {
   const { sqlMessage, errno = 0 } = error as { sqlMessage?: string; errno?: number };
-  return sqlMessage !== undefined && !FAREWELLS.includes(errno);
+  return sqlMessage !== undefined && !DISCONNECT_ERRORS.includes(errno);
 }
 
 function asText(row: unknown[]): Row {
@@ -28,13 +28,13 @@ function asText(row: unknown[]): Row {
   return row as Row;
 }
 
-export class MariaWire extends MysqlClient implements Wire {
+export class MariadbConnection extends MysqlClient implements RawConnection {
   #takesFiles = false;
 
-  static async open(login: Login, database: string | undefined, signal: AbortSignal): Promise<Wire> {
+  static async open(login: Login, database: string | undefined, signal: AbortSignal): Promise<RawConnection> {
     signal.throwIfAborted();
     // With no `infileStreamFactory` here, a server that asks for a file gets none.
-    const wire = new MariaWire(login, {
+    const raw = new MariadbConnection(login, {
       database,
       // A `typeCast` function would do the same at several times the cost.
       supportBigNumbers: true,
@@ -43,12 +43,12 @@ export class MariaWire extends MysqlClient implements Wire {
       jsonStrings: true,
     });
     const onRow = ([id, takesFiles]: Row) => {
-      wire.id = Number(id);
-      wire.#takesFiles = takesFiles === "1";
+      raw.id = Number(id);
+      raw.#takesFiles = takesFiles === "1";
     };
-    return wire.connect(signal, async () => {
-      await wire.send(SESSION);
-      await wire.send("SELECT CONNECTION_ID(), @@local_infile + 0", { onRow });
+    return raw.connect(signal, async () => {
+      await raw.send(SESSION);
+      await raw.send("SELECT CONNECTION_ID(), @@local_infile + 0", { onRow });
     });
   }
 
@@ -58,7 +58,7 @@ export class MariaWire extends MysqlClient implements Wire {
   }
 
   protected override endsConnection(error: mysql.QueryError): boolean {
-    return error.fatal || FAREWELLS.includes(error.errno ?? 0);
+    return error.fatal || DISCONNECT_ERRORS.includes(error.errno ?? 0);
   }
 
   flow(reading: boolean): void {
@@ -111,7 +111,7 @@ export class MariaWire extends MysqlClient implements Wire {
 const shortened = (limit: string, to: number) => `${limit} = IF(@@${limit} > 0, LEAST(@@${limit}, ${to}), ${to})`;
 
 export const protocol: Protocol = {
-  open: MariaWire.open,
+  open: MariadbConnection.open,
   refusalOf: mysqlRefusal,
   isAnswer,
   sql: {

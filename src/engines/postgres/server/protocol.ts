@@ -6,7 +6,7 @@ import { messageOf } from "../../../common/errors.ts";
 import type { Row } from "../../../common/table.ts";
 import { CONNECT_MS, type Login, type LoginRefusal } from "../../connecting/sign-in.ts";
 import { parseDatabaseName } from "../../database-name.ts";
-import type { AnswerType, Protocol, SendOptions, Wire } from "../../row-servers/protocol.ts";
+import type { AnswerType, Protocol, RawConnection, SendOptions } from "../../row-servers/protocol.ts";
 import { tabText } from "../../row-servers/tab-text.ts";
 
 const SESSION = [
@@ -38,7 +38,7 @@ export function refusalOf(error: unknown): LoginRefusal | undefined {
   return /CERT|^ERR_(TLS|SSL)_|^UNABLE_TO_/.test(code) ? "bad TLS" : undefined;
 }
 
-export class PgWire implements Wire {
+export class PgConnection implements RawConnection {
   id = 0;
   readonly #client: pg.Client;
   readonly #broken = new AbortController();
@@ -69,22 +69,22 @@ export class PgWire implements Wire {
     }
   }
 
-  static async open(login: Login, database = "postgres", signal: AbortSignal): Promise<Wire> {
+  static async open(login: Login, database = "postgres", signal: AbortSignal): Promise<RawConnection> {
     signal.throwIfAborted();
-    const wire = new PgWire(login, database);
+    const raw = new PgConnection(login, database);
     const enter = async () => {
-      await unlessAborted(wire.#client.connect(), wire.broken);
-      await wire.send("SELECT pg_backend_pid()", { onRow: ([id]) => (wire.id = Number(id)) });
+      await unlessAborted(raw.#client.connect(), raw.broken);
+      await raw.send("SELECT pg_backend_pid()", { onRow: ([id]) => (raw.id = Number(id)) });
       // So that a statement ends with its client. A server on Windows cannot check that, and refuses the setting.
-      await wire.send("SET client_connection_check_interval = '1s'").catch((error) => {
+      await raw.send("SET client_connection_check_interval = '1s'").catch((error) => {
         if (!isAnswer(error)) throw error;
       });
     };
     await unlessAborted(enter(), signal).catch((error) => {
-      wire.close();
+      raw.close();
       throw error;
     });
-    return wire;
+    return raw;
   }
 
   send(text: string, { parameters = [], onRow = () => {}, single }: SendOptions = {}): Promise<AnswerType[]> {
@@ -149,7 +149,7 @@ export class PgWire implements Wire {
 }
 
 export const protocol: Protocol = {
-  open: PgWire.open,
+  open: PgConnection.open,
   refusalOf,
   isAnswer,
   sql: {
