@@ -39,19 +39,23 @@ export function parseChangedTable(text: string): ChangedTable {
 }
 
 const columns = z.array(z.string());
+const partition = z.object({ column: z.string(), by: z.string().optional() }).nullish();
 const recommendation = z.object({
   table: z.string(),
   key: columns,
-  today: z.object({ key: columns, sort: columns }),
-  arrangement: z.object({ sort: columns.default([]) }),
+  today: z.object({ key: columns, sort: columns, partition }),
+  arrangement: z.object({ sort: columns.default([]), partition }),
 });
 const adviceFile = z.object({ recommendations: z.array(recommendation) });
 
 /** The old columns count with the new, or the reads that lost them would be missing from the total. */
 function advisedTable({ table, key, today, arrangement }: z.output<typeof recommendation>): ChangedTable {
   const sorts = isSameList(today.sort, arrangement.sort) ? [] : [...arrangement.sort, ...today.sort];
+  // Advice of version 0.1.0 keeps the partitions, and does not list today's.
+  const keepsPartitions = today.partition === undefined || today.partition?.by === arrangement.partition?.by;
+  const partitions = keepsPartitions || !arrangement.partition ? [] : [arrangement.partition.column];
   // A dot may be in the name itself, or follow a database.
-  const { keys } = changedTable(table, [...key, ...today.key, ...sorts]);
+  const { keys } = changedTable(table, [...key, ...today.key, ...sorts, ...partitions]);
   return { name: table.toLowerCase(), database: null, keys };
 }
 

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
+import { advisedTables } from "../../src/savings/changed-tables.ts";
 import { cli } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 
@@ -105,6 +106,18 @@ test("advice names the tables and keys", async () => {
   expect((await json(advice("a.json"))).total.cpuMs.saved).toBe(200);
   expect((await savings(advice("none.json"))).stderr).toContain("advises no change");
   expect((await savings(advice("b.json"))).stderr).toContain("is not advice");
+});
+
+test.each([
+  [null, ["id", "day"]],
+  [{ column: "day", by: "month" }, ["id", "day"]],
+  [{ column: "day", by: "day" }, ["id"]],
+  [undefined, ["id"]],
+])("advice to partition by day in place of %j names the keys %j", (partition, keys) => {
+  const arrangement = { partition: { column: "day", by: "day" } };
+  const recommendations = [{ table: "t", key: ["id"], today: { key: ["id"], sort: [], partition }, arrangement }];
+  const folder = tempFolder({ "a.json": JSON.stringify({ recommendations }) });
+  expect(advisedTables(join(folder, "a.json"))).toMatchObject([{ keys }]);
 });
 
 test("real advice counts the reads that lost today's key", async () => {

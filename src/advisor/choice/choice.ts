@@ -1,3 +1,4 @@
+import type { PartitionRule } from "../../common/table.ts";
 import type { Settings } from "../../engines/settings.ts";
 import type { Pattern } from "../../workload/workload.ts";
 import type { Exchange, QueryMovement, TableKey, UnusableKey } from "../movement/movement.ts";
@@ -28,8 +29,8 @@ export interface Recommendation {
   /** Empty for random buckets. */
   key: string[];
   buckets: number;
-  /** The hash and sort columns that it has now. Reads that rely on them may come to cost more. */
-  today: { key: string[]; sort: string[] };
+  /** What it has now. Reads that rely on that may come to cost more. */
+  today: { key: string[]; sort: string[]; partition: PartitionRule | null };
   /** The table's advised design, including what it keeps of the current one. The name is a key of `advice.json`. */
   arrangement: PhysicalDesign;
   /** This table's part of the estimated saving. The parts add up to the whole. */

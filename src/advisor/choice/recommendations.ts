@@ -133,7 +133,11 @@ async function recommendation(option: Option, picks: Picks, skew: Skew | null, c
     table: name,
     key,
     buckets: placement.buckets,
-    today: { key: declared?.hash ?? current.hash ?? current.primaryKey ?? [], sort: current.sort ?? [] },
+    today: {
+      key: declared?.hash ?? current.hash ?? current.primaryKey ?? [],
+      sort: current.sort ?? [],
+      partition: current.partition ?? null,
+    },
     arrangement: design,
     savedMs: saving.savedMs,
     savedBytes: saving.savedBytes,
