@@ -28,7 +28,15 @@ import { isAggregateState } from "../engines/ddl/columns.ts";
 import type { Engine } from "../engines/engine.ts";
 import { printable } from "../report/terminal.ts";
 import { readWorkload } from "../workload/read-workload.ts";
-import { clusterSize, defaultRules, engineOptions, namedRules, optimiserFor, wantedFor } from "./advise-engine.ts";
+import {
+  clusterSize,
+  defaultRules,
+  engineOptions,
+  namedRules,
+  optimiserFor,
+  wantedFor,
+  whySizeIsAssumed,
+} from "./advise-engine.ts";
 import type { AdviseOptions } from "./advise-options.ts";
 import { tableSource, usersCluster } from "./advise-source.ts";
 import { type Context, EXIT, printResult } from "./context.ts";
@@ -136,7 +144,9 @@ export async function adviseAction(context: Context, paths: string[], options: A
 
   using cluster = usersCluster(context, engine, options, progress);
   const source = tableSource(options, cluster.server);
-  const size = clusterSize(engine, options);
+  const reader = options.url === undefined ? undefined : (await cluster.server.open()).reader;
+  const nodeCores = (await reader?.nodeCores?.(signal)) ?? [];
+  const size = clusterSize(engine, options, nodeCores);
   const payback = paybackFor(workload, options.payback);
   const advised = await advise({
     workload,
@@ -167,7 +177,10 @@ export async function adviseAction(context: Context, paths: string[], options: A
     differences: scenario?.differences ?? [],
     minEdgeBytes: options.minEdge,
     ddl: adviceDdl(choice, [...new Set([...byRank, ...tables.list])], engine),
-    notes: notesFor(advised, scenario, options, source.kind === "generator"),
+    notes: [
+      ...whySizeIsAssumed(options, nodeCores),
+      ...notesFor(advised, scenario, options, source.kind === "generator"),
+    ],
     nextSteps: [
       ...(runnable ? [measuringStep(advised, engine, options, folder)] : []),
       ...(scenario ? APPLYING_STEPS : []),

@@ -4,6 +4,7 @@ import { datasetSection } from "../advisor/tables/scenario-tables.ts";
 import { cacheFolder } from "../common/cache.ts";
 import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
+import { sum } from "../common/lists.ts";
 import {
   chooseTargets,
   engineForUrl,
@@ -113,10 +114,21 @@ export async function optimiserFor(context: Context, engine: Engine, options: Ad
   }
 }
 
-export function clusterSize(engine: Engine, { nodes = engine.defaultNodes, ...options }: AdviseOptions): ClusterSize {
+/** `nodeCores` is what the cluster behind `--url` says of itself. The options win over it. */
+export function clusterSize(engine: Engine, options: AdviseOptions, nodeCores: (number | null)[]): ClusterSize {
+  const nodes = options.nodes ?? (nodeCores.length || engine.defaultNodes);
+  const known = nodeCores.filter((cores) => cores !== null);
+  const coresEach = known.length > 0 ? sum(known) / known.length : CORES_PER_NODE;
   const elsewhere = options.url !== undefined || options.stats !== undefined;
-  return {
-    nodes,
-    cores: options.cores ?? (elsewhere ? nodes * CORES_PER_NODE : availableParallelism()),
-  };
+  return { nodes, cores: options.cores ?? (elsewhere ? Math.round(nodes * coresEach) : availableParallelism()) };
+}
+
+export function whySizeIsAssumed({ url, nodes, cores }: AdviseOptions, nodeCores: (number | null)[]): string[] {
+  const missing = [
+    ...(nodes === undefined && nodeCores.length === 0 ? ["nodes"] : []),
+    ...(cores === undefined && !nodeCores.some(Boolean) ? ["cores"] : []),
+  ];
+  if (url === undefined || missing.length === 0) return [];
+  const fix = formatList(missing.map((name) => `--${name}`));
+  return [`The cluster did not say how many ${formatList(missing)} it has, so that is assumed. Give ${fix}.`];
 }

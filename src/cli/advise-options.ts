@@ -111,8 +111,16 @@ export function adviseOptions(): Command {
     .addOption(skewOption())
     .optionsGroup("Engine:")
     .option("--engine <NAME[@VERSION]>", "the engine to advise for; it need not be installed", once)
-    .option("--nodes <N>", "data nodes in the cluster (default: the engine's own)", wholeNumber(1, 10_000))
-    .option("--cores <N>", "cores in the whole cluster (default: this machine's, or 8 a node)", wholeNumber(1, 1e6))
+    .option(
+      "--nodes <N>",
+      "data nodes in the cluster (default: those of --url, or the engine's usual count)",
+      wholeNumber(1, 10_000),
+    )
+    .option(
+      "--cores <N>",
+      "cores in the whole cluster (default: those of --url, 8 a node with --stats, or this machine's)",
+      wholeNumber(1, 1e6),
+    )
     .option("--containers", "run in containers, for an engine that can also run without")
     .addOption(imageOption("be=my/be:1"))
     .option("--no-what-if", "do not ask the engine's optimiser whether it would use the advised keys")

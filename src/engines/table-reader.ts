@@ -24,6 +24,8 @@ export interface TableReader {
   typeName(type: ColumnType): string;
   /** SQL for a row's bucket, from columns with plain names. Undefined where the engine's functions cannot give it. */
   bucketSql(key: readonly Column[], buckets: number): string | undefined;
+  /** The cores of each live data node, null where it does not tell. Empty where the cluster does not list its nodes to this user. */
+  nodeCores?(signal: AbortSignal): Promise<(number | null)[]>;
   close(): void;
 }
 

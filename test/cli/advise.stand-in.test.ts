@@ -36,3 +36,17 @@ test("on the user's cluster: asks first, then checks, verifies, and leaves only 
   expect(failed.code, failed.stderr).toBe(1);
   expect(failed.stdout).toMatch(/the\s+advice\s+is\s+not\s+the\s+cause.*no_such_function/s);
 });
+
+test.each([
+  [[], { nodes: 2, cores: 32 }],
+  [["--nodes", "5"], { nodes: 5, cores: 80 }],
+])("the size of the user's cluster is the default: %j", async (more, expected) => {
+  using standIn = await startStandIn("doris", { nodes: 2 });
+  const { catalog } = standIn.frontEnd;
+  await catalog.createDatabase("shop");
+  await catalog.duck("CREATE TABLE shop.orders AS SELECT i AS id FROM range(100) t(i)");
+  const workload = tempFolder({ "q.sql": "SELECT count(*) FROM shop.orders" });
+  const quiet = ["--yes", "--no-what-if", "--json", "--out", join(tempFolder(), "advice")];
+  const { stdout } = await cli(["advise", workload, "--url", standIn.url, ...quiet, ...more]);
+  expect(JSON.parse(stdout)).toMatchObject({ cluster: expected, notes: [] });
+});

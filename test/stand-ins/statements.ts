@@ -35,6 +35,7 @@ function nodeRows({ frontEnd }, wanted) {
         HeartbeatPort: backEnd.heartbeatPort,
         HttpPort: backEnd.httpPort ?? -1,
         Alive: backEnd.alive,
+        CpuCores: 16,
         AvailCapacity: disks ? "100.000 GB" : "1.000 B",
         TotalCapacity: disks ? "200.000 GB" : zeroSize,
         UsedPct: disks ? "50.00 %" : "0.00 %",

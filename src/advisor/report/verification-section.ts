@@ -10,8 +10,9 @@ import type { Clipping } from "./clipping.ts";
 
 export const signedBytes = (bytes: number): string => `${bytes < 0 ? "-" : ""}${formatBytes(Math.abs(bytes))}`;
 
+const times = (ratio: number) => `${ratio.toFixed(ratio < 100 ? 1 : 0)}×`;
+
 function factorText(before: number, after: number): string {
-  const times = (ratio: number) => `${ratio.toFixed(ratio < 100 ? 1 : 0)}×`;
   const percent = Math.round((100 * Math.abs(after - before)) / before);
   if (before >= 2 * after) return `${times(before / after)} less`;
   if (after >= 2 * before) return `${times(after / before)} as much`;
@@ -108,7 +109,7 @@ const layoutTable = ({ layouts }: Totals): Table =>
   tabulate("Measured layouts", layouts, [
     { heading: "Layout", text: ({ name }) => name },
     { heading: "Runs × bytes", numeric: true, text: ({ bytes }) => formatBytes(bytes) },
-    { heading: "Reduction", numeric: true, text: ({ factor }) => (factor === null ? "" : formatRatio(factor)) },
+    { heading: "Reduction", numeric: true, text: ({ factor }) => (factor === null ? "" : times(factor)) },
   ]);
 
 function queryTable({ queries, total }: Verification): Table {

@@ -8,6 +8,7 @@ import { dialect, identifier, literal } from "./dialect.ts";
 import type { Flavor } from "./flavor.ts";
 import { applySettings } from "./settings.ts";
 import { rethrowIfFatal } from "./settle.ts";
+import { parseBackEnd } from "./show.ts";
 import { signInTo } from "./survey.ts";
 
 const WIDTHS: Partial<Record<ColumnType, number>> = { TINYINT: 1, SMALLINT: 2, INTEGER: 4, BIGINT: 8 };
@@ -37,7 +38,7 @@ function castType(expression: string): string | undefined {
   return as === undefined ? undefined : text.text({ from: as + 1, to: argument.to });
 }
 
-/** Views and other catalogs' tables have 0, -1 or NULL here. */
+/** What is not known, such as the size of a view, is given as 0, -1 or NULL. */
 const estimate = (text: string | null | undefined) => (Number(text) > 0 ? Number(text) : null);
 
 export async function openTableReader(
@@ -87,6 +88,18 @@ export async function openTableReader(
     },
     typeName: (type) => flavor.columnType(type, false),
     bucketSql,
+    async nodeCores(signal) {
+      const liveNodes = async (show: string) =>
+        (await connection.fields(show, signal)).filter((row) => parseBackEnd(row).alive);
+      try {
+        let nodes = await liveNodes("SHOW BACKENDS");
+        if (nodes.length === 0 && flavor.showComputeNodes) nodes = await liveNodes(flavor.showComputeNodes);
+        return nodes.map(({ CpuCores }) => estimate(CpuCores));
+      } catch (error) {
+        rethrowIfFatal(error, signal);
+        return [];
+      }
+    },
     close: () => connection.close(),
   };
 }

@@ -19,7 +19,7 @@ export function estimates(plan: string): Pick<TableDescription, "rows" | "bytes"
 }
 
 export async function openTableReader(request: EngineRequest, signal: AbortSignal): Promise<TableReader> {
-  const { thrift, session } = await reach({ ...request, withoutFiles: true }, signal);
+  const { thrift, session, rest } = await reach({ ...request, withoutFiles: true }, signal);
   try {
     // As in a layout's session, so that names and times mean the same in both.
     for (const sql of [...prelude(request), ...settingStatements({ database: "", tables: [], settings: {} })]) {
@@ -46,6 +46,8 @@ export async function openTableReader(request: EngineRequest, signal: AbortSigna
     typeOf: async (_expression, select, signal) => (await columnsOf(select, signal))[0]?.type ?? "",
     typeName,
     bucketSql: (key, buckets) => `pmod(hash(${key.map(({ name }) => name).join(", ")}), ${buckets})`,
+    nodeCores: async (signal) =>
+      typeof rest === "string" ? [] : (await rest.executors(signal)).map(({ cores }) => cores),
     close: () => thrift.close(),
   };
 }
