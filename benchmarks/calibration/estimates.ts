@@ -13,7 +13,7 @@ import { openTables } from "../../src/advisor/tables/open-tables.ts";
 import type { PhysicalDesign } from "../../src/advisor/tables/tables.ts";
 import { joinEstimates } from "../../src/advisor/verification/judge-keys.ts";
 import type { CellAnalysis } from "../../src/analysis/analyse-run.ts";
-import { storedTable } from "../../src/analysis/explain-cell.ts";
+import { storedTable } from "../../src/analysis/explain-query.ts";
 import { median } from "../../src/analysis/statistics.ts";
 import { cacheFolder } from "../../src/common/cache.ts";
 import { sumOf } from "../../src/common/lists.ts";

@@ -3,12 +3,12 @@ import { passed } from "../record/measurement.ts";
 import type { CellRecord, RunRecord, TargetRecord, VariantRecord } from "../record/record.ts";
 import { type Caution, cautions } from "./cautions.ts";
 import { checksFor, type ExpectationResult, judgeExpectation } from "./expectation.ts";
-import { type EvidenceOf, explainCell } from "./explain-cell.ts";
+import { type EvidenceOf, explainCell } from "./explain-query.ts";
 import { type TooSmall, tooSmall } from "./fixed-cost.ts";
 import { loadNoise } from "./identical-layouts.ts";
 import { overBaseline } from "./over-baseline.ts";
+import { type CellTimes, summariseTimes } from "./query-times.ts";
 import { type Ranked, rank } from "./ranking.ts";
-import { type CellTimes, judgeTimes } from "./timed-cells.ts";
 import { type UnderLoad, underLoad } from "./under-load.ts";
 import type { Diagnosis } from "./why-not/diagnose.ts";
 
@@ -69,7 +69,7 @@ function analyseQuery(
 ): CellAnalysis[] {
   const isBaseline = (cell: CellRecord) => cell.variant === record.scenario.baseline;
   const baseline = cells.find(isBaseline);
-  const timesOf = judgeTimes(cells, undefined, record.method.rounds, target);
+  const timesOf = summariseTimes(cells, record.method.rounds, target);
   const explanations = new Map(cells.map((cell) => [cell, explainCell(record, target, cell, evidenceOf)]));
   const baselineRowsScanned = (baseline && explanations.get(baseline)?.facts.rowsScanned) ?? null;
 

@@ -1,6 +1,6 @@
 import { formatDuration, plural } from "../common/format.ts";
 import type { TargetRecord } from "../record/record.ts";
-import type { Explanation } from "./explain-cell.ts";
+import type { Explanation } from "./explain-query.ts";
 
 /** Under this many times the engine's cheapest query, overhead is much of what is timed. */
 const FLOOR_MULTIPLE = 3;

@@ -5,6 +5,7 @@ import { fewestRounds } from "../analysis/verdict.ts";
 import { parseLinkRate } from "../cluster/link-rate.ts";
 import { InputError } from "../common/errors.ts";
 import { plural } from "../common/format.ts";
+import { sum } from "../common/lists.ts";
 import { shellCommand } from "../common/shell.ts";
 import type { AnyDataset } from "../dataset/dataset.ts";
 import type { Encoding } from "../dataset/table-options.ts";
@@ -117,7 +118,7 @@ export function planRun(
   const { layouts } = scenario;
   const interleaved = fitTogether(targets, layouts, dataset);
   const counts = targets.map((target) => supportedLayouts(target, layouts).length);
-  const perRound = interleaved ? counts.reduce((a, b) => a + b) : Math.max(...counts);
+  const perRound = interleaved ? sum(counts) : Math.max(...counts);
   const rounds = options.rounds ?? defaultRounds(perRound, scenario.queries.length);
   const atScale = (scale: number) =>
     shellCommand(["layoutbench", ...runArguments(name, { ...options, scale }, targets)]);

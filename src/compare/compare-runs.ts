@@ -1,7 +1,7 @@
 import { type CellChange, compareEngineRuns, type NoiseModel, type Pair } from "../analysis/between-engines.ts";
 import { loadNoise } from "../analysis/identical-layouts.ts";
 import { machineShift } from "../analysis/machine-speed.ts";
-import { type CellTimes, statusOf } from "../analysis/timed-cells.ts";
+import { type CellTimes, statusOf } from "../analysis/query-times.ts";
 import { noiseFloor, withMachineError } from "../analysis/unpaired.ts";
 import { type Comparison, THRESHOLD } from "../analysis/verdict.ts";
 import { InputError } from "../common/errors.ts";

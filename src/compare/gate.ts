@@ -1,4 +1,4 @@
-import { statusOf } from "../analysis/timed-cells.ts";
+import { statusOf } from "../analysis/query-times.ts";
 import { stateWarning } from "../report/run-text.ts";
 import { isBroken, type Outcome, type StatedCell } from "./judge-change.ts";
 import type { Side } from "./pair-engines.ts";

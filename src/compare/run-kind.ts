@@ -1,6 +1,6 @@
 import type { Pair } from "../analysis/between-engines.ts";
 import type { LayoutTimes } from "../analysis/identical-layouts.ts";
-import type { CellTimes } from "../analysis/timed-cells.ts";
+import type { CellTimes } from "../analysis/query-times.ts";
 import type { JoinStrategy, QueryFacts } from "../engines/facts.ts";
 import type { Work } from "../record/extraction.ts";
 import type { MeasuredTarget, Measurement } from "../record/measurement.ts";

@@ -1,7 +1,10 @@
+import type { LayoutTimes } from "../analysis/identical-layouts.ts";
+import { overBaseline } from "../analysis/over-baseline.ts";
+import { type CellTimes, summariseTimes } from "../analysis/query-times.ts";
 import { rank } from "../analysis/ranking.ts";
 import { median } from "../analysis/statistics.ts";
-import { type CellTimes, judgeTimes } from "../analysis/timed-cells.ts";
 import { type Comparison, compareFamily } from "../analysis/verdict.ts";
+import { sumOf } from "../common/lists.ts";
 import type {
   ExtractionRecord,
   FetchRecord,
@@ -12,7 +15,7 @@ import type {
 } from "../record/extraction.ts";
 
 /** One strategy on one group. `comparison` is of times, with the plain SELECT. */
-export interface Fetch extends CellTimes {
+export interface Fetch extends CellTimes, LayoutTimes {
   strategy: StrategyRecord;
   group: GroupRecord;
   stored: FetchRecord;
@@ -55,7 +58,7 @@ function workOf({ calls, samples }: FetchRecord, rounds: number): Work | null {
     emptyTasks: Math.round(middle("emptyTasks")),
     largestTaskRows: Math.round(middle("largestTaskRows")),
     slowestStatementMs: middle("slowestStatementMs"),
-    retries: judged.reduce((sum, { retries }) => sum + retries, 0),
+    retries: sumOf(judged, ({ retries }) => retries),
   };
 }
 
@@ -66,17 +69,20 @@ const inverse = ({ ratio, interval }: Comparison): Fetch["rate"] => ({
 
 function analyseGroup(record: ExtractionRecord, target: ServerRecord, group: GroupRecord): GroupAnalysis {
   const cells = record.cells.filter((cell) => cell.target === target.id && cell.task === group.name);
-  const cellOf = (strategy: StrategyRecord | undefined) => cells.find(({ variant }) => variant === strategy?.name);
-  const yardstick = cellOf(record.variants.find((each) => each.yardstick));
-  const timesOf = judgeTimes(cells, yardstick, group.timed ? record.method.rounds : 0, target);
-  const fetches = record.variants.flatMap((strategy): Fetch[] => {
-    const stored = cellOf(strategy);
+  const timesOf = summariseTimes(cells, group.timed ? record.method.rounds : 0, target);
+  const measured = record.variants.flatMap((strategy) => {
+    const stored = cells.find(({ variant }) => variant === strategy.name);
     if (!stored) return [];
-    const times = timesOf(stored);
-    const { status, series, medianMs, comparison } = times;
+    const identity = { query: group.name, physical: strategy.name, isBaseline: strategy.yardstick };
+    return { ...timesOf(stored), ...identity, strategy, group, stored };
+  });
+  const comparisons = overBaseline(measured, 0);
+  const fetches = measured.map((fetch): Fetch => {
+    const { status, series, medianMs, stored } = fetch;
+    const comparison = comparisons.get(fetch);
     const rowsPerSecond = medianMs === null || group.rows === null ? null : (1000 * group.rows) / medianMs;
     const work = status === "ok" ? workOf(stored, series.size) : null;
-    return [{ ...times, strategy, group, stored, rowsPerSecond, rate: comparison && inverse(comparison), work }];
+    return { ...fetch, comparison, rowsPerSecond, rate: comparison && inverse(comparison), work };
   });
 
   const contenders = fetches.filter(({ strategy }) => !strategy.yardstick);

@@ -115,7 +115,10 @@ export function indexDocument(runs: readonly PublicRun[]): Document {
     blocks: blocks(
       text(`The same data and queries under several table layouts, in ${plural(single.length, "run")} of layoutbench.`),
       matrixSection(layoutRuns),
-      section({ title: "Sweeps", id: "sweeps", facets: sweeps.flatMap(runFacets) }, sweeps.map(runSections)),
+      section(
+        { title: "By size or link rate", id: "by-size-or-link-rate", facets: sweeps.flatMap(runFacets) },
+        sweeps.map(runSections),
+      ),
       section({ title: "Runs", id: "runs", facets }, single.map(runSections)),
       section(
         { title: "Trends over versions", id: "trends", facets: trends.flatMap(trendFacets) },

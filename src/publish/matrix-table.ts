@@ -1,9 +1,8 @@
 import { cellsOf, type TargetAnalysis } from "../analysis/analyse-run.ts";
-import { formatLinkRate } from "../cluster/link-rate.ts";
 import { plural } from "../common/format.ts";
 import { inNumericOrder } from "../common/lists.ts";
-import { hardwareText, scaleText, targetName } from "../report/run-text.ts";
-import { standingCell } from "../report/standing.ts";
+import { overallResult } from "../report/overall-result.ts";
+import { hardwareText, scaleAndLinks, targetName } from "../report/run-text.ts";
 import { type Table, type TallCell, tabulate, tallCell } from "../report/tables.ts";
 import { byScale, facetsOf } from "./filters.ts";
 import type { LayoutRun } from "./layout-run.ts";
@@ -15,9 +14,7 @@ interface Row {
 
 function engineCell({ run, analysis }: Row): TallCell {
   const { record } = run.analysis;
-  const { linkBitsPerSecond } = record.method;
-  const links = linkBitsPerSecond !== undefined && `${formatLinkRate(linkBitsPerSecond)} links`;
-  const lines = [targetName(analysis.target), scaleText(record), links, record.state !== "complete" && "partial run"];
+  const lines = [targetName(analysis.target), scaleAndLinks(record), record.state !== "complete" && "partial run"];
   return { ...tallCell(lines), href: `#${run.id}` };
 }
 
@@ -44,9 +41,9 @@ export function matrixTable(runs: readonly LayoutRun[]): Table {
     ...[...layouts].map((name) => ({
       heading: name,
       numeric: true,
-      text: ({ analysis }: Row) => standingCell(analysis, name),
+      text: ({ analysis }: Row) => overallResult(analysis, name),
     })),
     { heading: "Conditions", text: conditionsCell },
   ]);
-  return { ...table, rowFacets: rows.map(({ facets }) => facets) };
+  return { ...table, stacks: true, rowFacets: rows.map(({ facets }) => facets) };
 }

@@ -8,21 +8,24 @@ import {
   type TargetAnalysis,
 } from "../analysis/analyse-run.ts";
 import { formatBytes, formatCount, formatDuration, formatList } from "../common/format.ts";
-import { inNumericOrder, unique } from "../common/lists.ts";
+import { inNumericOrder, sumOf, unique } from "../common/lists.ts";
 import type { TargetRecord } from "../record/record.ts";
+import { enginesConclusion, enginesNotes, machineNotes } from "../report/across-engines.ts";
 import { leaderSkew, margin, sweepAdvice, verdict } from "../report/conclusion.ts";
 import { formatInterval, formatMedian, formatRatio, orUnknown } from "../report/figures.ts";
-import { machineNotes, matrixConclusion, matrixNotes } from "../report/matrix.ts";
 import { conditions, problems, runNotes, targetNotes } from "../report/notes.ts";
+import { overallResult } from "../report/overall-result.ts";
 import {
   CORRECTED_NOTE,
   dayOf,
   PAIRED_NOTE,
-  scaleText,
+  sayOnce,
+  scaleAndLinks,
   stateWarning,
   targetName,
   targetTitle,
 } from "../report/run-text.ts";
+import { RATIO_LEGEND } from "../report/sweep/figures.ts";
 import { ratioText, type Table, type TallCell, tabulate, tallCell } from "../report/tables.ts";
 import { facetsOf } from "./filters.ts";
 import type { Summary } from "./public-run.ts";
@@ -42,16 +45,14 @@ function inVersionOrder({ targets }: RunAnalysis): TargetAnalysis[] {
 
 export function runTitle({ record }: RunAnalysis): string {
   const { scale, sample = 1 } = record.dataset;
-  return scale === null && sample === 1 ? record.scenario.name : `${record.scenario.name} at ${scaleText(record)}`;
+  const nothingToAdd = scale === null && sample === 1 && record.method.linkBitsPerSecond === undefined;
+  return nothingToAdd ? record.scenario.name : `${record.scenario.name} at ${scaleAndLinks(record)}`;
 }
 
 /** Says each thing once, after the engines that it holds for unless it holds for all. */
 function perTarget(analysis: RunAnalysis, say: (target: TargetAnalysis) => string[]): string[] {
-  const said = inVersionOrder(analysis).map((target) => ({ name: targetName(target.target), texts: say(target) }));
-  return [...new Set(said.flatMap(({ texts }) => texts))].map((text) => {
-    const names = said.filter(({ texts }) => texts.includes(text)).map(({ name }) => name);
-    return names.length === said.length ? text : `On ${formatList(names)}: ${text}`;
-  });
+  const names = (some: TargetAnalysis[]) => formatList(some.map(({ target }) => targetName(target)));
+  return sayOnce(inVersionOrder(analysis), say, (text, some) => `On ${names(some)}: ${text}`);
 }
 
 /** Who leads, with one engine by how much, and whether the leader is skewed. The table beside it has the costs. */
@@ -62,7 +63,7 @@ function shortConclusion(analysis: RunAnalysis): string {
     ...leaderSkew(target),
   ];
   const advice = unique(analysis.targets.flatMap(sweepAdvice));
-  return [stateWarning(analysis.record) ?? [], perTarget(analysis, sentences), matrixConclusion(analysis), advice]
+  return [stateWarning(analysis.record) ?? [], perTarget(analysis, sentences), enginesConclusion(analysis), advice]
     .flat()
     .join(" ");
 }
@@ -83,16 +84,23 @@ function timeCell({ status, medianMs, comparison, isBaseline, unchecked }: CellA
 }
 
 interface SummaryRow {
+  engine: TargetAnalysis;
   target: TargetRecord;
   layout: LayoutAnalysis;
 }
 
+/** With more, the table would not fit a page, so it gives the result over all queries. */
+const MOST_QUERIES = 4;
+
 /** An engine's layouts stand together, as each ratio is to the baseline on the same engine. */
 const summaryRows = (analysis: RunAnalysis): SummaryRow[] =>
-  inVersionOrder(analysis).flatMap(({ target, layouts }) => layouts.map((layout) => ({ target, layout })));
+  inVersionOrder(analysis).flatMap((engine) =>
+    engine.layouts.map((layout) => ({ engine, target: engine.target, layout })),
+  );
 
 function summaryTable(analysis: RunAnalysis): Table {
   const { targets, tasks, method, scenario } = analysis.record;
+  const queries = tasks.length > MOST_QUERIES ? [] : tasks;
   const byVersion =
     new Set(targets.map(({ engine }) => engine)).size === 1 &&
     new Set(targets.flatMap(({ version }) => version ?? [])).size === targets.length;
@@ -116,7 +124,12 @@ function summaryTable(analysis: RunAnalysis): Table {
       heading: byVersion ? "Version" : "Engine",
       text: ({ target }) => (targets.length === 1 ? "" : label(target)),
     },
-    ...tasks.map(({ name }) => ({
+    {
+      heading: `Time ÷ baseline, all ${tasks.length} queries`,
+      numeric: true,
+      text: ({ engine, layout }) => (queries.length === 0 ? overallResult(engine, layout.name) : ""),
+    },
+    ...queries.map(({ name }) => ({
       heading: name,
       numeric: true,
       text({ layout }: SummaryRow) {
@@ -125,7 +138,7 @@ function summaryTable(analysis: RunAnalysis): Table {
       },
     })),
     ...targets.slice(0, 1).flatMap((first) =>
-      tasks.map(({ name }) => ({
+      queries.map(({ name }) => ({
         heading: `${name} ÷ ${label(first)}`,
         numeric: true,
         text: (row: SummaryRow) => overFirst(row, name),
@@ -139,7 +152,7 @@ function summaryTable(analysis: RunAnalysis): Table {
           ? orUnknown(layout.shuffleBytes, formatBytes)
           : "",
     },
-    ...tasks.map(({ name }) => ({
+    ...queries.map(({ name }) => ({
       heading: tasks.length > 1 ? `Rows to coordinator, ${name}` : "Rows to coordinator",
       numeric: true,
       text: ({ layout }: SummaryRow) =>
@@ -174,7 +187,7 @@ function shortTargetCaveats(analysis: TargetAnalysis): string[] {
   const identicalNotes = layouts.flatMap(({ name, identicalTo }) =>
     identicalTo.length > 0 ? `${formatList([name, ...identicalTo].sort())} are physically the same.` : [],
   );
-  const stored = layouts.reduce((sum, { storedBytes }) => sum + (storedBytes ?? 0), 0);
+  const stored = sumOf(layouts, ({ storedBytes }) => storedBytes ?? 0);
   return [
     target.failure && "The engine failed.",
     ofLayouts("Wrong answer", ({ status }) => status === "wrong-answer"),
@@ -189,8 +202,11 @@ function shortTargetCaveats(analysis: TargetAnalysis): string[] {
   ].filter((text) => typeof text === "string");
 }
 
-function legendFor({ record, targets }: RunAnalysis): string[] {
+function legendFor(analysis: RunAnalysis): string[] {
+  const { record, targets } = analysis;
   if (record.method.rounds === 0) return [];
+  if (record.tasks.length > MOST_QUERIES)
+    return [RATIO_LEGEND, CORRECTED_NOTE, "The full report has each query's times."];
   const several = record.targets.length > 1;
   const inconclusive = targets.flatMap(cellsOf).some(({ comparison }) => comparison?.verdict === "inconclusive");
   return [
@@ -198,6 +214,7 @@ function legendFor({ record, targets }: RunAnalysis): string[] {
     ...(several
       ? [
           "A column marked ÷ divides the time by that of the same layout on the engine in its heading, and gives the 95% interval.",
+          ...machineNotes(analysis),
         ]
       : []),
     PAIRED_NOTE,
@@ -230,7 +247,8 @@ function allCaveats({ analysis, details }: Summarised): string[] {
   return [
     ...perTarget(analysis, problems),
     ...perTarget(analysis, (target) => targetNotes(target, analysis.record)),
-    ...matrixNotes(analysis),
+    ...enginesNotes(analysis),
+    ...machineNotes(analysis),
     ...runNotes(analysis),
     ...(details ? [] : [FIGURES_ONLY]),
   ];
@@ -246,7 +264,7 @@ export function layoutSummary(run: Summarised): Summary {
     subtitle: `${formatList(record.targets.map(targetName))}, ${dayOf(record)}`,
     conclusion: shortConclusion(analysis),
     table: { ...summaryTable(analysis), rowFacets: summaryRows(analysis).map(({ target }) => facets(target)) },
-    footnote: [...legendFor(analysis), conditionsText(analysis), ...shortCaveats(run)],
+    footnote: unique([...legendFor(analysis), conditionsText(analysis), ...shortCaveats(run)]),
     notes: allCaveats(run),
     facets: record.targets.map(facets),
   };

@@ -61,7 +61,7 @@ export function publicSweep(folder: RunFolder, stored: SweepRecord, options: Pub
   const idOf = (folder: string) => parts[points.findIndex((point) => point.folder === folder)]?.id;
   const { scenario, scale, details, scrub } = last;
   return {
-    id: last.id.replace(/[^-]*$/, `sweep-${digest(parts.map(({ id }) => id))}`),
+    id: last.id.replace(/[^-]*$/, `by-${stored.axis}-${digest(parts.map(({ id }) => id))}`),
     scenario,
     scale,
     record: { ...last.record, ...sweepState(sweep) },

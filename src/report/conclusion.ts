@@ -12,7 +12,7 @@ export function headline(analysis: TargetAnalysis, where = "", leaders = leaders
   if (ranking.length === 0) return "No layout could be ranked: none was timed with a right answer on every query.";
   const names = formatList(leaders);
   if (ranking.length === 1) return `Only ${names} could be ranked, so there is nothing to compare.`;
-  if (leaders.length === ranking.length) return `No layout was shown to be faster than another: ${names} are tied.`;
+  if (leaders.length === ranking.length) return `${names} are tied, as no layout was shown to be faster than another.`;
   if (leaders.length > 1) return `${names} are tied for fastest${where}.`;
   const isBaseline = layouts.some(({ name, isBaseline }) => isBaseline && name === names);
   return `${names}${isBaseline ? ", the baseline," : ""} is fastest${where}.`;
@@ -37,7 +37,7 @@ export function margin(analysis: TargetAnalysis, where = ""): string[] {
     faster: "",
     slower: "",
     same: ", which is the same within 5%",
-    inconclusive: ", which is not a proven gain",
+    inconclusive: ", so it is not shown to be faster or slower",
   }[verdict];
   return [
     `${scope}${layout.name} takes ${formatRatio(ratio)} the time of ${baseline.name}${where}${range}${qualifier}.`,
@@ -56,7 +56,7 @@ function costs(analysis: TargetAnalysis): string[] {
     const [ours, theirs] = [layout[figure], baseline[figure]];
     return ours === null || theirs === null || ours + theirs === 0
       ? []
-      : [`${verb} ${ours === 0 ? "nothing" : format(ours)} against ${format(theirs)}`];
+      : [`${verb} ${format(ours)} instead of ${format(theirs)}`];
   };
   const parts = [
     ...against("shuffles", "shuffleBytes", formatBytes),
@@ -72,7 +72,7 @@ export function unranked({ layouts, ranking }: TargetAnalysis): string[] {
     const failed = cells.find(({ status }) => status !== "ok");
     return failed ? [`${name} (${failed.status})`] : [];
   });
-  return ranking.length > 0 ? sentenceOn(failures, (list) => `Unranked: ${list}.`) : [];
+  return ranking.length > 0 ? sentenceOn(failures, (list) => `Not ranked: ${list}.`) : [];
 }
 
 export function uncheckedAnswers({ layouts }: TargetAnalysis): string[] {
@@ -93,8 +93,8 @@ export function notableSkew({ cells }: LayoutAnalysis): string | undefined {
 }
 
 /** A leading layout may be fast here and still overload one node of a cluster. */
-export function leaderSkew({ layouts, ranking }: TargetAnalysis): string[] {
-  const leaders = layouts.filter((layout) => ranking.some(({ name, leads }) => leads && name === layout.name));
+export function leaderSkew(analysis: TargetAnalysis): string[] {
+  const leaders = analysis.layouts.filter(({ name }) => leadersOf(analysis).includes(name));
   return leaders.flatMap((layout) => {
     const skew = notableSkew(layout);
     if (!skew) return [];

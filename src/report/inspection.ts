@@ -1,5 +1,6 @@
 import { shuffled } from "../analysis/expectation.ts";
 import { formatBytes, formatCount, formatDuration, formatList, plural } from "../common/format.ts";
+import { sumOf } from "../common/lists.ts";
 import type { Inspection } from "../engines/engine.ts";
 import {
   type Exchange,
@@ -13,6 +14,7 @@ import {
 import { list, table, text } from "./document.ts";
 import { orUnknown } from "./figures.ts";
 import { metricText, queryMetrics } from "./metrics.ts";
+import { prunedTexts } from "./run/plan-drawing.ts";
 import { type Table, tabulate } from "./tables.ts";
 import { terminalText } from "./terminal.ts";
 
@@ -55,10 +57,7 @@ function shuffleSentence(facts: QueryFacts): string {
 
 function pruningSentence(kind: Inspection["kind"], scans: Scan[]): string | undefined {
   const pruned = scans.flatMap((scan) => {
-    const parts = (["partitions", "tablets"] as const).flatMap((unit) => {
-      const [selected = 0, total = 0] = scan[unit] ?? [];
-      return selected < total ? [`${selected} of ${total} ${unit}`] : [];
-    });
+    const parts = prunedTexts(scan);
     return parts.length > 0 ? [`${formatList(parts)} of ${scan.table ?? titleOf(scan)}`] : [];
   });
   if (pruned.length > 0) return `Pruning leaves ${pruned.join("; ")}.`;
@@ -86,7 +85,7 @@ function tablesOf({ kind, facts }: Inspection): Table[] {
   };
   const id = { heading: "Id", numeric: true, text: (operator: Operator) => operator.id };
   const timed = slowestOf(facts);
-  const allMs = timed.reduce((sum, { ms }) => sum + ms, 0);
+  const allMs = sumOf(timed, ({ ms }) => ms);
   const totals = queryMetrics("inspect", true).filter((metric) => metricText(metric, facts) !== "");
 
   return [

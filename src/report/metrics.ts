@@ -87,8 +87,8 @@ export const QUERY_METRICS: QueryMetric[] = [
 
 /** Of loading and storing one layout. */
 export const LAYOUT_METRICS: Metric<NumberKeys<LayoutAnalysis>>[] = [
-  { key: "loadMs", heading: "Load (one sample)", csv: "load_ms", ...TIME },
-  { key: "loadShuffleBytes", heading: "Load shuffle", csv: "load_shuffle_bytes", ...EXCHANGED_BYTES },
+  { key: "loadMs", heading: "Load (timed once)", csv: "load_ms", ...TIME },
+  { key: "loadShuffleBytes", heading: "Shuffle in load", csv: "load_shuffle_bytes", ...EXCHANGED_BYTES },
   { key: "storedBytes", heading: "Stored", csv: "stored_bytes", ...BYTES },
 ];
 

@@ -10,10 +10,11 @@ import { fewestRoundsFor } from "../analysis/over-baseline.ts";
 import { formatLinkRate, formatMeasuredRates } from "../cluster/link-rate.ts";
 import { formatBytes, formatDuration, formatList, plural } from "../common/format.ts";
 import { groupBy } from "../common/group-by.ts";
+import { sumOf } from "../common/lists.ts";
 import { ENGINES } from "../engines/registry.ts";
 import type { RunRecord } from "../record/record.ts";
 import { drawText } from "../scenario/parameters.ts";
-import { engineFailure, grouped, groupedByCell, INCONCLUSIVE_NOTE, roundsAndHardware, sentenceOn } from "./run-text.ts";
+import { engineFailure, groupedByCell, perName, roundsAndHardware, sentenceOn } from "./run-text.ts";
 
 function cellNotes(analysis: TargetAnalysis, texts: (cell: CellAnalysis) => string[]): string[] {
   const statements = cellsOf(analysis).flatMap((cell) =>
@@ -43,13 +44,12 @@ function settingNotes({ target, layouts }: TargetAnalysis, { scenario }: RunReco
   const loaded = scenario.layouts.filter(({ name }) =>
     layouts.some((layout) => layout.name === name && layout.variant.tables),
   );
-  const statements = loaded.flatMap(({ name, settings }) =>
-    Object.entries({ ...settings[target.engine], ...target.settings }).map(([setting, value]): [string, string] => [
-      name,
-      `${Object.hasOwn(target.settings, setting) ? "--engine" : "The scenario"} sets ${setting} to ${value}.`,
-    ]),
+  return perName(loaded, ({ settings }) =>
+    Object.entries({ ...settings[target.engine], ...target.settings }).map(
+      ([setting, value]) =>
+        `${Object.hasOwn(target.settings, setting) ? "--engine" : "The scenario"} sets ${setting} to ${value}.`,
+    ),
   );
-  return grouped(statements, loaded.length);
 }
 
 function identicalNote(group: LayoutAnalysis[], engine: string): string {
@@ -74,7 +74,7 @@ function interfaceNote({ facts: { networkBytes }, interfaceBytes }: CellAnalysis
 }
 
 function memoryNote({ target: { memoryBytes }, layouts }: TargetAnalysis): string[] {
-  const stored = layouts.reduce((sum, { storedBytes }) => sum + (storedBytes ?? 0), 0);
+  const stored = sumOf(layouts, ({ storedBytes }) => storedBytes ?? 0);
   if (memoryBytes === null || stored <= memoryBytes) return [];
   return [
     `The layouts take ${formatBytes(stored)}, more than the ${formatBytes(memoryBytes)} of memory, so queries may read from disk and evict one another's data.`,
@@ -123,11 +123,6 @@ export function targetNotes(analysis: TargetAnalysis, record: RunRecord): string
   const identicalGroups = layouts
     .map((layout) => layouts.filter(({ name }) => name === layout.name || layout.identicalTo.includes(name)))
     .filter((group, index) => group.length > 1 && group[0] === layouts[index]);
-  const perLayout = (texts: (layout: LayoutAnalysis) => string[]) =>
-    grouped(
-      layouts.flatMap((layout) => texts(layout).map((text): [string, string] => [layout.name, text])),
-      layouts.length,
-    );
   const withOutliers = cellsOf(analysis).filter(({ outliersMs }) => outliersMs.length > 0);
   const outlierList = withOutliers.map(
     ({ layout, query, outliersMs }) => `${layout} on ${query} (${outliersMs.map(formatDuration).join(", ")})`,
@@ -143,11 +138,10 @@ export function targetNotes(analysis: TargetAnalysis, record: RunRecord): string
     ...identicalGroups.map((group) => identicalNote(group, target.engine)),
     ...cellNotes(analysis, interfaceNote),
     ...cellNotes(analysis, ({ status, reason }) => (status === "unsupported" ? [`Unsupported. ${reason}`] : [])),
-    ...perLayout(({ variant }) => [...variant.adaptations, ...variant.notes]),
+    ...perName(layouts, ({ variant }) => [...variant.adaptations, ...variant.notes]),
     ...cellNotes(analysis, ({ status, facts }) => (status === "ok" ? facts.gaps : [])),
     ...cellNotes(analysis, ({ expectation }) => (expectation.outcome === null ? expectation.details : [])),
-    ...(cellsOf(analysis).some(({ comparison }) => comparison?.verdict === "inconclusive") ? [INCONCLUSIVE_NOTE] : []),
-    ...(outlierList.length > 0 ? [`Outliers, which are kept: ${outlierList.join("; ")}.`] : []),
+    ...(outlierList.length > 0 ? [`Outliers, which are kept in the figures: ${outlierList.join("; ")}.`] : []),
     ...memoryNote(analysis),
     ...target.notes,
     ...networkNote(analysis, record),
@@ -165,7 +159,6 @@ function drawNotes({ tasks, method }: RunRecord): string[] {
 }
 
 export function runNotes({ record, targets }: RunAnalysis): string[] {
-  const taskNotes = record.tasks.flatMap(({ name, notes }) => notes.map((note): [string, string] => [name, note]));
   const { rounds } = record.method;
   const layouts = Math.max(0, ...targets.map(({ ranking }) => ranking.length));
   const least = Math.max(0, ...targets.map((target) => fewestRoundsFor(cellsOf(target))));
@@ -183,7 +176,7 @@ export function runNotes({ record, targets }: RunAnalysis): string[] {
       : []),
     ...(record.dataset.notes ?? []),
     ...drawNotes(record),
-    ...grouped(taskNotes, record.tasks.length),
+    ...perName(record.tasks, ({ notes }) => notes),
     ...(record.dataset.synthetic
       ? ["The data is TPC-DS-like; these figures are not comparable with TPC results."]
       : []),

@@ -6,14 +6,14 @@ import {
   type RunAnalysis,
   type TargetAnalysis,
 } from "../analysis/analyse-run.ts";
+import { statusOf } from "../analysis/query-times.ts";
 import { mean } from "../analysis/statistics.ts";
-import { statusOf } from "../analysis/timed-cells.ts";
 import { toCsv } from "../common/csv.ts";
 import { sampleOf } from "../record/record.ts";
 import { conclusion } from "./conclusion.ts";
 import { csvFields, LAYOUT_METRICS, QUERY_METRICS, queryValues, rounded } from "./metrics.ts";
 import { problems, runNotes, targetNotes, whyNot } from "./notes.ts";
-import { joinsText, standingOf, verdictOf } from "./run/query-tables.ts";
+import { joinsText, rankText, verdictOf } from "./run/query-tables.ts";
 
 export type ResultRow = Record<string, string | number | null>;
 
@@ -27,7 +27,7 @@ function overallFields(analysis: TargetAnalysis, { name, isBaseline }: LayoutAna
     overall_ratio_low: rounded(overall?.interval?.low),
     overall_ratio_high: rounded(overall?.interval?.high),
     overall_verdict: isReference ? "baseline" : (overall?.verdict ?? null),
-    standing: standingOf(analysis, name) || null,
+    standing: rankText(analysis, name) || null,
   };
 }
 

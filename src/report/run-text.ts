@@ -1,3 +1,5 @@
+import { type Comparison, MAX_ROUNDS } from "../analysis/verdict.ts";
+import { formatLinkRate } from "../cluster/link-rate.ts";
 import { formatBytes, formatList, formatShare, plural } from "../common/format.ts";
 import { groupBy } from "../common/group-by.ts";
 import { unique } from "../common/lists.ts";
@@ -7,13 +9,21 @@ import type { RunRecord } from "../record/record.ts";
 
 // The wording that every kind of run shares.
 
-export const INCONCLUSIVE_NOTE = "The number after an inconclusive verdict estimates how many rounds would settle it.";
-
 export const PAIRED_NOTE =
   "Ratios are paired: they compare times within each round, so they can differ from the ratio of the medians.";
 
 export const CORRECTED_NOTE =
-  "Verdicts are corrected for the number of comparisons and intervals are not, so an interval can exclude 1 while the verdict is inconclusive.";
+  "A verdict is stricter than its interval, as it is corrected for the number of comparisons. So an interval can exclude 1 while the verdict is inconclusive.";
+
+/** How many rounds would settle the inconclusive verdicts of a table. Empty if it has none. */
+export function roundsNeededNote(rows: [name: string, comparison: Comparison | undefined][]): string {
+  const open = rows.filter(([, comparison]) => comparison?.verdict === "inconclusive");
+  const estimates = [...groupBy(open, ([, comparison]) => comparison?.roundsNeeded)].map(([rounds, alike]) => {
+    const count = rounds ? `about ${rounds}` : `more than ${MAX_ROUNDS}`;
+    return `${count} rounds for ${formatList(alike.map(([name]) => name))}`;
+  });
+  return open.length > 0 ? `A conclusive verdict would take ${estimates.join("; ")}.` : "";
+}
 
 /** Says each thing once. What is not said of all the subjects goes to `qualify`, with those that it is said of. */
 export function sayOnce<Subject>(
@@ -35,6 +45,15 @@ export function grouped(statements: [subject: string, text: string][], subjectCo
   );
 }
 
+/** The same for layouts or queries, from what is said of each. */
+export function perName<Item extends { name: string }>(
+  items: readonly Item[],
+  say: (item: Item) => string[],
+): string[] {
+  const statements = items.flatMap((item) => say(item).map((text): [string, string] => [item.name, text]));
+  return grouped(statements, items.length);
+}
+
 /** The same for what is said of cells. A layout's queries are named unless it holds for all of them. */
 export function groupedByCell(
   statements: { layout: string; query: string | null; text: string }[],
@@ -51,7 +70,7 @@ export function groupedByCell(
 
 /** One sentence about the names, or none if there are no names. */
 export const sentenceOn = (names: readonly string[], text: (list: string) => string): string[] =>
-  names.length > 0 ? [text(formatList([...new Set(names)]))] : [];
+  names.length > 0 ? [text(formatList(unique(names)))] : [];
 
 /** Said first, as it qualifies everything after it. */
 export function stateWarning({ state, failure }: Pick<Measurement, "state" | "failure">): string | undefined {
@@ -98,6 +117,12 @@ export function roundsAndHardware({ method: { rounds, warmupRounds }, hardware }
 export function scaleText({ dataset: { scale, sample = 1 } }: RunRecord): string {
   if (scale !== null) return `scale ${scale}`;
   return sample < 1 ? `${formatShare(sample)} of own data` : "own data";
+}
+
+/** The size, and the link rate where it was limited. */
+export function scaleAndLinks(record: RunRecord): string {
+  const rate = record.method.linkBitsPerSecond;
+  return rate === undefined ? scaleText(record) : `${scaleText(record)} with ${formatLinkRate(rate)} links`;
 }
 
 export const dayOf = ({ startedAt }: Measurement): string => startedAt.slice(0, 10);

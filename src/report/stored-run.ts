@@ -12,7 +12,7 @@ export function analyseSweep(folder: RunFolder, record: SweepRecord): SweepAnaly
     .filter((point) => folder.inner(point.folder).hasRecord)
     .map((point) => ({ ...point, analysis: analyseFolder(folder.inner(point.folder)) }));
   if (points.length === 0) {
-    throw new InputError(`${folder.path} is a sweep that holds none of its runs. Continue it with run --resume.`);
+    throw new InputError(`${folder.path} has not begun its first size or link rate. Continue it with run --resume.`);
   }
   return { record, points };
 }

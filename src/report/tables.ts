@@ -1,4 +1,4 @@
-import { type Comparison, MAX_ROUNDS } from "../analysis/verdict.ts";
+import type { Comparison } from "../analysis/verdict.ts";
 import { formatInterval, formatRatio } from "./figures.ts";
 
 /** A value for each filter, by the filter's name. */
@@ -28,6 +28,8 @@ export interface Table {
   title: string;
   columns: { heading: string; numeric?: boolean }[];
   rows: Cell[][];
+  /** On a phone, a row becomes a grid of labelled figures, so that none is scrolled out of sight. */
+  stacks?: boolean;
   /** By row, for the document's filters. */
   rowFacets?: Facets[];
 }
@@ -46,12 +48,6 @@ export function tabulate<Item>(title: string, items: readonly Item[], columns: T
     columns: used.map(({ heading, numeric }) => ({ heading, numeric })),
     rows: items.map((item) => used.map(({ text }) => text(item))),
   };
-}
-
-/** The verdict, with the rounds that would settle an inconclusive one. */
-export function comparisonText(comparison: Comparison | undefined): string {
-  if (comparison?.verdict !== "inconclusive") return comparison?.verdict ?? "";
-  return `inconclusive (${comparison.roundsNeeded ?? `>${MAX_ROUNDS}`})`;
 }
 
 export function ratioText(comparison: Pick<Comparison, "ratio" | "interval"> | null | undefined): string {

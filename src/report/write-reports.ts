@@ -13,6 +13,7 @@ import { analyseFolder, analyseSweep } from "./stored-run.ts";
 import { ratioFigure } from "./sweep/figures.ts";
 import { projectionRows } from "./sweep/projection.ts";
 import { projectionsOf, sweepDocument } from "./sweep/sweep-document.ts";
+import { AXIS_NOUNS } from "./sweep/wording.ts";
 
 const LINKS = [
   { text: "Results as CSV", href: "results.csv" },
@@ -21,21 +22,38 @@ const LINKS = [
 const PROJECTION_FILE = "projection.csv";
 
 /** The report files of any kind of run. */
-export async function writeRunFiles(folder: RunFolder, document: Document, rows: ResultRow[]): Promise<void> {
+export async function writeRunFiles(
+  folder: RunFolder,
+  rows: ResultRow[],
+  documentFor: (extension: string) => Document,
+): Promise<void> {
   folder.write("results.csv", rowsToCsv(rows));
-  await writeDocument("report", { ...document, links: LINKS }, (file, text) => folder.write(file, text));
+  const linked = (extension: string) => {
+    const document = documentFor(extension);
+    return { ...document, links: [...(document.links ?? []), ...LINKS] };
+  };
+  await writeDocument("report", linked, (file, text) => folder.write(file, text));
 }
 
-/** Builds the reports from what the folder stores, and from nothing else. */
-export async function writeReports(folder: RunFolder, analysis = analyseFolder(folder)): Promise<RunAnalysis> {
-  await writeRunFiles(folder, runDocument(analysis, { read: (file) => folder.read(file) }), resultRows(analysis));
+/** Builds the reports from what the folder stores, and from nothing else. `parent` names the report one folder up. */
+export async function writeReports(
+  folder: RunFolder,
+  analysis = analyseFolder(folder),
+  parent?: string,
+): Promise<RunAnalysis> {
+  const document = runDocument(analysis, { read: (file) => folder.read(file) });
+  await writeRunFiles(folder, resultRows(analysis), (extension) => ({
+    ...document,
+    links: parent ? [{ text: parent, href: `../report.${extension}` }] : [],
+  }));
   return analysis;
 }
 
 /** Builds the reports of each point that has begun, and those of the whole sweep. */
 export async function writeSweepReports(folder: RunFolder, record: SweepRecord): Promise<SweepAnalysis> {
   const sweep = analyseSweep(folder, record);
-  for (const point of sweep.points) await writeReports(folder.inner(point.folder), point.analysis);
+  const parent = `All ${AXIS_NOUNS[record.axis]}s`;
+  for (const point of sweep.points) await writeReports(folder.inner(point.folder), point.analysis, parent);
 
   const imageOf = (index: number) => (index === 0 ? "chart.svg" : `chart-${index + 1}.svg`);
   for (const [index, points] of pointsByTarget(sweep).entries()) {
@@ -46,11 +64,9 @@ export async function writeSweepReports(folder: RunFolder, record: SweepRecord):
   if (projected.length > 0) folder.write(PROJECTION_FILE, rowsToCsv(projected));
   else rmSync(join(folder.path, PROJECTION_FILE), { force: true });
 
-  folder.write("results.csv", rowsToCsv(sweep.points.flatMap(({ analysis }) => resultRows(analysis))));
-  const document = (extension: string) => ({
-    ...sweepDocument(sweep, { imageOf, reportOf: (point) => `${point.folder}/report.${extension}` }),
-    links: LINKS,
-  });
-  await writeDocument("report", document, (file, text) => folder.write(file, text));
+  const rows = sweep.points.flatMap(({ analysis }) => resultRows(analysis));
+  await writeRunFiles(folder, rows, (extension) =>
+    sweepDocument(sweep, { imageOf, reportOf: (point) => `${point.folder}/report.${extension}` }),
+  );
   return sweep;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { storedTable } from "../../src/analysis/explain-cell.ts";
+import { storedTable } from "../../src/analysis/explain-query.ts";
 
 const read = (definition) => storedTable({ name: "t", definition, groupStable: true })[0];
 

@@ -22,7 +22,7 @@ describe("how the verdict changes", () => {
     expect(sweepConclusion("scale", points).slice(0, 4)).toEqual([
       "The fastest layout changes between scale 1 and 10.",
       "At scale 1: a, the baseline, is fastest.",
-      "At scale 2: No layout was shown to be faster than another: a and b are tied.",
+      "At scale 2: a and b are tied, as no layout was shown to be faster than another.",
       "At scale 10: b is fastest.",
     ]);
   });

@@ -3,7 +3,7 @@ import { acrossTargets } from "../../src/analysis/across-targets.ts";
 import { EngineFailure } from "../../src/common/errors.ts";
 import { requestsFor } from "../../src/engines/choose-engine.ts";
 import { duckdb } from "../../src/engines/duckdb/duckdb-engine.ts";
-import { matrixConclusion, matrixNotes, matrixTables } from "../../src/report/matrix.ts";
+import { enginesConclusion, enginesNotes, enginesTables } from "../../src/report/across-engines.ts";
 import { fitTogether } from "../../src/run/fit-together.ts";
 import { designOn } from "../../src/run/layout-design.ts";
 import { readResults } from "../support/cli.ts";
@@ -35,17 +35,20 @@ test("engines that are up together share every round, and are compared by round"
   for (let round = 0; round < 12; round++)
     expect(timed.slice(4 * round, 4 * round + 4).sort()).toEqual(["0a", "0b", "1a", "1b"]);
   expect(verdicts(analysis)).toEqual([undefined, undefined, "same", "slower"]);
-  expect(matrixConclusion(analysis)).toEqual([
-    "Against fake0, fake1 is slower in 1 and the same within 5% in 1 of 2 pairs of layout and query.",
+  expect(enginesConclusion(analysis)).toEqual([
+    "Of 2 comparisons with fake0 (each of one layout on one query), fake1 is slower in 1 and the same within 5% in 1.",
   ]);
-  expect(matrixTables(analysis).at(-1)).toMatchObject({ title: "Defaults that differ", rows: [["changed", "0", "1"]] });
+  expect(enginesTables(analysis).at(-1)).toMatchObject({
+    title: "Defaults that differ",
+    rows: [["changed", "0", "1"]],
+  });
 });
 
 test("engines that ran in turn get the unpaired test, which a small gap does not pass", async () => {
   const small = (await runOnFake(twoVersions(1.06), fakeScenario(2))).analysis;
   const large = (await runOnFake(twoVersions(2), fakeScenario(2))).analysis;
   expect([verdicts(small)[3], verdicts(large)[3]]).toEqual(["inconclusive", "slower"]);
-  expect(matrixNotes(large)[0]).toContain("ran in turn, so they are compared with an unpaired test");
+  expect(enginesNotes(large)[0]).toContain("ran in turn, so they are compared with an unpaired test");
 });
 
 test("one engine that dies mid-round, and one that never starts, do not end the third", async () => {

@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { storedTable } from "../../analysis/explain-cell.ts";
+import { storedTable } from "../../analysis/explain-query.ts";
 import { unlessAborted } from "../../cluster/waiting.ts";
 import { createWorkFolder } from "../../cluster/work-folder.ts";
 import { quoteIdentifier } from "../../common/duckdb.ts";

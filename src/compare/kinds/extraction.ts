@@ -23,8 +23,6 @@ export const EXTRACTION: RunKind<ServerAnalysis & { record: ExtractionRecord }> 
     fetchesOf(side).map((fetch) => ({
       ...fetch,
       layout: fetch.strategy.name,
-      physical: fetch.strategy.name,
-      query: fetch.group.name,
       figures: { rowsPerSecond: fetch.rowsPerSecond, work: fetch.work },
       onlyChecked: !fetch.group.timed,
     })),

@@ -19,7 +19,7 @@ import {
 } from "../../report/document.ts";
 import { aboutRun, type ReadFile, settingsTable, storedSql } from "../../report/run/setup.ts";
 import { samplesFigure } from "../../report/run/time-figures.ts";
-import { CORRECTED_NOTE, PAIRED_NOTE, stateWarning } from "../../report/run-text.ts";
+import { CORRECTED_NOTE, PAIRED_NOTE, roundsNeededNote, stateWarning } from "../../report/run-text.ts";
 import { ratioText } from "../../report/tables.ts";
 import { renderTerminal } from "../../report/terminal.ts";
 import type { ExtractionAnalysis, Fetch, GroupAnalysis, ServerAnalysis } from "../analyse-extraction.ts";
@@ -29,9 +29,9 @@ import {
   isTimed,
   OVERVIEW_LEGEND,
   overviewTable,
+  rankText,
   shardKeyTables,
   speedTable,
-  standingOf,
   strategyTable,
   verdictText,
   workTable,
@@ -51,7 +51,7 @@ import {
 function groupSection(analysis: GroupAnalysis, isLast: boolean): Block {
   const row = (fetch: Fetch): { label: string; tone: Tone } => ({
     label: fetch.strategy.name,
-    tone: standingOf(fetch, analysis) ? "accent" : "plain",
+    tone: rankText(fetch, analysis) ? "accent" : "plain",
   });
   const rows = analysis.fetches.map((fetch) => ({
     ...row(fetch),
@@ -67,7 +67,9 @@ function groupSection(analysis: GroupAnalysis, isLast: boolean): Block {
   const note = remark(PAIRED_NOTE, CORRECTED_NOTE);
   return section(
     groupTitle(analysis),
+    remark(`This group is ${analysis.group.description}.`),
     table(speedTable(analysis)),
+    remark(roundsNeededNote(analysis.fetches.map(({ strategy, comparison }) => [strategy.name, comparison]))),
     isLast ? note : detail(note),
     figures([samplesFigure(analysis.fetches, row), analysis.fetches.some(({ rate }) => rate) && rates]),
   );

@@ -1,13 +1,13 @@
 import { csvFields, rounded } from "../../report/metrics.ts";
 import type { ResultRow } from "../../report/result-rows.ts";
 import type { ExtractionAnalysis, Fetch } from "../analyse-extraction.ts";
-import { RATE, standingOf, verdictText, WORK_METRICS } from "./tables.ts";
+import { RATE, rankText, verdictText, WORK_METRICS } from "./tables.ts";
 import { conclusion, notes, problems } from "./wording.ts";
 
 function verdictOf(fetch: Fetch): string | null {
   if (fetch.status !== "ok") return null;
   if (fetch.strategy.yardstick && fetch.medianMs !== null) return "yardstick";
-  return fetch.comparison?.verdict ?? (verdictText(fetch) || null);
+  return verdictText(fetch) || null;
 }
 
 /** One per server, group and strategy. Unknown is null. */
@@ -35,7 +35,7 @@ export function extractionRows({ record, targets }: ExtractionAnalysis): ResultR
         rate_ratio_high: rounded(fetch.rate?.interval?.high),
         p_value: rounded(fetch.comparison?.p),
         verdict: verdictOf(fetch),
-        standing: standingOf(fetch, analysis) || null,
+        standing: rankText(fetch, analysis) || null,
         ...csvFields(WORK_METRICS, fetch.work),
         retries: fetch.work?.retries ?? null,
         workers: record.tuning.workers,

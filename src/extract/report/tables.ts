@@ -3,7 +3,7 @@ import { formatCount, formatDuration, formatWhole } from "../../common/format.ts
 import type { ExtractionRecord, Work } from "../../record/extraction.ts";
 import { formatRatio, NOT_TIMED } from "../../report/figures.ts";
 import { type Metric, metricColumns } from "../../report/metrics.ts";
-import { comparisonText, ratioText, type Table, type TableColumn, tabulate } from "../../report/tables.ts";
+import { ratioText, type Table, type TableColumn, tabulate } from "../../report/tables.ts";
 import type { Fetch, GroupAnalysis, ServerAnalysis } from "../analyse-extraction.ts";
 
 export const rowsText = (rows: number): string => `${formatWhole(rows)} ${rows === 1 ? "row" : "rows"}`;
@@ -33,27 +33,27 @@ const numeric = <Item>(heading: string, text: (item: Item) => string): TableColu
 });
 
 /** Empty for a strategy that another beats, and where none was beaten. */
-export function standingOf(fetch: Fetch, { ranking, leaders }: GroupAnalysis): string {
+export function rankText(fetch: Fetch, { ranking, leaders }: GroupAnalysis): string {
   if (leaders.length === ranking.length || !leaders.includes(fetch)) return "";
   return leaders.length > 1 ? "tied best" : "best";
 }
 
-export const groupTitle = ({ group: { name, description, rows } }: GroupAnalysis): string =>
-  `${name}: ${description}${rows === null ? "" : ` (${rowsText(rows)})`}`;
+export const groupTitle = ({ group: { name, rows } }: GroupAnalysis): string =>
+  rows === null ? name : `${name} (${rowsText(rows)})`;
 
 export function verdictText({ status, medianMs, strategy, comparison }: Fetch): string {
   if (status !== "ok") return status;
   if (medianMs === null) return NOT_TIMED;
-  return strategy.yardstick ? "baseline" : comparisonText(comparison);
+  return strategy.yardstick ? "baseline" : (comparison?.verdict ?? "");
 }
 
 export function speedTable(analysis: GroupAnalysis): Table {
   return tabulate("", analysis.fetches, [
     { heading: "Strategy", text: ({ strategy }) => strategy.name },
-    { heading: "Standing", text: (fetch) => standingOf(fetch, analysis) },
+    { heading: "Rank", text: (fetch) => rankText(fetch, analysis) },
     ...metricColumns([RATE], (fetch: Fetch) => (fetch.rowsPerSecond === null ? undefined : fetch)),
     numeric("Median", ({ medianMs }) => (medianMs === null ? "" : formatDuration(medianMs))),
-    numeric("Rate ÷ plain SELECT's (95%)", ({ rate }) => ratioText(rate)),
+    numeric("Rate ÷ plain SELECT's (95% CI)", ({ rate }) => ratioText(rate)),
     { heading: "Verdict", text: verdictText },
   ]);
 }
@@ -76,7 +76,7 @@ export const OVERVIEW_LEGEND =
 function rateText(fetch: Fetch, analysis: GroupAnalysis): string {
   const { rowsPerSecond, rate } = fetch;
   if (rowsPerSecond === null) return verdictText(fetch);
-  const star = standingOf(fetch, analysis) && "★ ";
+  const star = rankText(fetch, analysis) && "★ ";
   return `${star}${formatCount(rowsPerSecond)}${rate ? ` (${formatRatio(rate.ratio)})` : ""}`;
 }
 

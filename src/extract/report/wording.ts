@@ -1,10 +1,10 @@
 import { LEAST_MS } from "../../analysis/cautions.ts";
-import { fewestRounds } from "../../analysis/verdict.ts";
+import { type Comparison, fewestRounds } from "../../analysis/verdict.ts";
 import { formatCount, formatDuration, formatList, formatWhole, plural } from "../../common/format.ts";
 import { groupBy } from "../../common/group-by.ts";
 import type { ExtractionRecord, ServerRecord } from "../../record/extraction.ts";
 import { formatRatio } from "../../report/figures.ts";
-import { engineFailure, grouped, INCONCLUSIVE_NOTE, roundsAndHardware, sentenceOn } from "../../report/run-text.ts";
+import { engineFailure, grouped, roundsAndHardware, sentenceOn } from "../../report/run-text.ts";
 import { type Fetch, fetchesOf, type GroupAnalysis, type ServerAnalysis } from "../analyse-extraction.ts";
 import { isTimed, rowsText } from "./tables.ts";
 
@@ -51,12 +51,22 @@ function winners(contested: GroupAnalysis[]): string[] {
 
 /** The plain SELECT is not ranked, so the fastest strategy can still lose to it. */
 function lossesToPlainSelect({ groups }: ServerAnalysis): string[] {
-  const lost = groups.flatMap(({ group, ranking: [fastest] }) =>
-    fastest?.comparison?.verdict === "slower"
-      ? `${group.name} (${formatRatio(1 / fastest.comparison.ratio)} its rate)`
-      : [],
-  );
-  return sentenceOn(lost, (list) => `Even the fastest strategy is slower than the plain SELECT on ${list}.`);
+  const groupsWhere = (...verdicts: Comparison["verdict"][]) =>
+    groups.flatMap(({ group, ranking: [fastest] }) =>
+      fastest?.comparison && verdicts.includes(fastest.comparison.verdict)
+        ? `${group.name} (${formatRatio(1 / fastest.comparison.ratio)} its rate)`
+        : [],
+    );
+  return [
+    ...sentenceOn(
+      groupsWhere("slower"),
+      (list) => `Even the fastest strategy is slower than the plain SELECT on ${list}.`,
+    ),
+    ...sentenceOn(
+      groupsWhere("same", "inconclusive"),
+      (list) => `The fastest strategy is not shown to beat the plain SELECT on ${list}.`,
+    ),
+  ];
 }
 
 /** Which strategy is fastest on which groups. */
@@ -124,11 +134,10 @@ export function notes(server: ServerAnalysis, record: ExtractionRecord): string[
     ...caveats(server, record),
     ...(groups.some(isTimed)
       ? [
-          "Verdict compares a strategy with the plain SELECT, which is the baseline and is not ranked. Standing compares it with the other strategies.",
+          "Verdict compares a strategy with the plain SELECT, which is the baseline and is not ranked. Rank compares it with the other strategies.",
           "Slowest statement is the time of the slowest statement in a fetch, as the median over the rounds.",
         ]
       : []),
-    ...(fetches.some(({ comparison }) => comparison?.verdict === "inconclusive") ? [INCONCLUSIVE_NOTE] : []),
     ...sentenceOn(
       checked.map(({ group }) => group.name),
       (list) => `Checked but not timed, and right with every strategy: ${list}.`,
@@ -141,7 +150,7 @@ export function notes(server: ServerAnalysis, record: ExtractionRecord): string[
       fetches.flatMap((fetch) =>
         fetch.outliersMs.length > 0 ? `${fetchName(fetch)} (${fetch.outliersMs.map(formatDuration).join(", ")})` : [],
       ),
-      (list) => `Outliers, which are kept: ${list}.`,
+      (list) => `Outliers, which are kept in the figures: ${list}.`,
     ),
     ...(target.loadMs === null
       ? []

@@ -8,6 +8,6 @@ import { extractionRows } from "./rows.ts";
 export async function writeExtractionReports(folder: RunFolder, record: ExtractionRecord): Promise<ExtractionAnalysis> {
   const analysis = analyseExtraction(record);
   const document = extractionDocument(analysis, (file) => folder.read(file));
-  await writeRunFiles(folder, document, extractionRows(analysis));
+  await writeRunFiles(folder, extractionRows(analysis), () => document);
   return analysis;
 }

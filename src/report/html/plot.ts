@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import type { Interval } from "../../analysis/statistics.ts";
+import { type Interval, mean } from "../../analysis/statistics.ts";
 import { LOG_THRESHOLD, THRESHOLD } from "../../analysis/verdict.ts";
 import { formatCount } from "../../common/format.ts";
 import {
@@ -126,7 +126,6 @@ function sampleChart(rows: readonly SampleRow[]): Markup {
 }
 
 function bucketChart({ rows, mostRows }: BucketChart): Markup {
-  const mean = rows.reduce((sum, count) => sum + count, 0) / rows.length;
   const buckets = rows.map((count, index) => ({ count, start: index - 0.4, end: index + 0.4, index }));
   return draw({
     height: 130,
@@ -140,7 +139,7 @@ function bucketChart({ rows, mostRows }: BucketChart): Markup {
       rows.length > MOST_BARS
         ? Plot.areaY(buckets, { x: "index", y: "count", curve: "step", fill: "var(--accent)", stroke: "var(--accent)" })
         : Plot.rect(buckets, { x1: "start", x2: "end", y1: 0, y2: "count", fill: "var(--accent)" }),
-      Plot.ruleY([mean], { strokeDasharray: "4 3" }),
+      Plot.ruleY([mean(rows)], { strokeDasharray: "4 3" }),
     ],
   });
 }

@@ -36,25 +36,29 @@ function paragraph({ lead, text, link, style }: Text): Markup {
   return html`<p${classed(style)}>${emphasised}${prose(text)}${link && html` ${anchor(link)}.`}</p>\n`;
 }
 
-function tableCell(cell: Cell, column: Table["columns"][number] | undefined): Markup {
-  const alignment = column?.numeric && "number";
-  if (typeof cell === "string") return html`<td${classed(alignment)}>${prose(cell)}</td>`;
+function cellContent(cell: Cell): Html {
+  if (typeof cell === "string") return prose(cell);
   const [first = "", ...rest] = cell.lines;
   const head = cell.href ? anchor({ text: first, href: cell.href }) : first;
-  // A phone may show the label in place of the column's heading.
-  return html`<td${classed(alignment, cell.tone)} data-label="${column?.heading}">${head}${rest.map((line) => html`<small>${line}</small>`)}</td>`;
+  return [head, rest.map((line) => html`<small>${line}</small>`)];
+}
+
+/** With `labelled`, it carries its column's heading, for a phone to show. */
+function tableCell(cell: Cell, column: Table["columns"][number] | undefined, labelled = false): Markup {
+  const classes = classed(column?.numeric && "number", typeof cell !== "string" && cell.tone);
+  return html`<td${classes}${labelled && html` data-label="${column?.heading}"`}>${cellContent(cell)}</td>`;
 }
 
 /** Scrolls inside its own box on a narrow screen. */
-function table({ title, columns, rows, rowFacets }: Table): Markup {
+function table({ title, columns, rows, rowFacets, stacks }: Table): Markup {
   const headings = columns.map(
     ({ heading, numeric }) => html`<th scope="col"${classed(numeric && "number")}>${heading}</th>`,
   );
   const lines = rows.map((row, index) => {
     const facets = rowFacets?.[index];
-    return html`<tr${shownFor(facets && [facets])}>${row.map((cell, column) => tableCell(cell, columns[column]))}</tr>\n`;
+    return html`<tr${shownFor(facets && [facets])}>${row.map((cell, column) => tableCell(cell, columns[column], stacks))}</tr>\n`;
   });
-  return html`<div class="scroll" tabindex="0"><table>${title && html`<caption>${title}</caption>`}
+  return html`<div class="scroll" tabindex="0"><table${classed(stacks && "stacks")}>${title && html`<caption>${title}</caption>`}
 <thead><tr>${headings}</tr></thead>
 <tbody>${lines}</tbody></table></div>\n`;
 }

@@ -73,6 +73,7 @@ figcaption span { color: var(--muted); }
 /* Charts and graphs are laid out for Helvetica's widths, so a wider font is scaled down to them. */
 .chart, .plan text { font-size-adjust: ch-width .556; }
 .chart { display: block; width: 100%; max-width: 30rem; height: auto; }
+.panels figure:only-child .chart { max-width: 36rem; }
 .plans { gap: .75rem; }
 .plans figure:only-child { grid-column: 1 / -1; }
 .plans figure { padding: .75rem; border: 1px solid var(--rule); border-radius: 6px; }
@@ -93,12 +94,14 @@ figcaption span { color: var(--muted); }
 .plan .node.advised :is(path, polygon) { fill: var(--accent-tint); stroke: var(--accent); }
 
 @media screen and (max-width: 40rem) {
-  #matrix thead { display: none; }
-  #matrix :is(table, tbody) { display: block; width: auto; }
-  #matrix tr { display: grid; grid-template-columns: repeat(3, minmax(0, 1fr)); gap: 2px; margin-bottom: .75rem; }
-  #matrix td { position: static; width: auto; max-width: none; padding: .3rem .4rem; border: 0; text-align: left; white-space: normal; }
-  #matrix td:not(.number) { grid-column: 1 / -1; padding-left: 0; }
-  #matrix td.number::before { content: attr(data-label); display: block; font-size: .75rem; font-weight: 600; }
+  .stacks thead { display: none; }
+  .stacks, .stacks tbody { display: block; width: auto; }
+  .stacks tr { display: grid; grid-template-columns: repeat(3, minmax(0, 1fr)); gap: 2px; margin-bottom: .75rem; }
+  .stacks td { position: static; width: auto; max-width: none; padding: .3rem .4rem; border: 0; text-align: left; white-space: normal; }
+  .stacks td:not(.number) { grid-column: 1 / -1; padding-left: 0; }
+  .stacks td:first-child { font-weight: 600; }
+  .stacks td:empty { display: none; }
+  .stacks td.number::before { content: attr(data-label); display: block; font-size: .75rem; font-weight: 600; }
 }
 
 @media screen and (max-width: 30rem) {

@@ -7,8 +7,12 @@ import { groupBy } from "../../common/group-by.ts";
 import { partitionColumns, partitionCount } from "../../common/table.ts";
 import type { RunRecord } from "../../record/record.ts";
 import type { ScenarioTable } from "../../scenario/scenario.ts";
+import { type Content, remark, table } from "../document.ts";
 import { formatRate, formatRatio, orUnknown, UNKNOWN } from "../figures.ts";
 import { type Table, tabulate } from "../tables.ts";
+
+const PARTITIONS_NOTE =
+  "For a partitioned table, Buckets is partitions × buckets. The size is of one bucket in one partition, and the rows are summed over the partitions.";
 
 function rangeText(rows: number[] | null): string {
   const balance = balanceOf(rows);
@@ -21,7 +25,7 @@ const unevenness = (rows: number[] | null): string => {
 };
 
 /** The buckets as read back from the engine: the count that it really chose, and how evenly they are filled. */
-export function bucketTable({ target, layouts }: TargetAnalysis, { scenario }: RunRecord): Table {
+export function bucketTable({ target, layouts }: TargetAnalysis, { scenario }: RunRecord): Content {
   const tables = layouts.flatMap(({ name: layout, variant }) =>
     (variant.tables ?? []).flatMap((table) => {
       const asked = scenario.layouts
@@ -34,7 +38,7 @@ export function bucketTable({ target, layouts }: TargetAnalysis, { scenario }: R
         : { layout, table, partitions, pieces, byNode: rowsByNode(table, target.nodes) };
     }),
   );
-  return tabulate("", tables, [
+  const buckets = tabulate("", tables, [
     { heading: "Layout", text: ({ layout }) => layout },
     { heading: "Table", text: ({ table }) => table.name },
     {
@@ -43,7 +47,7 @@ export function bucketTable({ target, layouts }: TargetAnalysis, { scenario }: R
       text: ({ table, partitions }) => `${partitions > 1 ? `${partitions} × ` : ""}${table.buckets}`,
     },
     {
-      heading: "Size each",
+      heading: "Size per bucket",
       numeric: true,
       text: ({ table, pieces }) => orUnknown(table.bytes, (bytes) => formatBytes(bytes / pieces)),
     },
@@ -52,11 +56,12 @@ export function bucketTable({ target, layouts }: TargetAnalysis, { scenario }: R
       numeric: true,
       text: ({ table }) => (table.bucketRows ? rangeText(table.bucketRows) : UNKNOWN),
     },
-    { heading: "Max ÷ mean", numeric: true, text: ({ table }) => unevenness(table.bucketRows) },
-    { heading: "Empty", numeric: true, text: ({ table }) => String(balanceOf(table.bucketRows)?.empty || "") },
+    { heading: "Skew (max ÷ mean)", numeric: true, text: ({ table }) => unevenness(table.bucketRows) },
+    { heading: "Empty buckets", numeric: true, text: ({ table }) => String(balanceOf(table.bucketRows)?.empty || "") },
     { heading: "Rows per node", numeric: true, text: ({ byNode }) => rangeText(byNode) },
-    { heading: "Node max ÷ mean", numeric: true, text: ({ byNode }) => unevenness(byNode) },
+    { heading: "Node skew", numeric: true, text: ({ byNode }) => unevenness(byNode) },
   ]);
+  return [table(buckets), tables.some(({ partitions }) => partitions > 1) && remark(PARTITIONS_NOTE)];
 }
 
 export function concurrencyTable(analysis: TargetAnalysis, { tasks }: RunRecord): Table {

@@ -1,6 +1,6 @@
 import type { Graph } from "@viz-js/viz";
 import { formatBytes, formatCount } from "../../common/format.ts";
-import { type Operator, SHUFFLE_KINDS } from "../../engines/facts.ts";
+import { type Operator, type Scan, SHUFFLE_KINDS } from "../../engines/facts.ts";
 import { html } from "../html/markup.ts";
 
 const LINE_LENGTH = 36;
@@ -22,15 +22,18 @@ function keyLines(keys: string[]): string[] {
   return [...keys.slice(0, MOST_KEYS - 1), `and ${keys.length - MOST_KEYS + 1} more`];
 }
 
+/** As in "4 of 21 partitions", for what a scan does not read in full. */
+export function prunedTexts(scan: Scan): string[] {
+  return (["partitions", "tablets"] as const).flatMap((unit) => {
+    const [selected = 0, total = 0] = scan[unit] ?? [];
+    return selected < total ? `${selected} of ${total} ${unit}` : [];
+  });
+}
+
 function linesOf(operator: Operator): string[] {
   switch (operator.kind) {
-    case "scan": {
-      const pruned = (["partitions", "tablets"] as const).map((unit) => {
-        const [selected = 0, total = 0] = operator[unit] ?? [];
-        return selected < total ? `${selected} of ${total} ${unit}` : "";
-      });
-      return [operator.table ?? operator.name, rowsText(operator.rows), ...pruned];
-    }
+    case "scan":
+      return [operator.table ?? operator.name, rowsText(operator.rows), ...prunedTexts(operator)];
     case "join":
       return [
         operator.strategy === "other" ? "join" : `${operator.strategy} join`,

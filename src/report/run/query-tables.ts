@@ -18,7 +18,9 @@ import {
   queryMetrics,
   queryValues,
 } from "../metrics.ts";
-import { comparisonText, ratioText, type Table, tabulate } from "../tables.ts";
+import { ratioText, type Table, tabulate } from "../tables.ts";
+
+const RATIO_HEADING = "Time ÷ baseline (95% CI)";
 
 export const cellsFor = (target: TargetAnalysis, query: string): CellAnalysis[] =>
   cellsOf(target).filter((cell) => cell.query === query);
@@ -56,7 +58,7 @@ export function verdictOf({ isBaseline, status, comparison, medianMs }: CellAnal
 
 export function verdictText(cell: CellAnalysis): string {
   if (cell.status !== "ok") return cell.status;
-  const verdict = comparisonText(cell.comparison) || verdictOf(cell);
+  const verdict = verdictOf(cell);
   return cell.unchecked === undefined ? verdict : [verdict, "unchecked"].filter(Boolean).join(", ");
 }
 
@@ -76,7 +78,7 @@ export function queryTable(analysis: TargetAnalysis, query: string): Table {
   return tabulate("", cellsFor(analysis, query), [
     { heading: "Layout", text: ({ layout }) => layout },
     { heading: "Median", numeric: true, text: ({ medianMs }) => (medianMs === null ? "" : formatDuration(medianMs)) },
-    { heading: "Ratio (95% interval)", numeric: true, text: ({ comparison }) => ratioText(comparison) },
+    { heading: RATIO_HEADING, numeric: true, text: ({ comparison }) => ratioText(comparison) },
     { heading: "Verdict", text: verdictText },
     ...metricColumns(mainMetrics(analysis), (cell: CellAnalysis) => (isOk(cell) ? queryValues(cell) : undefined)),
     { heading: "Joins", text: (cell) => (isOk(cell) && analysis.target.shuffles ? joinsText(cell) : "") },
@@ -85,7 +87,7 @@ export function queryTable(analysis: TargetAnalysis, query: string): Table {
 }
 
 /** Empty for a layout that another beats. */
-export function standingOf({ ranking, timed }: TargetAnalysis, layout: string): string {
+export function rankText({ ranking, timed }: TargetAnalysis, layout: string): string {
   if (!timed) return NOT_TIMED;
   const ranked = ranking.find(({ name }) => name === layout);
   if (!ranked) return "unranked";
@@ -97,12 +99,13 @@ export function layoutTable(analysis: TargetAnalysis): Table {
   const overBaseline = (layout: string) => analysis.ranking.find(({ name }) => name === layout)?.overBaseline;
   return tabulate("All queries", inRankOrder(analysis), [
     { heading: "Layout", text: ({ name }) => name },
-    { heading: "Standing", text: ({ name }) => standingOf(analysis, name) },
+    { heading: "Rank", text: ({ name }) => rankText(analysis, name) },
     {
-      heading: "Ratio (95% interval)",
+      heading: RATIO_HEADING,
       numeric: true,
       text: ({ name, isBaseline }) => (isBaseline && analysis.timed ? "baseline" : ratioText(overBaseline(name))),
     },
+    { heading: "Verdict", text: ({ name }) => overBaseline(name)?.verdict ?? "" },
     ...metricColumns(loadMetrics(analysis), (layout: LayoutAnalysis) => (layout.variant.tables ? layout : undefined)),
   ]);
 }

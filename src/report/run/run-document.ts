@@ -1,6 +1,7 @@
 import type { RunAnalysis, TargetAnalysis } from "../../analysis/analyse-run.ts";
 import { formatList, plural } from "../../common/format.ts";
-import { conclusion } from "../conclusion.ts";
+import { enginesConclusion, enginesNotes, enginesTables, machineNotes } from "../across-engines.ts";
+import { conclusion, leaderSkew, verdict } from "../conclusion.ts";
 import {
   blocks,
   type Content,
@@ -17,9 +18,16 @@ import {
   text,
   warning,
 } from "../document.ts";
-import { matrixConclusion, matrixNotes, matrixTables } from "../matrix.ts";
 import { conditions, problems, runNotes, targetNotes, whyNot } from "../notes.ts";
-import { CORRECTED_NOTE, PAIRED_NOTE, scaleText, stateWarning, targetName, targetTitle } from "../run-text.ts";
+import {
+  CORRECTED_NOTE,
+  PAIRED_NOTE,
+  roundsNeededNote,
+  scaleAndLinks,
+  stateWarning,
+  targetName,
+  targetTitle,
+} from "../run-text.ts";
 import { renderTerminal } from "../terminal.ts";
 import { bucketTable, concurrencyTable, definitionTable, paybackTable } from "./layout-tables.ts";
 import { planFigures } from "./plan-figures.ts";
@@ -42,6 +50,11 @@ export interface RunDocumentOptions {
   details?: boolean;
 }
 
+const OVERALL_NOTE = "Each ratio is the geometric mean over the queries, of times that are compared within each round.";
+
+const EXPECTATION_NOTE =
+  "Expectation says whether the plan and its figures are what the scenario expects of the layout.";
+
 const PAYBACK_NOTE =
   "Payback is the number of queries after which the time saved equals the load time. The counts are rough: a load is timed once, and the queries are taken to run equally often. For a new table, the cost is the extra load time beyond the baseline's. For rewriting an existing table, it is the whole load time.";
 
@@ -51,6 +64,8 @@ function overview({ record }: RunAnalysis, target: TargetAnalysis): Content {
     problemList(problems(target)),
     figures([rankingFigure(target), savedWorkFigure(target)]),
     table(layoutTable(target)),
+    // On a terminal the same note follows the queries' tables.
+    target.ranking.some(({ overBaseline }) => overBaseline) && detail(remark(OVERALL_NOTE, CORRECTED_NOTE)),
     remark(`${targetTitle(target.target)}.`, conditions(record, target)),
   ];
 }
@@ -58,11 +73,14 @@ function overview({ record }: RunAnalysis, target: TargetAnalysis): Content {
 function querySections({ record }: RunAnalysis, target: TargetAnalysis): Content {
   return record.tasks.map(({ name }, index) => {
     const cells = cellsFor(target, name);
-    const note = cells.some(({ comparison }) => comparison) && remark(PAIRED_NOTE, CORRECTED_NOTE);
+    const compared = cells.some(({ comparison }) => comparison);
+    const expected = cells.some(({ expectation }) => expectation.outcome);
+    const note = remark(compared && PAIRED_NOTE, compared && CORRECTED_NOTE, expected && EXPECTATION_NOTE);
     return section(
       name,
       detail(remark(record.scenario.queries.find((query) => query.name === name)?.description)),
       table(queryTable(target, name)),
+      remark(roundsNeededNote(cells.map(({ layout, comparison }) => [layout, comparison]))),
       // On a terminal the tables follow one another, so one note serves them all.
       index === record.tasks.length - 1 ? note : detail(note),
       figures([...timeFigures(cells), ...volumeFigures(cells, target.target.shuffles)]),
@@ -93,7 +111,7 @@ function evidence(
       table(payback),
       detail(remark(payback.rows.length > 0 && PAYBACK_NOTE)),
     ),
-    section("Buckets", table(bucketTable(target, record)), bucketFigures(target.layouts)),
+    section("Buckets", bucketTable(target, record), bucketFigures(target.layouts)),
     section("Why buckets went unused", list(whyNot(target))),
     section("Notes", list([...targetNotes(target, record), ...runNotes(analysis)])),
     detail(
@@ -111,12 +129,17 @@ function evidence(
 
 function acrossEngines(analysis: RunAnalysis): Content {
   const { rounds, interleaved } = analysis.record.method;
+  const leaders = analysis.targets.map(
+    (target) => `On ${targetName(target.target)}: ${[...verdict(target), ...leaderSkew(target)].join(" ")}`,
+  );
   return section(
     "All engines",
-    finding(matrixConclusion(analysis)),
-    matrixTables(analysis).map(table),
+    finding(enginesConclusion(analysis)),
+    detail(list(leaders)),
+    text(...machineNotes(analysis)),
+    enginesTables(analysis).map(table),
     rounds > 0 && remark(interleaved && PAIRED_NOTE, CORRECTED_NOTE),
-    list(matrixNotes(analysis)),
+    list(enginesNotes(analysis)),
   );
 }
 
@@ -137,7 +160,7 @@ export function runDocument(analysis: RunAnalysis, options: RunDocumentOptions =
       ? [acrossEngines(analysis), layouts, targets.map(engineSection)]
       : targets.map((target) => [overview(analysis, target), layouts, evidence(analysis, target, options)]);
   return {
-    title: `${record.scenario.name}${engines}, ${scaleText(record)}`,
+    title: `${record.scenario.name}${engines}, ${scaleAndLinks(record)}`,
     blocks: blocks(
       detail(text(record.scenario.description)),
       !details &&

@@ -1,5 +1,5 @@
 import type { CellAnalysis, TargetAnalysis } from "../../analysis/analyse-run.ts";
-import type { CellTimes } from "../../analysis/timed-cells.ts";
+import type { CellTimes } from "../../analysis/query-times.ts";
 import type { Comparison } from "../../analysis/verdict.ts";
 import { formatDuration } from "../../common/format.ts";
 import type { EstimateRow, Figure, Tone } from "../charts.ts";

@@ -4,8 +4,8 @@ import type { Axis } from "../../record/sweep.ts";
 import type { LineChart, LineFigure } from "../charts.ts";
 import { formatMedian } from "../figures.ts";
 import { metricColumns, metricText, queryValues } from "../metrics.ts";
+import { overallResult } from "../overall-result.ts";
 import { loadMetrics, mainMetrics } from "../run/query-tables.ts";
-import { standingCell } from "../standing.ts";
 import { type Cell, type Table, type TableColumn, tabulate, tallCell } from "../tables.ts";
 import { AXIS_NOUNS, pointsText, valueText } from "./wording.ts";
 
@@ -14,7 +14,7 @@ import { AXIS_NOUNS, pointsText, valueText } from "./wording.ts";
 type Points = readonly TargetPoint[];
 
 export const RATIO_LEGEND =
-  "Each figure is a layout's time divided by the baseline's in the same run, for all queries together, with its 95% interval. ★ marks the fastest layout and those that no other beats.";
+  "Each figure is a layout's time divided by the baseline's in the same rounds, for all queries together, with its 95% interval. ★ marks the fastest layout and those that no other beats.";
 
 const layoutsOf = (points: Points): LayoutAnalysis[] => points.at(-1)?.layouts ?? [];
 
@@ -64,16 +64,17 @@ function byPoint(axis: Axis, points: Points, cell: (point: TargetPoint, layout: 
   return [{ heading: "Layout", text: ({ name }: LayoutAnalysis) => name }, ...columns];
 }
 
-/** Each layout's standing at each point, and what it stores at the last. */
+/** Each layout's overall result at each point, and what it stores at the last. */
 export function ratioTable(axis: Axis, points: Points): Table {
   const last = points.at(-1) as TargetPoint;
   const stored = loadMetrics(last)
     .filter(({ key }) => key === "storedBytes")
-    .map((metric) => ({ ...metric, heading: `${metric.heading}, ${pointsText(axis, last.value)}` }));
-  return tabulate("", last.layouts, [
-    ...byPoint(axis, points, standingCell),
+    .map((metric) => ({ ...metric, heading: `${metric.heading} at ${pointsText(axis, last.value)}` }));
+  const table = tabulate("", last.layouts, [
+    ...byPoint(axis, points, overallResult),
     ...metricColumns(stored, (layout: LayoutAnalysis) => (layout.variant.tables ? layout : undefined)),
   ]);
+  return { ...table, stacks: true };
 }
 
 /** The median, and the work that a layout is meant to reduce. */
@@ -85,5 +86,5 @@ export function timeTable(axis: Axis, points: Points, query: string): Table {
     const unchecked = cell.unchecked !== undefined && "unchecked";
     return tallCell([formatMedian(cell.medianMs), metric ? metricText(metric, queryValues(cell)) : "", unchecked]);
   });
-  return tabulate(`Median, and ${metric?.heading.toLowerCase()}`, layoutsOf(points), columns);
+  return tabulate(`Median time and ${metric?.heading.toLowerCase()}`, layoutsOf(points), columns);
 }

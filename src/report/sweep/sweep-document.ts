@@ -32,7 +32,7 @@ import { problems, runNotes, targetNotes } from "../notes.ts";
 import { resultRows, runSummary } from "../result-rows.ts";
 import { definitionTable } from "../run/layout-tables.ts";
 import { aboutRun } from "../run/setup.ts";
-import { CORRECTED_NOTE, targetName } from "../run-text.ts";
+import { CORRECTED_NOTE, scaleText, targetName } from "../run-text.ts";
 import { renderTerminal } from "../terminal.ts";
 import { RATIO_LEGEND, ratioFigure, ratioTable, timeFigure, timeTable } from "./figures.ts";
 import { projectionSection } from "./projection.ts";
@@ -52,9 +52,12 @@ export function projectionsOf(sweep: SweepAnalysis): Projection[] {
   return size === undefined ? [] : pointsByTarget(sweep).map((points) => project(points, size));
 }
 
-/** As in "scale 1, 3 and 10". */
-export const sweptText = ({ record }: SweepAnalysis): string =>
-  pointsText(record.axis, ...record.points.map(({ value }) => value));
+/** As in "scale 1, 3 and 10". Link rates follow the size that they were measured at. */
+export function sweptText(sweep: SweepAnalysis): string {
+  const { axis, points } = sweep.record;
+  const values = pointsText(axis, ...points.map(({ value }) => value));
+  return axis === "network" ? `${scaleText(lastRun(sweep).record)}, ${values}` : values;
+}
 
 export function sweepProblems({ record, points }: SweepAnalysis): string[] {
   return atPoints(record.axis, points, ({ analysis: { targets } }) =>
@@ -71,14 +74,8 @@ export function sharedNotes(points: readonly TargetPoint[]): string[] {
   return first.filter((note) => others.every((notes) => notes.includes(note)));
 }
 
-interface EngineExtras {
-  problems: string[];
-  projection: Projection | undefined;
-  file: string | undefined;
-}
-
-function engineBlocks(axis: Axis, points: TargetPoint[], { problems, projection, file }: EngineExtras): Content {
-  const { record, timed } = points.at(-1) as TargetPoint;
+function overview(axis: Axis, points: TargetPoint[], problems: string[], file: string | undefined): Content {
+  const { timed } = points.at(-1) as TargetPoint;
   const chart = ratioFigure(axis, points);
   return [
     finding(sweepConclusion(axis, points)),
@@ -87,6 +84,12 @@ function engineBlocks(axis: Axis, points: TargetPoint[], { problems, projection,
     table(ratioTable(axis, points)),
     list(planChangeTexts(axis, points), "Where a plan changes"),
     remark(timed && RATIO_LEGEND, timed && CORRECTED_NOTE, sweepConditions(axis, points)),
+  ];
+}
+
+function evidence(axis: Axis, points: TargetPoint[], projection: Projection | undefined): Content {
+  const { record } = points.at(-1) as TargetPoint;
+  return [
     projection && projectionSection(axis, projection),
     record.tasks.map(({ name }) =>
       section(name, table(timeTable(axis, points, name)), figures([timeFigure(axis, points, name)])),
@@ -102,16 +105,18 @@ export function sweepDocument(sweep: SweepAnalysis, options: SweepDocumentOption
   const { record } = lastRun(sweep);
   const projections = projectionsOf(sweep);
   const finished = pointsByTarget(sweep);
-  // With one engine, the problems follow its conclusion.
-  const [own = [], shared = []]: string[][] =
-    finished.length === 1 ? [sweepProblems(sweep), []] : [[], sweepProblems(sweep)];
-  const engines = finished.map((points, index) => {
-    const title = record.targets.length > 1 ? targetName((points[0] as TargetPoint).target) : "";
-    return section(
-      title,
-      engineBlocks(axis, points, { problems: own, projection: projections[index], file: imageOf?.(index) }),
+  const layouts = details && section({ title: "Layouts", detail: true }, table(definitionTable(record)));
+  const [first] = finished;
+  const engineSection = (points: TargetPoint[], index: number) =>
+    section(
+      targetName((points[0] as TargetPoint).target),
+      overview(axis, points, [], imageOf?.(index)),
+      evidence(axis, points, projections[index]),
     );
-  });
+  const results =
+    first && record.targets.length === 1
+      ? [overview(axis, first, sweepProblems(sweep), imageOf?.(0)), layouts, evidence(axis, first, projections[0])]
+      : [problemList(sweepProblems(sweep)), layouts, finished.map(engineSection)];
   const reports = sweep.points.flatMap((point) =>
     reportOf ? { text: pointsText(axis, point.value), href: reportOf(point) } : [],
   );
@@ -120,12 +125,10 @@ export function sweepDocument(sweep: SweepAnalysis, options: SweepDocumentOption
     blocks: blocks(
       detail(text(record.scenario.description)),
       warning(sweepWarning(sweep)),
-      problemList(shared),
-      engines,
-      details && section({ title: "Layouts", detail: true }, table(definitionTable(record))),
+      results,
       section(
         { title: "Full reports", detail: true },
-        text("Each run of the sweep has a report of its own, with every sample, the plans and all notes."),
+        text("Each of these runs has a report of its own, with every sample, the plans and all notes."),
         links(...reports),
       ),
       aboutRun({ ...record, command }, details),

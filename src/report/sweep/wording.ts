@@ -15,7 +15,7 @@ import type { Axis, AxisValue } from "../../record/sweep.ts";
 import { cannotDecide, headline, leaderSkew, margin, uncheckedAnswers, unranked } from "../conclusion.ts";
 import { conditions } from "../notes.ts";
 import { countedList } from "../run/query-tables.ts";
-import { groupedByCell, stateWarning, targetTitle } from "../run-text.ts";
+import { groupedByCell, sayOnce, stateWarning, targetTitle } from "../run-text.ts";
 
 export const AXIS_NOUNS: Record<Axis, string> = { scale: "scale", sample: "sample", network: "link rate" };
 
@@ -34,11 +34,11 @@ export function atPoints<Point extends { value: AxisValue }>(
   points: readonly Point[],
   say: (point: Point) => string[],
 ): string[] {
-  const said = points.map((point) => ({ value: point.value, texts: say(point) }));
-  return unique(said.flatMap(({ texts }) => texts)).map((text) => {
-    const values = said.filter(({ texts }) => texts.includes(text)).map(({ value }) => value);
-    return values.length === points.length && points.length > 1 ? text : `At ${pointsText(axis, ...values)}: ${text}`;
-  });
+  const at = (text: string, some: readonly Point[]) =>
+    `At ${pointsText(axis, ...some.map(({ value }) => value))}: ${text}`;
+  // A sweep that has finished only one point must not seem to speak for the others.
+  if (points.length === 1) return unique(points.flatMap(say)).map((text) => at(text, points));
+  return sayOnce(points, say, at);
 }
 
 export function sweepWarning(sweep: SweepAnalysis): string | undefined {
@@ -74,7 +74,7 @@ export function sweepConclusion(axis: Axis, points: readonly TargetPoint[]): str
     ...margin(last, ` at ${lastText}`),
     ...atPoints(axis, points, (point) => [...unranked(point), ...uncheckedAnswers(point)]),
     ...leaderSkew(last),
-    ...(engineTitles(axis, points).length > 1 ? ["The engine or its nodes changed between the points."] : []),
+    ...(engineTitles(axis, points).length > 1 ? ["The engine or its nodes changed between the runs."] : []),
   ];
 }
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { describe, expect, test } from "vitest";
 import { checksFor, judgeExpectation } from "../../../src/analysis/expectation.ts";
-import { storedTable } from "../../../src/analysis/explain-cell.ts";
+import { storedTable } from "../../../src/analysis/explain-query.ts";
 import { diagnose } from "../../../src/analysis/why-not/diagnose.ts";
 import { doris } from "../../../src/engines/doris/doris-engine.ts";
 import { readLoadReply } from "../../../src/engines/mpp/load-reply.ts";

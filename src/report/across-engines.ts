@@ -14,13 +14,13 @@ import { ratioText, type Table, tabulate } from "./tables.ts";
 const several = ({ targets }: RunAnalysis) => targets.length > 1;
 
 /** How each further engine stands to the first. Empty for one engine, as are the tables and notes. */
-export function matrixConclusion(analysis: RunAnalysis): string[] {
+export function enginesConclusion(analysis: RunAnalysis): string[] {
   const [first, ...others] = analysis.targets;
   const cells = acrossTargets(analysis);
   return others.map((target) => {
     const verdicts = cells.flatMap((each) => (each.target === target && each.overFirst?.verdict) || []);
-    const subject = `Against ${first?.target.id}, ${target.target.id}`;
-    if (verdicts.length === 0) return `${subject} has no timed query to compare.`;
+    const [firstId, id] = [first?.target.id, target.target.id];
+    if (verdicts.length === 0) return `${id} has no timed query to compare with ${firstId}.`;
     const words = {
       faster: "faster",
       slower: "slower",
@@ -31,7 +31,7 @@ export function matrixConclusion(analysis: RunAnalysis): string[] {
       const count = verdicts.filter((each) => each === verdict).length;
       return count > 0 ? `${word} in ${count}` : [];
     });
-    return `${subject} is ${formatList(counts)} of ${plural(verdicts.length, "pair")} of layout and query.`;
+    return `Of ${plural(verdicts.length, "comparison")} with ${firstId} (each of one layout on one query), ${id} is ${formatList(counts)}.`;
   });
 }
 
@@ -43,10 +43,11 @@ function timeText(found: CrossCell | undefined): string {
 }
 
 /** A layout × engine table per query, then the defaults that differ. */
-export function matrixTables(analysis: RunAnalysis): Table[] {
+export function enginesTables(analysis: RunAnalysis): Table[] {
   if (!several(analysis)) return [];
   const { record, targets } = analysis;
   const cells = acrossTargets(analysis);
+  const corrected = machineRatios(analysis).length > 0;
   const matrices = record.tasks.map(({ name: query }) =>
     tabulate(`${query}, by engine`, record.scenario.layouts, [
       { heading: "Layout", text: ({ name }) => name },
@@ -56,7 +57,7 @@ export function matrixTables(analysis: RunAnalysis): Table[] {
         return [
           { heading: target.target.id, numeric: true, text: (layout: { name: string }) => timeText(find(layout)) },
           {
-            heading: `÷ ${targets[0]?.target.id} (95% interval)`,
+            heading: `÷ ${targets[0]?.target.id} (${corrected ? "adjusted, " : ""}95% CI)`,
             numeric: true,
             text: (layout: { name: string }) => ratioText(find(layout)?.overFirst),
           },
@@ -80,11 +81,11 @@ export function machineNotes(analysis: RunAnalysis): string[] {
   const first = analysis.record.targets[0]?.id;
   return machineRatios(analysis).map(
     ({ target, ratio }) =>
-      `While ${target} was timed, a fixed control workload took ${formatRatio(ratio)} as long as while ${first} was. The ratios between them are divided by that factor, to correct for the machine's speed. The medians are as measured.`,
+      `The ratios between engines are adjusted for the machine's speed, and the medians are not. While ${target} was timed, a fixed control query took ${formatRatio(ratio)} as long as while ${first} was, so the ratios are divided by that factor.`,
   );
 }
 
-export function matrixNotes(analysis: RunAnalysis): string[] {
+export function enginesNotes(analysis: RunAnalysis): string[] {
   if (!several(analysis) || analysis.record.method.rounds === 0) return [];
   const { method, targets } = analysis.record;
   const listed = targets.filter(({ defaults }) => Object.keys(defaults).length > 0).map(({ engine }) => engine);
@@ -93,7 +94,6 @@ export function matrixNotes(analysis: RunAnalysis): string[] {
     method.interleaved
       ? "The engines were running at the same time and were timed in the same rounds, so they are compared round by round. Each was started only once, and its speed can vary by chance from one start to the next."
       : "The engines ran in turn, so they are compared with an unpaired test, as separate runs are.",
-    ...machineNotes(analysis),
     "Each ran with its own defaults, and all answers were checked against the same reference.",
     ...(comparable && differingDefaults(analysis).length === 0
       ? ["The documented boolean and numeric settings that they share have the same defaults."]

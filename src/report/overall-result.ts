@@ -4,7 +4,7 @@ import { formatInterval, formatRatio, NOT_TIMED } from "./figures.ts";
 import { type TallCell, tallCell } from "./tables.ts";
 
 /** A layout's result over all queries, in one cell of a table. */
-export function standingCell({ layouts, ranking, timed }: TargetAnalysis, name: string): TallCell {
+export function overallResult({ layouts, ranking, timed }: TargetAnalysis, name: string): TallCell {
   const layout = layouts.find((each) => each.name === name);
   if (!layout) return tallCell(["not run"]);
   const failed = layout.cells.find(({ status }) => status !== "ok");

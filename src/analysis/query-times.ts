@@ -1,7 +1,7 @@
 import { type MeasuredTarget, passed, type TimedCell } from "../record/measurement.ts";
 import type { Status } from "../record/record.ts";
 import { type Interval, median, medianInterval, outliers } from "./statistics.ts";
-import { type Comparison, compareFamily, type Series, VERDICT_ALPHA } from "./verdict.ts";
+import type { Comparison, Series } from "./verdict.ts";
 
 /** What a cell's samples come to, in any kind of run. */
 export interface CellTimes {
@@ -15,17 +15,16 @@ export interface CellTimes {
   medianMs: number | null;
   intervalMs: Interval | null;
   outliersMs: number[];
-  /** With the reference cell; undefined for that cell itself and when either has no times. */
-  comparison: Comparison | undefined;
+  /** With the baseline; absent for the baseline itself and when either has no times. */
+  comparison?: Comparison;
 }
 
 /** The status that a program is given, which never takes an unchecked answer for a right one. */
 export const statusOf = ({ status, unchecked }: CellTimes): Status => (unchecked === undefined ? status : "unchecked");
 
-/** Returns a look-up for the cells of one task on one target. With a `reference`, they are compared with it as one family. */
-export function judgeTimes(
+/** Returns a look-up for the cells of one task on one target. */
+export function summariseTimes(
   cells: readonly TimedCell[],
-  reference: TimedCell | undefined,
   rounds: number,
   target: MeasuredTarget,
 ): (cell: TimedCell) => CellTimes {
@@ -35,13 +34,6 @@ export function judgeTimes(
   const timed = wholeRounds > 0 ? checked : [];
   const seriesOf = (cell: TimedCell): Series =>
     new Map(timed.includes(cell) ? cell.samples.slice(0, wholeRounds).map(({ round, ms }) => [round, ms]) : []);
-  const others = timed.filter((cell) => cell !== reference);
-  const comparisons = reference
-    ? compareFamily(
-        others.map((cell) => [seriesOf(cell), seriesOf(reference)]),
-        VERDICT_ALPHA,
-      )
-    : [];
 
   return (cell) => {
     const series = seriesOf(cell);
@@ -56,7 +48,6 @@ export function judgeTimes(
       medianMs: times.length > 0 ? median(times) : null,
       intervalMs: medianInterval(times),
       outliersMs: outliers(times),
-      comparison: comparisons[others.indexOf(cell)],
     };
   };
 }
