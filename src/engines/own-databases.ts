@@ -31,18 +31,18 @@ export class OwnDatabases {
   }
 
   /** An abort waits for `send`: a cancelled CREATE could still go through, after the drop that follows the abort. */
-  async create(database: string, send: (deadline: AbortSignal) => Promise<unknown>, signal: AbortSignal) {
+  async create(database: string, send: (deadline: AbortSignal) => Promise<unknown>, signal?: AbortSignal) {
     requireOurs(database);
-    signal.throwIfAborted();
+    signal?.throwIfAborted();
     const isNew = !this.names.has(database);
     this.names.add(database);
     try {
       await send(AbortSignal.timeout(STATEMENT_MS));
     } catch (error) {
       if (isNew && this.#server.isAnswer(error)) this.names.delete(database);
-      throw signal.reason ?? error;
+      throw signal?.reason ?? error;
     }
-    signal.throwIfAborted();
+    signal?.throwIfAborted();
   }
 
   async drop(database: string): Promise<void> {

@@ -50,10 +50,8 @@ async function checkCanDrop(flavor: Flavor, login: Login, { id, signal }: StartC
   using connection = await Connection.open(login, signal);
   const databases = databasesOn(login);
   const create = (deadline: AbortSignal) => connection.rows(createDatabase(database), deadline);
-  // Not the run's signal: an interrupt between the two statements would leave the database behind.
-  await databases
-    .create(database, create, new AbortController().signal)
-    .catch(refuse("The user cannot create a database."));
+  // Without the run's signal: an interrupt between the two statements would leave the database behind.
+  await databases.create(database, create).catch(refuse("The user cannot create a database."));
   await databases
     .drop(database)
     .catch(refuse(`The user cannot drop ${database}, which is empty and was made to try that. Have it dropped.`));
