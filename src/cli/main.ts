@@ -3,7 +3,6 @@ import { runCli } from "./program.ts";
 
 /** npm passes on the Ctrl-C that the terminal has already sent, so one press can arrive twice. */
 const ECHO_MS = 500;
-const LINGER_MS = 2000;
 
 const interruption = new AbortController();
 let interruptedAt = 0;
@@ -45,6 +44,3 @@ process.exitCode = await runCli(process.argv.slice(2), {
   env: process.env,
   signal: interruption.signal,
 });
-
-// All is cleaned up by now, but a request that the interruption abandoned, as to Docker, can stay open for minutes.
-if (interruption.signal.aborted) setTimeout(() => process.stdout.write("", () => process.exit()), LINGER_MS).unref();

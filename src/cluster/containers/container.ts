@@ -1,7 +1,13 @@
-import { type ExecResult, GenericContainer, type StartedTestContainer, type WaitStrategy } from "testcontainers";
+import {
+  GenericContainer,
+  getContainerRuntimeClient,
+  type StartedTestContainer,
+  type WaitStrategy,
+} from "testcontainers";
 import { EngineFailure } from "../../common/errors.ts";
 import { LOOPBACK } from "../ports.ts";
 import { unlessAborted } from "../waiting.ts";
+import { execIn } from "./exec.ts";
 
 /** A local file or a text, and its absolute path in the container. Missing folders are made. */
 export type FileCopy = { target: string; mode?: number } & ({ source: string } | { content: string });
@@ -108,8 +114,8 @@ export class Container {
 
   /** The command's standard output. Rejects unless it exits with 0. After an abort the command itself goes on. */
   async exec(command: string[], signal?: AbortSignal): Promise<string> {
-    const running: Promise<ExecResult> = this.#started.exec(command);
-    const { exitCode, stdout, output } = await (signal ? unlessAborted(running, signal) : running);
+    const client = await getContainerRuntimeClient();
+    const { exitCode, stdout, output } = await execIn(client.container.getById(this.hostName), command, signal);
     if (exitCode === 0) return stdout;
     throw new EngineFailure(
       `${this.spec.title} ran ${command[0]}, which exited with code ${exitCode}: ${output.trim()}`,

@@ -1,11 +1,11 @@
 import type { Duplex } from "node:stream";
 import type Docker from "dockerode";
-import { getContainerRuntimeClient, ImageName } from "testcontainers";
+import { ImageName } from "testcontainers";
 import { EngineFailure } from "../../common/errors.ts";
 import { LINK_RATES } from "../link-rate.ts";
 import type { LinkLimiter } from "../links.ts";
-import { unlessAborted } from "../waiting.ts";
 import { type Container, SENT_BYTES_FILE } from "./container.ts";
+import { execIn } from "./exec.ts";
 
 /**
  * What may pass at once after a pause, as a time at the full rate. More would let a small shuffle through unlimited.
@@ -73,9 +73,7 @@ export class Sidecar {
   }
 
   async run(script: string, signal: AbortSignal, fix = ""): Promise<string> {
-    const client = await getContainerRuntimeClient();
-    const running = client.container.exec(this.#container, ["sh", "-c", script]);
-    const { exitCode, stdout, output } = await unlessAborted(running, signal);
+    const { exitCode, stdout, output } = await execIn(this.#container, ["sh", "-c", script], signal);
     if (exitCode === 0) return stdout;
     throw new EngineFailure(`${this.title} failed: ${output.trim().replace(/\.?$/, ".")} ${fix}`.trim());
   }
