@@ -1,5 +1,7 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { expect, test } from "vitest";
-import { freePorts } from "../../src/cluster/ports.ts";
+import { freePorts, LOOPBACK } from "../../src/cluster/ports.ts";
 import { waitFor } from "../../src/cluster/waiting.ts";
 
 const hang = () => new Promise(() => {});
@@ -23,6 +25,10 @@ test("an abort rejects with its reason", async () => {
   await expect(waiting).rejects.toBe(controller.signal.reason);
 });
 
-test("each name gets a port of its own", async () => {
-  expect(new Set(Object.values(await freePorts("a", "b", "c"))).size).toBe(3);
+test("each name gets a port of its own, on which a server can listen at once", async () => {
+  const ports = await freePorts("a", "b", "c");
+  expect(new Set(Object.values(ports)).size).toBe(3);
+  await using server = createServer().listen(ports.a, LOOPBACK);
+  await once(server, "listening");
+  expect(server.address().port).toBe(ports.a);
 });
