@@ -6,8 +6,10 @@ import { OwnDatabases } from "../own-databases.ts";
 import { Connection } from "./connection.ts";
 import type { Protocol, RawConnection } from "./protocol.ts";
 
-/** A dying server stops answering just before its exit is seen, and the exit tells more. */
-const EXIT_GRACE_MS = 3000;
+/** The pause before a silent server is tried again. */
+const RETRY_MS = 3000;
+/** The same for one that we watch. Its exit, which tells more, ends the pause, and a busy Docker is slow to report it. */
+const WATCHED_RETRY_MS = 30_000;
 
 export interface Address {
   login: Login;
@@ -26,9 +28,13 @@ export class Server {
   /** Shared by the servers of one set. */
   readonly failure: AbortController;
   readonly #connections = new Map<Connection, string | undefined>();
+  readonly #retryMs: number;
   #closed = false;
 
-  constructor(protocol: Protocol, address: Address, failure = new AbortController()) {
+  /** `watched` is for a server that we started: whoever watches it aborts that when it dies. */
+  constructor(protocol: Protocol, address: Address, watched?: AbortController) {
+    const failure = watched ?? new AbortController();
+    this.#retryMs = watched ? WATCHED_RETRY_MS : RETRY_MS;
     this.protocol = protocol;
     this.address = address;
     this.failure = failure;
@@ -96,7 +102,7 @@ export class Server {
       signal.throwIfAborted();
       if (this.protocol.isAnswer(error) || this.#closed) throw failure.reason ?? error;
     }
-    await sleep(EXIT_GRACE_MS, undefined, { signal: AbortSignal.any([signal, failure]) }).catch(() => {});
+    await sleep(this.#retryMs, undefined, { signal: AbortSignal.any([signal, failure]) }).catch(() => {});
     failure.throwIfAborted();
     return attempt().catch((error) => {
       signal.throwIfAborted();
