@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { startStandIn } from "../../stand-ins/cluster.ts";
 import { cli, readRecord, readResults } from "../../support/cli.ts";
@@ -48,15 +49,19 @@ test.concurrent.each(["starrocks", "doris"])(
   },
 );
 
-test("an interrupted run drops its databases", async () => {
+test("an interrupted run drops its databases, even one that the FE is still creating", async () => {
   using standIn = await startStandIn("doris");
-  const { catalog } = standIn.frontEnd;
+  const { catalog, traps } = standIn.frontEnd;
   const interrupt = new AbortController();
-  const watch = setInterval(
-    () => [...catalog.databases.keys()].some((name) => name.endsWith("_2")) && interrupt.abort(),
-    5,
-  );
+  let creating;
+  traps.before = (sql) => {
+    if (!/^CREATE DATABASE .*_2`$/.test(sql)) return;
+    interrupt.abort();
+    creating = sleep(300);
+    return creating;
+  };
   const args = ["run", "--scale", "0.01", "--url", standIn.url, "--yes", "--out", join(tempFolder(), "run")];
-  const { code } = await cli(args, { signal: interrupt.signal }).finally(() => clearInterval(watch));
+  const { code } = await cli(args, { signal: interrupt.signal });
+  await creating;
   expect([code, catalog.databases.size]).toEqual([130, 0]);
 });
