@@ -53,5 +53,7 @@ export async function listWorkFolders(cacheFolder: string): Promise<(WorkFolder 
   const paths = existsSync(root) ? (await readdir(root)).map((name) => join(root, name)) : [];
   const ownerOf = (path: string) =>
     readFile(join(path, OWNER_FILE), "utf8").then(ownerState, (): OwnerState => "unknown");
-  return Promise.all(paths.map(async (path) => ({ ...workFolderAt(path), owner: await ownerOf(path) })));
+  const folders = await Promise.all(paths.map(async (path) => ({ ...workFolderAt(path), owner: await ownerOf(path) })));
+  // An owner that has ended since the listing has left nothing behind.
+  return folders.filter(({ path }) => existsSync(path));
 }
