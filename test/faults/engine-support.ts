@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
+import { on, once } from "node:events";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { waitFor } from "../../src/cluster/waiting.ts";
@@ -8,8 +8,9 @@ import { readRecord } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 
 export const BINARY = join(import.meta.dirname, "../../bin/layoutbench.js");
+const HOLD = ["--import", new URL("hold.js", import.meta.url).href];
 
-/** The pause keeps a run going until its fault comes, and takes no processor time. */
+/** The pause keeps a run going until a fault has had its effect, and takes no processor time. */
 export const totalAfter = (pause) =>
   `SELECT k, count(*) AS n FROM t, (SELECT ${pause} AS p) AS pause GROUP BY k ORDER BY k`;
 
@@ -40,12 +41,13 @@ export function workplace({ onTestFinished }, scenario = SCENARIO) {
     samples,
     rounds,
     workFolders: () => (existsSync(join(cacheFolder, "work")) ? readdirSync(join(cacheFolder, "work")) : []),
-    start(args, { binary = BINARY, ...options } = {}) {
-      const child = spawn(process.execPath, [binary, ...args], {
+    /** `holdAt` lists the points at which it waits for `whileHeld`, as hold.js reads them. */
+    start(args, { binary = BINARY, holdAt = undefined, ...options } = {}) {
+      const child = spawn(process.execPath, [...(holdAt ? HOLD : []), binary, ...args], {
         cwd: folder,
         ...options,
-        env: { ...env, LAYOUTBENCH_CACHE: cacheFolder, ...options.env },
-        stdio: ["ignore", "pipe", "pipe"],
+        env: { ...env, LAYOUTBENCH_CACHE: cacheFolder, HOLD_AT: JSON.stringify(holdAt), ...options.env },
+        stdio: ["ignore", "pipe", "pipe", "pipe"],
       });
       onTestFinished(() => child.kill("SIGKILL"));
       let text = "";
@@ -54,12 +56,19 @@ export function workplace({ onTestFinished }, scenario = SCENARIO) {
       const ended = once(child, "close").then(([code, signal]) => ({ code: code ?? signal, text }));
       const early = ended.then(() => Promise.reject(new Error(`It ended too early:\n${text}`)));
       early.catch(() => {});
-      const reaches = (what, condition) => Promise.race([until(what, condition), early]);
+      // A process that was killed while held takes no answer.
+      const line = child.stdio[3].on("error", () => {});
+      const holds = on(line, "data");
       return {
         ended,
         kill: (signal) => child.kill(signal),
-        says: (words) => reaches(words, () => text.includes(words)),
-        timesRounds: (count) => reaches("rounds", () => samples().length > 0 && rounds() >= count),
+        /** So that a fault comes at a known point, however fast or slow either process is. */
+        async whileHeld(act) {
+          await Promise.race([holds.next(), early]);
+          const result = await act();
+          line.write("\n");
+          return result;
+        },
       };
     },
   };

@@ -18,26 +18,18 @@ vi.setConfig({ maxConcurrency: 6 });
 const RUN = ["run", "s.yaml", "--out", "run"];
 const ON_POSTGRES = [...RUN, "--engine", "postgres"];
 const ENDLESS = ["--rounds", "500"];
+const AFTER_TWO_ROUNDS = { holdAt: [2] };
+/** Far more than a healthy query takes on a busy machine. */
+const TIMEOUT = ["--timeout", "5"];
 
 const signalAll = (pids, signal) => {
   for (const pid of pids) process.kill(Number(pid), signal);
 };
 const nothingLeft = (held) => until("the servers to be gone", () => held.left().length === 0);
 
-/** Stops the binary for as long as `act` takes, so that the fault comes at a known point and before the run's end. */
-async function meanwhile(run, act) {
-  run.kill("SIGSTOP");
-  try {
-    return await act();
-  } finally {
-    run.kill("SIGCONT");
-  }
-}
-
-/** Does `harm` to a run's servers once it has two rounds. */
-async function whileTiming(place, run, harm = () => {}) {
-  await run.timesRounds(2);
-  return meanwhile(run, () => {
+/** Does `harm` to a run's servers at its next hold. */
+function harming(place, run, harm) {
+  return run.whileHeld(() => {
     const held = holdings(place.cacheFolder);
     harm(held);
     return held;
@@ -58,8 +50,8 @@ function freeze({ servers, children }) {
 
 test.concurrent("a frozen engine, on which even the cancel hangs, is the engine's failure", async (context) => {
   const place = workplace(context);
-  const run = place.start([...ON_POSTGRES, ...ENDLESS, "--timeout", "2"]);
-  const held = await whileTiming(place, run, freeze);
+  const run = place.start([...ON_POSTGRES, ...ENDLESS, ...TIMEOUT], AFTER_TWO_ROUNDS);
+  const held = await harming(place, run, freeze);
   const { code, text } = await run.ended;
   expect([code, text]).toEqual([
     1,
@@ -71,12 +63,16 @@ test.concurrent("a frozen engine, on which even the cancel hangs, is the engine'
 
 test.concurrent("a second Ctrl-C quits at once, and even frozen servers end", async (context) => {
   const place = workplace(context);
-  const run = place.start([...ON_POSTGRES, ...ENDLESS]);
-  const held = await whileTiming(place, run, freeze);
-  run.kill("SIGINT");
-  await run.says("Press Ctrl-C again");
-  await sleep(700);
-  run.kill("SIGINT");
+  const run = place.start([...ON_POSTGRES, ...ENDLESS], { holdAt: [2, "Press Ctrl-C again"] });
+  const held = await harming(place, run, (servers) => {
+    freeze(servers);
+    run.kill("SIGINT");
+  });
+  await run.whileHeld(async () => {
+    // A signal within half a second counts as the same press.
+    await sleep(700);
+    run.kill("SIGINT");
+  });
   expect(await run.ended).toEqual({ code: 130, text: expect.stringContaining("layoutbench clean") });
   expect(place.rounds()).toBeGreaterThan(1);
   await nothingLeft(held);
@@ -84,8 +80,8 @@ test.concurrent("a second Ctrl-C quits at once, and even frozen servers end", as
 
 test.concurrent("after kill -9, clean removes what is left; resumes outlive a lost shard and keep every round", async (context) => {
   const place = workplace(context);
-  const killed = place.start([...ON_POSTGRES, "--nodes", "2", "--rounds", "50"]);
-  const first = await whileTiming(place, killed, () => killed.kill("SIGKILL"));
+  const killed = place.start([...ON_POSTGRES, "--nodes", "2", "--rounds", "50"], AFTER_TWO_ROUNDS);
+  const first = await harming(place, killed, () => killed.kill("SIGKILL"));
   expect((await killed.ended).code).toBe("SIGKILL");
   await nothingLeft(first);
   const finished = () => place.samples().map((samples) => samples.slice(0, place.rounds()));
@@ -97,10 +93,9 @@ test.concurrent("after kill -9, clean removes what is left; resumes outlive a lo
   expect(place.workFolders()).toEqual([]);
 
   const resume = ["run", "s.yaml", "--resume", "run"];
-  const resumed = place.start(resume);
-  await resumed.timesRounds(beforeKill[0].length + 1);
+  const resumed = place.start(resume, { holdAt: [beforeKill[0].length + 1] });
   // As when the system is out of memory: the query fails before the shard is seen to end.
-  const second = await whileTiming(place, resumed, ({ servers: [, , shard] }) =>
+  const second = await harming(place, resumed, ({ servers: [, , shard] }) =>
     signalAll(readFileSync(`/proc/${shard}/task/${shard}/children`, "utf8").match(/\d+/g).slice(-1), "SIGKILL"),
   );
   expect(await resumed.ended).toEqual({
@@ -119,12 +114,9 @@ test.concurrent("after kill -9, clean removes what is left; resumes outlive a lo
 });
 
 test.concurrent("an engine that is killed while loading fails, and no layout is blamed", async (context) => {
-  const layouts = { plain: {}, many: { tables: { t: { hash: ["id"], buckets: 200 } } } };
-  const place = workplace(context, { ...SCENARIO, layouts });
-  const run = place.start(ON_POSTGRES);
-  await run.says("Load 2 layouts");
-  const held = holdings(place.cacheFolder);
-  signalAll(held.servers, "SIGKILL");
+  const place = workplace(context);
+  const run = place.start(ON_POSTGRES, { holdAt: ["Load 2 layouts"] });
+  const held = await harming(place, run, ({ servers }) => signalAll(servers, "SIGKILL"));
   const { code, text } = await run.ended;
   expect([code, text]).toEqual([1, expect.stringMatching(/To continue: .*PostgreSQL.* was ended by SIGKILL/s)]);
   expect([place.record().cells.map(({ status }) => status), place.workFolders()]).toEqual([[null, null], []]);
@@ -137,8 +129,8 @@ test.concurrent.for([
   ["SIGHUP", "duckdb"],
 ])("%s stops a run on %s in good order", async ([signal, engine], context) => {
   const place = workplace(context);
-  const run = place.start([...RUN, "--engine", engine, ...ENDLESS]);
-  const held = await whileTiming(place, run, () => run.kill(signal));
+  const run = place.start([...RUN, "--engine", engine, ...ENDLESS], AFTER_TWO_ROUNDS);
+  const held = await harming(place, run, () => run.kill(signal));
   const { code, text } = await run.ended;
   expect([code, text]).toEqual([130, expect.stringMatching(/Stopping.*To continue: .*was interrupted/s)]);
   expectRoundsKept(place);
@@ -148,8 +140,8 @@ test.concurrent.for([
 test.concurrent("a query that hangs is cancelled, and costs only its own cell", async (context) => {
   const queries = { total: { sql: totalAfter(0), variants: [{ layout: "plain", sql: totalAfter("pg_sleep(600)") }] } };
   const place = workplace(context, { ...SCENARIO, queries });
-  const { code, text } = await place.start([...ON_POSTGRES, "--rounds", "2", "--timeout", "2"]).ended;
-  expect([code, text]).toEqual([1, expect.stringContaining("No answer within 2 s; raise --timeout")]);
+  const { code, text } = await place.start([...ON_POSTGRES, "--rounds", "2", ...TIMEOUT]).ended;
+  expect([code, text]).toEqual([1, expect.stringContaining("No answer within 5 s; raise --timeout")]);
   expect(place.record()).toMatchObject({ state: "complete", cells: [{ status: "timeout" }, { status: "ok" }] });
 });
 

@@ -11,14 +11,14 @@ test.concurrent.for([
 ])("the user's %s loses a %s while timing, and the rounds stay", async ([engine, part, message], context) => {
   using standIn = await startStandIn(engine, { traps: QUICK });
   const place = workplace(context);
-  const run = place.start(["run", "s.yaml", "--out", "run", "--url", standIn.url, "--yes", "--rounds", "500"]);
-  await run.timesRounds(2);
-  if (part === "FE") standIn.frontEnd.close();
-  else {
+  const args = ["run", "s.yaml", "--out", "run", "--url", standIn.url, "--yes", "--rounds", "500"];
+  const run = place.start(args, { holdAt: [2] });
+  await run.whileHeld(() => {
+    if (part === "FE") return standIn.frontEnd.close();
     // Queries fail at once, and the FE learns why only later.
     standIn.frontEnd.traps.refuse = /^SELECT/;
     setTimeout(() => standIn.backEnds[1].close(), 700);
-  }
+  });
   const { code, text } = await run.ended;
   expect([code, text]).toEqual([1, expect.stringContaining(`The engine failed: ${message}`)]);
   expect(readResults(place.out).map(({ status, rounds }) => [status, rounds >= 2])).toEqual(

@@ -72,8 +72,8 @@ test.for(["Start duckdb", "Load"])(
 test("a run folder that fills while timing keeps its rounds, and the run resumes", async ({ skip }) => {
   const disk = mountDisk(skip, "4m");
   const [scenario, out, rounds] = [shop(), join(disk.path, "run"), 120];
-  // Room for a second copy of the record as it is now, which grows with each round.
-  const leaveLittle = () => disk.fill(Math.ceil(JSON.stringify(readRecord(out), null, 1).length / 4096 + 1) * 4096);
+  // Room for a second copy of the record as it is now, and for both to grow by at least a page, which takes some rounds.
+  const leaveLittle = () => disk.fill(Math.ceil(JSON.stringify(readRecord(out), null, 1).length / 4096 + 2) * 4096);
   const result = await cli(runArgs(scenario, out, rounds), atStep("Time", leaveLittle));
   expect(result).toMatchObject(refusal(/--resume.*\nCannot use .*run\.json: the disk is full/));
   const kept = readRecord(out).cells.map(({ samples }) => samples.slice(0, -1));
