@@ -2,6 +2,8 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 const QUICK_JAVA = "test/engines/spark/quick-java.ts";
+/** Suites share the cores, so a state may be slow to come. Only a failing test waits this long. */
+const EXPECT = { poll: { timeout: 90_000 } };
 
 /** A suite that needs an engine, a browser or outside files is named `*.<suite>.test.ts` and has a script of its own. */
 const engineSuites = {
@@ -38,6 +40,7 @@ export default defineConfig({
           setupFiles: "test/support/fresh-modules.ts",
           testTimeout: 120_000,
           hookTimeout: 120_000,
+          expect: EXPECT,
         },
       },
       ...Object.entries(engineSuites).map(([suite, own]) => ({
@@ -47,7 +50,7 @@ export default defineConfig({
           fileParallelism: false,
           testTimeout: 900_000,
           hookTimeout: 1_800_000,
-          expect: { poll: { timeout: 20_000 } },
+          expect: EXPECT,
           ...own,
         },
       })),

@@ -187,8 +187,9 @@ test("a folder that holds anything is refused before the workload is read", asyn
 test("a hundred reporting queries over 25 tables are all analysed, and the terminal keeps to the heads of lists", async () => {
   const folder = tempFolder(reportingFiles());
   const tables = ["--ddl", join(folder, "tables.ddl"), "--stats", join(folder, "stats.yaml")];
+  // With this limit the search stops at its first answer on any machine.
   const { code, stdout, stderr, advice, read } = await advise(
-    ...[join(folder, "queries.sql"), ...tables, "--engine", "starrocks", "--time-limit", "0.2"],
+    ...[join(folder, "queries.sql"), ...tables, "--engine", "starrocks", "--time-limit", "0.000001"],
   );
   expect(code, stderr).toBe(0);
   expect([advice.forecasts.length, advice.unread, advice.skipped]).toEqual([100, [], []]);

@@ -18,7 +18,7 @@ test("the help's example publishes every run under results/, and passes over adv
   ]);
   expect([code, stderr]).toEqual([0, expect.stringContaining("it holds advice, and no run")]);
   expect(JSON.parse(stdout).runs.length).toBeGreaterThanOrEqual(folders.length);
-}, 120_000);
+});
 
 test("without any run there is nothing to publish", async () => {
   const result = await cli(["publish", unverifiedAdvice(), "--out", join(tempFolder(), "site")]);

@@ -1,14 +1,26 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { DuckdbSession } from "../../src/engines/duckdb/duckdb-session.ts";
 import { ControlWorkload } from "../../src/run/control.ts";
 import { cli, readRecord } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 
-/** Without its optimiser, DuckDB filters a cross product in place of joining: many times the work, on any machine. */
 const SLOW = "duckdb,disabled_optimizers=filter_pushdown,join_order";
-const sql = "SELECT count(*) FROM item a, item b, item c WHERE a.i_item_sk = b.i_item_sk AND b.i_item_sk = c.i_item_sk";
+const sql = "SELECT count(*) FROM item a, item b WHERE a.i_item_sk = b.i_item_sk";
 const layouts = { a: {}, b: { tables: { item: { sort: ["i_item_id"] } } } };
+
+// No verdict may turn on real times, so samples are taken on a clock by which SLOW's queries take ten times as long.
+const clock = vi.hoisted(() => ({ ms: 0 }));
+vi.mock("../../src/run/stopwatch.ts", async (original) => {
+  const stopwatch = await original();
+  return { ...stopwatch, timeOnce: (work) => stopwatch.timeOnce(work, () => ++clock.ms) };
+});
+const { query } = DuckdbSession.prototype;
+vi.spyOn(DuckdbSession.prototype, "query").mockImplementation(function (...args) {
+  clock.ms += this.settings.disabled_optimizers ? 100 : 10;
+  return query.apply(this, args);
+});
 
 async function run(...args) {
   const folder = tempFolder({ "s.yaml": JSON.stringify({ queries: { q: { sql } }, layouts }) });

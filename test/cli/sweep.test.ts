@@ -73,7 +73,7 @@ describe("a list of samples of files", () => {
     expect([code, read("more", "sample-0.1", "run.json")]).toEqual([0, read("sweep", "sample-0.1", "run.json")]);
     expect(stdout).toMatch(/Projected from sample 10% and 50%/);
     expect(stdout).toMatch(/measured 4\.00 k/);
-    expect((await cli(["report", more, "--project", "50"])).stdout).toMatch(/No projection to sample 5000%/);
+    expect((await cli(["report", more, "--project", "50"])).stdout).toMatch(/No\s+projection\s+to\s+sample\s+5000%/);
     expect(existsSync(at("more", "projection.csv"))).toBe(false);
   });
 

@@ -10,7 +10,7 @@ const gate = (...args) => cli(["compare", ...args, "--fail-on-regression"]);
 let before, again, slower;
 beforeAll(async () => {
   [before, again, slower] = [await run(), await run(), await run(onB({ ms: 300 }))];
-}, 60_000);
+});
 
 test("a repeat passes, with no change of plan or settings and no local path", async () => {
   const { code, stdout } = await gate(before, again);

@@ -14,7 +14,7 @@ const gate = (normal, noise, { slowdown, calibration } = {}) =>
 const passes = (...args) => gate(...args).passesGate;
 const isCleared = (...args) => gate(...args).outcome !== "regression";
 
-describe("with a control workload", { timeout: 60_000 }, () => {
+describe("with a control workload", () => {
   const noise = { machine: 0.02, wholeRun: RUN_TO_RUN_BEYOND_CONTROL, sample: 0.05 };
 
   test("identical runs pass 19 times in 20", () => {
@@ -42,7 +42,7 @@ describe("with a control workload", { timeout: 60_000 }, () => {
   });
 });
 
-describe("the default allowance", { timeout: 60_000 }, () => {
+describe("the default allowance", () => {
   test.each([{ wholeRun: RUN_TO_RUN }, { cell: RUN_TO_RUN }])(
     "finds no regression in runs that shift by %j",
     (noise) => {

@@ -16,7 +16,7 @@ async function hold(cache, ...args) {
     LAYOUTBENCH_CACHE: cache,
   });
   const id = await held.clusterId(1);
-  await expect.poll(() => held.output.stdout, { timeout: 30_000 }).toBe("up\n");
+  await expect.poll(() => held.output.stdout).toBe("up\n");
   return { ...held, id };
 }
 
@@ -76,5 +76,5 @@ test("a process that exits at once still gets its cluster removed", async () => 
   const { child, ended, id } = await hold(tempFolder());
   child.kill("SIGINT");
   expect((await ended).code).toBe(130);
-  await expect.poll(() => namesOf(id), { timeout: 60_000 }).toEqual([]);
+  await expect.poll(() => namesOf(id)).toEqual([]);
 });

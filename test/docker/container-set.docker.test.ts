@@ -4,7 +4,7 @@ import { ContainerSet, hostNameOf } from "../../src/cluster/containers/container
 import { EngineFailure } from "../../src/common/errors.ts";
 import { tempFolder } from "../support/folders.ts";
 import { importImage } from "./image.ts";
-import { docker, imageName, namesOf, runtime, startContext } from "./support.ts";
+import { docker, download, imageName, namesOf, runtime, startContext } from "./support.ts";
 
 const image = imageName("node");
 beforeAll(() =>
@@ -26,7 +26,7 @@ async function failureOf(spec) {
   const context = startContext();
   const error = await start([idle("bystander"), spec], context).then(
     async (set) => {
-      await expect.poll(() => set.failure.aborted, { timeout: 30_000 }).toBe(true);
+      await expect.poll(() => set.failure.aborted).toBe(true);
       await set.stop();
       return set.failure.reason;
     },
@@ -60,15 +60,15 @@ test("containers reach one another, share files, publish on loopback only, and l
   expect((await counts())[0]).toBe(before[0] + 2);
 
   const port = serving.port(8080);
-  const sizeAt = async (host) => (await (await fetch(`http://${host}:${port}`)).arrayBuffer()).byteLength;
-  await expect.poll(() => sizeAt("127.0.0.1"), { timeout: 30_000 }).toBe(5_000_000);
+  const sizeAt = async (host) => (await download(`http://${host}:${port}`)).length;
+  await expect.poll(() => sizeAt("127.0.0.1")).toBe(5_000_000);
   const { NetworkSettings, Args } = await docker.getContainer(serving.hostName).inspect();
   expect(Args).toEqual(["/app/serve.js"]);
   expect(NetworkSettings.Ports).toEqual({ "8080/tcp": [{ HostIp: "127.0.0.1", HostPort: String(port) }] });
   const [{ Gateway }, ...otherNetworks] = Object.values(NetworkSettings.Networks);
   expect(otherNetworks).toEqual([]);
   // The gateway of the set's own network is another address of this machine.
-  await expect(sizeAt(Gateway)).rejects.toMatchObject({ cause: { code: "ECONNREFUSED" } });
+  await expect(sizeAt(Gateway)).rejects.toMatchObject({ code: "ECONNREFUSED" });
 
   const sent = await serving.sentBytes();
   await client.exec([
@@ -116,7 +116,7 @@ test("an abort while containers start removes them, even with keep", async () =>
   const abort = new AbortController();
   const context = startContext({ signal: abort.signal });
   const starting = start([idle("a"), idle("b"), idle("c")], context, { keep: true, sharedFolders: ["/shared"] });
-  await expect.poll(() => namesOf(context.id), { timeout: 30_000, interval: 10 }).toContain("layoutbench-ID-a");
+  await expect.poll(() => namesOf(context.id), { interval: 10 }).toContain("layoutbench-ID-a");
   abort.abort(new Error("Interrupted."));
   await expect(starting).rejects.toThrow("Interrupted.");
   expect(await namesOf(context.id)).toEqual([]);

@@ -9,7 +9,7 @@ import { containers as starrocks } from "../../src/engines/starrocks/containers.
 import { readRecord, readResults, testCache } from "../support/cli.ts";
 import { filesUnder, tempFolder } from "../support/folders.ts";
 import { importStandIn } from "./stand-in-image.ts";
-import { clean, docker, harness, imageName, namesOf, startContext } from "./support.ts";
+import { clean, docker, download, harness, imageName, namesOf, startContext } from "./support.ts";
 
 const images = { starrocks: imageName("starrocks"), doris: imageName("doris") };
 for (const [engine, image] of Object.entries(images)) beforeAll(() => importStandIn(image, engine));
@@ -98,10 +98,10 @@ test("Ctrl-C removes the cluster and what limits its links", async () => {
 
 test("kill -9 lifts a limit, and clean then leaves nothing", async () => {
   const { child, ended, id } = await run("doris", 2, ...LIMITED);
-  await expect.poll(() => queueOf(id), { timeout: 60_000, interval: 300 }).toMatch(/tbf .* burst 25000b/);
+  await expect.poll(() => queueOf(id), { interval: 300 }).toMatch(/tbf .* burst 25000b/);
   child.kill("SIGKILL");
   await ended;
-  await expect.poll(() => queueOf(id), { timeout: 30_000, interval: 300 }).toContain("noqueue");
+  await expect.poll(() => queueOf(id), { interval: 300 }).toContain("noqueue");
   const left = ["", "-be1", "-be1-tc", "-be2", "-be2-tc", "-fe"];
   expect(await namesOf(id)).toEqual(left.map((name) => `layoutbench-ID${name}`));
   await clean([]);
@@ -114,7 +114,7 @@ async function startServers(containers, image, request = {}) {
   const up = () =>
     Promise.all(
       [servers.frontEnd, ...servers.backEnds].map(({ host, httpPort }) =>
-        fetch(`http://${host}:${httpPort}/api/health`),
+        download(`http://${host}:${httpPort}/api/health`),
       ),
     );
   await waitFor("the servers", up, { timeoutMs: 60_000, signal: servers.failure });
@@ -127,7 +127,7 @@ test("a BE that dies shows its own log, and a cluster that was never ready is no
   const crash = ["bash", "-c", "kill -ILL $(cat /opt/starrocks/be/bin/be.pid)"];
   await (await docker.getContainer(`layoutbench-${id}-be1`).exec({ Cmd: crash })).start({ Detach: true });
   await expect
-    .poll(() => servers.failure.reason?.message, { timeout: 30_000 })
+    .poll(() => servers.failure.reason?.message)
     .toMatch(
       /^StarRocks BE 1 exited with code 132\. The likely cause is .*be\.INFO ends:\nThe starrocks be stand-in is listening/s,
     );

@@ -11,8 +11,8 @@ import { docker, runtime, startContext } from "./support.ts";
 
 const digestOf = (bytes) => `sha256:${createHash("sha256").update(bytes).digest("hex")}`;
 
-/** A registry on loopback with one image, tagged `1`. With `stall` it sends half of the layer and then nothing. */
-async function registry({ architecture = runtime.architecture, stall = false } = {}) {
+/** A registry on loopback with one image, tagged `1`. It sends half of the layer, and the rest after `pause`. */
+async function registry({ architecture = runtime.architecture, pause = undefined } = {}) {
   const archive = pack();
   archive.entry({ name: "noise" }, randomBytes(2_000_000));
   archive.finalize();
@@ -40,7 +40,7 @@ async function registry({ architecture = runtime.architecture, stall = false } =
     1: manifest,
     ...Object.fromEntries([manifest, config, layer].map((bytes) => [digestOf(bytes), bytes])),
   };
-  const server = createServer((request, response) => {
+  const server = createServer(async (request, response) => {
     const body = bodies[request.url.split("/").at(-1)];
     if (!body)
       return response
@@ -51,8 +51,10 @@ async function registry({ architecture = runtime.architecture, stall = false } =
       "content-length": body.length,
       "docker-content-digest": digestOf(body),
     });
-    if (stall && body === layer) response.write(body.subarray(0, body.length / 2));
-    else response.end(body);
+    const half = body.length >> 1;
+    response.write(body.subarray(0, half));
+    if (body === layer) await pause;
+    response.end(body.subarray(half));
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   const name = `127.0.0.1:${server.address().port}/engine`;
@@ -67,9 +69,17 @@ async function registry({ architecture = runtime.architecture, stall = false } =
 }
 
 test("a missing image is announced and downloaded once, with progress", async () => {
-  const image = `${await registry()}:1`;
+  // Docker passes on only a layer's latest state, so it may never tell the size of one that comes at once.
+  let resume;
+  const image = `${await registry({ pause: new Promise((resolve) => (resume = resolve)) })}:1`;
   const [notices, progress] = [[], []];
-  const context = startContext({ notice: (text) => notices.push(text), progress: (text) => progress.push(text) });
+  const context = startContext({
+    notice: (text) => notices.push(text),
+    progress(text) {
+      progress.push(text);
+      if (text.includes("of 2.00 MB")) resume();
+    },
+  });
   await pullImages(runtime, [image, image], context);
   await pullImages(runtime, [image], context);
   expect(notices).toEqual([expect.stringContaining(`Downloading ${image}`)]);
@@ -81,7 +91,7 @@ test("a download can be interrupted", async () => {
   const progress = (text) => text.includes("of 2.00 MB") && abort.abort(new Error("Interrupted."));
   const pulling = pullImages(
     runtime,
-    [`${await registry({ stall: true })}:1`],
+    [`${await registry({ pause: new Promise(() => {}) })}:1`],
     startContext({ signal: abort.signal, progress }),
   );
   await expect(pulling).rejects.toThrow(/^Interrupted\.$/);

@@ -1,5 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { get } from "node:http";
+import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished } from "vitest";
 import { listResources, removeCluster } from "../../src/cluster/containers/leftovers.ts";
 import { waitFor } from "../../src/cluster/waiting.ts";
@@ -30,6 +32,12 @@ export async function namesOf(id) {
     .sort();
 }
 
+/** Not `fetch`, whose first call in Node 20 never settles if the port accepts and hangs up, as Docker's proxy does. */
+export async function download(url) {
+  const [response] = await once(get(url, { agent: false }), "response");
+  return buffer(response);
+}
+
 /** A start context whose cluster is removed after the test, whatever happens. */
 export function startContext(overrides = {}) {
   const id = newRunId();
@@ -58,7 +66,7 @@ export function harness(args, env = {}) {
     return mine.length;
   };
   const clusterId = async (count) => {
-    const options = { timeoutMs: 60_000, signal: gone.signal };
+    const options = { timeoutMs: 180_000, signal: gone.signal };
     await waitFor(`${count} containers`, async () => (await owned()) === count, options);
     return [...ids][0];
   };

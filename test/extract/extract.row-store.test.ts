@@ -49,7 +49,7 @@ test("a server that dies and then Ctrl-C on the next keep the finished rounds, a
   async function afterTwoRounds(engine) {
     const cells = () => readRecord(out).cells.filter(({ target }) => target === engine);
     const rounds = async () => Math.min(...cells().map(({ samples }) => samples.length));
-    await expect.poll(rounds, { timeout: 120_000, interval: 20 }).toBeGreaterThan(1);
+    await expect.poll(rounds, { interval: 20 }).toBeGreaterThan(1);
     return holdings(cacheFolder);
   }
 
@@ -61,6 +61,6 @@ test("a server that dies and then Ctrl-C on the next keep the finished rounds, a
   const { code, stdout } = await running;
   expect([code, stdout]).toEqual([130, expect.stringMatching(/was interrupted.*The engine failed/s)]);
   expect(readResults(out).map(({ status, rounds }) => [status, rounds > 1])).toEqual(Array(10).fill(["ok", true]));
-  await expect.poll(() => [...postgres.left(), ...mariadb.left()], { timeout: 10_000 }).toEqual([]);
+  await expect.poll(() => [...postgres.left(), ...mariadb.left()]).toEqual([]);
   expect(readdirSync(join(cacheFolder, "work"))).toEqual([]);
 });

@@ -54,7 +54,7 @@ test("each filter narrows the page, with no error and no request", async () => {
   expect(await matrixRows(page)).toHaveLength(3);
   await choose("engine", "");
   await choose("scenario", ODD_SCENARIO);
-  await page.goto(page.url());
+  await page.goto(await page.evaluate(() => location.href));
   expect(await matrixRows(page)).toEqual(["other 7 scale 0.01"]);
   expect([errors, requests]).toEqual([[], []]);
 });
@@ -62,7 +62,7 @@ test("each filter narrows the page, with no error and no request", async () => {
 test("the filters follow Back, can be reset, and match nothing for an unknown value", async () => {
   const { page } = await openPage(index);
   const state = async () => [
-    new URL(page.url()).search,
+    await page.evaluate(() => location.search),
     await page.inputValue("select[name=version]"),
     (await matrixRows(page)).length,
   ];

@@ -17,12 +17,17 @@ test("an engine that serves one query at a time gets the rate of its service tim
 
 test("all clients are in flight together, and a wrong answer under load marks its cell", async () => {
   let [waiting, most] = [0, 0];
+  let release;
+  const allWaiting = new Promise((resolve) => (release = resolve));
   const fake = fakeEngine({
-    async onQuery(call) {
-      most = Math.max(most, ++waiting);
-      await new Promise((resolve) => setTimeout(resolve, 60));
-      if (most === 3 && call.layout === "b") call.rows.pop();
+    async onQuery(call, state) {
       call.ms = 700;
+      const underLoad = state.calls.some(({ kind }) => kind === "floor");
+      if (!underLoad) return;
+      most = Math.max(most, ++waiting);
+      if (waiting === 3) release();
+      await allWaiting;
+      if (call.layout === "b") call.rows.pop();
       waiting--;
     },
   });

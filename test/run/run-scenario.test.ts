@@ -1,7 +1,6 @@
-import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { cellsOf, runSucceeded } from "../../src/analysis/analyse-run.ts";
 import { EngineFailure } from "../../src/common/errors.ts";
 import { conclusion } from "../../src/report/conclusion.ts";
@@ -74,10 +73,14 @@ test("a load that doubles rows is caught before any timing", async () => {
 });
 
 test("a failed and a hanging query mark their own cells, and the rest goes on", async () => {
+  // Time passes only for the query that hangs.
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => vi.useRealTimers());
   const fake = fakeEngine({
-    async onQuery({ layout, sql, signal }) {
+    onQuery({ layout, sql, signal }) {
       if (layout === "b" && sql === REASONS) throw new Error(`out of memory in ${testCache}/x`);
-      if (layout === "c" && sql === REASONS) await once(signal, "abort").then(() => signal.throwIfAborted());
+      if (layout === "c" && sql === REASONS) vi.advanceTimersByTime(1500);
+      signal.throwIfAborted();
     },
   });
   const queries = { q: { sql: REASONS }, other: { sql: "SELECT count(*) FROM reason" } };

@@ -18,7 +18,7 @@ test("a slow load outlives one missed ping, and no ping follows it", async () =>
   const watchdog = watching(async () => {
     if (++pings === 1) throw new Error("timed out");
   });
-  await watchdog.during(() => expect.poll(() => pings, { timeout: 20_000 }).toBeGreaterThan(2), {
+  await watchdog.during(() => expect.poll(() => pings).toBeGreaterThan(2), {
     everyMs: 1,
     patienceMs: 60_000,
   });

@@ -61,6 +61,8 @@ export class SqlSession {
     await this.#duck.run(
       `SET default_null_order = 'nulls_first_on_asc_last_on_desc'; USE memory.${quoteIdentifier(this.database ?? "main")}`,
     );
+    // Nothing would end the query of a client that has left meanwhile.
+    if (!frontEnd.sessions.has(this.id)) throw new SqlError("Query cancelled");
     const running = { killed: false };
     this.#running = running;
     const limit = setTimeout(() => {

@@ -85,7 +85,7 @@ test("a hundred queries: the parts add up, and no rule of thumb is quicker", asy
   const savedMs = recommendations.reduce((sum, each) => sum + each.savedMs, 0);
   expect(savedMs / (taken(forecasts, "before") - taken(forecasts, "after"))).toBeCloseTo(1, 9);
   expect(keysOf({ recommendations }).addresses).toBeUndefined();
-}, 30_000);
+});
 
 test("past the time limit it gives the best found, and says so", async () => {
   let time = 0;

@@ -195,4 +195,4 @@ test.each(["SELECT 1", "SELECT @@version_comment LIMIT 1", "SELECT * FROM inform
 test("a hundred reporting queries over 25 tables plan", async () => {
   expect([reportingTables.length, new Set(reportingQueries.map(({ sql }) => sql)).size]).toEqual([25, 100]);
   for (const { sql } of reportingQueries) checkFields(await planQuery(sql, reportingTables, null));
-}, 30_000);
+});

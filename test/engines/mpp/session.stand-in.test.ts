@@ -110,7 +110,7 @@ describe.each([starrocks, doris])("$name", (engine) => {
     stored.versions = 1;
     expect(await session.recheck(signal)).toEqual([expect.stringContaining("compacted")]);
     stored.tablets[0].nodes = stored.tablets[1].nodes;
-    run.frontEnd.traps.unstableMs = 60_000;
+    run.frontEnd.traps.unstableMs = Number.POSITIVE_INFINITY;
     expect(await session.recheck(signal)).toEqual([
       expect.stringContaining("moved"),
       expect.stringContaining("unstable"),

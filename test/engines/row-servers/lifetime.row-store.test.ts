@@ -20,7 +20,7 @@ test("an ordinary user's busy servers end with a killed harness, and clean finds
   const { servers, children, segments, left } = holdings(cacheFolder);
   expect([servers.length, segments.length, children.length > 3]).toEqual([2, 1, true]);
   child.kill("SIGKILL");
-  await expect.poll(left, { timeout: 20_000, interval: 200 }).toEqual([]);
+  await expect.poll(left, { interval: 200 }).toEqual([]);
 
   const { stdout } = await cli(["clean", "--json"], { env: { ...env, LAYOUTBENCH_CACHE: cacheFolder } });
   const { removed, left: spared } = JSON.parse(stdout);
@@ -45,7 +45,7 @@ test("shards reach each other, and one that is killed while busy fails the set a
   expect(await busy).toBeInstanceOf(EngineFailure);
   expect(set.failure.reason.message).toMatch(/^PostgreSQL shard 2 was ended by SIGKILL.*ready to accept connections/s);
   await set.stop();
-  await expect.poll(left, { timeout: 10_000 }).toEqual([]);
+  await expect.poll(left).toEqual([]);
   expect(readdirSync(join(request.cacheFolder, "work"))).toEqual([]);
 });
 

@@ -157,7 +157,7 @@ describe.each(CASES)("$product.title", ({ product, scheme, slow, many, running }
       if (++batches === 4) break;
     }
     expect(connection.closed).toBe(true);
-    await expect.poll(() => isRunning(connection), { timeout: 10_000 }).toBe(false);
+    await expect.poll(() => isRunning(connection)).toBe(false);
   });
 
   test("cancels on the server, and the connection stays usable", async () => {
@@ -241,7 +241,8 @@ describe.each(CASES)("$product.title", ({ product, scheme, slow, many, running }
     process.kill(holdings(own.cacheFolder).servers[0], "SIGKILL");
     expect(await Promise.all(errors)).toEqual([set.failure.reason, server.failure.reason]);
     expect(server.failure.reason).toBeInstanceOf(EngineFailure);
-    expect(set.failure.reason.message).toMatch(/was ended by SIGKILL. Its log ends:\n\d{4}-/);
+    // Where the end of the log begins depends on how many connections were logged, and some lines have no date.
+    expect(set.failure.reason.message).toMatch(/was ended by SIGKILL. Its log ends:\n(.*\n)*\d{4}-/);
     expect(set.failure.reason.message).not.toContain(own.cacheFolder);
   });
 });

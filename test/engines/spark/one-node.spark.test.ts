@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { unlessAborted, waitFor } from "../../../src/cluster/waiting.ts";
+import { unlessAborted } from "../../../src/cluster/waiting.ts";
 import { cacheFolder } from "../../../src/common/cache.ts";
 import { Duck, readParquet } from "../../../src/common/duckdb.ts";
 import { InputError } from "../../../src/common/errors.ts";
@@ -186,7 +186,7 @@ test("an abort stops the tasks, and the session stays usable", async () => {
   await harness.untilBusy(cluster);
   controller.abort(new Error("timed out"));
   await expect(running).rejects.toBe(controller.signal.reason);
-  await waitFor("the tasks to end", async () => (await harness.activeTasks(cluster)) === 0, { timeoutMs: 30_000 });
+  await expect.poll(() => harness.activeTasks(cluster)).toBe(0);
   expect(await layouts.plain.query("SELECT count(*) FROM sales")).toEqual([["20000"]]);
 });
 

@@ -135,9 +135,9 @@ test("no session stays on the server, whatever the tables' names and however the
   expect(await heldSessions()).toBe(6);
   // As when the run is killed. Spark cannot close the two sessions with the view by itself.
   server.plain.cut();
-  await expect.poll(heldSessions, { timeout: 20_000 }).toBe(2);
+  await expect.poll(heldSessions).toBe(2);
   await cluster.stop();
-  await expect.poll(heldSessions, { timeout: 20_000 }).toBe(0);
+  await expect.poll(heldSessions).toBe(0);
 });
 
 test("loads through a shared folder, and without the REST API still has the plan", async () => {
