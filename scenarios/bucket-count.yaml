@@ -2,7 +2,7 @@
 #
 # Too few buckets leave cores idle; too many make small files and a task for each. More buckets do make a lookup read
 # less. The report gives the size per bucket, which is what carries over to full size: the winning count does not.
-description: One key and a sweep of bucket counts, the engine's own choice included
+description: One key and several bucket counts, the engine's own choice included
 dataset: { generator: retail }
 
 queries:

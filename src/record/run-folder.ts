@@ -92,7 +92,9 @@ export class RunFolder implements RunStore {
     const record = this.readRunOrSweep();
     if (!isSweep(record)) return record;
     const example = join(this.path, record.points[0]?.folder ?? "");
-    throw new InputError(`${this.path} is a sweep. Give one of its runs, such as ${example}.`);
+    throw new InputError(
+      `${this.path} holds a run for each of several sizes or link rates. Give one of its runs, such as ${example}.`,
+    );
   }
 
   readRunOrSweep(): AnyRecord | SweepRecord {

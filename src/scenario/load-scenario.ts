@@ -7,7 +7,7 @@ import { openEmptyTables } from "./empty-tables.ts";
 import { type DatasetOptions, openDataset } from "./open-dataset.ts";
 import { keyColumns } from "./parameters.ts";
 import { quotedNames } from "./quoted-names.ts";
-import { resolveLayouts, sweepNames } from "./resolve-layout.ts";
+import { expandedNames, resolveLayouts } from "./resolve-layout.ts";
 import { checkQueryFiles, mentionedNames, resolveQuery } from "./resolve-query.ts";
 import { joinsOffSampleKeys } from "./sampled-joins.ts";
 import type { Layout, Query, Scenario } from "./scenario.ts";
@@ -18,7 +18,7 @@ export const MAX_LAYOUTS = 100;
 export const MAX_QUERIES = 500;
 
 export interface ScenarioOptions extends DatasetOptions {
-  /** Keep only these; the baseline always stays. A sweep's name stands for all its steps. */
+  /** Keep only these; the baseline always stays. A layout with a list of bucket counts stands for them all. */
   layouts?: string[];
   queries?: string[];
   /** For a caller with queries of its own: the tables that they name, in lower case. The scenario's are left out. */
@@ -57,7 +57,7 @@ export async function loadScenario(
     .inOrder(["layouts"], input.layouts)
     .map(([key, layout]) => [key, layout ?? EMPTY_LAYOUT] as const);
   const steps = layoutInputs.flatMap(([key, layout]) =>
-    sweepNames(key, layout).map((name): [string, string] => [key, name]),
+    expandedNames(key, layout).map((name): [string, string] => [key, name]),
   );
   checkNames(
     file,

@@ -51,7 +51,7 @@ function resolveExpectations(file: ScenarioFile, path: KeyPath, input: LayoutInp
 }
 
 /** The names of the layouts that one entry stands for: its own, or one per step of its bucket lists. */
-export function sweepNames(name: string, input: LayoutInput): string[] {
+export function expandedNames(name: string, input: LayoutInput): string[] {
   const steps = Object.values(input.tables).find((table) => Array.isArray(table?.buckets))?.buckets;
   return Array.isArray(steps) ? steps.map((count) => `${name}-${count}`) : [name];
 }
@@ -64,7 +64,7 @@ export async function resolveLayouts(
 ): Promise<Layout[]> {
   const { file, dataset } = context;
   const path = ["layouts", name];
-  const names = sweepNames(name, input);
+  const names = expandedNames(name, input);
   const known = dataset.tables.map((table) => table.name);
 
   const named: (Placed & { counts: (typeof EMPTY_TABLE)["buckets"] })[] = [];

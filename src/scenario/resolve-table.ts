@@ -89,7 +89,7 @@ async function partitionOf(context: Resolving, path: KeyPath, table: DerivedColu
   return first && resolvePartition(context, path, table, [first, ...others], input);
 }
 
-/** Everything of a table but its bucket count, which a sweep varies. */
+/** Everything of a table but its bucket count, which may be a list. */
 export async function resolveTable(
   context: Resolving,
   path: KeyPath,

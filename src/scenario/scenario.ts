@@ -8,7 +8,7 @@ import { type KeysAsWritten, requote } from "../sql/requote.ts";
 import type { Cause } from "./causes.ts";
 import { fillParameters, type Parameters } from "./parameters.ts";
 
-/** A scenario after validation: sweeps expanded, partitions as bounds, query files read. Runs store it whole. */
+/** A scenario after validation: a layout for each bucket count, partitions as bounds, query files read. Runs store it whole. */
 export interface Scenario {
   name: string;
   description: string;

@@ -84,7 +84,7 @@ describe("a list of samples of files", () => {
     const cut = await compare(at("sweep"), at("cut"));
     expect([cut.passesGate, cut.failures]).toEqual([false, ["cut stopped before sample 50%."]]);
     const mixed = await cli(["compare", at("sweep"), at("same", "sample-0.1")]);
-    expect([mixed.code, mixed.stderr]).toEqual([2, expect.stringContaining("is a sweep. Give one of its runs")]);
+    expect([mixed.code, mixed.stderr]).toEqual([2, expect.stringContaining("link rates. Give one of its runs")]);
   });
 
   test("is published with its chart beside the README, and with no name of a table", async () => {

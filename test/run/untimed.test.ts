@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { runSucceeded } from "../../src/analysis/analyse-run.ts";
-import { evidenceKeeper, probingClient } from "../../src/run/probe.ts";
+import { evidenceKeeper, probingClient } from "../../src/run/collect-plans.ts";
 import { cli, readResults } from "../support/cli.ts";
 import { fakeEngine, fakeScenario, runOnFake } from "../support/fake-engine.ts";
 import { tempFolder } from "../support/folders.ts";

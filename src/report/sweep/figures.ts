@@ -67,9 +67,10 @@ function byPoint(axis: Axis, points: Points, cell: (point: TargetPoint, layout: 
 /** Each layout's overall result at each point, and what it stores at the last. */
 export function ratioTable(axis: Axis, points: Points): Table {
   const last = points.at(-1) as TargetPoint;
+  const atSize = axis === "network" ? "" : ` at ${pointsText(axis, last.value)}`;
   const stored = loadMetrics(last)
     .filter(({ key }) => key === "storedBytes")
-    .map((metric) => ({ ...metric, heading: `${metric.heading} at ${pointsText(axis, last.value)}` }));
+    .map((metric) => ({ ...metric, heading: metric.heading + atSize }));
   const table = tabulate("", last.layouts, [
     ...byPoint(axis, points, overallResult),
     ...metricColumns(stored, (layout: LayoutAnalysis) => (layout.variant.tables ? layout : undefined)),

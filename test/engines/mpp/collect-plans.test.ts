@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { flavor } from "../../../src/engines/doris/flavor.ts";
-import { probe } from "../../../src/engines/mpp/probe.ts";
+import { probe } from "../../../src/engines/mpp/collect-plans.ts";
 import { signal } from "./support.ts";
 
 /** A Doris whose queries end as `run` does, and whose profiles never become whole. */
