@@ -1,5 +1,6 @@
 import { quoteString } from "../common/duckdb.ts";
 import { SqlText } from "./sql-text.ts";
+import { withPlainSpaces } from "./tokens.ts";
 
 /** The sort keys that need no `NULLS FIRST` or `NULLS LAST`, in lower case and without quotes: `id`, `o.id` or `1`. */
 export type KeysAsWritten = readonly string[] | "all";
@@ -15,7 +16,7 @@ interface Quoting {
  * to most engines, and the backslash in `'a\b'` an escape.
  */
 export function requote(sql: string, dialect: Quoting, keysAsWritten?: KeysAsWritten): string {
-  const statement = new SqlText(sql, { string: quoteString });
+  const statement = new SqlText(withPlainSpaces(sql), { string: quoteString });
   const edits = statement.tokens.flatMap(({ kind, text, start, end }, index) => {
     if (kind !== "quoted-name" && kind !== "string") return [];
     // What is never closed stays as it is, for the engine to refuse.

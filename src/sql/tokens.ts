@@ -42,6 +42,11 @@ export function tokenize(sql: string, { backslashEscapes = false, limit = Number
   return tokens;
 }
 
+/** SQL pasted from a page or a chat may have no-break or wide spaces between its words, which most engines refuse. */
+export function withPlainSpaces(sql: string): string {
+  return sql.replace(STANDARD, (piece) => (/^\s/.test(piece) ? piece.replace(/[^\t\r\n]/g, " ") : piece));
+}
+
 /** For the walkers in `brackets.ts`. */
 export const symbolOf = (token: Token): string => (token.kind === "symbol" ? token.text : "");
 
