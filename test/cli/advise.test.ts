@@ -54,7 +54,9 @@ test("generated tables get advice, files that agree, and a scenario that loads",
     "--rivals",
   );
   expect(code, stderr).toBe(0);
-  for (const output of [stdout, stderr]) expect(output).toMatch(/^Advising for starrocks, as asked\.\n/);
+  expect(stdout).toMatch(/^Advising for starrocks, as asked\.\n/);
+  // On a slow machine, the reading of the workload is announced first.
+  expect(stderr).toMatch(/^Advising for starrocks, as asked\.$/m);
   expect(stdout).toMatch(/not\s+checked\s+against\s+an\s+optimiser/);
   expect([advice.unread, advice.skipped, advice.verification]).toEqual([[], [], null]);
   expect(advice.bytesAfter).toBeLessThan(advice.bytesBefore);
@@ -115,7 +117,7 @@ test("an audit log with DDL and statistics: its engine's rules, skew unchecked, 
   const log = [...[1, 2, 3].map((day) => line(day, byUser(day))), ...secrets.map((sql) => line(3, sql))].join("");
   const { code, stdout, stderr, advice, out } = await advise(...warehouse({ "fe.audit.log": log }), "--payback", "365");
   expect(code, stderr).toBe(0);
-  expect(stderr).toMatch(/^Advising for starrocks, which wrote the logs\.\n/);
+  expect(stderr).toMatch(/^Advising for starrocks, which wrote the logs\.$/m);
   expect(advice.workload).toEqual({ queries: 1, runs: 3, days: 3 });
   expect(keysOf(advice.recommendations)).toEqual({ orders: ["user_id"], visits: ["user_id"] });
   expect(advice.recommendations.map(({ maxOverMean }) => maxOverMean)).toEqual([null, null]);
