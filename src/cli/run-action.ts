@@ -1,6 +1,7 @@
 import { type RunAnalysis, runSucceeded } from "../analysis/analyse-run.ts";
 import { lastRun, type SweepAnalysis } from "../analysis/sweep.ts";
 import { cacheFolder } from "../common/cache.ts";
+import { InputError } from "../common/errors.ts";
 import { shellCommand } from "../common/shell.ts";
 import { gateRun, gateText } from "../compare/gate-run.ts";
 import { settleInOneRun } from "../compare/rerun-command.ts";
@@ -62,9 +63,9 @@ export async function performRuns(
     await using _lease = runs.resumed ? undefined : await leaseRunFolder(folder.path, cacheFolder(env));
     if (job.sweep) folder.save(job.sweep);
     const { complete, error } = await runPoints(plannedPoints(job, folder), { progress, signal });
-    if (!complete && !job.points.some(({ plan }) => isOnServer(plan.dataset))) {
-      progress.notice(resumeAdvice(job.name, folder.path, runs.options));
-    }
+    // Bad input would stop a resume too.
+    const resumable = !(error instanceof InputError) && !job.points.some(({ plan }) => isOnServer(plan.dataset));
+    if (!complete && resumable) progress.notice(resumeAdvice(job.name, folder.path, runs.options));
     const { analysis, sweep } = await writeAllReports(job, folder).catch((cause) => {
       if (!error)
         progress.notice(`The run is saved. For its reports: ${shellCommand(["layoutbench", "report", folder.path])}`);

@@ -150,3 +150,15 @@ test.each([
   const { code, stderr } = await cli(["run", ...args, ...QUICK, "--out", at("refused")]);
   expect([code, stderr, existsSync(at("refused"))]).toEqual([2, expect.stringContaining(message), false]);
 });
+
+test("an empty sample stops the run, and no resume is suggested", async () => {
+  const { code, stderr } = await cli(["run", at("own.yaml"), ...QUICK, "--sample", "0.000001", "--out", at("empty")]);
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/sample.*no rows/is)]);
+  expect(stderr).not.toContain("--resume");
+});
+
+test("the projection of one layout says that it has no other to compare", async () => {
+  const alone = ["--layout", "plain", "--project", "1", "--out", at("alone")];
+  const { stdout } = await cli(["run", at("own.yaml"), ...QUICK, ...alone]);
+  expect(stdout.replace(/\s+/g, " ")).toContain("names no fastest layout, as there is only one.");
+});

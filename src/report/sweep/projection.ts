@@ -38,8 +38,11 @@ const declinedText = (axis: Axis, { cause, next }: Declined): string =>
 export function projectionConclusion(axis: Axis, { size, declined, contenders, figures }: Projection): string[] {
   const at = pointsText(axis, size);
   if (declined) return [`No projection to ${at}.`, declinedText(axis, declined)];
-  if (!contenders)
-    return [`The projection to ${at} names no fastest layout, as it does not have the times of every layout.`];
+  if (!contenders) {
+    const isAlone = unique(figures.map(({ layout }) => layout)).length === 1;
+    const reason = isAlone ? "there is only one" : "it does not have the times of every layout";
+    return [`The projection to ${at} names no fastest layout, as ${reason}.`];
+  }
   const timed = figures.filter(({ metric, estimate }) => metric === "medianMs" && estimate);
   if (contenders.length >= unique(timed.map(({ layout }) => layout)).length) {
     return [`The projection to ${at} cannot tell which layout is fastest.`];
