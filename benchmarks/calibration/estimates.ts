@@ -79,8 +79,8 @@ export async function estimateRun(path: string) {
     const theirs = await traceMovement(plan, { ...tables, engineJoins }, rules, machine.cluster);
     for (const { cells: measuredCells, placements } of layouts) {
       const measured = measuredCells.find(({ query, status }) => query === name && status === "ok");
-      const bytes = ({ steps }: QueryMovement) => bytesOf(steps.flatMap(({ exchanges }) => exchanges(placements)));
-      const work = workSteps(ours, machine).flatMap((step) => step.work(placements));
+      const bytes = ({ steps }: QueryMovement) => bytesOf(steps.flatMap((step) => step.at(placements)));
+      const work = workSteps(ours, machine).flatMap((step) => step.at(placements));
       const queryInRun = `${name} at scale ${scale}`;
       if (measured) cells.push({ measured, queryInRun, work, bytes: bytes(ours), bytesWithEngine: bytes(theirs) });
     }

@@ -4,15 +4,15 @@ import type { Progress } from "../common/progress.ts";
 import type { Target } from "../engines/choose-engine.ts";
 import type { AdvisableEngine } from "../engines/engine.ts";
 import type { Workload } from "../workload/workload.ts";
-import { advisedProposal, type Choice, type Payback, type TracedQuery, type UnusedKey } from "./choice/choice.ts";
+import { advisedProposal, type Choice, type KeyVerdict, type Payback, type TracedQuery } from "./choice/choice.ts";
 import { chooseLayout } from "./choice/choose-layout.ts";
 import type { ClusterSize } from "./movement/movement.ts";
 import { traceMovement } from "./movement/trace-movement.ts";
-import { type OpenTables, openTables, type ScenarioData, type TableSource } from "./tables/open-tables.ts";
+import { openTables } from "./tables/open-tables.ts";
+import type { OpenTables, TableSource } from "./tables/table-source.ts";
 import type { KnownTable } from "./tables/tables.ts";
 import { type LeftOutStatements, nameTables, nothingRead, traceWorkload, type UnreadShare } from "./trace-workload.ts";
-import type { KeyVerdict } from "./verification/judge-keys.ts";
-import { type WhatIf, type WhatIfAnswer, whatIf } from "./verification/what-if.ts";
+import { type Ask, withOptimiser } from "./verification/what-if.ts";
 
 /** Each check loads the advised layout once more. */
 const MAX_OPTIMISER_CHECKS = 3;
@@ -52,33 +52,40 @@ export interface Advised extends LeftOutStatements {
   check: OptimiserCheck;
 }
 
-/** `joins` are the engine's own estimates, where it has given some. */
-type Choose = (unused: UnusedKey[], joins?: WhatIfAnswer["joins"]) => Promise<Choice>;
-
-/** Chooses again with the optimiser's estimates, and without the keys that it does not use, until it uses them all. */
-async function chooseUntilUsed(first: Choice, choose: Choose, optimiser: WhatIf, adopt: (choice: Choice) => void) {
-  const unused: UnusedKey[] = [];
-  let choice = first;
-  for (let asked = 0; asked < MAX_OPTIMISER_CHECKS; asked++) {
-    const answer = await optimiser.ask(choice);
-    const joins = asked === 0 && answer.joins.size > 0 ? answer.joins : undefined;
-    if (answer.unused.length === 0 && !joins) return answer.keys;
-    unused.push(...answer.unused);
-    const checked = advisedProposal(choice);
-    choice = await choose(unused, joins);
-    adopt(choice);
-    if (answer.unused.length === 0 && isDeepStrictEqual(advisedProposal(choice), checked)) return answer.keys;
-  }
-  const reason = `The optimiser was asked about ${MAX_OPTIMISER_CHECKS} other layouts, and not about this one.`;
-  return choice.recommendations.map(
-    ({ table, key }): KeyVerdict => ({ table, columns: key, verdict: "unknown", usedBy: [], reason }),
-  );
-}
-
 /** If the check cannot be made, the advice is still returned, marked as unchecked or failed. */
-async function checkedChoice(request: AdviceRequest, tables: OpenTables, queries: TracedQuery[], choose: Choose) {
-  const { optimiser, source, cacheFolder, progress, signal } = request;
-  let choice = await choose([]);
+async function checkedChoice(request: AdviceRequest, tables: OpenTables, queries: TracedQuery[]) {
+  const { workload, optimiser, source, engine, cluster, cacheFolder, progress, signal } = request;
+  const rules = engine.bucketing.advice.movement;
+  const unused: KeyVerdict[] = [];
+  const choose = () => chooseLayout({ ...request, queries, days: workload.days, tables, unused });
+  let choice = await progress.step("Choose the layout", choose);
+
+  /** Chooses again with the optimiser's estimates, and without the keys that it does not use, until it uses them all. */
+  async function chooseUntilUsed(ask: Ask): Promise<KeyVerdict[]> {
+    for (let asked = 0; asked < MAX_OPTIMISER_CHECKS && choice.recommendations.length > 0; asked++) {
+      const { keys, joins } = await ask(choice);
+      const newlyUnused = keys.filter(({ verdict }) => verdict === "unused");
+      const estimates = asked === 0 ? [...joins] : [];
+      if (newlyUnused.length === 0 && estimates.length === 0) return keys;
+      unused.push(...newlyUnused);
+      for (const [query, engineJoins] of estimates) {
+        query.engineJoins = engineJoins;
+        query.movement = await traceMovement(query.plan, { ...tables, engineJoins }, rules, cluster);
+      }
+      const checked = advisedProposal(choice);
+      choice = await progress.step("Choose again, with what the optimiser said", choose);
+      if (newlyUnused.length === 0 && isDeepStrictEqual(advisedProposal(choice), checked)) return keys;
+    }
+    const reason = `The optimiser was asked about ${MAX_OPTIMISER_CHECKS} other layouts, and not about this one.`;
+    return choice.recommendations.map(({ table, key }) => ({
+      table,
+      columns: key,
+      verdict: "unknown",
+      usedBy: [],
+      reason,
+    }));
+  }
+
   const without = (reason: string, state: OptimiserCheck["state"] = "unchecked") => ({
     choice,
     check: { state, reason, keys: [] },
@@ -87,23 +94,14 @@ async function checkedChoice(request: AdviceRequest, tables: OpenTables, queries
   if (typeof optimiser === "string") return without(optimiser);
   if (!tables.scenarioData) return without("There is no data to load.");
 
-  const { dataset, scale = 1, seed = 0, data, encoding }: ScenarioData = tables.scenarioData;
-  const access = "server" in source ? source.server : undefined;
-  const options = {
-    scale,
-    seed,
-    data,
-    encoding,
-    cacheFolder,
-    signal,
-    server: access && { open: access.open, mayScan: true },
-  };
+  const { target } = optimiser;
+  const { dataset, ...dataOptions } = tables.scenarioData;
+  const server = "server" in source && source.server ? { open: source.server.open, mayScan: true } : undefined;
+  const options = { scale: 1, seed: 0, ...dataOptions, cacheFolder, signal, server };
   try {
-    await optimiser.confirm(tables.list, optimiser.target);
-    await using engine = whatIf({ ...optimiser, queries, tables: tables.list, dataset, options, progress, signal });
-    const keys = await chooseUntilUsed(choice, choose, engine, (better) => {
-      choice = better;
-    });
+    await optimiser.confirm(tables.list, target);
+    const whatIf = { target, rules, queries, tables: tables.list, dataset, options, progress, signal };
+    const keys = await withOptimiser(whatIf, chooseUntilUsed);
     return { choice, check: { state: "checked" as const, reason: null, keys } };
   } catch (error) {
     signal.throwIfAborted();
@@ -116,7 +114,7 @@ async function checkedChoice(request: AdviceRequest, tables: OpenTables, queries
 
 /** From a workload to the layout under which it takes least time. It prints nothing and changes no table of the user's. */
 export async function advise(request: AdviceRequest): Promise<Advised> {
-  const { workload, source, engine, cluster, payback, timeLimitMs, cacheFolder, progress, signal } = request;
+  const { workload, source, engine, cluster, cacheFolder, progress, signal } = request;
   const named = await nameTables(workload, signal);
   if (named.patterns.length === 0) throw nothingRead(named, source);
 
@@ -128,37 +126,5 @@ export async function advise(request: AdviceRequest): Promise<Advised> {
   );
   if (queries.length === 0) throw nothingRead(leftOut, source, tables.notes);
 
-  const choose: Choose = (unused, joins) =>
-    progress.step(
-      unused.length > 0 || joins ? "Choose again, with what the optimiser said" : "Choose the layout",
-      async () => {
-        for (const [query, engineJoins] of joins ?? []) {
-          query.engineJoins = engineJoins;
-          query.movement = await traceMovement(
-            query.plan,
-            { ...tables, engineJoins },
-            engine.bucketing.advice.movement,
-            cluster,
-          );
-        }
-        return chooseLayout({
-          queries,
-          days: workload.days,
-          tables,
-          engine,
-          cluster,
-          payback,
-          unused,
-          timeLimitMs,
-          signal,
-        });
-      },
-    );
-  const { description, list, notes, scenarioData } = tables;
-  return {
-    ...(await checkedChoice(request, tables, queries, choose)),
-    ...leftOut,
-    queries,
-    tables: { description, list, notes, scenarioData },
-  };
+  return { ...(await checkedChoice(request, tables, queries)), ...leftOut, queries, tables };
 }

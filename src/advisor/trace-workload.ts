@@ -2,18 +2,17 @@ import { InputError } from "../common/errors.ts";
 import { formatWhole, plural } from "../common/format.ts";
 import { sumOf } from "../common/lists.ts";
 import type { Work } from "../dataset/dataset.ts";
-import type { MovementRules } from "../engines/movement-rules.ts";
 import { importance, takeName } from "../workload/digest-groups.ts";
 import type { LeftOut, Pattern, Workload } from "../workload/workload.ts";
 import type { TracedQuery } from "./choice/choice.ts";
-import type { ClusterSize } from "./movement/movement.ts";
+import type { Machine } from "./movement/movement.ts";
 import { traceMovement } from "./movement/trace-movement.ts";
 import { EXTERNAL_ROWS } from "./plan/bind-from.ts";
 import { namedTables } from "./plan/named-tables.ts";
-import { NoKnownTable, Unreadable } from "./plan/plan-query.ts";
+import { NoKnownTable, Unreadable } from "./plan/unreadable.ts";
 import { planDigest } from "./plan-digest.ts";
-import type { OpenTables, TableSource } from "./tables/open-tables.ts";
 import { qualify } from "./tables/table-name.ts";
+import type { OpenTables, TableSource } from "./tables/table-source.ts";
 
 const MOST_REASONS = 10;
 /** Of the other digests, only the most frequent sample is planned. */
@@ -96,13 +95,13 @@ function unreadShareOf(unread: LeftOut[], queries: TracedQuery[]): UnreadShare {
   };
 }
 
-/** What it had to assume is added to the tables' notes. */
+/** What it cannot plan is added to the lists that it is given, and what it had to assume to the tables' notes. */
 export async function traceWorkload(
   { patterns, unread, skipped }: Named,
-  { tables, rules, cluster }: { tables: OpenTables; rules: MovementRules; cluster: ClusterSize },
+  { tables, rules, cluster }: Machine & { tables: OpenTables },
   { signal, update }: Work,
 ): Promise<LeftOutStatements & { queries: TracedQuery[]; unreadShare: UnreadShare }> {
-  const leftOut = structuredClone({ unread, skipped });
+  const leftOut = { unread, skipped };
   const queries: TracedQuery[] = [];
   const notes = new Set<string>();
   const names = new Set(patterns.map(({ name }) => name.toLowerCase()));

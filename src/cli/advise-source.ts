@@ -1,4 +1,4 @@
-import type { TableSource, UserCluster } from "../advisor/tables/open-tables.ts";
+import type { TableSource, UserCluster } from "../advisor/tables/table-source.ts";
 import type { KnownTable } from "../advisor/tables/tables.ts";
 import { formatBytes, formatCount, formatList, plural } from "../common/format.ts";
 import type { Progress } from "../common/progress.ts";

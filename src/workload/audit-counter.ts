@@ -3,7 +3,7 @@ import { type Classification, classify, type LeftOutReason, skipped, unread } fr
 import type { DigestGroups } from "./digest-groups.ts";
 import { type NormalizedSql, normalize } from "./normalize.ts";
 import { RecentIds } from "./recent-ids.ts";
-import { addStatement, digestOf, type Statement } from "./statement.ts";
+import { digestOf, type Statement } from "./statement.ts";
 import type { LogSpan, Workload } from "./workload.ts";
 
 export const REMEMBERED_IDS = 2_000_000;
@@ -128,9 +128,9 @@ export class AuditCounter {
     };
     const sqlDigest = digestOf(statement);
     if (this.#isRepeat(load?.label ?? field(record, names.id), sqlDigest)) {
-      const classification = skipped("A second record of one run, such as a slow query's");
-      addStatement(this.#groups, { ...statement, classification }, run, sqlDigest);
-    } else addStatement(this.#groups, statement, run, sqlDigest);
+      statement.classification = skipped("A second record of one run, such as a slow query's");
+    }
+    this.#groups.add(statement, run, sqlDigest);
   }
 
   /** The digest is part of the key, as a statement that is not planned may have the id of the one before it. */

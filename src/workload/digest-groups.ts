@@ -3,6 +3,7 @@ import { sumOf } from "../common/lists.ts";
 import type { LeftOutReason } from "./classify.ts";
 import type { Quoting } from "./scanner.ts";
 import { standardSql } from "./standard-sql.ts";
+import { digestOf, type Statement } from "./statement.ts";
 import type { LeftOut, Measured, Pattern, Sample, Usage, Workload, Writer } from "./workload.ts";
 
 export interface GroupLimits {
@@ -28,7 +29,6 @@ export interface Run {
 /** Text stays as written until the end, as rewriting one that is then dropped would be wasted. */
 type Written = Sample & { quoting: Quoting };
 type Group = Omit<Pattern, "samples"> & { quoting: Quoting; samples: Written[] };
-type Described = Omit<Pattern, "sqlDigest" | "usage" | "days" | "samples"> & { quoting: Quoting };
 
 const newUsage = (): Usage => ({
   runs: 0,
@@ -81,17 +81,26 @@ export class DigestGroups {
     this.#limits = limits;
   }
 
-  add(sqlDigest: string, run: Run, statement: Described | (Described & Pick<Writer, "kind" | "table">)): void {
+  add(statement: Statement, run: Run, sqlDigest = digestOf(statement)): void {
+    const { sql, quoting, classification, tokens, place, catalog, database } = statement;
+    if ("reason" in classification) {
+      this.leaveOut(classification, run.weight, place, run.latencyMs);
+      return;
+    }
+    const writer = classification.is === "writer" ? classification : undefined;
+    const name = statement.name ?? `${writer?.kind ?? "query"}-${sqlDigest.slice(0, 8)}`;
     let group = this.#groups.get(sqlDigest);
     if (!group) {
+      // Without literals, as a load may hold credentials.
+      const written = writer && { sql: tokens.slice(0, 200).join(" "), kind: writer.kind, table: writer.table };
       // A slice of a string keeps the whole chunk of the file alive.
-      const kept = structuredClone(statement);
+      const kept = structuredClone({ name, sql, quoting, place, catalog, database, ...written });
       group = { ...kept, sqlDigest, usage: newUsage(), days: new Map<string, Usage>(), samples: [] };
       this.#groups.set(sqlDigest, group);
       this.#bytes += sizeOf(group);
     }
     count(group.usage, run);
-    if (!("kind" in statement)) this.#sample(group.samples, statement, run);
+    if (!writer) this.#sample(group.samples, name, statement, run);
     if (run.day !== null) {
       let usage = group.days.get(run.day);
       if (!usage) {
@@ -108,7 +117,7 @@ export class DigestGroups {
    * Exact while the statements fit. After that a new one shares the place of the rarest, and takes it with the chance of
    * its runs, so that on average the samples stand for the runs as they were.
    */
-  #sample(samples: Written[], { name, sql, place, quoting }: Described, { weight, time }: Run): void {
+  #sample(samples: Written[], name: string, { sql, place, quoting }: Statement, { weight, time }: Run): void {
     const same = samples.find((each) => each.sql === sql);
     const isFull = samples.length === MAX_SAMPLES || (samples.length > 0 && this.#bytes > this.#limits.bytes / 2);
     const shared = same ?? (isFull ? samples.reduce((a, b) => (b.runs < a.runs ? b : a)) : undefined);

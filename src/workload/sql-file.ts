@@ -8,7 +8,6 @@ import type { DigestGroups } from "./digest-groups.ts";
 import { normalize } from "./normalize.ts";
 import { type Quoting, Scanner } from "./scanner.ts";
 import { type Session, SWITCH, switched } from "./session.ts";
-import { addStatement } from "./statement.ts";
 
 export const MAX_SQL_FILE_BYTES = 16 * 2 ** 20;
 export const MAX_STATEMENTS = 100_000;
@@ -164,7 +163,7 @@ export function readSqlFile(path: string, groups: DigestGroups): void {
     const name = fitName(only("name")?.value ?? "") || (several ? `${stem}-${position}` : stem);
     const statement = { sql, quoting, tokens, classification, place: `${path}:${line}`, ...session, name };
     if (weight === 0) statement.classification = skipped("Its weight is 0");
-    addStatement(groups, statement, {
+    groups.add(statement, {
       weight: weight || 1,
       time: null,
       day: null,

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { advise } from "../../src/advisor/advise.ts";
-import { whatIf } from "../../src/advisor/verification/what-if.ts";
+import { withOptimiser } from "../../src/advisor/verification/what-if.ts";
 import { starrocks } from "../../src/engines/starrocks/starrocks-engine.ts";
 import { readWorkload } from "../../src/workload/read-workload.ts";
 import { tempFolder } from "../support/folders.ts";
@@ -20,17 +20,12 @@ const folder = tempFolder({
 /** `uses` stands for the optimiser. */
 async function advised(uses) {
   const asked = [];
-  const stop = vi.fn();
-  vi.mocked(whatIf).mockReturnValue({
-    async ask({ recommendations: [{ table, key: columns }] }) {
-      asked.push(...columns);
-      const key = { table, columns, reason: "It is broadcast." };
-      return uses(columns[0])
-        ? { keys: [{ ...key, verdict: "used" }], unused: [], joins: new Map() }
-        : { keys: [], unused: [key], joins: new Map() };
-    },
-    [Symbol.asyncDispose]: stop,
-  });
+  async function ask({ recommendations: [{ table, key: columns }] }) {
+    asked.push(...columns);
+    const verdict = uses(columns[0]) ? "used" : "unused";
+    return { keys: [{ table, columns, verdict, reason: "It is broadcast." }], joins: new Map() };
+  }
+  vi.mocked(withOptimiser).mockImplementation((_, use) => use(ask));
   const work = { signal: new AbortController().signal, update() {} };
   const { choice, check } = await advise({
     ...work,
@@ -44,7 +39,6 @@ async function advised(uses) {
     cacheFolder: join(folder, "cache"),
     progress: silentProgress,
   });
-  expect(stop).toHaveBeenCalledOnce();
   return { asked, check, key: choice.recommendations[0].key, rejected: choice.rejected };
 }
 

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { scansOf } from "../../src/advisor/plan/plan.ts";
-import { statedTables } from "../../src/advisor/tables/stated-tables.ts";
 import { nameTables, traceWorkload } from "../../src/advisor/trace-workload.ts";
 import { starrocks as engine } from "../../src/engines/starrocks/starrocks-engine.ts";
 import { read, starrocks } from "../workload/support.ts";
+import { statedTables } from "./stated-tables.ts";
 
 const day = (text) => Date.parse(text) / 86_400_000;
 const since = (bound) => `select k from hits where day >= ${bound}`;

@@ -124,9 +124,13 @@ export interface Choice {
   notes: string[];
 }
 
-/** A key that the engine's optimiser did not use when it planned the queries. */
-export interface UnusedKey extends TableKey {
-  reason: string;
+/** Whether the optimiser uses one recommended key. */
+export interface KeyVerdict extends TableKey {
+  verdict: "used" | "unused" | "unknown";
+  /** The queries whose plans use the key. */
+  usedBy: string[];
+  /** Null when it is used. */
+  reason: string | null;
 }
 
 export const advisedProposal = ({ recommendations }: Pick<Choice, "recommendations">): Proposal =>

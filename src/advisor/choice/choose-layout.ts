@@ -2,7 +2,7 @@ import { formatDuration, formatList } from "../../common/format.ts";
 import { isSameSet, isWithin } from "../../common/lists.ts";
 import { advisedProposal, type Choice, type Proposal, type Recommendation, type Rejection } from "./choice.ts";
 import { type ChoiceContext, type ChoiceRequest, contextOf, keyText, timeText } from "./context.ts";
-import { forecast, placementsOf, placementsUnder, weighQueries, workloadMs } from "./forecast.ts";
+import { forecast, placementsOf, placementsUnder, workloadMs } from "./forecast.ts";
 import { decisiveGuesses } from "./guesses.ts";
 import { naiveBaselines } from "./naive-baselines.ts";
 import type { Option, Picks } from "./options.ts";
@@ -69,12 +69,12 @@ function joinsOnPartOfKey(proposal: Proposal, context: ChoiceContext): boolean {
 
 /** The designs with which the workload takes least time, net of their rewrites, and why the others lost. */
 export async function chooseLayout(request: ChoiceRequest): Promise<Choice> {
-  const { weighted, unstable, notes } = weighQueries(request);
-  const context = contextOf(request, weighted);
+  const context = contextOf(request);
+  const { queries, today, rules, unstable, notes } = context;
   const search = new LayoutSearch(context);
   const picks = await search.best();
   const final = withoutIdleGroups(picks, context);
-  const recommendations = await recommend(picks, final, search, context);
+  const recommendations = await recommend(final, context);
   const advice = advisedProposal({ recommendations });
   const naive = naiveBaselines(context);
   const alternatives = { ...naive, ...(await runnerUp(recommendations, picks, search, context)) };
@@ -82,7 +82,7 @@ export async function chooseLayout(request: ChoiceRequest): Promise<Choice> {
   const compared = picks.size > 0 ? [advice, ...Object.values(alternatives)] : [advice];
   const needsSettings = compared.some((proposal) => joinsOnPartOfKey(proposal, context));
 
-  const forecasts = forecast(weighted, context.today, placementsUnder(final, context), context);
+  const forecasts = forecast(queries, today, placementsUnder(final, context), context);
   const rejected = rejections(picks, search, context);
   notes.push(
     ...joinHintWarnings(recommendations, context),
@@ -96,7 +96,7 @@ export async function chooseLayout(request: ChoiceRequest): Promise<Choice> {
   return {
     recommendations,
     rejected,
-    settings: needsSettings ? request.engine.bucketing.advice.movement.subsetSettings : {},
+    settings: needsSettings ? rules.subsetSettings : {},
     forecasts,
     unstable,
     casts: castKeys(context),

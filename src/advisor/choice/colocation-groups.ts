@@ -23,7 +23,7 @@ const HUGE_PARTITION_BYTES = 4000 * GB;
 
 /** Returns a function that finds, for a key, the matching keys of the tables that its table is joined or written with. */
 export function partnerKeyFinder(context: ChoiceContext): (candidateKey: TableAndKey) => TableAndKey[] {
-  const { requirements, used, engine } = context;
+  const { requirements, used, rules } = context;
   const pairs = new Map<string, [KeyColumns, KeyColumns]>();
   for (const { table, columns, partners } of requirements) {
     for (const partner of partners) {
@@ -43,7 +43,7 @@ export function partnerKeyFinder(context: ChoiceContext): (candidateKey: TableAn
         key.length > 0 &&
         new Set(key).size === candidateKey.key.length &&
         String(groupKeyTypes(table, key)) === String(groupKeyTypes(candidateKey.table, candidateKey.key)) &&
-        (!engine.bucketing.planner.groupForJoins || table.current.replicas === candidateKey.table.current.replicas);
+        (!rules.groupForJoins || table.current.replicas === candidateKey.table.current.replicas);
       return fits ? [{ table, key }] : [];
     });
 }
@@ -109,7 +109,7 @@ export function withColocationGroups<T extends TableAndKey>(
     const colocation: ColocationGroup = {
       members,
       ...countBuckets([...new Set(members.map(({ table }) => table))], context),
-      name: context.engine.bucketing.planner.groupForJoins && first.key.length > 0 ? newGroup(first.key) : undefined,
+      name: context.rules.groupForJoins && first.key.length > 0 ? newGroup(first.key) : undefined,
     };
     return members.map((member) => ({ ...member, colocation }));
   });

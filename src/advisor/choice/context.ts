@@ -1,13 +1,20 @@
 import { median } from "../../analysis/statistics.ts";
 import { formatDuration, formatWhole } from "../../common/format.ts";
 import { sum, sumOf } from "../../common/lists.ts";
-import type { Machine, Placements, RequiredDistribution } from "../movement/movement.ts";
-import type { KnownTable, PhysicalDesign } from "../tables/tables.ts";
-import type { Payback, UnusedKey } from "./choice.ts";
-import { type ForecastRequest, machineOf, msUnder, placementsOf, type WeightedQuery } from "./forecast.ts";
+import type { AdvisableEngine } from "../../engines/engine.ts";
+import type { ClusterSize, Machine, Placements, RequiredDistribution } from "../movement/movement.ts";
+import type { KnownTable, PhysicalDesign, Tables } from "../tables/tables.ts";
+import type { Choice, KeyVerdict, Payback, TracedQuery } from "./choice.ts";
+import { msUnder, placementsOf, type WeightedQuery, weighQueries } from "./forecast.ts";
 
-export interface ChoiceRequest extends ForecastRequest {
-  unused: UnusedKey[];
+export interface ChoiceRequest {
+  queries: TracedQuery[];
+  days: string[];
+  tables: Tables;
+  engine: AdvisableEngine;
+  cluster: ClusterSize;
+  /** The keys that the optimiser did not use when it planned the queries. */
+  unused: KeyVerdict[];
   payback: Payback;
   /** For the search alone; measuring the data is not in it. */
   timeLimitMs: number;
@@ -17,7 +24,7 @@ export interface ChoiceRequest extends ForecastRequest {
 }
 
 /** What every part of the choice works from. */
-export interface ChoiceContext extends Omit<ChoiceRequest, "queries">, Machine {
+export interface ChoiceContext extends Omit<ChoiceRequest, "queries">, Machine, Pick<Choice, "unstable" | "notes"> {
   queries: WeightedQuery[];
   /** The tables that the queries read or write, those with the most bytes to shuffle first. */
   used: KnownTable[];
@@ -40,7 +47,10 @@ function robustSum(times: number[]): number {
   return times.length < 3 ? total : Math.min(total, 2 * (total - Math.max(...times)));
 }
 
-export function contextOf(request: ChoiceRequest, queries: WeightedQuery[]): ChoiceContext {
+export function contextOf(request: ChoiceRequest): ChoiceContext {
+  const given = { ...request, rules: request.engine.bucketing.advice.movement };
+  const today = placementsOf({}, given);
+  const { weighted: queries, unstable, notes } = weighQueries(request.queries, request.days, today, given);
   const requirements = queries.flatMap(({ movement, runs }) =>
     movement.requirements.map((required) => ({ ...required, bytes: required.bytes * runs })),
   );
@@ -49,7 +59,6 @@ export function contextOf(request: ChoiceRequest, queries: WeightedQuery[]): Cho
   const used = request.tables.list
     .filter(({ name }) => queries.some((query) => touches(query, name)))
     .sort((a, b) => shuffleBytesOf(b) - shuffleBytesOf(a));
-  const today = placementsOf({}, request);
   const timed = queries.map((query) => ({ query, ms: query.runs * msUnder(query, today) }));
   const typical = timed.length > 0 ? median(timed.map(({ ms }) => ms)) : 0;
   const minSavingMs = new Map(
@@ -58,7 +67,7 @@ export function contextOf(request: ChoiceRequest, queries: WeightedQuery[]): Cho
       return [name, MIN_SAVING_SHARE * Math.max(own, typical)];
     }),
   );
-  return { ...request, ...machineOf(request), queries, used, requirements, today, minSavingMs };
+  return { ...given, queries, unstable, notes, used, requirements, today, minSavingMs };
 }
 
 /** A table and a key for it, whose order matters. */
@@ -71,10 +80,6 @@ export const idOf = (table: string, key: readonly string[]): string => JSON.stri
 
 export const keyTypes = ({ table, key }: TableAndKey) =>
   key.map((column) => table.columns.find(({ name }) => name === column)?.type);
-
-/** A table with a primary, unique or aggregate key can only be hashed on columns of that key. */
-export const uniqueKeyOf = (table: KnownTable): string[] | undefined =>
-  table.keyMustBeWithin ?? table.current.primaryKey;
 
 /** The table's current design with another distribution. An empty key stands for random buckets. */
 export function withDistribution(

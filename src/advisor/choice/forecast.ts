@@ -1,14 +1,13 @@
 import { sumOf } from "../../common/lists.ts";
-import type { AdvisableEngine } from "../../engines/engine.ts";
 import {
+  type ByLayout,
   bytesOf,
-  type ClusterSize,
+  derived,
   type Exchange,
   type Machine,
   type Placement,
   type Placements,
   type QueryMovement,
-  type Step,
   UNKEYED,
 } from "../movement/movement.ts";
 import { scanned } from "../movement/scan.ts";
@@ -17,40 +16,21 @@ import type { KnownTable, PhysicalDesign, Tables } from "../tables/tables.ts";
 import { type Choice, designIn, type Forecast, type Proposal, type TracedQuery } from "./choice.ts";
 import { spikesOf, whyUnstable } from "./stability.ts";
 
-/** A figure that depends on the placements of a few tables. */
-export interface Cost {
-  tables: string[];
-  at(placements: Placements): number;
-}
-
 /** A query that counts. Its `movement` is of one run, scaled to the log where `fromLog`. */
 export interface WeightedQuery extends TracedQuery {
   runs: number;
   fromLog: boolean;
   /** The milliseconds of one run. */
-  costs: Cost[];
+  costs: ByLayout<number>[];
   /** Under 1 where the log shows that the query is quicker than estimated. It is in `costs` already. */
   timeFactor: number;
 }
-
-export interface ForecastRequest {
-  queries: TracedQuery[];
-  days: string[];
-  tables: Tables;
-  engine: AdvisableEngine;
-  cluster: ClusterSize;
-}
-
-export const machineOf = ({ engine, cluster }: Pick<ForecastRequest, "engine" | "cluster">): Machine => ({
-  rules: engine.bucketing.advice.movement,
-  cluster,
-});
 
 /** If the current keys avoid nearly all of a query's shuffle, what the log measured says little about the rest. */
 const LEAST_MEASURED_SHARE = 0.1;
 
 export const exchangesOf = ({ movement }: TracedQuery, placements: Placements): Exchange[] =>
-  movement.steps.flatMap((step) => step.exchanges(placements));
+  movement.steps.flatMap((step) => step.at(placements));
 
 export const msUnder = ({ costs }: WeightedQuery, placements: Placements): number =>
   sumOf(costs, ({ at }) => at(placements));
@@ -89,9 +69,9 @@ export function placementOf(
   };
 }
 
-export function placementsOf(proposal: Proposal, request: Omit<ForecastRequest, "queries" | "days">): Placements {
+export function placementsOf(proposal: Proposal, machine: Machine & { tables: Tables }): Placements {
   const placed = new Map(
-    request.tables.list.map((table) => [table.name, placementOf(table, designIn(proposal, table), machineOf(request))]),
+    machine.tables.list.map((table) => [table.name, placementOf(table, designIn(proposal, table), machine)]),
   );
   return (table) => placed.get(table);
 }
@@ -109,10 +89,7 @@ function scaled(movement: QueryMovement, factor: number): QueryMovement {
   const scaleRows = (exchanges: Exchange[]) => scale(exchanges).map((each) => ({ ...each, rows: each.rows * factor }));
   return {
     ...movement,
-    steps: movement.steps.map((step) => ({
-      ...step,
-      exchanges: (placements) => scaleRows(step.exchanges(placements)),
-    })),
+    steps: movement.steps.map((step) => derived(step, scaleRows)),
     requirements: scale(movement.requirements),
     unusableKeys: scale(movement.unusableKeys),
   };
@@ -120,15 +97,11 @@ function scaled(movement: QueryMovement, factor: number): QueryMovement {
 
 /** A query that was measured to move nothing cannot gain, but a worse layout can still add to it. */
 function onlyLosing(movement: QueryMovement, today: Placements): QueryMovement {
-  const losing = (step: Step): Step => {
-    const estimated = bytesOf(step.exchanges(today));
-    const exchanges = (placements: Placements) => {
-      const moved = step.exchanges(placements);
-      return bytesOf(moved) > estimated ? moved : [];
-    };
-    return { ...step, exchanges };
-  };
-  return { ...scaled(movement, 0), steps: movement.steps.map(losing) };
+  const steps = movement.steps.map((step) => {
+    const estimated = bytesOf(step.at(today));
+    return derived(step, (exchanges) => (bytesOf(exchanges) > estimated ? exchanges : []));
+  });
+  return { ...scaled(movement, 0), steps };
 }
 
 /** A query cannot save more time than the log says that it takes. A slower one may be slow for reasons that no layout changes. */
@@ -140,16 +113,15 @@ function withCosts(
   const { rates } = machine.rules;
   const steps = workSteps(query.movement, machine);
   const { total, runs } = query.pattern.usage.latencyMs;
-  const variableMs = sumOf(steps, ({ work }) => msOf(work(today), rates)) - rates.query;
+  const variableMs = sumOf(steps, ({ at }) => msOf(at(today), rates)) - rates.query;
   const timeFactor = total > 0 ? Math.min(1, total / runs / variableMs) : 1;
-  const costs = steps.map(({ tables, work }): Cost => ({ tables, at: (at) => timeFactor * msOf(work(at), rates) }));
+  const costs = steps.map((step) => derived(step, (work) => timeFactor * msOf(work, rates)));
   return { ...query, costs, timeFactor };
 }
 
 /** The queries that are stable across days, each scaled to what the log measured under today's layout. */
-export function weighQueries(request: ForecastRequest) {
-  const { queries, days, cluster } = request;
-  const today = placementsOf({}, request);
+export function weighQueries(queries: TracedQuery[], days: string[], today: Placements, machine: Machine) {
+  const { cluster } = machine;
   // The estimates include rows that are sent to their own node, and a log's figure does not.
   const crossingShare = cluster.nodes > 1 ? 1 - 1 / cluster.nodes : 1;
   const unstable: Choice["unstable"] = [];
@@ -181,7 +153,7 @@ export function weighQueries(request: ForecastRequest) {
     if (measured === 0) return { ...query, runs, fromLog: true, movement: onlyLosing(movement, today) };
     return { ...query, runs, fromLog: factor !== null, movement };
   });
-  return { weighted: counted.map((query) => withCosts(query, today, machineOf(request))), unstable, notes };
+  return { weighted: counted.map((query) => withCosts(query, today, machine)), unstable, notes };
 }
 
 /** What one run of each query takes, reads and moves under two layouts. */

@@ -7,7 +7,7 @@ import type { Condition } from "../plan/plan.ts";
 import type { KnownTable, PhysicalDesign } from "../tables/tables.ts";
 import type { Choice, TracedQuery } from "./choice.ts";
 import { type ChoiceContext, type ChoiceRequest, contextOf, keyText, percent, touches } from "./context.ts";
-import { msUnder, placementsUnder, type WeightedQuery, weighQueries, workloadMs } from "./forecast.ts";
+import { msUnder, placementsUnder, type WeightedQuery, workloadMs } from "./forecast.ts";
 import type { Picks } from "./options.ts";
 import { LayoutSearch } from "./search.ts";
 
@@ -57,7 +57,7 @@ function filterDoubts({ queries, tables }: ChoiceContext): Doubt[] {
 
 function partitionDoubts({ used, queries, tables }: ChoiceContext): Doubt[] {
   return used
-    .filter(({ partitionsFrom }) => partitionsFrom === "guessed")
+    .filter(({ partitionsGuessed }) => partitionsGuessed)
     .map((table) => ({
       guess: `${table.name} is guessed to have ${plural(table.partitions, "partition")}`,
       remedy: "Give its partitions in --stats.",
@@ -82,7 +82,7 @@ function designText({ name, current }: KnownTable, design: PhysicalDesign | unde
 
 /** How the advice would differ, if the workload is then clearly quicker than under `picks` or they no longer pay. */
 async function otherAdvice(request: ChoiceRequest, picks: Picks): Promise<string[]> {
-  const context = contextOf(request, weighQueries(request).weighted);
+  const context = contextOf(request);
   const other = await new LayoutSearch(context).best();
   const changed = context.used.filter((table) => {
     const [before, after] = [picks, other].map((layout) => designText(table, layout.get(table.name)?.design));

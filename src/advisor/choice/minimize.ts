@@ -9,7 +9,6 @@ export interface Factor {
 
 export interface Minimum {
   values: number[];
-  cost: number;
   /** False when the search was stopped, and this is the best that it had found. */
   exact: boolean;
 }
@@ -166,7 +165,5 @@ class Search {
 export function minimize(sizes: readonly number[], factors: readonly Factor[], shouldStop = () => false): Minimum {
   const search = new Search(sizes, factors, shouldStop);
   for (const part of search.split([...sizes.keys()].filter((variable) => sizes[variable] !== 1))) search.solve(part);
-  const { values, stopped } = search;
-  const cost = sum(factors.map((factor) => factor.cost(factor.variables.map((each) => values[each] as number))));
-  return { values, cost, exact: !stopped };
+  return { values: search.values, exact: !search.stopped };
 }

@@ -1,16 +1,9 @@
-import type { Field, PlanNode } from "../plan/plan.ts";
+import { nodesOf } from "../plan/plan.ts";
 import type { KnownTable } from "../tables/tables.ts";
 import type { Proposal } from "./choice.ts";
 import { withColocationGroups } from "./colocation-groups.ts";
 import { type ChoiceContext, idOf, withDistribution } from "./context.ts";
 import { checkEngineSupport } from "./key-checks.ts";
-
-function joinedFields(node: PlanNode): Field[] {
-  const own = "equalities" in node ? node.equalities.flat() : [];
-  if ("inputs" in node) return [...own, ...node.inputs.flatMap(joinedFields)];
-  if ("left" in node) return [...own, ...joinedFields(node.left), ...joinedFields(node.right)];
-  return "input" in node ? joinedFields(node.input) : [];
-}
 
 /** Hashes each table that is read on the first column of `ranked` that the engine accepts. */
 function hashEach(context: ChoiceContext, ranked: (table: KnownTable) => string[]): Proposal {
@@ -32,7 +25,8 @@ function hashEach(context: ChoiceContext, ranked: (table: KnownTable) => string[
 export function naiveBaselines(context: ChoiceContext): Record<string, Proposal> {
   const joins = new Map<string, number>();
   for (const { plan, runs } of context.queries) {
-    for (const { stored } of joinedFields(plan.root)) {
+    const joined = nodesOf(plan.root).flatMap((node) => ("equalities" in node ? node.equalities.flat() : []));
+    for (const { stored } of joined) {
       const id = stored && idOf(stored.table, [stored.column]);
       if (id) joins.set(id, (joins.get(id) ?? 0) + runs);
     }

@@ -8,10 +8,9 @@ import { isCurrentKey } from "./candidates.ts";
 import type { Recommendation } from "./choice.ts";
 import { type ChoiceContext, keyText, percent, timeText } from "./context.ts";
 import { exchangesOf, msUnder, placementsUnder, type WeightedQuery, workloadMs } from "./forecast.ts";
-import { nullGroup } from "./key-checks.ts";
+import { measureSkew, nullGroup } from "./key-checks.ts";
 import type { Option, Picks } from "./options.ts";
 import { savingOf, type TableSaving } from "./savings.ts";
-import type { LayoutSearch } from "./search.ts";
 import { scanMs, tabletBytes } from "./storage.ts";
 
 /** Sizes within this ratio count as alike. */
@@ -102,7 +101,7 @@ function costs({ candidate: { table }, rewriteMs }: Option, { writeBytes }: Tabl
   ];
 }
 
-async function recommendation(option: Option, picks: Picks, skew: Skew | null, context: ChoiceContext) {
+async function recommendation(option: Option, picks: Picks, context: ChoiceContext) {
   const { candidate, design, placement, rewriteMs } = option;
   const { table, key } = candidate;
   const { name, current, declared } = table;
@@ -128,6 +127,7 @@ async function recommendation(option: Option, picks: Picks, skew: Skew | null, c
   const { buckets: _, colocate: __, ...rest } = design;
   const onlyBuckets = isDeepStrictEqual({ ...current, ...rest }, current);
   const alone = workloadMs(queries, today) - workloadMs(queries, placementsUnder(new Map([[name, option]]), context));
+  const skew = await measureSkew(candidate, placement.buckets, context);
   const sizeRatio = rewriteMs > 0 ? await tables.sizeRatio(name, design) : 1;
   return {
     table: name,
@@ -162,20 +162,10 @@ async function recommendation(option: Option, picks: Picks, skew: Skew | null, c
   } satisfies Recommendation;
 }
 
-/** The largest saving first. `final` is `picks` without idle groups. */
-export async function recommend(
-  picks: Picks,
-  final: Picks,
-  search: LayoutSearch,
-  context: ChoiceContext,
-): Promise<Recommendation[]> {
+/** The largest saving first. */
+export async function recommend(picks: Picks, context: ChoiceContext): Promise<Recommendation[]> {
   const recommendations: Recommendation[] = [];
-  for (const [name, option] of final) {
-    context.signal.throwIfAborted();
-    recommendations.push(
-      await recommendation(option, final, search.skews.get(picks.get(name) as Option) ?? null, context),
-    );
-  }
+  for (const option of picks.values()) recommendations.push(await recommendation(option, picks, context));
   // Tables that gain only when they change together do not change for each other's sake.
   const followers = recommendations.filter((each) => each.onlyToColocateWith.length > 0).map(({ table }) => table);
   for (const each of recommendations) {

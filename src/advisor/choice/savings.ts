@@ -1,7 +1,7 @@
 import { sumOf } from "../../common/lists.ts";
-import { bytesOf, type Placements } from "../movement/movement.ts";
+import { type ByLayout, bytesOf, derived, type Placements } from "../movement/movement.ts";
 import type { ChoiceContext } from "./context.ts";
-import { type Cost, exchangesOf } from "./forecast.ts";
+import { exchangesOf } from "./forecast.ts";
 
 export interface TableSaving {
   savedMs: number;
@@ -12,7 +12,13 @@ export interface TableSaving {
 }
 
 /** A table's part of what `costs` save. Each saving is split by how much of it would be lost without each changed table. */
-function shareOf(table: string, changed: string[], costs: Cost[], today: Placements, advised: Placements): number {
+function shareOf(
+  table: string,
+  changed: string[],
+  costs: ByLayout<number>[],
+  today: Placements,
+  advised: Placements,
+): number {
   return sumOf(costs, ({ tables, at }) => {
     if (!tables.includes(table)) return 0;
     const saved = at(today) - at(advised);
@@ -33,7 +39,7 @@ export function savingOf(table: string, changed: string[], advised: Placements, 
     const written = (placements: Placements) =>
       bytesOf(exchangesOf(query, placements).filter(({ operator }) => operator === "write"));
     const added = movement.writes === table ? Math.max(0, written(advised) - written(today)) : 0;
-    const bytes = movement.steps.map(({ tables, exchanges }): Cost => ({ tables, at: (at) => bytesOf(exchanges(at)) }));
+    const bytes = movement.steps.map((step) => derived(step, bytesOf));
     const ms = runs * shareOf(table, changed, costs, today, advised);
     saving.savedMs += ms;
     saving.byQuery.set(pattern.name, ms);

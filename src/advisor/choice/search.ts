@@ -1,6 +1,5 @@
 import { setImmediate } from "node:timers/promises";
 import { isSameSet, sumOf } from "../../common/lists.ts";
-import type { Skew } from "../../skew/measure-skew.ts";
 import type { Placements } from "../movement/movement.ts";
 import type { KnownTable } from "../tables/tables.ts";
 import { type Candidate, findCandidates, isCurrentKey } from "./candidates.ts";
@@ -32,8 +31,6 @@ const keepsBuckets = ({ candidate, design }: Option) =>
 export class LayoutSearch {
   readonly candidates: Candidate[];
   readonly rejected = new Map<Option, RejectionReason>();
-  /** Null where it could not be measured. */
-  readonly skews = new Map<Option, Skew | null>();
   exact = true;
   readonly #context: ChoiceContext;
   /** Of the keys that have been on a shortlist. */
@@ -103,7 +100,7 @@ export class LayoutSearch {
       for (const option of options) {
         this.#ids.set(option, this.#ids.size);
         if (keepsBuckets(option) && !table.fixed) continue;
-        const rejection: RejectionReason | undefined = unused
+        const rejection: RejectionReason | undefined = unused?.reason
           ? { cause: "unused", reason: unused.reason }
           : await checkStatistics(candidate, option.placement.buckets, this.#context);
         if (rejection) this.rejected.set(option, rejection);
@@ -114,10 +111,9 @@ export class LayoutSearch {
 
   /** Measures an option's skew, which happens before it can be advised. */
   async check(option: Option): Promise<void> {
-    if (this.skews.has(option) || this.rejected.has(option)) return;
+    if (this.rejected.has(option)) return;
     const { candidate, placement } = option;
     const skew = await measureSkew(candidate, placement.buckets, this.#context);
-    this.skews.set(option, skew);
     if (keepsBuckets(option)) return;
     const rejection = skew && (await checkSkew(candidate, skew, this.#context));
     if (rejection) this.rejected.set(option, rejection);

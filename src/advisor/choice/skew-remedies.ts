@@ -3,7 +3,7 @@ import { quoteIdentifier, quoteString } from "../../common/duckdb.ts";
 import { findByName } from "../../common/suggest.ts";
 import { isDecimal, isInteger, type Value } from "../../common/table.ts";
 import type { Tables } from "../tables/tables.ts";
-import { keyTypes, type TableAndKey, uniqueKeyOf } from "./context.ts";
+import { keyTypes, type TableAndKey } from "./context.ts";
 
 const SALTS = 256;
 
@@ -18,7 +18,7 @@ const scenarioText = (table: string, layout: object) => {
 };
 
 export function randomBuckets({ table }: TableAndKey, buckets: number): string {
-  if (uniqueKeyOf(table)) return "A table with a unique key can be hashed only on columns of that key.";
+  if (table.keyMustBeWithin) return "A table with a unique key can be hashed only on columns of that key.";
   return `Random buckets are even, but every join and aggregate then shuffles. In a scenario: ${scenarioText(table.name, { buckets })}.`;
 }
 
@@ -30,7 +30,7 @@ export async function saltedKey(
   tables: Tables,
 ): Promise<string> {
   const { table, key } = candidateKey;
-  if (uniqueKeyOf(table)) return "";
+  if (table.keyMustBeWithin) return "";
   const others = table.columns.filter(({ name }) => !key.includes(name));
   const integers = others.filter(({ type }) => isInteger(type));
   const sources = await Promise.all(

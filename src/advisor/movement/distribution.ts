@@ -103,7 +103,7 @@ export function addStep(
 ): Pick<Flow, "tables" | "parallelismTables" | "distribution"> {
   const tables = unique(named).sort();
   const at = memoised(tables, outcome);
-  trace.movement.steps.push({ tables, exchanges: (placements) => at(placements).exchanges });
+  trace.movement.steps.push({ tables, at: (placements) => at(placements).exchanges });
   return { tables, parallelismTables: tables, distribution: (placements) => at(placements).distribution };
 }
 

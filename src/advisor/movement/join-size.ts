@@ -14,16 +14,14 @@ import {
 
 export type JoinType = JoinNode["type"] | "inner";
 
-interface JoinInput {
+interface SizedInput {
   size: Size;
   /** Set when the side is nothing but a scan. */
   scan?: ScanNode;
 }
 
 export interface JoinSize extends Size {
-  /** For each side, the share of its rows that find a partner. */
-  matched: [left: number, right: number];
-  /** The share that passes runtime filters, which test each key column by itself. */
+  /** For each side, the share of its rows that passes runtime filters, which test each key column by itself. */
   passing: [left: number, right: number];
   /** For each side, whether its join key is unique. */
   hasUniqueKey: [left: boolean, right: boolean];
@@ -41,7 +39,7 @@ const FAR_WIDER = 5;
  */
 async function shareOfSpan(
   tables: Tables,
-  { scan }: JoinInput,
+  { scan }: SizedInput,
   key: Field,
   factKey: Field,
 ): Promise<number | undefined> {
@@ -67,7 +65,7 @@ async function shareOfSpan(
 export async function joinSize(
   tables: Tables,
   type: JoinType,
-  [left, right]: [JoinInput, JoinInput],
+  [left, right]: [SizedInput, SizedInput],
   equalities: readonly Equality[],
   otherShare: number,
 ): Promise<JoinSize> {
@@ -102,7 +100,8 @@ export async function joinSize(
   }
 
   const values = await keyValues();
-  const matched: JoinSize["matched"] = [
+  // For each side, the share of its rows that find a partner.
+  const matched: [left: number, right: number] = [
     Math.min(1, rightValues / values) * otherShare,
     Math.min(1, leftValues / values) * otherShare,
   ];
@@ -118,7 +117,7 @@ export async function joinSize(
   if (type === "semi" || type === "anti") {
     // A query asks for rows without a partner because there are some.
     const share = type === "semi" ? matched[0] : Math.max(0.1, 1 - matched[0]);
-    return { ...filteredSize(tables, left.size, share, leftKeys), matched, passing, hasUniqueKey };
+    return { ...filteredSize(tables, left.size, share, leftKeys), passing, hasUniqueKey };
   }
 
   const fanOut = hasUniqueKey[1] ? 1 : right.size.rows / rightValues;
@@ -146,5 +145,5 @@ export async function joinSize(
     const byKey = [...ofLeft, ...leftKeys];
     return hasUniqueKey[1] && storedTogether(byKey) ? Math.min(independent, await keptLeft.groups(byKey)) : independent;
   });
-  return { ...size, matched, passing, hasUniqueKey, period: type === "inner" ? period : undefined };
+  return { ...size, passing, hasUniqueKey, period: type === "inner" ? period : undefined };
 }

@@ -25,6 +25,17 @@ export type Placements = (table: string) => Placement | undefined;
 
 export const UNKEYED: Placements = () => undefined;
 
+/** A value that depends on the layout. */
+export interface ByLayout<Value> {
+  /** The only tables whose placements it depends on. */
+  tables: string[];
+  at(placements: Placements): Value;
+}
+
+export function derived<From, To>({ tables, at }: ByLayout<From>, derive: (value: From) => To): ByLayout<To> {
+  return { tables, at: (placements) => derive(at(placements)) };
+}
+
 /** Stored columns of one table. */
 export interface TableKey {
   table: string;
@@ -101,23 +112,9 @@ export interface TableScan {
 /** How many units of each kind lie on a query's critical path: what cores or nodes share is divided among them. */
 export type Work = Partial<Record<keyof TimeRates, number>>;
 
-/** A part of a query's work, as a function of the layout. */
-export interface WorkStep {
-  /** The only tables whose placements `work` depends on. */
-  tables: string[];
-  work(placements: Placements): Work[];
-}
-
 export interface Machine {
   rules: MovementRules;
   cluster: ClusterSize;
-}
-
-/** One operator of a query. */
-export interface Step {
-  /** The only tables whose placements `exchanges` depends on. */
-  tables: string[];
-  exchanges(placements: Placements): Exchange[];
 }
 
 /** What one run of a query reads, computes and moves, as a function of the layout. */
@@ -126,8 +123,9 @@ export interface QueryMovement {
   writes: string | null;
   scans: TableScan[];
   /** The work of its joins, aggregates and windows. */
-  operators: WorkStep[];
-  steps: Step[];
+  operators: ByLayout<Work[]>[];
+  /** The exchanges before each operator. */
+  steps: ByLayout<Exchange[]>[];
   requirements: RequiredDistribution[];
   unusableKeys: UnusableKey[];
   guesses: Guess[];

@@ -1,6 +1,15 @@
 import { sumOf } from "../../common/lists.ts";
 import type { TimeRates } from "../../engines/movement-rules.ts";
-import type { ClusterSize, Exchange, Machine, Placements, QueryMovement, Work, WorkStep } from "./movement.ts";
+import {
+  type ByLayout,
+  type ClusterSize,
+  derived,
+  type Exchange,
+  type Machine,
+  type Placements,
+  type QueryMovement,
+  type Work,
+} from "./movement.ts";
 import { scanWork } from "./scan.ts";
 
 export function exchangeWork({ operator, kind, rows, bytes }: Exchange, { nodes, cores }: ClusterSize): Work {
@@ -15,18 +24,15 @@ export function exchangeWork({ operator, kind, rows, bytes }: Exchange, { nodes,
 }
 
 /** All that one run of a query does. */
-export function workSteps({ steps, scans, operators }: QueryMovement, machine: Machine): WorkStep[] {
+export function workSteps({ steps, scans, operators }: QueryMovement, machine: Machine): ByLayout<Work[]>[] {
   return [
-    { tables: [], work: () => [{ query: 1 }] },
+    { tables: [], at: () => [{ query: 1 }] },
     ...scans.map((scan) => ({
       tables: [scan.table.name],
-      work: (placements: Placements) => [scanWork(scan, placements(scan.table.name), machine)],
+      at: (placements: Placements) => [scanWork(scan, placements(scan.table.name), machine)],
     })),
     ...operators,
-    ...steps.map(({ tables, exchanges }) => ({
-      tables,
-      work: (placements: Placements) => exchanges(placements).map((each) => exchangeWork(each, machine.cluster)),
-    })),
+    ...steps.map((step) => derived(step, (exchanges) => exchanges.map((each) => exchangeWork(each, machine.cluster)))),
   ];
 }
 

@@ -124,7 +124,7 @@ async function addWork(trace: Trace, node: Sized, inputs: readonly Flow[], outpu
       const cores = coresFor(Math.min(...parts), trace);
       return [{ row: units.row / cores, hashedRow: units.hashedRow / cores, sortedRow: units.sortedRow / cores }];
     });
-    trace.movement.operators.push({ tables, work });
+    trace.movement.operators.push({ tables, at: work });
   }
 }
 

@@ -43,7 +43,7 @@ function bindSource(source: Source, syntax: TableSyntax, context: Context): Rela
   }
   if ("external" in source) {
     const fields = columnNames(statement.tree).map((name): Field => ({ name, type: null, from: [], assumed: true }));
-    return { node: { kind: "values", fields, rows: EXTERNAL_ROWS, ...source }, columns: named(fields) };
+    return { node: { kind: "values", fields, rows: EXTERNAL_ROWS }, columns: named(fields) };
   }
   const { table } = source;
   const columns = [...table.columns, ...table.otherColumns.map((other) => ({ name: other, type: null }))];

@@ -1,4 +1,5 @@
 import { quoteIdentifier } from "../../common/duckdb.ts";
+import { groupBy } from "../../common/group-by.ts";
 import { isTime } from "../../common/table.ts";
 import { coerce } from "./constants.ts";
 import { ARITHMETIC, argumentsOf, COMPARISONS, call, type Expression, fieldsOf, isCall, typeOf } from "./expression.ts";
@@ -31,24 +32,11 @@ function portableSql(expression: Expression): string | undefined {
   return name === "cast" && type ? `CAST(${first} AS ${type})` : undefined;
 }
 
-const hasFunction = (term: Expression): boolean =>
-  isCall(term, ...COMPARISONS, "<=>", "in", "between", "and", "or", "not", "is null")
-    ? argumentsOf(term).some(hasFunction)
-    : term.kind === "call" && fieldsOf(term).length > 0;
-
-export function toCondition(term: Expression): Condition {
-  const predicate = predicateOf(term);
-  const throughFunction = predicate.kind !== "other" && hasFunction(term);
-  return { fields: fieldsOf(term), predicate, ...(throughFunction && { throughFunction }) };
-}
+export const toCondition = (term: Expression): Condition => ({ fields: fieldsOf(term), predicate: predicateOf(term) });
 
 /** The ranges of one column become one condition, as their shares of the rows are not independent. */
 export function toScanConditions(terms: Expression[]): Condition[] {
-  const groups = new Map<unknown, Expression[]>();
-  for (const term of terms) {
-    const key = predicateOf(term).kind === "range" ? fieldsOf(term)[0] : term;
-    groups.set(key, [...(groups.get(key) ?? []), term]);
-  }
+  const groups = groupBy(terms, (term) => (predicateOf(term).kind === "range" ? fieldsOf(term)[0] : term));
   return [...groups.values()].map((group) => {
     const term = group.reduce((all, next) => call("and", [all, next], "BOOLEAN"));
     const sql = portableSql(term);

@@ -12,8 +12,6 @@ import { selectText } from "./select-text.ts";
 import type { WriteTarget } from "./statement.ts";
 import { Budget, NoKnownTable, tooLarge, Unreadable } from "./unreadable.ts";
 
-export { NoKnownTable, Unreadable };
-
 type Known = readonly (KnownTable | KnownView)[];
 
 /** Where a statement ran, and when, in milliseconds since 1970. */

@@ -37,10 +37,8 @@ export type Predicate =
 /** One term of a conjunction. */
 export interface Condition {
   fields: Field[];
-  /** `other` unless it compares its one field with constants. */
+  /** `other` unless it compares its one field, or a function of it such as `date(t)`, with constants. */
   predicate: Predicate;
-  /** The query compares a function of the field, such as `date(t)`, and `predicate` is what follows for the field. */
-  throughFunction?: true;
   /** On a scan: standard SQL over the table's bare column names, with no subquery. */
   sql?: string;
 }
@@ -64,8 +62,6 @@ export interface ValuesNode {
   kind: "values";
   fields: Field[];
   rows: number;
-  /** The name of a table in another catalog or database, whose `rows` are a guess. */
-  external?: string;
 }
 
 export interface FilterNode {
@@ -151,12 +147,14 @@ export type PlanNode =
   | UnionNode
   | LimitNode;
 
-export function scansOf(node: PlanNode): ScanNode[] {
-  if (node.kind === "scan") return [node];
-  if (node.kind === "join") return [node.left, node.right].flatMap(scansOf);
-  if ("inputs" in node) return node.inputs.flatMap(scansOf);
-  return "input" in node ? scansOf(node.input) : [];
+/** A node and all those beneath it. */
+export function nodesOf(node: PlanNode): PlanNode[] {
+  if (node.kind === "join") return [node, ...nodesOf(node.left), ...nodesOf(node.right)];
+  if ("inputs" in node) return [node, ...node.inputs.flatMap(nodesOf)];
+  return "input" in node ? [node, ...nodesOf(node.input)] : [node];
 }
+
+export const scansOf = (root: PlanNode): ScanNode[] => nodesOf(root).filter((node) => node.kind === "scan");
 
 /** What a statement computes, before any engine has decided how. */
 export interface QueryPlan {

@@ -68,46 +68,31 @@ export function losersOf(forecasts: (Omit<Forecast, "time"> & Partial<Forecast>)
     });
 }
 
-export function adviceOf(advised: Advised, given: Circumstances): Advice {
-  const { choice, queries, tables, check, unread, skipped, unreadShare } = advised;
-  const { recommendations, rejected, casts, unstable, settings, exact, forecasts } = choice;
-  const { engine, whyEngine, cluster, days, ddl, nextSteps, payback, differences } = given;
-  const graph = shuffleGraphs(forecasts, tables.list, given.minEdgeBytes);
-  const runs = sumOf(queries, ({ pattern }) => pattern.usage.runs);
+export function adviceOf(advised: Advised, { days, payback, minEdgeBytes, ...given }: Circumstances): Advice {
+  const { queries, tables, check, unread, skipped, unreadShare } = advised;
+  const { alternatives: _, forecasts, ...choice } = advised.choice;
+  const graph = shuffleGraphs(forecasts, tables.list, minEdgeBytes);
   return {
     formatVersion: 1,
-    engine,
-    whyEngine,
-    cluster,
+    ...given,
     source: tables.description,
-    workload: { queries: queries.length, runs, days },
+    workload: { queries: queries.length, runs: sumOf(queries, ({ pattern }) => pattern.usage.runs), days },
     unreadShare,
     time: {
       beforeMs: sumOf(forecasts, ({ runs, time }) => runs * time.before),
       afterMs: sumOf(forecasts, ({ runs, time }) => runs * time.after),
-      rewriteMs: sumOf(recommendations, ({ rewriteMs }) => rewriteMs),
+      rewriteMs: sumOf(choice.recommendations, ({ rewriteMs }) => rewriteMs),
       payback,
     },
     bytesBefore: graph.before.bytes,
     bytesAfter: graph.after.bytes,
-    recommendations,
+    ...choice,
     losers: losersOf(forecasts),
-    brokenColocations: choice.brokenColocations,
-    warnings: choice.warnings,
-    guesses: choice.guesses,
-    differences,
-    rejected,
-    settings,
-    exact,
-    casts,
-    unstable,
     unread,
     skipped,
     whatIf: check,
     verification: null,
     notes: [...new Set([...choice.notes, ...tables.notes, ...given.notes])],
-    nextSteps,
-    ddl,
     components: graph.before.components.map(({ tables, bytes }) => ({ tables, bytes })),
     graph,
     forecasts,

@@ -8,7 +8,7 @@ import { statedTables } from "./stated-tables.ts";
 import { readStatistics, type StatedFigures } from "./statistics-file.ts";
 import { withUniqueNames } from "./table-name.ts";
 import type { OpenTables, TablesRequest } from "./table-source.ts";
-import { NO_LAYOUT } from "./tables.ts";
+import { PLAIN_TABLE } from "./tables.ts";
 
 /** From the largest table that a materialized view reads: at most its rows, or a row for each group. */
 function figuresOfView(view: DeclaredTable, source: DeclaredTable, figures: StatedFigures): StatedFigures {
@@ -43,11 +43,11 @@ export async function ddlTables(all: DeclaredTable[], stats: string, request: Ta
 
   const list = declared.map((table) => {
     const { catalog, database, name, columns } = table;
-    const plain = { ...NO_LAYOUT, ...(catalog && { catalog }), database, name, ...splitColumns(columns) };
+    const plain = { ...PLAIN_TABLE, ...(catalog && { catalog }), database, name, ...splitColumns(columns) };
     const { partitions, ...figures } = stated.get(table) ?? estimate(table);
     return withDeclaredLayout({ ...plain, ...figures, partitions: partitions ?? 1 }, table, notes);
   });
-  const tables = statedTables(withUniqueNames(list), `${plural(list.length, "table")} from DDL and statistics`);
+  const tables = statedTables(`${plural(list.length, "table")} from DDL and statistics`, withUniqueNames(list));
   const uncounted = tables.list.filter((table) => !stated.get(table.declared as DeclaredTable)?.partitions);
   await countPartitions({ ...tables, list: uncounted }, notes);
   return { ...tables, scenarioData: null, notes, [Symbol.asyncDispose]: async () => {} };

@@ -55,11 +55,7 @@ function ruleFor({ columns }: KnownTable, rule: PartitionRule | undefined): Part
 }
 
 /** The table as `declared` lays it out. `countPartitions` counts its partitions afterwards. */
-export function withDeclaredLayout<Table extends KnownTable>(
-  table: Table,
-  declared: DeclaredTable,
-  notes: string[],
-): Table {
+export function withDeclaredLayout(table: KnownTable, declared: DeclaredTable, notes: string[]): KnownTable {
   const all = [...table.columns.map(({ name }) => name), ...table.otherColumns];
   const supported = (names: string[] = []) =>
     names.flatMap((name) => {
@@ -98,7 +94,7 @@ export function withDeclaredLayout<Table extends KnownTable>(
 }
 
 /** Files hold a JSON or bitmap column as text, and need not hold a generated one. */
-export function asDeclared<Table extends KnownTable>(table: Table, declared: DeclaredTable, notes: string[]): Table {
+export function asDeclared(table: KnownTable, declared: DeclaredTable, notes: string[]): KnownTable {
   const isOther = ({ name, type, typeName, generated }: DeclaredTable["columns"][number]) =>
     findByName(table.columns, name) ? !type && typeName !== "" : generated;
   const others = declared.columns.filter(isOther);

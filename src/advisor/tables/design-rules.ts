@@ -8,8 +8,6 @@ import type { KnownTable } from "./tables.ts";
 
 // The designs that a table's own statement can take, so that the engine accepts advice.sql.
 
-export { needsRewrite } from "../../engines/rewrite.ts";
-
 /** They create or drop partitions by rules that cannot be converted to another unit. */
 const TIED_TO_UNIT = ["dynamic_partition.time_unit", "partition_retention_condition"];
 
@@ -24,15 +22,13 @@ function folderColumns({ declared, current: { partition } }: KnownTable): string
 }
 
 export function whyNotHashKey(table: KnownTable, key: readonly string[]): string | undefined {
-  const { name, fixed, declared, current } = table;
+  const { name, fixed, declared, current, keyMustBeWithin: within } = table;
   if (fixed) return fixed;
-  const within = table.keyMustBeWithin ?? current.primaryKey;
   const unique = [...(within ? [within] : []), ...(declared?.uniques ?? [])].find(
     (columns) => !key.every((column) => has(columns, column)),
   );
   if (unique) return `Rows of ${name} are unique by ${formatList(unique)}, so it can only be hashed on those columns.`;
   for (const column of key) {
-    if (isFloat(typeOf(table, column))) return `${column} is a floating-point column, which cannot be a hash key.`;
     if (has(folderColumns(table), column))
       return `${column} is a partition column of ${name}, so it cannot be its hash key.`;
     if (isGenerated(table, column) && !has(current.hash ?? [], column)) return `${column} is a generated column.`;

@@ -22,26 +22,20 @@ const hashedValues = (buckets: number) => Math.min(500_000, Math.max(50_000, 200
 /** Common values are found in one row of so many. */
 const COMMON_VALUE_SAMPLING = 32;
 
-export interface TableInFiles extends KnownTable {
-  /** Parquet, in stored order. */
-  files: string[];
-}
-
+const filesOf = ({ files = [] }: KnownTable) => files;
+const from = (table: KnownTable) => readParquet(filesOf(table));
 const hashOf = (columns: readonly Column[]) => `hash(${columns.map(({ name }) => quoteIdentifier(name)).join(", ")})`;
 
 /** Measures with DuckDB, which can reach only these files and a work folder. */
 export async function fileTables(
   description: string,
-  tables: TableInFiles[],
+  list: KnownTable[],
   { cacheFolder, signal }: Pick<TablesRequest, "cacheFolder" | "signal">,
 ): Promise<Tables & AsyncDisposable> {
   const work = await openScratchDatabase(cacheFolder, "advice", { memory_limit: MEMORY_LIMIT });
   const { duck } = work;
   await duck.run("SET parquet_metadata_cache = true");
-  await duck.confineTo(
-    tables.flatMap(({ files }) => files),
-    [work.path],
-  );
+  await duck.confineTo(list.flatMap(filesOf), [work.path]);
 
   const query = (sql: string) =>
     duck.rows(sql, signal).catch(() => {
@@ -49,8 +43,6 @@ export async function fileTables(
       return null;
     });
   const scans = new SharedScans(query);
-  const filesOf = (name: string) => tables.find((table) => table.name === name)?.files ?? [];
-  const from = ({ name }: KnownTable) => readParquet(filesOf(name));
 
   const valuesOf = memoizeAsync(async (table: KnownTable, hash: string): Promise<number | null> => {
     const hashes = `(SELECT ${hash} AS h FROM ${from(table)})`;
@@ -61,7 +53,7 @@ export async function fileTables(
 
   /** Every common value, and one in `oneIn` of the others, none of which then stands for much over 0.1% of the rows. */
   async function* keyGroups(table: KnownTable, key: readonly Column[], oneIn: number): AsyncGenerator<KeyGroups> {
-    const groups = (where?: string) => groupFiles(filesOf(table.name), key, { cacheFolder, signal, where });
+    const groups = (where?: string) => groupFiles(filesOf(table), key, { cacheFolder, signal, where });
     if (oneIn < 2) return yield* groups();
     const hash = hashOf(key);
     const common = await duck.rows(
@@ -74,8 +66,7 @@ export async function fileTables(
     for await (const batch of groups(`${hash} % ${oneIn} = 0 AND NOT ${isCommon}`)) yield { ...batch, weight: oneIn };
   }
 
-  const counted = memoizeAsync(async (name: string): Promise<CountedFile[]> => {
-    const files = filesOf(name);
+  const counted = memoizeAsync(async (files: string[]): Promise<CountedFile[]> => {
     const sql = `SELECT file_index, count(*) FROM ${readParquet(files)} GROUP BY ALL ORDER BY ALL`;
     const counts = await scans.inTurn(() => duck.rows(sql, signal));
     return counts.map(([index, rows]) => ({ path: files[Number(index)] ?? "", rows: Number(rows) }));
@@ -89,7 +80,6 @@ export async function fileTables(
     }),
   );
 
-  const list = tables.map(({ files: _, ...table }) => table);
   return {
     ...measuredTables(description, list, {
       scans,
@@ -100,7 +90,7 @@ export async function fileTables(
       combinations: (table, columns) => valuesOf(table, hashOf(columns)),
       async changeShare(table, columns) {
         const hash = hashOf(columns);
-        const changes = storedRuns(await counted(table.name)).map(
+        const changes = storedRuns(await counted(filesOf(table))).map(
           (run) => `SELECT ${hash} IS DISTINCT FROM lag(${hash}) OVER () AS changed FROM ${run}`,
         );
         const sql = `SELECT count_if(changed) / count(*) FROM (${changes.join(" UNION ALL ")})`;
@@ -112,9 +102,9 @@ export async function fileTables(
         );
         return scans.inTurn(() => measureSkew(keyGroups(table, bucketing.key, oneIn), bucketing));
       },
-      async sizeRatio({ name, current }, design) {
-        const files = await counted(name);
-        const before = await bytesPerRow(reorderedRuns(files, current));
+      async sizeRatio(table, design) {
+        const files = await counted(filesOf(table));
+        const before = await bytesPerRow(reorderedRuns(files, table.current));
         const after = await bytesPerRow(reorderedRuns(files, design));
         return before && after && after / before;
       },

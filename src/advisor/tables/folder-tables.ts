@@ -10,31 +10,19 @@ import { tpcdsDataset } from "../../dataset/tpcds-dataset.ts";
 import { holdsTpcdsFiles } from "../../dataset/tpcds-files.ts";
 import type { DeclaredTable } from "../../engines/ddl/read-ddl.ts";
 import { findTables } from "../../scenario/starter.ts";
-import type { TableInFiles } from "./file-tables.ts";
 import { isNamed, type ScenarioData, type TableSource, type TablesRequest } from "./table-source.ts";
-import { NO_LAYOUT } from "./tables.ts";
+import { type KnownTable, PLAIN_TABLE } from "./tables.ts";
 
-export interface FoundFiles {
-  description: string;
-  tables: TableInFiles[];
-  scenarioData: ScenarioData;
-}
-
-function inFiles(name: string, columns: Column[], { files, rows, bytes }: TableFiles): TableInFiles {
-  return { ...NO_LAYOUT, database: null, otherColumns: [], name, columns, rows, storedBytes: bytes, files };
+function inFiles(name: string, columns: Column[], { files, rows, bytes }: TableFiles): KnownTable {
+  return { ...PLAIN_TABLE, name, columns, rows, storedBytes: bytes, files };
 }
 
 /** The dataset's tables that the workload names. */
-export async function datasetFiles(
-  dataset: Dataset,
-  scenarioData: ScenarioData,
-  request: TablesRequest,
-): Promise<FoundFiles> {
+export async function datasetFiles(dataset: Dataset, request: TablesRequest): Promise<KnownTable[]> {
   const named = dataset.tables.filter(({ name }) => isNamed(request, name));
   const names = named.map(({ name }) => name);
   const written = names.length > 0 ? await dataset.materialize(names, request) : undefined;
-  const tables = named.map(({ name, columns }) => inFiles(name, columns, written?.get(name) as TableFiles));
-  return { description: dataset.identity.description, tables, scenarioData };
+  return named.map(({ name, columns }) => inFiles(name, columns, written?.get(name) as TableFiles));
 }
 
 function withScenarioHint(error: unknown): never {
@@ -62,15 +50,16 @@ export async function folderFiles(
   declared: readonly DeclaredTable[],
   request: TablesRequest,
   notes: string[],
-): Promise<FoundFiles> {
+): Promise<{ description: string; tables: KnownTable[]; scenarioData: ScenarioData }> {
   const { cacheFolder, signal } = request;
   if (holdsTpcdsFiles(folder)) {
     const mentioned = new Set(request.names.flatMap((parts) => parts.at(-1)?.toLowerCase() ?? []));
     const dataset = await tpcdsDataset(folder, { cacheFolder, encoding, mentioned, signal });
     notes.push(...(dataset.identity.notes ?? []));
-    return datasetFiles(dataset, { dataset: {}, data: resolve(folder), ...(encoding && { encoding }) }, request);
+    const scenarioData = { dataset: {}, data: resolve(folder), ...(encoding && { encoding }) };
+    return { description: dataset.identity.description, tables: await datasetFiles(dataset, request), scenarioData };
   }
-  const tables: TableInFiles[] = [];
+  const tables: KnownTable[] = [];
   const sections = [];
   for (const { name, entry } of findTables(folder).filter(({ name }) => isNamed(request, name))) {
     request.update(name);

@@ -12,8 +12,6 @@ import { placeInDatabases } from "./table-name.ts";
 import type { OpenTables, TableSource, TablesRequest } from "./table-source.ts";
 import { throughViews } from "./views.ts";
 
-export type { OpenTables, ScenarioData, TableSource, TablesRequest, UserCluster } from "./table-source.ts";
-
 async function openFolder(
   source: Extract<TableSource, { kind: "files" }>,
   all: DeclaredTable[],
@@ -43,13 +41,9 @@ async function open(source: TableSource, declared: DeclaredTable[], request: Tab
     case "generator": {
       const { scale, seed, skew } = source;
       const dataset = retailDataset({ scale, seed, skew }, request.cacheFolder);
-      const section = { generator: "retail" as const, ...(skew && { skew }) };
-      const { description, tables, scenarioData } = await datasetFiles(
-        dataset,
-        { dataset: section, scale, seed },
-        request,
-      );
-      return { ...(await fileTables(description, tables, request)), scenarioData, notes: [] };
+      const scenarioData = { dataset: { generator: "retail" as const, ...(skew && { skew }) }, scale, seed };
+      const tables = await fileTables(dataset.identity.description, await datasetFiles(dataset, request), request);
+      return { ...tables, scenarioData, notes: [] };
     }
     case "scenario":
       return scenarioTables(source, request);

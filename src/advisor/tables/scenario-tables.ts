@@ -13,9 +13,9 @@ import { findScenario } from "../../scenario/shipped.ts";
 import { asDeclared, splitColumns } from "./declared-layout.ts";
 import { fileTables } from "./file-tables.ts";
 import { datasetFiles } from "./folder-tables.ts";
-import { type ServerTable, scanServerTables } from "./server-tables.ts";
+import { scanServerTables } from "./server-tables.ts";
 import { isNamed, type OpenTables, type TableSource, type TablesRequest } from "./table-source.ts";
-import { type KnownTable, NO_LAYOUT } from "./tables.ts";
+import { type KnownTable, PLAIN_TABLE } from "./tables.ts";
 
 export function datasetSection(path: string): DatasetInput {
   const { dataset } = checkShape(new ScenarioFile(path));
@@ -34,7 +34,7 @@ function ruleOf(partition: Partition): PartitionRule {
 }
 
 /** The layout gives the distribution, and not the statement. */
-function withDefinition<Table extends KnownTable>(table: Table, { definition }: ScenarioTable, notes: string[]): Table {
+function withDefinition(table: KnownTable, { definition }: ScenarioTable, notes: string[]): KnownTable {
   const [read] = readDdl(definition?.sql ?? "", `The definition of ${table.name}`);
   if (!definition || !read) return table;
   notes.push(`A scenario keeps only the storage properties of ${table.name}, so advice.sql lacks any others.`);
@@ -47,7 +47,7 @@ function withDefinition<Table extends KnownTable>(table: Table, { definition }: 
 }
 
 /** The workload runs on the dataset's own columns, so a key on a derived one does not count. */
-function underBaseline<Table extends KnownTable>(table: Table, baseline: ScenarioTable[], notes: string[]): Table {
+function underBaseline(table: KnownTable, baseline: ScenarioTable[], notes: string[]): KnownTable {
   const inBaseline = findByName(baseline, table.name);
   if (!inBaseline) return table;
   const { name, hash, buckets, bucketSize, colocate, partition, sort, primaryKey, replicas, derived } = inBaseline;
@@ -70,15 +70,14 @@ function underBaseline<Table extends KnownTable>(table: Table, baseline: Scenari
   return { ...defined, current, partitions: partitionCount(partition), ...(keyMustBeWithin && { keyMustBeWithin }) };
 }
 
-function onServer({ name, columns, origin, rows, bytes }: DatasetTable): ServerTable {
+function onServer({ name, columns, origin, rows, bytes }: DatasetTable) {
   const typed = splitColumns(columns.map(({ name, type, opaque }) => ({ name, type: opaque ? undefined : type })));
-  const table = { ...NO_LAYOUT, name, database: null, ...typed, rows: 0, storedBytes: 0 };
-  return { table, from: origin?.from ?? [], estimates: { rows, bytes } };
+  return { ...PLAIN_TABLE, name, ...typed, rows: 0, storedBytes: 0, from: origin?.from, estimates: { rows, bytes } };
 }
 
 /** A scenario's dataset, laid out as its baseline. */
 export async function scenarioTables(
-  { scenario: given, scale, seed, data, server }: Extract<TableSource, { kind: "scenario" }>,
+  { scenario: given, scale, seed, server }: Extract<TableSource, { kind: "scenario" }>,
   request: TablesRequest,
 ): Promise<OpenTables> {
   const path = findScenario(given);
@@ -91,7 +90,7 @@ export async function scenarioTables(
   async function load(mayScan: boolean) {
     const access = server && { open: () => server.open(), mayScan };
     const sample = section.sample === undefined ? undefined : 1;
-    const options = { scale, seed, data, sample, cacheFolder, signal, server: access, onlyTables };
+    const options = { scale, seed, sample, cacheFolder, signal, server: access, onlyTables };
     const { scenario, dataset } = await loadScenario(path, options);
     return { dataset, baseline: scenario.layouts.find(({ name }) => name === scenario.baseline)?.tables ?? [] };
   }
@@ -99,14 +98,9 @@ export async function scenarioTables(
   notes.push(...(dataset.identity.notes ?? []));
 
   if (!isOnServer(dataset)) {
-    const options = data === undefined ? !section.files && { scale, seed } : { data: resolve(data) };
-    const { description, tables, scenarioData } = await datasetFiles(
-      dataset,
-      { dataset: section, ...options },
-      request,
-    );
-    const laidOut = tables.map((table) => underBaseline(table, baseline, notes));
-    return { ...(await fileTables(description, laidOut, request)), scenarioData, notes };
+    const list = (await datasetFiles(dataset, request)).map((table) => underBaseline(table, baseline, notes));
+    const scenarioData = { dataset: section, ...(!section.files && { scale, seed }) };
+    return { ...(await fileTables(dataset.identity.description, list, request)), scenarioData, notes };
   }
 
   const found = dataset.tables.filter(({ name }) => isNamed(request, name)).map(onServer);

@@ -12,18 +12,11 @@ import { countPartitions } from "./partition-count.ts";
 import { SharedScans } from "./shared-scans.ts";
 import { partsOf, qualify, withUniqueNames } from "./table-name.ts";
 import type { OpenTables, TablesRequest, UserCluster } from "./table-source.ts";
-import { type KnownTable, type KnownView, NO_LAYOUT, type Tables } from "./tables.ts";
+import { type KnownTable, type KnownView, PLAIN_TABLE, type Tables } from "./tables.ts";
 import { namesInView } from "./views.ts";
 
 /** For a table whose size the catalog does not tell: about what a compressed value of the retail tables takes. */
 const ASSUMED_BYTES_PER_VALUE = 2;
-
-export interface ServerTable {
-  /** Its `rows` and `storedBytes` are not set yet. */
-  table: KnownTable;
-  from: string[];
-  estimates: Pick<TableDescription, "rows" | "bytes">;
-}
 
 /** As `parseTableName` reads it. */
 const fullName = (from: readonly string[]) =>
@@ -37,17 +30,22 @@ function orNull({ signal }: Server) {
   };
 }
 
-/** Asks for permission to scan, and then counts the rows, since the catalog's count may be old. */
-export async function scanServerTables(access: UserCluster, found: ServerTable[], notes: string[]): Promise<Tables> {
+const pathOf = ({ from = [] }: KnownTable) => from;
+
+/** Asks for permission to scan, and then sets each table's size. It counts the rows, since the catalog's estimate may be old. */
+export async function scanServerTables(
+  access: UserCluster,
+  found: (KnownTable & { estimates: Pick<TableDescription, "rows" | "bytes"> })[],
+  notes: string[],
+): Promise<Tables> {
   const server = await access.open();
   const { reader, dialect, signal } = server;
   if (found.length > 0)
-    await access.confirmScan(found.map(({ from, estimates }) => ({ name: from.join("."), ...estimates })));
+    await access.confirmScan(found.map((table) => ({ name: pathOf(table).join("."), ...table.estimates })));
 
-  const pathOf = ({ name }: KnownTable) => found.find(({ table }) => table.name === name)?.from ?? [];
   const from = (table: KnownTable) => pathOf(table).map(dialect.identifier).join(".");
   const list: KnownTable[] = [];
-  for (const { table, estimates } of found) {
+  for (const { estimates, ...table } of found) {
     const name = pathOf(table).join(".");
     const failed = (cause: string) => `Cannot count ${name} (${cause}). Check that the user in --url may read it.`;
     const counted = await reader.query(`SELECT count(*) FROM ${from(table)}`, signal).catch(refusal(server, failed));
@@ -107,19 +105,12 @@ function serverTable(
   const { columns, ...estimates } = description;
   const typed = splitColumns(columns.map(({ name, type }) => ({ name, type: layoutType(type) })));
   const name = tableName(from);
-  const table: KnownTable = {
-    ...NO_LAYOUT,
-    ...name,
-    ...typed,
-    rows: 0,
-    storedBytes: 0,
-    fixed: whyInOtherCatalog(name),
-  };
+  const table = { ...PLAIN_TABLE, ...name, ...typed, from, rows: 0, storedBytes: 0, fixed: whyInOtherCatalog(name) };
   if (!declared) notes.push(`The server shows no definition of ${from.join(".")}, so it counts as having no hash key.`);
   // A scenario can copy a column of another type only where the engine tells how to declare it.
   const copied = columns.filter(({ type, declared }) => declared ?? layoutType(type)).map((column) => column.name);
   const section = { from: fullName(from), ...(copied.length < columns.length && { columns: copied }) };
-  return { from, estimates, section, table: declared ? withDeclaredLayout(table, declared, notes) : table };
+  return { ...(declared ? withDeclaredLayout(table, declared, notes) : table), estimates, section };
 }
 
 /** The named tables and views that the server has, and the tables in those views, laid out as it says. */
@@ -162,12 +153,9 @@ export async function serverTables(
   }
   if (found.length === 0 && notes.length > 0) throw new InputError(notes.slice(0, 5).join("\n"));
 
-  const named = withUniqueNames(found.map(({ table }) => table));
-  const all = found.map((each, index) => ({ ...each, table: named[index] as KnownTable }));
-  const tables = await scanServerTables(access, all, notes);
+  const named = withUniqueNames(found);
+  const tables = await scanServerTables(access, named, notes);
   await countPartitions(tables, notes);
-  const scenarioData = {
-    dataset: { tables: Object.fromEntries(all.map(({ table, section }) => [table.name, section])) },
-  };
+  const scenarioData = { dataset: { tables: Object.fromEntries(named.map(({ name, section }) => [name, section])) } };
   return { ...tables, views, scenarioData, notes, [Symbol.asyncDispose]: async () => {} };
 }

@@ -18,16 +18,14 @@ export type TableSource =
   /** `ddl` says how the tables are laid out today. */
   | { kind: "files"; folder: string; encoding?: Encoding; ddl?: string[] }
   | ({ kind: "generator" } & RetailSpec)
-  /** A file or a shipped name. `data` is a folder of TPC-DS files, and `server` is for `dataset.tables`. */
-  | { kind: "scenario"; scenario: string; scale: number; seed: number; data?: string; server?: UserCluster }
+  /** A file or a shipped name. `server` is for `dataset.tables`. */
+  | { kind: "scenario"; scenario: string; scale: number; seed: number; server?: UserCluster }
   /** `database` is for names that have none. */
   | { kind: "server"; server: UserCluster; database?: string }
   | { kind: "ddl"; ddl: string[]; stats: string };
 
 export interface TablesRequest extends Work {
-  /**
-   * The tables that the workload names, as `qualify` gives them, the most used first. Repeats do no harm.
-   */
+  /** The tables that the workload names, as `qualify` gives them, the most used first. Repeats do no harm. */
   names: readonly (readonly string[])[];
   cacheFolder: string;
 }

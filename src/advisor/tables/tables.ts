@@ -19,21 +19,24 @@ export interface KnownTable extends TableName {
   current: PhysicalDesign;
   /** At least 1, also where `current` cannot express them. */
   partitions: number;
-  /** `derived` is from the values of its partition columns, or from how many partitions it keeps. */
-  partitionsFrom: "stated" | "derived" | "guessed";
+  /** True where neither its statement nor its values tell the count. */
+  partitionsGuessed?: boolean;
   /** Why it can get no other design, as a sentence. */
   fixed?: string;
   /** A table whose model has unique or aggregate keys may only be hashed on these. */
   keyMustBeWithin?: string[];
   /** Its `CREATE TABLE`, where the source has one. */
   declared?: DeclaredTable;
+  /** For a table in files: Parquet, in stored order. */
+  files?: string[];
+  /** For a table on the user's cluster: the parts of its name there. */
+  from?: string[];
+  /** For a table whose rows cannot be seen: the stated figures, by column. */
+  statistics?: Record<string, Partial<ColumnStatistics>>;
 }
 
-export const NO_LAYOUT: Pick<KnownTable, "current" | "partitions" | "partitionsFrom"> = {
-  current: { replicas: 1 },
-  partitions: 1,
-  partitionsFrom: "stated",
-};
+/** What a table is taken to be where its source says nothing. */
+export const PLAIN_TABLE = { database: null, otherColumns: [], current: { replicas: 1 }, partitions: 1 };
 
 /** Null is unknown. */
 export interface ColumnStatistics {

@@ -15,15 +15,13 @@ import { type ScenarioTarget, scenarioEntry } from "./scenario-table.ts";
 export const CURRENT = "current";
 export const ADVISED = "advised";
 
-/** Paths in it are absolute. */
-export type DatasetSection = { [Key in keyof DatasetInput]?: unknown };
-
 /** `choice.settings` are for its engine. */
 export interface ScenarioRequest extends ScenarioTarget {
   choice: Choice;
   queries: readonly TracedQuery[];
   tables: readonly KnownTable[];
-  dataset: DatasetSection;
+  /** With absolute paths. */
+  dataset: DatasetInput;
   /** Where the scenario will be written. Its paths are then relative to that. */
   folder?: string;
   /** Whether to add `choice.alternatives` as layouts. */
@@ -43,8 +41,8 @@ export interface AdviceScenario {
 }
 
 /** An advice folder is passed on, so its scenario must not hold this machine's paths. */
-function withPathsFrom(folder: string, dataset: DatasetSection): DatasetSection {
-  const files = dataset.files as DatasetInput["files"];
+function withPathsFrom(folder: string, dataset: DatasetInput): DatasetInput {
+  const { files } = dataset;
   if (!files) return dataset;
   const fromFolder = (path: string) => relative(realpathSync(folder), path);
   const tables = Object.entries(files).map(([name, { path, ...rest }]) => [

@@ -1,7 +1,7 @@
 import { type Circumstances, diagnose, tableOfScan } from "../../analysis/why-not/diagnose.ts";
 import { formatList } from "../../common/format.ts";
 import { type Operator, operatorsOf, type QueryFacts } from "../../engines/facts.ts";
-import type { Recommendation, TracedQuery } from "../choice/choice.ts";
+import type { KeyVerdict, Recommendation, TracedQuery } from "../choice/choice.ts";
 import { lookupValues } from "../movement/scan.ts";
 import { type KeyUsage, keyUsageOf } from "./key-usage.ts";
 
@@ -9,17 +9,6 @@ export interface PlannedQuery {
   query: TracedQuery;
   /** Without operators when there is no readable plan; `gaps` then says why. */
   facts: QueryFacts;
-}
-
-/** Whether the optimiser uses one recommended key. */
-export interface KeyVerdict {
-  table: string;
-  columns: string[];
-  verdict: "used" | "unused" | "unknown";
-  /** The queries whose plans use the key. */
-  usedBy: string[];
-  /** Null when it is used. */
-  reason: string | null;
 }
 
 type Judged = PlannedQuery & { name: string; usage: KeyUsage };

@@ -15,12 +15,21 @@ import type { Target } from "../../engines/choose-engine.ts";
 import { newRunId } from "../../engines/database-name.ts";
 import type { Session } from "../../engines/engine.ts";
 import { type QueryFacts, unknownFacts } from "../../engines/facts.ts";
+import type { PlannerRules } from "../../engines/planner-rules.ts";
 import { checkCapacity } from "../../run/capacity.ts";
-import { copySourceTables, type Loaded, loadLayout, openLayout, UnsupportedLayout } from "../../run/load.ts";
+import {
+  copySourceTables,
+  type Loaded,
+  type Loading,
+  loadLayout,
+  openLayout,
+  UnsupportedLayout,
+} from "../../run/load.ts";
 import { serverSources } from "../../run/server-sources.ts";
-import { fileSources, type Sources } from "../../run/sources.ts";
+import { fileSources } from "../../run/sources.ts";
 import { withTimeout } from "../../run/stopwatch.ts";
 import { Watchdog } from "../../run/watchdog.ts";
+import type { DatasetInput } from "../../scenario/dataset-schema.ts";
 import { loadScenario } from "../../scenario/load-scenario.ts";
 import type { DatasetOptions } from "../../scenario/open-dataset.ts";
 import { type Layout, standardSql } from "../../scenario/scenario.ts";
@@ -30,13 +39,13 @@ import {
   advisedProposal,
   type Choice,
   designIn,
+  type KeyVerdict,
   type Proposal,
   type TracedQuery,
-  type UnusedKey,
 } from "../choice/choice.ts";
 import type { KnownTable } from "../tables/tables.ts";
-import { ADVISED, type DatasetSection } from "./advice-scenario.ts";
-import { joinEstimates, judgeKey, type KeyVerdict, type PlannedQuery } from "./judge-keys.ts";
+import { ADVISED } from "./advice-scenario.ts";
+import { joinEstimates, judgeKey, type PlannedQuery } from "./judge-keys.ts";
 import { scenarioEntry } from "./scenario-table.ts";
 
 const PLANNING_TIMEOUT_MS = 120_000;
@@ -46,10 +55,11 @@ const NEARLY_ALL = 0.9;
 export interface WhatIfRequest {
   /** On the user's own cluster, the caller has asked for permission to create databases. */
   target: Target;
+  rules: PlannerRules;
   queries: readonly TracedQuery[];
   tables: readonly KnownTable[];
   /** With absolute paths. */
-  dataset: DatasetSection;
+  dataset: DatasetInput;
   /** As `loadScenario` takes them: the scale, the seed, the cache and, for tables on a cluster, the way to it. */
   options: DatasetOptions;
   progress: Progress;
@@ -59,18 +69,12 @@ export interface WhatIfRequest {
 export interface WhatIfAnswer {
   /** One for each recommendation, in order. */
   keys: KeyVerdict[];
-  unused: UnusedKey[];
   /** The optimiser's estimates of each query's joins, where it gave some for the whole tables. */
   joins: Map<TracedQuery, TracedQuery["engineJoins"]>;
 }
 
-/** Disposing of it stops the engine and removes all that it made. */
-export interface WhatIf extends AsyncDisposable {
-  /** Loads the advised layout into a database of its own, and plans the affected queries without running them. */
-  ask(choice: Choice): Promise<WhatIfAnswer>;
-}
-
-type Cleanup = () => unknown;
+/** Loads the advised layout into a database of its own, and plans the affected queries without running them. */
+export type Ask = (choice: Choice) => Promise<WhatIfAnswer>;
 
 /** Opens the data as a scenario would, with every table that the workload reads. */
 async function openData(request: WhatIfRequest, folder: string, proposal?: Proposal) {
@@ -90,53 +94,10 @@ async function openData(request: WhatIfRequest, folder: string, proposal?: Propo
   return { ...loaded, plain: loaded.scenario.layouts[0] as Layout };
 }
 
-async function start(request: WhatIfRequest, cleanups: Cleanup[]) {
-  const { target, progress } = request;
-  const { engine } = target;
-  const scratch = await createWorkFolder(target.request.cacheFolder, "what-if");
-  cleanups.push(scratch.remove);
-  const { scenario, dataset, plain } = await openData(request, scratch.path);
-  checkCapacity([plain], dataset, target);
-
-  let sources: Sources;
-  if (isOnServer(dataset)) sources = serverSources(target, { scenario, dataset: { ...dataset.identity, tables: [] } });
-  else {
-    const names = plain.tables.map(({ name }) => name);
-    const files = await progress.step("Prepare the data", (update) =>
-      dataset.materialize(names, { signal: request.signal, update }),
-    );
-    const database = await SourceDatabase.open(files, scratch.path);
-    cleanups.push(() => database[Symbol.dispose]());
-    sources = fileSources(database, files);
-  }
-
-  const id = newRunId();
-  const context = { signal: request.signal, id, notice: progress.notice };
-  const cluster = await progress.step(`Start ${target.label}`, (update) =>
-    engine.start({ ...target.request, keep: false }, { ...context, progress: update }),
-  );
-  cleanups.push(() => cluster.stop());
-  const watchdog = new Watchdog(cluster, request.signal);
-  const scrub = scrubber(machineText(target.request.cacheFolder), cluster.privateText);
-  const loading = { target, cluster, runId: id, sources, watchdog, scrub };
-  await copySourceTables(loading, progress);
-
-  let opened = 0;
-  const open = (layout: Layout) =>
-    openLayout(loading, layout, ++opened).catch((error) => {
-      if (!(error instanceof UnsupportedLayout)) throw error;
-      throw new InputError(`${target.label} cannot hold the advised layout: ${error.message}`);
-    });
-  return { folder: scratch.path, open, watchdog, loading };
-}
-
-type Started = Awaited<ReturnType<typeof start>>;
-
 async function plan(
-  { engine }: Target,
+  { target: { engine }, watchdog, scrub }: Loading,
   session: Session,
   select: string,
-  { loading, watchdog }: Started,
 ): Promise<QueryFacts> {
   const writes = whyNotReadOnly(select, { requoted: true }) ?? whyRefused(select, engine.dialect);
   if (writes) return unknownFacts(`It was not sent, as ${writes}.`);
@@ -149,36 +110,41 @@ async function plan(
     if (!(error instanceof EngineFailure)) await watchdog.examine();
     watchdog.signal.throwIfAborted();
     if (error instanceof EngineFailure) throw error;
-    return unknownFacts(`The engine could not plan it: ${loading.scrub(messageOf(error))}`);
+    return unknownFacts(`The engine could not plan it: ${scrub(messageOf(error))}`);
   }
 }
 
-async function judge(request: WhatIfRequest, started: Started, choice: Choice): Promise<Omit<WhatIfAnswer, "unused">> {
-  const { target, progress } = request;
-  const { name: engine, bucketing } = target.engine;
-  const rules = bucketing?.planner;
-  if (!rules) throw new InputError(`${target.label} has no buckets, so it cannot try the advice. Name another engine.`);
+/** `number` tells its database from those of earlier questions. */
+async function answer(
+  request: WhatIfRequest,
+  loading: Loading,
+  folder: string,
+  choice: Choice,
+  number: number,
+): Promise<WhatIfAnswer> {
+  const { target, rules, progress } = request;
   const proposal = advisedProposal(choice);
   const affected = request.queries.filter(
     ({ movement, plan }) => plan.external.length === 0 && movement.reads.some((name) => Object.hasOwn(proposal, name)),
   );
-  const { plain: advised } = await openData(request, started.folder, proposal);
+  const { plain: advised } = await openData(request, folder, proposal);
   const tables = advised.tables.filter(({ name }) => affected.some(({ movement }) => movement.reads.includes(name)));
-  const layout = { ...advised, tables, settings: { [engine]: choice.settings } };
+  const layout = { ...advised, tables, settings: { [target.engine.name]: choice.settings } };
 
-  const session = await started.open(layout);
+  const session = await openLayout(loading, layout, number).catch((error) => {
+    if (!(error instanceof UnsupportedLayout)) throw error;
+    throw new InputError(`${target.label} cannot hold the advised layout: ${error.message}`);
+  });
   const loaded: Loaded = { notes: [], settings: {}, tables: null };
-  await progress.step("Load the advised layout", (update) =>
-    loadLayout(started.loading, session, layout, loaded, update),
-  );
+  await progress.step("Load the advised layout", (update) => loadLayout(loading, session, layout, loaded, update));
   const planned: PlannedQuery[] = [];
   await progress.step("Plan the affected queries", async (update) => {
     for (const query of affected) {
       update(query.pattern.name);
-      planned.push({ query, facts: await plan(target, session, query.plan.select, started) });
+      planned.push({ query, facts: await plan(loading, session, query.plan.select) });
     }
   });
-  await unlessAborted(session.drop(), started.watchdog.signal);
+  await unlessAborted(session.drop(), loading.watchdog.signal);
   const circumstances = { tables: (loaded.tables ?? []).flatMap(storedTable), settings: loaded.settings, rules };
   const isWhole = circumstances.tables.every(({ name, rows }) =>
     request.tables.some((known) => known.name === name && (rows ?? 0) >= NEARLY_ALL * known.rows),
@@ -190,29 +156,35 @@ async function judge(request: WhatIfRequest, started: Started, choice: Choice): 
   };
 }
 
-/** The engine starts at the first question that needs it, and stays up for the next. Use it with `await using`. */
-export function whatIf(request: WhatIfRequest): WhatIf {
-  const cleanups: Cleanup[] = [];
-  let started: Promise<Started> | undefined;
-  const cleanUp = async (): Promise<void> => {
-    const last = cleanups.pop();
-    try {
-      await last?.();
-    } finally {
-      if (last) await cleanUp();
-    }
-  };
-  return {
-    async ask(choice) {
-      if (choice.recommendations.length === 0) return { keys: [], unused: [], joins: new Map() };
-      started ??= start(request, cleanups);
-      const engine = await started;
-      const { keys, joins } = await engine.watchdog.during(() => judge(request, engine, choice));
-      const unused = keys.flatMap(({ table, columns, verdict, reason }) =>
-        verdict === "unused" && reason ? { table, columns, reason } : [],
-      );
-      return { keys, unused, joins };
-    },
-    [Symbol.asyncDispose]: cleanUp,
-  };
+/** Starts the engine for the questions that `use` asks. It then stops it, and removes all that it made. */
+export async function withOptimiser<T>(request: WhatIfRequest, use: (ask: Ask) => Promise<T>): Promise<T> {
+  const { target, progress, signal } = request;
+  await using scratch = await createWorkFolder(target.request.cacheFolder, "what-if");
+  const { scenario, dataset, plain } = await openData(request, scratch.path);
+  checkCapacity([plain], dataset, target);
+
+  const names = plain.tables.map(({ name }) => name);
+  const files = isOnServer(dataset)
+    ? undefined
+    : await progress.step("Prepare the data", (update) => dataset.materialize(names, { signal, update }));
+  using database = files && (await SourceDatabase.open(files, scratch.path));
+  const sources =
+    files && database
+      ? fileSources(database, files)
+      : serverSources(target, { scenario, dataset: { ...dataset.identity, tables: [] } });
+
+  const id = newRunId();
+  const cluster = await progress.step(`Start ${target.label}`, (update) =>
+    target.engine.start({ ...target.request, keep: false }, { signal, id, notice: progress.notice, progress: update }),
+  );
+  try {
+    const watchdog = new Watchdog(cluster, signal);
+    const scrub = scrubber(machineText(target.request.cacheFolder), cluster.privateText);
+    const loading = { target, cluster, runId: id, sources, watchdog, scrub };
+    await copySourceTables(loading, progress);
+    let asked = 0;
+    return await use((choice) => watchdog.during(() => answer(request, loading, scratch.path, choice, ++asked)));
+  } finally {
+    await cluster.stop();
+  }
 }

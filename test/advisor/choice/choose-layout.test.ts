@@ -1,11 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { chooseLayout } from "../../../src/advisor/choice/choose-layout.ts";
-import { placementsOf, weighQueries, workloadMs } from "../../../src/advisor/choice/forecast.ts";
-import { statedTables } from "../../../src/advisor/tables/stated-tables.ts";
+import { contextOf } from "../../../src/advisor/choice/context.ts";
+import { placementsOf, workloadMs } from "../../../src/advisor/choice/forecast.ts";
 import { doris } from "../../../src/engines/doris/doris-engine.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
 import { starrocks } from "../../../src/engines/starrocks/starrocks-engine.ts";
 import { reportingQueries, reportingSource } from "../reporting-workload.ts";
+import { statedTables } from "../stated-tables.ts";
 import { asAdvised, keysOf, moved, rejectionOf, requestFor, taken } from "./support.ts";
 
 const DISTINCT = { day: 2000, item: 1e6, ticket: 1e8, buyer: 5e7, store: 100, coupon: 1e6, paid: 1e7 };
@@ -73,14 +74,13 @@ describe.each([spark, starrocks, doris])("on $name", (engine) => {
 
 test("a hundred queries: the parts add up, and no rule of thumb is quicker", async () => {
   const request = await requestFor(reportingQueries, reportingSource);
+  const context = contextOf(request);
   const { exact, forecasts, recommendations, alternatives } = await chooseLayout(request);
   const parts = recommendations.reduce((sum, each) => sum + each.savedBytes - each.writeBytes, 0);
   expect(exact).toBe(true);
   expect(parts / (moved(forecasts, "before") - moved(forecasts, "after"))).toBeCloseTo(1, 9);
   for (const baseline of Object.values(alternatives)) {
-    expect(taken(forecasts, "after")).toBeLessThan(
-      workloadMs(weighQueries(request).weighted, placementsOf(baseline, request)),
-    );
+    expect(taken(forecasts, "after")).toBeLessThan(workloadMs(context.queries, placementsOf(baseline, context)));
   }
   const savedMs = recommendations.reduce((sum, each) => sum + each.savedMs, 0);
   expect(savedMs / (taken(forecasts, "before") - taken(forecasts, "after"))).toBeCloseTo(1, 9);

@@ -28,9 +28,8 @@ const bruteForce = (sizes, factors, values = []) =>
 
 test("it finds the least cost that brute force finds", () => {
   const isLeast = fc.property(graphs, ({ sizes, factors }) => {
-    const { values, cost, exact } = minimize(sizes, factors);
-    const least = bruteForce(sizes, factors);
-    expect([exact, cost, costOf(factors, values)]).toEqual([true, least, least]);
+    const { values, exact } = minimize(sizes, factors);
+    expect([exact, costOf(factors, values)]).toEqual([true, bruteForce(sizes, factors)]);
   });
   fc.assert(isLeast, { seed: 1, numRuns: 150 });
 });
@@ -38,10 +37,10 @@ test("it finds the least cost that brute force finds", () => {
 test("stopped at any point, it gives a whole answer no worse than changing nothing, and says so", () => {
   const isSound = fc.property(graphs, fc.nat(6), ({ sizes, factors }, steps) => {
     let asked = 0;
-    const { values, cost, exact } = minimize(sizes, factors, () => ++asked > steps);
+    const { values, exact } = minimize(sizes, factors, () => ++asked > steps);
     expect(exact).toBe(asked <= steps);
     expect(values.every((value, index) => value >= 0 && value < sizes[index])).toBe(true);
-    expect(cost).toBeLessThanOrEqual(costOf(factors, new Array(sizes.length).fill(0)));
+    expect(costOf(factors, values)).toBeLessThanOrEqual(costOf(factors, new Array(sizes.length).fill(0)));
   });
   fc.assert(isSound, { seed: 2, numRuns: 100 });
 });
@@ -53,5 +52,5 @@ test("a hub with 24 partners is solved without trying their 6^25 combinations", 
     cost: ([hub, spoke]) => (hub === spoke ? 10 - hub : 20),
   }));
   let steps = 0;
-  expect(minimize(sizes, spokes, () => ++steps > 500)).toEqual({ values: sizes.map(() => 5), cost: 120, exact: true });
+  expect(minimize(sizes, spokes, () => ++steps > 500)).toEqual({ values: sizes.map(() => 5), exact: true });
 });

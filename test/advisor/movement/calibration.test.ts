@@ -51,9 +51,7 @@ const moved = Object.fromEntries(
               }
             );
           };
-          const predicted = steps
-            .flatMap((step) => step.exchanges(placements))
-            .reduce((sum, { bytes }) => sum + bytes, 0);
+          const predicted = steps.flatMap((step) => step.at(placements)).reduce((sum, { bytes }) => sum + bytes, 0);
           return [layout, { predicted, real: Number(shuffle_bytes) + Number(broadcast_bytes) }];
         });
       return [query, Object.fromEntries(layouts)];

@@ -1,7 +1,7 @@
 import { traceMovement } from "../../../src/advisor/movement/trace-movement.ts";
 import { planQuery } from "../../../src/advisor/plan/plan-query.ts";
-import { statedTables } from "../../../src/advisor/tables/stated-tables.ts";
 import { doris } from "../../../src/engines/doris/doris-engine.ts";
+import { statedTables } from "../stated-tables.ts";
 
 const NODES = 3;
 const TYPES = { INT: "INTEGER", "VARCHAR(16)": "VARCHAR", "VARCHAR(32)": "VARCHAR" };
@@ -49,7 +49,7 @@ export async function predictedExchanges(sql, tables, placements, coresEach) {
   const cluster = { nodes: NODES, cores: NODES * coresEach };
   const { steps } = await traceMovement(plan, tables, doris.bucketing.advice.movement, cluster);
   return steps
-    .flatMap((step) => step.exchanges(placements))
+    .flatMap((step) => step.at(placements))
     .map(({ operator, kind, from }) => [operator, kind, ...from.map(({ table }) => table)].join(" "));
 }
 

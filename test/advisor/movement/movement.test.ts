@@ -2,11 +2,11 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { traceMovement } from "../../../src/advisor/movement/trace-movement.ts";
 import { planQuery } from "../../../src/advisor/plan/plan-query.ts";
-import { statedTables } from "../../../src/advisor/tables/stated-tables.ts";
 import { doris } from "../../../src/engines/doris/doris-engine.ts";
 import { postgres } from "../../../src/engines/postgres/postgres-engine.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
 import { starrocks } from "../../../src/engines/starrocks/starrocks-engine.ts";
+import { statedTables } from "../stated-tables.ts";
 
 const table = (name, rows, distinct, more = {}) => ({
   name,
@@ -39,7 +39,7 @@ const on = (key, more = {}) => ({
   rewritten: true,
   ...more,
 });
-const exchangesOf = ({ steps }, layout = {}) => steps.flatMap((step) => step.exchanges((name) => layout[name]));
+const exchangesOf = ({ steps }, layout = {}) => steps.flatMap((step) => step.at((name) => layout[name]));
 const bytesOf = (movement, layout = {}) => exchangesOf(movement, layout).reduce((total, { bytes }) => total + bytes, 0);
 const said = (movement, layout = {}) =>
   exchangesOf(movement, layout).map(({ operator, kind, from }) => `${operator} ${kind} ${from[0]?.table ?? ""}`.trim());
@@ -292,8 +292,8 @@ test("each step depends on its own tables alone, and gives finite bytes", async 
   for (const engine of [spark, doris]) {
     const { steps } = await trace(sql, engine.bucketing.advice.movement);
     const holds = (layout) =>
-      steps.every(({ tables, exchanges }) =>
-        exchanges((name) => (tables.includes(name) ? layout[name] : expect.unreachable())).every(
+      steps.every(({ tables, at }) =>
+        at((name) => (tables.includes(name) ? layout[name] : expect.unreachable())).every(
           ({ bytes }) => bytes > 0 && bytes < Infinity,
         ),
       );

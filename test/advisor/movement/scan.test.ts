@@ -2,9 +2,9 @@ import { expect, test } from "vitest";
 import { busyNodes, scanned } from "../../../src/advisor/movement/scan.ts";
 import { traceMovement } from "../../../src/advisor/movement/trace-movement.ts";
 import { planQuery } from "../../../src/advisor/plan/plan-query.ts";
-import { statedTables } from "../../../src/advisor/tables/stated-tables.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
 import { starrocks } from "../../../src/engines/starrocks/starrocks-engine.ts";
+import { statedTables } from "../stated-tables.ts";
 
 const statistics = {
   day: { distinct: 100, range: [1, 100] },

@@ -101,10 +101,10 @@ test("a range through a function holds the rows that DuckDB finds", async () => 
   ]) {
     for (const operator of ["=", "<", "<=", ">", ">="]) {
       const where = `${subject} ${operator} ${value}`;
-      const [{ predicate, throughFunction }] = await conditionsOf(where);
+      const [{ predicate }] = await conditionsOf(where);
       const [low, high] = [predicate.low ?? 0, predicate.high ?? 1e5].map((days) => Math.round(days * 86_400));
       const differing = await duck.rows(`FROM d WHERE (${where}) <> (epoch(t) BETWEEN ${low} AND ${high}) LIMIT 1`);
-      expect([where, throughFunction, differing]).toEqual([where, true, []]);
+      expect([where, predicate.kind, differing]).toEqual([where, "range", []]);
     }
   }
 });

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { NoKnownTable, planQuery, Unreadable } from "../../../src/advisor/plan/plan-query.ts";
+import { planQuery } from "../../../src/advisor/plan/plan-query.ts";
+import { NoKnownTable, Unreadable } from "../../../src/advisor/plan/unreadable.ts";
 import { reportingQueries, reportingTables } from "../reporting-workload.ts";
 import { checkFields, outline, plan } from "./support.ts";
 

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { planQuery, Unreadable } from "../../../src/advisor/plan/plan-query.ts";
+import { planQuery } from "../../../src/advisor/plan/plan-query.ts";
+import { Unreadable } from "../../../src/advisor/plan/unreadable.ts";
 import { reportingQueries, reportingTables } from "../reporting-workload.ts";
 import { checkFields, plan } from "./support.ts";
 

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { namedTables } from "../../../src/advisor/plan/named-tables.ts";
-import { NoKnownTable, planQuery } from "../../../src/advisor/plan/plan-query.ts";
+import { planQuery } from "../../../src/advisor/plan/plan-query.ts";
+import { NoKnownTable } from "../../../src/advisor/plan/unreadable.ts";
 import { Duck } from "../../../src/common/duckdb.ts";
 import { plan, table } from "./support.ts";
 

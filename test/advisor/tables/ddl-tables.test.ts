@@ -104,11 +104,12 @@ test.each([
   [DYNAMIC, AT, 7, "derived"],
   ["PARTITION BY date_trunc('day', at)", "", 365, "guessed"],
   ["", "", 1, "stated"],
-])("counts the partitions of %s with { %s }", async (clauses, columns, partitions, partitionsFrom) => {
+])("counts the partitions of %s with { %s }", async (clauses, columns, partitions, basis) => {
   const stats = `tables: { logs: { rows: 1M, size: 1GB, columns: { ${columns} } } }`;
   const { list, notes } = await stated(stats, ["logs"], logs(clauses));
-  expect(list).toMatchObject([{ partitions, partitionsFrom }]);
-  expect(notes.join().includes("is a guess")).toBe(partitionsFrom === "guessed");
+  expect(list).toMatchObject([{ partitions }]);
+  expect(list[0].partitionsGuessed ?? false).toBe(basis === "guessed");
+  expect(notes.join().includes("is a guess")).toBe(basis === "guessed");
 });
 
 test("a table of another database or catalog is another table", async () => {

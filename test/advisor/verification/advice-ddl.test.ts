@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { splitColumns, withDeclaredLayout } from "../../../src/advisor/tables/declared-layout.ts";
 import { partitionChoices, sortKeyFor, whyNotHashKey } from "../../../src/advisor/tables/design-rules.ts";
-import { NO_LAYOUT } from "../../../src/advisor/tables/tables.ts";
+import { PLAIN_TABLE } from "../../../src/advisor/tables/tables.ts";
 import { adviceDdl } from "../../../src/advisor/verification/advice-ddl.ts";
 import { readDdl } from "../../../src/engines/ddl/read-ddl.ts";
 import { doris } from "../../../src/engines/doris/doris-engine.ts";
@@ -13,7 +13,7 @@ import { STARROCKS } from "../../engines/ddl/samples.ts";
 const known = (ddl) =>
   readDdl(ddl, "t.sql").map((declared) => {
     const { name, database, columns } = declared;
-    return withDeclaredLayout({ ...NO_LAYOUT, name, database, ...splitColumns(columns) }, declared, []);
+    return withDeclaredLayout({ ...PLAIN_TABLE, name, database, ...splitColumns(columns) }, declared, []);
   });
 
 /** `changes` are for the first table, or by name. */

@@ -55,6 +55,7 @@ export const writeScenario = ({ yaml, files }) => join(tempFolder({ "advice.yaml
 
 export const whatIfRequest = (target, queries) => ({
   target,
+  rules: target.engine.bucketing.planner,
   queries,
   tables,
   dataset,

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { adviceScenario } from "../../../src/advisor/verification/advice-scenario.ts";
 import { compareWithRun } from "../../../src/advisor/verification/compare-with-run.ts";
-import { whatIf } from "../../../src/advisor/verification/what-if.ts";
+import { withOptimiser } from "../../../src/advisor/verification/what-if.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
 import { RunFolder } from "../../../src/record/run-folder.ts";
 import { writeReports } from "../../../src/report/write-reports.ts";
@@ -43,21 +43,24 @@ test("what-if tells keys that are used from one that is broadcast, cast or in an
     ),
     traced("cast", "SELECT CAST(sr_item_sk AS STRING), count(*) FROM store_returns GROUP BY 1"),
   ];
-  await using trial = whatIf(whatIfRequest(target, asked));
-  const ask = (...recommendations) => trial.ask(choiceOf(asked, recommendations));
-
-  const { keys, unused } = await ask(byTicket, recommend("reason", ["r_reason_sk"], ["reasons"]));
-  expect(keys[0]).toMatchObject({ verdict: "used", usedBy: ["tickets", "scalar", "ranked", "distinct", "merged"] });
-  expect(unused).toEqual([
-    { table: "reason", columns: ["r_reason_sk"], reason: expect.stringContaining("broadcasts reason") },
+  const [first, again] = await withOptimiser(whatIfRequest(target, asked), async (ask) => [
+    await ask(choiceOf(asked, [byTicket, recommend("reason", ["r_reason_sk"], ["reasons"])])),
+    await ask(
+      choiceOf(asked, [
+        recommend("store_returns", ["sr_item_sk"], ["cast"]),
+        recommend("reason", ["r_reason_sk"], ["reasons", "absent"]),
+      ]),
+    ),
   ]);
 
-  const again = await ask(
-    recommend("store_returns", ["sr_item_sk"], ["cast"]),
-    recommend("reason", ["r_reason_sk"], ["reasons", "absent"]),
-  );
-  expect(again.keys.map(({ verdict }) => verdict)).toEqual(["unused", "unknown"]);
-  expect(again.unused[0].reason).toContain("cast(sr_item_sk as string)");
+  expect(first.keys).toMatchObject([
+    { verdict: "used", usedBy: ["tickets", "scalar", "ranked", "distinct", "merged"] },
+    { verdict: "unused", columns: ["r_reason_sk"], reason: expect.stringContaining("broadcasts reason") },
+  ]);
+  expect(again.keys).toMatchObject([
+    { verdict: "unused", reason: expect.stringContaining("cast(sr_item_sk as string)") },
+    { verdict: "unknown" },
+  ]);
 });
 
 test("the scenario runs untimed, and gives shuffles and broadcasts beside the prediction", async () => {

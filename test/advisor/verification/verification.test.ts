@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { verificationWarning } from "../../../src/advisor/report/verification-section.ts";
 import { adviceScenario } from "../../../src/advisor/verification/advice-scenario.ts";
 import { compareWithRun } from "../../../src/advisor/verification/compare-with-run.ts";
-import { whatIf } from "../../../src/advisor/verification/what-if.ts";
+import { withOptimiser } from "../../../src/advisor/verification/what-if.ts";
 import { spark } from "../../../src/engines/spark/spark-engine.ts";
 import { loadScenario } from "../../../src/scenario/load-scenario.ts";
 import { fakeEngine } from "../../support/fake-engine.ts";
@@ -84,24 +84,18 @@ describe("whatIf", () => {
 
   test("an unreadable plan is unknown, no query is run, and one engine serves every question", async () => {
     const fake = fakeEngine();
-    {
-      await using trial = whatIf(requestFor(fake));
-      await trial.ask(choiceOf(queries, [byReason]));
-      expect(await trial.ask(choiceOf(queries, [byReason]))).toMatchObject({
-        keys: [{ verdict: "unknown" }],
-        unused: [],
-      });
-    }
+    await withOptimiser(requestFor(fake), async (ask) => {
+      await ask(choiceOf(queries, [byReason]));
+      expect(await ask(choiceOf(queries, [byReason]))).toMatchObject({ keys: [{ verdict: "unknown" }] });
+    });
     const once = ["load", "summary", "explain"];
     expect([fake.state.calls.map(({ kind }) => kind), fake.state.stops]).toEqual([[...once, ...once], 1]);
   });
 
   test("a failed load still stops the engine", async () => {
     const fake = fakeEngine({ onLoad: (source) => ({ ...source, files: [...source.files, ...source.files] }) });
-    {
-      await using trial = whatIf(requestFor(fake));
-      await expect(trial.ask(choiceOf(queries, [byReason]))).rejects.toThrow("The load changed reason");
-    }
+    const asking = withOptimiser(requestFor(fake), (ask) => ask(choiceOf(queries, [byReason])));
+    await expect(asking).rejects.toThrow("The load changed reason");
     expect(fake.state.stops).toBe(1);
   });
 });

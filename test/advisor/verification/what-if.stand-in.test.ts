@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { adviceScenario } from "../../../src/advisor/verification/advice-scenario.ts";
-import { whatIf } from "../../../src/advisor/verification/what-if.ts";
+import { withOptimiser } from "../../../src/advisor/verification/what-if.ts";
 import { serverAccess } from "../../../src/cli/server-access.ts";
 import { chooseTargets } from "../../../src/engines/choose-engine.ts";
 import { startStandIn } from "../../stand-ins/cluster.ts";
@@ -22,14 +22,13 @@ test("what-if runs no query, and leaves nothing", async () => {
   using standIn = await startStandIn("doris");
   const { catalog, seen } = standIn.frontEnd;
   const { targets } = await chooseTargets({ names: [], urls: [standIn.url] }, { cacheFolder: testCache, env: {} });
-  {
-    await using trial = whatIf(whatIfRequest(targets[0], queries));
-    const verdicts = async (advice) => (await trial.ask(choiceOf(queries, advice))).keys.map(({ verdict }) => verdict);
+  await withOptimiser(whatIfRequest(targets[0], queries), async (ask) => {
+    const verdicts = async (advice) => (await ask(choiceOf(queries, advice))).keys.map(({ verdict }) => verdict);
     expect(await verdicts(keys({ colocate: "g" }))).toEqual(["used", "used"]);
     const unplanned = recommend("store", ["s_store_sk"], ["foreign"]);
     // Outside a group, Doris broadcasts the small table.
     expect(await verdicts([...keys(), unplanned])).toEqual(["unused", "unused", "unknown"]);
-  }
+  });
   expect([catalog.databases.size, seen.profiledQueries]).toEqual([0, 0]);
 
   const choice = choiceOf(queries, keys({ colocate: "g" }));
@@ -54,15 +53,17 @@ test("tables on the cluster are copied once for all questions, and only read", a
   const request = whatIfRequest(targets[0], asked);
   {
     using access = serverAccess({ env: {}, signal: request.signal }, { names: [], urls: [standIn.url] });
-    await using trial = whatIf({
+    const onCluster = {
       ...request,
       tables: [{ name: "reason", current: { replicas: 1 } }],
       dataset: { tables: { reason: "big.reason" } },
       options: { ...request.options, server: { open: access.open, mayScan: false } },
-    });
+    };
     const choice = choiceOf(asked, [recommend("reason", ["r_reason_sk"], ["q"], { buckets: 3 })]);
-    await trial.ask(choice);
-    expect((await trial.ask(choice)).keys).toMatchObject([{ verdict: "used", usedBy: ["q"] }]);
+    await withOptimiser(onCluster, async (ask) => {
+      await ask(choice);
+      expect((await ask(choice)).keys).toMatchObject([{ verdict: "used", usedBy: ["q"] }]);
+    });
   }
   expect([...catalog.databases.keys()]).toEqual(["big"]);
   expect(statements.filter((sql) => /^(INSERT|ALTER|DROP|CREATE).*`big`/s.test(sql))).toEqual([
