@@ -201,7 +201,7 @@ export function bindFilter(condition: Syntax | undefined, clause: Clause): (inpu
     }
     if (syntax.type === "CONJUNCTION_AND") syntax.children?.forEach(visit);
     else if (inner.class === "SUBQUERY" && inner.subquery_type !== "SCALAR") {
-      const origin = negated && inner.subquery_type === "ANY" ? "not-in" : undefined;
+      const origin = negated && inner.comparison_type === "COMPARE_EQUAL" ? "not-in" : undefined;
       semiJoins.push([{ type: negated ? "anti" : "semi", origin }, bindSubquery(inner, clause)]);
     } else {
       const bound = bindExpression(syntax, clause);

@@ -258,6 +258,15 @@ test.each([starrocks, doris])("$name uses a partitioned table's buckets only in 
   expect(said(ofOneDay, { monthly: on("item", { partitions }) })).toEqual([]);
 });
 
+test.each([
+  ["ticket <> ALL", ["join broadcast backs"]],
+  ["paid > ALL", []],
+  ["NOT EXISTS", []],
+])("of the anti joins, only NOT IN is always broadcast: %s", async (test, expected) => {
+  const sql = `SELECT paid FROM sales s WHERE ${test} (SELECT ticket FROM backs b WHERE b.item = s.item)`;
+  expect(said(await trace(sql), { sales: on("item"), backs: on("item") })).toEqual(expected);
+});
+
 test("a union keeps its inputs' hashing only on Spark, and only when all share it", async () => {
   const sql = "SELECT count(*) FROM (SELECT item FROM sales UNION ALL SELECT item FROM backs) u GROUP BY item";
   const [movement, same] = [await trace(sql), { sales: on("item", grouped), backs: on("item", grouped) }];
