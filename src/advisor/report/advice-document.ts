@@ -204,9 +204,10 @@ function adviceBlocks(advice: Advice, { brief }: { brief: boolean }): Block[] {
 
 export function adviceDocument(advice: Advice): Document {
   return {
-    title: `Layout advice for ${advice.engine} on ${plural(advice.cluster.nodes, "node")}`,
+    title: `Layout advice for ${advice.engine} on ${plural(advice.cluster.nodes, "node")}: ${advice.source}`,
     links: [
       ...(advice.ddl ? [{ text: "DDL", href: "advice.sql" }] : []),
+      ...(advice.verification ? [{ text: "Report of the verification run", href: "run/report.html" }] : []),
       { text: "Advice as JSON", href: "advice.json" },
     ],
     blocks: adviceBlocks(advice, { brief: false }),

@@ -81,11 +81,11 @@ export function verificationWarning({ state, problems, failsTodayToo }: Verifica
 }
 
 const timeTable = ({ layouts }: TimeTotals): Table =>
-  tabulate("Measured runs × time", layouts, [
+  tabulate("Measured time of the whole workload", layouts, [
     { heading: "Layout", text: ({ name }) => name },
     { heading: "Time", numeric: true, text: ({ ms }) => timeText(ms) },
     {
-      heading: "Advised ÷ this (95% interval)",
+      heading: "Advice's time ÷ this layout's (95% interval)",
       numeric: true,
       text: ({ advisedOverThis }) => ratioText(advisedOverThis),
     },
@@ -97,7 +97,7 @@ function savingTable({ predicted, measured }: Totals): Table {
     ["Predicted", predicted],
     ["Measured", measured],
   ];
-  return tabulate("Runs × bytes", rows, [
+  return tabulate("Bytes exchanged by the whole workload", rows, [
     { heading: "Figure", text: ([name]) => name },
     { heading: "Today", numeric: true, text: ([, { current }]) => formatBytes(current) },
     { heading: "Advised", numeric: true, text: ([, { advised }]) => formatBytes(advised) },
@@ -106,9 +106,9 @@ function savingTable({ predicted, measured }: Totals): Table {
 }
 
 const layoutTable = ({ layouts }: Totals): Table =>
-  tabulate("Measured layouts", layouts, [
+  tabulate("Measured bytes of each layout", layouts, [
     { heading: "Layout", text: ({ name }) => name },
-    { heading: "Runs × bytes", numeric: true, text: ({ bytes }) => formatBytes(bytes) },
+    { heading: "Bytes", numeric: true, text: ({ bytes }) => formatBytes(bytes) },
     { heading: "Reduction", numeric: true, text: ({ factor }) => (factor === null ? "" : times(factor)) },
   ]);
 
