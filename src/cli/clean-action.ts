@@ -140,6 +140,9 @@ async function cleanCluster(context: Context, options: CleanOptions, url: string
   const toDrop = leftovers.filter(({ reason }) => !reason);
   if (toDrop.length > 0) {
     context.stderr.write(`${terminalText(list(toDrop.map(line), "To be dropped"))}\n`);
+    if (toDrop.some(({ ageHours = 0 }) => ageHours < LIVE_RUN_HOURS)) {
+      context.stderr.write("Those under a day old may belong to runs that are still going, also other people's.\n");
+    }
     const counts = [...groupBy(toDrop, ({ kind }) => kind)].map(([kind, alike]) => plural(alike.length, kind));
     await confirm(context, `Drop ${formatList(counts)} permanently?`, options.yes);
   }

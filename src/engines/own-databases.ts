@@ -46,36 +46,39 @@ export class OwnDatabases {
   }
 
   async drop(database: string): Promise<void> {
-    if (this.names.has(database)) await this.#drop(database);
+    if (this.names.has(database)) await this.#drop(database, AbortSignal.timeout(STATEMENT_MS));
     this.names.delete(database);
   }
 
-  /** Tells `notice` what it could not drop. A server that gives no answer is asked only once. */
+  /** Tells `notice` what it could not drop. It gives up on a server that twice in a row gives no answer. */
   async dropAll(notice: (message: string) => void): Promise<void> {
     let cause: unknown;
+    let unanswered = 0;
     for (const database of this.names) {
       try {
         await this.drop(database);
+        unanswered = 0;
       } catch (error) {
         cause = error;
-        if (!this.#server.isAnswer(error)) break;
+        unanswered = this.#server.isAnswer(error) ? 0 : unanswered + 1;
+        if (unanswered === 2) break;
       }
     }
     if (this.names.size === 0) return;
     notice(`Could not drop ${formatList([...this.names])} (${messageOf(cause)}). Run: ${CLEAN_COMMAND}`);
   }
 
-  /** Those of a server's databases that any run of ours has made. */
-  leftoversAmong(names: readonly (string | null | undefined)[]): Leftovers {
+  /** Those of a server's databases that any run of ours has made. Dropping them has no deadline, as the user is there. */
+  leftoversAmong(names: readonly (string | null | undefined)[], signal: AbortSignal): Leftovers {
     return {
       databases: names.flatMap((name) => (name && parseDatabaseName(name) ? name : [])),
-      drop: (database) => this.#drop(database),
+      drop: (database) => this.#drop(database, signal),
     };
   }
 
-  async #drop(database: string): Promise<void> {
+  async #drop(database: string, signal: AbortSignal): Promise<void> {
     requireOurs(database);
-    await this.#server.drop(database, AbortSignal.timeout(STATEMENT_MS));
+    await this.#server.drop(database, signal);
   }
 }
 

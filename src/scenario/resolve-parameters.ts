@@ -19,11 +19,17 @@ function asTyped(file: ScenarioFile, path: KeyPath, value: Scalar): Literal {
   if (text === undefined && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
     file.report(path, "A number this long would be rounded when it comes through an alias. Write it out here.");
   }
-  if (text !== undefined && CODE.test(text)) {
-    file.report(path, `${text} may be a text or a number. Write "${text}" in quotes for the text, or ${value}.`);
-  }
   const isRounded = text !== undefined && LONG_NUMBER.test(text) && text !== String(value);
   return isRounded ? { type: "NUMBER", text } : value;
+}
+
+/** A fixed parameter is not checked so, as scenarios of version 0.1.0 may have `month: 01`. */
+function listedValue(file: ScenarioFile, path: KeyPath, value: Scalar): Literal {
+  const text = file.sourceAt(path);
+  if (typeof value === "number" && text !== undefined && CODE.test(text)) {
+    file.report(path, `${text} may be a text or a number. Write "${text}" in quotes for the text, or ${value}.`);
+  }
+  return asTyped(file, path, value);
 }
 
 /** Every way to read `TABLE.COLUMN`, as either name may hold a dot. */
@@ -55,7 +61,7 @@ function resolveParameter(file: ScenarioFile, path: KeyPath, given: Given, datas
   if (typeof given !== "object") return asTyped(file, path, given);
   if ("from" in given) return keyColumn(file, path, given.from, dataset);
   if ("values" in given) {
-    return { values: given.values.map((value, index) => asTyped(file, [...path, "values", index], value)) };
+    return { values: given.values.map((value, index) => listedValue(file, [...path, "values", index], value)) };
   }
   const scale = dataset.identity.scale ?? Number.POSITIVE_INFINITY;
   const steps = Object.entries(given.fromScale).sort(([a], [b]) => Number(a) - Number(b));

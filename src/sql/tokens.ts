@@ -44,6 +44,8 @@ export function tokenize(sql: string, { backslashEscapes = false, limit = Number
 
 /** SQL pasted from a page or a chat may have no-break or wide spaces between its words, which most engines refuse. */
 export function withPlainSpaces(sql: string): string {
+  // A dollar-quoted string is not one token, so its spaces would be changed too.
+  if (/\$\w*\$/.test(sql)) return sql;
   return sql.replace(STANDARD, (piece) => (/^\s/.test(piece) ? piece.replace(/[^\t\r\n]/g, " ") : piece));
 }
 

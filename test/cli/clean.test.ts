@@ -65,7 +65,8 @@ test.each([
   [["--older-than", "0"], 3],
 ])("young databases stay unless told: %j", async (args, count) => {
   const cluster = clusterWith([25, 23, -1]);
-  const { code, stdout } = await clean([...URL_ARGS, "--yes", "--json", ...args]);
+  const { code, stdout, stderr } = await clean([...URL_ARGS, "--yes", "--json", ...args]);
+  expect(stderr.includes("runs that are still going")).toBe(count > 1);
   expect([code, cluster.dropped]).toEqual([0, cluster.names.slice(0, count)]);
   expect(JSON.parse(stdout).left.map(({ name }) => name)).toEqual(cluster.names.slice(count));
 });

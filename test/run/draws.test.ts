@@ -226,6 +226,10 @@ test("a fixed parameter need not be used", async () => {
   expect(await parametersOf("{ k: 1, l: 2 }")).toEqual({ k: 1, l: 2 });
 });
 
+test("a fixed parameter with a leading zero is a number, as in version 0.1.0", async () => {
+  expect(await parametersOf("{ k: 01 }")).toEqual({ k: 1 });
+});
+
 test("a code in quotes stays text, and a number may begin with its only zero", async () => {
   expect(await parametersOf('{ k: { values: ["01234", 0, -0.5] } }')).toEqual({ k: { values: ["01234", 0, -0.5] } });
 });
@@ -233,8 +237,8 @@ test("a code in quotes stays text, and a number may begin with its only zero", a
 test.each([
   ["{ k: { values: [10115, 01234] } }", 'Write "01234" in quotes for the text, or 1234.'],
   ["{ k: 1, l: { from: item.i_item_sk } }", 'The query does not use "l". Write {{l}} in it'],
-  ["{ k: +49 }", 'Write "+49" in quotes'],
-  ["{ k: { fromScale: { 0: 0x1F } } }", 'Write "0x1F" in quotes'],
+  ["{ k: { values: [+49] } }", 'Write "+49" in quotes'],
+  ["{ k: { values: [0x1F] } }", 'Write "0x1F" in quotes'],
   ["{ k: { values: [1, null] } }", "without any NULL"],
   ["{ k: { from: i_item_sk } }", "Write it as TABLE.COLUMN"],
   ["{ k: { from: items.i_item_sk } }", 'There is no table "items". Did you mean "item"?'],

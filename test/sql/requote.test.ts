@@ -13,6 +13,7 @@ test("names and strings take the engine's quoting, and nothing else changes", ()
 test("pasted no-break and wide spaces become plain ones, except in names and strings", () => {
   const pasted = `SELECT\u00a0"a\u00a0b",\u3000'c\u00a0d'\r\n\u00a0\tFROM\u202ft`;
   expect(requote(pasted, mpp)).toBe("SELECT `a\u00a0b`, 'c\u00a0d'\r\n \tFROM t");
+  expect(requote("SELECT $$a\u00a0b$$", mpp)).toBe("SELECT $$a\u00a0b$$");
 });
 
 test.each(["SELECT 'a", "SELECT 'a''", 'SELECT "a'])("%s is not closed for the user", (sql) => {

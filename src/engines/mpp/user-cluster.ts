@@ -102,7 +102,9 @@ export async function start(
     // Their processes are not ours to watch: a death shows in the next statement or ping.
     failure: new AbortController().signal,
     ...pinging(login, nodes.length, sharedData ? flavor.showComputeNodes : undefined),
-    kept: keep ? keptOnServer(context.id) : undefined,
+    get kept() {
+      return keep && sessions.databases.names.size > 0 ? keptOnServer(context.id) : undefined;
+    },
     open(design, signal) {
       spareSchemaNames(privateText, design.tables);
       return sessions.open(design, signal);
@@ -119,5 +121,8 @@ export async function leftovers(flavor: Flavor, request: EngineRequest, signal: 
   const { login, ...opened } = await signInTo(flavor, request, signal);
   using connection = opened.connection;
   const rows = await connection.rows("SHOW DATABASES", signal);
-  return databasesOn(login).leftoversAmong(rows.map(([name]) => name));
+  return databasesOn(login).leftoversAmong(
+    rows.map(([name]) => name),
+    signal,
+  );
 }

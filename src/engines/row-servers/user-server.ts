@@ -35,5 +35,8 @@ export async function reachUserServer(dbms: Dbms, request: EngineRequest, signal
 
 export async function leftoversOn(server: Server, signal: AbortSignal): Promise<Leftovers> {
   const rows = await server.ask(server.protocol.sql.databases, signal);
-  return server.databases.leftoversAmong(rows.map(([name]) => name));
+  return server.databases.leftoversAmong(
+    rows.map(([name]) => name),
+    signal,
+  );
 }

@@ -27,7 +27,7 @@ export async function findLeftovers({ url = "", env }: EngineRequest, signal: Ab
   const folder = address.folder?.here;
   const onServer = await admin.session.run(`SHOW DATABASES IN ${BUILT_IN_CATALOG} LIKE 'layoutbench_*'`, signal);
   const names = [...onServer.map(([name]) => name), ...(folder ? await readdir(folder) : [])];
-  const { databases, drop } = databasesOn(endpoint).leftoversAmong(unique(names).sort());
+  const { databases, drop } = databasesOn(endpoint).leftoversAmong(unique(names).sort(), signal);
   return {
     databases,
     async drop(database) {

@@ -1,6 +1,7 @@
 import type { EngineRequest } from "../engine.ts";
 import type { TableDescription, TableReader } from "../table-reader.ts";
 import { BYTE_UNITS } from "./metrics.ts";
+import { isOn } from "./server-survey.ts";
 import { dialect, settingStatements, typeName } from "./sql.ts";
 import { prelude, reach } from "./user-cluster.ts";
 
@@ -19,7 +20,7 @@ export function estimates(plan: string): Pick<TableDescription, "rows" | "bytes"
 }
 
 export async function openTableReader(request: EngineRequest, signal: AbortSignal): Promise<TableReader> {
-  const { thrift, session, rest } = await reach({ ...request, withoutFiles: true }, signal);
+  const { thrift, session, survey, rest } = await reach({ ...request, withoutFiles: true }, signal);
   try {
     // As in a layout's session, so that names and times mean the same in both.
     for (const sql of [...prelude(request), ...settingStatements({ database: "", tables: [], settings: {} })]) {
@@ -46,8 +47,13 @@ export async function openTableReader(request: EngineRequest, signal: AbortSigna
     typeOf: async (_expression, select, signal) => (await columnsOf(select, signal))[0]?.type ?? "",
     typeName,
     bucketSql: (key, buckets) => `pmod(hash(${key.map(({ name }) => name).join(", ")}), ${buckets})`,
-    nodeCores: async (signal) =>
-      typeof rest === "string" ? [] : (await rest.executors(signal)).map(({ cores }) => cores),
+    async nodeCores(signal) {
+      // With dynamic allocation, the executors of an idle server are not those that a query gets.
+      if (typeof rest === "string" || isOn(survey["spark.dynamicAllocation.enabled"])) return [];
+      const executors = await rest.executors(signal).catch(() => []);
+      signal.throwIfAborted();
+      return executors.map(({ cores }) => cores);
+    },
     close: () => thrift.close(),
   };
 }

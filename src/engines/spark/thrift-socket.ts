@@ -20,10 +20,18 @@ const NOT_TLS = /^(ECONNRESET|EPIPE|ERR_SSL_(WRONG_VERSION_NUMBER|PACKET_LENGTH_
 
 class NoSasl extends Unavailable {}
 
+/** For a refusal in the middle of a run. At the first sign-in, `signIn` explains it. */
+const REFUSALS: Record<LoginRefusal, string> = {
+  "bad login": "the user or the password is not accepted",
+  "bad TLS": "its certificate is not trusted",
+  "no TLS": "it offers no TLS",
+  cleartext: "it has no TLS, so the password was not sent",
+};
+
 class LoginRefused extends Error {
   readonly refusal: LoginRefusal;
 
-  constructor(refusal: LoginRefusal, cause: string = refusal) {
+  constructor(refusal: LoginRefusal, cause = REFUSALS[refusal]) {
     super(cause);
     this.refusal = refusal;
   }

@@ -80,6 +80,13 @@ describe.each(CASES)("$product.title", ({ product, scheme, slow, many, running }
       expect(await (await connect()).query(many(5), signal)).toHaveLength(5);
     });
 
+  if (product === postgres)
+    test("keeps the name of the user's database out of what is stored", async () => {
+      const { privateText, stop } = await store.start({ ...theirs, url: `${theirs.url}/${database}` }, newContext());
+      await stop();
+      expect(privateText.get(database)).toBe("<database>");
+    });
+
   test("says what it is and what was changed, and keeps the password to itself", async () => {
     expect(server).toMatchObject({ product: product.title, version: set.version });
     const { coordinator } = server;
