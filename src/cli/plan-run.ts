@@ -17,6 +17,7 @@ import { physicalIdentity, supportedLayouts } from "../run/layout-design.ts";
 import { refuseQueries } from "../run/refuse-queries.ts";
 import type { RunPlan } from "../run/run-plan.ts";
 import { defaultRounds, WARMUP_ROUNDS } from "../run/schedule.ts";
+import { offSampleKeysNote } from "../scenario/sampled-joins.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { DEFAULT_SEED, storedFlags, timeoutMs } from "./options.ts";
 
@@ -128,6 +129,7 @@ export function planRun(
     targets,
     warnings: [
       ...(dataset.identity.notes ?? []),
+      ...(dataset.identity.offSampleKeys ?? []).map(offSampleKeysNote),
       ...tooFewRounds(scenario, targets, rounds, interleaved),
       ...targets.flatMap((target) =>
         checkCapacity(supportedLayouts(target, layouts), dataset, target, options.data ? undefined : atScale),

@@ -26,7 +26,9 @@ export interface DatasetIdentity {
   scale: number | null;
   /** The share of the keys that is kept of the user's tables. */
   sample?: number;
-  /** What was assumed in reading the data, and the joins that a sample breaks. */
+  /** The queries that join sampled tables on other columns than their sample keys. */
+  offSampleKeys?: string[];
+  /** What was assumed in reading the data. */
   notes?: string[];
 }
 

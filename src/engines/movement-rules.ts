@@ -80,7 +80,7 @@ export interface MovementRules extends PlannerRules {
   bucketShuffleSide: "more-buckets" | "larger" | "either" | "neither";
   /** The buckets of a table that we create without a count, where they do not depend on its size. */
   defaultBuckets?: number;
-  /** When the subquery of a `NOT IN` is broadcast whatever its size. */
+  /** When the subquery of a `NOT IN` is broadcast whatever its size. `if-nullable` also spares a correlated one. */
   broadcastsNotIn?: "always" | "if-nullable";
   /** True where `INTERSECT` and `EXCEPT` are never colocated or broadcast. */
   shufflesSetOperations?: boolean;

@@ -89,8 +89,11 @@ interface SummaryRow {
   layout: LayoutAnalysis;
 }
 
-/** With more, the table would not fit a page, so it gives the result over all queries. */
 const MOST_QUERIES = 4;
+
+/** With many queries a table would not fit a page. But engines are compared only query by query, so theirs keeps them. */
+const givesOnlyOverall = ({ tasks, targets }: RunAnalysis["record"]): boolean =>
+  tasks.length > MOST_QUERIES && targets.length === 1;
 
 /** An engine's layouts stand together, as each ratio is to the baseline on the same engine. */
 const summaryRows = (analysis: RunAnalysis): SummaryRow[] =>
@@ -100,7 +103,7 @@ const summaryRows = (analysis: RunAnalysis): SummaryRow[] =>
 
 function summaryTable(analysis: RunAnalysis): Table {
   const { targets, tasks, method, scenario } = analysis.record;
-  const queries = tasks.length > MOST_QUERIES ? [] : tasks;
+  const queries = givesOnlyOverall(analysis.record) ? [] : tasks;
   const byVersion =
     new Set(targets.map(({ engine }) => engine)).size === 1 &&
     new Set(targets.flatMap(({ version }) => version ?? [])).size === targets.length;
@@ -205,8 +208,8 @@ function shortTargetCaveats(analysis: TargetAnalysis): string[] {
 function legendFor(analysis: RunAnalysis): string[] {
   const { record, targets } = analysis;
   if (record.method.rounds === 0) return [];
-  if (record.tasks.length > MOST_QUERIES)
-    return [RATIO_LEGEND, CORRECTED_NOTE, "The full report has each query's times."];
+  if (givesOnlyOverall(record))
+    return [RATIO_LEGEND, CORRECTED_NOTE, "Each load was timed once. The full report has each query's figures."];
   const several = record.targets.length > 1;
   const inconclusive = targets.flatMap(cellsOf).some(({ comparison }) => comparison?.verdict === "inconclusive");
   return [

@@ -89,6 +89,8 @@ export const recordSchema = measurement.extend({
     scale: figure,
     /** The share of the keys that was kept of the user's tables. */
     sample: z.number().optional(),
+    /** The queries that join sampled tables on other columns than their sample keys. */
+    offSampleKeys: z.array(z.string()).optional(),
     /** What was assumed in reading the data. */
     notes: notes.optional(),
     tables: z.array(z.object({ name: z.string(), rows: z.number(), bytes: figure })),

@@ -37,7 +37,7 @@ export function margin(analysis: TargetAnalysis, where = ""): string[] {
     faster: "",
     slower: "",
     same: ", which is the same within 5%",
-    inconclusive: ", so it is not shown to be faster or slower",
+    inconclusive: ", but the verdict is inconclusive",
   }[verdict];
   return [
     `${scope}${layout.name} takes ${formatRatio(ratio)} the time of ${baseline.name}${where}${range}${qualifier}.`,

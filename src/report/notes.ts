@@ -14,6 +14,7 @@ import { sumOf } from "../common/lists.ts";
 import { ENGINES } from "../engines/registry.ts";
 import type { RunRecord } from "../record/record.ts";
 import { drawText } from "../scenario/parameters.ts";
+import { offSampleKeysNote } from "../scenario/sampled-joins.ts";
 import { engineFailure, groupedByCell, perName, roundsAndHardware, sentenceOn } from "./run-text.ts";
 
 function cellNotes(analysis: TargetAnalysis, texts: (cell: CellAnalysis) => string[]): string[] {
@@ -175,6 +176,7 @@ export function runNotes({ record, targets }: RunAnalysis): string[] {
       ? ["The run was resumed, so its rounds come from more than one load. Load times are those of the last."]
       : []),
     ...(record.dataset.notes ?? []),
+    ...(record.dataset.offSampleKeys ?? []).map(offSampleKeysNote),
     ...drawNotes(record),
     ...perName(record.tasks, ({ notes }) => notes),
     ...(record.dataset.synthetic

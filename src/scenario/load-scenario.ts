@@ -121,8 +121,7 @@ export async function loadScenario(
   const isKept = ({ name }: { name: string }) => onlyTables?.has(name.toLowerCase()) ?? used.has(name);
   layouts = layouts.map((layout) => ({ ...layout, tables: layout.tables.filter(isKept) }));
   if (isOnServer(dataset)) queries = queries.map((query) => ({ ...query, quotedNames: quotedNames(query, layouts) }));
-  const { identity } = dataset;
-  const brokenJoins = queries.flatMap((query) => joinsOffSampleKeys(query, dataset.tables));
-  if (brokenJoins.length > 0) identity.notes = [...(identity.notes ?? []), ...brokenJoins];
+  const offKeys = queries.filter((query) => joinsOffSampleKeys(query, dataset.tables));
+  if (offKeys.length > 0) dataset.identity.offSampleKeys = offKeys.map(({ name }) => name);
   return { scenario: { name: parse(path).name, description: input.description, baseline, queries, layouts }, dataset };
 }

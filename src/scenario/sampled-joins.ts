@@ -33,29 +33,29 @@ function columnFinder(text: SqlText, table: DatasetTable): (index: number) => Co
   };
 }
 
-/** Notes on the query's joins that match other columns than the keys by which both of their tables are sampled. */
-export function joinsOffSampleKeys(query: Query, tables: readonly DatasetTable[]): string[] {
+/** Whether the query joins two sampled tables on other columns than the keys by which they are sampled. */
+export function joinsOffSampleKeys(query: Query, tables: readonly DatasetTable[]): boolean {
   const sampled = tables.filter(({ name, sample }) => sample && query.tables.includes(name));
-  if (sampled.length < 2) return [];
+  if (sampled.length < 2) return false;
   const text = new SqlText(query.sql, { string: quoteString });
   const places = equalities(text);
   const sides = sampled.map((table) => ({
-    name: table.name,
     key: table.sample?.key.map(({ name }) => name) ?? [],
     columnAt: columnFinder(text, table),
   }));
 
-  const notes: string[] = [];
   for (const [index, first] of sides.entries()) {
     for (const second of sides.slice(index + 1)) {
       const pairs = places.map(([left, right]) => [first.columnAt(left)?.name, second.columnAt(right)?.name]);
       const joined = pairs.filter(([a, b]) => a && b);
       const isMatched = (name: string, place: number) => joined.some(([a, b]) => a === name && b === second.key[place]);
-      if (joined.length === 0 || (first.key.length === second.key.length && first.key.every(isMatched))) continue;
-      notes.push(
-        `Query "${query.name}" joins ${first.name} and ${second.name}, but not on the keys by which they are sampled, so the sample loses most of the matches. Give both the join columns as key, in the same order, or give one of them no key.`,
-      );
+      const isOnKeys = first.key.length === second.key.length && first.key.every(isMatched);
+      if (joined.length > 0 && !isOnKeys) return true;
     }
   }
-  return notes;
+  return false;
 }
+
+/** It names no table or column, so that it can be published with the figures alone. */
+export const offSampleKeysNote = (query: string): string =>
+  `Query "${query}" joins sampled tables on other columns than their sample keys. Unless matching rows always have the same key, the sample loses most of the matches. Give both tables the join columns as key, in the same order, or give one of them no key.`;

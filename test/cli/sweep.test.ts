@@ -20,6 +20,9 @@ const folder = tempFolder({
   "orders.csv": `customer,amount\n${rows(3000, (index) => `${index % 1000},${index}`)}\n`,
   "customers.csv": `id,weight\n${rows(1000, (index) => `${index},${index}.5`)}\n`,
   "own.yaml": scenario(),
+  "off-key.yaml": scenario({
+    files: { orders: { path: "orders.csv", key: "amount" }, customers: { path: "customers.csv", key: "id" } },
+  }),
   "no-key.yaml": scenario({ files: { orders: "orders.csv", customers: "customers.csv" } }),
   "bad-key.yaml": scenario({ files: { orders: "orders.csv", customers: { path: "customers.csv", key: "weight" } } }),
 });
@@ -161,4 +164,13 @@ test("the projection of one layout says that it has no other to compare", async 
   const alone = ["--layout", "plain", "--project", "1", "--out", at("alone")];
   const { stdout } = await cli(["run", at("own.yaml"), ...QUICK, ...alone]);
   expect(stdout.replace(/\s+/g, " ")).toContain("names no fastest layout, as there is only one.");
+});
+
+test("a join that the sample breaks is named before the run, and beside its published figures", async () => {
+  const warning = 'Query "secret" joins sampled tables on other columns';
+  const { stderr } = await cli(["run", at("off-key.yaml"), ...QUICK, "--out", at("off-key")]);
+  expect(stderr).toContain(warning);
+  writeFileSync(at("off-key.md"), "<!-- layoutbench:start -->\n<!-- layoutbench:end -->\n");
+  await cli(["publish", at("off-key"), "--readme", at("off-key.md")]);
+  expect(read("off-key.md")).toContain(warning);
 });

@@ -58,5 +58,5 @@ test.each([
   [true, ["customer_id", "shop"], ["shop", "id"], `${ON_CUSTOMER} AND o.shop = c.shop`],
 ])("warning: %s, for the keys %j and %j in %s", async (warns, ordersKey, key, from) => {
   const { identity } = await load(ordersKey, { key }, `SELECT count(*) FROM ${from}`);
-  expect(identity.notes.some((note) => note.startsWith('Query "q" joins orders and customers, but not'))).toBe(warns);
+  expect(identity.offSampleKeys).toEqual(warns ? ["q"] : undefined);
 });

@@ -18,7 +18,7 @@ function reasonFor({ cause, bytes }: UnusableKey, { engine, rules }: ChoiceConte
     return `Joins on it move ${size}, but they compare it with <=> (IS NOT DISTINCT FROM, also in INTERSECT and EXCEPT), for which ${engine.name} uses no buckets. Join with = if NULL need not match NULL.`;
   }
   if (cause === "not-in") {
-    return `It is compared with NOT IN, for which ${engine.name} broadcasts the subquery whatever its size. The broadcasts total ${size} over all nodes and runs. Use NOT EXISTS, which means the same if neither side holds NULL.`;
+    return `It is a key of a NOT IN, for which ${engine.name} broadcasts the subquery whatever its size. The broadcasts total ${size} over all nodes and runs. Use NOT EXISTS, which means the same if neither side holds NULL.`;
   }
   const rule = rules.broadcast;
   const limit = rule.by === "file-size" ? `, which its planner estimates at under ${formatBytes(rule.maxBytes)}` : "";

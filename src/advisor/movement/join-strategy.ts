@@ -24,7 +24,8 @@ export function isAlwaysBroadcast({ rules, tables }: Trace, { origin, equalities
   if (origin !== "not-in") return false;
   const isNotNull = ({ stored }: Field) =>
     stored && findByName(tableNamed(tables, stored.table).declared?.columns ?? [], stored.column)?.notNull;
-  if (rules.broadcastsNotIn === "if-nullable") return !equalities.flat().every(isNotNull);
+  const isCorrelated = equalities.length > 1;
+  if (rules.broadcastsNotIn === "if-nullable") return !isCorrelated && !equalities.flat().every(isNotNull);
   return rules.broadcastsNotIn === "always";
 }
 

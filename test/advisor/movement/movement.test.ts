@@ -267,6 +267,12 @@ test.each([
   expect(said(await trace(sql), { sales: on("item"), backs: on("item") })).toEqual(expected);
 });
 
+test("a correlated NOT IN is an ordinary anti join on Doris", async () => {
+  const sql = "SELECT paid FROM sales s WHERE ticket NOT IN (SELECT ticket FROM backs b WHERE b.item = s.item)";
+  const layout = { sales: on("item", grouped), backs: on("item", grouped) };
+  expect(said(await trace(sql, doris.bucketing.advice.movement), layout)).toEqual([]);
+});
+
 test("a union keeps its inputs' hashing only on Spark, and only when all share it", async () => {
   const sql = "SELECT count(*) FROM (SELECT item FROM sales UNION ALL SELECT item FROM backs) u GROUP BY item";
   const [movement, same] = [await trace(sql), { sales: on("item", grouped), backs: on("item", grouped) }];
