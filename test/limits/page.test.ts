@@ -41,7 +41,7 @@ test("docs/limits.md states the limits that the code enforces", () => {
     "Entries of one list or mapping": YAML_LIMITS.entries,
     "Keys and values": YAML_LIMITS.values,
     "Characters in keys and values": YAML_LIMITS.characters,
-    "Layouts, after sweeps": MAX_LAYOUTS,
+    "Layouts, counting one for each entry of a list of bucket counts": MAX_LAYOUTS,
     Queries: MAX_QUERIES,
     "One query file": MAX_FILE_BYTES,
     "All query files, each as often as it is named": MAX_QUERY_FILES_BYTES,

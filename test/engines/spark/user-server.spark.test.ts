@@ -240,6 +240,8 @@ test("the advisor reads a table's layout and figures", async () => {
     expect(tables.list).toMatchObject([
       { rows: 5000, partitions: 7, current: { hash: ["customer"], buckets: 2, sort: ["day"] } },
     ]);
+    // A local master has one executor, its driver.
+    expect(await reader.nodeCores(never)).toEqual([expect.any(Number)]);
     expect(await tables.statistics("orders", "customer")).toMatchObject({ nullShare: 0.2, range: [0, 399] });
     expect((await tables.statistics("orders", "day")).range).toEqual([19737, 19796]);
     const shares = ['"id" < 500', "no_such(id)"].map((sql) => tables.matchingShare("orders", [sql]));
