@@ -1,6 +1,6 @@
 // Tests the projection on stored sweeps: it holds back each one's largest size, and projects that from the smaller ones.
 // Usage: npm run bench:held-back -- SWEEP… [--size S]… [--run RUN]… [--reach N]
-// --size holds back these sizes in place of the largest. --run adds a single run, which may have fewer layouts, to its engine's sweep.
+// --size holds back these sizes in place of the largest. --run adds a single run, which may have fewer layouts, to the sweep of its engine and scenario.
 // --reach projects only from sizes that are at least this many times smaller.
 import { basename, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -40,7 +40,9 @@ function trialsOf(path: string, sizes: number[] | undefined, runs: SweepPoint[],
   if (!isSweep(record) || record.axis === "network") throw new InputError(`${path} is not a sweep of sizes.`);
   const { axis } = record;
   const own = analyseSweep(folder, record);
-  const added = pointsByTarget({ record, points: runs }).flat();
+  const scenario = own.points[0]?.analysis.record.scenario.name;
+  const ofScenario = runs.filter(({ analysis }) => analysis.record.scenario.name === scenario);
+  const added = ofScenario.length > 0 ? pointsByTarget({ record, points: ofScenario }).flat() : [];
   return pointsByTarget(own).flatMap((swept) => {
     const all = [...swept, ...added.filter(({ target }) => target.id === swept[0]?.target.id)];
     const held = sizes ? all.filter(({ value }) => sizes.includes(value ?? 0)) : all.slice(-1);

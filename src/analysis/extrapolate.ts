@@ -47,18 +47,20 @@ export function extrapolate(observations: readonly Observation[], size: number, 
   const [previous, last] = observations.slice(-2) as [Observation, Observation];
   if (observations.every(({ value }) => value === 0)) return { value: 0, low: 0, high: 0, fixed: 0 };
   const { intercept, slope, variance } = fitLine(observations, size);
-  const value = Math.max(0, intercept + slope * size);
   const fixed = Math.max(0, intercept);
+  const reach = size / last.size;
+  // More data takes no less than was measured.
+  const least = last.value * Math.exp(-Z * Math.hypot(last.error, allowed.noise));
+  // After a jump, as when a partial aggregate stops reducing its rows, the smaller sizes would hold the line down.
+  const hasJumped = intercept + slope * last.size < least;
+  const value = hasJumped ? fixed + (last.value - fixed) * reach : intercept + slope * size;
   const noise = Z * Math.hypot(Math.sqrt(variance), allowed.noise * value);
 
   // Growth that is already faster than the data's is allowed to stay so.
   const seenExponent = Math.log(last.value / previous.value) / Math.log(last.size / previous.size);
   const excess = seenExponent > 1 ? Math.min(1, seenExponent - 1) : 0;
-  const reach = size / last.size;
   const bend = (exponent: number) => (value - fixed) * (reach ** exponent - 1);
 
-  // More data takes no less than was measured.
-  const least = last.value * Math.exp(-Z * Math.hypot(last.error, allowed.noise));
-  const low = Math.max(Math.min(least, value), value - Math.hypot(noise, bend(-allowed.exponent)));
+  const low = Math.max(least, value - Math.hypot(noise, bend(-allowed.exponent)));
   return { value, low, high: value + Math.hypot(noise, bend(allowed.exponent + excess)), fixed };
 }

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { leadersOf } from "../../src/analysis/analyse-run.ts";
+import { extrapolate } from "../../src/analysis/extrapolate.ts";
 import { tooSmall } from "../../src/analysis/fixed-cost.ts";
 import { project } from "../../src/analysis/projection.ts";
 import { winnerChanges } from "../../src/analysis/sweep.ts";
@@ -187,4 +188,15 @@ describe("a single run of mostly fixed cost", () => {
       ).sweep;
     expect([sweep(0.2).slice(-2), sweep(undefined)]).toEqual([["--sample", "0.2,0.6,1"], []]);
   });
+});
+
+test("a figure that has jumped at the largest size is projected from there", () => {
+  const seen = [
+    { size: 0.3, value: 1.08, error: 0.05 },
+    { size: 1, value: 3.74, error: 0.05 },
+    { size: 3, value: 76.3, error: 0.05 },
+  ];
+  const { value, low } = extrapolate(seen, 10, { exponent: 1, noise: 0.05 });
+  expect(value).toBeCloseTo((76.3 * 10) / 3);
+  expect(low).toBeGreaterThan(0.85 * 76.3);
 });
