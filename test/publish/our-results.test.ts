@@ -4,10 +4,13 @@ import { cli } from "../support/cli.ts";
 test.each([
   ["README.md", ["return-rate-sweep"]],
   ["docs/engines/starrocks-and-doris.md", ["return-rate-two-engines"]],
-  ["docs/spark-results.md", ["return-rate-sweep-spark", "return-rate-scale-10", "return-rate-two-versions"]],
+  [
+    "docs/spark-results.md",
+    ["return-rate-sweep-spark", "return-rate-scale-10", "return-rate-two-versions", "line-join", "skew"],
+  ],
   [
     "docs/choosing-a-layout.md",
-    ["line-join-network", "line-join", "hash-vs-random", "skew", "bucket-count", "sort-order"],
+    ["line-join-network", "line-join-sweep", "hash-vs-random", "skew-starrocks", "bucket-count", "sort-order"],
   ],
   ["docs/engines/postgres.md", ["line-join-postgres", "return-rate-postgres"]],
   ["docs/extraction.md", ["extraction"]],

@@ -1,0 +1,100 @@
+/* layoutbench */
+-- Layout: buckets-4
+-- StarRocks sorts every table, by its first columns unless told otherwise. A table with no sort key is sorted by an added row number, layoutbench_row, which keeps the source order and counts in the stored bytes.
+CREATE DATABASE `layoutbench`;
+USE `layoutbench`;
+SET enable_query_cache = false;
+SET enable_plan_advisor = false;
+SET enable_profile = false;
+SET time_zone = '+00:00';
+SET query_timeout = 86400;
+SET new_planner_optimize_timeout = 60000;
+CREATE TABLE `store_sales__stored` (
+  `layoutbench_row` BIGINT NOT NULL,
+  `ss_sold_date_sk` INT NULL,
+  `ss_sold_time_sk` INT NULL,
+  `ss_item_sk` INT NULL,
+  `ss_customer_sk` INT NULL,
+  `ss_cdemo_sk` INT NULL,
+  `ss_hdemo_sk` INT NULL,
+  `ss_addr_sk` INT NULL,
+  `ss_store_sk` INT NULL,
+  `ss_promo_sk` INT NULL,
+  `ss_ticket_number` BIGINT NULL,
+  `ss_quantity` INT NULL,
+  `ss_wholesale_cost` DECIMAL(7,2) NULL,
+  `ss_list_price` DECIMAL(7,2) NULL,
+  `ss_sales_price` DECIMAL(7,2) NULL,
+  `ss_ext_discount_amt` DECIMAL(7,2) NULL,
+  `ss_ext_sales_price` DECIMAL(7,2) NULL,
+  `ss_ext_wholesale_cost` DECIMAL(7,2) NULL,
+  `ss_ext_list_price` DECIMAL(7,2) NULL,
+  `ss_ext_tax` DECIMAL(7,2) NULL,
+  `ss_coupon_amt` DECIMAL(7,2) NULL,
+  `ss_net_paid` DECIMAL(7,2) NULL,
+  `ss_net_paid_inc_tax` DECIMAL(7,2) NULL,
+  `ss_net_profit` DECIMAL(7,2) NULL
+)
+DUPLICATE KEY (`layoutbench_row`)
+DISTRIBUTED BY HASH (`ss_item_sk`) BUCKETS 4
+PROPERTIES ("replication_num" = "1", "colocate_with" = "layoutbench_g1");
+CREATE VIEW `store_sales` AS SELECT `ss_sold_date_sk`, `ss_sold_time_sk`, `ss_item_sk`, `ss_customer_sk`, `ss_cdemo_sk`, `ss_hdemo_sk`, `ss_addr_sk`, `ss_store_sk`, `ss_promo_sk`, `ss_ticket_number`, `ss_quantity`, `ss_wholesale_cost`, `ss_list_price`, `ss_sales_price`, `ss_ext_discount_amt`, `ss_ext_sales_price`, `ss_ext_wholesale_cost`, `ss_ext_list_price`, `ss_ext_tax`, `ss_coupon_amt`, `ss_net_paid`, `ss_net_paid_inc_tax`, `ss_net_profit` FROM `store_sales__stored`;
+CREATE TABLE `store_returns__stored` (
+  `layoutbench_row` BIGINT NOT NULL,
+  `sr_returned_date_sk` INT NULL,
+  `sr_return_time_sk` INT NULL,
+  `sr_item_sk` INT NULL,
+  `sr_customer_sk` INT NULL,
+  `sr_cdemo_sk` INT NULL,
+  `sr_hdemo_sk` INT NULL,
+  `sr_addr_sk` INT NULL,
+  `sr_store_sk` INT NULL,
+  `sr_reason_sk` INT NULL,
+  `sr_ticket_number` BIGINT NULL,
+  `sr_return_quantity` INT NULL,
+  `sr_return_amt` DECIMAL(7,2) NULL,
+  `sr_return_tax` DECIMAL(7,2) NULL,
+  `sr_return_amt_inc_tax` DECIMAL(7,2) NULL,
+  `sr_fee` DECIMAL(7,2) NULL,
+  `sr_return_ship_cost` DECIMAL(7,2) NULL,
+  `sr_refunded_cash` DECIMAL(7,2) NULL,
+  `sr_reversed_charge` DECIMAL(7,2) NULL,
+  `sr_store_credit` DECIMAL(7,2) NULL,
+  `sr_net_loss` DECIMAL(7,2) NULL
+)
+DUPLICATE KEY (`layoutbench_row`)
+DISTRIBUTED BY HASH (`sr_item_sk`) BUCKETS 4
+PROPERTIES ("replication_num" = "1", "colocate_with" = "layoutbench_g1");
+CREATE VIEW `store_returns` AS SELECT `sr_returned_date_sk`, `sr_return_time_sk`, `sr_item_sk`, `sr_customer_sk`, `sr_cdemo_sk`, `sr_hdemo_sk`, `sr_addr_sk`, `sr_store_sk`, `sr_reason_sk`, `sr_ticket_number`, `sr_return_quantity`, `sr_return_amt`, `sr_return_tax`, `sr_return_amt_inc_tax`, `sr_fee`, `sr_return_ship_cost`, `sr_refunded_cash`, `sr_reversed_charge`, `sr_store_credit`, `sr_net_loss` FROM `store_returns__stored`;
+CREATE TABLE `item__stored` (
+  `layoutbench_row` BIGINT NOT NULL,
+  `i_item_sk` INT NULL,
+  `i_item_id` VARCHAR(1048576) NULL,
+  `i_rec_start_date` DATE NULL,
+  `i_rec_end_date` DATE NULL,
+  `i_item_desc` VARCHAR(1048576) NULL,
+  `i_current_price` DECIMAL(7,2) NULL,
+  `i_wholesale_cost` DECIMAL(7,2) NULL,
+  `i_brand_id` INT NULL,
+  `i_brand` VARCHAR(1048576) NULL,
+  `i_class_id` INT NULL,
+  `i_class` VARCHAR(1048576) NULL,
+  `i_category_id` INT NULL,
+  `i_category` VARCHAR(1048576) NULL,
+  `i_manufact_id` INT NULL,
+  `i_manufact` VARCHAR(1048576) NULL,
+  `i_size` VARCHAR(1048576) NULL,
+  `i_formulation` VARCHAR(1048576) NULL,
+  `i_color` VARCHAR(1048576) NULL,
+  `i_units` VARCHAR(1048576) NULL,
+  `i_container` VARCHAR(1048576) NULL,
+  `i_manager_id` INT NULL,
+  `i_product_name` VARCHAR(1048576) NULL
+)
+DUPLICATE KEY (`layoutbench_row`)
+DISTRIBUTED BY HASH (`i_item_sk`) BUCKETS 4
+PROPERTIES ("replication_num" = "1", "colocate_with" = "layoutbench_g1");
+CREATE VIEW `item` AS SELECT `i_item_sk`, `i_item_id`, `i_rec_start_date`, `i_rec_end_date`, `i_item_desc`, `i_current_price`, `i_wholesale_cost`, `i_brand_id`, `i_brand`, `i_class_id`, `i_class`, `i_category_id`, `i_category`, `i_manufact_id`, `i_manufact`, `i_size`, `i_formulation`, `i_color`, `i_units`, `i_container`, `i_manager_id`, `i_product_name` FROM `item__stored`;
+ANALYZE FULL TABLE `store_sales__stored` (`ss_item_sk`, `ss_net_paid`) WITH SYNC MODE;
+ANALYZE FULL TABLE `store_returns__stored` (`sr_item_sk`) WITH SYNC MODE;
+ANALYZE FULL TABLE `item__stored` (`i_item_sk`, `i_product_name`) WITH SYNC MODE;

@@ -1,2 +1,0 @@
--- Layout: random-growing
--- Unsupported: Spark has no buckets that grow in number, which bucketSize asks for on store_sales.
