@@ -46,8 +46,9 @@ test("every npm script that is named exists", () => {
 test("commands and options within sentences exist", () => {
   const { commands } = createProgram({});
   const flagsOf = (list) => ["--help", ...list.flatMap(({ options }) => options.map(({ long }) => long))];
+  const ofBenchmarks = ["--small", "--large", "--seconds", "--size", "--run", "--reach"];
   /** Options of other programs: Docker's, npm's, and those of the benchmark scripts. */
-  const foreign = ["--network", "--ignore-scripts", "--omit=dev", "--small", "--large", "--seconds", "--size", "--run"];
+  const foreign = ["--network", "--ignore-scripts", "--omit=dev", ...ofBenchmarks];
   const unknown = (span) => {
     const words = span.replace(/^layoutbench /, "").split(" ");
     const command = commands.find((each) => each.name() === words[0]);
