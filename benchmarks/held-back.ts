@@ -42,7 +42,7 @@ function trialsOf(path: string, sizes: number[] | undefined, runs: SweepPoint[],
   const own = analyseSweep(folder, record);
   const scenario = own.points[0]?.analysis.record.scenario.name;
   const ofScenario = runs.filter(({ analysis }) => analysis.record.scenario.name === scenario);
-  const added = ofScenario.length > 0 ? pointsByTarget({ record, points: ofScenario }).flat() : [];
+  const added = pointsByTarget({ record, points: ofScenario }).flat();
   return pointsByTarget(own).flatMap((swept) => {
     const all = [...swept, ...added.filter(({ target }) => target.id === swept[0]?.target.id)];
     const held = sizes ? all.filter(({ value }) => sizes.includes(value ?? 0)) : all.slice(-1);

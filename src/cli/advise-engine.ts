@@ -1,10 +1,10 @@
 import { availableParallelism } from "node:os";
 import type { ClusterSize } from "../advisor/movement/movement.ts";
 import { datasetSection } from "../advisor/tables/scenario-tables.ts";
+import { mean } from "../analysis/statistics.ts";
 import { cacheFolder } from "../common/cache.ts";
 import { InputError } from "../common/errors.ts";
 import { formatList } from "../common/format.ts";
-import { sum } from "../common/lists.ts";
 import {
   chooseTargets,
   engineForUrl,
@@ -118,7 +118,7 @@ export async function optimiserFor(context: Context, engine: Engine, options: Ad
 export function clusterSize(engine: Engine, options: AdviseOptions, nodeCores: (number | null)[]): ClusterSize {
   const nodes = options.nodes ?? (nodeCores.length || engine.defaultNodes);
   const known = nodeCores.filter((cores) => cores !== null);
-  const coresEach = known.length > 0 ? sum(known) / known.length : CORES_PER_NODE;
+  const coresEach = known.length > 0 ? mean(known) : CORES_PER_NODE;
   const elsewhere = options.url !== undefined || options.stats !== undefined;
   return { nodes, cores: options.cores ?? (elsewhere ? Math.round(nodes * coresEach) : availableParallelism()) };
 }
